@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
 	"github.com/botmux/botmux/internal/sandbox/rig"
@@ -225,7 +225,7 @@ func TestADraftIsLeftAlone(t *testing.T) {
 
 	next := w.sayIn(thread, "next")
 	w.reply(next, "there is a draft")
-	d.key(claude.KeyClear)
+	d.key(terminal.KeyClear)
 	w.reply(next, "re: next")
 	w.post("No longer waiting")
 	w.wantPrompts("waits", "next")

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
@@ -182,7 +182,7 @@ func TestEscBeforeTheFirstWord(t *testing.T) {
 		w.hold(text)
 		id := w.say(text)
 		w.asked(text)
-		w.attach(chat.Working).key(claude.KeyEscape)
+		w.attach(chat.Working).key(terminal.KeyEscape)
 		w.reply(id, "interrupted")
 		w.barrier("")
 	}
@@ -202,7 +202,7 @@ func TestAMessagePulledBackStillGetsItsAnswer(t *testing.T) {
 	release()
 	w.reply(first, "re: first")
 	w.crash()
-	d.key(claude.KeyEnter)
+	d.key(terminal.KeyEnter)
 	w.reply(second, "re: second")
 	if !w.tryPress(owner, w.card("Send again"), "Send again", nil).Refused {
 		t.Error("a message that has run can be sent again")

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
 )
@@ -109,7 +109,7 @@ func TestAnIdleClaudeSleeps(t *testing.T) {
 	w.conversation(chat.Asleep)
 	pane, err := w.Desk(t.Context(), "attach", botmux, "--config", w.ConfigPath, "attach", string(id))
 	w.check(err)
-	desk{w, claude.Terminal{Pane: pane}}.sees("re: again")
+	desk{w, terminal.Terminal{Pane: pane}}.sees("re: again")
 	watched := w.attach(chat.Idle)
 	w.reply(w.say("/new other"), "re: other")
 	w.conversation(chat.Asleep)

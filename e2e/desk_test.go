@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/sandbox/rig"
-	"github.com/botmux/botmux/internal/tmux"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
@@ -16,7 +16,7 @@ import (
 // desk is a person's hands on a Claude's terminal.
 type desk struct {
 	*world
-	claude.Terminal
+	terminal.Terminal
 }
 
 // sitDown starts a Claude in the person's own tmux.
@@ -30,12 +30,12 @@ func (w *world) sitDown(session, executable string) desk {
 // at waits until the Claude in a pane is ready.
 func (w *world) at(pane tmux.Pane) desk {
 	w.t.Helper()
-	d := desk{w, claude.Terminal{Pane: pane}}
+	d := desk{w, terminal.Terminal{Pane: pane}}
 	w.wait("Claude to start", func() (found bool) {
 		panes, _ := pane.Server.Panes(w.t.Context())
 		for _, p := range panes {
 			if p.Pane == pane {
-				d.Instance, found = claude.Census().Find(p.PID)
+				d.Instance, found = terminal.Snapshot().Find(p.PID)
 			}
 		}
 		return found && d.pidFile().State != "" && d.screen().HasBox
@@ -50,12 +50,12 @@ func (w *world) attach(state chat.State) desk {
 	return w.at(tmux.Pane{Server: c.Socket, ID: c.Pane})
 }
 
-func (d desk) pidFile() claude.Status {
+func (d desk) pidFile() terminal.Status {
 	status, _ := d.Status()
 	return status
 }
 
-func (d desk) screen() claude.Screen {
+func (d desk) screen() terminal.Screen {
 	d.t.Helper()
 	screen, err := d.Look(d.t.Context())
 	d.check(err)
@@ -67,7 +67,7 @@ func (d desk) sees(text string) {
 	d.wait("the screen to show "+text, func() bool { return strings.Contains(d.screen().Text(), text) })
 }
 
-func (d desk) key(key claude.Key) {
+func (d desk) key(key terminal.Key) {
 	d.t.Helper()
 	d.check(d.Press(d.t.Context(), key))
 }
@@ -81,7 +81,7 @@ func (d desk) draft(text string) {
 func (d desk) submit(text string) {
 	d.t.Helper()
 	d.draft(text)
-	d.key(claude.KeyEnter)
+	d.key(terminal.KeyEnter)
 	d.wait("the box to empty", func() bool { return !d.screen().Holds(text) })
 }
 
@@ -117,7 +117,7 @@ func (d desk) moveBy(command string) {
 // choose answers the dialog that has an option starting with these words.
 func (d desk) choose(words string) {
 	d.t.Helper()
-	has := func(dialog claude.Dialog) int {
+	has := func(dialog terminal.Dialog) int {
 		return slices.IndexFunc(dialog.Options, func(o string) bool { return strings.HasPrefix(o, words) })
 	}
 	d.wait("a dialog with "+words, func() bool { return has(d.screen().Dialog) >= 0 })

@@ -15,10 +15,10 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
-	"github.com/botmux/botmux/internal/tmux"
 )
 
 // manager stands in for the user's systemd. Its systemctl and loginctl only note their calls,
@@ -176,7 +176,7 @@ func TestServiceKeepsTheLoginsEnvironmentAndItsPanesThroughARestart(t *testing.T
 		t.Errorf("a secret shows:\n%s", said)
 	}
 
-	pane, _ := claude.Identify(before.PID)
+	pane, _ := terminal.Identify(before.PID)
 	m.stopDaemon(daemon)
 	m.check(server.Process.Signal(syscall.SIGTERM))
 	m.wait("Claude to end with the tmux unit", func() bool { return !pane.Alive() })

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/transcript"
@@ -73,7 +73,7 @@ func TestTheStreamFollowsRewindAndClear(t *testing.T) {
 	d.choose("[lark:")
 	d.choose("Restore conversation")
 	w.wait("the prompt to come back", func() bool { return d.screen().Box != "" })
-	d.key(claude.KeyClear)
+	d.key(terminal.KeyClear)
 	w.wait("an empty box", func() bool { return d.screen().Box == "" })
 	w.talk("", "redone")
 	w.kill()

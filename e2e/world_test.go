@@ -14,13 +14,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/control"
+	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
 	"github.com/botmux/botmux/internal/sandbox/rig"
-	"github.com/botmux/botmux/internal/tmux"
 )
 
 const (
@@ -108,7 +108,7 @@ func (w *world) dump() string {
 		panes, _ := server.Panes(context.Background())
 		for _, pane := range panes {
 			capture, _ := pane.Capture(context.Background())
-			text += claude.ParseScreen(capture).Text() + "\n"
+			text += terminal.ParseScreen(capture).Text() + "\n"
 		}
 	}
 	return text

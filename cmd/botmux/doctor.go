@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/botmux/botmux/internal/doctor"
+	"github.com/botmux/botmux/internal/operator/doctor"
 )
 
 func doctorCommand(locate locator) *cobra.Command {

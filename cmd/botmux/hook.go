@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/control"
+	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/operator/control"
 )
 
 // hookCommand never fails: on any trouble it prints no decision, and Claude's own dialog stays.
@@ -27,7 +28,7 @@ func hookCommand(load loader) *cobra.Command {
 }
 
 func passHook(cmd *cobra.Command, load loader) error {
-	var call claude.Hook
+	var call hook.Call
 	if err := json.NewDecoder(cmd.InOrStdin()).Decode(&call); err != nil {
 		return err
 	}
@@ -37,7 +38,7 @@ func passHook(cmd *cobra.Command, load loader) error {
 		return err
 	}
 	decision, err := control.Client(cfg.StateDir).Hook(cmd.Context(), call, func() bool {
-		_, lives := claude.Nearest(os.Getppid())
+		_, lives := terminal.Nearest(os.Getppid())
 		return lives
 	})
 	if err != nil {
@@ -61,8 +62,8 @@ func hooksCommand(load loader) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			settings := filepath.Join(claude.ConfigDir(os.Environ()), "settings.json")
-			changed, err := claude.InstallHooks(settings, claude.HookCommand(self, cfg.Path), add)
+			settings := filepath.Join(terminal.ConfigDir(os.Environ()), "settings.json")
+			changed, err := hook.Install(settings, hook.Command(self, cfg.Path), add)
 			if err != nil {
 				return err
 			}

@@ -13,12 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
-	"github.com/botmux/botmux/internal/lark"
+	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/store"
-	"github.com/botmux/botmux/internal/tmux"
 )
 
 // version is set by the release build.
@@ -99,6 +99,6 @@ func versionCommand() *cobra.Command {
 func launchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "launch FILE", Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return claude.Become(args[0]) },
+		RunE: func(_ *cobra.Command, args []string) error { return terminal.Exec(args[0]) },
 	}
 }

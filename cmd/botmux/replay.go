@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/botmux/botmux/internal/agent/claude/usagelimit"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
 	"github.com/botmux/botmux/internal/turnqueue"
-	"github.com/botmux/botmux/internal/usagelimit"
 )
 
 // replayed is a line of botmux replay --json.

@@ -18,19 +18,19 @@ import (
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/bridge"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/config"
-	"github.com/botmux/botmux/internal/control"
 	"github.com/botmux/botmux/internal/convstream"
-	"github.com/botmux/botmux/internal/lark"
-	"github.com/botmux/botmux/internal/metrics"
-	"github.com/botmux/botmux/internal/outbox"
-	"github.com/botmux/botmux/internal/render"
-	"github.com/botmux/botmux/internal/service"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/outbox"
+	"github.com/botmux/botmux/internal/front/render"
+	"github.com/botmux/botmux/internal/operator/control"
+	"github.com/botmux/botmux/internal/operator/metrics"
+	"github.com/botmux/botmux/internal/operator/service"
 	"github.com/botmux/botmux/internal/store"
-	"github.com/botmux/botmux/internal/tmux"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
@@ -146,13 +146,13 @@ func warnOfScopes(ctx context.Context, connected <-chan struct{}, client *lark.C
 	}
 }
 
-func newLauncher(cfg config.Config) (claude.Launcher, error) {
+func newLauncher(cfg config.Config) (terminal.Launcher, error) {
 	self, err := os.Executable()
 	env := append(os.Environ(), config.EnvPath+"="+cfg.Path)
 	if path := os.Getenv("PATH"); !slices.Contains(filepath.SplitList(path), filepath.Dir(self)) {
 		env = append(env, "PATH="+path+string(os.PathListSeparator)+filepath.Dir(self)) // for botmux send
 	}
-	return claude.Launcher{StateDir: cfg.StateDir, Self: self, Config: cfg.Path, Command: cfg.Claude.Command, Args: cfg.Claude.Args, Env: env}, err
+	return terminal.Launcher{StateDir: cfg.StateDir, Self: self, Config: cfg.Path, Command: cfg.Claude.Command, Args: cfg.Claude.Args, Env: env}, err
 }
 
 func newLogger(c config.Log) (*zap.Logger, zap.AtomicLevel, error) {

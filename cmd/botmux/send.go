@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/botmux/botmux/internal/control"
+	"github.com/botmux/botmux/internal/operator/control"
 )
 
 func sendCommand(load loader) *cobra.Command {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
-	"github.com/botmux/botmux/internal/lark"
-	"github.com/botmux/botmux/internal/service"
-	"github.com/botmux/botmux/internal/tmux"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/operator/service"
 )
 
 func serviceCommand(locate locator, load loader) *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/botmux/botmux/internal/config"
-	"github.com/botmux/botmux/internal/setup"
+	"github.com/botmux/botmux/internal/operator/setup"
 )
 
 func setupCommand(locate locator) *cobra.Command {

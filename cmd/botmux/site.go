@@ -8,9 +8,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/bridge"
-	"github.com/botmux/botmux/internal/control"
-	"github.com/botmux/botmux/internal/metrics"
-	"github.com/botmux/botmux/internal/web"
+	"github.com/botmux/botmux/internal/operator/control"
+	"github.com/botmux/botmux/internal/operator/metrics"
+	"github.com/botmux/botmux/internal/operator/web"
 )
 
 // newSite wires the HTTP side to the bridge.

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/control"
+	"github.com/botmux/botmux/internal/operator/control"
 )
 
 func statusCommand(load loader) *cobra.Command {

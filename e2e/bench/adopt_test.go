@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
@@ -37,7 +37,7 @@ func BenchmarkAdopt(b *testing.B) {
 }
 
 func (w *world) adopt(b *testing.B, size int) error {
-	ctx, session := b.Context(), claude.NewSessionID()
+	ctx, session := b.Context(), terminal.NewSessionID()
 	_, err := w.Desk(ctx, "desk", w.Claude, "--session-id", string(session))
 	if _, failed := w.open(ctx, 1); err != nil || failed != nil { // the daemon is warm, and the project's folder there
 		return errors.Join(err, failed)

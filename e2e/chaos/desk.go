@@ -9,26 +9,26 @@ import (
 	"strings"
 	"time"
 
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/tmux"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
 )
 
 // sitDown starts a Claude in the people's own tmux. Only the stand-in gets the flag.
-func (w *world) sitDown(ctx context.Context, session string, flag ...string) (claude.Terminal, error) {
+func (w *world) sitDown(ctx context.Context, session string, flag ...string) (terminal.Terminal, error) {
 	if w.claude != "" {
 		flag = nil
 	}
 	pane, err := w.Desk(ctx, session, slices.Concat([]string{w.Claude}, w.claudeArgs(), flag)...)
-	for t := (claude.Terminal{Pane: pane}); err == nil; err = ctx.Err() {
+	for t := (terminal.Terminal{Pane: pane}); err == nil; err = ctx.Err() {
 		if listing, ok := w.findPane(ctx, session); ok && shows(ctx, t, "") {
-			t.Instance, _ = claude.Census().Find(listing.PID) // one that is not found has no status
-			if status, _ := t.Status(); status.State == claude.Idle {
+			t.Instance, _ = terminal.Snapshot().Find(listing.PID) // one that is not found has no status
+			if status, _ := t.Status(); status.State == terminal.Idle {
 				return t, nil
 			}
 		}
 		sleep(ctx, 20*time.Millisecond)
 	}
-	return claude.Terminal{}, fmt.Errorf("start a Claude at the desk: %w", err)
+	return terminal.Terminal{}, fmt.Errorf("start a Claude at the desk: %w", err)
 }
 
 // neighbour keeps a Claude busy that no conversation is bound to, in the same directory as all the others.
@@ -78,19 +78,19 @@ func (w *world) paneOf(ctx context.Context, p *place) (tmux.Listing, bool) {
 func (w *world) screens() (text string) {
 	for _, pane := range w.panes(context.Background()) {
 		capture, _ := pane.Capture(context.Background()) // it shows as empty
-		text += fmt.Sprintf("\n%s, pid %d:\n%s\n", pane.Session, pane.PID, claude.ParseScreen(capture).Text())
+		text += fmt.Sprintf("\n%s, pid %d:\n%s\n", pane.Session, pane.PID, terminal.ParseScreen(capture).Text())
 	}
 	return text
 }
 
 // shows reports whether the input box is there, and holds just this text.
-func shows(ctx context.Context, t claude.Terminal, text string) bool {
+func shows(ctx context.Context, t terminal.Terminal, text string) bool {
 	screen, _ := t.Look(ctx) // one that cannot be read has no box
 	return screen.HasBox && screen.Box == text
 }
 
 // paste puts text into the box, and waits to see it there.
-func paste(ctx context.Context, t claude.Terminal, text string) bool {
+func paste(ctx context.Context, t terminal.Terminal, text string) bool {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	if t.Pane.Write(ctx, "\x1b[200~"+text+" \x1b[201~") != nil {
@@ -99,6 +99,6 @@ func paste(ctx context.Context, t claude.Terminal, text string) bool {
 	return until(ctx, func() bool { return shows(ctx, t, text) })
 }
 
-func enter(ctx context.Context, t claude.Terminal, text string) bool {
-	return paste(ctx, t, text) && t.Pane.Write(ctx, string(claude.KeyEnter)) == nil
+func enter(ctx context.Context, t terminal.Terminal, text string) bool {
+	return paste(ctx, t, text) && t.Pane.Write(ctx, string(terminal.KeyEnter)) == nil
 }

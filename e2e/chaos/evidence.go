@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/render"
+	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
-	"github.com/botmux/botmux/internal/tmux"
 )
 
 // fault is a kind of thing that goes wrong.

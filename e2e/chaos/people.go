@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
@@ -157,24 +157,24 @@ func (p *person) send(m said) {
 }
 
 // atTerminal has the person at their Claude's keyboard, if it shows an empty box.
-func (p *person) atTerminal(ctx context.Context, act func(context.Context, claude.Terminal)) {
+func (p *person) atTerminal(ctx context.Context, act func(context.Context, terminal.Terminal)) {
 	p.tmux.RLock()
 	defer p.tmux.RUnlock()
 	if pane, ok := p.paneOf(ctx, p.place.Load()); ok {
-		if t := (claude.Terminal{Pane: pane.Pane}); shows(ctx, t, "") {
+		if t := (terminal.Terminal{Pane: pane.Pane}); shows(ctx, t, "") {
 			act(context.WithoutCancel(ctx), t)
 		}
 	}
 }
 
-func (p *person) rotate(ctx context.Context, t claude.Terminal) {
+func (p *person) rotate(ctx context.Context, t terminal.Terminal) {
 	if enter(ctx, t, clearCommand) {
 		p.count(rotated)
 	}
 }
 
 // draft leaves words in the box while a message arrives. They must never be submitted.
-func (p *person) draft(ctx context.Context, t claude.Terminal) {
+func (p *person) draft(ctx context.Context, t terminal.Terminal) {
 	const words = "half a thought"
 	if paste(ctx, t, words) {
 		p.say("%s")

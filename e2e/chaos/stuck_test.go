@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
 	"github.com/botmux/botmux/internal/sandbox/rig"
@@ -54,8 +54,8 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	}
 
 	// A draft holds the second message, until it can be put where that crash leaves it.
-	terminal := claude.Terminal{Pane: w.panes(ctx)[0].Pane}
-	paste(ctx, terminal, "draft")
+	desk := terminal.Terminal{Pane: w.panes(ctx)[0].Pane}
+	paste(ctx, desk, "draft")
 	second := w.Sim.Say(larksim.Say{From: rig.Owner, Text: "second"})
 	must(w.Sim.Wait(ctx, func() bool { return len(w.Sim.Replies(second)) > 0 }))
 	w.Stop(syscall.SIGKILL)
@@ -64,10 +64,10 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	item, err := st.Item(second)
 	must(err)
 	item.Stage, item.TypedAt = store.Submitting, w.Sim.Replies(second)[0].Arrived
-	must(errors.Join(st.Commit(store.Change{Items: []*store.Item{item}}), st.Close(), terminal.Pane.Write(ctx, killLine)))
-	paste(ctx, terminal, strings.TrimSpace(item.Text))
+	must(errors.Join(st.Commit(store.Change{Items: []*store.Item{item}}), st.Close(), desk.Pane.Write(ctx, killLine)))
+	paste(ctx, desk, strings.TrimSpace(item.Text))
 	close(crashed)
-	until(ctx, func() bool { screen, _ := terminal.Look(ctx); return screen.Deferred })
+	until(ctx, func() bool { screen, _ := desk.Look(ctx); return screen.Deferred })
 	must(w.Start(ctx))
 
 	card, err := w.Sim.WaitPost(ctx, func(m larksim.Message) bool {

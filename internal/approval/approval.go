@@ -8,9 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/route"
+	"github.com/botmux/botmux/internal/front/route"
 )
 
 // The choices of a hook's card. A question's options are numbered instead.
@@ -31,7 +32,7 @@ const (
 )
 
 // Card shows a permission request, and says who may answer it.
-func Card(h claude.Hook) (chat.Reply, route.Need) {
+func Card(h hook.Call) (chat.Reply, route.Need) {
 	if questions := questionsOf(h); questions != nil {
 		return questionCard(questions), route.NeedUser
 	}
@@ -66,20 +67,20 @@ func button(label chat.Say, tone chat.Tone, choice chat.Choice) chat.Button {
 
 // Decide turns a click into Claude's answer, with the words that the person added.
 // The decision is zero if the click leaves a question open.
-func Decide(h claude.Hook, click chat.Click) (d claude.Decision, words string) {
+func Decide(h hook.Call, click chat.Click) (d hook.Decision, words string) {
 	if questions := questionsOf(h); questions != nil {
 		return answer(h, questions, click)
 	}
 	switch {
 	case click.Choice == deny:
 		words = field(click, reasonField)
-		return claude.Decision{Behavior: claude.Deny, Message: cmp.Or(words, "The user said no.")}, words
+		return hook.Decision{Behavior: hook.Deny, Message: cmp.Or(words, "The user said no.")}, words
 	case click.Choice != allow && click.Choice != Always:
-		return claude.Decision{}, ""
+		return hook.Decision{}, ""
 	case h.Tool == planTool:
-		return claude.Decision{Behavior: claude.Allow, Input: h.Input}, ""
+		return hook.Decision{Behavior: hook.Allow, Input: h.Input}, ""
 	}
-	return claude.Decision{Behavior: claude.Allow}, ""
+	return hook.Decision{Behavior: hook.Allow}, ""
 }
 
 func field(click chat.Click, name string) string {
@@ -87,7 +88,7 @@ func field(click chat.Click, name string) string {
 }
 
 // DialogCard shows a dialog that no hook reported. Its choices are the indexes of the dialog's options.
-func DialogCard(s claude.Screen) chat.Reply {
+func DialogCard(s terminal.Screen) chat.Reply {
 	r := chat.Reply{Title: chat.SayAskDialog.With(), Tone: chat.ToneAsk, Blocks: []chat.Block{{Code: s.Question()}}}
 	for i, option := range s.Dialog.Options {
 		if s.Dialog.Offered(i) {

@@ -7,9 +7,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/route"
+	"github.com/botmux/botmux/internal/front/route"
 )
 
 const (
@@ -20,9 +21,9 @@ const (
 	plan   = `ExitPlanMode {"plan":"# Plan","planFilePath":"/p.md"}`
 )
 
-func hook(request string) claude.Hook {
+func callOf(request string) hook.Call {
 	tool, input, _ := strings.Cut(request, " ")
-	return claude.Hook{Tool: tool, Input: json.RawMessage(input)}
+	return hook.Call{Tool: tool, Input: json.RawMessage(input)}
 }
 
 // outline is the words of a card that are not ours, and its choices.
@@ -61,13 +62,13 @@ func TestACardShowsAllThatItWouldAllow(t *testing.T) {
 		oneTap:                                   "Colour?\n• Red: warm\n• Blue → 0 1 submit",
 		form:                                     "Colour?\n• Red: warm\n• Blue|Sizes?\n• S\n• L → submit",
 	} {
-		card, need := Card(hook(request))
+		card, need := Card(callOf(request))
 		if got := outline(card); got != want || (need == route.NeedApprover) != strings.HasSuffix(want, "deny") {
 			t.Errorf("%s: need %s, %q", request, need, got)
 		}
 	}
-	d := claude.Dialog{Text: "Limit", Options: []string{"Upgrade your plan", "Wait"}}
-	if got := outline(DialogCard(claude.Screen{Dialog: d})); got != "Limit → 1 escape" {
+	d := terminal.Dialog{Text: "Limit", Options: []string{"Upgrade your plan", "Wait"}}
+	if got := outline(DialogCard(terminal.Screen{Dialog: d})); got != "Limit → 1 escape" {
 		t.Errorf("the limit menu: %q", got)
 	}
 }
@@ -93,7 +94,7 @@ func TestAClickBecomesClaudesAnswer(t *testing.T) {
 		{form, submit, fields{"pick0": {"0"}, "pick1": {"0", "1", "-1"}, "own1": {"XL"}}, `allow {"Colour?":"Red","Sizes?":"S, L, XL"}`},
 		{form, submit, fields{"pick0": {"0"}, "own1": {" "}}, ""},
 	} {
-		h := hook(c.request)
+		h := callOf(c.request)
 		d, _ := Decide(h, chat.Click{Choice: c.choice, Fields: c.fields})
 		input := gjson.GetBytes(d.Input, "@ugly")
 		got := strings.TrimSpace(string(d.Behavior) + " " + d.Message + input.Get("answers").Raw + input.Get("plan").Raw)
@@ -116,11 +117,11 @@ func TestAGrantCoversOneCommandFileOrTool(t *testing.T) {
 		{`Read {"file_path":"/a"}`, `Write {"file_path":"/a"}`, false},
 		{`WebSearch {"query":"a"}`, `WebSearch {"query":"b"}`, true},
 	} {
-		if (Grant(hook(c.a)) == Grant(hook(c.b))) != c.same {
+		if (Grant(callOf(c.a)) == Grant(callOf(c.b))) != c.same {
 			t.Errorf("%s covers %s: %t", c.a, c.b, !c.same)
 		}
 	}
-	if Grant(hook(plan))+Grant(hook(oneTap)) != "" {
+	if Grant(callOf(plan))+Grant(callOf(oneTap)) != "" {
 		t.Error("a plan or a question can be granted")
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 )
 
 type question struct {
@@ -15,7 +15,7 @@ type question struct {
 	Options     []struct{ Label, Description string }
 }
 
-func questionsOf(h claude.Hook) []question {
+func questionsOf(h hook.Call) []question {
 	var in struct{ Questions []question }
 	if h.Tool != askTool || json.Unmarshal(h.Input, &in) != nil || len(in.Questions) == 0 {
 		return nil
@@ -49,7 +49,7 @@ func questionCard(questions []question) chat.Reply {
 	return r
 }
 
-func answer(h claude.Hook, questions []question, click chat.Click) (claude.Decision, string) {
+func answer(h hook.Call, questions []question, click chat.Click) (hook.Decision, string) {
 	answers := map[string]string{}
 	var said []string
 	for i, q := range questions {
@@ -67,7 +67,7 @@ func answer(h claude.Hook, questions []question, click chat.Click) (claude.Decis
 			parts = append(parts, own)
 		}
 		if parts == nil {
-			return claude.Decision{}, ""
+			return hook.Decision{}, ""
 		}
 		answers[q.Question] = strings.Join(parts, ", ")
 		if click.Choice == submit {
@@ -76,5 +76,5 @@ func answer(h claude.Hook, questions []question, click chat.Click) (claude.Decis
 	}
 	in := parseInput(h.Input)
 	in["answers"], _ = json.Marshal(answers) // strings always encode
-	return claude.Decision{Behavior: claude.Allow, Input: json.RawMessage(in.String())}, strings.Join(said, "; ")
+	return hook.Decision{Behavior: hook.Allow, Input: json.RawMessage(in.String())}, strings.Join(said, "; ")
 }

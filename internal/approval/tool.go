@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 )
 
 // input is a tool's arguments. What is shown is taken out, so the rest can be shown too.
@@ -105,7 +105,7 @@ func reveal(text string) string {
 
 // Grant names what "allow for this conversation" covers, given this request.
 // It is empty for a question or a plan, which are asked every time.
-func Grant(h claude.Hook) string {
+func Grant(h hook.Call) string {
 	if h.Tool == askTool || h.Tool == planTool {
 		return ""
 	}
@@ -113,7 +113,7 @@ func Grant(h claude.Hook) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(what)))
 }
 
-func grant(h claude.Hook) (what string, scope chat.Phrase) {
+func grant(h hook.Call) (what string, scope chat.Phrase) {
 	in := parseInput(h.Input)
 	path := in.take("file_path") + in.take("notebook_path")
 	switch {

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
 	"github.com/botmux/botmux/internal/rotation"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
@@ -24,14 +24,14 @@ const maxPanesListed = 20
 // adopt is /adopt, and the click that picks or confirms a pane.
 func (r *routing) adopt(ctx context.Context) error {
 	item := r.item
-	target, picked := strings.Trim(item.Command.Args, `"'“”`), item.Pick != claude.Terminal{}
+	target, picked := strings.Trim(item.Command.Args, `"'“”`), item.Pick != terminal.Terminal{}
 	if target == "" && !item.To.Direct {
 		r.refuse(item, chat.SayAdoptNameIt)
 		return nil
 	}
-	var free []claude.Found
+	var free []terminal.Found
 	var taken *store.Conversation
-	for _, found := range claude.Discover(ctx) {
+	for _, found := range terminal.Discover(ctx) {
 		if picked && found.Terminal != item.Pick || !picked && target != "" && !found.Listing.Matches(target) {
 			continue
 		}
@@ -65,13 +65,13 @@ func (r *routing) adopt(ctx context.Context) error {
 }
 
 // offerPanes lists panes to pick from. In a group that is also the confirmation.
-func (r *routing) offerPanes(panes []claude.Found) {
+func (r *routing) offerPanes(panes []terminal.Found) {
 	list := chat.Reply{Title: chat.SayAdoptPick.With(), Tone: chat.ToneAsk, Buttons: []chat.Button{{Label: chat.SayCancel.With(), Choice: "cancel"}}}
 	if !r.item.To.Direct {
 		list = list.Add(chat.SayAdoptWarn)
 	}
 	picks := map[chat.Choice]store.Item{}
-	slices.SortFunc(panes, func(a, b claude.Found) int { return b.Status.Changed.Compare(a.Status.Changed) })
+	slices.SortFunc(panes, func(a, b terminal.Found) int { return b.Status.Changed.Compare(a.Status.Changed) })
 	for i, p := range panes[:min(len(panes), maxPanesListed)] {
 		begun := p.Status.Changed
 		if file, ok := follow.Find(p.ConfigDir, p.Status.Session); ok {
@@ -86,7 +86,7 @@ func (r *routing) offerPanes(panes []claude.Found) {
 	r.settle(r.item, chat.Obeyed)
 }
 
-func (r *routing) takeOver(p claude.Found) {
+func (r *routing) takeOver(p terminal.Found) {
 	cursor, last, err := joinSession(p.ConfigDir, p.Status)
 	if err != nil {
 		r.conclude(r.item, chat.Refused, chat.Notice(chat.SayVerbatim, chat.Text(err.Error())))
@@ -100,7 +100,7 @@ func (r *routing) takeOver(p claude.Found) {
 
 // joinSession reads only the end of a transcript. It returns the last exchange, and
 // a cursor behind it: at the turn in flight, if there is one.
-func joinSession(configDir string, status claude.Status) (cursor store.Cursor, last *turnqueue.Turn, err error) {
+func joinSession(configDir string, status terminal.Status) (cursor store.Cursor, last *turnqueue.Turn, err error) {
 	cursor = store.Cursor{Session: status.Session, Confirmed: time.Now()}
 	file, ok := follow.Find(configDir, status.Session)
 	if !ok {

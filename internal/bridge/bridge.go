@@ -16,13 +16,13 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
-	"github.com/botmux/botmux/internal/lark"
-	"github.com/botmux/botmux/internal/metrics"
-	"github.com/botmux/botmux/internal/route"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/operator/metrics"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
@@ -32,7 +32,7 @@ type Parts struct {
 	Config   config.Config
 	Store    *store.Store
 	Lark     *lark.Client
-	Launcher claude.Launcher
+	Launcher terminal.Launcher
 	Watcher  *follow.Watcher
 	Streams  *convstream.Projections
 	Metrics  *metrics.Metrics

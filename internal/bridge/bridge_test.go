@@ -11,12 +11,12 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
 	"github.com/botmux/botmux/internal/rotation"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/transcript"
 )
@@ -83,7 +83,7 @@ func TestAnEndedClaudeIsFollowedNowhere(t *testing.T) {
 	for _, gone := range []bool{false, true} {
 		w := worker{Bridge: newBridge(t), now: time.Now()}
 		w.conv = &store.Conversation{
-			Phase: store.Running, Cursor: store.Cursor{Session: "current"}, Terminal: claude.Terminal{Instance: claude.Instance{ConfigDir: dir}},
+			Phase: store.Running, Cursor: store.Cursor{Session: "current"}, Terminal: terminal.Terminal{Instance: terminal.Instance{ConfigDir: dir}},
 			Trust: rotation.Trust{Sessions: []transcript.SessionID{"earlier", "current"}},
 		}
 		w.gone, w.file.Modified = gone, w.now.Add(-time.Hour)

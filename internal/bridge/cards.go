@@ -6,10 +6,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/turnqueue"
 )
@@ -98,7 +98,7 @@ func (w *worker) tendHold(ctx context.Context) error {
 		// On an empty box the same key would bring a stashed draft back.
 		screen, err := w.conv.Terminal.Look(ctx)
 		if err == nil && screen.Box != "" {
-			err = w.conv.Terminal.Press(ctx, claude.KeyStash)
+			err = w.conv.Terminal.Press(ctx, terminal.KeyStash)
 		}
 		if err != nil {
 			w.log.Warn("the draft could not be set aside", zap.Error(err))

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 )
 

@@ -8,11 +8,11 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/prompt"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
-	"github.com/botmux/botmux/internal/prompt"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -124,7 +124,7 @@ func (w *worker) stop(ctx context.Context, item *store.Item) error {
 }
 
 func (w *worker) canInterrupt() bool {
-	return w.status.State == claude.Busy || w.status.State == claude.Waiting || w.conv.Limit.Armed || w.holding == chat.SayHeldDialog
+	return w.status.State == terminal.Busy || w.status.State == terminal.Waiting || w.conv.Limit.Armed || w.holding == chat.SayHeldDialog
 }
 
 // interrupt presses Esc, once what asked for it is stored as done: a crash must not press it twice.
@@ -135,7 +135,7 @@ func (w *worker) interrupt(ctx context.Context) error {
 		return err
 	}
 	w.escaped = w.now
-	if err := w.conv.Terminal.Press(ctx, claude.KeyEscape); err != nil {
+	if err := w.conv.Terminal.Press(ctx, terminal.KeyEscape); err != nil {
 		w.log.Warn("Claude could not be interrupted", zap.Error(err))
 	}
 	return nil

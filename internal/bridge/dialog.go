@@ -9,10 +9,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/approval"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/route"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -34,7 +34,7 @@ type asking struct {
 func (w *worker) tendDialog(ctx context.Context) error {
 	cards := w.cardsOf(store.DialogCard)
 	starting := w.conv.Phase == store.Starting && w.hasPane() // its first dialogs come before its pid file
-	open := starting || w.status.State == claude.Waiting
+	open := starting || w.status.State == terminal.Waiting
 	hooked := len(w.calls)+len(w.cardsOf(store.HookCard)) > 0
 	// A picker that someone opened at the desk is nobody else's business, until it is in the way.
 	inTheWay := starting || len(w.items)+len(cards) > 0 || w.queue.Open() != nil || !w.conv.Limit.Hit.IsZero()
@@ -103,9 +103,9 @@ func (w *worker) choose(ctx context.Context, text string, choice chat.Choice) {
 	if option, notOption := strconv.Atoi(string(choice)); notOption == nil {
 		err = w.conv.Terminal.Choose(ctx, text, option)
 	} else {
-		w.escaped, err = w.now, w.conv.Terminal.Press(ctx, claude.KeyEscape)
+		w.escaped, err = w.now, w.conv.Terminal.Press(ctx, terminal.KeyEscape)
 	}
-	if err != nil && !errors.Is(err, claude.ErrChanged) {
+	if err != nil && !errors.Is(err, terminal.ErrChanged) {
 		w.log.Warn("a dialog could not be answered", zap.Error(err))
 	}
 	if w.decided = time.Now(); w.conv.Phase == store.Starting {

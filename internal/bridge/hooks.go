@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/approval"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/notice"
 	"github.com/botmux/botmux/internal/store"
 )
@@ -17,14 +18,14 @@ const settling = 2 * time.Second
 
 // hookCall is a hook process that waits for a decision.
 type hookCall struct {
-	claude.Hook
-	caller claude.Process
+	hook.Call
+	caller terminal.Process
 	gone   <-chan struct{}
-	answer chan claude.Decision // has room for the one
+	answer chan hook.Decision // has room for the one
 	over   bool
 }
 
-func (c *hookCall) end(d claude.Decision) {
+func (c *hookCall) end(d hook.Decision) {
 	if c != nil && !c.over {
 		c.over = true
 		c.answer <- d
@@ -32,15 +33,15 @@ func (c *hookCall) end(d claude.Decision) {
 }
 
 // Hook takes a call from one of Claude's hooks. For a process that no conversation is bound to, it returns at once.
-func (b *Bridge) Hook(ctx context.Context, pid int, h claude.Hook) (claude.Decision, error) {
+func (b *Bridge) Hook(ctx context.Context, pid int, h hook.Call) (hook.Decision, error) {
 	conv, err := b.callerConversation(pid)
-	caller, alive := claude.Identify(pid)
+	caller, alive := terminal.Identify(pid)
 	switch {
 	case conv == nil, !alive:
 	case h.Cleared():
 		b.wake(conv.ID, func(m *mail) { m.hooked = h.Session })
-	case h.Event == claude.PermissionRequest:
-		call := &hookCall{Hook: h, caller: caller, gone: ctx.Done(), answer: make(chan claude.Decision, 1)}
+	case h.Event == hook.PermissionRequest:
+		call := &hookCall{Call: h, caller: caller, gone: ctx.Done(), answer: make(chan hook.Decision, 1)}
 		b.wake(conv.ID, func(m *mail) { m.calls = append(m.calls, call) })
 		select {
 		case decision := <-call.answer:
@@ -49,12 +50,12 @@ func (b *Bridge) Hook(ctx context.Context, pid int, h claude.Hook) (claude.Decis
 			b.wake(conv.ID, nil)
 		}
 	}
-	return claude.Decision{}, err
+	return hook.Decision{}, err
 }
 
 // callerConversation is that of the nearest Claude above a process, or nil.
 func (b *Bridge) callerConversation(pid int) (*store.Conversation, error) {
-	instance, ok := claude.Nearest(pid)
+	instance, ok := terminal.Nearest(pid)
 	if !ok {
 		return nil, nil
 	}
@@ -80,26 +81,26 @@ func (w *worker) tendHooks() {
 		}
 		w.tendHookCard(card, call)
 	}
-	waiting := w.status.State == claude.Waiting
+	waiting := w.status.State == terminal.Waiting
 	for _, call := range w.calls {
 		switch {
 		case call.over, slices.ContainsFunc(w.cards, func(c *store.Card) bool { return c.Caller == call.caller }):
-		case slices.Contains(w.conv.Grants, approval.Grant(call.Hook)):
+		case slices.Contains(w.conv.Grants, approval.Grant(call.Call)):
 			w.decided = w.now
-			call.end(claude.Decision{Behavior: claude.Allow})
+			call.end(hook.Decision{Behavior: hook.Allow})
 		case waiting && w.status.Changed.Before(call.Called.Add(settling)):
-			reply, need := approval.Card(call.Hook)
+			reply, need := approval.Card(call.Call)
 			card := w.watch(store.HookCard, chat.PostKey{Conversation: w.id}, w.target(w.queue.Open()), need, reply)
-			card.Hook, card.Caller, card.Asked = call.Hook, call.caller, w.status.Changed
+			card.Hook, card.Caller, card.Asked = call.Call, call.caller, w.status.Changed
 		case w.due(call.Called.Add(settling)): // its dialog is over, or waits for the hook to end
-			call.end(claude.Decision{})
+			call.end(hook.Decision{})
 		}
 	}
 	w.calls = slices.DeleteFunc(w.calls, func(c *hookCall) bool { return c.over })
 }
 
 func (w *worker) tendHookCard(card *store.Card, call *hookCall) {
-	waiting := w.status.State == claude.Waiting
+	waiting := w.status.State == terminal.Waiting
 	same := waiting && w.status.Changed.Equal(card.Asked)
 	switch {
 	case !card.Caller.Alive(): // if it was clicked, the hook has its answer, and we went down before storing that
@@ -125,6 +126,6 @@ func (w *worker) tendHookCard(card *store.Card, call *hookCall) {
 		}
 	default:
 		w.void(card, chat.SayElsewhere)
-		call.end(claude.Decision{})
+		call.end(hook.Decision{})
 	}
 }

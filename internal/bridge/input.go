@@ -13,10 +13,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/prompt"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/lark"
-	"github.com/botmux/botmux/internal/prompt"
-	"github.com/botmux/botmux/internal/route"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/turnqueue"
 )

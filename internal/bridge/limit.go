@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/botmux/botmux/internal/agent/claude/usagelimit"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/notice"
 	"github.com/botmux/botmux/internal/turnqueue"
-	"github.com/botmux/botmux/internal/usagelimit"
 )
 
 // hitLimit starts an episode, unless the turn ran into the one that is known.

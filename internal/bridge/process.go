@@ -10,11 +10,11 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
 	"github.com/botmux/botmux/internal/rotation"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
@@ -29,9 +29,9 @@ const (
 
 // lifecycle is what a worker knows of its process.
 type lifecycle struct {
-	status     claude.Status // zero while there is no usable pid file
-	gone       bool          // the process has ended, or is being let go
-	unused     bool          // it was launched for a message, and has not got one yet
+	status     terminal.Status // zero while there is no usable pid file
+	gone       bool            // the process has ended, or is being let go
+	unused     bool            // it was launched for a message, and has not got one yet
 	phaseSince time.Time
 }
 
@@ -64,7 +64,7 @@ func (w *worker) observe(context.Context) error {
 		return nil
 	}
 	status, err := t.Status()
-	if errors.Is(err, claude.ErrMidWrite) {
+	if errors.Is(err, terminal.ErrMidWrite) {
 		return nil
 	}
 	if w.status = status; status.Dir != "" {
@@ -76,7 +76,7 @@ func (w *worker) observe(context.Context) error {
 	if status.State != "" {
 		w.conv.Phase = store.Running
 	} else if err != nil && w.now.Sub(w.phaseSince) > time.Second { // claude.command may be a launcher
-		if instance, ok := claude.Census().Find(t.PID); ok {
+		if instance, ok := terminal.Snapshot().Find(t.PID); ok {
 			t.Instance = instance
 		}
 	}
@@ -152,7 +152,7 @@ func (w *worker) start(ctx context.Context) error {
 		return nil
 	}
 	_, exists := w.findFile()
-	terminal, err := w.Launcher.Start(ctx, claude.Launch{
+	launched, err := w.Launcher.Start(ctx, terminal.Launch{
 		Name: string(w.id), Dir: w.conv.Workdir, Session: w.conv.Cursor.Session, Resume: exists, Model: w.conv.Model, Attachments: w.attachments(w.id),
 	})
 	if err != nil {
@@ -160,8 +160,8 @@ func (w *worker) start(ctx context.Context) error {
 		w.next = w.now.Add(time.Second)
 		return nil
 	}
-	w.log.Info("launched Claude", zap.Int("pid", terminal.PID), zap.Bool("resumed", exists))
-	w.conv.Terminal, w.conv.Trust, w.conv.Active = terminal, rotation.Start(w.conv.Cursor.Session), w.now
+	w.log.Info("launched Claude", zap.Int("pid", launched.PID), zap.Bool("resumed", exists))
+	w.conv.Terminal, w.conv.Trust, w.conv.Active = launched, rotation.Start(w.conv.Cursor.Session), w.now
 	w.hooked, w.confirmed, w.unused = "", w.now, len(w.items) > 0
 	return w.commit(ctx)
 }
@@ -173,7 +173,7 @@ func (b *Bridge) attachments(id chat.ConversationID) string {
 // doze stops a managed Claude that nobody has needed for a while. The next message resumes it.
 func (w *worker) doze(ctx context.Context) {
 	timeout := w.Config.Claude.IdleTimeout.Duration
-	needed := w.conv.Adopted || w.status.State != claude.Idle || len(w.items) > 0 || w.queue.Open() != nil || w.conv.Limit.Holds(w.now)
+	needed := w.conv.Adopted || w.status.State != terminal.Idle || len(w.items) > 0 || w.queue.Open() != nil || w.conv.Limit.Holds(w.now)
 	if needed || timeout == 0 || !w.due(later(w.conv.Active, w.status.Changed).Add(timeout)) {
 		return
 	}
@@ -198,7 +198,7 @@ func (w *worker) failStart(ctx context.Context) {
 		w.send(chat.PostKey{Conversation: w.id, Topic: w.processTopic(), Kind: kindReply}, w.conv.Home, why)
 	}
 	if strings.Contains(screen, "No conversation found") { // its file holds nothing that can be resumed
-		w.conv.Cursor = store.Cursor{Session: claude.NewSessionID()}
+		w.conv.Cursor = store.Cursor{Session: terminal.NewSessionID()}
 		w.moveTo(0)
 	}
 }
@@ -235,7 +235,7 @@ func (w *worker) bury(ctx context.Context) error {
 	if !conv.Adopted {
 		w.Launcher.Tidy(ctx, string(w.id))
 	}
-	conv.Terminal, conv.Trust, conv.Leftover, conv.Limit.Armed = claude.Terminal{}, rotation.Trust{}, "", false
+	conv.Terminal, conv.Trust, conv.Leftover, conv.Limit.Armed = terminal.Terminal{}, rotation.Trust{}, "", false
 	w.lifecycle, w.rotating, w.hooked = lifecycle{}, rotating{confirmed: w.confirmed}, ""
 	if w.enter(store.Asleep); phase == store.Restarting {
 		w.enter(store.Starting)

@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -35,7 +35,7 @@ func (w *worker) tendProgress(ctx context.Context) error {
 		card.Reply = notice.Spent(shown, notice.Chosen(card.Reply, *card.Click))
 		w.patch(card, "stopped", card.Reply)
 		return w.interrupt(ctx)
-	case w.status.State.AtRest(), w.status.State == claude.Waiting, card != nil && card.Click != nil:
+	case w.status.State.AtRest(), w.status.State == terminal.Waiting, card != nil && card.Click != nil:
 		// It is about to end, or a question has a card of its own.
 	case card == nil && w.due(notice.ProgressDue(turn.Started, time.Time{})):
 		card = w.watch(store.ProgressCard, key, w.target(turn), route.NeedUser, notice.WithButton(shown, chat.SayStop))

@@ -8,16 +8,16 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/claude/usagelimit"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/convstream"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
 	"github.com/botmux/botmux/internal/turnqueue"
-	"github.com/botmux/botmux/internal/usagelimit"
 )
 
 // A turn with no closing record ends once Claude is at rest and the file is quiet.
@@ -50,7 +50,7 @@ func (w *worker) findFile() (follow.File, bool) {
 	if !ok {
 		configDir := w.conv.Terminal.ConfigDir
 		if !w.hasPane() {
-			configDir = claude.ConfigDir(w.Launcher.Env)
+			configDir = terminal.ConfigDir(w.Launcher.Env)
 		}
 		file, ok = follow.Find(configDir, w.conv.Cursor.Session)
 	}
@@ -88,7 +88,7 @@ func (w *worker) follow(ctx context.Context) error {
 
 func (w *worker) read() {
 	file, ok := w.findFile()
-	if !ok && (w.status.State == claude.Busy || len(w.queue.Waiting()) > 0) {
+	if !ok && (w.status.State == terminal.Busy || len(w.queue.Waiting()) > 0) {
 		w.poll(later(w.stepped, w.status.Changed)) // there is nothing to watch yet
 	}
 	if !ok || file == w.file {

@@ -8,10 +8,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/prompt"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/prompt"
-	"github.com/botmux/botmux/internal/route"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -196,7 +196,7 @@ func (r *routing) open(workdir string) {
 	}
 	r.conv = &store.Conversation{
 		ID: chat.ConversationID("c" + strings.ToLower(rand.Text()[:8])), Home: home, Active: time.Now(),
-		Workdir: workdir, Phase: store.Asleep, Cursor: store.Cursor{Session: claude.NewSessionID()},
+		Workdir: workdir, Phase: store.Asleep, Cursor: store.Cursor{Session: terminal.NewSessionID()},
 	}
 	r.Conversation, r.item.Conversation = r.conv, r.conv.ID
 }

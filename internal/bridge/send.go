@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/control"
+	"github.com/botmux/botmux/internal/operator/control"
 )
 
 // What Lark takes, in MB.

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/control"
+	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/store"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/notice"
-	"github.com/botmux/botmux/internal/route"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -50,7 +50,7 @@ func (w *worker) advance(ctx context.Context) (chat.Say, error) {
 	if w.conv.Phase != store.Running || head == nil && entered == nil {
 		return "", nil
 	}
-	if head == nil && (w.rested() == 0 && w.status.State != claude.Waiting || !w.due(w.stepped.Add(time.Second))) {
+	if head == nil && (w.rested() == 0 && w.status.State != terminal.Waiting || !w.due(w.stepped.Add(time.Second))) {
 		return "", nil // too early to take Enter for lost
 	}
 	var why chat.Say
@@ -68,7 +68,7 @@ func (w *worker) advance(ctx context.Context) (chat.Say, error) {
 			w.log.Debug("the terminal cannot be used", zap.Error(err))
 			return chat.SayHeldAway, nil
 		}
-		if move != claude.Taken {
+		if move != terminal.Taken {
 			return w.makeMove(ctx, item, move)
 		}
 		if item.Command.Verb != "" && w.rested() >= commandAfter {
@@ -97,7 +97,7 @@ func (w *worker) reasonToWait(head *store.Item) chat.Say {
 	switch isCommand := head.Command.Verb != ""; {
 	case w.clash:
 		return chat.SayHeldClash
-	case isCommand && w.status.State != claude.Waiting && !w.isQuiet():
+	case isCommand && w.status.State != terminal.Waiting && !w.isQuiet():
 		return chat.SayHeldBusy
 	case !isCommand && w.conv.Limit.Holds(w.now) && !w.tryNow:
 		return chat.SayHeldLimit
@@ -108,65 +108,65 @@ func (w *worker) reasonToWait(head *store.Item) chat.Say {
 // isQuiet reports whether Claude has nothing running and nothing of ours queued.
 func (w *worker) isQuiet() bool {
 	typed := slices.ContainsFunc(w.items, func(i *store.Item) bool { return i.Stage != store.Stored && i.Stage != store.Settled })
-	return w.status.State != claude.Busy && w.queue.Open() == nil && !typed
+	return w.status.State != terminal.Busy && w.queue.Open() == nil && !typed
 }
 
 // look decides the next move from the screen, and from the status read after it.
-func (w *worker) look(ctx context.Context, item *store.Item, stage store.Stage) (claude.Move, error) {
-	terminal := w.conv.Terminal
-	if !terminal.InForeground() {
-		return claude.Wait, claude.ErrAway
+func (w *worker) look(ctx context.Context, item *store.Item, stage store.Stage) (terminal.Move, error) {
+	pane := w.conv.Terminal
+	if !pane.InForeground() {
+		return terminal.Wait, terminal.ErrAway
 	}
-	screen, err := terminal.Look(ctx)
-	status, _ := terminal.Status() // with no pid file, the screen alone decides
-	attempt := claude.Attempt{Text: item.Text, Since: time.Since(w.stepped), Rested: w.rested(), Enters: w.enters, Leftover: w.conv.Leftover}
-	attempt.Stage = map[store.Stage]claude.Stage{store.Stored: claude.Unsent, store.Pasting: claude.Pasted, store.Submitting: claude.Entered}[stage]
+	screen, err := pane.Look(ctx)
+	status, _ := pane.Status() // with no pid file, the screen alone decides
+	attempt := terminal.Attempt{Text: item.Text, Since: time.Since(w.stepped), Rested: w.rested(), Enters: w.enters, Leftover: w.conv.Leftover}
+	attempt.Stage = map[store.Stage]terminal.Stage{store.Stored: terminal.Unsent, store.Pasting: terminal.Pasted, store.Submitting: terminal.Entered}[stage]
 	if w.holding == chat.SayHeldDialog {
 		attempt.Held = w.now.Sub(w.heldSince)
 	}
-	return claude.Next(attempt, screen, status.State), err
+	return terminal.Next(attempt, screen, status.State), err
 }
 
 // makeMove stores each step before it takes it.
-func (w *worker) makeMove(ctx context.Context, item *store.Item, move claude.Move) (chat.Say, error) {
+func (w *worker) makeMove(ctx context.Context, item *store.Item, move terminal.Move) (chat.Say, error) {
 	var failed error
-	switch terminal, stage := w.conv.Terminal, item.Stage; move {
-	case claude.HoldDialog:
+	switch pane, stage := w.conv.Terminal, item.Stage; move {
+	case terminal.HoldDialog:
 		return chat.SayHeldDialog, nil
-	case claude.HoldDraft:
+	case terminal.HoldDraft:
 		if turn := w.queue.Open(); turn != nil && !turn.Replied && w.status.State.AtRest() {
 			return "", nil // an early Esc has put back a prompt, which may be ours
 		}
 		return chat.SayHeldDraft, nil
-	case claude.DoClear:
+	case terminal.DoClear:
 		if w.due(w.cleared.Add(keyGap)) {
-			w.cleared, failed = time.Now(), terminal.Press(ctx, claude.KeyClear)
+			w.cleared, failed = time.Now(), pane.Press(ctx, terminal.KeyClear)
 		}
 		w.poll(w.cleared)
-	case claude.DoPaste:
+	case terminal.DoPaste:
 		item.Stage, item.TypedAt, w.conv.Active, w.conv.Leftover = store.Pasting, w.now, w.now, ""
 		w.save(item)
 		w.expect(item)
 		if err := w.commit(ctx); err != nil {
 			return "", err
 		}
-		failed = terminal.Paste(ctx, item.Text)
+		failed = pane.Paste(ctx, item.Text)
 		w.stepped, w.enters, w.unused = time.Now(), 0, false
-	case claude.DoEnter:
+	case terminal.DoEnter:
 		item.Stage = store.Submitting
 		w.save(item)
 		if err := w.commit(ctx); err != nil {
 			return "", err
 		}
 		// The commit took time, and a key sent into a permission dialog would approve it.
-		if move, failed = w.look(ctx, item, stage); failed != nil || move != claude.DoEnter {
+		if move, failed = w.look(ctx, item, stage); failed != nil || move != terminal.DoEnter {
 			item.Stage = stage
 			w.save(item)
 			break
 		}
-		failed = terminal.Press(ctx, claude.KeyEnter)
+		failed = pane.Press(ctx, terminal.KeyEnter)
 		w.stepped, w.enters = time.Now(), w.enters+1
-	case claude.Wait, claude.Taken:
+	case terminal.Wait, terminal.Taken:
 	}
 	if failed != nil {
 		w.log.Warn("typing failed; the next look at the screen will show what is left to do", zap.Error(failed))

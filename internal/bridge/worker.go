@@ -10,8 +10,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/turnqueue"
@@ -231,7 +231,7 @@ func (w *worker) commit(context.Context) error {
 
 func (w *worker) currentState() chat.State {
 	switch {
-	case w.conv.Limit.Holds(w.now) && w.status.State != claude.Busy:
+	case w.conv.Limit.Holds(w.now) && w.status.State != terminal.Busy:
 		return chat.Limited
 	case w.conv.Phase == store.Asleep:
 		return chat.Asleep
@@ -241,11 +241,11 @@ func (w *worker) currentState() chat.State {
 	return stateOf(w.status.State)
 }
 
-func stateOf(s claude.State) chat.State {
+func stateOf(s terminal.State) chat.State {
 	switch s {
-	case claude.Busy:
+	case terminal.Busy:
 		return chat.Working
-	case claude.Waiting:
+	case terminal.Waiting:
 		return chat.Waiting
 	default:
 		return chat.Idle

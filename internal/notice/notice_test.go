@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/usagelimit"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/turnqueue"
-	"github.com/botmux/botmux/internal/usagelimit"
 )
 
 func words(p chat.Phrase) string {

@@ -3,9 +3,10 @@ package store
 import (
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/route"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/transcript"
 )
 
@@ -41,8 +42,8 @@ type Card struct {
 	// Items are what each choice of an Offer puts into the inbox.
 	Items map[chat.Choice]Item `json:"items,omitempty"`
 	// Hook is the request of a HookCard, and Caller the process that waits for its answer.
-	Hook   claude.Hook    `json:"hook,omitzero"`
-	Caller claude.Process `json:"caller,omitzero"`
+	Hook   hook.Call        `json:"hook,omitzero"`
+	Caller terminal.Process `json:"caller,omitzero"`
 	// Dialog is the text of a DialogCard. It and a HookCard are void once Claude's status time is no longer Asked.
 	Dialog string    `json:"dialog,omitempty"`
 	Asked  time.Time `json:"asked,omitzero"`

@@ -3,11 +3,11 @@ package store
 import (
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/claude/usagelimit"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/transcript"
-	"github.com/botmux/botmux/internal/usagelimit"
 )
 
 // Phase is where a conversation's process stands.
@@ -35,10 +35,10 @@ type Conversation struct {
 	Workdir string      `json:"workdir"`
 	Model   string      `json:"model,omitempty"`
 
-	Phase    Phase           `json:"phase"`
-	Terminal claude.Terminal `json:"terminal,omitzero"`
-	Trust    rotation.Trust  `json:"trust,omitzero"`
-	Cursor   Cursor          `json:"cursor"`
+	Phase    Phase             `json:"phase"`
+	Terminal terminal.Terminal `json:"terminal,omitzero"`
+	Trust    rotation.Trust    `json:"trust,omitzero"`
+	Cursor   Cursor            `json:"cursor"`
 
 	// Limit is the usage limit in force, and LimitTo where it is told.
 	Limit   usagelimit.Episode `json:"limit,omitzero"`
@@ -89,7 +89,7 @@ func (s *Store) ConversationAt(in chat.ChatID, root chat.MessageID) (*Conversati
 }
 
 // ConversationOf returns the open conversation that is bound to a process, or nil.
-func (s *Store) ConversationOf(p claude.Process) (*Conversation, error) {
+func (s *Store) ConversationOf(p terminal.Process) (*Conversation, error) {
 	return first[Conversation](s, `SELECT doc FROM conversations WHERE pid = ? AND closed = 0 AND doc ->> '$.terminal.started' = ?`, p.PID, p.Started)
 }
 

@@ -3,9 +3,9 @@ package store
 import (
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
-	"github.com/botmux/botmux/internal/route"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/turnqueue"
 )
 
@@ -29,7 +29,7 @@ type Item struct {
 	Created time.Time      `json:"created"`
 	Message chat.Message   `json:"message"`
 	// Pick is the pane that a click chose for /adopt.
-	Pick claude.Terminal `json:"pick,omitzero"`
+	Pick terminal.Terminal `json:"pick,omitzero"`
 
 	// These are set by routing.
 	Conversation chat.ConversationID `json:"conversation,omitempty"`

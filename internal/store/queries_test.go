@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/turnqueue"
 )
@@ -135,7 +135,7 @@ func TestConversationsAreFoundByPlaceProcessAndSession(t *testing.T) {
 		edit(c)
 		f.check(f.Commit(Change{Conversation: c}))
 	}
-	process := claude.Process{PID: 7, Started: "1"}
+	process := terminal.Process{PID: 7, Started: "1"}
 	save("last", "x", func(c *Conversation) { c.Closed = at(20) })
 	save("first", "x", func(c *Conversation) { c.Closed, c.Terminal.Process, c.Limit.Hit = at(1), process, at(0) })
 	f.want("last <nil>", id(f.ConversationAt("chat", "x"))+" "+id(f.ConversationIn("s-last")))
@@ -150,7 +150,7 @@ func TestConversationsAreFoundByPlaceProcessAndSession(t *testing.T) {
 	f.check(f.Commit(Change{Items: []*Item{item("m", "owing", 0, "")}, Cards: []*Card{{Post: chat.PostKey{Conversation: "asking"}}}}))
 
 	f.want("running running running", id(f.ConversationAt("chat", "x"))+" "+id(f.ConversationOf(process))+" "+id(f.ConversationIn("moved")))
-	f.want("<nil><nil><nil>", id(f.ConversationAt("other", "x"))+id(f.ConversationOf(claude.Process{PID: 7, Started: "2"}))+id(f.ConversationIn("s-running")))
+	f.want("<nil><nil><nil>", id(f.ConversationAt("other", "x"))+id(f.ConversationOf(terminal.Process{PID: 7, Started: "2"}))+id(f.ConversationIn("s-running")))
 	f.want("running adopted limited recent idle owing asking", ids(f.Conversations()))
 	f.want("last running adopted limited recent owing asking", ids(f.Unfinished(at(10))))
 	f.want("1 <nil>", fmt.Sprint(f.RunningCount()))
@@ -223,7 +223,7 @@ func TestNoQueryOnAMessagesWayScansATable(t *testing.T) {
 	f.ask(func(tx *Tx) (bool, error) { return tx.Click(chat.Click{}) })
 	f.check(f.Update(func(tx *Tx) error { return errors.Join(tx.Revive("r", at(0)), tx.Listed(chat.Place{}, at(0))) }))
 	f.want("<nil><nil><nil><nil><nil><nil><nil>", ids(f.Unsettled("c"))+ids(f.Unlucky("c"))+ids(f.Watched("c"))+id(f.Item("x"))+id(f.Tagged("c", "t"))+id(f.Card("x"))+
-		id(f.Conversation("c"))+id(f.ConversationAt("a", "b"))+id(f.ConversationOf(claude.Process{}))+id(f.ConversationIn("s")))
+		id(f.Conversation("c"))+id(f.ConversationAt("a", "b"))+id(f.ConversationOf(terminal.Process{}))+id(f.ConversationIn("s")))
 	f.want("0 <nil>0 <nil>false <nil>", fmt.Sprint(f.WaitingCount("c"))+fmt.Sprint(f.RunningCount())+fmt.Sprint(f.IsGuest("ann")))
 	searches := 0
 	for _, statement := range s.statements {

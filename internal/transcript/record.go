@@ -4,6 +4,7 @@
 package transcript
 
 import (
+	"regexp"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -15,6 +16,11 @@ type (
 	// ID is a record's uuid. A fork copies records with their ids.
 	ID string
 )
+
+var uuidPattern = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
+
+// Valid reports whether id is a UUID, and so safe to use in a path.
+func (id SessionID) Valid() bool { return uuidPattern.MatchString(string(id)) }
 
 // Kind says what a record means for a turn.
 type Kind uint8

@@ -21,8 +21,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/lark"
-	"github.com/botmux/botmux/internal/render"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/sandbox/browser"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 )

@@ -18,11 +18,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/claude"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
-	"github.com/botmux/botmux/internal/tmux"
 )
 
 // Owner is the one owner of a rig's bot.
@@ -180,12 +180,12 @@ func (r *Rig) Close() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
-	var doomed []claude.Process
-	family := claude.Census()
+	var doomed []terminal.Process
+	family := terminal.Snapshot()
 	for _, server := range []tmux.Server{tmux.Private(r.StateDir), r.DeskServer()} {
 		panes, _ := server.Panes(ctx) // it may never have run
 		for _, pane := range panes {
-			if process, alive := claude.Identify(pane.PID); alive && !pane.Dead {
+			if process, alive := terminal.Identify(pane.PID); alive && !pane.Dead {
 				doomed = append(doomed, process)
 			}
 		}
@@ -195,7 +195,7 @@ func (r *Rig) Close() error {
 			_ = syscall.Kill(doomed[i].PID, syscall.SIGKILL) // or it has just ended
 		}
 	}
-	for slices.ContainsFunc(doomed, claude.Process.Alive) && ctx.Err() == nil {
+	for slices.ContainsFunc(doomed, terminal.Process.Alive) && ctx.Err() == nil {
 		time.Sleep(5 * time.Millisecond)
 	}
 	_ = tmux.Private(r.StateDir).Command(ctx, "kill-server").Run()

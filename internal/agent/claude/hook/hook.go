@@ -1,0 +1,68 @@
+// Package hook holds the two hooks that botmux gives Claude Code: how they get into
+// its settings, what Claude tells them, and what they answer.
+package hook
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/botmux/botmux/internal/transcript"
+)
+
+// Event says why Claude calls a hook.
+type Event string
+
+// The hooks that botmux has.
+const (
+	PermissionRequest Event = "PermissionRequest"
+	SessionStart      Event = "SessionStart"
+)
+
+// Call is what Claude writes to a hook's standard input.
+type Call struct {
+	Event   Event                `json:"hook_event_name"`
+	Session transcript.SessionID `json:"session_id"`
+	// Dir is where the tool would run. It follows a "cd" in the shell.
+	Dir    string          `json:"cwd,omitempty"`
+	Source string          `json:"source,omitempty"`
+	Tool   string          `json:"tool_name,omitempty"`
+	Input  json.RawMessage `json:"tool_input,omitempty"`
+	// Called is when the hook started, which it adds itself: it may reach the daemon much later.
+	Called time.Time `json:"botmux_called"`
+}
+
+// Cleared reports whether the call names the session that /clear has begun, which a pid file may miss.
+// Any other start may be that of a Claude which ours has launched, and which has no pid file yet.
+func (h Call) Cleared() bool {
+	return h.Event == SessionStart && h.Source == "clear" && h.Session.Valid()
+}
+
+// Decision answers a PermissionRequest. The zero value leaves it to the dialog.
+type Decision struct {
+	Behavior Behavior `json:"behavior,omitempty"`
+	// Message tells the model why it was denied.
+	Message string `json:"message,omitempty"`
+	// Input replaces the tool's. Questions and plans are not settled without it.
+	Input json.RawMessage `json:"updatedInput,omitempty"`
+}
+
+// Behavior is yes or no.
+type Behavior string
+
+// The behaviors.
+const (
+	Allow Behavior = "allow"
+	Deny  Behavior = "deny"
+)
+
+// Output is what the hook prints for Claude.
+func (d Decision) Output() ([]byte, error) {
+	if d.Behavior == "" {
+		return nil, nil
+	}
+	type specific struct {
+		Event    Event    `json:"hookEventName"`
+		Decision Decision `json:"decision"`
+	}
+	return json.Marshal(map[string]specific{"hookSpecificOutput": {PermissionRequest, d}})
+}

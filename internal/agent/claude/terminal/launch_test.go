@@ -1,0 +1,47 @@
+package terminal
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	check(t, err)
+	return string(data)
+}
+
+func TestALaunchMergesTheOperatorsFlagsWithOurs(t *testing.T) {
+	const theirs = `{"permissions":{"allow":["Bash(ls)"],"deny":["Read(.env)"]}}`
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, "my.json"), []byte(theirs), 0o600))
+	for want, c := range map[string]struct {
+		args string
+		Launch
+	}{
+		"claude --model opus --session-id s":        {"--model opus --settings my.json --append-system-prompt Hello.", Launch{}},
+		"claude --verbose --model haiku --resume s": {"--model=opus --settings=" + theirs + " --verbose --append-system-prompt=Hello.", Launch{Resume: true, Model: "haiku"}},
+	} {
+		l := Launcher{StateDir: t.TempDir(), Self: "/bin/botmux", Config: "/c.toml", Command: "claude", Args: strings.Fields(c.args), Env: []string{"A=b"}}
+		c.Name, c.Dir, c.Session, c.Attachments = "c1", dir, "s", "/files"
+		file, err := l.writeOrder(c.Launch)
+		check(t, err)
+		var o order
+		check(t, json.Unmarshal([]byte(read(t, file)), &o))
+		i := slices.Index(o.Argv, "--settings")
+		if strings.Join(o.Argv[:i], " ") != want || len(o.Argv) != i+4 || !strings.HasPrefix(o.Argv[i+3], "Hello.\n\nPeople") || o.Dir != dir || !slices.Equal(o.Env, l.Env) {
+			t.Errorf("%+v", o)
+		}
+		settings := gjson.Get(read(t, o.Argv[i+1]), "[permissions,hooks.PermissionRequest.0.hooks.0.command]").Raw
+		if settings != `[{"allow":["Bash(ls)","Read(//files/**)"],"deny":["Read(.env)"]},"/bin/botmux hook --config /c.toml"]` {
+			t.Errorf("settings: %s", settings)
+		}
+	}
+}

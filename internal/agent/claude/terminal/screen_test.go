@@ -1,0 +1,205 @@
+package terminal
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// recorded returns the captures by name. They were saved without colours, so the one suggestion is dimmed again.
+func recorded(t testing.TB) map[string]string {
+	const suggestion = "Press up to edit queued messages"
+	paths, err := filepath.Glob("../../../../testdata/screens/*.txt")
+	check(t, err)
+	captures := map[string]string{}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		check(t, err)
+		captures[strings.TrimSuffix(filepath.Base(path), ".txt")] = strings.Replace(string(data), suggestion, "\x1b[2m"+suggestion+"\x1b[0m", 1)
+	}
+	return captures
+}
+
+func drawBox(row string) string {
+	return "──────\n" + row + "\n──────\n  ⏸ manual mode on\n"
+}
+
+func box(text string) Screen { return ParseScreen(drawBox("❯\u00a0" + text)) }
+
+func TestOnlyAnEmptyBoxIsPastedInto(t *testing.T) {
+	for move, names := range map[Move]string{
+		DoPaste:   "busy_queued busy_retrying busy_streaming busy_tool idle idle_auto_mode interrupted refusal usage_limit_auto_continue",
+		HoldDraft: "idle_with_draft interrupted_prompt_restored dialog_permission_after_paste",
+		HoldDialog: "dialog_api_key dialog_ask_user_question dialog_bypass_permissions dialog_exit_plan_mode dialog_permission " +
+			"dialog_resume dialog_rewind dialog_rewind_confirm dialog_trust dialog_usage_limit onboarding_offline",
+	} {
+		captures := recorded(t)
+		for name := range strings.FieldsSeq(names) {
+			s := ParseScreen(captures[name])
+			if got := Next(Attempt{Text: "[lark:aaaaaa] hi "}, s, ""); got != move || s.Text() == "" || s.Deferred != strings.HasSuffix(name, "after_paste") {
+				t.Errorf("%s: move %d, want %d; box %q, deferred %t", name, got, move, s.Box, s.Deferred)
+			}
+		}
+	}
+}
+
+// A card that showed the conversation would show its answers a second time.
+func TestAQuestionLeavesOutTheConversation(t *testing.T) {
+	for _, name := range []string{"dialog_permission", "dialog_permission_after_paste"} {
+		got := ParseScreen(recorded(t)[name]).Question()
+		if !strings.HasPrefix(got, " Bash command") || !strings.Contains(got, "Do you want to proceed?") {
+			t.Errorf("%s:\n%s", name, got)
+		}
+	}
+	if got := ParseScreen("an unknown\npanel").Question(); got != "an unknown\npanel" {
+		t.Errorf("what cannot be read is shown as %q", got)
+	}
+}
+
+func TestTheFooterNamesTheMode(t *testing.T) {
+	for name, want := range map[string]string{"idle": "manual mode", "idle_auto_mode": "auto mode", "usage_limit_auto_continue": "manual mode", "dialog_trust": ""} {
+		if got := ParseScreen(recorded(t)[name]).Mode(); got != want {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+}
+
+func TestDialogsOfferAllButWhatCostsMoney(t *testing.T) {
+	for name, c := range map[string]struct{ says, options string }{
+		"api_key":            {"Do you want to use this API key?", "Yes|>No (recommended)"},
+		"ask_user_question":  {"Which colour?", ">Red|Blue|Type something else"},
+		"bypass_permissions": {"WARNING", ">No, exit|Yes, I accept"},
+		"exit_plan_mode":     {"1. Do it", ">Yes, and use auto mode|Yes, manually approve edits|Tell Claude what to change"},
+		"rewind_confirm":     {"Question A2", ">Restore conversation|Summarize from here|Summarize up to here|Never mind"},
+		"trust":              {"/home/dev/proj", ">No, exit|Yes, I trust this folder"},
+		"usage_limit":        {"What do you want", ">Stop and wait for limit to reset|Wait here, then continue automatically at Dec 28, 5:15pm|$Upgrade your plan"},
+		"permission": {"touch f1", ">Yes|Yes, and always allow access to /home/dev/proj from this project|" +
+			"Yes, and switch to auto mode · auto mode handles these prompts for you|No"},
+	} {
+		d := ParseScreen(recorded(t)["dialog_"+name]).Dialog
+		options := slices.Clone(d.Options)
+		for i := range options {
+			if !d.Offered(i) {
+				options[i] = "$" + options[i]
+			}
+			if i == d.Selected {
+				options[i] = ">" + options[i]
+			}
+		}
+		if got := strings.Join(options, "|"); got != c.options || !strings.Contains(d.Text, c.says) || strings.Contains(d.Text, "❯") {
+			t.Errorf("%s: %s\n%s", name, got, d.Text)
+		}
+		if option, ok := d.Trust(); ok != (name == "trust") || ok && option != 1 {
+			t.Errorf("%s: trusts by option %d, %t", name, option, ok)
+		}
+	}
+	for option, want := range map[string]bool{"Switch to extra usage": false, "Turn on /extra-usage": false, "Use credits": false, "Yes, and allow ./billing": true} {
+		if d := (Dialog{Options: []string{option}}); d.Offered(0) != want || d.Offered(1) || d.Offered(-1) {
+			t.Errorf("%q: offered %t", option, d.Offered(0))
+		}
+	}
+}
+
+func TestTheBoxHoldsOurTextAloneOrNot(t *testing.T) {
+	const short, lines = "[lark:aaaaaa] fix the café ", "[lark:aaaaaa] a\nb\nc\nd "
+	end := strings.Repeat("word ", 30)
+	for _, c := range []struct {
+		row, text string
+		want      bool
+	}{
+		{"❯\u00a0" + short, short, true},
+		{"❯\u00a0[lark:aaaaaa] fix the\n  cafe\u0301 \x1b[7m \x1b[0m", short, true},
+		{"❯\u00a0\x1b[38;2;2;2;2m[lark:aaaaaa] \x1b[38;5;2mfix the café", short, true},
+		{"❯\u00a0/clear \x1b[7m[\x1b[0;2mname]\x1b[0m", "/clear ", true},
+		{"❯\u00a0[Pasted text #3 +3 lines]", lines, true},
+		{"❯\u00a0[Pasted text #3]", short + strings.Repeat("x", 800), true},
+		{"❯\u00a0[Image #1][lark:aaaaaa] look", "[lark:aaaaaa] look\n/a.png ", true},
+		{"❯\u00a0" + end, short + end, true},
+		{"❯\u00a0", short, false},
+		{"❯\u00a0\x1b[2m" + short, short, false},
+		{"❯\u00a0[lark:aaaaaa] fix", short, false},
+		{"❯\u00a0draft" + short, short, false},
+		{"❯\u00a0" + short + "draft", short, false},
+		{"❯\u00a0/" + short, short, false},
+		{"!\u00a0" + short, short, false},
+		{"!\u00a0" + end, short + end, false},
+		{"!\u00a0[Pasted text #3 +3 lines]", lines, false},
+		{"❯\u00a0[Pasted text #3]", short, false},
+		{"❯\u00a0[Pasted text #3 +9 lines]", lines, false},
+		{"❯\u00a0[Pasted text #2 +3 lines][Pasted text #3 +3 lines]", lines, false},
+	} {
+		if s := ParseScreen(drawBox(c.row)); !s.HasBox || s.Holds(c.text) != c.want {
+			t.Errorf("%q holds %q: %t", c.row, c.text, !c.want)
+		}
+	}
+}
+
+func TestNextMove(t *testing.T) {
+	const text, old, long = "[lark:aaaaaa] hi ", "[lark:bbbbbb] before ", time.Minute
+	limitMenu, deferred := ParseScreen(recorded(t)["dialog_usage_limit"]), box(text)
+	deferred.Deferred = true
+	for name, c := range map[string]struct {
+		Attempt
+		Screen
+		State
+		Move
+	}{
+		"typed while Claude works":        {Attempt{}, box(""), Busy, DoPaste},
+		"the screen lags behind a dialog": {Attempt{}, box(""), Waiting, HoldDialog},
+		"the limit menu is open":          {Attempt{}, limitMenu, Waiting, HoldDialog},
+		"a menu opens after the paste":    {Attempt{Stage: Pasted, Since: long}, limitMenu, Busy, HoldDialog},
+		"the paste is not drawn yet":      {Attempt{Stage: Pasted}, box(""), Idle, Wait},
+		"the paste was lost":              {Attempt{Stage: Pasted, Since: long}, box(""), Idle, DoPaste},
+		"the paste shows":                 {Attempt{Stage: Pasted}, box(text), Busy, DoEnter},
+		"it shows, but Claude is asking":  {Attempt{Stage: Pasted}, box(text), Waiting, HoldDialog},
+		"the question waits for the box":  {Attempt{Stage: Pasted}, deferred, Waiting, DoEnter},
+		"someone typed into the paste":    {Attempt{Stage: Pasted, Since: long}, box(text + "x"), Idle, HoldDraft},
+		"never pasted again once entered": {Attempt{Stage: Entered, Since: long}, box(""), Idle, Taken},
+		"Enter was lost":                  {Attempt{Stage: Entered, Since: long, Rested: long, Enters: 1}, box(text), Idle, DoEnter},
+		"no second Enter while busy":      {Attempt{Stage: Entered, Since: long, Enters: 1}, box(text), Busy, Wait},
+		"no second Enter into a question": {Attempt{Stage: Entered, Since: long, Held: long, Enters: 1}, deferred, Waiting, HoldDialog},
+		"a crash kept Enter from it":      {Attempt{Stage: Entered, Since: long, Held: long}, deferred, Waiting, DoEnter},
+		"that Enter may be on its way":    {Attempt{Stage: Entered, Since: long}, deferred, Waiting, HoldDialog},
+		"no Enter without end":            {Attempt{Stage: Entered, Since: long, Rested: long, Enters: maxEnters}, box(text), Idle, Wait},
+		"our prompt was put back":         {Attempt{Leftover: old}, box(old), Idle, DoClear},
+		"Ctrl+C would interrupt":          {Attempt{Leftover: old}, box(old), Busy, HoldDraft},
+		"someone has edited it":           {Attempt{Leftover: old}, box(old + "x"), Idle, HoldDraft},
+	} {
+		c.Attempt.Text = text
+		if got := Next(c.Attempt, c.Screen, c.State); got != c.Move {
+			t.Errorf("%s: move %d, want %d", name, got, c.Move)
+		}
+	}
+}
+
+func FuzzScreen(f *testing.F) {
+	const text = "[lark:aaaaaa] hi "
+	f.Add(drawBox("❯\u00a0\x1b[38;5;2m" + text + "\x1b[7m \x1b]8;;x\x07\x1b[0m"))
+	f.Add(" ❯ \u00a0")
+	for _, capture := range recorded(f) {
+		f.Add(longRule.ReplaceAllString(capture, "$1"))
+	}
+	f.Fuzz(func(t *testing.T, capture string) {
+		s := ParseScreen(capture)
+		if d := s.Dialog; d.Selected >= max(1, len(d.Options)) || d.Text != "" && (s.HasBox || d.Options == nil) || !s.HasBox && s.Mode() != "" {
+			t.Fatalf("%+v contradicts itself", s)
+		}
+		for _, stage := range []Stage{Unsent, Pasted, Entered} {
+			move := Next(Attempt{Text: text, Stage: stage, Since: time.Minute, Rested: time.Minute}, s, Idle)
+			ours := strings.HasPrefix(s.Box, "[") && strings.Contains(letters(s.Box), "larkaaaaaa")
+			if move == DoEnter && (stage == Unsent || !ours) || move == DoPaste && (stage == Entered || !s.HasBox || s.Box != "") {
+				t.Fatalf("move %d at stage %d with %q in the box", move, stage, s.Box)
+			}
+		}
+	})
+}

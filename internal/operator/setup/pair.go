@@ -1,0 +1,48 @@
+package setup
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// findOwner waits for whoever sends a one-time code to the bot in a direct chat.
+func (d *dialogue) findOwner(ctx context.Context) error {
+	if d.Owner != "" {
+		return nil
+	}
+	// The lock shows that no daemon is connected, which would take a share of the messages.
+	st, err := store.Open(d.stateDir)
+	if err != nil {
+		return fmt.Errorf("%w; or name the owner with --owner", err)
+	}
+	defer st.Close() //nolint:errcheck // every commit is on disk already
+
+	ctx, found := context.WithCancel(ctx)
+	defer found()
+	code := rand.Text()[:8]
+	var first sync.Once
+	return d.client().Listen(ctx, lark.Handler{
+		Connected: sync.OnceFunc(func() {
+			fmt.Fprintf(d.out, "\nSend this code to the bot in a direct chat, to become its owner: %s\n", code)
+		}),
+		Message: func(m chat.Message) error {
+			// Without this row the daemon would find the message in the chat's history, and give it to Claude.
+			err := st.Update(func(tx *store.Tx) error {
+				_, err := tx.Admit(&store.Item{ID: m.ID, Created: m.Created, Stage: store.Settled, Outcome: chat.Ignored})
+				return err
+			})
+			if err == nil && m.Direct && !m.FromBot && strings.EqualFold(strings.TrimSpace(m.Text), code) {
+				first.Do(func() { d.Owner = string(m.Sender) })
+				found()
+			}
+			return err
+		},
+	})
+}

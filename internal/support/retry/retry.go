@@ -1,0 +1,29 @@
+// Package retry has the one backoff by which botmux waits between attempts.
+package retry
+
+import (
+	"context"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+// Backoff returns pauses that double from first up to longest. Each varies by a
+// quarter, so that callers which failed together drift apart.
+func Backoff(first, longest time.Duration) backoff.BackOff {
+	return &backoff.ExponentialBackOff{
+		InitialInterval:     first,
+		MaxInterval:         longest,
+		Multiplier:          2,
+		RandomizationFactor: 0.25,
+	}
+}
+
+// Sleep waits for d. It returns the error of ctx if that has ended.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
+}
