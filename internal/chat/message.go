@@ -1,7 +1,7 @@
-// Package chat holds the words that the Lark side and the Claude side share:
-// ids, what people send, and what botmux sends back. It depends on nothing else
-// of ours. Messages and posts are stored as JSON, so their field tags are part
-// of the state format.
+// Package chat holds the words that a front and its hosts share: ids, what people
+// send, the inputs that go down to a conversation, and the replies and updates that
+// come back. It depends on nothing else of ours. Its types are stored and sent as
+// JSON, so their field tags are part of the state format.
 package chat
 
 import "time"
@@ -11,14 +11,14 @@ type (
 	UserID string
 	// ChatID names a direct chat or a group.
 	ChatID string //nolint:revive // one of several kinds of id
-	// MessageID names one Lark message. It is the key of the inbox.
+	// MessageID names one Lark message.
 	MessageID string
 	// ThreadID is Lark's own name for a thread. It serves only to list the thread:
 	// conversations are bound to a thread by its root message.
 	ThreadID string
 	// ReactionID names a reaction of ours, which is needed to remove it.
 	ReactionID string
-	// ConversationID names one Claude process and the place that talks to it.
+	// ConversationID names one agent process and the place that talks to it.
 	// It outlives /clear and every restart.
 	ConversationID string
 )

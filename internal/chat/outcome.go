@@ -12,24 +12,30 @@ const (
 	Failed      Outcome = "failed"
 )
 
-// How a typed message ends without a turn. If its tag turns up later, it still gets its answer.
+// How a message that was given to the agent ends without a turn. If it turns up later, it still gets its answer.
 const (
-	Unconfirmed Outcome = "unconfirmed" // Enter was due, and the transcript never showed it
+	Unconfirmed Outcome = "unconfirmed" // the agent never showed that it has it
 	Withdrawn   Outcome = "withdrawn"   // pulled back at the terminal
-	Blocked     Outcome = "blocked"     // by one of Claude's hooks
-	Lost        Outcome = "lost"        // Claude's process ended
+	Blocked     Outcome = "blocked"     // by a hook of the agent's
+	Lost        Outcome = "lost"        // the agent's process ended
 )
 
-// How a message ends without being typed as a prompt.
+// How a message ends without being given to the agent as a prompt.
 const (
 	Obeyed   Outcome = "obeyed"  // it was a command
 	Refused  Outcome = "refused" // and the sender was told why
 	TooOld   Outcome = "too_old"
 	Recalled Outcome = "recalled"
+	Returned Outcome = "returned" // by a closed conversation, for the front to route anew
 	Stray    Outcome = "stray"    // said in a thread that has no conversation
 	Ignored  Outcome = "ignored"  // not for the bot, or from a stranger
 	Stranger Outcome = "stranger" // from a stranger, who was told their id
 )
+
+// MayStillRun reports whether a message with this outcome can yet turn up in a turn.
+func (o Outcome) MayStillRun() bool {
+	return o == Unconfirmed || o == Withdrawn || o == Blocked || o == Lost
+}
 
 // State is what a conversation is doing, as people and scripts are told.
 type State string
@@ -42,4 +48,18 @@ const (
 	Working  State = "working"
 	Waiting  State = "waiting" // for a person to answer a question
 	Limited  State = "limited"
+	Broken   State = "broken" // a fault in botmux or in its stored state has stopped it
 )
+
+var stateNames = map[State]Say{
+	Asleep:   SayStateAsleep,
+	Starting: SayStateStarting,
+	Idle:     SayStateIdle,
+	Working:  SayStateWorking,
+	Waiting:  SayStateWaiting,
+	Limited:  SayStateLimited,
+	Broken:   SayStateBroken,
+}
+
+// InWords is the state as an argument of a phrase.
+func (s State) InWords() Arg { return Arg{Phrase: stateNames[s].With()} }

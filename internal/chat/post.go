@@ -10,17 +10,31 @@ type Target struct {
 	Root MessageID `json:"root,omitempty"`
 }
 
+// WithoutAnchor is where a reply can go once the message ReplyTo has been
+// recalled. It reports false if the whole thread has gone with that message.
+func (t Target) WithoutAnchor() (Target, bool) {
+	wasRoot := t.Root == t.ReplyTo
+	t.ReplyTo = t.Root
+	return t, !wasRoot
+}
+
 // Topic is what a post is about: a turn's id, a message's or a card's.
 type Topic string
 
 // PostKind tells apart the posts on one topic.
 type PostKind string
 
+// The common kinds of post. Others are named after an outcome or a sentence.
+const (
+	PostReply PostKind = "reply"
+	PostCard  PostKind = "card"
+)
+
 // PostKey identifies a post for ever: storing the same key again changes nothing.
 type PostKey struct {
-	Conversation ConversationID // empty for a reply that belongs to none
-	Topic        Topic
-	Kind         PostKind
+	Conversation ConversationID `json:"conversation,omitempty"` // empty for a reply that belongs to none
+	Topic        Topic          `json:"topic"`
+	Kind         PostKind       `json:"kind"`
 }
 
 // Op is what a post does at Lark.
@@ -34,14 +48,19 @@ const (
 	OpUnreact Op = "unreact" // removes the reaction that the post Of made
 )
 
-// Post is one row of the outbox.
+// Post is one thing to do in a chat.
 type Post struct {
-	Key PostKey
-	Op  Op
+	Key PostKey `json:"key"`
+	Op  Op      `json:"op"`
 	// Of is the earlier post, of the same conversation and topic, that this one changes.
-	Of    PostKind
-	To    Target
-	Reply Reply
+	Of    PostKind `json:"of,omitempty"`
+	To    Target   `json:"to"`
+	Reply Reply    `json:"reply,omitzero"`
+}
+
+// Send is the post of a new message.
+func Send(key PostKey, to Target, reply Reply) Post {
+	return Post{Key: key, Op: OpSend, To: to, Reply: reply}
 }
 
 // BodyType is Lark's msg_type.

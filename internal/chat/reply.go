@@ -43,6 +43,8 @@ type Button struct {
 	Tone   Tone   `json:"tone,omitempty"`
 	Card   CardID `json:"card"`
 	Choice Choice `json:"choice"`
+	// Requires has lists of field names. A click counts only if one field of each list is filled in.
+	Requires [][]string `json:"requires,omitempty"`
 }
 
 // Field is a form's input: free text, or a choice among Options.
@@ -92,6 +94,17 @@ func (r Reply) Add(s Say, args ...Arg) Reply {
 	r.Blocks = append(slices.Clip(r.Blocks), Block{Phrase: s.With(args...)})
 	return r
 }
+
+// AddCode returns r with a block of verbatim text, unless that is empty.
+func (r Reply) AddCode(code string) Reply {
+	if code != "" {
+		r.Blocks = append(slices.Clip(r.Blocks), Block{Code: code})
+	}
+	return r
+}
+
+// Span is an argument that shows a length of time, of a second at least.
+func Span(d time.Duration) Arg { return Arg{Span: max(d.Round(time.Second), time.Second)} }
 
 // Number is an argument in decimal.
 func Number[N int | int64](n N) Arg { return Text(strconv.FormatInt(int64(n), 10)) }

@@ -73,13 +73,16 @@ const (
 
 // The process and its session.
 const (
-	SayDied       Say = "died"
-	SayNoStart    Say = "no_start"
-	SayExited     Say = "exited"
-	SayEnded      Say = "ended"
-	SayUnreadable Say = "unreadable"
-	SayAmbiguous  Say = "ambiguous"
-	SayClash      Say = "clash"
+	SayDied         Say = "died"
+	SayNoStart      Say = "no_start"
+	SayExited       Say = "exited"
+	SayEnded        Say = "ended"
+	SayUnreadable   Say = "unreadable"
+	SayAmbiguous    Say = "ambiguous"
+	SayClash        Say = "clash"
+	SayDirGone      Say = "dir_gone"
+	SayDirForbidden Say = "dir_forbidden"
+	SayBroken       Say = "broken"
 )
 
 // Commands.
@@ -108,6 +111,7 @@ const (
 	SayStateIdle      Say = "state_idle"
 	SayStateWorking   Say = "state_working"
 	SayStateWaiting   Say = "state_waiting"
+	SayStateBroken    Say = "state_broken"
 	SayStateLimited   Say = "state_limited"
 	SayAsleep         Say = "asleep"
 	SayNoScreen       Say = "no_screen"
@@ -121,6 +125,7 @@ const (
 	SayDetached       Say = "detached"
 	SayCleared        Say = "cleared"
 	SayModelSet       Say = "model_set"
+	SayMoved          Say = "moved"
 	SayRan            Say = "ran"
 )
 

@@ -145,6 +145,20 @@ var texts = map[chat.Say]text{
 		"Claude's process has ended. The next message resumes the same session.",
 		"Claude 的进程已结束。下一条消息会恢复同一个会话。",
 	},
+	chat.SayDirGone: {
+		"Claude was not started, because its directory {1} is gone. Send /cd with a directory below {2}, or /close.",
+		"Claude 未启动：它的目录 {1} 已不存在。请用 /cd 切换到 {2} 之下的目录，或用 /close 结束对话。",
+	},
+	chat.SayDirForbidden: {
+		"This conversation's directory {1} is outside the allowed directories, so nothing was run. Send /cd with a directory below {2}, or /close.",
+		"本对话的目录 {1} 不在允许的目录范围内，因此没有执行。请用 /cd 切换到 {2} 之下的目录，或用 /close 结束对话。",
+	},
+	chat.SayBroken: {
+		"This conversation has stopped because of a fault in botmux. Its messages are kept. The operator can run botmux status to see why. Meanwhile, /new starts another.",
+		"botmux 出现故障，本对话已暂停，消息都已保留。管理员可运行 botmux status 查看原因。在此期间可用 /new 另开一个对话。",
+	},
+	chat.SayStateBroken: {"stopped by a fault", "因故障暂停"},
+	chat.SayMoved:       {"Moved to {1}.", "已切换到 {1}。"},
 	chat.SayNoStart: {
 		"Claude could not be started. The operator can run botmux doctor to see why.",
 		"Claude 无法启动。管理员可运行 botmux doctor 查看原因。",
@@ -304,14 +318,14 @@ var texts = map[chat.Say]text{
 	chat.SayAllow:       {"Allow", "允许"},
 	chat.SayAllowAlways: {"Allow for this conversation", "本对话内都允许"},
 	chat.SayAlwaysCommand: {
-		"“For this conversation” covers this exact command.",
-		"“本对话内”仅指这条完全相同的命令。",
+		"“For this conversation” covers this exact command, in this directory.",
+		"“本对话内”仅指在当前目录下执行这条完全相同的命令。",
 	},
 	chat.SayAlwaysFile: {
-		"“For this conversation” covers doing this to this file.",
-		"“本对话内”指对这个文件的同类操作。",
+		"“For this conversation” covers doing this to this file, from this directory.",
+		"“本对话内”指在当前目录下对这个文件的同类操作。",
 	},
-	chat.SayAlwaysTool:      {"“For this conversation” covers every use of {1}.", "“本对话内”指 {1} 的所有调用。"},
+	chat.SayAlwaysTool:      {"“For this conversation” covers every use of {1} in this directory.", "“本对话内”指在当前目录下对 {1} 的所有调用。"},
 	chat.SayDeny:            {"Deny", "拒绝"},
 	chat.SayReason:          {"Reason, if you deny (optional)", "拒绝的理由（可选）"},
 	chat.SayApprove:         {"Approve", "批准"},

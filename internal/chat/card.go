@@ -1,0 +1,143 @@
+package chat
+
+import (
+	"slices"
+	"strings"
+)
+
+// Need says who may press a card's buttons. The front compares it with a
+// person's role at the time of the click.
+type Need string
+
+// The needs.
+const (
+	NeedUser     Need = "user"
+	NeedApprover Need = "approver"
+	NeedOwner    Need = "owner"
+)
+
+// Card is a reply with buttons. Only one click on it ever counts.
+type Card struct {
+	ID    CardID  `json:"id"`
+	Post  PostKey `json:"post"`
+	To    Target  `json:"to"`
+	Reply Reply   `json:"reply"`
+	Need  Need    `json:"need"`
+	// For, if set, is the only person besides the owners who may click.
+	For UserID `json:"for,omitempty"`
+	// Offer is set if a click sends a message anew. Any other click goes to the card's conversation.
+	Offer *Offer `json:"offer,omitempty"`
+}
+
+// Offer lets a person send an earlier message anew, with the same checks as a new one.
+type Offer struct {
+	Input InputKey `json:"input"`
+	// Prompt, if set, is sent as plain text in place of the message's own words.
+	// They differ for "/new DIR PROMPT", whose conversation exists by then.
+	Prompt *string `json:"prompt,omitempty"`
+	// Picks has the choices that send the message, and for /adopt the agent that each one picks.
+	Picks map[Choice]Pick `json:"picks"`
+}
+
+// OnlyChoice is the choice of a card that has one button.
+const OnlyChoice Choice = "go"
+
+// NewCard puts the card's id on every button of the reply.
+func NewCard(id CardID, in ConversationID, to Target, need Need, reply Reply) Card {
+	post := PostKey{Conversation: in, Topic: Topic(id), Kind: PostCard}
+	return Card{ID: id, Post: post, To: to, Need: need, Reply: reply.forCard(id)}
+}
+
+// NewResendCard tells a sender that their message did not run, with a button to send it again.
+func NewResendCard(id CardID, input Input, why Reply) Card {
+	card := NewCard(id, input.Conversation, input.To, NeedUser, why.WithButton(SaySendAgain))
+	card.For = input.From.User
+	card.Offer = &Offer{Input: input.Key, Picks: map[Choice]Pick{OnlyChoice: input.Pick}}
+	if input.Kind == InputPrompt {
+		card.Offer.Prompt = &input.Text
+	}
+	return card
+}
+
+// Send is the post that shows the card.
+func (c Card) Send() Post { return Send(c.Post, c.To, c.Reply) }
+
+// Patch is the post that quietly replaces what the card shows. Each patch of a card needs a name of its own.
+func (c Card) Patch(name PostKind, reply Reply) Post {
+	key := c.Post
+	key.Kind += "/" + name
+	return Post{Key: key, Op: OpPatch, Of: c.Post.Kind, To: c.To, Reply: reply.forCard(c.ID)}
+}
+
+// Close is the post that gives the card its last form.
+func (c Card) Close(last Reply) Post { return c.Patch("spent", last) }
+
+// WithButton gives a reply its one button.
+func (r Reply) WithButton(label Say) Reply {
+	r.Buttons = []Button{{Label: label.With(), Choice: OnlyChoice}}
+	return r
+}
+
+// forCard returns a copy of r whose buttons carry the card's id.
+func (r Reply) forCard(id CardID) Reply {
+	r.Buttons = buttonsFor(id, r.Buttons)
+	r.Blocks = slices.Clone(r.Blocks)
+	for i := range r.Blocks {
+		r.Blocks[i].Buttons = buttonsFor(id, r.Blocks[i].Buttons)
+	}
+	return r
+}
+
+func buttonsFor(id CardID, buttons []Button) []Button {
+	buttons = slices.Clone(buttons)
+	for i := range buttons {
+		buttons[i].Card = id
+	}
+	return buttons
+}
+
+// Button returns the button that has a choice, if r has one.
+func (r Reply) Button(choice Choice) (Button, bool) {
+	buttons := slices.Clone(r.Buttons)
+	for _, block := range r.Blocks {
+		buttons = append(buttons, block.Buttons...)
+	}
+	for _, button := range buttons {
+		if button.Choice == choice {
+			return button, true
+		}
+	}
+	return Button{}, false
+}
+
+// Closed returns r with nothing left to press, and with the reason for that at its top.
+func (r Reply) Closed(reason Phrase) Reply {
+	closed := Reply{Title: r.Title, Blocks: []Block{{Phrase: reason}}}
+	for _, block := range r.Blocks {
+		block.Buttons = nil
+		closed.Blocks = append(closed.Blocks, block)
+	}
+	return closed
+}
+
+// Chosen says who pressed which of r's buttons.
+func (r Reply) Chosen(click Click) Phrase {
+	button, _ := r.Button(click.Choice)
+	return SayChose.With(Arg{Person: click.By}, Arg{Phrase: button.Label})
+}
+
+// Field returns what was entered in one field of the form.
+func (c Click) Field(name string) string {
+	return strings.TrimSpace(strings.Join(c.Fields[name], " "))
+}
+
+// Completes reports whether the click comes with all the fields that the button requires.
+func (c Click) Completes(button Button) bool {
+	isFilled := func(name string) bool { return c.Field(name) != "" }
+	for _, alternatives := range button.Requires {
+		if !slices.ContainsFunc(alternatives, isFilled) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,73 @@
+package chat
+
+// Verb names a chat command.
+type Verb string
+
+// The commands. Any other /word is text for the agent.
+const (
+	VerbHelp    Verb = "help"
+	VerbList    Verb = "list"
+	VerbAllow   Verb = "allow"
+	VerbRevoke  Verb = "revoke"
+	VerbNew     Verb = "new"
+	VerbAdopt   Verb = "adopt"
+	VerbStatus  Verb = "status"
+	VerbScreen  Verb = "screen"
+	VerbStop    Verb = "stop"
+	VerbRestart Verb = "restart"
+	VerbClose   Verb = "close"
+	VerbDetach  Verb = "detach"
+	VerbClear   Verb = "clear"
+	VerbCompact Verb = "compact"
+	VerbModel   Verb = "model"
+	VerbCd      Verb = "cd"
+)
+
+// Command is a verb and the words that followed it. The zero value means plain text.
+type Command struct {
+	Verb Verb   `json:"verb"`
+	Args string `json:"args,omitempty"`
+}
+
+// Scope says who carries a command out, and when.
+type Scope uint8
+
+// The scopes.
+const (
+	ScopeFront     Scope = iota + 1 // the front answers it, with no conversation
+	ScopeOpening                    // it opens a conversation
+	ScopeImmediate                  // it overtakes the messages that wait in its conversation
+	ScopeQueued                     // it waits behind them, until the agent is idle
+)
+
+// Rules say how a command may be used.
+type Rules struct {
+	Scope      Scope
+	OwnersOnly bool
+	TakesArgs  bool
+}
+
+var rules = map[Verb]Rules{
+	VerbHelp:    {Scope: ScopeFront, TakesArgs: true},
+	VerbList:    {Scope: ScopeFront},
+	VerbAllow:   {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
+	VerbRevoke:  {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
+	VerbNew:     {Scope: ScopeOpening, TakesArgs: true},
+	VerbAdopt:   {Scope: ScopeOpening, TakesArgs: true, OwnersOnly: true},
+	VerbStatus:  {Scope: ScopeImmediate},
+	VerbScreen:  {Scope: ScopeImmediate},
+	VerbStop:    {Scope: ScopeImmediate, TakesArgs: true},
+	VerbRestart: {Scope: ScopeImmediate},
+	VerbClose:   {Scope: ScopeImmediate},
+	VerbDetach:  {Scope: ScopeImmediate},
+	VerbClear:   {Scope: ScopeQueued},
+	VerbCompact: {Scope: ScopeQueued, TakesArgs: true},
+	VerbModel:   {Scope: ScopeQueued, TakesArgs: true},
+	VerbCd:      {Scope: ScopeQueued, TakesArgs: true},
+}
+
+// Rules returns the verb's rules. They are zero for a word that is no command.
+func (v Verb) Rules() Rules { return rules[v] }
+
+// IsKnown reports whether v names a command.
+func (v Verb) IsKnown() bool { return v.Rules().Scope != 0 }

@@ -1,0 +1,69 @@
+package chat
+
+import "time"
+
+// InputKey identifies an input for ever. For a Lark message it is the message's
+// id, and for a click the card's.
+type InputKey string
+
+// Principal is the person on whose behalf an input acts, with the rights that
+// the front found them to have.
+type Principal struct {
+	User UserID `json:"user"`
+	// Owner says that the person may use an adopted pane, and name files for the agent to read.
+	Owner bool `json:"owner,omitempty"`
+}
+
+// InputKind says what an input asks of its conversation.
+type InputKind string
+
+// The kinds of input.
+const (
+	InputPrompt  InputKind = "prompt"  // Text is for the agent
+	InputCommand InputKind = "command" // Command is to be carried out
+	InputClick   InputKind = "click"   // Click was made on one of the conversation's cards
+	InputRecall  InputKind = "recall"  // the input About was taken back
+	InputExtras  InputKind = "extras"  // Extras were fetched for the input About
+)
+
+// Input is one thing that a front hands to a conversation. It says nothing of
+// where it came from: a host cannot tell a Lark message from any other source.
+type Input struct {
+	Key          InputKey       `json:"key"`
+	Conversation ConversationID `json:"conversation"`
+	Kind         InputKind      `json:"kind"`
+	Created      time.Time      `json:"created"`
+	From         Principal      `json:"from"`
+	// To is where the replies to this input go.
+	To Target `json:"to"`
+	// Home is set on the input that opens a conversation. Replies that answer no input go there.
+	Home Target `json:"home,omitzero"`
+
+	Text string `json:"text,omitempty"`
+	// HasExtras says that the front can fetch more for this prompt, such as files or a quotation.
+	HasExtras bool    `json:"has_extras,omitempty"`
+	Command   Command `json:"command,omitzero"`
+	// Pick is the running agent that a person chose for /adopt.
+	Pick   Pick     `json:"pick,omitempty"`
+	Click  Click    `json:"click,omitzero"`
+	About  InputKey `json:"about,omitempty"`
+	Extras Extras   `json:"extras,omitzero"`
+}
+
+// Pick names one running agent that could be adopted. Only its host can read it.
+type Pick string
+
+// Extras are the parts of a message beside its text.
+type Extras struct {
+	Quoted    []string `json:"quoted,omitempty"`
+	Forwarded []string `json:"forwarded,omitempty"`
+	// Files are the paths of the saved attachments.
+	Files []string `json:"files,omitempty"`
+	// Missing names what could not be read.
+	Missing []string `json:"missing,omitempty"`
+}
+
+// HasContent reports whether anything could be read.
+func (e Extras) HasContent() bool {
+	return len(e.Quoted) > 0 || len(e.Forwarded) > 0 || len(e.Files) > 0
+}

@@ -1,0 +1,36 @@
+package chat
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Clip cuts text to at most limit characters, and shows that it did.
+func Clip(text string, limit int) string {
+	characters := 0
+	for offset := range text {
+		if characters == limit {
+			return text[:offset] + "…"
+		}
+		characters++
+	}
+	return text
+}
+
+// IsBlank reports whether text holds nothing but white space and control characters.
+func IsBlank(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsControl(r) })
+}
+
+// IsInvisible reports whether r is white space, or a character of no width that came with a paste.
+func IsInvisible(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+
+// CutWord splits text into its first word and the rest.
+func CutWord(text string) (word, rest string) {
+	text = strings.TrimFunc(text, IsInvisible)
+	end := strings.IndexFunc(text, IsInvisible)
+	if end < 0 {
+		return text, ""
+	}
+	return text[:end], strings.TrimFunc(text[end:], IsInvisible)
+}
