@@ -1,0 +1,79 @@
+// Package agent says what botmux needs of a coding agent, such as Claude Code.
+// It speaks of inputs, turns and questions. How an agent is driven, by a screen
+// and a transcript or by a protocol, is known only to that agent's own packages.
+//
+// An agent reports facts and performs effects. It decides nothing about the
+// chat. Package agenttest has the contract that every agent must pass.
+package agent
+
+import (
+	"context"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/wakeup"
+)
+
+// Agent is one kind of coding agent on this machine. It is safe for concurrent use.
+type Agent interface {
+	// Open returns the driver for a conversation, which goes on from the checkpoint.
+	// An empty checkpoint begins a new session. The driver raises changed when a
+	// report may have news. Open starts no process.
+	Open(id chat.ConversationID, from Checkpoint, changed wakeup.Signal) (Driver, error)
+
+	// Discover lists the agents that people have started themselves. A target,
+	// as a person wrote it after /adopt, narrows the list.
+	Discover(ctx context.Context, target string) []Candidate
+	// Adopt prepares to follow a candidate from its present turn on. It changes nothing.
+	Adopt(ctx context.Context, pick chat.Pick) (Adoption, error)
+
+	// Launched lists the conversations for which a process was launched and not yet released.
+	Launched() []chat.ConversationID
+	// Discard ends the process that was launched for a conversation which no longer exists.
+	Discard(ctx context.Context, id chat.ConversationID) error
+}
+
+// Driver drives the agent of one conversation. One goroutine uses it at a time.
+//
+// The caller commits a report's checkpoint together with all that it made of the
+// report's events. If that fails, it closes the driver and opens another from the
+// last committed checkpoint, which reports the same events again.
+type Driver interface {
+	// Observe reports how things stand. It changes nothing that a person could see.
+	Observe(ctx context.Context, now time.Time, query Query) Report
+	// Do performs an effect. An error is only for the log: the next report shows what came of it.
+	Do(ctx context.Context, effect Effect) error
+	// Close lets go of the driver's resources. The agent's process lives on.
+	Close()
+}
+
+type (
+	// Checkpoint is all that a driver needs to go on after a restart. Only its agent can read it.
+	Checkpoint string
+	// SessionID names one history of an agent. A conversation moves to another on /clear or /resume.
+	SessionID string
+	// ProcessID names a process, and is never reused.
+	ProcessID string
+)
+
+// Candidate is a running agent that could be adopted.
+type Candidate struct {
+	Pick    chat.Pick
+	Process ProcessID
+	Session SessionID
+	// Address is where the person finds it, such as the tmux pane "work:0.1".
+	Address   string
+	Title     string
+	Directory string
+	Activity  Activity
+	// Began is when its session began, and Changed when its activity last changed.
+	Began, Changed time.Time
+}
+
+// Adoption is what a conversation needs to take over a candidate.
+type Adoption struct {
+	Checkpoint Checkpoint
+	Session    SessionID
+	// LastTurn is the latest turn that was answered, if there is one.
+	LastTurn *Turn
+}

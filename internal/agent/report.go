@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// Query tells a driver what the conversation has given to the agent, and which
+// of the costlier facts it wants to know.
+type Query struct {
+	// Given are the inputs from Staged on that have not been answered.
+	Given []Input
+	// Next is the input whose turn it is, if it may go now.
+	Next *Input
+
+	// SkipDialogs says that nobody in the chat waits for the agent, so that
+	// questions of the kind Dialog need not be looked for.
+	SkipDialogs bool
+	// Terminal and Watchers ask for those fields of the report.
+	Terminal, Watchers bool
+}
+
+// Report is how things stand with one conversation's agent.
+type Report struct {
+	// Events are what has happened since the last report, in order.
+	Events []Event
+	// Checkpoint lies behind those events. It changes only when it has to be committed.
+	Checkpoint Checkpoint
+
+	Process Process
+	Session SessionID
+	// MovedTo is a session that the agent has gone to. The driver reads nothing
+	// of it, and takes no input, until it is told to Follow.
+	MovedTo SessionID
+
+	Activity Activity
+	// QuietSince is the time since which the agent is known to have had nothing to do, or zero.
+	QuietSince time.Time
+	// Settling says that the agent has yet to react to an input or an interrupt.
+	// An Interrupt now would miss, or would mean something else.
+	Settling bool
+	// Turn is the open turn, or nil.
+	Turn *Turn
+
+	// Questions are all that are open, unless QuestionsUnknown says that this cannot be told just now.
+	Questions        []Question
+	QuestionsUnknown bool
+	// Delivery is about a submitted input that needs attention, or else about Query.Next.
+	// It is nil if the driver has not looked yet.
+	Delivery *Delivery
+
+	Terminal Terminal
+	// Unwatched says that it is certain that no person has the agent in their terminal.
+	Unwatched bool
+
+	// Wake is when to observe again at the latest, or zero.
+	Wake time.Time
+}
+
+// Process describes the agent's process.
+type Process struct {
+	State ProcessState
+	ID    ProcessID
+	// Directory is where it works, if that is known.
+	Directory string
+	// PID, Socket and Pane tell a person how to attach to it in tmux.
+	PID          int
+	Socket, Pane string
+}
+
+// ProcessState is how far a process has come.
+type ProcessState uint8
+
+// The states of a process.
+const (
+	NoProcess ProcessState = iota
+	Starting               // it takes no input yet, but may ask questions
+	Running
+	Exited // all that it did has been reported; it stays Exited until Release
+)
+
+// Activity is what a running agent is doing. It is empty if the agent does not say.
+type Activity string
+
+// The activities.
+const (
+	Idle       Activity = "idle"
+	Background Activity = "background" // no turn runs, but a command that it started does
+	Working    Activity = "working"
+	Asking     Activity = "asking"
+)
+
+// AtRest reports whether no turn is running.
+func (a Activity) AtRest() bool { return a == Idle || a == Background }
+
+// Terminal is what a person at the agent's terminal would see. Its fields are empty if that cannot be read.
+// After an exit, Text has the process's last words, whether they were asked for or not.
+type Terminal struct {
+	Text string
+	// Mode is the permission mode, in the agent's own words.
+	Mode string
+}
+
+// EventKind says what has happened.
+type EventKind string
+
+// The events about one Input.
+const (
+	InputQueued       EventKind = "queued"
+	InputInTurn       EventKind = "in_turn"
+	InputWithdrawn    EventKind = "withdrawn"     // a person pulled it back at the terminal
+	InputBlocked      EventKind = "blocked"       // the agent refused it, for the reason in Text
+	InputNotSubmitted EventKind = "not_submitted" // its first Submit was certainly not performed
+	InputUntraceable  EventKind = "untraceable"   // it shows in several sessions, and none can be followed
+	CommandDone       EventKind = "command_done"  // Text is what the command printed
+)
+
+// The other events.
+const (
+	TurnEnded         EventKind = "turn_ended"
+	WillResume        EventKind = "will_resume" // the agent will go on by itself once its usage limit resets
+	AnswersUnreadable EventKind = "unreadable"  // for the reason in Text; they are reported once that is mended
+)
+
+// Event is something that happened once, and that the conversation has to store.
+type Event struct {
+	Kind  EventKind
+	Input chat.InputKey
+	Text  string
+	Turn  *Turn // of TurnEnded
+}
