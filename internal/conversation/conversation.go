@@ -1,0 +1,160 @@
+// Package conversation makes every decision about one conversation. It has no
+// I/O, goroutine or clock.
+//
+// The caller runs a loop: it observes, calls Step, commits the plan's Change,
+// and only then performs the plan's effects. After a crash or an error at any
+// point, it loads what was committed and starts the same loop again. There is no
+// other way to recover, and none is needed.
+//
+// A State is made of small machines, each with named states and its own
+// transitions: the Process, each Input, each Question, the Hold and the usage
+// Limit. The rules that join them are the functions which Step calls in turn.
+package conversation
+
+import (
+	"slices"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// State is all that is known of a conversation between two steps.
+// Its exported fields are stored.
+type State struct {
+	Record Record
+	// Inputs are those that are not settled, and those that may still run; oldest first.
+	// The caller loads all but the Stored ones, which it passes as arrivals.
+	Inputs []Input
+	Cards  Cards
+	Grants []Grant
+
+	hold Hold
+	// clashTold is the other conversation's session of which the thread was last told.
+	clashTold agent.SessionID
+}
+
+// Record is the part of a state that is stored as one row.
+type Record struct {
+	ID chat.ConversationID
+	// Home is where replies go that answer no input.
+	Home chat.Target
+	// Adopted says that a person started the agent, and botmux never stops it.
+	Adopted bool
+	Model   string
+	// ChosenDir is the directory that was chosen from the chat, by /new or /cd.
+	// Workdir is where the agent works, which may have moved on by itself.
+	ChosenDir, Workdir string
+	// Active is when the conversation was last used, and Closed when it ended.
+	Active, Closed time.Time
+
+	Process Process
+	Limit   Limit
+
+	// These are copied from the agent's reports.
+	Session    agent.SessionID
+	ProcessID  agent.ProcessID
+	Checkpoint agent.Checkpoint
+}
+
+// Cards are the cards that a conversation keeps up to date.
+type Cards struct {
+	Questions []Question
+	Progress  ProgressCard
+	Hold      HoldCard
+	// Continue offers to take up work that an error or a limit cut short. It is nil if there is none.
+	Continue *chat.Card
+}
+
+func (c Cards) equal(other Cards) bool {
+	return slices.Equal(c.Questions, other.Questions) &&
+		c.Progress == other.Progress &&
+		c.Hold == other.Hold &&
+		c.Continue == other.Continue
+}
+
+// Grant is a kind of request that a person has allowed for the rest of the conversation, in one directory.
+type Grant struct {
+	Directory string
+	Action    string
+}
+
+// New returns the state of a conversation that the first of its inputs is yet to open.
+func New(id chat.ConversationID) State {
+	return State{Record: Record{ID: id, Process: Process{Phase: Unopened}}}
+}
+
+// Step decides what to do about one observation. It leaves the given state unchanged.
+func Step(now time.Time, before State, seen Observation) (State, Plan) {
+	s := newStep(now, before, seen)
+	if s.process().Phase == Unopened {
+		receiveInputs(s)
+		open(s)
+		return s.finish(before)
+	}
+
+	takeReport(s)
+	receiveInputs(s)
+	screenInputs(s)
+	runCommands(s)
+	followLimit(s)
+	manageProcess(s)
+	followSession(s)
+	giveUpOnUnconfirmed(s)
+	handleQuestions(s)
+	showProgress(s)
+	handleContinueCard(s)
+	deliverNext(s)
+	dropLateClicks(s)
+	returnInputsAfterClose(s)
+	return s.finish(before)
+}
+
+// Query is what to ask the agent for the next observation.
+func (s State) Query(look Look) agent.Query {
+	query := agent.Query{SkipDialogs: look.SkipDialogs, Terminal: look.Terminal, Watchers: look.Watchers}
+	for _, input := range s.Inputs {
+		if input.wasGiven() {
+			query.Given = append(query.Given, input.forAgent())
+		}
+		if input.Key() == look.Next.Input {
+			next := input.forAgent()
+			if look.Next.Directory != "" {
+				next.Command.Args = look.Next.Directory
+			}
+			query.Next = &next
+		}
+	}
+	return query
+}
+
+// Status is what the conversation is doing, as people are told.
+func (s State) Status(now time.Time, activity agent.Activity) chat.State {
+	switch {
+	case s.Record.Limit.holdsMessages(now) && activity != agent.Working:
+		return chat.Limited
+	case s.Record.Process.isComingUp():
+		return chat.Starting
+	case !s.Record.Process.exists():
+		return chat.Asleep
+	}
+	return statusOf(activity)
+}
+
+func statusOf(activity agent.Activity) chat.State {
+	switch activity {
+	case agent.Working:
+		return chat.Working
+	case agent.Asking:
+		return chat.Waiting
+	default:
+		return chat.Idle
+	}
+}
+
+// IsDormant reports whether nothing more can happen until an input arrives, given the latest plan.
+func (s State) IsDormant(plan Plan) bool {
+	phase := s.Record.Process.Phase
+	noProcess := phase == Asleep || phase == Closed
+	return noProcess && plan.Wake.IsZero() && !slices.ContainsFunc(s.Inputs, Input.isOpen)
+}

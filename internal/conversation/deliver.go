@@ -1,0 +1,117 @@
+package conversation
+
+import (
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// deliverNext takes the next step of getting an input to the agent, or explains why it has to wait.
+func deliverNext(s *step) {
+	if !s.process().takesInput() {
+		updateHold(s, "")
+		return
+	}
+	reason, known := nominateNext(s)
+	delivery := s.seen.Agent.Delivery
+	// What the agent said is out of date if it was about another input, or if an effect comes first.
+	isCurrent := known && delivery != nil && s.plan.Look.Next == s.seen.Asked.Next && len(s.plan.Do) == 0
+	if !isCurrent {
+		return
+	}
+	switch {
+	case delivery.Obstacle != "":
+		reason = holdReasons[delivery.Obstacle]
+	case delivery.Step != "":
+		reason = ""
+		takeDeliveryStep(s, *delivery)
+	}
+	updateHold(s, reason)
+}
+
+// nominateNext names the next input in the plan's Look if it may go now, or
+// else returns why it may not. known is false until the facts for that are in.
+func nominateNext(s *step) (reason HoldReason, known bool) {
+	next := s.inputs().next()
+	if next == nil {
+		return "", true
+	}
+	if next.Stage == Staging {
+		s.plan.Look.Next.Input = next.Key()
+		return "", true
+	}
+	if reason := reasonToWait(s, next); reason != "" {
+		return reason, true
+	}
+	if next.verb() == chat.VerbCd {
+		return "", nominateCd(s, next)
+	}
+	if !needsAgent(s, next) || next.Stage == Fetching {
+		return "", true
+	}
+
+	refusal, known := checkOwnDirectory(s)
+	switch {
+	case refusal != nil:
+		s.offerResend(next, chat.Refused, *refusal)
+	case !next.needsExtras():
+		s.plan.Look.Next.Input = next.Key()
+	case known:
+		next.awaitExtras()
+		update := &s.plan.Commit.Update
+		update.Fetch = append(update.Fetch, next.Key())
+	}
+	return "", known
+}
+
+// nominateCd needs no check of the conversation's own directory, since /cd is the way out of a bad one.
+func nominateCd(s *step, cd *Input) (known bool) {
+	found, known := checkCd(s, cd)
+	if known && found.Problem == "" {
+		s.plan.Look.Next = NextInput{Input: cd.Key(), Directory: found.Path}
+	}
+	return known
+}
+
+func reasonToWait(s *step, next *Input) HoldReason {
+	report := s.seen.Agent
+	switch {
+	case report.MovedTo != "" && s.seen.Destination.Holder != "":
+		return HoldClash
+	case next.isCommand() && report.Activity != agent.Asking && !isQuiet(s):
+		return HoldBusy
+	case !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled():
+		return HoldLimit
+	}
+	return ""
+}
+
+// takeDeliveryStep moves the input to the stage of an effect, in the commit before that effect.
+func takeDeliveryStep(s *step, delivery agent.Delivery) {
+	input := s.inputs().find(delivery.Input)
+	if input == nil {
+		return
+	}
+	switch delivery.Step {
+	case agent.StepPrepare:
+		s.do(agent.Prepare{})
+	case agent.StepStage:
+		if input.Stage == Stored || input.Stage == Staging {
+			stage(s, input, delivery.Wording)
+		}
+	case agent.StepSubmit:
+		if input.Stage == Staging || input.Stage == Submitting {
+			s.do(agent.Submit{Input: input.forAgent()})
+			input.submit()
+		}
+	}
+}
+
+func stage(s *step, input *Input, wording string) {
+	if directory := s.plan.Look.Next.Directory; directory != "" {
+		s.record().ChosenDir = directory
+	}
+	s.record().Active = s.now
+	s.process().use(s.now)
+	input.stage(wording, s.now)
+	s.do(agent.Stage{Input: input.forAgent()})
+}

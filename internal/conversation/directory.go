@@ -1,0 +1,90 @@
+package conversation
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// maxPathShown is how many characters of a refused path a notice repeats.
+const maxPathShown = 200
+
+// checkOwnDirectory returns the notice to give if the agent must not work in the
+// conversation's directory. The configuration and the disk can both have changed
+// since that was chosen. known is false until the directories have been looked at.
+func checkOwnDirectory(s *step) (refusal *chat.Reply, known bool) {
+	record := s.record()
+	if record.Adopted {
+		return nil, true
+	}
+	s.plan.Look.ChosenDir = record.ChosenDir
+	s.plan.Look.Workdir = record.Workdir
+	if s.seen.Asked.ChosenDir != record.ChosenDir || s.seen.Asked.Workdir != record.Workdir {
+		return nil, false
+	}
+	var notice chat.Reply
+	switch {
+	case s.seen.ChosenDir.Problem == DirectoryOutside:
+		notice = chat.Notice(chat.SayDirForbidden, chat.Text(record.ChosenDir), allowedRoots(s))
+	case s.seen.Workdir.Problem == DirectoryMissing && !s.process().exists(): // a running agent can do without it
+		notice = chat.Notice(chat.SayDirGone, chat.Text(record.Workdir), allowedRoots(s))
+	default:
+		return nil, true
+	}
+	return &notice, true
+}
+
+// checkPath looks up a directory that a person named. known is false until it has been looked at.
+func checkPath(s *step, base, path string) (found Directory, known bool) {
+	named := NamedPath{Base: base, Path: path}
+	s.plan.Look.Path = named
+	found = s.seen.Path
+	canBeTyped := !strings.ContainsFunc(found.Path, unicode.IsControl) && found.Path == strings.TrimSpace(found.Path)
+	if found.Problem == "" && !canBeTyped {
+		found.Problem = DirectoryMissing
+	}
+	return found, s.seen.Asked.Path == named
+}
+
+// checkCd looks up where a /cd leads.
+func checkCd(s *step, cd *Input) (found Directory, known bool) {
+	return checkPath(s, s.record().Workdir, cdPath(cd))
+}
+
+// cdPath is the argument of a /cd, which may hold spaces with or without quotes.
+func cdPath(cd *Input) string {
+	args := cd.Content.Command.Args
+	if path, rest, _ := cutPath(args); rest == "" {
+		return path
+	}
+	return args
+}
+
+func badPathNotice(s *step, path string, problem DirectoryProblem) chat.Reply {
+	why := chat.SayNoDir
+	if problem == DirectoryOutside {
+		why = chat.SayOutside
+	}
+	return chat.Notice(why, chat.Text(chat.Clip(path, maxPathShown)), allowedRoots(s))
+}
+
+func allowedRoots(s *step) chat.Arg {
+	settings := s.seen.Settings
+	return chat.Text(strings.Join(slices.Concat([]string{settings.Workdir}, settings.Roots), ", "))
+}
+
+var quotedPath = regexp.MustCompile(`^(?s)["“'‘](.+?)["”'’](?:\s+(.*))?$`)
+
+// cutPath splits off the first argument, which may be quoted.
+// isPath says that it is written in a way that can only mean a path.
+func cutPath(args string) (first, rest string, isPath bool) {
+	if match := quotedPath.FindStringSubmatch(args); match != nil {
+		return match[1], match[2], true
+	}
+	first, rest = chat.CutWord(args)
+	startsAsPath := strings.IndexAny(first, "/~.") == 0
+	return first, rest, startsAsPath || strings.HasSuffix(first, "/")
+}

@@ -1,0 +1,129 @@
+package conversation
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation/notice"
+)
+
+// unconfirmedAfter is how long the agent may be quiet without showing an input that it was given.
+const unconfirmedAfter = 30 * time.Second
+
+// takeReport stores the agent's checkpoint, with all that follows from the events before it.
+func takeReport(s *step) {
+	report, record := s.seen.Agent, s.record()
+	record.Checkpoint = report.Checkpoint
+	record.Session = report.Session
+	record.ProcessID = report.Process.ID
+	if !s.process().exists() {
+		return // a process that was let go is no longer ours to hear
+	}
+	record.Workdir = cmp.Or(report.Process.Directory, record.Workdir)
+
+	for _, event := range report.Events {
+		switch event.Kind {
+		case agent.TurnEnded:
+			finishTurn(s, event.Turn)
+		case agent.WillResume:
+			s.limit().expectResume()
+		case agent.AnswersUnreadable:
+			reply := chat.Notice(chat.SayUnreadable, chat.Text(event.Text))
+			s.send(chat.Topic(record.Session), chat.PostKind(chat.SayUnreadable), record.Home, reply)
+		default:
+			takeInputEvent(s, event)
+		}
+	}
+}
+
+func takeInputEvent(s *step, event agent.Event) {
+	input := s.inputs().find(event.Input)
+	if input == nil || !input.wasGiven() {
+		return
+	}
+	if event.Kind == agent.InputInTurn {
+		if input.mayStillRun() {
+			s.report(input, "")
+		}
+		input.run()
+		return
+	}
+	// After a restart the open turn is reported again, with all that led to it.
+	if input.Stage == Running || input.Stage == Settled {
+		return
+	}
+	switch event.Kind {
+	case agent.InputQueued:
+		input.accept()
+	case agent.InputNotSubmitted:
+		input.takeBackSubmit()
+	case agent.InputWithdrawn:
+		s.offerResend(input, chat.Withdrawn, chat.Notice(chat.SayWithdrawn))
+	case agent.InputBlocked:
+		s.reply(input, chat.Blocked, notice.Blocked(event.Text))
+	case agent.InputUntraceable:
+		s.send(chat.Topic(input.Key()), chat.PostKind(chat.SayAmbiguous), input.Content.To, chat.Notice(chat.SayAmbiguous))
+	case agent.CommandDone:
+		s.reply(input, chat.Obeyed, notice.CommandDone(input.verb(), event.Text))
+	default:
+	}
+}
+
+// finishTurn posts a turn's reply, and settles each message that the turn served.
+func finishTurn(s *step, turn *agent.Turn) {
+	to := targetOf(s, turn)
+	withdrawContinueCard(s)
+	if turn.Replied && turn.Limit == nil {
+		endLimit(s)
+	}
+	switch {
+	case turn.Limit != nil:
+		hitLimit(s, turn, to)
+	case !notice.IsNews(turn):
+	case notice.MayContinue(turn):
+		offerContinue(s, chat.Topic(turn.ID), to, notice.Turn(turn))
+	default:
+		s.send(chat.Topic(turn.ID), chat.PostReply, to, notice.Turn(turn))
+	}
+	if s.state.Cards.Progress.shows(turn) {
+		closeProgressCard(s, turn.Ended)
+	}
+
+	s.record().Active = s.now
+	for _, key := range turn.Inputs {
+		if input := s.inputs().find(key); input != nil {
+			s.settle(input, turn.Outcome)
+		}
+	}
+}
+
+// targetOf is where a turn's replies go: to the last message that it serves, or else home.
+func targetOf(s *step, turn *agent.Turn) chat.Target {
+	to := s.record().Home
+	for _, key := range turn.Inputs {
+		if input := s.inputs().find(key); input != nil {
+			to = input.Content.To
+		}
+	}
+	return to
+}
+
+// giveUpOnUnconfirmed settles the messages that the agent should long have shown.
+// They are never submitted again, since they may still turn up.
+func giveUpOnUnconfirmed(s *step) {
+	report := s.seen.Agent
+	unconfirmed := s.inputs().all(func(i Input) bool { return i.isWithAgent() && i.Stage != Staging })
+	if len(unconfirmed) == 0 || report.Turn != nil || report.QuietSince.IsZero() {
+		return
+	}
+	deadline := report.QuietSince.Add(unconfirmedAfter)
+	if s.now.Before(deadline) {
+		s.wakeAt(deadline)
+		return
+	}
+	for _, input := range unconfirmed {
+		s.offerResend(input, chat.Unconfirmed, chat.Notice(chat.SayUnconfirmed))
+	}
+}

@@ -1,0 +1,148 @@
+// Package notice words what a conversation says about turns, limits and
+// questions, as replies that have no language yet. It has no I/O.
+package notice
+
+import (
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// How many characters of other people's words a notice repeats.
+const (
+	maxPrompt  = 1000
+	maxError   = 600
+	maxReason  = 500
+	maxPrinted = 1000
+	maxStep    = 200
+)
+
+const maxTodos = 20
+
+var originTitles = map[agent.Origin]chat.Say{
+	agent.ByPerson: chat.SayAtTerminal,
+	agent.ByTask:   chat.SayAfterTask,
+	agent.ByItself: chat.SayByItself,
+}
+
+var advice = map[agent.Remedy]chat.Say{
+	agent.RemedyUnknown: chat.SayAdviceOther,
+	agent.RemedyRetry:   chat.SayAdviceRetry,
+	agent.RemedySignIn:  chat.SayAdviceSignIn,
+}
+
+// Turn is the reply to a turn that has ended in anything but a usage limit.
+func Turn(turn *agent.Turn) chat.Reply {
+	var reply chat.Reply
+	if len(turn.Inputs) == 0 {
+		reply.Title = originTitles[turn.Origin].With()
+	} else if len(turn.OtherPrompts) > 0 {
+		reply = reply.Add(chat.SayAtTerminal)
+	}
+	reply = addPrompts(reply, turn.OtherPrompts)
+
+	switch turn.Outcome {
+	case chat.Answered:
+		reply.Blocks = append(reply.Blocks, chat.Block{Markdown: turn.Text})
+		return reply
+	case chat.Interrupted:
+		return reply.Add(chat.SayInterrupted)
+	case chat.RateLimited:
+		return reply.Add(chat.SayThrottled)
+	case chat.Failed:
+		reply = reply.Add(chat.SayFailed, chat.Text(turn.Failure.Code), chat.Arg{Phrase: advice[turn.Failure.Remedy].With()})
+		return reply.Add(chat.SayVerbatim, chat.Text(chat.Clip(turn.Text, maxError)))
+	default:
+		return reply.Add(chat.SayNoAnswer)
+	}
+}
+
+func addPrompts(reply chat.Reply, prompts []string) chat.Reply {
+	for _, prompt := range prompts {
+		reply = reply.Add(chat.SayVerbatim, chat.Text("❯ "+chat.Clip(strings.TrimSpace(prompt), maxPrompt)))
+	}
+	return reply
+}
+
+// MayContinue reports whether asking the agent to go on may help after this turn.
+func MayContinue(turn *agent.Turn) bool {
+	return turn.Outcome == chat.RateLimited || turn.Outcome == chat.Failed && turn.Failure.Remedy == agent.RemedyRetry
+}
+
+// IsNews reports whether a turn is worth a message. One that nobody in the chat
+// waits for is not, if it was taken back at once or had nothing to say.
+func IsNews(turn *agent.Turn) bool {
+	saidNothing := turn.Outcome == chat.NoAnswer || turn.Outcome == chat.Interrupted
+	personSawWork := turn.Replied && turn.Origin == agent.ByPerson
+	return len(turn.Inputs) > 0 || !saidNothing || personSawWork
+}
+
+// Blocked tells a sender that the agent refused their message.
+func Blocked(reason string) chat.Reply {
+	return chat.Notice(chat.SayBlocked, chat.Text(chat.Clip(reason, maxReason)))
+}
+
+// CommandDone is the reply to a command that the agent has carried out.
+func CommandDone(verb chat.Verb, printed string) chat.Reply {
+	switch {
+	case verb == chat.VerbClear:
+		return chat.Notice(chat.SayCleared)
+	case printed == "":
+		return chat.Notice(chat.SayRan, chat.Text(verb))
+	}
+	return chat.Notice(chat.SayVerbatim, chat.Text(chat.Clip(printed, maxPrinted)))
+}
+
+var limitNames = map[agent.LimitKind]chat.Say{
+	agent.LimitSession: chat.SayLimitSession,
+	agent.LimitWeekly:  chat.SayLimitWeekly,
+	agent.LimitSpend:   chat.SayLimitSpend,
+	agent.LimitOther:   chat.SayLimitOther,
+}
+
+// Limit announces a usage limit. resumes says that the agent will go on by itself.
+func Limit(limit agent.Limit, resumes bool, now time.Time) chat.Reply {
+	reply := chat.Notice(chat.SayLimitHit, chat.Arg{Phrase: limitNames[limit.Kind].With()})
+	switch {
+	case limit.ResetsAt.IsZero():
+		return reply.Add(chat.SayLimitUnknown)
+	case !limit.ResetsAt.After(now):
+		return reply.Add(chat.SayLimitWasReset, chat.Arg{Time: limit.ResetsAt})
+	}
+	reply = reply.Add(chat.SayLimitResets, chat.Arg{Time: limit.ResetsAt}, chat.Span(limit.ResetsAt.Sub(now)))
+	if resumes {
+		return reply.Add(chat.SayLimitArmed)
+	}
+	return reply.Add(chat.SayLimitUnarmed)
+}
+
+var todoMarks = map[agent.TodoState]string{
+	agent.TodoPending: "○ ",
+	agent.TodoActive:  "▸ ",
+	agent.TodoDone:    "✓ ",
+}
+
+// Progress shows a running turn.
+func Progress(work agent.Work, elapsed time.Duration) chat.Reply {
+	reply := chat.Notice(chat.SayThinking)
+	if work.Steps > 0 {
+		oneLine := strings.Join(strings.Fields(work.Step), " ")
+		reply = chat.Notice(chat.SayStep, chat.Number(work.Steps), chat.Text(chat.Clip(oneLine, maxStep)))
+	}
+	var lines []string
+	for _, todo := range work.Todos[:min(len(work.Todos), maxTodos)] {
+		lines = append(lines, todoMarks[todo.State]+chat.Clip(todo.Text, maxStep))
+	}
+	if len(lines) > 0 {
+		reply = reply.Add(chat.SayVerbatim, chat.Text(strings.Join(lines, "\n")))
+	}
+	reply.Title = chat.SayWorking.With(chat.Span(elapsed))
+	return reply
+}
+
+// ProgressOver replaces the progress of a turn that has ended.
+func ProgressOver(elapsed time.Duration) chat.Reply {
+	return chat.Notice(chat.SayWorked, chat.Span(elapsed))
+}

@@ -1,0 +1,145 @@
+package conversation
+
+import (
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// Observation is all that a step knows of the world.
+type Observation struct {
+	Settings Settings
+	// Seed is random and new for each step. The ids of new cards are made from it.
+	Seed string
+
+	// Arrivals are inputs of the stage Stored, oldest first. Those that the state has already are skipped.
+	Arrivals []Input
+	// WakeRequested says that a person wants to attach to the agent.
+	WakeRequested bool
+
+	// Agent is zero until the conversation is opened.
+	Agent agent.Report
+	// Destination is about the session Agent.MovedTo, if that is set.
+	Destination SessionUse
+
+	// Asked is the Look of the previous plan. The fields below are set only if it asked for them.
+	Asked                    Look
+	ChosenDir, Workdir, Path Directory
+	Slot                     Slot
+	Candidates               []Candidate
+	Adoption                 agent.Adoption
+	// AdoptionProblem says why there is no Adoption.
+	AdoptionProblem string
+}
+
+// Settings are the parts of the configuration that decisions depend on.
+type Settings struct {
+	// Workdir is where conversations start. They may move to any directory below it, or below one of Roots.
+	Workdir string
+	Roots   []string
+	// MaxAge is how old a message may be when its turn comes, and MaxWaiting how many may be unsettled.
+	MaxAge     time.Duration
+	MaxWaiting int
+	// IdleTimeout is how long an unused agent keeps running. Zero means for ever.
+	IdleTimeout time.Duration
+}
+
+// SessionUse says which other conversation has a session, or had it last.
+type SessionUse struct {
+	// Holder is empty if the session is free.
+	Holder chat.ConversationID
+	// LeftAt is when another conversation last left it, or zero.
+	LeftAt time.Time
+}
+
+// Directory is the result of checking a path against the file system and the configured roots.
+type Directory struct {
+	// Path has its symbolic links resolved.
+	Path    string
+	Problem DirectoryProblem
+}
+
+// DirectoryProblem is why a directory cannot be used. It is empty if it can.
+type DirectoryProblem string
+
+// The problems.
+const (
+	DirectoryMissing DirectoryProblem = "missing"
+	DirectoryOutside DirectoryProblem = "outside"
+)
+
+// Slot is the answer to a request for one of the limited places for running agents.
+type Slot struct {
+	Granted bool
+	// Taken is how many places are in use.
+	Taken int
+}
+
+// Candidate is an agent that could be adopted, unless another conversation is its Holder.
+type Candidate struct {
+	Agent  agent.Candidate
+	Holder chat.ConversationID
+}
+
+// Plan is what a step wants done.
+type Plan struct {
+	// Commit is stored first, all of it or none.
+	Commit Change
+	// Do is then performed, in order.
+	Do []agent.Effect
+	// Look is what the next observation has to include.
+	Look Look
+	// Wake is when to observe again at the latest, or zero.
+	Wake time.Time
+}
+
+// Change is what a step has to store.
+type Change struct {
+	// Record and Cards are nil if they are unchanged.
+	Record *Record
+	Cards  *Cards
+	// Inputs are those that have changed, and Grants those that are new.
+	Inputs []Input
+	Grants []Grant
+	// LeftSession is a session that the conversation no longer has.
+	LeftSession agent.SessionID
+	// Update is for the front.
+	Update chat.Update
+}
+
+// IsEmpty reports whether there is nothing to store.
+func (c Change) IsEmpty() bool {
+	return c.Record == nil && c.Cards == nil && len(c.Inputs) == 0 && len(c.Grants) == 0 && c.Update.IsEmpty()
+}
+
+// Look names the facts that are observed only on request. A rule that needs one
+// asks for it in its plan, and decides in the next step, which follows at once.
+type Look struct {
+	// Next, SkipDialogs, Terminal and Watchers go into the agent's query.
+	Next        NextInput
+	SkipDialogs bool
+	Terminal    bool
+	Watchers    bool
+
+	// ChosenDir, Workdir and Path are directories to check.
+	ChosenDir, Workdir string
+	Path               NamedPath
+	// Slot asks for a place for one more running agent. The conversation keeps it while it is awake.
+	Slot bool
+
+	// Candidates asks for the agents that match Target, and Adopt for the adoption of one.
+	Candidates bool
+	Target     string
+	Adopt      chat.Pick
+}
+
+// NextInput is the input that may go to the agent now.
+type NextInput struct {
+	Input chat.InputKey
+	// Directory is where a /cd leads.
+	Directory string
+}
+
+// NamedPath is a path as a person wrote it, and the directory that it is relative to.
+type NamedPath struct{ Base, Path string }

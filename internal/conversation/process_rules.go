@@ -1,0 +1,188 @@
+package conversation
+
+import (
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// manageProcess brings the agent's process in line with the conversation's phase.
+func manageProcess(s *step) {
+	process, reported := s.process(), s.seen.Agent.Process.State
+	process.startTimers(s.now)
+	if reported == agent.Running {
+		process.becomeReady(s.now)
+	}
+	hasEnded := reported == agent.Exited || reported == agent.NoProcess && process.Phase != Starting
+
+	switch {
+	case process.exists() && hasEnded:
+		handleExit(s)
+	case process.Phase == Starting:
+		launch(s)
+	case process.takesInput():
+		stopIfIdle(s)
+	case process.isStopping():
+		stop(s)
+	case reported != agent.NoProcess:
+		s.do(agent.Release{}) // a crash came between the commit of an exit and its Release
+	default:
+		wakeIfNeeded(s)
+	}
+}
+
+// wakeIfNeeded leads to a launch, if there is a use for a process and it may run.
+func wakeIfNeeded(s *step) {
+	next := s.inputs().next()
+	if s.seen.WakeRequested || next != nil && needsAgent(s, next) {
+		s.process().wake(s.now)
+	}
+	if s.process().Phase != Waking {
+		return
+	}
+	refusal, known := checkOwnDirectory(s)
+	if !known {
+		return
+	}
+	if refusal != nil {
+		s.process().enter(Asleep, s.now)
+		if next != nil && needsAgent(s, next) {
+			s.offerResend(next, chat.Refused, *refusal)
+		} else {
+			s.tellHome(*refusal)
+		}
+		return
+	}
+
+	s.plan.Look.Slot = true
+	if !s.seen.Asked.Slot {
+		return
+	}
+	if !s.seen.Slot.Granted {
+		s.process().enter(Asleep, s.now)
+		for _, input := range s.inputs().all(isWaitingInQueue) {
+			s.offerResend(input, chat.Refused, chat.Notice(chat.SayTooManyRunning, chat.Number(s.seen.Slot.Taken)))
+		}
+		return
+	}
+	s.process().enter(Starting, s.now)
+	s.record().Active = s.now
+	launch(s)
+}
+
+// launch launches the process until there is one, and gives up if that is not ready in time.
+func launch(s *step) {
+	process := s.process()
+	if len(s.seen.Agent.Questions) > 0 || len(s.state.Cards.Questions) > 0 {
+		process.extendStart(s.now)
+	}
+	if !s.now.Before(process.startDeadline()) {
+		s.plan.Look.Terminal = true
+		if s.seen.Asked.Terminal {
+			reportFailedStart(s)
+			process.enter(FallingAsleep, s.now)
+		}
+		return
+	}
+	s.wakeAt(process.startDeadline())
+
+	if s.seen.Agent.Process.State != agent.NoProcess {
+		return
+	}
+	if process.mayAttempt(s.now) {
+		process.attempt(s.now)
+		s.do(agent.Launch{Directory: s.record().Workdir, Model: s.record().Model})
+	}
+	s.wakeAt(process.nextAttemptAt())
+}
+
+func reportFailedStart(s *step) {
+	why := chat.Notice(chat.SayNoStart).AddCode(s.seen.Agent.Terminal.Text)
+	messages := s.inputs().all(isOpenInQueue)
+	for _, input := range messages {
+		s.offerResend(input, chat.Lost, why)
+	}
+	if len(messages) == 0 {
+		s.tellHome(why)
+	}
+}
+
+// stopIfIdle stops a managed agent that nobody has needed for a while. The next message resumes it.
+func stopIfIdle(s *step) {
+	timeout, report := s.seen.Settings.IdleTimeout, s.seen.Agent
+	isIdle := report.Activity == agent.Idle && report.Turn == nil
+	isNeeded := s.inputs().has(Input.isOpen) || s.limit().holdsMessages(s.now)
+	if timeout == 0 || s.record().Adopted || !isIdle || isNeeded {
+		return
+	}
+	deadline := later(s.record().Active, report.QuietSince).Add(timeout)
+	if s.now.Before(deadline) {
+		s.wakeAt(deadline)
+		return
+	}
+	s.plan.Look.Watchers = true
+	switch {
+	case !s.seen.Asked.Watchers:
+	case report.Unwatched:
+		s.process().enter(FallingAsleep, s.now)
+	default:
+		s.record().Active = s.now
+	}
+}
+
+func stop(s *step) {
+	process := s.process()
+	if process.mayAttempt(s.now) {
+		process.attempt(s.now)
+		s.do(agent.Stop{Force: s.now.After(process.stopDeadline())})
+	}
+	s.wakeAt(process.nextAttemptAt())
+}
+
+// handleExit settles what an ended process leaves behind. All of its turns have been reported.
+func handleExit(s *step) {
+	ended := *s.process()
+	s.process().exit(s.record().Adopted, s.now)
+	s.limit().cancelResume()
+	s.do(agent.Release{})
+
+	unanswered := s.inputs().all(Input.isWithAgent)
+	// If a process ends before it takes the input that it was launched for, another launch would only do the same.
+	failedToStart := ended.Phase == Starting || ended.Phase == Ready && s.inputs().has(isOpenInQueue)
+	switch {
+	case s.process().Phase == Closed:
+		for _, input := range unanswered {
+			s.reply(input, chat.Lost, chat.Notice(chat.SayLostForGood))
+		}
+		if ended.takesInput() {
+			s.tellHome(chat.Notice(chat.SayExited))
+		}
+		endLimit(s)
+		s.record().Closed = s.now
+		s.plan.Commit.Update.Ending = chat.EndingClosed
+	case failedToStart:
+		reportFailedStart(s)
+	case len(unanswered) > 0:
+		for _, input := range unanswered {
+			s.offerResend(input, chat.Lost, chat.Notice(chat.SayLost))
+		}
+	case ended.takesInput():
+		s.tellHome(chat.Notice(chat.SayDied))
+	}
+}
+
+// followSession lets the driver follow the agent to another session, unless that is another conversation's.
+func followSession(s *step) {
+	session, use := s.seen.Agent.MovedTo, s.seen.Destination
+	if session == "" || !s.process().exists() {
+		s.state.clashTold = ""
+		return
+	}
+	if use.Holder == "" {
+		s.do(agent.Follow{Session: session, TheirsUntil: use.LeftAt})
+		return
+	}
+	if s.state.clashTold != session {
+		s.state.clashTold = session
+		s.send(chat.Topic(session), chat.PostKind(chat.SayClash), s.record().Home, chat.Notice(chat.SayClash, chat.Text(use.Holder)))
+	}
+}

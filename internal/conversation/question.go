@@ -1,0 +1,163 @@
+package conversation
+
+import (
+	"slices"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation/notice"
+)
+
+// QuestionPhase is how far a question has come.
+//
+//	asked ─► answered ─► (forgotten, once the agent no longer asks it)
+//
+// Answered is committed before the answer is given. The click stays stored until
+// the question is gone, so that an answer which a crash held back can be given again.
+type QuestionPhase string
+
+// The phases of a question.
+const (
+	QuestionAsked    QuestionPhase = "asked"
+	QuestionAnswered QuestionPhase = "answered"
+)
+
+// Question is the machine of one question that has a card.
+type Question struct {
+	ID    agent.QuestionID
+	Phase QuestionPhase
+	Card  *chat.Card
+}
+
+func (q *Question) answer() { q.Phase = QuestionAnswered }
+
+// handleQuestions gives each of the agent's questions a card, and each card's click to its question.
+func handleQuestions(s *step) {
+	s.plan.Look.SkipDialogs = !isAwaited(s)
+	report := s.seen.Agent
+	if !s.process().exists() {
+		report = agent.Report{}
+	}
+	if report.QuestionsUnknown {
+		return
+	}
+
+	var kept []Question
+	for _, question := range s.state.Cards.Questions {
+		stillOpen := followQuestion(s, &question, findQuestion(report.Questions, question.ID))
+		if stillOpen {
+			kept = append(kept, question)
+		}
+	}
+	s.state.Cards.Questions = kept
+
+	for _, asked := range report.Questions {
+		hasCard := slices.ContainsFunc(kept, func(q Question) bool { return q.ID == asked.ID })
+		if !hasCard {
+			takeNewQuestion(s, asked)
+		}
+	}
+}
+
+func findQuestion(questions []agent.Question, id agent.QuestionID) *agent.Question {
+	if i := slices.IndexFunc(questions, func(q agent.Question) bool { return q.ID == id }); i >= 0 {
+		return &questions[i]
+	}
+	return nil
+}
+
+// isAwaited reports whether anyone in the chat waits for the agent. A menu that
+// someone opened at the terminal is nobody else's business until then.
+func isAwaited(s *step) bool {
+	hasWork := s.inputs().has(isOpenMessage) || s.seen.Agent.Turn != nil || s.limit().exists()
+	return hasWork || s.process().isComingUp() || len(s.state.Cards.Questions) > 0
+}
+
+// followQuestion moves on a question that has a card. asked is nil if the agent no longer asks it.
+// It returns false if the card is done with. A question that the agent still asks then gets a new one.
+func followQuestion(s *step, question *Question, asked *agent.Question) (stillOpen bool) {
+	card := question.Card
+	click := s.inputs().clickOn(card)
+	if asked == nil {
+		if question.Phase == QuestionAsked {
+			s.closeCard(card, card.Reply.Closed(chat.SayElsewhere.With()))
+		}
+		return false
+	}
+	if asked.State == agent.Unreachable {
+		return true
+	}
+	if click == nil {
+		return question.Phase == QuestionAsked
+	}
+
+	answer, isValid := notice.ReadAnswer(*asked, click.Content.Click)
+	switch {
+	case !isValid:
+		s.closeCard(card, card.Reply.Closed(chat.SayOutdated.With()))
+		return false
+	case question.Phase == QuestionAsked:
+		question.answer()
+		s.closeCard(card, notice.Answered(card.Reply, click.Content.Click, answer))
+		if click.Content.Click.Choice == notice.ChoiceAlways {
+			s.state.Grants = append(s.state.Grants, grantOf(*asked))
+		}
+	case !asked.Repeatable:
+		return false // the answer may have reached another question that looks the same
+	}
+	s.do(answer)
+	return true
+}
+
+func grantOf(question agent.Question) Grant {
+	return Grant{Directory: question.Grant.Directory, Action: question.Grant.Action}
+}
+
+// takeNewQuestion answers a question by a standing rule, or else asks the thread.
+func takeNewQuestion(s *step, asked agent.Question) {
+	if asked.State == agent.Unreachable {
+		return
+	}
+	allowed, known := isAllowedByRule(s, asked)
+	isDialog := asked.Kind == agent.Dialog || asked.Kind == agent.FolderTrust
+	switch {
+	case !known:
+	case allowed:
+		s.do(agent.Answer{Question: asked.ID, Verdict: agent.Allow})
+	case asked.State == agent.Arriving, isDialog && !isAwaited(s):
+	default:
+		reply, need := notice.Question(asked)
+		card := s.newCard(questionTarget(s), need, reply)
+		s.state.Cards.Questions = append(s.state.Cards.Questions, Question{ID: asked.ID, Phase: QuestionAsked, Card: card})
+		s.postCard(card)
+	}
+}
+
+// isAllowedByRule reports whether a person's grant or the configuration answers a question.
+// The configuration trusts a folder within its roots, when botmux itself takes the agent there.
+func isAllowedByRule(s *step, asked agent.Question) (allowed, known bool) {
+	if asked.Kind != agent.FolderTrust {
+		return asked.Grant.Action != "" && slices.Contains(s.state.Grants, grantOf(asked)), true
+	}
+	var folder Directory
+	switch command := s.inputs().first(isRunningCommand); {
+	case command != nil && command.verb() == chat.VerbCd:
+		folder, known = checkCd(s, command)
+	case s.process().Phase == Starting:
+		folder, known = checkPath(s, s.record().Workdir, ".")
+	default:
+		return false, true
+	}
+	return folder.Problem == "", known
+}
+
+// questionTarget is where the open turn replies, or else where the oldest message does.
+func questionTarget(s *step) chat.Target {
+	if turn := s.seen.Agent.Turn; turn != nil {
+		return targetOf(s, turn)
+	}
+	if oldest := s.inputs().first(isOpenMessage); oldest != nil {
+		return oldest.Content.To
+	}
+	return s.record().Home
+}

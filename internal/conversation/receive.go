@@ -1,0 +1,109 @@
+package conversation
+
+import "github.com/botmux/botmux/internal/chat"
+
+// receiveInputs adds the new arrivals to the queue.
+func receiveInputs(s *step) {
+	for _, arrival := range s.seen.Arrivals {
+		if s.inputs().find(arrival.Key()) != nil {
+			continue
+		}
+		s.state.Inputs = s.inputs().with(arrival)
+		input := s.inputs().find(arrival.Key())
+		switch arrival.Content.Kind {
+		case chat.InputRecall:
+			takeRecall(s, input)
+		case chat.InputExtras:
+			takeExtras(s, input)
+		default:
+			refuseIfQueueIsFull(s, input)
+		}
+	}
+}
+
+func refuseIfQueueIsFull(s *step, input *Input) {
+	others := len(s.inputs().all(isOpenInQueue)) - 1
+	if input.isQueued() && others >= s.seen.Settings.MaxWaiting {
+		s.offerResend(input, chat.Refused, chat.Notice(chat.SayTooManyWaiting, chat.Number(others)))
+	}
+}
+
+// takeRecall drops a message that its sender has taken back, unless the agent may have it already.
+func takeRecall(s *step, recall *Input) {
+	message := s.inputs().find(recall.Content.About)
+	s.settle(recall, chat.Obeyed)
+	if message == nil || !message.isWaiting() {
+		return
+	}
+	if to, ok := message.Content.To.WithoutAnchor(); ok {
+		s.send(chat.Topic(message.Key()), chat.PostKind(chat.Recalled), to, chat.Notice(chat.SayRecalled))
+	}
+	s.settle(message, chat.Recalled)
+}
+
+// takeExtras completes a message with what the front has fetched for it.
+func takeExtras(s *step, fetched *Input) {
+	extras := fetched.Content.Extras
+	message := s.inputs().find(fetched.Content.About)
+	s.settle(fetched, chat.Obeyed)
+	if message == nil || message.Stage != Fetching {
+		return
+	}
+	message.addExtras(extras)
+	if chat.IsBlank(message.Content.Text) && !extras.HasContent() {
+		s.settle(message, chat.Refused) // the front has told the sender what could not be read
+	}
+}
+
+// screenInputs settles the waiting messages that must not run.
+func screenInputs(s *step) {
+	if s.process().isEnding() {
+		return // the front will route them anew
+	}
+	maxAge := s.seen.Settings.MaxAge
+	for _, input := range s.inputs().all(isWaitingMessage) {
+		// A message whose sender was told why it waits does not grow too old.
+		tooOld := input.ToldHold == "" && s.now.Sub(input.Content.Created) > maxAge
+		switch {
+		case s.record().Adopted && !input.Content.From.Owner:
+			s.refuse(input, chat.SayOwnersOnly)
+		case tooOld:
+			s.offerResend(input, chat.TooOld, chat.Notice(chat.SayTooOld, chat.Span(maxAge)))
+		}
+	}
+}
+
+// dropLateClicks settles the clicks on cards that were closed while the click was on its way.
+func dropLateClicks(s *step) {
+	for _, click := range s.inputs().all(isOpenClick) {
+		if !s.state.Cards.has(click.Content.Click.Card) {
+			s.settle(click, chat.Ignored)
+		}
+	}
+}
+
+func (c Cards) has(id chat.CardID) bool {
+	cards := []*chat.Card{c.Progress.Card, c.Hold.Card, c.Continue}
+	for _, question := range c.Questions {
+		cards = append(cards, question.Card)
+	}
+	for _, card := range cards {
+		if card != nil && card.ID == id {
+			return true
+		}
+	}
+	return false
+}
+
+// returnInputsAfterClose hands the waiting messages of a closed conversation back
+// to the front. That finds them another conversation, or says that there is none.
+func returnInputsAfterClose(s *step) {
+	if s.process().Phase != Closed {
+		return
+	}
+	update := &s.plan.Commit.Update
+	for _, input := range s.inputs().all(isWaitingMessage) {
+		update.Returned = append(update.Returned, input.Key())
+		input.settle(chat.Returned)
+	}
+}
