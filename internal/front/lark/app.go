@@ -24,28 +24,53 @@ type Scope struct {
 }
 
 var scopes = []Scope{
-	{"im:message.p2p_msg:readonly", "direct messages", "im:message.p2p_msg"},
-	{"im:message.group_at_msg:readonly", "@-mentions in groups", "im:message.group_at_msg"},
-	{"im:message.group_msg", "replies in a thread without an @, and catching up in groups", "im:message.group_msg:readonly"},
-	{"im:message:send_as_bot", "answers and cards", "im:message"},
-	{"im:message:readonly", "catching up, quotations and attachments", "im:message"},
-	{"im:resource", "sending files and images", "im:resource:upload"},
-	{"im:message.reactions:write_only", "the reaction that shows while Claude works", "im:message"},
+	{Name: "im:message.p2p_msg:readonly", wider: "im:message.p2p_msg", For: "direct messages"},
+	{Name: "im:message.group_at_msg:readonly", wider: "im:message.group_at_msg", For: "@-mentions in groups"},
+	{
+		Name:  "im:message.group_msg",
+		wider: "im:message.group_msg:readonly",
+		For:   "replies in a thread without an @, and catching up in groups",
+	},
+	{Name: "im:message:send_as_bot", wider: "im:message", For: "answers and cards"},
+	{Name: "im:message:readonly", wider: "im:message", For: "catching up, quotations and attachments"},
+	{Name: "im:resource", wider: "im:resource:upload", For: "sending files and images"},
+	{Name: "im:message.reactions:write_only", wider: "im:message", For: "the reaction that shows while Claude works"},
 }
+
+type scopesResponse struct {
+	Data struct {
+		Scopes looseList[scopeGrant] `json:"scopes"`
+	} `json:"data"`
+}
+
+type scopeGrant struct {
+	Name   string   `json:"scope_name"`
+	Status looseInt `json:"grant_status"`
+	Type   string   `json:"scope_type"` // "user" if it is for acting as a person, which does not help the bot
+}
+
+const grantStatusGranted = 1
 
 // MissingScopes returns the scopes that botmux needs and the tenant has not granted.
 func (c *Client) MissingScopes(ctx context.Context) ([]Scope, error) {
-	answer, err := c.call(ctx, request{api: "scopes", method: http.MethodGet, path: "/open-apis/application/v6/scopes"})
+	var response scopesResponse
+	err := c.call(ctx, request{
+		api:      "scopes",
+		method:   http.MethodGet,
+		path:     "/open-apis/application/v6/scopes",
+		response: &response,
+	})
 	if err != nil {
 		return nil, err
 	}
 	granted := map[string]bool{}
-	for _, scope := range answer.Get("data.scopes").Array() {
-		if scope.Get("grant_status").Int() == 1 && scope.Get("scope_type").Str != "user" {
-			granted[scope.Get("scope_name").Str] = true
+	for _, grant := range response.Data.Scopes {
+		if grant.Status == grantStatusGranted && grant.Type != "user" {
+			granted[grant.Name] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(scopes), func(s Scope) bool { return granted[s.Name] || granted[s.wider] }), nil
+	isGranted := func(s Scope) bool { return granted[s.Name] || granted[s.wider] }
+	return slices.DeleteFunc(slices.Clone(scopes), isGranted), nil
 }
 
 // Probe checks the credentials, the brand and that the app has a bot. It asks for the
@@ -53,16 +78,19 @@ func (c *Client) MissingScopes(ctx context.Context) ([]Scope, error) {
 func (c *Client) Probe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	_, err := c.exchange(ctx, request{
-		api: "bootstrap", method: http.MethodPost, path: larkws.GenEndpointUri,
-		body: encode(larkws.BootstrapRequest{AppID: c.cfg.AppID, AppSecret: c.cfg.AppSecret}),
+	err := c.roundTrip(ctx, request{
+		api:    "bootstrap",
+		method: http.MethodPost,
+		path:   larkws.GenEndpointUri,
+		body:   encode(larkws.BootstrapRequest{AppID: c.cfg.AppID, AppSecret: c.cfg.AppSecret}),
 	}, "")
 	if e, ok := errors.AsType[*Error](err); ok && e.Class == Refused {
 		return c.socketRefusal(ctx, e.Code, e.Msg)
 	}
-	if err == nil {
-		_, err = c.Bot(ctx)
+	if err != nil {
+		return err
 	}
+	_, err = c.Bot(ctx)
 	return err
 }
 
@@ -75,8 +103,8 @@ type Registration struct {
 
 // Register makes an app with the scopes, events and callbacks that botmux needs. It
 // gives show the link for a QR code, and waits until someone has scanned and confirmed
-// it. One code serves both brands, and the result has the scanner's; a domain that is
-// a base URL stays. The SDK prints the brand on standard output.
+// it. One code serves both brands, and the result's Domain is the brand of the person
+// who scanned it, unless domain is a base URL. The SDK prints the brand on standard output.
 func Register(ctx context.Context, domain string, show func(link string, valid time.Duration)) (Registration, error) {
 	addons := &registration.AppAddons{}
 	addons.Events.Items.Tenant = []string{eventMessage, eventRecall}
@@ -84,31 +112,44 @@ func Register(ctx context.Context, domain string, show func(link string, valid t
 	for _, scope := range scopes {
 		addons.Scopes.Tenant = append(addons.Scopes.Tenant, scope.Name)
 	}
-	brand, base := brandFeishu, ""
+	brand := brandFeishu
+	base := "" // An empty base makes the SDK use Lark's real hosts.
 	if brandURLs[domain] == "" {
 		base = domain
 	}
 	app, err := registration.RegisterApp(ctx, &registration.Options{
-		Source: "botmux", Domain: base, LarkDomain: base, CreateOnly: true, Addons: addons,
-		AppPreset: &registration.AppPreset{Name: "botmux", Desc: "Claude Code, from Lark"},
-		OnQRCode:  func(code *registration.QRCodeInfo) { show(code.URL, time.Duration(code.ExpireIn)*time.Second) },
+		Source:     "botmux",
+		Domain:     base,
+		LarkDomain: base,
+		CreateOnly: true,
+		Addons:     addons,
+		AppPreset:  &registration.AppPreset{Name: "botmux", Desc: "Claude Code, from Lark"},
+		OnQRCode: func(code *registration.QRCodeInfo) {
+			show(code.URL, time.Duration(code.ExpireIn)*time.Second)
+		},
 		OnStatusChange: func(change *registration.StatusChangeInfo) {
 			if change.Status == registration.StatusDomainSwitched {
 				brand = brandLark
 			}
 		},
 	})
-	switch {
-	case errors.As(err, new(*registration.AccessDeniedError)):
-		return Registration{}, errors.New("the new app was declined in Lark: run botmux setup again, or give an existing app with --app-id")
-	case errors.As(err, new(*registration.ExpiredError)):
-		return Registration{}, errors.New("the QR code has expired: run botmux setup again")
-	case err != nil:
-		return Registration{}, fmt.Errorf("create the Lark app: %w; check the network and run botmux setup again", err)
+	if err != nil {
+		return Registration{}, explainRegistrationError(err)
 	}
-	made := Registration{Config: Config{app.ClientID, app.ClientSecret, cmp.Or(base, brand)}}
+	made := Registration{Config: Config{AppID: app.ClientID, AppSecret: app.ClientSecret, Domain: cmp.Or(base, brand)}}
 	if app.UserInfo != nil {
 		made.Owner = chat.UserID(app.UserInfo.OpenID)
 	}
 	return made, nil
+}
+
+func explainRegistrationError(err error) error {
+	switch {
+	case errors.As(err, new(*registration.AccessDeniedError)):
+		return errors.New("the new app was declined in Lark: run botmux setup again, or give an existing app with --app-id")
+	case errors.As(err, new(*registration.ExpiredError)):
+		return errors.New("the QR code has expired: run botmux setup again")
+	default:
+		return fmt.Errorf("create the Lark app: %w; check the network and run botmux setup again", err)
+	}
 }

@@ -15,10 +15,10 @@ import (
 func post(content string) chat.Body { return chat.Body{Type: typePost, Content: content} }
 
 func readSample(body chat.Body) chat.Message {
-	return readContent(envelope{Message: chat.Message{ID: "om_1"}, body: body, mentions: []mention{
-		{key: "@_user_1", bot: true, Person: chat.Person{ID: "ou_bot", Name: "botmux"}},
-		{key: "@_user_2", Person: chat.Person{ID: "ou_odd", Name: "@_user_10 $1"}},
-		{key: "@_user_10", Person: chat.Person{ID: "ou_bo", Name: "Bo"}},
+	return readContent(envelope{message: chat.Message{ID: "om_1"}, body: body, mentions: []mention{
+		{key: "@_user_1", isOurBot: true, person: chat.Person{ID: "ou_bot", Name: "botmux"}},
+		{key: "@_user_2", person: chat.Person{ID: "ou_odd", Name: "@_user_10 $1"}},
+		{key: "@_user_10", person: chat.Person{ID: "ou_bo", Name: "Bo"}},
 	}})
 }
 
@@ -70,6 +70,18 @@ var samples = map[string]struct {
 		chat.Body{Type: "interactive", Content: `{"elements":[[{"tag":"text","text":"Upgrade"}]],"user_dsl":` + string(encode(markdownCard("real").Content)) + `}`},
 		chat.Message{Text: "real"},
 	},
+	"post with fields of odd types": {
+		post(`{"title":7,"files":"none","content":[[{"tag":"text","text":{}},{"tag":"text","text":"a","href":[]},7],{"tag":"text","text":"b"}]}`),
+		chat.Message{Text: "a\nb", Unreadable: []string{"file", "unknown"}},
+	},
+	"post in two locales": {
+		post(`{"n":1,"zh_cn":{"content":[[{"tag":"text","text":"first"}]]},"en_us":{"content":[[{"tag":"text","text":"second"}]]}}`),
+		chat.Message{Text: "first"},
+	},
+	"card with fields of odd types": {
+		chat.Body{Type: "interactive", Content: `{"user_dsl":{"title":7,"header":{"title":{"content":"a"}},"elements":[null,{"text":["b"]}]}}`},
+		chat.Message{Text: "a\nb"},
+	},
 	"card without words": {card(`{"tag":"hr"}`), chat.Message{Unreadable: []string{"interactive"}}},
 }
 
@@ -78,6 +90,26 @@ func TestContentBecomesMarkdown(t *testing.T) {
 		c.want.ID = "om_1"
 		if got := readSample(c.body); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestEventWithFieldsOfOddTypesIsStillRead(t *testing.T) {
+	r := newRig(t, larksim.Options{}).listen(Handler{})
+	for _, created := range []any{"1767000000100", 1767000000100} {
+		r.ok(r.sim.Event(r.ctx, eventMessage, map[string]any{"sender": "?", "message": map[string]any{
+			"chat_id":           7,
+			"content":           `{"text":"hi @_user_1"}`,
+			"create_time":       created,
+			"mentions":          map[string]any{"key": "@_user_1", "id": "ou_bo", "name": "Bo"},
+			"message_id":        "om_1",
+			"message_type":      "text",
+			"sync_to_chat_info": map[string]any{"type": "none"},
+			"thread_id":         "omt_1",
+		}}))
+		m := receive(r, r.messages)
+		if m.ID != "om_1" || m.Thread != "omt_1" || m.Text != "hi @Bo" || m.Created.UnixMilli() != 1767000000100 {
+			t.Errorf("got %+v", m)
 		}
 	}
 }

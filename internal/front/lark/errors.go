@@ -50,12 +50,15 @@ func (e *Error) Unwrap() error { return e.cause }
 // ErrTooBig means that a download is larger than its limit, or than Lark's.
 var ErrTooBig = errors.New("the file is too big")
 
-// The codes that are acted on, beyond their class.
+// The codes that this package tests for or makes itself.
 const (
 	codeNoBot          = 230006
 	codeUploadTooBig   = 234006
 	codeDownloadTooBig = 234037
 	codeRateLimit      = 99991400
+	codeBadTenantToken = 99991663
+	codeBadAppToken    = 99991664
+	codeBadAccessToken = 99991671
 )
 
 const (
@@ -64,18 +67,23 @@ const (
 	fixBot         = "enable the Bot feature in the developer console, then publish a new version of the app"
 )
 
-// meanings holds every code that is not simply Refused.
-var meanings = map[int]struct {
+// meaning is what one of Lark's error codes calls for.
+type meaning struct {
 	class Class
-	fix   string
-}{
+	fix   string // what the operator can do about it, if anything
+}
+
+// meanings holds every code that is not simply Refused.
+var meanings = map[int]meaning{
 	codeRateLimit: {class: Passing},
 	230020:        {class: Passing}, // the rate limit of one chat or card
 	11232:         {class: Passing}, // the same, by its older code
-	99991663:      {class: Passing}, // these three: even a new token was refused
-	99991664:      {class: Passing},
-	99991671:      {class: Passing},
 	1000040350:    {Passing, "the app has 50 connections; stop the other programs that use it"},
+
+	// A caller sees these only if a new token was refused too.
+	codeBadTenantToken: {class: Passing},
+	codeBadAppToken:    {class: Passing},
+	codeBadAccessToken: {class: Passing},
 
 	230049: {class: Unknown}, // still being sent
 	2200:   {class: Unknown}, // an internal error
@@ -94,11 +102,11 @@ var meanings = map[int]struct {
 	230018:     {Parked, "let the bot post in the group's settings"},
 	230035:     {Parked, "let the bot post in the group's settings"},
 
-	230011: {class: AnchorGone}, // recalled
-	230110: {class: AnchorGone}, // deleted
-	230019: {class: AnchorGone}, // the thread
-	231003: {class: AnchorGone}, // the message to react to
-	230031: {class: AnchorGone}, // a card too old to patch
+	230011: {class: AnchorGone}, // the message was recalled
+	230110: {class: AnchorGone}, // the message was deleted
+	230019: {class: AnchorGone}, // the thread is gone
+	231003: {class: AnchorGone}, // the message to react to is gone
+	230031: {class: AnchorGone}, // the card is too old to patch
 
 	230071: {class: NoThreads},
 	230072: {class: NoThreads},
@@ -106,38 +114,58 @@ var meanings = map[int]struct {
 	230028: {class: Audit},
 }
 
-func refusal(code int, msg string) *Error {
+// errorForCode classifies one of Lark's error codes.
+func errorForCode(code int, msg string) *Error {
 	return &Error{Class: cmp.Or(meanings[code].class, Refused), Code: code, Msg: msg}
 }
 
-// answered classifies a response that is not a success. Code 0 means that it is
-// not Lark's own, but a gateway's or a proxy's, which says nothing of the content.
-func answered(status, code int, msg string) *Error {
-	e := refusal(code, cmp.Or(msg, fmt.Sprintf("unexpected response, HTTP %d", status)))
-	switch _, known := meanings[code]; {
-	case known, status == http.StatusRequestEntityTooLarge:
-	case status >= http.StatusInternalServerError, code == 0 && status < http.StatusBadRequest:
+// responseError classifies a response that is not a success.
+func responseError(status, code int, msg string) *Error {
+	e := errorForCode(code, cmp.Or(msg, fmt.Sprintf("unexpected response, HTTP %d", status)))
+	if _, known := meanings[code]; known {
+		return e
+	}
+	// A response without a code is a gateway's or a proxy's. It does not show that Lark would refuse the request.
+	fromGateway := code == 0
+	switch {
+	case status == http.StatusRequestEntityTooLarge:
+		e.Class = Refused
+	case status >= http.StatusInternalServerError:
 		e.Class = Unknown
-	case status == http.StatusTooManyRequests, code == 0:
+	case fromGateway && status < http.StatusBadRequest:
+		e.Class = Unknown
+	case fromGateway, status == http.StatusTooManyRequests:
 		e.Class = Passing
 	}
 	return e
 }
 
-// unanswered classifies a failure of the network. It drops the URL, which may hold a credential.
-func unanswered(err error) *Error {
+// networkError classifies a failure of the network. It drops the URL, which may hold a credential.
+func networkError(err error) *Error {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
 	e := &Error{Class: Unknown, Msg: err.Error(), cause: err}
-	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+	if neverConnected(err) {
 		e.Class = Passing
 		e.Msg += ": check the network, the proxy settings and lark.domain"
 	}
 	return e
 }
 
-// classOf is empty for an error that is not Lark's.
+// neverConnected reports whether err shows that the request was not sent at all.
+func neverConnected(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && (op.Op == "dial" || op.Op == "proxyconnect")
+}
+
+// isTemporary reports whether the same call may work later without anyone's help.
+func isTemporary(err error) bool {
+	class := classOf(err)
+	return class == Passing || class == Unknown
+}
+
+// classOf returns the class of an *Error, and "" for any other error.
 func classOf(err error) Class {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.Class
@@ -145,6 +173,7 @@ func classOf(err error) Class {
 	return ""
 }
 
+// codeOf returns the code of an *Error, and 0 for any other error.
 func codeOf(err error) int {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.Code

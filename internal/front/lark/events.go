@@ -2,16 +2,15 @@ package lark
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	larkevent "github.com/larksuite/oapi-sdk-go/v3/event"
 	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher"
 	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher/callback"
-	"github.com/tidwall/gjson"
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/panics"
 )
 
 // Handler takes what Lark pushes. Its functions run concurrently and in no order,
@@ -31,8 +30,10 @@ const (
 	eventMessage  = "im.message.receive_v1"
 	eventRecall   = "im.message.recalled_v1"
 	callbackClick = "card.action.trigger"
-	ackDeadline   = 3 * time.Second
 )
+
+// ackDeadline is how long Lark waits for an event to be acknowledged.
+const ackDeadline = 3 * time.Second
 
 // ignoredEvents are those that an app may well be subscribed to. The SDK fails
 // an event that has no handler, and Lark then pushes it four more times.
@@ -44,78 +45,130 @@ var ignoredEvents = []string{
 	"drive.notice.comment_add_v1",
 }
 
-func (c *Client) dispatcher(h Handler) *dispatcher.EventDispatcher {
+// eventPayload is the JSON around every event and callback.
+type eventPayload[T any] struct {
+	Event T `json:"event"`
+}
+
+func decodeEvent[T any](body []byte) T {
+	var payload eventPayload[T]
+	decode(body, &payload)
+	return payload.Event
+}
+
+// recallEvent is the event im.message.recalled_v1.
+type recallEvent struct {
+	Message chat.MessageID `json:"message_id"`
+}
+
+// clickEvent is the callback card.action.trigger.
+type clickEvent struct {
+	Operator userIDs `json:"operator"`
+	Context  struct {
+		Chat    chat.ChatID    `json:"open_chat_id"`
+		Message chat.MessageID `json:"open_message_id"`
+	} `json:"context"`
+	Action struct {
+		// Value is what package render put on the button.
+		Value struct {
+			Card   chat.CardID `json:"card"`
+			Choice chat.Choice `json:"choice"`
+		} `json:"value"`
+		// Form has a string for each input or select, and an array for each multi-select.
+		Form map[string]looseList[string] `json:"form_value"`
+	} `json:"action"`
+}
+
+// newDispatcher routes the SDK's events to h.
+func (c *Client) newDispatcher(h Handler) *dispatcher.EventDispatcher {
 	d := dispatcher.NewEventDispatcher("", "")
-	on := func(name string, handle func(context.Context, gjson.Result) error) {
-		d.OnCustomizedEvent(name, func(ctx context.Context, req *larkevent.EventReq) error {
-			return c.guard(name, func() error { return handle(ctx, gjson.GetBytes(req.Body, "event")) })
-		})
-	}
 	for _, name := range ignoredEvents {
-		on(name, func(context.Context, gjson.Result) error { return nil })
+		d.OnCustomizedEvent(name, func(context.Context, *larkevent.EventReq) error { return nil })
 	}
-	on(eventMessage, func(ctx context.Context, event gjson.Result) error {
-		e := fromEvent(event)
-		if h.Message == nil || e.ID == "" {
-			return nil
-		}
-		ctx, cancel := context.WithTimeout(ctx, ackDeadline)
-		defer cancel()
-		m, err := c.incoming(ctx, e)
-		if err != nil {
-			return err
-		}
-		return h.Message(m)
+	d.OnCustomizedEvent(eventMessage, func(ctx context.Context, req *larkevent.EventReq) error {
+		return c.runHandler(eventMessage, func() error { return c.handleMessage(ctx, h, req.Body) })
 	})
-	on(eventRecall, func(_ context.Context, event gjson.Result) error {
-		if h.Recall == nil {
-			return nil
-		}
-		return h.Recall(chat.MessageID(event.Get("message_id").Str))
+	d.OnCustomizedEvent(eventRecall, func(_ context.Context, req *larkevent.EventReq) error {
+		return c.runHandler(eventRecall, func() error { return handleRecall(h, req.Body) })
 	})
-	return d.OnP2CardActionTrigger(func(_ context.Context, event *callback.CardActionTriggerEvent) (*callback.CardActionTriggerResponse, error) {
+	d.OnP2CardActionTrigger(func(
+		_ context.Context, event *callback.CardActionTriggerEvent,
+	) (*callback.CardActionTriggerResponse, error) {
 		var response callback.CardActionTriggerResponse
-		err := c.guard(callbackClick, func() error {
-			if h.Click != nil {
-				response.Toast = toast(h.Click(readClick(gjson.GetBytes(event.Body, "event"))))
-			}
+		err := c.runHandler(callbackClick, func() error {
+			response.Toast = handleClick(h, event.Body)
 			return nil
 		})
 		return &response, err
 	})
+	return d
 }
 
-// guard logs a handler's failure. It makes one of a panic, which the SDK would swallow.
-func (c *Client) guard(event string, handle func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			c.log.Error("an event's handler panicked", zap.String("event", event), zap.Any("cause", cause), zap.Stack("stack"))
-			err = errors.New("the handler panicked")
-		}
-	}()
-	if err = handle(); err != nil {
+// runHandler logs a handler's failure. It turns a panic into an error, because the SDK would hide it.
+func (c *Client) runHandler(event string, handle func() error) error {
+	returned := false
+	err := panics.AsError(func() error {
+		err := handle()
+		returned = true
+		return err
+	})
+	switch {
+	case !returned:
+		c.log.Error("an event's handler panicked", zap.String("event", event), zap.Error(err))
+	case err != nil:
 		c.log.Warn("an event was not taken; Lark will push it again", zap.String("event", event), zap.Error(err))
 	}
 	return err
 }
 
-func readClick(event gjson.Result) chat.Click {
-	click := chat.Click{
-		By:      chat.UserID(event.Get("operator.open_id").Str),
-		Chat:    chat.ChatID(event.Get("context.open_chat_id").Str),
-		Message: chat.MessageID(event.Get("context.open_message_id").Str),
-		Card:    chat.CardID(event.Get("action.value.card").Str),
-		Choice:  chat.Choice(event.Get("action.value.choice").Str),
+func (c *Client) handleMessage(ctx context.Context, h Handler, body []byte) error {
+	e := fromEvent(decodeEvent[messageEvent](body))
+	if h.Message == nil || e.message.ID == "" {
+		return nil
 	}
-	for name, field := range event.Get("action.form_value").Map() {
-		for _, value := range field.Array() { // a lone value is a list of one
-			if value.Str == "" {
+	ctx, cancel := context.WithTimeout(ctx, ackDeadline)
+	defer cancel()
+	message, err := c.readIncoming(ctx, e)
+	if err != nil {
+		return err
+	}
+	return h.Message(message)
+}
+
+func handleRecall(h Handler, body []byte) error {
+	if h.Recall == nil {
+		return nil
+	}
+	return h.Recall(decodeEvent[recallEvent](body).Message)
+}
+
+// handleClick returns the toast to show to the person who clicked, if any.
+func handleClick(h Handler, body []byte) *callback.Toast {
+	if h.Click == nil {
+		return nil
+	}
+	click := readClick(decodeEvent[clickEvent](body))
+	return toast(h.Click(click))
+}
+
+// readClick leaves out the fields of a form that are empty.
+func readClick(event clickEvent) chat.Click {
+	click := chat.Click{
+		By:      event.Operator.OpenID,
+		Chat:    event.Context.Chat,
+		Message: event.Context.Message,
+		Card:    event.Action.Value.Card,
+		Choice:  event.Action.Value.Choice,
+	}
+	for name, values := range event.Action.Form {
+		for _, value := range values {
+			if value == "" {
 				continue
 			}
 			if click.Fields == nil {
 				click.Fields = map[string][]string{}
 			}
-			click.Fields[name] = append(click.Fields[name], value.Str)
+			click.Fields[name] = append(click.Fields[name], value)
 		}
 	}
 	return click

@@ -12,42 +12,67 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
+const megabyte = 1 << 20
+
 // Lark's limits on uploads.
 const (
-	maxImage = 10 << 20
-	maxFile  = 30 << 20
+	maxImageSize = 10 * megabyte
+	maxFileSize  = 30 * megabyte
 )
+
+type uploadResponse struct {
+	Data struct {
+		ImageKey string `json:"image_key"`
+		FileKey  string `json:"file_key"`
+	} `json:"data"`
+}
 
 // Upload stores an image or a file at Lark, and returns the body that shows it.
 // One that is too big, or cannot be read, is Refused without a call.
 func (c *Client) Upload(ctx context.Context, name string, image bool, r io.Reader) (chat.Body, error) {
-	kind, limit, fields := chat.BodyFile, int64(maxFile), map[string]string{"file_type": "stream", "file_name": name}
+	kind := chat.BodyFile
+	limit := int64(maxFileSize)
+	fields := map[string]string{"file_type": "stream", "file_name": name}
 	if image {
-		kind, limit, fields = chat.BodyImage, maxImage, map[string]string{"image_type": "message"}
+		kind = chat.BodyImage
+		limit = maxImageSize
+		fields = map[string]string{"image_type": "message"}
 	}
-	var body bytes.Buffer // writing to it cannot fail
+
+	var body bytes.Buffer // Writing to a Buffer cannot fail, so the form's errors are ignored.
 	form := multipart.NewWriter(&body)
 	for field, value := range fields {
 		_ = form.WriteField(field, value)
 	}
 	part, _ := form.CreateFormFile(string(kind), string(kind))
-	switch size, err := io.Copy(part, io.LimitReader(r, limit+1)); {
-	case err != nil:
+	size, err := io.Copy(part, io.LimitReader(r, limit+1))
+	if err != nil {
 		return chat.Body{}, &Error{Class: Refused, Msg: "read the file to upload: " + err.Error(), cause: err}
-	case size > limit:
-		return chat.Body{}, refusal(codeUploadTooBig, fmt.Sprintf("an uploaded %s may have %d MB at most", kind, limit>>20))
+	}
+	if size > limit {
+		msg := fmt.Sprintf("an uploaded %s may have %d MB at most", kind, limit/megabyte)
+		return chat.Body{}, errorForCode(codeUploadTooBig, msg)
 	}
 	_ = form.Close()
 
-	answer, err := c.call(ctx, request{
-		api: "upload", method: http.MethodPost, path: "/open-apis/im/v1/" + string(kind) + "s",
-		body: body.Bytes(), contentType: form.FormDataContentType(), timeout: transferTimeout,
+	var response uploadResponse
+	err = c.call(ctx, request{
+		api:         "upload",
+		method:      http.MethodPost,
+		path:        "/open-apis/im/v1/" + string(kind) + "s",
+		body:        body.Bytes(),
+		contentType: form.FormDataContentType(),
+		timeout:     transferTimeout,
+		response:    &response,
 	})
 	if err != nil {
 		return chat.Body{}, err
 	}
-	key := string(kind) + "_key"
-	return chat.Body{Type: kind, Content: string(encode(map[string]string{key: answer.Get("data." + key).Str}))}, nil
+	content := encode(fileContent{Key: response.Data.FileKey})
+	if image {
+		content = encode(imageContent{Key: response.Data.ImageKey})
+	}
+	return chat.Body{Type: kind, Content: string(content)}, nil
 }
 
 // Download streams an attachment to w. Past limit bytes it stops with ErrTooBig.
@@ -57,23 +82,13 @@ func (c *Client) Download(ctx context.Context, a chat.Attachment, w io.Writer, l
 	if a.Image {
 		kind = chat.BodyImage
 	}
-	_, err := c.call(ctx, request{
-		api: "download", method: http.MethodGet, path: messagePath(a.Message) + "/resources/" + url.PathEscape(a.Key),
-		query: url.Values{"type": {string(kind)}}, timeout: transferTimeout,
-		download: func(resp *http.Response) error {
-			if resp.ContentLength > limit {
-				return ErrTooBig
-			}
-			body := networkReader{resp.Body}
-			if _, err := io.Copy(w, io.LimitReader(body, limit)); err != nil {
-				return err
-			}
-			more, err := io.Copy(io.Discard, io.LimitReader(body, 1))
-			if more > 0 {
-				return ErrTooBig
-			}
-			return err
-		},
+	err := c.call(ctx, request{
+		api:      "download",
+		method:   http.MethodGet,
+		path:     messagePath(a.Message) + "/resources/" + url.PathEscape(a.Key),
+		query:    url.Values{"type": {string(kind)}},
+		timeout:  transferTimeout,
+		download: func(resp *http.Response) error { return copyAtMost(w, resp, limit) },
 	})
 	if codeOf(err) == codeDownloadTooBig {
 		return ErrTooBig
@@ -81,13 +96,30 @@ func (c *Client) Download(ctx context.Context, a chat.Attachment, w io.Writer, l
 	return err
 }
 
-// networkReader tells a broken connection, which is worth another try, from a full disk.
-type networkReader struct{ io.Reader }
+// copyAtMost writes the body of resp to w. It returns ErrTooBig if that has more than limit bytes.
+func copyAtMost(w io.Writer, resp *http.Response, limit int64) error {
+	if resp.ContentLength > limit {
+		return ErrTooBig
+	}
+	body := networkReader{body: resp.Body}
+	if _, err := io.Copy(w, io.LimitReader(body, limit)); err != nil {
+		return err
+	}
+	excess, err := io.Copy(io.Discard, io.LimitReader(body, 1))
+	if excess > 0 {
+		return ErrTooBig
+	}
+	return err
+}
+
+// networkReader turns the errors of reading a response into an *Error. The caller can then
+// tell a broken connection, which is worth another try, from a full disk.
+type networkReader struct{ body io.Reader }
 
 func (r networkReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
+	n, err := r.body.Read(p)
 	if err != nil && err != io.EOF {
-		return n, unanswered(err)
+		return n, networkError(err)
 	}
 	return n, err
 }

@@ -10,51 +10,80 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/retry"
 )
 
-// wholeCards asks for cards as they were sent. Otherwise Lark gives a stub.
-func wholeCards() url.Values { return url.Values{"card_msg_content_type": {"user_card_content"}} }
+const (
+	// pageSize is the largest that Lark allows.
+	pageSize = 50
+	// maxRateLimitWait bounds how long a list waits for Lark's rate limit to lift.
+	maxRateLimitWait = time.Minute
+)
+
+// messagesResponse is the response to fetching a message or to listing a page of messages.
+type messagesResponse struct {
+	Data messagePage `json:"data"`
+}
+
+type messagePage struct {
+	Items     looseList[messageItem] `json:"items"`
+	HasMore   looseBool              `json:"has_more"`
+	NextToken string                 `json:"page_token"`
+}
+
+// originalCardsQuery asks for cards as they were sent. Otherwise Lark gives a stub.
+func originalCardsQuery() url.Values {
+	return url.Values{"card_msg_content_type": {"user_card_content"}}
+}
 
 // Fetch returns a message and then, if it is a forwarded bundle, all that it holds.
 // Cards come as their text. Lark does not say here whether the chat is Direct.
 func (c *Client) Fetch(ctx context.Context, id chat.MessageID) ([]chat.Message, error) {
-	items, err := c.get(ctx, id)
+	envelopes, err := c.get(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	fetched := make([]chat.Message, len(items))
-	for i, item := range items {
-		if fetched[i], err = c.read(ctx, item); err != nil {
+	var messages []chat.Message
+	for _, e := range envelopes {
+		message, err := c.read(ctx, e)
+		if err != nil {
 			return nil, err
 		}
-		for j := range fetched[i].Attachments {
-			fetched[i].Attachments[j].Message = id // a bundle's files are served under its own id
+		for i := range message.Attachments {
+			message.Attachments[i].Message = id // Lark serves the files in a bundle under the bundle's id.
 		}
+		messages = append(messages, message)
 	}
-	return fetched, nil
+	return messages, nil
 }
 
-// get returns the message, and after it what it forwards.
+// get returns the message first, and after it the messages that it forwards.
 func (c *Client) get(ctx context.Context, id chat.MessageID) ([]envelope, error) {
-	answer, err := c.call(ctx, request{api: "get", method: http.MethodGet, path: messagePath(id), query: wholeCards()})
+	var response messagesResponse
+	err := c.call(ctx, request{
+		api:      "get",
+		method:   http.MethodGet,
+		path:     messagePath(id),
+		query:    originalCardsQuery(),
+		response: &response,
+	})
 	if err != nil {
 		return nil, err
 	}
-	var self, inside []envelope
-	for _, raw := range answer.Get("data.items").Array() {
-		if item := fromItem(raw); item.ID == id {
-			self = append(self, item)
+	var requested, forwarded []envelope
+	for _, item := range response.Data.Items {
+		e := fromItem(item)
+		if e.message.ID == id {
+			requested = append(requested, e)
 		} else {
-			inside = append(inside, item)
+			forwarded = append(forwarded, e)
 		}
 	}
-	if len(self) == 0 {
+	if len(requested) == 0 {
 		return nil, &Error{Class: AnchorGone, Msg: "there is no message " + string(id)}
 	}
-	return append(self, inside...), nil
+	return append(requested, forwarded...), nil
 }
 
 // History returns the messages made at a place since a time, oldest first.
@@ -70,8 +99,8 @@ func (c *Client) History(ctx context.Context, p chat.Place, since time.Time) ([]
 		if item.body.Type == typeSystem {
 			continue
 		}
-		item.Direct = p.Direct
-		m, err := c.incoming(ctx, item)
+		item.message.Direct = p.Direct
+		m, err := c.readIncoming(ctx, item)
 		if err != nil {
 			return nil, err
 		}
@@ -97,27 +126,35 @@ func (c *Client) ReadBack(ctx context.Context, to chat.Target, since time.Time) 
 		if err != nil {
 			return nil, err
 		}
-		place.Thread = root[0].Thread
+		place.Thread = root[0].message.Thread
 	}
-	items, err := c.list(ctx, place, since, wholeCards())
+	items, err := c.list(ctx, place, since, originalCardsQuery())
 	if err != nil {
 		return nil, err
 	}
 	var posted []Posted
 	for _, item := range items {
-		here := item.Parent == cmp.Or(to.ReplyTo, to.Root) || place.Thread != "" && item.InThread()
-		if here && string(item.Sender) == c.cfg.AppID && !item.Recalled {
-			posted = append(posted, Posted{Sent{item.ID, item.Thread}, item.Parent, item.body, item.Created})
+		m := item.message
+		repliesToTarget := m.Parent == cmp.Or(to.ReplyTo, to.Root)
+		inTargetThread := place.Thread != "" && m.InThread()
+		isOurs := string(m.Sender) == c.cfg.AppID
+		if !repliesToTarget && !inTargetThread {
+			continue
+		}
+		if isOurs && !m.Recalled {
+			sent := Sent{ID: m.ID, Thread: m.Thread}
+			posted = append(posted, Posted{Sent: sent, Parent: m.Parent, Body: item.body, Created: m.Created})
 		}
 	}
 	return posted, nil
 }
 
-// list reads backwards from the newest, since only a chat can be listed from a start time.
+// list returns the messages made at a place since a time, oldest first. It reads backwards
+// from the newest, because Lark takes a start time only for a chat and not for a thread.
 func (c *Client) list(ctx context.Context, p chat.Place, since time.Time, query url.Values) ([]envelope, error) {
-	since = since.Truncate(time.Millisecond) // as Lark's stamps are
+	since = since.Truncate(time.Millisecond) // Lark's times are in milliseconds.
 	query.Set("sort_type", "ByCreateTimeDesc")
-	query.Set("page_size", "50")
+	query.Set("page_size", strconv.Itoa(pageSize))
 	if p.Thread != "" {
 		query.Set("container_id_type", "thread")
 		query.Set("container_id", string(p.Thread))
@@ -126,33 +163,43 @@ func (c *Client) list(ctx context.Context, p chat.Place, since time.Time, query 
 		query.Set("container_id", string(p.Chat))
 		query.Set("start_time", strconv.FormatInt(max(since.Unix(), 0), 10))
 	}
-	var items []envelope
-	for more := true; more; {
-		page, err := c.page(ctx, query)
+	var envelopes []envelope
+	for {
+		page, err := c.listPage(ctx, query)
 		if err != nil {
 			return nil, err
 		}
-		next := page.Get("page_token").Str
-		more = page.Get("has_more").Bool() && next != query.Get("page_token")
-		query.Set("page_token", next)
-		for _, raw := range page.Get("items").Array() {
-			if item := fromItem(raw); item.Created.Before(since) {
-				more = false
-			} else {
-				items = append(items, item)
+		reachedSince := false
+		for _, item := range page.Items {
+			e := fromItem(item)
+			if e.message.Created.Before(since) {
+				reachedSince = true
+				continue
 			}
+			envelopes = append(envelopes, e)
 		}
+		tokenRepeats := page.NextToken == query.Get("page_token") // Following it would never end.
+		hasNextPage := bool(page.HasMore) && !tokenRepeats
+		if reachedSince || !hasNextPage {
+			break
+		}
+		query.Set("page_token", page.NextToken)
 	}
-	slices.Reverse(items)
-	return items, nil
+	slices.Reverse(envelopes)
+	return envelopes, nil
 }
 
-// page waits out the rate limit once. A long list that started afresh would meet it again.
-func (c *Client) page(ctx context.Context, query url.Values) (gjson.Result, error) {
-	r := request{api: "list", method: http.MethodGet, path: messages, query: query}
-	answer, err := c.call(ctx, r)
-	if e, ok := errors.AsType[*Error](err); ok && e.Code == codeRateLimit && sleep(ctx, min(e.Wait, time.Minute)) {
-		answer, err = c.call(ctx, r)
+// listPage fetches one page. If it meets the rate limit, it waits and tries once more,
+// because a long list that started again from its first page would meet the limit again.
+func (c *Client) listPage(ctx context.Context, query url.Values) (messagePage, error) {
+	var response messagesResponse
+	r := request{api: "list", method: http.MethodGet, path: messagesPath, query: query, response: &response}
+	err := c.call(ctx, r)
+	if limited, ok := errors.AsType[*Error](err); ok && limited.Code == codeRateLimit {
+		if err := retry.Sleep(ctx, min(limited.Wait, maxRateLimitWait)); err != nil {
+			return messagePage{}, limited
+		}
+		err = c.call(ctx, r)
 	}
-	return answer.Get("data"), err
+	return response.Data, err
 }

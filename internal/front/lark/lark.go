@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/botmux/botmux/internal/chat"
 )
@@ -48,8 +49,8 @@ type Client struct {
 	link   atomic.Pointer[Link]
 }
 
-// New starts nothing. onCall, if not nil, hears of every REST call with Lark's
-// code, or the HTTP status if there was none, or -1 if nothing answered.
+// New returns a Client, and makes no call yet. If onCall is not nil, it is called after every REST call with
+// Lark's code, or with the HTTP status if the response had no code, or with -1 if there was no response.
 func New(cfg Config, log *zap.Logger, onCall func(api string, code int)) *Client {
 	base, isBrand := brandURLs[cfg.Domain]
 	if !isBrand {
@@ -58,8 +59,7 @@ func New(cfg Config, log *zap.Logger, onCall func(api string, code int)) *Client
 	if onCall == nil {
 		onCall = func(string, int) {}
 	}
-	c := &Client{cfg: cfg, base: base, log: log, onCall: onCall, tokens: tokenCache{turn: make(chan struct{}, 1)}}
-	c.http = &http.Client{Transport: &http.Transport{
+	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         dialer.DialContext,
 		ForceAttemptHTTP2:   true,
@@ -67,23 +67,39 @@ func New(cfg Config, log *zap.Logger, onCall func(api string, code int)) *Client
 		IdleConnTimeout:     90 * time.Second,
 		// Without pings, every retry would go to the same dead connection.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: callTimeout, PingTimeout: callTimeout},
-	}}
+	}
+	c := &Client{
+		cfg:    cfg,
+		base:   base,
+		log:    log,
+		onCall: onCall,
+		http:   &http.Client{Transport: transport},
+		tokens: tokenCache{lock: semaphore.NewWeighted(1)},
+	}
 	c.link.Store(&Link{Since: time.Now(), Problem: "not connected yet"})
 	return c
 }
 
-// Bot returns the app's bot. Lark is asked until it has answered once.
+type botInfoResponse struct {
+	Bot struct {
+		ID   chat.UserID `json:"open_id"`
+		Name string      `json:"app_name"`
+	} `json:"bot"`
+}
+
+// Bot returns the app's bot. The first successful answer is cached.
 func (c *Client) Bot(ctx context.Context) (chat.Person, error) {
 	if bot := c.bot.Load(); bot != nil {
 		return *bot, nil
 	}
-	answer, err := c.call(ctx, request{api: "bot", method: http.MethodGet, path: "/open-apis/bot/v3/info"})
+	var response botInfoResponse
+	err := c.call(ctx, request{api: "bot", method: http.MethodGet, path: "/open-apis/bot/v3/info", response: &response})
 	if err != nil {
 		return chat.Person{}, err
 	}
-	bot := chat.Person{ID: chat.UserID(answer.Get("bot.open_id").Str), Name: answer.Get("bot.app_name").Str}
+	bot := chat.Person{ID: response.Bot.ID, Name: response.Bot.Name}
 	if bot.ID == "" {
-		return bot, refusal(codeNoBot, "the app has no bot")
+		return bot, errorForCode(codeNoBot, "the app has no bot")
 	}
 	c.bot.Store(&bot)
 	return bot, nil

@@ -3,7 +3,6 @@ package lark
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"time"
 
@@ -11,13 +10,15 @@ import (
 	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher"
 	larkws "github.com/larksuite/oapi-sdk-go/v3/ws"
 	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/support/retry"
 )
 
 // The pauses between attempts to connect.
 const (
-	firstPause  = 100 * time.Millisecond
-	longPause   = 15 * time.Second
-	parkedPause = time.Minute
+	firstPause   = 100 * time.Millisecond
+	longestPause = 15 * time.Second
+	parkedPause  = time.Minute
 )
 
 // Link is the state of the long connection. Connected means that Lark has been
@@ -38,75 +39,88 @@ func (c *Client) Link() Link { return *c.link.Load() }
 // Lark gives each event to one connection of the app, so only one Listen may run, anywhere.
 func (c *Client) Listen(ctx context.Context, h Handler) error {
 	defer c.http.CloseIdleConnections()
-	// The first message should not wait for a token or the bot's id. After a failure it asks again.
-	warmUp, cancel := context.WithTimeout(ctx, ackDeadline)
-	_, _ = c.Bot(warmUp)
-	cancel()
+	c.prefetchBot(ctx)
 
-	var connectedAt time.Time // in this attempt
-	var logged string         // the last problem
-	unused := c.socketClient(c.dispatcher(h), func() {
-		connectedAt, logged = time.Now(), ""
+	var connectedAt time.Time // when the current attempt connected, or zero if it has not
+	var loggedProblem string  // kept so that a lasting problem is logged only once
+	prototype := c.newSocketClient(c.newDispatcher(h), func() {
+		connectedAt = time.Now()
+		loggedProblem = ""
 		c.link.Store(&Link{Connected: true, Since: connectedAt})
 		c.log.Info("connected to Lark")
 		if h.Connected != nil {
 			h.Connected()
 		}
 	})
-	pause := firstPause
-	for first := true; ; first = false {
+	pauses := retry.Backoff(firstPause, longestPause)
+	for attempt := 1; ctx.Err() == nil; attempt++ {
 		connectedAt = time.Time{}
-		err := clone(unused).Start(ctx)
+		err := clone(prototype).Start(ctx)
 		if ctx.Err() != nil {
 			break
 		}
 		failure := c.socketFailure(ctx, err)
-		c.disconnected(failure.Error())
-		switch {
-		case failure.Class == Parked && first && connectedAt.IsZero():
+		c.setDisconnected(failure.Error())
+		wasConnected := !connectedAt.IsZero()
+		if failure.Class == Parked && attempt == 1 && !wasConnected {
 			return failure
-		case failure.Class == Parked:
-			pause = parkedPause
-		case !connectedAt.IsZero() && time.Since(connectedAt) > pause:
-			pause = firstPause
 		}
-		if failure.Error() != logged {
-			logged = failure.Error()
+		if failure.Error() != loggedProblem {
+			loggedProblem = failure.Error()
 			c.log.Warn("not connected to Lark; trying again", zap.Error(failure))
 		}
-		if !sleep(ctx, pause/2+rand.N(pause/2)) {
-			break
+
+		pause := pauses.NextBackOff()
+		switch {
+		case failure.Class == Parked:
+			pause = parkedPause
+		case wasConnected && time.Since(connectedAt) > pause:
+			// Only a connection that lasted resets the backoff. One that drops at once must not cause a busy loop.
+			pauses.Reset()
+			pause = pauses.NextBackOff()
 		}
-		pause = min(2*pause, longPause)
+		_ = retry.Sleep(ctx, pause) // The loop's condition notices if ctx has ended.
 	}
-	c.disconnected("stopped")
+	c.setDisconnected("stopped")
 	return nil
 }
 
-// socketClient does not reconnect by itself, which would take up to 90 s at Lark's bidding.
-// It calls onConnect in the goroutine that runs Start.
-func (c *Client) socketClient(events *dispatcher.EventDispatcher, onConnect func()) *larkws.Client {
+// prefetchBot gets a token and the bot's id, so that the first message need not wait for them.
+// A failure does no harm, since the first message that needs them asks again.
+func (c *Client) prefetchBot(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, ackDeadline)
+	defer cancel()
+	_, _ = c.Bot(ctx)
+}
+
+// newSocketClient returns an SDK client that does not reconnect by itself, because Lark tells the SDK to wait
+// up to 90 s before it does. The client calls onConnect in the goroutine that runs Start.
+func (c *Client) newSocketClient(events *dispatcher.EventDispatcher, onConnect func()) *larkws.Client {
 	return larkws.NewClient(c.cfg.AppID, c.cfg.AppSecret,
 		larkws.WithDomain(c.base),
 		larkws.WithAutoReconnect(false),
 		larkws.WithEventHandler(events),
-		larkws.WithLogger(silent{}),
+		larkws.WithLogger(silentLogger{}),
 		larkws.WithHttpClient(&http.Client{Transport: c.http.Transport, Timeout: callTimeout}),
-		larkws.WithWebSocketDialer(&websocket.Dialer{Proxy: http.ProxyFromEnvironment, NetDialContext: dialer.DialContext, HandshakeTimeout: callTimeout}),
+		larkws.WithWebSocketDialer(&websocket.Dialer{
+			Proxy:            http.ProxyFromEnvironment,
+			NetDialContext:   dialer.DialContext,
+			HandshakeTimeout: callTimeout,
+		}),
 		larkws.WithOnReady(onConnect),
-		// Start returns only after the handlers, and one may be stuck.
-		larkws.WithOnDisconnected(func() { c.disconnected("the connection has ended") }),
+		// The loss is noted here too, because Start returns only after the handlers, and one may be stuck.
+		larkws.WithOnDisconnected(func() { c.setDisconnected("the connection has ended") }),
 	)
 }
 
 // clone copies an SDK client that was never started. One that has run cannot start
 // again, and making each anew would leave a goroutine behind at every reconnect.
-func clone[T any](unused *T) *T {
-	fresh := *unused
+func clone[T any](prototype *T) *T {
+	fresh := *prototype
 	return &fresh
 }
 
-func (c *Client) disconnected(problem string) {
+func (c *Client) setDisconnected(problem string) {
 	link := c.Link()
 	if link.Connected {
 		link.Since = time.Now()
@@ -114,42 +128,33 @@ func (c *Client) disconnected(problem string) {
 	c.link.Store(&Link{Since: link.Since, Problem: problem})
 }
 
+// socketFailure classifies the error with which the SDK's client has stopped.
 func (c *Client) socketFailure(ctx context.Context, err error) *Error {
 	if refused, ok := errors.AsType[*larkws.ClientError](err); ok {
 		return c.socketRefusal(ctx, refused.Code, refused.Msg)
 	}
-	return unanswered(err)
+	return networkError(err)
 }
 
-// socketRefusal explains why Lark gave no connection. Most of its codes for that are
-// ambiguous, so they are put down to the credentials only if a token is refused too.
+// socketRefusal explains why Lark refused a connection. Most of its codes for that are ambiguous,
+// so the credentials are blamed only if Lark refuses to issue a token too.
 func (c *Client) socketRefusal(ctx context.Context, code int, msg string) *Error {
-	failure := refusal(code, msg)
+	failure := errorForCode(code, msg)
 	if failure.Class != Refused {
 		return failure
 	}
 	_, err := c.token(ctx, "")
-	if noToken, ok := errors.AsType[*Error](err); ok && noToken.Class == Parked {
-		return noToken
+	if tokenErr, ok := errors.AsType[*Error](err); ok && tokenErr.Class == Parked {
+		return tokenErr
 	}
 	failure.Class = Passing
 	return failure
 }
 
-// sleep reports whether it lasted the whole time.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
+// silentLogger drops the SDK's log, which holds whole messages.
+type silentLogger struct{}
 
-// silent drops the SDK's log, which holds whole messages.
-type silent struct{}
-
-func (silent) Debug(context.Context, ...any) {}
-func (silent) Info(context.Context, ...any)  {}
-func (silent) Warn(context.Context, ...any)  {}
-func (silent) Error(context.Context, ...any) {}
+func (silentLogger) Debug(context.Context, ...any) {}
+func (silentLogger) Info(context.Context, ...any)  {}
+func (silentLogger) Warn(context.Context, ...any)  {}
+func (silentLogger) Error(context.Context, ...any) {}

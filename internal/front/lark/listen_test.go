@@ -13,6 +13,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
+	"github.com/botmux/botmux/internal/support/retry"
 )
 
 func TestPushedMessageIsAckedOnlyAfterItsHandler(t *testing.T) {
@@ -143,7 +144,7 @@ func TestStuckHandlerDoesNotKeepALostLinkConnected(t *testing.T) {
 func (r *rig) awaitProblem(words string) {
 	r.t.Helper()
 	for link := r.Link(); link.Connected || !strings.Contains(link.Problem, words); link = r.Link() {
-		if !sleep(r.ctx, time.Millisecond) {
+		if err := retry.Sleep(r.ctx, time.Millisecond); err != nil {
 			r.t.Fatalf("the link is %+v, want the problem %q", link, words)
 		}
 	}

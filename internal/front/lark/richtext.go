@@ -1,35 +1,88 @@
 package lark
 
 import (
+	"bytes"
 	"cmp"
-	"html"
+	"encoding/json"
 	"regexp"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
-// post reads rich text, which comes flat or wrapped in a locale.
-func (r *reader) post(post gjson.Result) string {
-	for _, file := range post.Get("files").Array() {
+// richText is the content of a message of the type "post". Lark gives it either
+// as it is, or wrapped in an object that has a key for each locale.
+type richText struct {
+	Title string                 `json:"title"`
+	Files looseList[fileContent] `json:"files"`
+	// Content is an array of richTextRow. It is decoded late, because its shape tells a flat text from a wrapped one.
+	Content json.RawMessage `json:"content"`
+	// ContentV2, if it is there, has the same text as Content with more of its formatting.
+	ContentV2 looseList[richTextRow] `json:"content_v2"`
+}
+
+// richTextRow is one line of a rich text.
+type richTextRow = looseList[richTextNode]
+
+// richTextNode is a stretch of a row. Its Tag says which of the other fields apply.
+type richTextNode struct {
+	Tag      string `json:"tag"`
+	Text     string `json:"text"`
+	Href     string `json:"href"`
+	Language string `json:"language"`
+	UserID   string `json:"user_id"`
+	UserName string `json:"user_name"`
+	Emoji    string `json:"emoji_type"`
+	ImageKey string `json:"image_key"`
+	fileContent
+}
+
+func (r *contentReader) readRichText(content []byte) string {
+	var text richText
+	decode(content, &text)
+	for _, file := range text.Files {
 		r.attachFile(file)
 	}
-	if localized := post.Get(`@values.#(content)`); !post.Get("content").IsArray() && localized.Exists() {
-		post = localized
+	if !isArray(text.Content) {
+		if localized, ok := firstLocale(content); ok {
+			text = localized
+		}
 	}
-	rows := post.Get("content_v2").Array() // the same text again, with less lost
+	rows := text.ContentV2
 	if len(rows) == 0 {
-		rows = post.Get("content").Array()
+		decode(text.Content, &rows)
 	}
-	lines := []string{post.Get("title").Str}
+	lines := []string{text.Title}
 	for _, row := range rows {
-		lines = append(lines, r.row(row))
+		lines = append(lines, r.readRow(row))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// row reads one line. A block in it gets lines of its own.
-func (r *reader) row(row gjson.Result) string {
+// firstLocale returns the first rich text in an object such as {"zh_cn": {…}, "en_us": {…}}.
+// It reads the object key by key, because a map would lose their order.
+func firstLocale(object []byte) (richText, bool) {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	if _, err := decoder.Token(); err != nil { // the opening brace
+		return richText{}, false
+	}
+	for decoder.More() {
+		if _, err := decoder.Token(); err != nil { // the name of the locale
+			break
+		}
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			break
+		}
+		var text richText
+		decode(value, &text)
+		if text.Content != nil {
+			return text, true
+		}
+	}
+	return richText{}, false
+}
+
+// readRow returns a row as Markdown. A code block or a rule in it gets lines of its own.
+func (r *contentReader) readRow(row richTextRow) string {
 	var lines []string
 	var line strings.Builder
 	endLine := func() {
@@ -38,106 +91,85 @@ func (r *reader) row(row gjson.Result) string {
 			line.Reset()
 		}
 	}
-	for _, node := range row.Array() {
-		switch tag := node.Get("tag").Str; tag {
+	for _, node := range row {
+		switch node.Tag {
 		case "code_block":
 			endLine()
-			lines = append(lines, fenced(node.Get("text").Str, node.Get("language").Str))
+			lines = append(lines, fenceCode(node.Text, node.Language))
 		case "hr":
 			endLine()
 			lines = append(lines, "---")
 		default:
-			line.WriteString(r.inline(tag, node))
+			line.WriteString(r.readInlineNode(node))
 		}
 	}
 	endLine()
 	return strings.Join(lines, "\n")
 }
 
-func (r *reader) inline(tag string, node gjson.Result) string {
-	text := node.Get("text").Str
-	switch tag {
+func (r *contentReader) readInlineNode(node richTextNode) string {
+	switch node.Tag {
 	case "text":
-		return r.resolve(text)
+		return r.replacePlaceholders(node.Text)
 	case "md":
-		return r.markdown(text)
+		return r.readMarkdown(node.Text)
 	case "a":
-		return link(text, node.Get("href").Str)
+		return formatLink(node.Text, node.Href)
 	case "at":
-		id := node.Get("user_id").Str
-		return r.mention(id, "@"+cmp.Or(node.Get("user_name").Str, id))
+		return r.mentionText(node.UserID, "@"+cmp.Or(node.UserName, node.UserID))
 	case "emotion":
-		return ":" + node.Get("emoji_type").Str + ":"
+		return ":" + node.Emoji + ":"
 	case "img":
-		r.attachImage(node.Get("image_key").Str)
+		r.attachImage(node.ImageKey)
 	case "media", "file":
-		r.attachFile(node)
+		r.attachFile(node.fileContent)
 	default:
-		r.skip(tag)
+		r.noteUnreadable(node.Tag)
 	}
 	return ""
 }
 
-var markdownExtras = regexp.MustCompile(`<at (?:user_)?id="?([\w@-]+)"?>([^<]*)</at>|!\[[^\[\]]*\]\((img_[\w-]+)\)|` + placeholder.String())
+const (
+	// atTagPattern captures the id and the name in a mention such as <at user_id="ou_1">Ann</at>.
+	atTagPattern = `<at (?:user_)?id="?([\w@-]+)"?>([^<]*)</at>`
+	// imagePattern captures the key in an image such as ![plot](img_1).
+	imagePattern = `!\[[^\[\]]*\]\((img_[\w-]+)\)`
+)
 
-// markdown reads the mentions and images that Lark writes into Markdown.
-func (r *reader) markdown(text string) string {
-	return markdownExtras.ReplaceAllStringFunc(text, func(match string) string {
-		switch parts := markdownExtras.FindStringSubmatch(match); {
-		case parts[1] != "":
-			return r.mention(parts[1], "@"+cmp.Or(parts[2], parts[1]))
-		case parts[3] != "":
-			r.attachImage(parts[3])
+var larkMarkup = regexp.MustCompile(atTagPattern + "|" + imagePattern + "|" + placeholder.String())
+
+// readMarkdown reads the mentions and images that Lark writes into Markdown, and leaves the rest as it is.
+func (r *contentReader) readMarkdown(text string) string {
+	return larkMarkup.ReplaceAllStringFunc(text, func(match string) string {
+		groups := larkMarkup.FindStringSubmatch(match)
+		userID, userName, imageKey := groups[1], groups[2], groups[3]
+		switch {
+		case userID != "":
+			return r.mentionText(userID, "@"+cmp.Or(userName, userID))
+		case imageKey != "":
+			r.attachImage(imageKey)
 			return ""
 		default:
-			return r.resolve(match)
+			return r.replacePlaceholders(match)
 		}
 	})
 }
 
+// minFenceLength is the fewest backticks that open a code block in Markdown.
+const minFenceLength = 3
+
 var languageName = regexp.MustCompile(`^[\w+#-]+$`)
 
-func fenced(code, language string) string {
-	longest := 2
-	for run := range strings.FieldsFuncSeq(code, func(c rune) bool { return c != '`' }) {
-		longest = max(longest, len(run))
+// fenceCode returns a Markdown code block whose fence is longer than any run of backticks in the code.
+func fenceCode(code, language string) string {
+	length := minFenceLength
+	for backticks := range strings.FieldsFuncSeq(code, func(c rune) bool { return c != '`' }) {
+		length = max(length, len(backticks)+1)
 	}
-	if language = strings.ToLower(language); language == "plain_text" || !languageName.MatchString(language) {
+	language = strings.ToLower(language)
+	if language == "plain_text" || !languageName.MatchString(language) {
 		language = ""
 	}
-	fence := strings.Repeat("`", longest+1)
+	fence := strings.Repeat("`", length)
 	return fence + language + "\n" + strings.TrimSuffix(code, "\n") + "\n" + fence
-}
-
-// maxCardDepth is well beyond the five containers that Lark lets a card nest.
-const maxCardDepth = 32
-
-var numericEntity = regexp.MustCompile(`&#\d+;`)
-
-// card gives the words of a card of any schema, a line for each element.
-func (r *reader) card(card gjson.Result) string {
-	if original := card.Get("user_dsl"); original.Exists() {
-		card = gjson.Parse(original.String())
-	}
-	var lines []string
-	var walk func(node gjson.Result, depth int)
-	walk = func(node gjson.Result, depth int) {
-		switch {
-		case depth > maxCardDepth:
-		case node.Type == gjson.String && node.Str != "":
-			lines = append(lines, numericEntity.ReplaceAllStringFunc(node.Str, html.UnescapeString))
-		case node.IsArray():
-			for _, child := range node.Array() {
-				walk(child, depth+1)
-			}
-		case node.IsObject():
-			for _, field := range []string{"header", "title", "body", "text", "content", "fields", "columns", "elements"} {
-				walk(node.Get(field), depth+1)
-			}
-		}
-	}
-	if walk(card, 0); len(lines) == 0 {
-		r.skip(string(r.body.Type))
-	}
-	return r.resolve(strings.Join(lines, "\n"))
 }

@@ -10,7 +10,7 @@ import (
 // ErrScopes means that the tenant has not granted all that botmux needs.
 var ErrScopes = errors.New("the app lacks scopes")
 
-// CheckScopes words the result of MissingScopes for the operator.
+// CheckScopes returns an error that tells the operator which scopes are missing, if any are.
 func (c *Client) CheckScopes(ctx context.Context) error {
 	missing, err := c.MissingScopes(ctx)
 	if err != nil {

@@ -18,7 +18,8 @@ type Sent struct {
 	Thread chat.ThreadID // empty outside a thread
 }
 
-type outgoing struct {
+// messageRequest is the body of a send, a reply or a patch.
+type messageRequest struct {
 	Chat     chat.ChatID   `json:"receive_id,omitempty"`
 	Type     chat.BodyType `json:"msg_type,omitempty"`
 	Content  string        `json:"content"`
@@ -26,38 +27,70 @@ type outgoing struct {
 	UUID     string        `json:"uuid,omitempty"`
 }
 
+type sendResponse struct {
+	Data struct {
+		ID     chat.MessageID `json:"message_id"`
+		Thread chat.ThreadID  `json:"thread_id"`
+	} `json:"data"`
+}
+
+type reactResponse struct {
+	Data struct {
+		ID chat.ReactionID `json:"reaction_id"`
+	} `json:"data"`
+}
+
 // Send posts a message. For an hour, Lark answers a repeated uuid with the first message.
-// A target with a Root is never left for the chat at large.
+// If the target has a Root, the message goes into that thread and never to the chat itself.
 func (c *Client) Send(ctx context.Context, to chat.Target, body chat.Body, uuid string) (Sent, error) {
-	r := request{api: "send", method: http.MethodPost}
-	out := outgoing{Type: body.Type, Content: body.Content, InThread: to.Root != "", UUID: uuid}
-	if anchor := cmp.Or(to.ReplyTo, to.Root); anchor != "" {
-		r.path = messagePath(anchor) + "/reply"
+	var response sendResponse
+	r := request{api: "send", method: http.MethodPost, response: &response}
+	message := messageRequest{Type: body.Type, Content: body.Content, InThread: to.Root != "", UUID: uuid}
+	if parent := cmp.Or(to.ReplyTo, to.Root); parent != "" {
+		r.path = messagePath(parent) + "/reply"
 	} else {
-		r.path, r.query, out.Chat = messages, url.Values{"receive_id_type": {"chat_id"}}, to.Chat
+		r.path = messagesPath
+		r.query = url.Values{"receive_id_type": {"chat_id"}}
+		message.Chat = to.Chat
 	}
-	r.body = encode(out)
-	answer, err := c.call(ctx, r)
-	return Sent{chat.MessageID(answer.Get("data.message_id").Str), chat.ThreadID(answer.Get("data.thread_id").Str)}, err
+	r.body = encode(message)
+	if err := c.call(ctx, r); err != nil {
+		return Sent{}, err
+	}
+	return Sent{ID: response.Data.ID, Thread: response.Data.Thread}, nil
 }
 
 // Patch replaces a card of ours, without notifying anyone.
 func (c *Client) Patch(ctx context.Context, id chat.MessageID, body chat.Body) error {
-	_, err := c.call(ctx, request{api: "patch", method: http.MethodPatch, path: messagePath(id), body: encode(outgoing{Content: body.Content})})
-	return err
+	return c.call(ctx, request{
+		api:    "patch",
+		method: http.MethodPatch,
+		path:   messagePath(id),
+		body:   encode(messageRequest{Content: body.Content}),
+	})
 }
 
 // React marks a message as being worked on.
 func (c *Client) React(ctx context.Context, id chat.MessageID) (chat.ReactionID, error) {
-	answer, err := c.call(ctx, request{
-		api: "react", method: http.MethodPost, path: messagePath(id) + "/reactions",
-		body: []byte(`{"reaction_type":{"emoji_type":"` + workingEmoji + `"}}`),
+	var response reactResponse
+	err := c.call(ctx, request{
+		api:      "react",
+		method:   http.MethodPost,
+		path:     messagePath(id) + "/reactions",
+		body:     []byte(`{"reaction_type":{"emoji_type":"` + workingEmoji + `"}}`),
+		response: &response,
 	})
-	return chat.ReactionID(answer.Get("data.reaction_id").Str), err
+	if err != nil {
+		return "", err
+	}
+	return response.Data.ID, nil
 }
 
 // Unreact removes the mark that React made.
 func (c *Client) Unreact(ctx context.Context, id chat.MessageID, r chat.ReactionID) error {
-	_, err := c.call(ctx, request{api: "unreact", method: http.MethodDelete, path: messagePath(id) + "/reactions/" + url.PathEscape(string(r))})
-	return err
+	return c.call(ctx, request{
+		api:    "unreact",
+		method: http.MethodDelete,
+		path:   messagePath(id) + "/reactions/" + url.PathEscape(string(r)),
+	})
 }

@@ -6,32 +6,43 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
-// tokenMargin keeps a token from expiring on its way.
+// tokenMargin is how long before its expiry a token is replaced, so that none expires during a call.
 const tokenMargin = 5 * time.Minute
 
-// tokenCache holds the tenant token. Whoever has put a value in turn may use it.
+// tokenCache holds the tenant token.
 type tokenCache struct {
-	turn    chan struct{}
+	// lock guards the other fields. Unlike with a mutex, waiting for it can be cancelled.
+	lock    *semaphore.Weighted
 	value   string
 	expires time.Time
 }
 
-func refusesToken(err error) bool {
-	return slices.Contains([]int{99991663, 99991664, 99991671}, codeOf(err))
+type tokenRequest struct {
+	AppID     string `json:"app_id"`
+	AppSecret string `json:"app_secret"`
 }
 
-// token returns the cached token, unless that is old or is the refused one.
-// Callers that need a new one at the same time share one request.
+type tokenResponse struct {
+	Token       string   `json:"tenant_access_token"`
+	SecondsLeft looseInt `json:"expire"`
+}
+
+func isTokenRefused(err error) bool {
+	return slices.Contains([]int{codeBadTenantToken, codeBadAppToken, codeBadAccessToken}, codeOf(err))
+}
+
+// token returns the cached token. It asks Lark for a new one if that is about to expire, or is the one
+// that the caller has seen refused. Callers that need a new one at the same time share one request.
 func (c *Client) token(ctx context.Context, refused string) (string, error) {
 	cache := &c.tokens
-	select {
-	case cache.turn <- struct{}{}:
-		defer func() { <-cache.turn }()
-	case <-ctx.Done():
-		return "", &Error{Class: Passing, Msg: "waiting for a token: " + ctx.Err().Error(), cause: ctx.Err()}
+	if err := cache.lock.Acquire(ctx, 1); err != nil {
+		return "", &Error{Class: Passing, Msg: "waiting for a token: " + err.Error(), cause: err}
 	}
+	defer cache.lock.Release(1)
 	if cache.value != refused && time.Now().Before(cache.expires) {
 		return cache.value, nil
 	}
@@ -39,20 +50,25 @@ func (c *Client) token(ctx context.Context, refused string) (string, error) {
 
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	answer, err := c.exchange(ctx, request{
-		api: "token", method: http.MethodPost, path: "/open-apis/auth/v3/tenant_access_token/internal",
-		body: encode(map[string]string{"app_id": c.cfg.AppID, "app_secret": c.cfg.AppSecret}),
+	var response tokenResponse
+	err := c.roundTrip(ctx, request{
+		api:      "token",
+		method:   http.MethodPost,
+		path:     "/open-apis/auth/v3/tenant_access_token/internal",
+		body:     encode(tokenRequest{AppID: c.cfg.AppID, AppSecret: c.cfg.AppSecret}),
+		response: &response,
 	}, "")
-	// The class is about the call that needed the token, which has not been made.
 	if failure, ok := errors.AsType[*Error](err); ok {
-		if failure.Class == Passing || failure.Class == Unknown {
+		// The class must describe the call that needed the token. That call has not been made,
+		// so its outcome is not unknown, and Lark has not refused its content.
+		if isTemporary(failure) {
 			failure.Class = Passing
 		} else {
 			failure.Class = Parked
 		}
 		return "", failure
 	}
-	cache.value = answer.Get("tenant_access_token").Str
-	cache.expires = time.Now().Add(time.Duration(answer.Get("expire").Int())*time.Second - tokenMargin)
+	cache.value = response.Token
+	cache.expires = time.Now().Add(time.Duration(response.SecondsLeft)*time.Second - tokenMargin)
 	return cache.value, nil
 }
