@@ -27,26 +27,27 @@ type Call struct {
 	Source string          `json:"source,omitempty"`
 	Tool   string          `json:"tool_name,omitempty"`
 	Input  json.RawMessage `json:"tool_input,omitempty"`
-	// Called is when the hook started, which it adds itself: it may reach the daemon much later.
+	// Called is when the hook started. Our hook adds it, because the call may reach the daemon much later.
 	Called time.Time `json:"botmux_called"`
 }
 
-// Cleared reports whether the call names the session that /clear has begun, which a pid file may miss.
-// Any other start may be that of a Claude which ours has launched, and which has no pid file yet.
+// Cleared reports whether the call names the new session after a /clear, which the pid file of an older
+// Claude does not. Other session starts prove nothing: they may come from a second Claude that ours has
+// launched, and that has no pid file yet.
 func (h Call) Cleared() bool {
 	return h.Event == SessionStart && h.Source == "clear" && h.Session.Valid()
 }
 
-// Decision answers a PermissionRequest. The zero value leaves it to the dialog.
+// Decision answers a PermissionRequest. The zero value leaves the answer to the dialog in the terminal.
 type Decision struct {
 	Behavior Behavior `json:"behavior,omitempty"`
 	// Message tells the model why it was denied.
 	Message string `json:"message,omitempty"`
-	// Input replaces the tool's. Questions and plans are not settled without it.
+	// Input replaces the tool's input. Claude needs it to accept the answer to a question or the approval of a plan.
 	Input json.RawMessage `json:"updatedInput,omitempty"`
 }
 
-// Behavior is yes or no.
+// Behavior says whether the tool may run.
 type Behavior string
 
 // The behaviors.
@@ -60,9 +61,13 @@ func (d Decision) Output() ([]byte, error) {
 	if d.Behavior == "" {
 		return nil, nil
 	}
-	type specific struct {
-		Event    Event    `json:"hookEventName"`
-		Decision Decision `json:"decision"`
+	var output struct {
+		Specific struct {
+			Event    Event    `json:"hookEventName"`
+			Decision Decision `json:"decision"`
+		} `json:"hookSpecificOutput"`
 	}
-	return json.Marshal(map[string]specific{"hookSpecificOutput": {PermissionRequest, d}})
+	output.Specific.Event = PermissionRequest
+	output.Specific.Decision = d
+	return json.Marshal(output)
 }

@@ -11,85 +11,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
-
-// object is a JSON object that keeps its members in order and as they are, since the settings are a person's own.
-type object []member
-
-type member struct {
-	key   string
-	value json.RawMessage
-}
-
-func parseObject(data []byte) (o object, err error) {
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
-		return nil, nil
-	}
-	if err := json.Unmarshal(data, new(map[string]json.RawMessage)); err != nil {
-		return nil, err
-	}
-	in := json.NewDecoder(bytes.NewReader(data))
-	for _, err = in.Token(); err == nil && in.More(); {
-		var m member
-		key, _ := in.Token() // the text is a valid object
-		m.key, _ = key.(string)
-		err = in.Decode(&m.value)
-		o = append(o, m)
-	}
-	return o, err
-}
-
-// editList changes the list at a path of keys. What becomes empty by that is removed.
-func editList(data []byte, edit func([]json.RawMessage) []json.RawMessage, path ...string) (json.RawMessage, error) {
-	if len(path) == 0 {
-		var list []json.RawMessage
-		if err := json.Unmarshal(data, &list); data != nil && err != nil {
-			return nil, err
-		}
-		if list = edit(list); len(list) == 0 {
-			return nil, nil
-		}
-		return join("[", list, "]"), nil
-	}
-	o, err := parseObject(data)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(o, func(m member) bool { return m.key == path[0] })
-	if i < 0 {
-		i, o = len(o), append(o, member{key: path[0]})
-	}
-	if o[i].value, err = editList(o[i].value, edit, path[1:]...); err != nil {
-		return nil, fmt.Errorf("%s: %w", path[0], err)
-	}
-	var members []json.RawMessage
-	for _, m := range o {
-		if m.value != nil {
-			members = append(members, slices.Concat(quote(m.key), []byte(":"), m.value))
-		}
-	}
-	if members == nil {
-		return nil, nil
-	}
-	return join("{", members, "}"), nil
-}
-
-func join(open string, items []json.RawMessage, end string) json.RawMessage {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = string(item)
-	}
-	return json.RawMessage(open + strings.Join(texts, ",") + end)
-}
-
-func quote(s string) json.RawMessage {
-	quoted, _ := json.Marshal(s) // strings always encode
-	return quoted
-}
 
 var plainWord = regexp.MustCompile(`^[\w/.+-]+$`)
 
-// ShellQuote makes one shell word of s.
+// ShellQuote quotes s, if need be, so that a shell takes it as one word.
 func ShellQuote(s string) string {
 	if plainWord.MatchString(s) {
 		return s
@@ -97,103 +24,232 @@ func ShellQuote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
-// Command is the shell line by which Claude calls the daemon of one configuration.
-func Command(self, config string) string { return ShellQuote(self) + hookArgs(config) }
+// hookArguments stands between the executable and the configuration file in a hook's command.
+const hookArguments = " hook --config "
 
-func hookArgs(config string) string { return " hook --config " + ShellQuote(config) }
+// Command is the shell command that Claude runs for our hooks.
+// self is the botmux executable, and config is the configuration file of the daemon to call.
+func Command(self, config string) string {
+	return ShellQuote(self) + hookArguments + ShellQuote(config)
+}
 
-// withHooks puts our hooks into settings, in place of any for the same configuration.
-// With add false it only takes them out.
-func withHooks(settings []byte, command string, add bool) (_ []byte, err error) {
-	args := command[strings.LastIndex(command, " hook --config "):]
-	// A request may wait for a person for days. The start of a session must not wait at all.
-	for _, hook := range []struct {
-		event   Event
-		seconds int
-	}{{PermissionRequest, 7 * 24 * 3600}, {SessionStart, 5}} {
-		settings, err = editList(settings, func(list []json.RawMessage) []json.RawMessage {
-			if list = withoutHook(list, args); add {
-				list = append(list, fmt.Appendf(nil, `{"hooks":[{"type":"command","command":%s,"timeout":%d}]}`, quote(command), hook.seconds))
-			}
-			return list
-		}, "hooks", string(hook.event))
+// ourHooks lists the events that botmux hooks into, and how long Claude lets each hook run.
+var ourHooks = []struct {
+	event   Event
+	timeout time.Duration
+}{
+	{PermissionRequest, 7 * 24 * time.Hour}, // a person may take days to answer
+	{SessionStart, 5 * time.Second},         // the session waits for this one
+}
+
+// hookGroup and commandHook are the parts of Claude's settings that botmux adds:
+//
+//	{"hooks": {"<event>": [{"hooks": [{"type": "command", "command": "...", "timeout": 5}]}]}}
+type hookGroup struct {
+	Hooks []commandHook `json:"hooks"`
+}
+
+type commandHook struct {
+	Type           string `json:"type"`
+	Command        string `json:"command"`
+	TimeoutSeconds int    `json:"timeout"`
+}
+
+// parseSettings reads a settings file, which may be empty or start with a byte order mark.
+func parseSettings(data []byte) (object, error) {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if len(data) == 0 {
+		return nil, nil
+	}
+	var settings object
+	err := json.Unmarshal(data, &settings)
+	return settings, err
+}
+
+// editHooks parses settings and removes our hooks for the same configuration file as command, wherever
+// their executable was. If add is set, it then adds hooks that run command. Members that end up empty are removed.
+func editHooks(data []byte, command string, add bool) (object, error) {
+	settings, err := parseSettings(data)
+	if err != nil {
+		return nil, err
+	}
+	var events object
+	if err := settings.get("hooks", &events); err != nil {
+		return nil, err
+	}
+	arguments := command[strings.LastIndex(command, hookArguments):]
+	for _, ours := range ourHooks {
+		event := string(ours.event)
+		var groups []json.RawMessage
+		if err := events.get(event, &groups); err != nil {
+			return nil, fmt.Errorf("hooks: %w", err)
+		}
+		edited, err := withoutOurHooks(groups, arguments)
 		if err != nil {
 			return nil, err
 		}
-	}
-	return settings, nil
-}
-
-// withoutHook takes out the hooks whose command ends in args. A person's own may share a group with one.
-func withoutHook(groups []json.RawMessage, args string) (kept []json.RawMessage) {
-	isOurs := func(hook json.RawMessage) bool {
-		var h struct{ Command string }
-		return json.Unmarshal(hook, &h) == nil && strings.HasSuffix(h.Command, args)
-	}
-	for _, group := range groups {
-		var before, after int
-		rest, _ := editList(group, func(hooks []json.RawMessage) []json.RawMessage { // a group of another shape has none
-			before, hooks = len(hooks), slices.DeleteFunc(slices.Clone(hooks), isOurs)
-			after = len(hooks)
-			return hooks
-		}, "hooks")
-		if after == before {
-			kept = append(kept, group)
-		} else if after > 0 {
-			kept = append(kept, rest)
+		if add {
+			hook := commandHook{Type: "command", Command: command, TimeoutSeconds: int(ours.timeout.Seconds())}
+			edited = append(edited, hookGroup{Hooks: []commandHook{hook}})
 		}
-	}
-	return kept
-}
-
-// LaunchSettings adds what a managed Claude needs to the operator's --settings, which is JSON or a file.
-func LaunchSettings(theirs, dir, hook, attachments string) (settings []byte, err error) {
-	if settings = []byte(theirs); theirs != "" && !strings.HasPrefix(strings.TrimSpace(theirs), "{") {
-		if !filepath.IsAbs(theirs) {
-			theirs = filepath.Join(dir, theirs)
+		if len(edited) == 0 {
+			events.remove(event)
+			continue
 		}
-		if settings, err = os.ReadFile(theirs); err != nil {
+		if err := events.set(event, edited); err != nil {
 			return nil, err
 		}
 	}
-	if settings, err = withHooks(settings, hook, true); err != nil {
-		return nil, err
+	if len(events) == 0 {
+		settings.remove("hooks")
+		return settings, nil
 	}
-	return editList(settings, func(rules []json.RawMessage) []json.RawMessage {
-		return append(rules, quote("Read(/"+attachments+"/**)"))
-	}, "permissions", "allow")
+	err = settings.set("hooks", events)
+	return settings, err
 }
 
-// Install adds our hooks to a person's settings file, or with add false removes
-// them, and leaves all else in it. It reports whether the file had to change.
-func Install(path, command string, add bool) (changed bool, err error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target // dotfile managers link it
+// withoutOurHooks returns the groups without the hooks whose command ends in arguments.
+// A person's own hook may share a group with ours, so a group is dropped only when nothing is left in it.
+func withoutOurHooks(groups []json.RawMessage, arguments string) ([]any, error) {
+	isOurs := func(raw json.RawMessage) bool {
+		var hook struct{ Command string }
+		err := json.Unmarshal(raw, &hook)
+		return err == nil && strings.HasSuffix(hook.Command, arguments)
 	}
-	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode()
+	var kept []any
+	for _, raw := range groups {
+		group, hooks := parseGroup(raw)
+		if !slices.ContainsFunc(hooks, isOurs) {
+			kept = append(kept, raw)
+			continue
+		}
+		theirs := slices.DeleteFunc(hooks, isOurs)
+		if len(theirs) == 0 {
+			continue
+		}
+		if err := group.set("hooks", theirs); err != nil {
+			return nil, err
+		}
+		kept = append(kept, group)
+	}
+	return kept, nil
+}
+
+// parseGroup returns a group and its hooks. A group of an unexpected shape has no hooks.
+func parseGroup(raw json.RawMessage) (group object, hooks []json.RawMessage) {
+	if err := json.Unmarshal(raw, &group); err != nil {
+		return nil, nil
+	}
+	if err := group.get("hooks", &hooks); err != nil {
+		return nil, nil
+	}
+	return group, hooks
+}
+
+// allow adds a permission rule to the settings.
+func allow(settings *object, rule string) error {
+	var permissions object
+	if err := settings.get("permissions", &permissions); err != nil {
+		return err
+	}
+	var rules []json.RawMessage
+	if err := permissions.get("allow", &rules); err != nil {
+		return fmt.Errorf("permissions: %w", err)
+	}
+	encoded, err := marshal(rule)
+	if err != nil {
+		return err
+	}
+	if err := permissions.set("allow", append(rules, encoded)); err != nil {
+		return err
+	}
+	return settings.set("permissions", permissions)
+}
+
+// LaunchSettings returns the settings for a Claude that botmux starts. They are the operator's own, plus
+// our hooks, which run the command hook, and the permission to read the directory attachments.
+// theirs is the operator's value for --settings: empty, JSON, or the path of a file relative to dir.
+func LaunchSettings(theirs, dir, hook, attachments string) ([]byte, error) {
+	data, err := readSettingsFlag(theirs, dir)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := editHooks(data, hook, true)
+	if err != nil {
+		return nil, err
+	}
+	if err := allow(&settings, "Read(/"+attachments+"/**)"); err != nil {
+		return nil, err
+	}
+	return marshal(settings)
+}
+
+func readSettingsFlag(value, dir string) ([]byte, error) {
+	isJSON := strings.HasPrefix(strings.TrimSpace(value), "{")
+	switch {
+	case value == "", isJSON:
+		return []byte(value), nil
+	case filepath.IsAbs(value):
+		return os.ReadFile(value)
+	default:
+		return os.ReadFile(filepath.Join(dir, value))
+	}
+}
+
+// Install adds our hooks to a person's settings file, or removes them if add is false.
+// It leaves everything else in the file, and reports whether the file had to change.
+func Install(path, command string, add bool) (changed bool, err error) {
+	// Dotfile managers make the file a symbolic link, which must stay one.
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
 	}
 	before, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
-	if !add && !bytes.Contains(before, []byte(" hook --config ")) {
+	if !add && !bytes.Contains(before, []byte(hookArguments)) {
 		return false, nil
 	}
-	after, err := withHooks(before, command, add)
+	settings, err := editHooks(before, command, add)
 	if err != nil {
-		return false, fmt.Errorf("%s is not valid Claude settings, and was left as it is; mend it and try again: %w", path, err)
+		return false, fmt.Errorf(
+			"%s is not valid Claude settings, and was left as it is; mend it and try again: %w", path, err)
 	}
-	if after == nil {
-		after = []byte("{}")
-	}
-	var text bytes.Buffer
-	if err := json.Indent(&text, append(after, '\n'), "", "  "); err != nil || bytes.Equal(text.Bytes(), before) {
+	after, err := formatSettings(settings)
+	if err != nil {
 		return false, err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path+".new", text.Bytes(), mode)); err != nil {
+	if bytes.Equal(after, before) {
+		return false, nil
+	}
+	if err := replaceFile(path, after); err != nil {
 		return false, err
 	}
-	return true, os.Rename(path+".new", path)
+	return true, nil
+}
+
+// formatSettings indents the settings by two spaces, and ends them with a newline.
+func formatSettings(settings object) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(settings)
+	return out.Bytes(), err
+}
+
+// replaceFile writes a file in one step, so that Claude never reads half of it. The file keeps its mode.
+func replaceFile(path string, data []byte) error {
+	mode := fs.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode()
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temporary := path + ".new"
+	if err := os.WriteFile(temporary, data, mode); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
 }

@@ -1,13 +1,13 @@
 package hook
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/tidwall/gjson"
 )
 
 func read(t *testing.T, path string) string {
@@ -15,6 +15,32 @@ func read(t *testing.T, path string) string {
 	data, err := os.ReadFile(path)
 	check(t, err)
 	return string(data)
+}
+
+func compact(t *testing.T, text string) string {
+	t.Helper()
+	var out bytes.Buffer
+	check(t, json.Compact(&out, []byte(text)))
+	return out.String()
+}
+
+// commandsContaining returns the commands of all hooks in the settings that contain part.
+func commandsContaining(t *testing.T, text, part string) (commands []string) {
+	t.Helper()
+	var settings struct {
+		Hooks map[string][]struct{ Hooks []struct{ Command string } }
+	}
+	check(t, json.Unmarshal([]byte(text), &settings))
+	for _, groups := range settings.Hooks {
+		for _, group := range groups {
+			for _, hook := range group.Hooks {
+				if strings.Contains(hook.Command, part) {
+					commands = append(commands, hook.Command)
+				}
+			}
+		}
+	}
+	return commands
 }
 
 func TestInstallingHooksLeavesAllElse(t *testing.T) {
@@ -36,14 +62,28 @@ func TestInstallingHooksLeavesAllElse(t *testing.T) {
 			if changed, err := Install(link, command, add); err != nil || changed != (i%2 == 0) {
 				t.Errorf("%s: step %d changed %t, %v", before, i, changed, err)
 			}
-			ours := gjson.Get(read(t, path), `hooks.@values.@flatten.#.hooks|@flatten|#(command%"*R&D*")#.command`).Array()
-			if add && (len(ours) != 2 || ours[0].Str != `'/it'\''s/botmux' hook --config '/R&D/c.toml'`) {
+			ours := commandsContaining(t, read(t, path), "R&D")
+			if add && (len(ours) != 2 || ours[0] != `'/it'\''s/botmux' hook --config '/R&D/c.toml'`) {
 				t.Errorf("%s: installed %v", before, ours)
 			}
 		}
-		if got := gjson.Get(read(t, path), "@ugly").Raw; got != after {
+		if got := compact(t, read(t, path)); got != after {
 			t.Errorf("%s became %s", before, got)
 		}
+	}
+}
+
+func TestLaunchSettingsAddToTheOperators(t *testing.T) {
+	const (
+		theirs = `{"<&>":1e400,"hooks":{"SessionStart":[7]},"permissions":{"allow":["Bash(a && b)"],"deny":[]}}`
+		want   = `{"<&>":1e400,"hooks":{` +
+			`"SessionStart":[7,{"hooks":[{"type":"command","command":"b hook --config c","timeout":5}]}],` +
+			`"PermissionRequest":[{"hooks":[{"type":"command","command":"b hook --config c","timeout":604800}]}]},` +
+			`"permissions":{"allow":["Bash(a && b)","Read(//files/**)"],"deny":[]}}`
+	)
+	got, err := LaunchSettings(theirs, "", Command("b", "c"), "/files")
+	if err != nil || string(got) != want {
+		t.Errorf("%s, %v", got, err)
 	}
 }
 
