@@ -12,7 +12,7 @@ import (
 // PaneID is a pane's name for as long as its server lives, such as "%7".
 type PaneID string
 
-// Pane can be read and written to, and nothing more.
+// Pane is one pane of a server. It can be read and written to, but not closed or resized.
 type Pane struct {
 	Server Server `json:"server"`
 	ID     PaneID `json:"id"`
@@ -23,24 +23,27 @@ func (p Pane) Capture(ctx context.Context) (string, error) {
 	return p.Server.run(ctx, "", "capture-pane", "-p", "-e", "-t", string(p.ID))
 }
 
-// CaptureMore is Capture with the last rows that have scrolled off, as some do when a pane dies.
+// CaptureMore is Capture plus the last ten rows that have scrolled off the screen, as some do when a pane dies.
 func (p Pane) CaptureMore(ctx context.Context) (string, error) {
 	return p.Server.run(ctx, "", "capture-pane", "-p", "-e", "-S", "-10", "-t", string(p.ID))
 }
 
-// Write hands bytes to the pane's program as they are. Unlike send-keys, that
-// works in copy mode and never reaches synchronised panes. It also needs its
-// client alive, so a write that timed out does not land when a stalled server wakes.
+// Write passes bytes unchanged to the pane's program, by way of a paste buffer.
+//
+// Unlike send-keys, this works in copy mode and never reaches synchronised panes. Loading the buffer
+// also needs a live client, so a write that timed out does not arrive later, when a stalled server wakes up.
 func (p Pane) Write(ctx context.Context, data string) error {
 	buffer := "botmux-" + rand.Text()
 	paste := fmt.Sprintf("paste-buffer -d -r -b %s -t %s", buffer, p.ID)
-	if n, _ := release(); n >= 307 { // which otherwise spells out escape bytes
+	if installed, _ := installedVersion(); installed.atLeast(escapesPastesSince) {
 		paste += " -S"
 	}
 	// Before tmux 3.4, a paste into a pane whose process has ended crashes the server, and every other pane with it.
-	lives := fmt.Sprintf("#{==:#{pane_id} #{pane_dead},%s 0}", p.ID)
-	out, err := p.Server.run(ctx, data, "load-buffer", "-b", buffer, "-", ";",
-		"if-shell", "-F", "-t", string(p.ID), lives, paste, "delete-buffer -b "+buffer+" ; display-message -p ended")
+	paneIsAlive := fmt.Sprintf("#{==:#{pane_id} #{pane_dead},%s 0}", p.ID)
+	refuse := "delete-buffer -b " + buffer + " ; display-message -p ended"
+	out, err := p.Server.run(ctx, data,
+		"load-buffer", "-b", buffer, "-", ";",
+		"if-shell", "-F", "-t", string(p.ID), paneIsAlive, paste, refuse)
 	if out != "" {
 		return fmt.Errorf("tmux: pane %s has ended", p.ID)
 	}
@@ -51,8 +54,11 @@ func (p Pane) Write(ctx context.Context, data string) error {
 type Listing struct {
 	Pane
 	// PID is the pane's first process.
-	PID            int
-	Dead, Attached bool
+	PID int
+	// Dead says that this process has ended.
+	Dead bool
+	// Attached says that someone has the pane's session open in a terminal.
+	Attached bool
 
 	Session, Window, WindowName, Index, Title string
 }
@@ -63,31 +69,67 @@ func (l Listing) Address() string { return l.Session + ":" + l.Window + "." + l.
 // Matches reports whether a target names this pane, its window or its session.
 // tmux itself would also take a prefix, or fall back on another pane.
 func (l Listing) Matches(target string) bool {
-	window, named := l.Session+":"+l.Window, l.Session+":"+l.WindowName
-	return slices.Contains([]string{string(l.ID), l.Session, l.Session + ":", window, named, l.Address(), named + "." + l.Index}, target)
+	windowByIndex := l.Session + ":" + l.Window
+	windowByName := l.Session + ":" + l.WindowName
+	names := []string{
+		string(l.ID),
+		l.Session,
+		l.Session + ":",
+		windowByIndex,
+		windowByIndex + "." + l.Index,
+		windowByName,
+		windowByName + "." + l.Index,
+	}
+	return slices.Contains(names, target)
 }
 
-// tmux lets no tab into a name or a title.
-const listFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{session_attached}\t#{window_index}\t#{pane_index}\t#{session_name}\t#{window_name}\t#{pane_title}"
+// listFormat describes a pane in one line. Tabs can separate the fields, since tmux allows none in a name or a title.
+const listFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{session_attached}\t" +
+	"#{window_index}\t#{pane_index}\t#{session_name}\t#{window_name}\t#{pane_title}"
+
+// The fields of listFormat, in order.
+const (
+	fieldID = iota
+	fieldPID
+	fieldDead
+	fieldAttached
+	fieldWindow
+	fieldIndex
+	fieldSession
+	fieldWindowName
+	fieldTitle
+	fieldCount
+)
 
 // Panes lists the panes of all sessions. It fails if the server is not running.
 func (s Server) Panes(ctx context.Context) ([]Listing, error) {
 	out, err := s.run(ctx, "", "list-panes", "-a", "-F", listFormat)
-	return s.parse(out), err
+	return s.parseListings(out), err
 }
 
-func (s Server) parse(out string) (panes []Listing) {
+// parseListings reads lines in listFormat, and skips any others.
+func (s Server) parseListings(out string) []Listing {
+	var panes []Listing
 	for line := range strings.Lines(out) {
-		f := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 9)
-		if len(f) < 9 {
+		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", fieldCount)
+		if len(fields) < fieldCount {
 			continue
 		}
-		if pid, err := strconv.Atoi(f[1]); err == nil {
-			panes = append(panes, Listing{
-				Pane: Pane{s, PaneID(f[0])}, PID: pid, Dead: f[2] == "1", Attached: f[3] != "0",
-				Window: f[4], Index: f[5], Session: f[6], WindowName: f[7], Title: f[8],
-			})
+		pid, err := strconv.Atoi(fields[fieldPID])
+		if err != nil {
+			continue
 		}
+		panes = append(panes, Listing{
+			Pane:       Pane{Server: s, ID: PaneID(fields[fieldID])},
+			PID:        pid,
+			Dead:       fields[fieldDead] == "1",
+			Attached:   fields[fieldAttached] != "0",
+			Session:    fields[fieldSession],
+			Window:     fields[fieldWindow],
+			WindowName: fields[fieldWindowName],
+			Index:      fields[fieldIndex],
+			Title:      fields[fieldTitle],
+		})
 	}
 	return panes
 }

@@ -1,6 +1,8 @@
-// Package tmux runs tmux commands, typed. No text of a user's is ever an
-// argument: it goes through standard input. Every command has a deadline, and an
-// error means "unknown", never "gone".
+// Package tmux runs the tmux commands that botmux needs.
+//
+// A user's text is never passed as an argument: it goes through standard input.
+// Every command has a timeout. An error therefore means that the state of the
+// pane is unknown, and must not be taken to mean that the pane is gone.
 package tmux
 
 import (
@@ -18,7 +20,12 @@ import (
 	"time"
 )
 
-const deadline = 3 * time.Second
+const (
+	commandTimeout = 3 * time.Second
+	// pipeTimeout limits the wait for a client's output after the client has ended.
+	// The client hands its pipes to the server, and a stalled server keeps them open.
+	pipeTimeout = 300 * time.Millisecond
+)
 
 // ErrUnusable means that tmux has to be installed or upgraded.
 var ErrUnusable = errors.New("botmux needs tmux 3.2 or later")
@@ -29,52 +36,75 @@ type Server string
 // Command prepares a tmux client. It names the socket relative to its directory,
 // since a socket's path holds only about 100 bytes.
 func (s Server) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-u", "-f", os.DevNull, "-S", filepath.Base(string(s))}, args...)...)
+	options := []string{"-u", "-f", os.DevNull, "-S", filepath.Base(string(s))}
+	cmd := exec.CommandContext(ctx, "tmux", append(options, args...)...)
 	cmd.Dir = filepath.Dir(string(s))
 	return cmd
 }
 
 func (s Server) run(ctx context.Context, input string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, deadline)
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	cmd := s.Command(ctx, args...)
-	var out, complaint bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &out, &complaint
+	var out, stderr bytes.Buffer
+	cmd.Stdout = &out
+	cmd.Stderr = &stderr
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
 	}
-	cmd.WaitDelay = deadline / 10 // the client hands its pipes to the server, and a stalled one keeps them open
+	cmd.WaitDelay = pipeTimeout
 	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("tmux %s: %w %s", args[0], err, bytes.TrimSpace(complaint.Bytes()))
+		return "", fmt.Errorf("tmux %s: %w %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return out.String(), nil
 }
 
-// release is the installed tmux, as 303 for 3.3a.
-var release = sync.OnceValues(func() (int, error) {
-	out, err := exec.Command("tmux", "-V").Output()
-	if err != nil {
-		return 0, fmt.Errorf("%w: install it (apt install tmux, brew install tmux) and put it on PATH: %w", ErrUnusable, err)
-	}
-	m := regexp.MustCompile(`(\d+)\.(\d+)`).FindSubmatch(out)
-	if m == nil {
-		return 0, fmt.Errorf("%w, and found %q: install a release", ErrUnusable, bytes.TrimSpace(out))
-	}
-	major, _ := strconv.Atoi(string(m[1])) // digits, by the pattern
-	minor, _ := strconv.Atoi(string(m[2]))
-	return major*100 + minor, nil
-})
+// version is a release of tmux. The letter of a release such as 3.3a is ignored.
+type version struct{ major, minor int }
 
-// Check reports whether a usable tmux is installed.
-func Check() error {
-	n, err := release()
-	if err == nil && n < 302 {
-		return fmt.Errorf("%w, and found %d.%d: upgrade it", ErrUnusable, n/100, n%100)
+func (v version) atLeast(other version) bool {
+	if v.major != other.major {
+		return v.major > other.major
 	}
-	return err
+	return v.minor >= other.minor
 }
 
-// Private is the server of a state directory, which runs the managed Claudes.
+var (
+	oldestUsable = version{3, 2}
+	// escapesPastesSince is the first release whose paste-buffer spells out control bytes, unless it is given -S.
+	escapesPastesSince = version{3, 7}
+)
+
+var versionNumber = regexp.MustCompile(`(\d+)\.(\d+)`)
+
+var installedVersion = sync.OnceValues(func() (version, error) {
+	out, err := exec.Command("tmux", "-V").Output()
+	if err != nil {
+		return version{}, fmt.Errorf(
+			"%w: install it (apt install tmux, brew install tmux) and put it on PATH: %w", ErrUnusable, err)
+	}
+	match := versionNumber.FindSubmatch(out)
+	if match == nil {
+		return version{}, fmt.Errorf("%w, and found %q: install a release", ErrUnusable, bytes.TrimSpace(out))
+	}
+	major, _ := strconv.Atoi(string(match[1])) // the pattern matches only digits
+	minor, _ := strconv.Atoi(string(match[2]))
+	return version{major, minor}, nil
+})
+
+// Check returns an error unless a usable tmux is installed.
+func Check() error {
+	installed, err := installedVersion()
+	if err != nil {
+		return err
+	}
+	if !installed.atLeast(oldestUsable) {
+		return fmt.Errorf("%w, and found %d.%d: upgrade it", ErrUnusable, installed.major, installed.minor)
+	}
+	return nil
+}
+
+// Private is the server on which botmux runs the Claudes that it starts. Each state directory has its own.
 func Private(stateDir string) Server { return Server(filepath.Join(stateDir, "tmux.sock")) }
 
 // UserServers lists the sockets in the place where this user's tmux keeps them.
@@ -94,22 +124,25 @@ func UserServers() (servers []Server) {
 }
 
 // Start runs argv, with no shell, in a new session. The pane stays when its
-// process ends, so that its last words can be read. It fails if the name is taken.
+// process ends, so that its last output can be read. It fails if the name is taken.
 func (s Server) Start(ctx context.Context, name string, argv ...string) (Listing, error) {
-	out, err := s.run(ctx, "", append([]string{
-		"start-server", ";", "set-option", "-g", "remain-on-exit", "on", ";",
-		"new-session", "-d", "-s", name, "-x", "160", "-y", "50", "-P", "-F", listFormat, "--",
-	}, argv...)...)
+	const columns, rows = "160", "50"
+	args := []string{
+		"start-server", ";",
+		"set-option", "-g", "remain-on-exit", "on", ";",
+		"new-session", "-d", "-s", name, "-x", columns, "-y", rows, "-P", "-F", listFormat, "--",
+	}
+	out, err := s.run(ctx, "", append(args, argv...)...)
 	if err != nil {
 		return Listing{}, err
 	}
-	if panes := s.parse(out); len(panes) == 1 {
+	if panes := s.parseListings(out); len(panes) == 1 {
 		return panes[0], nil
 	}
 	return Listing{}, fmt.Errorf("tmux new-session: unexpected answer %q", out)
 }
 
-// Kill ends the session of exactly this name, and hangs up on its process.
+// Kill ends the session of exactly this name, which sends SIGHUP to its process.
 func (s Server) Kill(ctx context.Context, name string) error {
 	_, err := s.run(ctx, "", "kill-session", "-t", "="+name)
 	return err

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/botmux/botmux/internal/agent/tmux"
 )
@@ -17,35 +16,43 @@ type Found struct {
 	Status  Status
 }
 
-// Title is what Claude calls the session in its pane's title, less its spinner.
+// Title is the session's name as the pane's title shows it, without the spinner in front.
+// If the pane has no title, it is the name in the pid file.
 func (f Found) Title() string {
-	title := strings.TrimLeftFunc(f.Listing.Title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	title := strings.TrimLeftFunc(f.Listing.Title, func(r rune) bool { return !isLetterOrDigit(r) })
 	if title == "" {
 		return f.Status.Name
 	}
 	return title
 }
 
-// Discover finds the Claudes on the user's own tmux servers. A server that does not answer has none.
-func Discover(ctx context.Context) (found []Found) {
+// Discover finds the Claudes on the user's own tmux servers. It skips a server that does not answer.
+func Discover(ctx context.Context) []Found {
 	servers := tmux.UserServers()
 	panes := make([][]tmux.Listing, len(servers))
-	var asked sync.WaitGroup
+	var wg sync.WaitGroup
 	for i, server := range servers {
-		asked.Go(func() { panes[i], _ = server.Panes(ctx) })
+		wg.Go(func() { panes[i], _ = server.Panes(ctx) })
 	}
-	asked.Wait()
+	wg.Wait()
 
+	var found []Found
 	family := Snapshot()
 	for _, pane := range slices.Concat(panes...) {
 		instance, ok := family.Find(pane.PID)
-		// A window can be linked into several sessions, and is then listed for each.
-		if !ok || slices.ContainsFunc(found, func(f Found) bool { return f.Process == instance.Process }) {
+		if !ok {
 			continue
 		}
-		if status, err := instance.Status(); err == nil {
-			found = append(found, Found{Terminal{pane.Pane, instance}, pane, status})
+		// A window can be linked into several sessions, and tmux then lists its panes once for each.
+		if slices.ContainsFunc(found, func(f Found) bool { return f.Process == instance.Process }) {
+			continue
 		}
+		status, err := instance.Status()
+		if err != nil {
+			continue
+		}
+		terminal := Terminal{Pane: pane.Pane, Instance: instance}
+		found = append(found, Found{Terminal: terminal, Listing: pane, Status: status})
 	}
 	return found
 }

@@ -3,12 +3,10 @@
 package terminal
 
 import (
-	"slices"
-
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// Process identifies a process beyond the reuse of its pid.
+// Process identifies one process. The start time tells it from a later process that gets the same pid.
 type Process struct {
 	PID     int    `json:"pid"`
 	Started string `json:"started"`
@@ -19,8 +17,9 @@ type procInfo struct {
 	Process
 	parent     int
 	foreground bool
-	// stamp is the start time as Claude writes it in its pid file, or empty where that is not known.
-	stamp string
+	// procStart is the start time in the form that Claude writes to its pid file.
+	// It is empty on systems for which that form is not known.
+	procStart string
 }
 
 // Identify returns the live process with this pid.
@@ -34,29 +33,33 @@ func (p Process) info() (procInfo, bool) {
 	return info, ok && info.Process == p
 }
 
-// Alive reports whether this very process still runs.
+// Alive reports whether the process still runs. Another process with the same pid does not count.
 func (p Process) Alive() bool {
 	_, ok := p.info()
 	return ok
 }
 
-// Nearest returns the Claude that pid is, or is the closest descendant of.
+// Nearest returns the first Claude among the process pid and its ancestors.
 func Nearest(pid int) (Instance, bool) {
-	for info, ok := inspect(pid); ok; info, ok = inspect(info.parent) {
-		if instance, is := Recognise(info.Process); is {
+	for {
+		info, alive := inspect(pid)
+		if !alive {
+			return Instance{}, false
+		}
+		if instance, isClaude := Recognise(info.Process); isClaude {
 			return instance, true
 		}
+		pid = info.parent
 	}
-	return Instance{}, false
 }
 
-// Family maps each process to its children, at one moment.
+// Family maps each pid to the children that the process had at one moment.
 type Family map[int][]Process
 
-// Snapshot looks at every process of the machine.
+// Snapshot lists the children of every process on the machine.
 func Snapshot() Family {
 	family := Family{}
-	pids, _ := process.Pids() // with no list, no Claude is found
+	pids, _ := process.Pids() // if the processes cannot be listed, no Claude is found
 	for _, pid := range pids {
 		if info, ok := inspect(int(pid)); ok {
 			family[info.parent] = append(family[info.parent], info.Process)
@@ -65,25 +68,36 @@ func Snapshot() Family {
 	return family
 }
 
-// Find returns the outermost Claude at or below pid: it may run under a shell or a launcher.
-// Of several, the one that has the terminal wins.
+// Find returns the outermost Claude among the process pid and its descendants, since Claude may run
+// under a shell or a launcher. If there are several, it prefers the one in the foreground.
 func (f Family) Find(pid int) (Instance, bool) {
-	root, ok := Identify(pid)
+	root, alive := Identify(pid)
+	if !alive {
+		return Instance{}, false
+	}
 	var found []Instance
-	for queue := []Process{root}; ok && len(queue) > 0; queue = queue[1:] {
-		if instance, is := Recognise(queue[0]); is {
+	queue := []Process{root}
+	for len(queue) > 0 {
+		next := queue[0]
+		queue = queue[1:]
+		if instance, isClaude := Recognise(next); isClaude {
 			found = append(found, instance)
 		} else {
-			queue = append(queue, f[queue[0].PID]...)
+			queue = append(queue, f[next.PID]...)
 		}
 	}
 	if len(found) == 0 {
 		return Instance{}, false
 	}
-	return found[max(0, slices.IndexFunc(found, func(i Instance) bool { return i.InForeground() }))], true
+	for _, instance := range found {
+		if instance.InForeground() {
+			return instance, true
+		}
+	}
+	return found[0], true
 }
 
-// InForeground reports whether the process lives and has its terminal's keyboard.
+// InForeground reports whether the process is alive and receives the keys typed in its terminal.
 func (p Process) InForeground() bool {
 	info, ok := p.info()
 	return ok && info.foreground

@@ -6,15 +6,21 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Process states, from sys/proc.h.
+const (
+	stateStopped = 4
+	stateZombie  = 5
+)
+
+// inspect describes a live process.
 func inspect(pid int) (procInfo, bool) {
-	const stopped, zombie = 4, 5 // from sys/proc.h
-	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if pid <= 0 || err != nil || k.Proc.P_stat == zombie {
+	kinfo, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if pid <= 0 || err != nil || kinfo.Proc.P_stat == stateZombie {
 		return procInfo{}, false
 	}
 	return procInfo{
-		Process:    Process{PID: pid, Started: strconv.FormatInt(k.Proc.P_starttime.Nano(), 10)},
-		parent:     int(k.Eproc.Ppid),
-		foreground: k.Eproc.Pgid == k.Eproc.Tpgid && k.Proc.P_stat != stopped,
+		Process:    Process{PID: pid, Started: strconv.FormatInt(kinfo.Proc.P_starttime.Nano(), 10)},
+		parent:     int(kinfo.Eproc.Ppid),
+		foreground: kinfo.Eproc.Pgid == kinfo.Eproc.Tpgid && kinfo.Proc.P_stat != stateStopped,
 	}, true
 }

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
 
+	"github.com/botmux/botmux/internal/support/retry"
 	"github.com/botmux/botmux/internal/transcript"
 )
 
@@ -21,15 +23,15 @@ type State string
 // The states.
 const (
 	Idle    State = "idle"
-	Busy    State = "busy" // also after a turn, while a sub-agent works on
-	Waiting State = "waiting"
-	Shell   State = "shell" // the turn is over, and a background command runs
+	Busy    State = "busy"    // a turn runs, or a sub-agent is still working after one
+	Waiting State = "waiting" // a dialog is open
+	Shell   State = "shell"   // the turn is over, and a background command runs
 )
 
 // AtRest reports whether no turn is running.
 func (s State) AtRest() bool { return s == Idle || s == Shell }
 
-// Status is Claude's pid file.
+// Status is what Claude publishes about itself in its pid file, <config dir>/sessions/<pid>.json.
 type Status struct {
 	Session transcript.SessionID
 	Dir     string
@@ -47,47 +49,75 @@ type Instance struct {
 
 // ConfigDir is where a Claude with this environment keeps its files.
 func ConfigDir(env []string) string {
-	value := func(name string) (found string) {
-		for _, entry := range env {
-			if v, ok := strings.CutPrefix(entry, name+"="); ok {
-				found = v
-			}
-		}
-		return found
+	if dir := lastValue(env, "CLAUDE_CONFIG_DIR"); dir != "" {
+		return dir
 	}
-	return cmp.Or(value("CLAUDE_CONFIG_DIR"), filepath.Join(value("HOME"), ".claude"))
+	return filepath.Join(lastValue(env, "HOME"), ".claude")
 }
 
-// Recognise reports whether p is a Claude, which is whether it has a pid file.
-func Recognise(p Process) (Instance, bool) {
-	theirs, _ := (&process.Process{Pid: int32(p.PID)}).Environ() // not every system tells: then ours applies
-	instance := Instance{Process: p, ConfigDir: ConfigDir(theirs)}
-	if len(theirs) < 2 {
-		instance.ConfigDir = ConfigDir(os.Environ())
+// lastValue returns the value of an environment variable. If the name is repeated, the last one counts.
+func lastValue(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
 	}
+	return ""
+}
+
+// minEnvEntries is the least that a real environment has. One that cannot be read may come back as a single entry.
+const minEnvEntries = 2
+
+// Recognise reports whether p is a Claude. It is one if it has a pid file.
+func Recognise(p Process) (Instance, bool) {
+	env, _ := (&process.Process{Pid: int32(p.PID)}).Environ()
+	if len(env) < minEnvEntries {
+		env = os.Environ() // not every system reveals a process's environment, so assume that it is like ours
+	}
+	instance := Instance{Process: p, ConfigDir: ConfigDir(env)}
 	_, err := instance.Status()
 	return instance, err == nil || errors.Is(err, ErrMidWrite)
 }
 
-// PidFile is the path of the instance's status.
+// PidFile is the path of the file that holds the instance's Status.
 func (i Instance) PidFile() string {
 	return filepath.Join(i.ConfigDir, "sessions", strconv.Itoa(i.PID)+".json")
 }
 
-// Why a pid file that exists is of no use.
+// The reasons why a pid file that exists cannot be used.
 var (
 	ErrMidWrite = errors.New("the pid file is being written")
 	errStale    = errors.New("the pid file was left by another process")
 )
 
-// Status reads the pid file. One survives kill -9, so it counts only if this very process wrote it.
+// A pid file that is being written is read again a few times, over about 30 ms in all.
+const (
+	maxRereads         = 5
+	firstRereadPause   = time.Millisecond
+	longestRereadPause = 16 * time.Millisecond
+)
+
+// Status reads the pid file. The file outlives a kill -9, so it counts only if this very process wrote it.
 func (i Instance) Status() (Status, error) {
-	status, err := i.readStatus()
-	for wait := time.Millisecond; errors.Is(err, ErrMidWrite) && wait < 20*time.Millisecond; wait *= 2 {
-		time.Sleep(wait)
-		status, err = i.readStatus()
+	pauses := retry.Backoff(firstRereadPause, longestRereadPause)
+	for rereads := 0; ; rereads++ {
+		status, err := i.readStatus()
+		if !errors.Is(err, ErrMidWrite) || rereads == maxRereads {
+			return status, err
+		}
+		time.Sleep(pauses.NextBackOff())
 	}
-	return status, err
+}
+
+// pidFile holds the fields that botmux reads from a pid file. Its times are Unix milliseconds.
+type pidFile struct {
+	SessionID       transcript.SessionID
+	Cwd             string
+	Name            string
+	ProcStart       string
+	Status          State
+	UpdatedAt       int64
+	StatusUpdatedAt int64
 }
 
 func (i Instance) readStatus() (Status, error) {
@@ -95,32 +125,40 @@ func (i Instance) readStatus() (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	var f struct {
-		SessionID                  transcript.SessionID
-		Cwd, Name, ProcStart       string
-		Status                     State
-		UpdatedAt, StatusUpdatedAt int64
-	}
-	if json.Unmarshal(data, &f) != nil {
+	var file pidFile
+	if err := json.Unmarshal(data, &file); err != nil {
 		return Status{}, ErrMidWrite
 	}
 	info, alive := i.info()
-	if !alive || info.stamp != "" && f.ProcStart != "" && f.ProcStart != info.stamp || !f.SessionID.Valid() {
+	startsAreKnown := info.procStart != "" && file.ProcStart != ""
+	writtenByAnother := startsAreKnown && file.ProcStart != info.procStart
+	if !alive || writtenByAnother || !file.SessionID.Valid() {
 		return Status{}, errStale
 	}
-	return Status{Session: f.SessionID, Dir: f.Cwd, Name: f.Name, State: f.Status, Changed: time.UnixMilli(cmp.Or(f.StatusUpdatedAt, f.UpdatedAt))}, nil
+	return Status{
+		Session: file.SessionID,
+		Dir:     file.Cwd,
+		Name:    file.Name,
+		State:   file.Status,
+		Changed: time.UnixMilli(cmp.Or(file.StatusUpdatedAt, file.UpdatedAt)),
+	}, nil
 }
 
-// Claimed returns the sessions that the other live Claudes of this config directory name.
-func (i Instance) Claimed() (sessions []transcript.SessionID) {
-	entries, _ := os.ReadDir(filepath.Dir(i.PidFile())) // with no directory there are none
+// Claimed returns the sessions in use by the other live Claudes that share this config directory.
+func (i Instance) Claimed() []transcript.SessionID {
+	var sessions []transcript.SessionID
+	entries, _ := os.ReadDir(filepath.Dir(i.PidFile())) // without the directory there are no others
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json"))
 		if err != nil || pid == i.PID {
 			continue
 		}
-		other, _ := Identify(pid) // a dead one has no status
-		if status, err := (Instance{other, i.ConfigDir}).Status(); err == nil {
+		identity, alive := Identify(pid)
+		if !alive {
+			continue
+		}
+		other := Instance{Process: identity, ConfigDir: i.ConfigDir}
+		if status, err := other.Status(); err == nil {
 			sessions = append(sessions, status.Session)
 		}
 	}

@@ -22,7 +22,7 @@ func standIn(t *testing.T, configDir string, session transcript.SessionID) (i In
 	t.Cleanup(kill)
 	info, _ := inspect(cmd.Process.Pid)
 	i = Instance{info.Process, configDir}
-	writePidFile(t, i, fmt.Sprintf(`{"sessionId":%q,"procStart":%q,"cwd":"/a","status":"busy","statusUpdatedAt":7}`, session, info.stamp))
+	writePidFile(t, i, fmt.Sprintf(`{"sessionId":%q,"procStart":%q,"cwd":"/a","status":"busy","statusUpdatedAt":7}`, session, info.procStart))
 	return i, kill
 }
 
@@ -55,7 +55,7 @@ func TestAPidFileCountsOnlyForTheProcessThatWroteIt(t *testing.T) {
 	}
 
 	files := map[string]error{`{"sessionId":"../x"}`: errStale, `{"sess`: ErrMidWrite, "": ErrMidWrite}
-	if info, _ := ours.info(); info.stamp != "" {
+	if info, _ := ours.info(); info.procStart != "" {
 		files[`{"sessionId":"`+string(session)+`","procStart":"1"}`] = errStale
 	}
 	for text, want := range files {

@@ -9,14 +9,14 @@ import (
 	"github.com/botmux/botmux/internal/agent/tmux"
 )
 
-// Why a terminal refuses to be written to.
+// The reasons why a terminal refuses input.
 var (
 	ErrAway    = errors.New("claude is not in the foreground of its pane")
 	ErrChanged = errors.New("the dialog has changed")
 )
 
-// Terminal is a Claude in a pane. It can be read and typed into, but neither
-// killed, restarted nor resized: this is all that botmux holds of an adopted pane.
+// Terminal is a Claude in a tmux pane. It can be read and typed into. It has no way to kill, restart or
+// resize anything, so it is safe to use on a pane that a person started and botmux has only adopted.
 type Terminal struct {
 	Pane tmux.Pane `json:"pane"`
 	Instance
@@ -29,8 +29,8 @@ type Key string
 const (
 	KeyEnter  Key = "\r"
 	KeyEscape Key = "\x1b"
-	KeyClear  Key = "\x03" // Ctrl+C: twice on an empty box quits Claude
-	KeyStash  Key = "\x13" // Ctrl+S: the draft comes back after the next prompt
+	KeyClear  Key = "\x03" // Ctrl+C empties the box; twice on an empty box, it quits Claude
+	KeyStash  Key = "\x13" // Ctrl+S puts a draft away until the next prompt has been submitted
 	keyUp     Key = "\x1b[A"
 	keyDown   Key = "\x1b[B"
 )
@@ -41,16 +41,26 @@ func (t Terminal) Look(ctx context.Context) (Screen, error) {
 	return ParseScreen(capture), err
 }
 
-// LastWords is the end of the screen, which says why a Claude did not start. It is empty if it cannot be read.
+// lastWordsRows is the number of rows that LastWords returns at most.
+const lastWordsRows = 15
+
+// LastWords returns the last rows of the screen, which usually say why a Claude did not start.
+// It is empty if the screen cannot be read.
 func (t Terminal) LastWords(ctx context.Context) string {
 	capture, _ := t.Pane.CaptureMore(ctx)
 	lines := strings.Split(ParseScreen(capture).Text(), "\n")
-	return strings.Join(lines[max(0, len(lines)-15):], "\n")
+	return strings.Join(lines[max(0, len(lines)-lastWordsRows):], "\n")
 }
+
+// The sequences around a bracketed paste.
+const (
+	pasteStart = "\x1b[200~"
+	pasteEnd   = "\x1b[201~"
+)
 
 // Paste puts text, which must hold no control bytes, into the box as one bracketed paste.
 func (t Terminal) Paste(ctx context.Context, text string) error {
-	return t.write(ctx, "\x1b[200~"+text+"\x1b[201~")
+	return t.write(ctx, pasteStart+text+pasteEnd)
 }
 
 // Press sends one key.
@@ -64,36 +74,54 @@ func (t Terminal) write(ctx context.Context, data string) error {
 	return t.Pane.Write(ctx, data)
 }
 
-// Choose moves the cursor to an option, and presses Enter only once it sees it there, in the same dialog.
+const (
+	// chooseTimeout limits the whole of Choose.
+	chooseTimeout = 5 * time.Second
+	// choosePoll is the pause between two looks at the dialog.
+	choosePoll = 15 * time.Millisecond
+	// arrowTimeout is how long the cursor may take to move before the arrow key counts as lost.
+	arrowTimeout = 400 * time.Millisecond
+)
+
+// Choose picks an option in the dialog that has this text. It moves the cursor one option at a time, and
+// presses Enter only when it sees the cursor on the option. It returns ErrChanged if it sees another dialog.
 func (t Terminal) Choose(ctx context.Context, text string, option int) error {
-	const poll, lostKey, patience = 15 * time.Millisecond, 400 * time.Millisecond, 5 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
 	defer cancel()
-	var pressed time.Time
-	var repeated bool
-	for from := -1; ; time.Sleep(poll) {
+
+	var pressedAt time.Time // when the last arrow key was pressed
+	pressedOn := -1         // the option that was selected then
+	repeatedKey := false
+	for ; ; time.Sleep(choosePoll) {
 		screen, err := t.Look(ctx)
 		if err != nil {
 			return err
 		}
-		d := screen.Dialog
-		if d.Text != text || !d.Offered(option) {
+		dialog := screen.Dialog
+		if dialog.Text != text || !dialog.Offered(option) {
 			return ErrChanged
 		}
-		// A key may be lost, or only slow. After a repeat, the cursor has to rest before it is believed.
-		if (d.Selected == from || repeated) && time.Since(pressed) < lostKey {
+		// A key that seemed lost may only have been slow. So once a key has been repeated, the cursor
+		// can move twice, and its position is trusted only after the full timeout.
+		cursorIsStuck := dialog.Selected == pressedOn
+		cursorMayMove := cursorIsStuck || repeatedKey
+		if cursorMayMove && time.Since(pressedAt) < arrowTimeout {
 			continue
 		}
-		if d.Selected == option {
+		if dialog.Selected == option {
 			return t.Press(ctx, KeyEnter)
 		}
 		key := keyDown
-		if d.Selected > option {
+		if dialog.Selected > option {
 			key = keyUp
 		}
 		if err := t.Press(ctx, key); err != nil {
 			return err
 		}
-		repeated, from, pressed = repeated || d.Selected == from, d.Selected, time.Now()
+		if cursorIsStuck {
+			repeatedKey = true
+		}
+		pressedOn = dialog.Selected
+		pressedAt = time.Now()
 	}
 }
