@@ -2,40 +2,42 @@ package rotation
 
 import "time"
 
-// Claude stamps a record before it writes it, so the new file's first prompt can
-// be a little older than the old file's last write.
+// writeLag allows for Claude stamping a record before it writes it. The new file's first prompt
+// can therefore be a little older than the old file's last write.
 const writeLag = 250 * time.Millisecond
 
-// Times is what is known, at a switch, of when our process left the old file.
+// Times is what is known, at a switch, of when our process movedAt the old file.
 type Times struct {
 	Now time.Time
 	// Confirmed is when the pid file last named the old session.
 	Confirmed time.Time
-	// Written is the old file's last write: Claude adds a line as it leaves.
-	// LastRead is the newest stamp in it, which a fork's copied history never exceeds.
-	Written, LastRead time.Time
+	// Written is the old file's last write. Claude adds a line to a file when it leaves it.
+	Written time.Time
+	// LastRead is the newest time stamp in the old file. History that a fork has copied is never newer.
+	LastRead time.Time
 	// Born is the first stamp of the new file.
 	Born time.Time
 }
 
-// Boundary splits the new file: what is stamped up to it is history.
+// Boundary returns the time at which our process moved to the new file.
+// Records in that file that are stamped up to this time are history, and must not be answered.
 func Boundary(rule Rule, t Times) time.Time {
-	left := t.Written
+	movedAt := t.Written
 	switch rule {
 	case RulePidFile, RuleHook:
-		left = later(left, t.Confirmed)
+		movedAt = later(movedAt, t.Confirmed)
 	case RuleFingerprint, RuleExact:
-		// The pid file is stale, so we may have left long ago. A file that began since is all
-		// ours. In an older one, nothing tells our terminal's turns from an earlier writer's.
-		if t.Born.Before(left.Add(-writeLag)) {
-			left = t.Now
+		// The pid file is stale, so the move may have been long ago. A file that was created since then
+		// is all ours. In an older file, our process's turns cannot be told from an earlier writer's.
+		if t.Born.Before(movedAt.Add(-writeLag)) {
+			movedAt = t.Now
 		}
 	case RuleNewest:
 	}
-	if left.IsZero() { // the old file was never made
-		left = t.Now
+	if movedAt.IsZero() { // the old file was never made
+		movedAt = t.Now
 	}
-	return later(left.Add(-writeLag), t.LastRead)
+	return later(movedAt.Add(-writeLag), t.LastRead)
 }
 
 func later(a, b time.Time) time.Time {

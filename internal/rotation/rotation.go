@@ -1,6 +1,8 @@
-// Package rotation decides which transcript belongs to our Claude process, as it
-// moves through /clear, /resume and /branch. Evidence goes in; stay, switch or
-// abstain comes out. It has no I/O, goroutine or clock.
+// Package rotation decides which transcript belongs to our Claude process. Claude
+// changes to another transcript on /clear, /resume and /branch, which is called a rotation.
+//
+// The caller collects Evidence, and Decide says whether to stay, to switch, or
+// to abstain because the evidence is ambiguous. It has no I/O, goroutine or clock.
 package rotation
 
 import (
@@ -11,26 +13,30 @@ import (
 )
 
 const (
-	// quiet is how long our file must have rested, and how much newer another must be, for RuleNewest.
-	quiet = 8 * time.Second
-	// remembered bounds the trust set.
-	remembered = 32
+	// quietPeriod is for RuleNewest. Our file must have been unchanged for this long,
+	// and the other file must be newer than ours by as much.
+	quietPeriod = 8 * time.Second
+	// maxTrusted is how many sessions a Trust remembers.
+	maxTrusted = 32
 )
 
-// Trust is what has been proven about one process. It starts afresh with the next.
+// Trust is what has been proven about one Claude process. A new process starts with a new Trust.
 type Trust struct {
+	// Sessions are those that the process is known to have used, oldest first.
 	Sessions []transcript.SessionID `json:"sessions,omitempty"`
-	// Named and Hooked are the last words of the pid file and the hook. Only a
-	// change of them moves us, so an id that was overruled stays overruled.
+	// Named and Hooked are the sessions last reported by the pid file and by the SessionStart hook.
+	// Only a change in them causes a switch, so we do not return to a session that other evidence has overruled.
 	Named  transcript.SessionID `json:"named,omitempty"`
 	Hooked transcript.SessionID `json:"hooked,omitempty"`
-	// Tracks says that the pid file has been seen to follow a rotation. Hooks, which can be late, then add nothing.
+	// Tracks says that the pid file has been seen to follow a rotation, which it does not in older
+	// versions of Claude. It is then preferred to the hook, whose report can be late.
 	Tracks bool `json:"tracks,omitempty"`
-	// Moved is the time of the last switch. The file that was left then is newer than a resumed one, and proves nothing.
+	// Moved is the time of the last switch. After a /resume, the file that we left is newer than
+	// the current one, so writes from before this time are no reason to switch.
 	Moved time.Time `json:"moved,omitzero"`
 }
 
-// Start is the trust in a process that was launched with a session, or whose pid file names it.
+// Start is the first Trust of a process that was launched with a session, or whose pid file names it.
 func Start(id transcript.SessionID) Trust {
 	return Trust{Sessions: []transcript.SessionID{id}, Named: id}
 }
@@ -38,10 +44,13 @@ func Start(id transcript.SessionID) Trust {
 // Has reports whether the session is proven to be ours.
 func (t Trust) Has(id transcript.SessionID) bool { return slices.Contains(t.Sessions, id) }
 
-func (t Trust) with(id transcript.SessionID) Trust {
-	if !t.Has(id) {
-		t.Sessions = append(slices.Clone(t.Sessions[max(0, len(t.Sessions)-remembered+1):]), id)
+// withSession returns a copy that trusts one more session, and forgets the oldest if there are too many.
+func (t Trust) withSession(id transcript.SessionID) Trust {
+	if t.Has(id) {
+		return t
 	}
+	excess := max(0, len(t.Sessions)+1-maxTrusted)
+	t.Sessions = append(slices.Clone(t.Sessions[excess:]), id)
 	return t
 }
 
@@ -51,8 +60,10 @@ type Evidence struct {
 	Current transcript.SessionID
 	// Written is when the current file was last written to.
 	Written time.Time
-	// Named is the session in our process's pid file, if that is usable; Hooked, in its last SessionStart hook.
-	Named, Hooked transcript.SessionID
+	// Named is the session in our process's pid file. It is empty if that file cannot be used.
+	Named transcript.SessionID
+	// Hooked is the session that our process last reported to the SessionStart hook.
+	Hooked transcript.SessionID
 	// Files are the other transcripts that were looked at.
 	Files []File
 	// Claimed are the sessions that other live processes name.
@@ -63,8 +74,10 @@ type Evidence struct {
 type File struct {
 	Session transcript.SessionID
 	Written time.Time
-	// Tagged: a prompt opens with the message's tag. Exact: it is the whole typed text.
-	Tagged, Exact bool
+	// Tagged says that a prompt in the file opens with the message's tag.
+	Tagged bool
+	// Exact says that a prompt in the file is the whole typed text.
+	Exact bool
 }
 
 // Action is the verdict.
@@ -74,7 +87,7 @@ type Action uint8
 const (
 	Stay Action = iota
 	Switch
-	Abstain // the evidence points several ways: tell the thread
+	Abstain // several files fit the evidence; the caller stays, and tells the chat
 )
 
 // Rule names the evidence behind a verdict.
@@ -82,11 +95,11 @@ type Rule string
 
 // The rules, in the order that they are tried.
 const (
-	RulePidFile     Rule = "pid_file"
-	RuleHook        Rule = "hook"
-	RuleFingerprint Rule = "fingerprint"
-	RuleExact       Rule = "exact_text"
-	RuleNewest      Rule = "newest"
+	RulePidFile     Rule = "pid_file"    // the pid file names a new session
+	RuleHook        Rule = "hook"        // the hook reported a new session
+	RuleFingerprint Rule = "fingerprint" // a trusted file has our message's tag
+	RuleExact       Rule = "exact_text"  // an untrusted file has our message's whole text
+	RuleNewest      Rule = "newest"      // a trusted file is being written to, and ours is not
 )
 
 // Decision is a verdict with its evidence, and the trust to store with it.
@@ -94,59 +107,74 @@ type Decision struct {
 	Action Action
 	Rule   Rule
 	To     transcript.SessionID
-	Among  []transcript.SessionID // of Abstain
+	Among  []transcript.SessionID // the sessions that fit, if Action is Abstain
 	Trust  Trust
 }
 
-// Decide weighs the evidence. A file's time alone never leads to an untrusted file.
+// Decide applies the rules in order. It never switches to an untrusted file just because that file is newer.
 func Decide(trust Trust, e Evidence) Decision {
-	d := weigh(trust, e)
+	d := applyRules(trust, e)
 	if d.Action == Switch {
 		d.Trust.Moved = e.Now
 	}
 	return d
 }
 
-func weigh(trust Trust, e Evidence) Decision {
+func applyRules(trust Trust, e Evidence) Decision {
 	if e.Named != "" && e.Named != trust.Named {
-		trust = trust.with(e.Named)
-		trust.Named, trust.Tracks = e.Named, true
+		trust = trust.withSession(e.Named)
+		trust.Named = e.Named
+		trust.Tracks = true
 		if e.Named != e.Current {
 			return Decision{Action: Switch, Rule: RulePidFile, To: e.Named, Trust: trust}
 		}
 	}
 	if e.Hooked != "" && e.Hooked != trust.Hooked {
-		trust = trust.with(e.Hooked)
+		trust = trust.withSession(e.Hooked)
 		trust.Hooked = e.Hooked
-		if e.Hooked != e.Current && (!trust.Tracks || e.Named == "") {
+		pidFileIsReliable := trust.Tracks && e.Named != ""
+		if e.Hooked != e.Current && !pidFileIsReliable {
 			return Decision{Action: Switch, Rule: RuleHook, To: e.Hooked, Trust: trust}
 		}
 	}
+	return applyFileRules(trust, e)
+}
 
-	active := later(e.Written, trust.Moved)
-	newestFirst := slices.SortedFunc(slices.Values(e.Files), func(a, b File) int { return b.Written.Compare(a.Written) })
+// applyFileRules goes by the other transcripts, when neither the pid file nor the hook has caused a switch.
+func applyFileRules(trust Trust, e Evidence) Decision {
+	lastActive := later(e.Written, trust.Moved)
+	newestFirst := slices.SortedFunc(slices.Values(e.Files), func(a, b File) int {
+		return b.Written.Compare(a.Written)
+	})
 	var tagged, exact, newer []transcript.SessionID
 	for _, f := range newestFirst {
-		switch trusted := trust.Has(f.Session); {
-		case f.Session == e.Current, slices.Contains(e.Claimed, f.Session):
+		if f.Session == e.Current || slices.Contains(e.Claimed, f.Session) {
+			continue
+		}
+		trusted := trust.Has(f.Session)
+		switch {
 		case trusted && f.Tagged:
 			tagged = append(tagged, f.Session)
 		case !trusted && f.Exact:
 			exact = append(exact, f.Session)
-		case trusted && f.Written.Sub(active) >= quiet:
+		case trusted && f.Written.Sub(lastActive) >= quietPeriod:
 			newer = append(newer, f.Session)
 		}
 	}
+
+	// RuleNewest is only for a Claude whose pid file is of no help. If a pid file that used to track
+	// rotations is gone, Claude is ending, and a write to an earlier session comes from another process.
+	lacksPidFile := e.Named == "" && !trust.Tracks
+	currentIsQuiet := e.Now.Sub(lastActive) >= quietPeriod
 	switch {
 	case len(tagged) > 0:
 		return Decision{Action: Switch, Rule: RuleFingerprint, To: tagged[0], Trust: trust}
 	case len(exact) == 1:
-		return Decision{Action: Switch, Rule: RuleExact, To: exact[0], Trust: trust.with(exact[0])}
+		return Decision{Action: Switch, Rule: RuleExact, To: exact[0], Trust: trust.withSession(exact[0])}
 	case len(exact) > 1:
 		return Decision{Action: Abstain, Rule: RuleExact, Among: exact, Trust: trust}
-	// A pid file that tracked and is gone means that Claude is ending. Who wrote to an earlier session since is someone else.
-	case len(newer) > 0 && e.Named == "" && !trust.Tracks && e.Now.Sub(active) >= quiet:
+	case len(newer) > 0 && lacksPidFile && currentIsQuiet:
 		return Decision{Action: Switch, Rule: RuleNewest, To: newer[0], Trust: trust}
 	}
-	return Decision{Trust: trust}
+	return Decision{Action: Stay, Trust: trust}
 }

@@ -62,10 +62,10 @@ func TestAnExitDoesNotLeadBackToASessionThatAnotherResumed(t *testing.T) {
 
 func TestTheTrustSetIsBounded(t *testing.T) {
 	trust := Start("0")
-	for i := range 3 * remembered {
+	for i := range 3 * maxTrusted {
 		trust = Decide(trust, Evidence{Named: transcript.SessionID(fmt.Sprint(i))}).Trust
 	}
-	if len(trust.Sessions) != remembered || trust.Has("0") || !trust.Has(trust.Named) {
+	if len(trust.Sessions) != maxTrusted || trust.Has("0") || !trust.Has(trust.Named) {
 		t.Errorf("%+v", trust)
 	}
 }

@@ -13,27 +13,33 @@ import (
 // Tag is the random fingerprint that opens a typed message, such as "[lark:k3f9x2]".
 type Tag string
 
-// NewTag makes a tag of the first six of some random letters and digits.
-func NewTag(random string) Tag { return Tag("[lark:" + strings.ToLower(random[:6]) + "]") }
+const (
+	tagPrefix = "[lark:"
+	// tagLength is the number of random characters in a tag.
+	tagLength = 6
+)
 
-// Claude Code moves the pictures of a paste to its front.
+// NewTag makes a tag from the first six characters of a random string of letters and digits.
+func NewTag(random string) Tag { return Tag(tagPrefix + strings.ToLower(random[:tagLength]) + "]") }
+
 var (
-	pictures = regexp.MustCompile(`^(\[Image #\d+\]\s*)+`)
-	anyTag   = regexp.MustCompile(`^\s*(\[lark:[a-z0-9]{6}\])\s*`)
-	// What is left of a tag that lost or gained a few characters on its way in.
-	remnant = regexp.MustCompile(`^(\S{0,16}\]|\S{0,3}\[?lark\S{0,12})? ?$`)
+	// leadingImages matches the placeholders that Claude Code puts in front of a paste that has images.
+	leadingImages = regexp.MustCompile(`^(\[Image #\d+\]\s*)+`)
+	leadingTag    = regexp.MustCompile(`^\s*(\[lark:[a-z0-9]{6}\])\s*`)
+	// damagedTag matches a tag that lost or gained a few characters while it was typed, or that was lost entirely.
+	damagedTag = regexp.MustCompile(`^(\S{0,16}\]|\S{0,3}\[?lark\S{0,12})? ?$`)
 )
 
 // CutTag splits a prompt into the tag that opens it, if any, and the rest.
 func CutTag(prompt string) (Tag, string) {
-	bare := pictures.ReplaceAllString(prompt, "")
-	if m := anyTag.FindStringSubmatch(bare); m != nil {
-		return Tag(m[1]), bare[len(m[0]):]
+	text := leadingImages.ReplaceAllString(prompt, "")
+	if match := leadingTag.FindStringSubmatch(text); match != nil {
+		return Tag(match[1]), text[len(match[0]):]
 	}
 	return "", prompt
 }
 
-// Mark is a typed message that the transcript should show.
+// Mark is a chat message that was typed into Claude, and is now expected to appear in the transcript.
 type Mark struct {
 	ID  chat.MessageID
 	Tag Tag
@@ -42,7 +48,8 @@ type Mark struct {
 	TypedAt time.Time
 	// Accepted says that Claude was seen to queue it under its tag.
 	Accepted bool
-	// Late says that its sender was already told of an unhappy end.
+	// Late says that the sender was already told that the message did not get through.
+	// It can still join a turn, if Claude runs it after all.
 	Late bool
 }
 
@@ -57,38 +64,50 @@ func (m Mark) Is(prompt string) bool {
 	return transcript.Normalise(prompt) == transcript.Normalise(m.Text)
 }
 
-// tagged returns the marks whose tag is in a prompt. A tag counts at the start, or
-// with its message's whole text behind it: several messages, or a draft and a
-// message, can be submitted as one. So a tag that a message quotes never matches.
-func (q *Queue) tagged(prompt string) (found []*Mark) {
-	if len(q.marks) == 0 || !strings.Contains(prompt, "[lark:") {
+// matchByTag returns the marks of the messages in a prompt. There can be several, or a draft may stand
+// in front, because whatever is in the input box is submitted together.
+//
+// A tag counts if it opens the prompt, or if its message's whole text follows it.
+// So a tag that one message merely quotes does not match.
+func (q *Queue) matchByTag(prompt string) []*Mark {
+	if len(q.marks) == 0 || !strings.Contains(prompt, tagPrefix) {
 		return nil
 	}
-	rest := transcript.Normalise(pictures.ReplaceAllString(prompt, ""))
-	for opening := true; ; opening = false {
-		var first *Mark
-		at := len(rest)
-		for _, m := range q.marks {
-			if i := strings.Index(rest, string(m.Tag)); i >= 0 && i < at && !slices.Contains(found, m) {
-				first, at = m, i
-			}
-		}
-		if first == nil {
+	var found []*Mark
+	rest := transcript.Normalise(leadingImages.ReplaceAllString(prompt, ""))
+	for {
+		mark, at := q.firstTagIn(rest, found)
+		if mark == nil {
 			return found
 		}
-		after, whole := strings.CutPrefix(rest[at:], transcript.Normalise(first.Text))
-		if whole || opening && at == 0 {
-			found = append(found, first)
+		after, hasWholeText := strings.CutPrefix(rest[at:], transcript.Normalise(mark.Text))
+		opensPrompt := at == 0 && len(found) == 0
+		if hasWholeText || opensPrompt {
+			found = append(found, mark)
 		}
-		if !whole {
-			return found
+		if !hasWholeText {
+			return found // it is unknown where this message ends, so any further tag may be a quotation
 		}
 		rest = after
 	}
 }
 
-// untagged returns the oldest mark whose whole text is the prompt, but for a damaged tag.
-func (q *Queue) untagged(r transcript.Record) []*Mark {
+// firstTagIn returns the mark whose tag comes first in text, and the tag's position. It ignores the marks in skip.
+func (q *Queue) firstTagIn(text string, skip []*Mark) (first *Mark, at int) {
+	at = len(text)
+	for _, m := range q.marks {
+		i := strings.Index(text, string(m.Tag))
+		if i >= 0 && i < at && !slices.Contains(skip, m) {
+			first = m
+			at = i
+		}
+	}
+	return first, at
+}
+
+// matchByText is the fallback for a prompt whose tag was damaged.
+// It returns the oldest mark whose text, apart from the tag, is the whole prompt.
+func (q *Queue) matchByText(r transcript.Record) []*Mark {
 	if len(q.marks) == 0 || r.Origin != transcript.OriginHuman {
 		return nil
 	}
@@ -97,11 +116,13 @@ func (q *Queue) untagged(r transcript.Record) []*Mark {
 	}
 	prompt := transcript.Normalise(r.Text)
 	for _, m := range q.marks {
-		if m.Accepted || m.Late || r.Time.Before(m.TypedAt.Truncate(time.Millisecond)) {
+		typedAfterPrompt := r.Time.Before(m.TypedAt.Truncate(time.Millisecond)) // records have whole milliseconds
+		if m.Accepted || m.Late || typedAfterPrompt {
 			continue
 		}
 		_, text := CutTag(m.Text)
-		if head, ok := strings.CutSuffix(prompt, transcript.Normalise(text)); ok && remnant.MatchString(head) {
+		head, endsInText := strings.CutSuffix(prompt, transcript.Normalise(text))
+		if endsInText && damagedTag.MatchString(head) {
 			return []*Mark{m}
 		}
 	}

@@ -35,23 +35,29 @@ type Event struct {
 
 // Queue follows one conversation's transcript. Its zero value starts at offset 0.
 type Queue struct {
-	marks  []*Mark
+	marks  []*Mark // the messages that no turn has taken up yet
 	open   *Turn
-	read   int64
-	cutoff time.Time
+	read   int64     // the offset behind the last record
+	cutoff time.Time // see MoveTo
 }
 
-// MoveTo takes the queue, with its marks, to another file or offset. There, no turn
-// starts from a record stamped up to cutoff until one has a waiting message's tag.
+// MoveTo continues at an offset of this or another file, and keeps the expected messages.
 // The open turn must have been ended.
-func (q *Queue) MoveTo(offset int64, cutoff time.Time) { q.read, q.cutoff = offset, cutoff }
+//
+// Records stamped up to cutoff are history, and start no turn. History ends early at the
+// first prompt that has the tag of a waiting message.
+func (q *Queue) MoveTo(offset int64, cutoff time.Time) {
+	q.read = offset
+	q.cutoff = cutoff
+}
 
 // Expect adds a typed message, or replaces what is known of it.
 func (q *Queue) Expect(m Mark) {
-	q.marks = append(slices.DeleteFunc(q.marks, func(old *Mark) bool { return old.ID == m.ID }), &m)
+	q.marks = slices.DeleteFunc(q.marks, func(old *Mark) bool { return old.ID == m.ID })
+	q.marks = append(q.marks, &m)
 }
 
-// Waiting returns the messages that no turn has taken up yet, late ones aside.
+// Waiting returns the messages that no turn has taken up yet, except those that are Late.
 func (q *Queue) Waiting() (marks []Mark) {
 	for _, m := range q.marks {
 		if !m.Late {
@@ -79,7 +85,7 @@ func (q *Queue) Doubts(r transcript.Record) bool {
 	case r.ID == "", r.Kind == transcript.KindOther, r.Kind == transcript.KindBlocked:
 		return false
 	case r.Kind == transcript.KindPrompt:
-		return q.tagged(r.Text) == nil
+		return q.matchByTag(r.Text) == nil
 	}
 	return q.open == nil || !q.open.records[r.Parent]
 }
@@ -89,20 +95,26 @@ func (q *Queue) Step(r transcript.Record) []Event {
 	q.read = r.End
 	switch r.Kind {
 	case transcript.KindEnqueued, transcript.KindWithdrawn, transcript.KindBlocked:
-		return q.aside(r)
+		return q.stepOutsideTurn(r)
 	case transcript.KindPrompt, transcript.KindAbsorbed:
-		return q.prompt(r)
+		return q.stepPrompt(r)
 	case transcript.KindReply, transcript.KindError:
 		if q.open == nil && !q.isHistory(r) {
-			q.start(r, transcript.OriginAuto)
+			q.startTurn(r, transcript.OriginAuto) // its prompt was not seen
 		}
 	default:
 	}
-	t := q.open
-	if t == nil {
+	if q.open == nil {
 		return nil
 	}
-	if r.ID != "" && (r.Kind != transcript.KindOther || t.records[r.Parent]) {
+	return q.stepInTurn(r)
+}
+
+// stepInTurn applies a record other than a prompt to the open turn, which it may end.
+func (q *Queue) stepInTurn(r transcript.Record) []Event {
+	t := q.open
+	belongsToTurn := r.Kind != transcript.KindOther || t.records[r.Parent]
+	if r.ID != "" && belongsToTurn {
 		t.records[r.ID] = true
 		t.Ended = r.Time
 	}
@@ -112,20 +124,17 @@ func (q *Queue) Step(r transcript.Record) []Event {
 	case transcript.KindInterrupt:
 		t.Outcome = chat.Interrupted
 	case transcript.KindError:
-		t.Outcome, t.Text, t.Failure = chat.Failed, r.Text, r.Failure
-		if r.Failure.Code == transcript.CodeRateLimited {
-			t.Outcome = chat.RateLimited
-		}
+		t.fail(r)
 	default:
-		t.take(r)
+		t.apply(r)
 		return nil
 	}
 	q.open = nil
 	return []Event{{Kind: Ended, Turn: t}}
 }
 
-// End ends the open turn, if any, for which no closing record will come: Claude
-// is idle or dead, or has left the file.
+// End ends the open turn, if there is one. Call it when no closing record will come,
+// because Claude is idle or dead, or has left the file.
 func (q *Queue) End() []Event {
 	t := q.open
 	if t == nil {
@@ -140,27 +149,37 @@ func (q *Queue) isHistory(r transcript.Record) bool {
 	return !r.Time.IsZero() && !r.Time.After(q.cutoff)
 }
 
-func (q *Queue) start(r transcript.Record, origin transcript.Origin) {
-	q.open = &Turn{ID: r.ID, Started: r.Time, Ended: r.Time, Origin: origin, offset: r.Offset, records: map[transcript.ID]bool{}}
+func (q *Queue) startTurn(r transcript.Record, origin transcript.Origin) {
+	q.open = &Turn{
+		ID:      r.ID,
+		Started: r.Time,
+		Ended:   r.Time,
+		Origin:  origin,
+		offset:  r.Offset,
+		records: map[transcript.ID]bool{},
+	}
 }
 
-func (q *Queue) prompt(r transcript.Record) (events []Event) {
-	marks := q.tagged(r.Text)
+// stepPrompt adds a prompt to the open turn, or starts a new turn with it.
+func (q *Queue) stepPrompt(r transcript.Record) []Event {
+	marks := q.matchByTag(r.Text)
 	if q.isHistory(r) && q.open == nil {
-		if marks = slices.DeleteFunc(marks, func(m *Mark) bool { return m.Late }); len(marks) == 0 {
+		marks = slices.DeleteFunc(marks, func(m *Mark) bool { return m.Late })
+		if len(marks) == 0 {
 			return nil
 		}
-		q.cutoff = time.Time{} // all that follows a message of ours is live
+		q.cutoff = time.Time{} // nothing that follows a waiting message is history
 	}
 	if len(marks) == 0 {
-		marks = q.untagged(r)
+		marks = q.matchByText(r)
 	}
-	// Prompts that were dequeued together follow one another. One after an early Esc is a sibling.
-	if t := q.open; t != nil && r.Kind == transcript.KindPrompt && (t.sealed || !t.records[r.Parent]) {
+
+	var events []Event
+	if q.open != nil && !q.open.isJoinedBy(r) {
 		events = q.End()
 	}
 	if q.open == nil {
-		q.start(r, r.Origin)
+		q.startTurn(r, r.Origin)
 	}
 	t := q.open
 	t.records[r.ID] = true
@@ -176,15 +195,18 @@ func (q *Queue) prompt(r transcript.Record) (events []Event) {
 	return events
 }
 
-// aside handles what happens to a message outside any turn.
-func (q *Queue) aside(r transcript.Record) (events []Event) {
-	for _, m := range q.tagged(r.Text) {
-		switch {
-		case m.Late:
-		case r.Kind == transcript.KindEnqueued:
+// stepOutsideTurn handles a record which says that a message was queued, withdrawn or blocked.
+func (q *Queue) stepOutsideTurn(r transcript.Record) []Event {
+	var events []Event
+	for _, m := range q.matchByTag(r.Text) {
+		if m.Late {
+			continue
+		}
+		switch r.Kind {
+		case transcript.KindEnqueued:
 			m.Accepted = true
 			events = append(events, Event{Kind: Accepted, Message: m.ID})
-		case r.Kind == transcript.KindWithdrawn:
+		case transcript.KindWithdrawn:
 			m.Late = true
 			events = append(events, Event{Kind: Withdrawn, Message: m.ID})
 		default:

@@ -18,7 +18,7 @@ type Turn struct {
 	Prompts []Prompt
 	// Messages are the chat messages that it serves, in order.
 	Messages []chat.MessageID
-	// Replied says that the model was heard from.
+	// Replied says that the model has written something in this turn.
 	Replied  bool
 	Activity transcript.Activity
 
@@ -28,45 +28,72 @@ type Turn struct {
 	Text    string
 	Failure transcript.Failure
 
-	offset  int64
-	records map[transcript.ID]bool // those that descend from its prompts
-	sealed  bool                   // a reply or a command came, so the next prompt starts another turn
-	answer  []string
+	// offset is where its first record starts in the file.
+	offset int64
+	// records holds the ids of its prompts and of their descendants.
+	records map[transcript.ID]bool
+	// promptsEnded is set by the first reply or command. A prompt after that starts another turn.
+	promptsEnded bool
+	// answer holds the texts that the model has written since its last tool call.
+	answer []string
 }
 
 // Prompt is one input of a turn.
 type Prompt struct {
 	Text string
-	// Ours marks the prompt of a chat message.
+	// Ours says that it came from a chat message, and not from someone at the terminal.
 	Ours bool
 }
 
 // HasAnswer reports whether the turn would count as answered if it ended now.
 func (t *Turn) HasAnswer() bool { return len(t.answer) > 0 }
 
-// take applies a record that neither starts nor ends the turn.
-func (t *Turn) take(r transcript.Record) {
+// isJoinedBy reports whether a prompt belongs to this turn, rather than starting the next.
+func (t *Turn) isJoinedBy(prompt transcript.Record) bool {
+	if prompt.Kind == transcript.KindAbsorbed {
+		return true
+	}
+	// Queued prompts that share a turn each descend from the one before.
+	// A prompt that follows an early Esc is a sibling of the cancelled one instead.
+	return !t.promptsEnded && t.records[prompt.Parent]
+}
+
+// apply takes a record that neither starts nor ends the turn.
+func (t *Turn) apply(r transcript.Record) {
 	t.Activity.Note(r)
 	switch r.Kind {
 	case transcript.KindReply:
-		t.Replied, t.sealed = true, true
+		t.Replied = true
+		t.promptsEnded = true
 		if !r.Final {
 			t.answer = nil
 		} else if r.Text != "" {
 			t.answer = append(t.answer, r.Text)
 		}
 	case transcript.KindSynthetic, transcript.KindCommand:
-		t.sealed = true
+		t.promptsEnded = true
 	case transcript.KindToolResult, transcript.KindRejected:
 		t.answer = nil
 	default:
 	}
 }
 
-// finish ends the turn with its answer, or else with the given outcome.
-func (t *Turn) finish(without chat.Outcome) {
-	t.Outcome = without
-	if t.HasAnswer() {
-		t.Outcome, t.Text = chat.Answered, strings.Join(t.answer, "\n\n")
+// finish ends the turn with its answer. If it has none, the outcome is ifUnanswered.
+func (t *Turn) finish(ifUnanswered chat.Outcome) {
+	if !t.HasAnswer() {
+		t.Outcome = ifUnanswered
+		return
 	}
+	t.Outcome = chat.Answered
+	t.Text = strings.Join(t.answer, "\n\n")
+}
+
+// fail ends the turn with the API error in r.
+func (t *Turn) fail(r transcript.Record) {
+	t.Outcome = chat.Failed
+	if r.Failure.Code == transcript.CodeRateLimited {
+		t.Outcome = chat.RateLimited
+	}
+	t.Text = r.Text
+	t.Failure = r.Failure
 }
