@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-json"
+	fastjson "github.com/goccy/go-json"
 )
 
 // Activity is what a running turn is doing, for those who watch it.
 type Activity struct {
+	// Calls counts the turn's tool calls.
 	Calls int
 	// Tool is the latest call's tool, and Subject what it works on.
 	Tool, Subject string
@@ -33,7 +34,7 @@ const (
 type Todo struct {
 	Text   string     `json:"content"`
 	Status TodoStatus `json:"status"`
-	number string
+	number string     // by which TaskUpdate refers to it
 }
 
 var taskCreated = regexp.MustCompile(`^Task #(\d+) created successfully: (.*)`)
@@ -48,8 +49,8 @@ func (a *Activity) Note(r Record) {
 		if !slices.Contains(a.creating, result.Call) {
 			continue
 		}
-		if m := taskCreated.FindStringSubmatch(result.Text()); m != nil {
-			a.Todos = append(a.Todos, Todo{Text: m[2], number: m[1]})
+		if match := taskCreated.FindStringSubmatch(result.Text()); match != nil {
+			a.Todos = append(a.Todos, Todo{number: match[1], Text: match[2]})
 		}
 	}
 }
@@ -65,7 +66,7 @@ func (a *Activity) noteCall(call ToolCall) {
 		Task        string     `json:"taskId"`
 		Status      TodoStatus `json:"status"`
 	}
-	_ = json.Unmarshal(call.Input, &in) // other tools have other inputs, and then the name is enough
+	_ = fastjson.Unmarshal(call.Input, &in) // for a tool whose input has another shape, the name is enough
 	a.Calls++
 	a.Tool = strings.Clone(call.Name)
 	a.Subject = cmp.Or(in.Description, in.Command, in.Path, in.Pattern, in.URL)

@@ -3,16 +3,17 @@ package transcript
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/goccy/go-json"
+	fastjson "github.com/goccy/go-json"
 )
 
-// link is what any line may have, whatever its type.
+// link holds the fields that any line may have, whatever its type: they place it in the parent graph.
 type link struct {
 	Type       string `json:"type"`
 	UUID       ID     `json:"uuid"`
@@ -20,6 +21,7 @@ type link struct {
 	Sidechain  bool   `json:"isSidechain"`
 }
 
+// line holds the fields that botmux reads, from all types of line.
 type line struct {
 	link
 	Subtype       string `json:"subtype"`
@@ -46,6 +48,7 @@ type line struct {
 	apiError
 }
 
+// block is one part of a message's content: text, an image, a tool call or a tool's result.
 type block struct {
 	Type    string          `json:"type"`
 	Text    string          `json:"text"`
@@ -63,11 +66,16 @@ type content []block
 func (c *content) UnmarshalJSON(data []byte) error {
 	if bytes.HasPrefix(data, []byte(`"`)) {
 		*c = content{{Type: "text"}}
-		return json.Unmarshal(data, &(*c)[0].Text)
+		return fastjson.Unmarshal(data, &(*c)[0].Text)
 	}
-	return json.Unmarshal(data, (*[]block)(c))
+	return fastjson.Unmarshal(data, (*[]block)(c))
 }
 
+func (c content) hasImage() bool {
+	return slices.ContainsFunc(c, func(b block) bool { return b.Type == "image" })
+}
+
+// text joins the text blocks that are not blank.
 func (c content) text() string {
 	var parts []string
 	for _, b := range c {
@@ -79,14 +87,15 @@ func (c content) text() string {
 }
 
 // Decode classifies one line. It keeps no reference to data.
-// It goes by the top-level type alone: request logs have a message and a role too.
+// It goes by the top-level type and not by the message's role, since Claude's request logs have a role too.
 func Decode(data []byte) (Record, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	var l line
-	if err := json.UnmarshalOf(data, &l); err != nil {
-		// A type that carries no conversation is free to use our field names otherwise.
+	if err := fastjson.UnmarshalOf(data, &l); err != nil {
+		// Other types of line may use our field names for values of another shape. Then their link is enough.
 		l = line{}
-		if json.UnmarshalOf(data, &l.link) != nil || l.Type == "user" || l.Type == "assistant" {
+		linkErr := fastjson.UnmarshalOf(data, &l.link)
+		if linkErr != nil || l.Type == "user" || l.Type == "assistant" {
 			return Record{}, fmt.Errorf("not a transcript record: %w", err)
 		}
 	}
@@ -106,13 +115,15 @@ func Decode(data []byte) (Record, error) {
 	case "queue-operation":
 		r = l.queueOperation()
 	}
-	r.ID, r.Parent = l.UUID, cmp.Or(l.ParentUUID, l.LogicalParent)
+	r.ID = l.UUID
+	r.Parent = cmp.Or(l.ParentUUID, l.LogicalParent)
 	if l.Timestamp != "" {
-		r.Time, _ = time.Parse(time.RFC3339, l.Timestamp) // an unreadable time is no time
+		r.Time, _ = time.Parse(time.RFC3339, l.Timestamp) // a time that cannot be read stays zero
 	}
 	return r, nil
 }
 
+// user classifies a line of type "user". Claude Code writes many of these itself.
 func (l *line) user() Record {
 	var results []ToolResult
 	for _, b := range l.Message.Content {
@@ -123,7 +134,7 @@ func (l *line) user() Record {
 	text := l.Message.Content.text()
 	human := l.Origin.Kind == "human"
 	switch {
-	case !human && (text == "[Request interrupted by user]" || text == "[Request interrupted by user for tool use]"):
+	case !human && isInterruptMarker(text):
 		return Record{Kind: KindInterrupt}
 	case results != nil:
 		return Record{Kind: KindToolResult, Results: results}
@@ -141,10 +152,10 @@ func (l *line) user() Record {
 		text = strings.TrimSpace(element(text, "command-name") + " " + element(text, "command-args"))
 	case strings.HasPrefix(text, "<bash-input>"):
 		text = "!" + element(text, "bash-input")
-	case !human && isMachinery(text):
+	case !human && isGenerated(text):
 		return Record{}
 	}
-	if text == "" && !slices.ContainsFunc(l.Message.Content, func(b block) bool { return b.Type == "image" }) {
+	if text == "" && !l.Message.Content.hasImage() {
 		return Record{}
 	}
 	return Record{Kind: KindPrompt, Origin: OriginHuman, Text: unwrap(text)}
@@ -153,7 +164,7 @@ func (l *line) user() Record {
 func (l *line) assistant() Record {
 	r := Record{Kind: KindReply, Text: l.Message.Content.text()}
 	switch {
-	case l.IsAPIError || l.Error == "rate_limit" || l.Status == 429:
+	case l.IsAPIError || l.Error == "rate_limit" || l.Status == statusTooManyRequests:
 		return Record{Kind: KindError, Text: r.Text, Failure: l.classify(r.Text)}
 	case l.Message.Model == "<synthetic>":
 		return Record{Kind: KindSynthetic}
@@ -163,7 +174,8 @@ func (l *line) assistant() Record {
 			r.Calls = append(r.Calls, ToolCall{ID: b.ID, Name: b.Name, Input: b.Input})
 		}
 	}
-	r.Final = r.Calls == nil && l.Message.StopReason != "tool_use" && l.Message.StopReason != "refusal"
+	leadsToTool := r.Calls != nil || l.Message.StopReason == "tool_use"
+	r.Final = !leadsToTool && l.Message.StopReason != "refusal"
 	return r
 }
 
@@ -177,8 +189,9 @@ func (l *line) system() Record {
 	case "local_command":
 		return localCommand(text)
 	case "informational":
-		if reason, prompt, ok := strings.Cut(text, "\n\nOriginal prompt: "); ok && l.Prevented {
-			_, reason, _ = strings.Cut(reason, "blocked by hook:")
+		notice, prompt, quotesPrompt := strings.Cut(text, "\n\nOriginal prompt: ")
+		if quotesPrompt && l.Prevented {
+			_, reason, _ := strings.Cut(notice, "blocked by hook:")
 			return Record{Kind: KindBlocked, Text: unwrap(prompt), Reason: strings.TrimSpace(reason)}
 		}
 		if strings.Contains(text, "set to continue automatically") {
@@ -190,7 +203,8 @@ func (l *line) system() Record {
 
 func (l *line) attachment() Record {
 	text := l.Attachment.Prompt.text()
-	if l.Attachment.Type != "queued_command" || l.Attachment.Mode == "task-notification" || text == "" || isMachinery(text) {
+	isQueuedInput := l.Attachment.Type == "queued_command" && l.Attachment.Mode != "task-notification"
+	if !isQueuedInput || text == "" || isGenerated(text) {
 		return Record{}
 	}
 	return Record{Kind: KindAbsorbed, Origin: OriginHuman, Text: unwrap(text)}
@@ -216,11 +230,18 @@ func localCommand(text string) Record {
 	return Record{Kind: KindPrinted, Text: strings.TrimSpace(colours.ReplaceAllString(printed, ""))}
 }
 
-func isMachinery(text string) bool {
-	return slices.ContainsFunc([]string{"<command-", "<local-command-", "<bash-std", "<task-notification>"},
-		func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+func isInterruptMarker(text string) bool {
+	return text == "[Request interrupted by user]" || text == "[Request interrupted by user for tool use]"
 }
 
+var generatedPrefixes = []string{"<command-", "<local-command-", "<bash-std", "<task-notification>"}
+
+// isGenerated reports whether a text starts like those that Claude Code writes in the user's name.
+func isGenerated(text string) bool {
+	return slices.ContainsFunc(generatedPrefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// element returns the text between <name> and </name>.
 func element(text, name string) string {
 	_, rest, _ := strings.Cut(text, "<"+name+">")
 	inner, _, _ := strings.Cut(rest, "</"+name+">")
@@ -237,5 +258,6 @@ func unwrap(text string) string {
 	if !strings.Contains(text, "pasted_content") {
 		return text
 	}
-	return strings.TrimSpace(pasteEscapes.Replace(pasteWrapper.ReplaceAllString(text, "")))
+	text = pasteWrapper.ReplaceAllString(text, "")
+	return strings.TrimSpace(pasteEscapes.Replace(text))
 }

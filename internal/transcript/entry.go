@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// Role says whose an entry is.
+// Role says who wrote an entry.
 type Role string
 
 // The roles of an entry.
@@ -18,7 +18,7 @@ const (
 	RoleSystem    Role = "system" // what Claude Code did itself
 )
 
-// What an entry keeps of a text, and of a tool's input or output, in bytes.
+// The most that an entry keeps of a text, and of a tool's input or output, in bytes.
 const (
 	maxEntryText = 256 << 10
 	maxToolText  = 2 << 10
@@ -67,7 +67,8 @@ func (r Record) role() Role {
 	}
 }
 
-var notes = map[Kind]string{ //nolint:exhaustive // the other kinds bring their own text
+// fixedTexts are shown for the kinds of record that have no text of their own.
+var fixedTexts = map[Kind]string{ //nolint:exhaustive // the other kinds bring their own text
 	KindCompacted: "Conversation compacted",
 	KindInterrupt: "Interrupted",
 	KindRejected:  "A Stop hook sent Claude back to work",
@@ -76,18 +77,31 @@ var notes = map[Kind]string{ //nolint:exhaustive // the other kinds bring their 
 // Entry returns what a reader sees of a record on the path. It shares no memory with r's line.
 func (r Record) Entry(parent ID) Entry {
 	e := Entry{
-		ID: r.ID, Parent: parent, Time: r.Time.UTC(), Role: r.role(),
-		Text: clip(cmp.Or(r.Text, notes[r.Kind]), maxEntryText), Error: r.Kind == KindError,
+		ID:     r.ID,
+		Parent: parent,
+		Time:   r.Time.UTC(),
+		Role:   r.role(),
+		Text:   clip(cmp.Or(r.Text, fixedTexts[r.Kind]), maxEntryText),
+		Error:  r.Kind == KindError,
 	}
-	for _, c := range r.Calls {
-		e.Tools = append(e.Tools, Tool{ID: strings.Clone(c.ID), Name: strings.Clone(c.Name), Input: clip(string(c.Input), maxToolText)})
+	for _, call := range r.Calls {
+		e.Tools = append(e.Tools, Tool{
+			ID:    strings.Clone(call.ID),
+			Name:  strings.Clone(call.Name),
+			Input: clip(string(call.Input), maxToolText),
+		})
 	}
-	for _, t := range r.Results {
-		e.Tools = append(e.Tools, Tool{ID: strings.Clone(t.Call), Output: clip(t.Text(), maxToolText), Error: t.Failed})
+	for _, result := range r.Results {
+		e.Tools = append(e.Tools, Tool{
+			ID:     strings.Clone(result.Call),
+			Output: clip(result.Text(), maxToolText),
+			Error:  result.Failed,
+		})
 	}
 	return e
 }
 
+// clip returns a copy of text, cut between two characters if it is longer than limit.
 func clip(text string, limit int) string {
 	if len(text) <= limit {
 		return strings.Clone(text)

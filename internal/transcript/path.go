@@ -2,54 +2,59 @@ package transcript
 
 import "hash/crc32"
 
-// Key stands for an ID in a quarter of its bits. That is enough, since a key is
-// only ever compared with those at or near the place where its record is expected.
+// Key is a 32-bit checksum of an ID, which saves memory. Collisions are not a concern in practice,
+// since a key is only compared with those at or near the place where its record is expected.
 type Key uint32
 
 // Key returns the short form of the id.
 func (id ID) Key() Key { return Key(crc32.ChecksumIEEE([]byte(id))) }
 
-// Node names a record of a Path. Nodes rise in the order of the file.
+// Node names a record of a Path. Records are numbered from 1, in the order of the file.
 type Node int32
 
 // Root is the node before every record. It also stands for "none".
 const Root Node = 0
 
-// node is all that is kept of a record: 16 bytes.
+// node is all that a Path keeps of a record: 16 bytes.
 type node struct {
-	bits int64 // the record's offset, above the flags
+	// bits holds the flags in its lowest flagBits bits, and the record's offset above them.
+	bits int64
 	key  Key
+	// prev is the node before this one on its branch. Within a turn, that need not be the record's parent.
 	prev Node
 }
 
+// The flags of a node.
 const (
-	isEntry  = 1 << iota
-	opens    // starts a turn, so it does not continue the one before
-	isActive // lies on the active path
-	flagBits = iota
+	isEntry   = 1 << iota // readers see the record as an Entry
+	opensTurn             // the record starts a turn
+	isActive              // the record is on the active path
+	flagBits  = iota
 )
 
-// chunk is how many nodes are allocated together, so that growth never copies them all.
-const chunk = 4096
+// chunkSize is how many nodes are allocated together, so that a growing path never copies them all.
+const chunkSize = 4096
 
 // Path is the active path of one transcript: the turns from the root to the
 // latest prompt, each with all of its records in the order of the file.
 //
-// Only input that attaches somewhere other than the end cuts the path. The forks
-// of parallel tools and hook attachments lie within a turn, and a compaction
-// continues it. A Path keeps offsets, not texts. The zero value is empty.
+// Records form a tree, but not every fork in it is a rewind. The path is cut back only
+// by a prompt or command that attaches somewhere other than its end. The forks that parallel
+// tools and hook attachments make stay within their turn, and a compaction continues the path.
+//
+// A Path keeps offsets, not texts. The zero value is empty.
 type Path struct {
 	chunks [][]node
-	last   Node // added last
-	end    Node // of the active path; not always an entry
+	last   Node // the node that was added last
+	end    Node // the last node of the active path, which need not be an entry
 }
 
-func (p *Path) at(n Node) *node { return &p.chunks[(n-1)/chunk][(n-1)%chunk] }
+func (p *Path) at(n Node) *node { return &p.chunks[(n-1)/chunkSize][(n-1)%chunkSize] }
 
 func (p *Path) has(n Node, flags int64) bool { return p.at(n).bits&flags == flags }
 
-// Add takes the file's next record. A prompt or command that is not ours, but
-// that of another process, starts a branch that the path does not follow.
+// Add takes the file's next record. ours is false for a prompt or command that another
+// process wrote. Such a record starts a branch that the path does not follow.
 func (p *Path) Add(r Record, ours bool) {
 	if r.ID == "" {
 		return
@@ -58,45 +63,56 @@ func (p *Path) Add(r Record, ours bool) {
 	if r.role() != "" {
 		n.bits |= isEntry
 	}
-	if n.prev == Root && (r.Parent != "" || r.Kind == KindCompacted) {
-		n.prev = p.end // a lost parent is no evidence of a rewind
+	shouldHaveParent := r.Parent != "" || r.Kind == KindCompacted
+	if n.prev == Root && shouldHaveParent {
+		n.prev = p.end // a missing parent is no evidence of a rewind
 	}
-	// Our own commands open nothing, as they can run in the middle of a turn.
-	if r.Kind == KindPrompt || r.Kind == KindCommand && !ours {
-		n.bits |= opens
+	// Our own commands do not start a turn, since they can run in the middle of one.
+	isForeignCommand := r.Kind == KindCommand && !ours
+	if r.Kind == KindPrompt || isForeignCommand {
+		n.bits |= opensTurn
 	} else if n.prev != Root {
 		n.prev = p.endOfTurn(n.prev)
 	}
-	if p.last%chunk == 0 {
-		p.chunks = append(p.chunks, make([]node, 0, min(p.last, chunk)))
-	}
-	p.chunks[len(p.chunks)-1] = append(p.chunks[len(p.chunks)-1], n)
-	p.last++
+	p.push(n)
 
-	follow := n.prev == p.end
+	becomesEnd := n.prev == p.end
 	if r.Kind == KindPrompt || r.Kind == KindCommand {
-		follow = ours
+		becomesEnd = ours
 	}
-	if follow {
+	if becomesEnd {
 		p.Pin()
 	}
 }
 
-// find searches from the end, where a parent nearly always is.
+func (p *Path) push(n node) {
+	if p.last%chunkSize == 0 {
+		// The first chunk starts empty and grows, so that a short transcript takes little memory.
+		p.chunks = append(p.chunks, make([]node, 0, min(p.last, chunkSize)))
+	}
+	newest := len(p.chunks) - 1
+	p.chunks[newest] = append(p.chunks[newest], n)
+	p.last++
+}
+
+// find returns the node of a record, or Root. It searches from the end, where a parent nearly always is.
 func (p *Path) find(id ID) Node {
 	if id == "" {
 		return Root
 	}
-	n, key := p.last, id.Key()
+	key := id.Key()
+	n := p.last
 	for n != Root && p.at(n).key != key {
 		n--
 	}
 	return n
 }
 
-func (p *Path) endOfTurn(end Node) Node {
-	for n := end + 1; n <= p.last; n++ {
-		if p.at(n).prev == end && !p.has(n, opens) {
+// endOfTurn returns the last node so far of the turn that contains from.
+func (p *Path) endOfTurn(from Node) Node {
+	end := from
+	for n := from + 1; n <= p.last; n++ {
+		if p.at(n).prev == end && !p.has(n, opensTurn) {
 			end = n
 		}
 	}
@@ -105,18 +121,21 @@ func (p *Path) endOfTurn(end Node) Node {
 
 // Pin makes the path end at the record that was added last.
 func (p *Path) Pin() {
+	// Mark the new branch, back to where it leaves the active path.
 	fork := p.last
-	for ; fork != Root && !p.has(fork, isActive); fork = p.at(fork).prev {
+	for fork != Root && !p.has(fork, isActive) {
 		p.at(fork).bits |= isActive
+		fork = p.at(fork).prev
 	}
+	// Unmark the old branch, back to the same place.
 	for n := p.end; n != fork; n = p.at(n).prev {
 		p.at(n).bits &^= isActive
 	}
 	p.end = p.last
 }
 
-// back returns n or its nearest ancestor with the flags.
-func (p *Path) back(n Node, flags int64) Node {
+// nearest returns n or its nearest ancestor with the flags.
+func (p *Path) nearest(n Node, flags int64) Node {
 	for n != Root && !p.has(n, flags) {
 		n = p.at(n).prev
 	}
@@ -124,19 +143,19 @@ func (p *Path) back(n Node, flags int64) Node {
 }
 
 // Leaf is the last entry of the path.
-func (p *Path) Leaf() Node { return p.back(p.end, isEntry) }
+func (p *Path) Leaf() Node { return p.nearest(p.end, isEntry) }
 
 // Kept is the last entry that the path shares with the one that ended at leaf.
-func (p *Path) Kept(leaf Node) Node { return p.back(leaf, isEntry|isActive) }
+func (p *Path) Kept(leaf Node) Node { return p.nearest(leaf, isEntry|isActive) }
 
 // Turn is the prompt that opened the turn of n.
-func (p *Path) Turn(n Node) Node { return p.back(n, opens) }
+func (p *Path) Turn(n Node) Node { return p.nearest(n, opensTurn) }
 
-// Next is the entry of the path that follows n.
+// Next is the entry of the path that follows n, or Root if there is none.
 func (p *Path) Next(n Node) Node {
-	for n++; n <= p.end; n++ {
-		if p.has(n, isEntry|isActive) {
-			return n
+	for next := n + 1; next <= p.end; next++ {
+		if p.has(next, isEntry|isActive) {
+			return next
 		}
 	}
 	return Root
@@ -155,7 +174,7 @@ type Entries struct {
 	byNode map[Node]Entry
 }
 
-// Add takes the file's next record. It always wants more, which suits follow.Read.
+// Add takes the file's next record. It always returns true, so that it can serve as a follow.Visit.
 func (l *Entries) Add(r Record) bool {
 	l.path.Add(r, true)
 	if r.ID != "" && r.role() != "" {
@@ -172,8 +191,9 @@ func (l *Entries) Active() (path []Entry) {
 	var parent ID
 	for n := l.path.Next(Root); n != Root; n = l.path.Next(n) {
 		e := l.byNode[n]
-		e.Parent, parent = parent, e.ID
+		e.Parent = parent
 		path = append(path, e)
+		parent = e.ID
 	}
 	return path
 }

@@ -1,13 +1,17 @@
 // Package transcript knows Claude Code's JSONL: it turns a line into a Record of
 // one of a closed set of kinds, and keeps the active path of the parent graph.
 // It does no I/O, and nothing else in botmux knows a field name of that format.
+//
+// Transcripts are large, so this package decodes them with goccy/go-json, which is
+// faster than encoding/json. No other package uses it, and no exported type comes from it.
 package transcript
 
 import (
+	"encoding/json"
 	"regexp"
 	"time"
 
-	"github.com/goccy/go-json"
+	fastjson "github.com/goccy/go-json"
 )
 
 type (
@@ -66,7 +70,7 @@ type Record struct {
 	// Offset and End are where the line and the next one start. The reader sets them.
 	Offset, End int64
 
-	// Text is what a person or the model wrote, less Claude's paste wrapper.
+	// Text is what a person or the model wrote, without the wrapper that Claude puts around a long paste.
 	// It may share memory with the whole line: clone a part that is kept for long.
 	Text   string
 	Origin Origin // of a prompt
@@ -92,7 +96,7 @@ type ToolCall struct {
 
 // ToolResult is what one ToolCall returned.
 type ToolResult struct {
-	Call   string
+	Call   string // the ID of the ToolCall
 	Failed bool
 	output json.RawMessage
 }
@@ -101,7 +105,7 @@ type ToolResult struct {
 // results are the bulk of a transcript and answers do not need them.
 func (t ToolResult) Text() string {
 	var c content
-	if json.Unmarshal(t.output, &c) != nil {
+	if err := fastjson.Unmarshal(t.output, &c); err != nil {
 		return ""
 	}
 	return c.text()

@@ -11,10 +11,15 @@ import (
 	"github.com/botmux/botmux/internal/transcript"
 )
 
-// batchSize is about how many bytes of lines one goroutine decodes.
-const batchSize = 512 << 10
+const (
+	// batchSize is about how many bytes of lines one goroutine decodes.
+	batchSize = 512 << 10
+	// maxCores is how many cores ScanAhead plans for at most.
+	maxCores       = 4
+	batchesPerCore = 2
+)
 
-// batch is a run of whole lines. Its results are there once decoded is done.
+// batch is a run of whole lines. Its records and its count of unreadable lines are complete once decoded is done.
 type batch struct {
 	lines      []byte
 	decoded    sync.WaitGroup
@@ -24,54 +29,75 @@ type batch struct {
 
 // ScanAhead is Scan from the start, with the decoding spread over several cores.
 // If visit stops it early, the progress is that of a line somewhat further on.
-func ScanAhead(src io.Reader, visit Visit) (p Progress, err error) {
-	in := bufio.NewReaderSize(src, 128<<10)
-	// A ring: each batch is visited just before it is filled again.
-	ring := make([]batch, 2*min(runtime.GOMAXPROCS(0), 4))
+func ScanAhead(src io.Reader, visit Visit) (Progress, error) {
+	in := bufio.NewReaderSize(src, readBufferSize)
+	// The batches are used in turn. Each is visited just before it is filled again.
+	ring := make([]batch, batchesPerCore*min(runtime.GOMAXPROCS(0), maxCores))
 	defer func() {
 		for i := range ring {
 			ring[i].decoded.Wait()
 		}
 	}()
-	for i, left := 0, len(ring); left > 0; i++ {
+
+	var progress Progress
+	var readErr error
+	// After the input has ended, it takes one more round to visit what the batches still hold.
+	leftToDrain := len(ring)
+	for i := 0; leftToDrain > 0; i++ {
 		b := &ring[i%len(ring)]
 		b.decoded.Wait()
 		for _, record := range b.records {
 			if !visit(record) {
-				return p, nil
+				return progress, nil
 			}
 		}
-		if p.Unreadable += b.unreadable; err != nil {
-			left--
-			continue
+		progress.Unreadable += b.unreadable
+		if readErr == nil {
+			progress.End, readErr = b.fill(in, progress.End)
+		} else {
+			leftToDrain--
 		}
-		p.End, err = b.fill(in, p.End)
 	}
-	if errors.Is(err, io.EOF) {
-		err = nil
+	if errors.Is(readErr, io.EOF) {
+		return progress, nil
 	}
-	return p, err
+	return progress, readErr
 }
 
-// fill takes the next lines, starts decoding them, and returns the offset behind them.
+// fill reads the next lines, starts decoding them, and returns the offset behind them.
 func (b *batch) fill(in *bufio.Reader, start int64) (end int64, err error) {
-	b.lines, b.records, b.unreadable, end = b.lines[:0], b.records[:0], 0, start
-	for len(b.lines) < batchSize && b.unreadable == 0 && err == nil {
-		var line []byte
-		var size int64
-		if line, size, err = readLine(in); err == nil {
-			b.lines, end = append(b.lines, line...), end+size
-			if size > MaxLine {
-				b.unreadable++
-			}
+	b.lines = b.lines[:0]
+	b.records = b.records[:0]
+	b.unreadable = 0
+	size, err := b.readLines(in)
+	b.decoded.Go(func() { b.decode(start) })
+	return start + size, err
+}
+
+// readLines reads until the batch is full, and returns the number of bytes that it has consumed.
+func (b *batch) readLines(in *bufio.Reader) (int64, error) {
+	var total int64
+	for len(b.lines) < batchSize {
+		line, size, err := readLine(in)
+		if err != nil {
+			return total, err
 		}
+		total += size
+		if size > MaxLine {
+			// The line is not kept, so the offsets of any further lines in this batch would be wrong.
+			b.unreadable++
+			break
+		}
+		b.lines = append(b.lines, line...)
 	}
-	b.decoded.Go(func() {
-		p, _ := Scan(bytes.NewReader(b.lines), start, func(r transcript.Record) bool { // memory can always be read
-			b.records = append(b.records, r)
-			return true
-		})
-		b.unreadable += p.Unreadable
-	})
-	return end, err
+	return total, nil
+}
+
+func (b *batch) decode(start int64) {
+	keep := func(r transcript.Record) bool {
+		b.records = append(b.records, r)
+		return true
+	}
+	progress, _ := Scan(bytes.NewReader(b.lines), start, keep) // reading from memory cannot fail
+	b.unreadable += progress.Unreadable
 }

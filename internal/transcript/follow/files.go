@@ -27,31 +27,45 @@ func Stat(path string) (File, bool) {
 	return File{Session: transcript.SessionID(name), Path: path, Size: info.Size(), Modified: info.ModTime()}, true
 }
 
-// Find looks for a session in every project under Claude's config directory.
-// Its folder cannot be derived from the working directory: Claude moves the file.
-func Find(configDir string, id transcript.SessionID) (found File, ok bool) {
-	projects := filepath.Join(configDir, "projects")
-	entries, _ := os.ReadDir(projects) // it appears with the first prompt
-	for _, project := range entries {
-		if f, exists := Stat(filepath.Join(projects, project.Name(), string(id)+".jsonl")); exists && f.Modified.After(found.Modified) {
-			found, ok = f, true
+// Find looks for a session in every project under Claude's config directory, and returns the newest match.
+// The project cannot be derived from the working directory, because Claude moves the file on /cd.
+func Find(configDir string, id transcript.SessionID) (newest File, found bool) {
+	for _, project := range projectDirs(configDir) {
+		file, exists := Stat(filepath.Join(project, string(id)+".jsonl"))
+		if exists && file.Modified.After(newest.Modified) {
+			newest = file
+			found = true
 		}
 	}
-	return found, ok
+	return newest, found
 }
 
+// fileClockSlack allows for file times, which come from a coarser clock than time.Now.
+const fileClockSlack = time.Second
+
 // Changed lists the transcripts of all projects that were written to at or after t.
-func Changed(configDir string, t time.Time) (files []File) {
-	t = t.Add(-time.Second) // a file's time comes from a coarser clock
-	projects := filepath.Join(configDir, "projects")
-	entries, _ := os.ReadDir(projects) // it appears with the first prompt
-	for _, project := range entries {
-		names, _ := os.ReadDir(filepath.Join(projects, project.Name())) // what cannot be listed holds no session of ours
-		for _, name := range names {
-			if f, ok := Stat(filepath.Join(projects, project.Name(), name.Name())); ok && !f.Modified.Before(t) {
-				files = append(files, f)
+func Changed(configDir string, t time.Time) []File {
+	earliest := t.Add(-fileClockSlack)
+	var files []File
+	for _, project := range projectDirs(configDir) {
+		entries, _ := os.ReadDir(project) // a directory that cannot be listed holds no session of ours
+		for _, entry := range entries {
+			file, ok := Stat(filepath.Join(project, entry.Name()))
+			if ok && !file.Modified.Before(earliest) {
+				files = append(files, file)
 			}
 		}
 	}
 	return files
+}
+
+// projectDirs lists the directories in which Claude keeps transcripts, one for each working directory.
+func projectDirs(configDir string) []string {
+	projects := filepath.Join(configDir, "projects")
+	entries, _ := os.ReadDir(projects) // it does not exist until the first prompt
+	dirs := make([]string, len(entries))
+	for i, entry := range entries {
+		dirs[i] = filepath.Join(projects, entry.Name())
+	}
+	return dirs
 }

@@ -50,12 +50,18 @@ func Read(path string, from int64, visit Visit) (Progress, error) {
 			return Progress{End: from}, ErrRewritten
 		}
 	}
-	return Scan(rest(file, from), from, visit)
+	return Scan(readerFrom(file, from), from, visit)
 }
 
-func rest(file *os.File, from int64) io.Reader { return io.NewSectionReader(file, from, 1<<62) }
+// readerFrom reads a file from an offset to its end.
+func readerFrom(file *os.File, offset int64) io.Reader {
+	const noLimit = 1 << 62
+	return io.NewSectionReader(file, offset, noLimit)
+}
 
-var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
+const readBufferSize = 128 << 10
+
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, readBufferSize) }}
 
 // Scan visits the records of src, whose first byte has the given offset.
 func Scan(src io.Reader, offset int64, visit Visit) (Progress, error) {
@@ -73,7 +79,8 @@ func Scan(src io.Reader, offset int64, visit Visit) (Progress, error) {
 		}
 		start := p.End
 		p.End += size
-		if size <= MaxLine && len(bytes.TrimSpace(line)) == 0 {
+		isBlank := size <= MaxLine && len(bytes.TrimSpace(line)) == 0
+		if isBlank {
 			continue
 		}
 		record, err := transcript.Decode(line)
@@ -81,21 +88,23 @@ func Scan(src io.Reader, offset int64, visit Visit) (Progress, error) {
 			p.Unreadable++
 			continue
 		}
-		record.Offset, record.End = start, p.End
+		record.Offset = start
+		record.End = p.End
 		if !visit(record) {
 			return p, nil
 		}
 	}
 }
 
-// readLine returns the next whole line and its size; of one past MaxLine, only the size.
+// readLine returns the next whole line and its size. For a line longer than MaxLine, it returns only the size.
 func readLine(in *bufio.Reader) (line []byte, size int64, err error) {
 	var pieces [][]byte
 	for {
 		line, err = in.ReadSlice('\n')
 		size += int64(len(line))
 		if size > MaxLine {
-			line, pieces = nil, nil
+			line = nil
+			pieces = nil
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			break

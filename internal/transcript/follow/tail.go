@@ -16,12 +16,13 @@ import (
 const (
 	firstWindow  = 256 << 10
 	windowGrowth = 4
-	// exchangeReach is how far from its end a file is searched for its last exchange.
-	exchangeReach = 16 << 20
+	// lastTurnsReach is how far from its end a file is searched for its last turns.
+	lastTurnsReach = 16 << 20
 )
 
-// back offers ever earlier line starts to enough, and returns the one that it takes, or 0.
-func back(path string, enough func(offset, window int64) (bool, error)) (int64, error) {
+// searchBack looks at ever larger windows at the end of a file. It calls enough with the offset of the first
+// whole line in each, and returns the first offset that enough accepts. If none is accepted, it returns 0.
+func searchBack(path string, enough func(offset, window int64) (bool, error)) (int64, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
@@ -34,14 +35,17 @@ func back(path string, enough func(offset, window int64) (bool, error)) (int64, 
 		return 0, err
 	}
 	for window := int64(firstWindow); window < size; window *= windowGrowth {
-		_, cut, err := readLine(bufio.NewReader(rest(file, size-window)))
+		windowStart := size - window
+		_, partialLine, err := readLine(bufio.NewReader(readerFrom(file, windowStart)))
 		if errors.Is(err, io.EOF) {
 			continue
 		} else if err != nil {
 			return 0, err
 		}
-		if ok, err := enough(size-window+cut, window); ok || err != nil {
-			return size - window + cut, err
+		offset := windowStart + partialLine
+		accepted, err := enough(offset, window)
+		if accepted || err != nil {
+			return offset, err
 		}
 	}
 	return 0, nil
@@ -56,12 +60,13 @@ func FirstTime(path string, from int64) (first time.Time, err error) {
 	return first, err
 }
 
-// disorder is more than a record's stamp lags behind those before it, queued prompts aside.
-const disorder = time.Minute
+// maxStampLag is a safe bound on how much older a record's time stamp can be than those before it.
+// Only queued prompts can be older still.
+const maxStampLag = time.Minute
 
 // Since returns an offset before which the file holds only what was written before t.
 func Since(path string, t time.Time) (int64, error) {
-	return back(path, func(offset, _ int64) (bool, error) {
+	return searchBack(path, func(offset, _ int64) (bool, error) {
 		var first time.Time
 		_, err := Read(path, offset, func(r transcript.Record) bool {
 			if r.Kind == transcript.KindReply || r.Kind == transcript.KindPrompt {
@@ -69,27 +74,32 @@ func Since(path string, t time.Time) (int64, error) {
 			}
 			return first.IsZero()
 		})
-		return !first.IsZero() && first.Before(t.Add(-disorder)), err
+		return !first.IsZero() && first.Before(t.Add(-maxStampLag)), err
 	})
 }
 
-// LastTurns returns an offset from which the file holds its last finished exchange
-// and the turn in flight, if they lie within reach.
+// LastTurns returns an offset from which the file holds its last finished turn and the
+// running one. It looks back no further than about lastTurnsReach.
 func LastTurns(path string) (int64, error) {
-	return back(path, func(offset, window int64) (bool, error) {
-		if window >= exchangeReach {
+	// The first turn in a window may have begun before it, and the last may still be running.
+	const turnsNeeded = 3
+	return searchBack(path, func(offset, window int64) (bool, error) {
+		if window >= lastTurnsReach {
 			return true, nil
 		}
-		// Three turns, since the first may have begun before the window and the last may be open.
-		turns, answered := 0, true
+		turns := 0
+		awaitsReply := false // prompts with no reply between them count as one turn
 		_, err := Read(path, offset, func(r transcript.Record) bool {
-			if r.Kind == transcript.KindPrompt && answered {
-				turns, answered = turns+1, false
+			switch {
+			case r.Kind == transcript.KindPrompt && !awaitsReply:
+				turns++
+				awaitsReply = true
+			case r.Kind == transcript.KindReply:
+				awaitsReply = false
 			}
-			answered = answered || r.Kind == transcript.KindReply
-			return turns < 3
+			return turns < turnsNeeded
 		})
-		return turns == 3, err
+		return turns == turnsNeeded, err
 	})
 }
 
@@ -101,7 +111,8 @@ func Inputs(path string, t time.Time) (inputs []transcript.Record, err error) {
 		return nil, err
 	}
 	_, err = Read(path, from, func(r transcript.Record) bool {
-		submitted := r.IsPrompt() && r.Origin == transcript.OriginHuman || r.Kind == transcript.KindEnqueued
+		isHumanPrompt := r.IsPrompt() && r.Origin == transcript.OriginHuman
+		submitted := isHumanPrompt || r.Kind == transcript.KindEnqueued
 		if submitted && !r.Time.Before(t.Truncate(time.Millisecond)) {
 			inputs = append(inputs, r)
 		}

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
 // Watcher wakes its subscribers when their files may have changed. A wake-up
@@ -15,10 +17,12 @@ import (
 type Watcher struct {
 	events *fsnotify.Watcher
 
-	mu    sync.Mutex
-	paths map[chan<- struct{}][]string
-	wakes map[string][]chan<- struct{}
-	dirs  map[string]int // directories are watched, not files, which come and go
+	mu sync.Mutex
+	// paths lists the files of each subscriber, and subscribers is the reverse.
+	paths       map[wakeup.Signal][]string
+	subscribers map[string][]wakeup.Signal
+	// dirs counts the subscriptions in each directory. Directories are watched, because files come and go.
+	dirs map[string]int
 }
 
 // NewWatcher makes a watcher, which Run must then drive.
@@ -27,50 +31,67 @@ func NewWatcher() (*Watcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("watch files (on Linux, raise fs.inotify.max_user_instances): %w", err)
 	}
-	return &Watcher{events: events, paths: map[chan<- struct{}][]string{}, wakes: map[string][]chan<- struct{}{}, dirs: map[string]int{}}, nil
+	return &Watcher{
+		events:      events,
+		paths:       map[wakeup.Signal][]string{},
+		subscribers: map[string][]wakeup.Signal{},
+		dirs:        map[string]int{},
+	}, nil
 }
 
-// Watch replaces the set of files that wake, which needs a buffer, stands for.
-// A file whose directory does not exist yet is taken up by a later call.
-func (w *Watcher) Watch(wake chan<- struct{}, paths ...string) {
+// Watch raises wake whenever one of the files may have changed. The files replace those of an earlier
+// call with the same signal, so a call with none unsubscribes. A plain channel needs a buffer.
+//
+// A file whose directory does not exist yet is not watched. Call Watch again to take it up.
+func (w *Watcher) Watch(wake wakeup.Signal, paths ...string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	old := w.paths[wake]
-	var kept []string
+	var watched []string
 	for _, path := range paths {
-		if slices.Contains(old, path) || path != "" && w.add(wake, path) {
-			kept = append(kept, path)
+		if path == "" {
+			continue
 		}
+		if !slices.Contains(old, path) {
+			if err := w.subscribe(wake, path); err != nil {
+				continue
+			}
+		}
+		watched = append(watched, path)
 	}
 	for _, path := range old {
-		if !slices.Contains(kept, path) {
-			w.remove(wake, path)
+		if !slices.Contains(watched, path) {
+			w.unsubscribe(wake, path)
 		}
 	}
-	if w.paths[wake] = kept; kept == nil {
+	if len(watched) == 0 {
 		delete(w.paths, wake)
+	} else {
+		w.paths[wake] = watched
 	}
 }
 
-func (w *Watcher) add(wake chan<- struct{}, path string) bool {
-	if w.events.Add(filepath.Dir(path)) != nil {
-		return false
+func (w *Watcher) subscribe(wake wakeup.Signal, path string) error {
+	dir := filepath.Dir(path)
+	if err := w.events.Add(dir); err != nil {
+		return err
 	}
-	w.dirs[filepath.Dir(path)]++
-	w.wakes[path] = append(w.wakes[path], wake)
-	nudge(wake) // it may have changed since the subscriber last looked
-	return true
+	w.dirs[dir]++
+	w.subscribers[path] = append(w.subscribers[path], wake)
+	wake.Raise() // the file may have changed since the subscriber last looked
+	return nil
 }
 
-func (w *Watcher) remove(wake chan<- struct{}, path string) {
-	w.wakes[path] = slices.DeleteFunc(w.wakes[path], func(c chan<- struct{}) bool { return c == wake })
-	if len(w.wakes[path]) == 0 {
-		delete(w.wakes, path)
+func (w *Watcher) unsubscribe(wake wakeup.Signal, path string) {
+	w.subscribers[path] = slices.DeleteFunc(w.subscribers[path], func(s wakeup.Signal) bool { return s == wake })
+	if len(w.subscribers[path]) == 0 {
+		delete(w.subscribers, path)
 	}
 	dir := filepath.Dir(path)
-	if w.dirs[dir]--; w.dirs[dir] == 0 {
+	w.dirs[dir]--
+	if w.dirs[dir] == 0 {
 		delete(w.dirs, dir)
-		_ = w.events.Remove(dir) // fails if the directory is gone, and its watch with it
+		_ = w.events.Remove(dir) // this fails if the directory is gone, but then so is its watch
 	}
 }
 
@@ -83,17 +104,10 @@ func (w *Watcher) Run(ctx context.Context) error {
 		case <-w.events.Errors: //nolint:errcheck // events were dropped: the polls make up for them
 		case event := <-w.events.Events:
 			w.mu.Lock()
-			for _, wake := range w.wakes[event.Name] {
-				nudge(wake)
+			for _, wake := range w.subscribers[event.Name] {
+				wake.Raise()
 			}
 			w.mu.Unlock()
 		}
-	}
-}
-
-func nudge(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
 	}
 }
