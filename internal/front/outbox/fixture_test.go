@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/goleak"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
@@ -18,6 +19,7 @@ import (
 	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/retry"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -27,6 +29,7 @@ type fixture struct {
 	testing.TB
 	*larksim.Sim
 	dir   string
+	zone  *time.Location
 	store *store.Store
 	box   *Outbox
 	logs  *observer.ObservedLogs
@@ -42,7 +45,7 @@ var unpaced = larksim.Options{NoRateLimits: true}
 
 func start(t testing.TB, opts larksim.Options) *fixture {
 	sim, err := larksim.Start(opts)
-	f := &fixture{TB: t, Sim: sim, dir: t.TempDir()}
+	f := &fixture{TB: t, Sim: sim, dir: t.TempDir(), zone: time.UTC}
 	f.check(err)
 	t.Cleanup(sim.Close)
 	f.run()
@@ -60,8 +63,8 @@ func (f *fixture) run() {
 	f.check(err)
 	core, logs := observer.New(zap.DebugLevel)
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.URL()}, zap.NewNop(), func(string, int) {})
-	f.logs, f.box = logs, New(f.store, client, render.New("en", time.UTC), zap.New(core), func(time.Duration) { f.delivered.Add(1) })
-	f.box.retrying = backoff{time.Millisecond, 20 * time.Millisecond}
+	f.logs, f.box = logs, New(f.store, client, render.New("en", f.zone), zap.New(core), func(time.Duration) { f.delivered.Add(1) })
+	f.box.newBackoff = func() backoff.BackOff { return retry.Backoff(time.Millisecond, 20*time.Millisecond) }
 	f.box.now = func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)

@@ -1,10 +1,10 @@
-// Package outbox delivers the posts in the store to Lark: new messages once and
-// in order per thread, patches and reactions beside them and never in their way.
+// Package outbox delivers the posts in the store to Lark. New messages are sent once, and in order
+// within each thread. Patches and reactions are queued separately, so they never hold up a message.
 //
-// What a post has achieved is committed before its next call is made. A crash
-// therefore leaves at most one call per thread in doubt, and the next run repeats
-// that call under the same uuid, or looks for its message if Lark has forgotten
-// the uuid. With nothing to deliver, the outbox makes no calls.
+// A post's progress is committed before its next call is made. After a crash there is therefore at
+// most one call per thread whose outcome is unknown. The next run repeats that call under the same
+// uuid, or looks for its message if Lark has forgotten the uuid. With nothing to deliver, the outbox
+// makes no calls.
 package outbox
 
 import (
@@ -13,12 +13,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/retry"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
 // Outbox is the one reader of a store's posts.
@@ -29,65 +32,76 @@ type Outbox struct {
 	log         *zap.Logger
 	onDelivered func(delay time.Duration)
 
-	now      func() time.Time
-	retrying backoff
+	// Tests replace these two.
+	now        func() time.Time
+	newBackoff func() backoff.BackOff
 
-	mu     sync.Mutex
-	lanes  map[laneID]*lane
-	unsent map[chat.PostKey]chan struct{} // closed once that new message is finished
-	paces  map[chat.ChatID]pace
+	mu       sync.Mutex
+	queues   map[queueID]*queue
+	unsent   map[chat.PostKey]chan struct{} // each is closed once that new message is finished
+	limiters map[chat.ChatID]*rateLimiter
 }
 
-// laneID names posts that must keep their order: the new messages of a thread, the
-// patches of a card, or a reaction and its removal.
-type laneID struct {
-	chat  chat.ChatID
-	root  chat.MessageID
-	about chat.PostKey
+// queueID names a set of posts that must keep their order: the new messages of
+// a thread, the patches of a card, or a reaction and its removal.
+type queueID struct {
+	// chat and root are set for new messages.
+	chat chat.ChatID
+	root chat.MessageID
+	// original is set for the others. It is the post that made the card or the reaction.
+	original chat.PostKey
 }
 
-func laneOf(p chat.Post) laneID {
+func queueIDOf(p chat.Post) queueID {
 	switch p.Op {
 	case chat.OpSend:
-		return laneID{chat: p.To.Chat, root: p.To.Root}
+		return queueID{chat: p.To.Chat, root: p.To.Root}
 	case chat.OpReact:
-		return laneID{about: p.Key}
+		return queueID{original: p.Key}
 	default:
-		return laneID{about: changedBy(p)}
+		return queueID{original: originalKey(p)}
 	}
 }
 
-// changedBy is the key of the earlier post that p changes.
-func changedBy(p chat.Post) chat.PostKey {
-	p.Key.Kind = p.Of
-	return p.Key
+// originalKey returns the key of the earlier post that p changes.
+func originalKey(p chat.Post) chat.PostKey {
+	key := p.Key
+	key.Kind = p.Of
+	return key
 }
 
-// lane has a goroutine for as long as it has posts.
-type lane struct {
-	queue []*job // under Outbox.mu; the first is being delivered
-	wake  chan struct{}
+// queue holds the waiting posts of one queueID. It exists, and has a goroutine, for as long as it has posts.
+type queue struct {
+	jobs []*job        // guarded by Outbox.mu; the first is being delivered
+	wake wakeup.Signal // ends the pause before a retry
 }
 
-func (l *lane) nudge() {
-	select {
-	case l.wake <- struct{}{}:
-	default:
-	}
-}
-
-// New starts nothing. For each reply that arrives whole, onDelivered is told how
-// long after it was stored; calls to it can overlap.
-func New(st *store.Store, client *lark.Client, renderer *render.Renderer, log *zap.Logger, onDelivered func(delay time.Duration)) *Outbox {
+// New returns an Outbox that does nothing until Run is called. For each reply that arrives
+// whole, onDelivered is told how long after it was stored. Calls to onDelivered can overlap.
+func New(
+	st *store.Store,
+	client *lark.Client,
+	renderer *render.Renderer,
+	log *zap.Logger,
+	onDelivered func(delay time.Duration),
+) *Outbox {
 	return &Outbox{
-		store: st, client: client, renderer: renderer, log: log, onDelivered: onDelivered,
-		now:      func() time.Time { return time.Now().Round(0) }, // the monotonic clock stops in a suspend, and Lark's does not
-		retrying: backoff{200 * time.Millisecond, 30 * time.Second},
-		lanes:    map[laneID]*lane{},
-		unsent:   map[chat.PostKey]chan struct{}{},
-		paces:    map[chat.ChatID]pace{},
+		store:       st,
+		client:      client,
+		renderer:    renderer,
+		log:         log,
+		onDelivered: onDelivered,
+		now:         wallClock,
+		newBackoff:  func() backoff.BackOff { return retry.Backoff(firstPause, longestPause) },
+		queues:      map[queueID]*queue{},
+		unsent:      map[chat.PostKey]chan struct{}{},
+		limiters:    map[chat.ChatID]*rateLimiter{},
 	}
 }
+
+// wallClock returns the time without its monotonic reading. The monotonic clock
+// stops while the machine is suspended, but a uuid goes on ageing at Lark.
+func wallClock() time.Time { return time.Now().Round(0) }
 
 // Run delivers until ctx ends. It fails only if the outbox cannot be read at the
 // start. It is called once.
@@ -96,25 +110,30 @@ func (o *Outbox) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the outbox: %w", err)
 	}
-	var lanes sync.WaitGroup
-	defer lanes.Wait()
-	var last int64
-	for inherited := true; ; inherited = false {
-		for _, id := range o.enqueue(posts, inherited) {
-			lanes.Go(func() { o.drain(ctx, id) })
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	var lastSeq int64
+	fromEarlierRun := true
+	for {
+		for _, id := range o.enqueue(posts, fromEarlierRun) {
+			workers.Go(func() { o.drain(ctx, id) })
 		}
+		fromEarlierRun = false
 		if len(posts) > 0 {
-			last = posts[len(posts)-1].Seq
+			lastSeq = posts[len(posts)-1].Seq
 		}
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-o.store.Posted():
 		}
-		o.withStore(ctx, func() (err error) {
-			posts, err = o.store.WaitingPosts(last)
+		err := o.retryStore(ctx, func() (err error) {
+			posts, err = o.store.WaitingPosts(lastSeq)
 			return err
 		})
+		if err != nil {
+			return nil //nolint:nilerr // The error says that ctx has ended, which is how Run is stopped.
+		}
 	}
 }
 
@@ -123,73 +142,98 @@ func (o *Outbox) Run(ctx context.Context) error {
 func (o *Outbox) Wake() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for _, l := range o.lanes {
-		l.nudge()
+	for _, q := range o.queues {
+		q.wake.Raise()
 	}
 }
 
-// enqueue returns the lanes that it had to open. Inherited posts are from an earlier run.
-func (o *Outbox) enqueue(posts []store.Outgoing, inherited bool) (opened []laneID) {
+// enqueue adds posts to their queues. It returns the queues that are new, each of which needs a goroutine.
+func (o *Outbox) enqueue(posts []store.Outgoing, fromEarlierRun bool) (created []queueID) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	written := map[chat.ChatID]bool{}
-	for _, p := range posts {
-		if p.Op == chat.OpSend {
-			written[p.To.Chat], o.unsent[p.Key] = true, make(chan struct{})
+	hasNewMessage := map[chat.ChatID]bool{}
+	for _, post := range posts {
+		if post.Op == chat.OpSend {
+			hasNewMessage[post.To.Chat] = true
+			o.unsent[post.Key] = make(chan struct{})
 		}
 	}
-	for id, l := range o.lanes {
-		if written[id.chat] {
-			l.nudge()
+	for id, q := range o.queues {
+		if hasNewMessage[id.chat] {
+			q.wake.Raise()
 		}
 	}
-	for _, p := range posts {
-		id := laneOf(p.Post)
-		j := &job{Outgoing: p, box: o, lane: o.lanes[id]}
-		if j.lane == nil {
-			j.lane = &lane{wake: make(chan struct{}, 1)}
-			o.lanes[id], opened = j.lane, append(opened, id)
-			if inherited {
-				j.doubt = p.Stored
-			}
+
+	for _, post := range posts {
+		id := queueIDOf(post.Post)
+		q, exists := o.queues[id]
+		if !exists {
+			q = &queue{wake: wakeup.New()}
+			o.queues[id] = q
+			created = append(created, id)
 		}
-		j.lane.queue = append(j.lane.queue, j)
+		j := &job{post: post, outbox: o, queue: q}
+		if fromEarlierRun && !exists {
+			// The earlier run may have stopped during a call for the first post of each queue.
+			j.unknownSince = post.Stored
+		}
+		q.jobs = append(q.jobs, j)
 	}
-	return opened
+	return created
 }
 
-func (o *Outbox) drain(ctx context.Context, id laneID) {
-	o.mu.Lock()
-	l := o.lanes[id]
-	for len(l.queue) > 0 {
-		j := l.queue[0]
-		o.mu.Unlock()
-		if j.run(ctx); ctx.Err() != nil {
+// drain delivers the posts of a queue in order, until none is left or ctx ends.
+func (o *Outbox) drain(ctx context.Context, id queueID) {
+	for {
+		j, ok := o.nextJob(id)
+		if !ok {
 			return
 		}
-		o.mu.Lock()
-		l.queue[0], l.queue = nil, l.queue[1:]
-		if j.Op == chat.OpSend {
-			close(o.unsent[j.Key])
-			delete(o.unsent, j.Key)
+		j.run(ctx)
+		if ctx.Err() != nil {
+			return
 		}
+		o.dequeue(j)
 	}
-	delete(o.lanes, id)
-	o.mu.Unlock()
 }
 
-// withStore repeats use until it works, and reports false if ctx ends first.
-func (o *Outbox) withStore(ctx context.Context, use func() error) bool {
-	for failures := 0; ; failures++ {
-		err := use()
-		if err == nil {
-			return true
-		}
-		if failures == 0 {
-			o.log.Error("replies wait for the database: check that state_dir has free space", zap.Error(err))
-		}
-		if !sleep(ctx, o.retrying.after(failures), nil) {
-			return false
-		}
+// nextJob returns the first job of a queue. If there is none, it removes the queue.
+func (o *Outbox) nextJob(id queueID) (*job, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	jobs := o.queues[id].jobs
+	if len(jobs) == 0 {
+		delete(o.queues, id)
+		return nil, false
 	}
+	return jobs[0], true
+}
+
+// dequeue removes a finished job from the front of its queue, and releases the patches that wait for it.
+func (o *Outbox) dequeue(j *job) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	j.queue.jobs[0] = nil // Otherwise the slice's array would keep the post in memory.
+	j.queue.jobs = j.queue.jobs[1:]
+	if j.post.Op == chat.OpSend {
+		close(o.unsent[j.post.Key])
+		delete(o.unsent, j.post.Key)
+	}
+}
+
+// retryStore repeats a use of the store until it works. It fails only if ctx ends first.
+func (o *Outbox) retryStore(ctx context.Context, use func() error) error {
+	err := use()
+	if err == nil {
+		return nil
+	}
+	o.log.Error("replies wait for the database: check that state_dir has free space", zap.Error(err))
+	pauses := o.newBackoff()
+	for err != nil {
+		if err := retry.Sleep(ctx, pauses.NextBackOff()); err != nil {
+			return err
+		}
+		err = use()
+	}
+	return nil
 }

@@ -25,105 +25,139 @@ const (
 	clockSkew = 10 * time.Minute
 )
 
-// send delivers the parts that are left, and reports false if ctx ends first.
-func (j *job) send(ctx context.Context) bool {
-	j.To.ReplyTo = cmp.Or(j.To.ReplyTo, j.To.Root) // else it would leave its thread
-	parts := j.box.renderer.Parts(j.Reply)
-	spooled := j.Reply.File.Path
-	for j.Progress.Part < len(parts) {
-		part := parts[j.Progress.Part]
-		sent, refusal, decided := j.sendPart(ctx, part)
-		switch {
-		case !decided:
-			return false
-		case refusal == nil:
-			j.Progress = accepted(j.Progress, part, sent)
-		default:
-			j.Progress = refused(j.Progress, parts, j.To, refusal)
+// send delivers the parts of a new message that are left. It fails only if ctx ends first.
+func (j *job) send(ctx context.Context) error {
+	post := &j.post
+	post.To.ReplyTo = cmp.Or(post.To.ReplyTo, post.To.Root) // A message stays in a thread only by replying to something.
+	parts := j.outbox.renderer.Parts(post.Reply)
+	hasFile := post.Reply.File.Path != ""
+	for post.Progress.Part < len(parts) {
+		part := parts[post.Progress.Part]
+		sent, refusal, err := j.sendPart(ctx, part)
+		if err != nil {
+			return err
 		}
-		j.doubt = time.Time{}
-		// The last part is committed with the finish, unless a file has to be removed between the two.
-		if (j.Progress.Part < len(parts) || spooled != "") && !j.commit(ctx, (*store.Tx).SavePost) {
-			return false
+		if refusal == nil {
+			post.Progress = afterAccepted(post.Progress, part, sent)
+		} else {
+			post.Progress = afterRefused(post.Progress, parts, post.To, refusal)
 		}
-	}
-	if spooled != "" {
-		if err := os.Remove(spooled); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			j.log().Warn("the copy of a sent file is left behind", zap.Error(err))
-		}
-	}
-	return true
-}
+		j.unknownSince = time.Time{}
 
-// sendPart sends a part in its present form.
-func (j *job) sendPart(ctx context.Context, part render.Part) (sent lark.Sent, refusal *lark.Error, decided bool) {
-	m := part.In(formOf(j.Progress, part), j.Progress.Masked)
-	to := cmp.Or(j.Progress.Detour, j.To)
-	uuid := fmt.Sprintf("%s-%d-%d", j.Seed, j.Progress.Part, j.Progress.Refusals)
-	refusal, decided = j.persist(ctx, func() (err error) {
-		if !j.doubt.IsZero() && j.box.now().Sub(j.doubt) > uuidLife {
-			if sent, err = j.readBack(ctx, to, m.Body); err != nil || sent.ID != "" {
+		// The last part is committed when the post is finished, which saves a commit. That is too late
+		// for a post with a file, whose copy may be removed only once the store knows that it was sent.
+		partsAreLeft := post.Progress.Part < len(parts)
+		if partsAreLeft || hasFile {
+			if err := j.commit(ctx, (*store.Tx).SavePost); err != nil {
 				return err
 			}
 		}
-		if m.Upload != nil {
-			body, err := j.upload(ctx, *m.Upload, m.Body.Type == chat.BodyImage)
+	}
+	j.removeFileCopy()
+	return nil
+}
+
+// removeFileCopy removes the copy of the post's file that was kept for sending, if the post has a file.
+func (j *job) removeFileCopy() {
+	path := j.post.Reply.File.Path
+	if path == "" {
+		return
+	}
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		j.log().Warn("the copy of a sent file is left behind", zap.Error(err))
+	}
+}
+
+// sendPart sends a part in its current form, until Lark accepts or refuses it. It fails only if ctx ends first.
+func (j *job) sendPart(ctx context.Context, part render.Part) (sent lark.Sent, refusal *lark.Error, err error) {
+	progress := j.post.Progress
+	message := part.In(currentForm(progress, part), progress.Masked)
+	to := cmp.Or(progress.Detour, j.post.To)
+	uuid := fmt.Sprintf("%s-%d-%d", j.post.Seed, progress.Part, progress.Refusals)
+
+	refusal, err = j.retryUntilAnswered(ctx, func() (err error) {
+		if j.uuidMayHaveExpired() {
+			sent, err = j.readBack(ctx, to, message.Body)
+			if err != nil || sent.ID != "" {
+				return err
+			}
+		}
+		if message.Upload != nil {
+			body, err := j.upload(ctx, *message.Upload, message.Body.Type == chat.BodyImage)
 			if err != nil {
 				return err
 			}
-			m = render.Message{Body: body}
+			message = render.Message{Body: body} // A retry does not upload again.
 		}
-		return j.box.paceOf(to.Chat).keep(ctx, func() error {
-			return j.risk(func() (err error) {
-				sent, err = j.box.client.Send(ctx, to, m.Body, uuid)
-				return err
-			})
-		})
+		sent, err = j.sendOnce(ctx, to, message.Body, uuid)
+		return err
 	})
-	if refusal != nil && !j.doubt.IsZero() {
-		// The next form has a new uuid, and this refusal says nothing of the try before it.
-		_, decided = j.persist(ctx, func() (err error) {
-			sent, err = j.readBack(ctx, to, m.Body)
-			return err
-		})
-		if sent.ID != "" {
-			refusal = nil
-		}
+	if refusal == nil || !j.outcomeUnknown() {
+		return sent, refusal, err
 	}
-	return sent, refusal, decided
+
+	// Lark refused the last try, but an earlier one may have arrived. The next form gets
+	// a new uuid, so Lark would not notice that it is a duplicate.
+	_, err = j.retryUntilAnswered(ctx, func() (err error) {
+		sent, err = j.readBack(ctx, to, message.Body)
+		return err
+	})
+	if sent.ID != "" {
+		return sent, nil, err
+	}
+	return sent, refusal, err
 }
 
-// readBack ends the doubt: it returns the message that shows body and that no
-// other part has made, if there is one.
+// uuidMayHaveExpired reports whether sending again could duplicate a message that arrived long ago.
+func (j *job) uuidMayHaveExpired() bool {
+	return j.outcomeUnknown() && j.outbox.now().Sub(j.unknownSince) > uuidLife
+}
+
+// sendOnce makes one call, within the chat's rate limit.
+func (j *job) sendOnce(ctx context.Context, to chat.Target, body chat.Body, uuid string) (lark.Sent, error) {
+	var sent lark.Sent
+	err := j.outbox.limiterOf(to.Chat).do(ctx, func() (err error) {
+		start := j.outbox.now()
+		sent, err = j.outbox.client.Send(ctx, to, body, uuid)
+		j.recordOutcome(start, err)
+		return err
+	})
+	return sent, err
+}
+
+// readBack finds out whether a send with an unknown outcome has arrived. It returns the message at the
+// target that shows body and is not known to be another part's, or the zero Sent if there is none.
 func (j *job) readBack(ctx context.Context, to chat.Target, body chat.Body) (lark.Sent, error) {
-	posted, err := j.box.client.ReadBack(ctx, to, j.doubt.Add(-clockSkew))
+	posted, err := j.outbox.client.ReadBack(ctx, to, j.unknownSince.Add(-clockSkew))
 	if err != nil {
-		if !hopeless(classify(err)) {
+		if worthRetrying(asLarkError(err)) {
 			return lark.Sent{}, err
 		}
 		j.log().Warn("cannot read the thread back, so a reply may arrive twice", zap.Error(err))
 	}
-	taken, err := j.box.store.SentSince(j.doubt.Add(-2 * clockSkew))
+	// The list starts one clockSkew early by Lark's clock, which can be two by ours.
+	known, err := j.outbox.store.SentSince(j.unknownSince.Add(-2 * clockSkew))
 	if err != nil {
 		return lark.Sent{}, err
 	}
-	j.doubt = time.Time{}
-	for _, p := range posted {
-		if !taken[p.ID] && render.Same(body, p.Body) {
-			return p.Sent, nil
+	j.unknownSince = time.Time{}
+	for _, candidate := range posted {
+		if !known[candidate.ID] && render.Same(body, candidate.Body) {
+			return candidate.Sent, nil
 		}
 	}
 	return lark.Sent{}, nil
 }
 
+// upload returns the body that shows u. A missing scope counts as a refusal, so that it does not park the thread.
 func (j *job) upload(ctx context.Context, u render.Upload, image bool) (body chat.Body, err error) {
 	if u.Path == "" {
-		body, err = j.box.client.Upload(ctx, u.Name, image, strings.NewReader(u.Text))
+		body, err = j.outbox.client.Upload(ctx, u.Name, image, strings.NewReader(u.Text))
 	} else {
 		body, err = j.uploadFile(ctx, u, image)
 	}
-	if err != nil && lacksScope(classify(err)) {
-		err = &lark.Error{Class: lark.Refused, Code: classify(err).Code}
+	if err != nil && lacksScope(asLarkError(err)) {
+		return chat.Body{}, &lark.Error{Class: lark.Refused, Code: asLarkError(err).Code}
 	}
 	return body, err
 }
@@ -136,6 +170,6 @@ func (j *job) uploadFile(ctx context.Context, u render.Upload, image bool) (chat
 	if err != nil {
 		return chat.Body{}, err
 	}
-	defer file.Close() //nolint:errcheck // only read
-	return j.box.client.Upload(ctx, u.Name, image, file)
+	defer file.Close()
+	return j.outbox.client.Upload(ctx, u.Name, image, file)
 }

@@ -10,51 +10,65 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// formOf is the form to try. The bound matters when another release began the post.
-func formOf(p store.Progress, part render.Part) render.Form {
+// The functions in this file decide how a post goes on after each answer from Lark. They do no I/O.
+
+// currentForm returns the form in which to try a part. The stored index can be
+// too large if another release of botmux began the post.
+func currentForm(p store.Progress, part render.Part) render.Form {
 	return part.Forms[min(p.Form, len(part.Forms)-1)]
 }
 
-// accepted is the progress after Lark has taken a part.
-func accepted(p store.Progress, part render.Part, sent lark.Sent) store.Progress {
-	p.Sent, p.Thread = append(p.Sent, sent.ID), cmp.Or(sent.Thread, p.Thread)
-	if formOf(p, part) == render.FormCard {
+// afterAccepted returns the progress after Lark has taken a part.
+func afterAccepted(p store.Progress, part render.Part, sent lark.Sent) store.Progress {
+	p.Sent = append(p.Sent, sent.ID)
+	p.Thread = cmp.Or(sent.Thread, p.Thread)
+	if currentForm(p, part) == render.FormCard {
 		p.Card = sent.ID
 	}
 	return nextPart(p)
 }
 
 func nextPart(p store.Progress) store.Progress {
-	p.Part, p.Refusals, p.Form, p.Masked = p.Part+1, 0, 0, false
+	p.Part++
+	p.Refusals = 0
+	p.Form = 0
+	p.Masked = false
 	return p
 }
 
-// refused is the progress after Lark has refused a part of a post that was meant for to.
-func refused(p store.Progress, parts []render.Part, to chat.Target, e *lark.Error) store.Progress {
+// afterRefused returns the progress after Lark has refused a part of a post for the intended target.
+func afterRefused(p store.Progress, parts []render.Part, intended chat.Target, refusal *lark.Error) store.Progress {
 	part := parts[p.Part]
-	if p.Refusals++; part.Forms[0] == render.FormCard {
-		p.Card = "" // a patch must not take an earlier part for the last
+	p.Refusals++
+	if part.Forms[0] == render.FormCard {
+		p.Card = "" // A patch is meant for the last card, and must not replace an earlier part instead.
 	}
-	if e.Class == lark.AnchorGone || e.Class == lark.NoThreads {
-		var ok bool
-		if p.Detour, ok = detour(to, cmp.Or(p.Detour, to), e.Class); !ok {
-			p.Part, p.Loss = len(parts), fmt.Sprintf("its thread is gone (code %d)", e.Code)
+
+	targetRefused := refusal.Class == lark.AnchorGone || refusal.Class == lark.NoThreads
+	if targetRefused {
+		tried := cmp.Or(p.Detour, intended)
+		next, found := otherTarget(intended, tried, refusal.Class)
+		p.Detour = next
+		if !found {
+			p.Part = len(parts)
+			p.Loss = fmt.Sprintf("its thread is gone (code %d)", refusal.Code)
 		}
 		return p
 	}
-	p, ok := simpler(p, part, e.Class)
-	if formOf(p, part) == render.FormNotice {
-		p.Loss = fmt.Sprintf("Lark refused it (code %d)", e.Code)
+
+	p, found := simplerForm(p, part, refusal.Class)
+	if currentForm(p, part) == render.FormNotice {
+		p.Loss = fmt.Sprintf("Lark refused it (code %d)", refusal.Code)
 	}
-	if !ok {
+	if !found {
 		return nextPart(p)
 	}
 	return p
 }
 
-// simpler chooses the form to try after a refusal, if one is left. What the audit
-// refuses even masked is not slipped past it in another form.
-func simpler(p store.Progress, part render.Part, class lark.Class) (store.Progress, bool) {
+// simplerForm chooses the form to try after a refusal, and reports false if none is left. Text that the
+// content audit refuses even when masked goes straight to the notice: no other form is used to evade the audit.
+func simplerForm(p store.Progress, part render.Part, class lark.Class) (store.Progress, bool) {
 	notice := len(part.Forms) - 1
 	switch {
 	case p.Form >= notice:
@@ -69,27 +83,40 @@ func simpler(p store.Progress, part render.Part, class lark.Class) (store.Progre
 	return p, true
 }
 
-// detour finds another way to the same readers, once Lark has refused the target tried.
-func detour(meant, tried chat.Target, class lark.Class) (chat.Target, bool) {
-	next := meant
+// otherTarget finds another way to the intended readers, after Lark has refused the target that was tried.
+// It reports false if there is none. A reply for a thread in a group is never posted loose in the group.
+func otherTarget(intended, tried chat.Target, class lark.Class) (chat.Target, bool) {
+	triedTheThread := tried == intended && intended.Root != ""
+	chatHasSameReaders := intended.Direct || intended.Root == ""
+	next := intended
 	switch {
-	case class == lark.NoThreads && tried == meant && meant.Root != "":
-		next.Root = "" // the reply then stands where the question does
-	case class == lark.AnchorGone && tried == meant && meant.Root != "" && meant.ReplyTo != meant.Root:
-		next.ReplyTo = meant.Root
-	case tried.ReplyTo != "" && (meant.Direct || meant.Root == ""):
-		next.ReplyTo, next.Root = "", ""
+	case triedTheThread && class == lark.NoThreads:
+		next.Root = "" // Quote the question instead of opening a thread under it.
+	case triedTheThread && class == lark.AnchorGone && intended.ReplyTo != intended.Root:
+		next.ReplyTo = intended.Root
+	case tried.ReplyTo != "" && chatHasSameReaders:
+		next.ReplyTo = ""
+		next.Root = ""
 	default:
 		return tried, false
 	}
 	return next, next.Chat != ""
 }
 
+// Lark's error codes for an app that lacks a scope.
+const (
+	codeScopeMissing = 99991672
+	codeNotPermitted = 230027
+)
+
 // lacksScope reports whether the app is denied this kind of call. Unlike a spent
 // quota, that is no reason to hold up a thread whose messages can still be sent.
-func lacksScope(e *lark.Error) bool { return e.Code == 99991672 || e.Code == 230027 }
+func lacksScope(e *lark.Error) bool { return e.Code == codeScopeMissing || e.Code == codeNotPermitted }
 
-// hopeless reports whether a failed reading is not worth waiting for.
-func hopeless(e *lark.Error) bool {
-	return lacksScope(e) || e.Class != lark.Passing && e.Class != lark.Unknown && e.Class != lark.Parked
+// worthRetrying reports whether a thread should wait for a failed read-back to work.
+func worthRetrying(e *lark.Error) bool {
+	if lacksScope(e) {
+		return false
+	}
+	return e.Class == lark.Passing || e.Class == lark.Unknown || e.Class == lark.Parked
 }

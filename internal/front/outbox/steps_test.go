@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
@@ -45,6 +46,35 @@ func TestAReplyRefusedInEveryFormBlocksNothing(t *testing.T) {
 	f.wantPosts("next")
 	if b := f.backlog(); b.Failed != 1 {
 		t.Errorf("backlog: %+v", b)
+	}
+}
+
+func TestAPanicGivesUpOnlyItsOwnPost(t *testing.T) {
+	f := start(t, unpaced)
+	f.stop()
+	f.zone = nil // Rendering a time now panics.
+	f.run()
+	to := f.thread("oc_1")
+	panicking := f.draft(chat.OpSend, to, "")
+	panicking.Reply.Title = chat.SayVerbatim.With(chat.Arg{Time: time.Now()})
+	panicking.Reply.File = chat.File{Path: filepath.Join(f.dir, "copy"), Name: "a.log"}
+	f.check(os.WriteFile(panicking.Reply.File.Path, []byte("x"), 0o600))
+	f.put(panicking, change(panicking, chat.OpPatch, "patched"), f.draft(chat.OpSend, to, "next"))
+
+	f.wantPosts("next")
+	if b := f.backlog(); b.Failed != 1 {
+		t.Errorf("backlog: %+v", b)
+	}
+	progress, err := f.store.PostProgress(panicking.Key)
+	f.check(err)
+	if !strings.Contains(progress.Loss, "panic") || strings.Contains(progress.Loss, "\n") {
+		t.Errorf("the reason is %q, want one line that names the panic", progress.Loss)
+	}
+	if n := f.logs.FilterMessageSnippet("panicked").Len(); n != 1 {
+		t.Errorf("the panic was logged %d times", n)
+	}
+	if _, err := os.Stat(panicking.Reply.File.Path); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the copy of its file is still there: %v", err)
 	}
 }
 

@@ -2,29 +2,31 @@ package outbox
 
 import (
 	"context"
-	"math/rand/v2"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/retry"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// perSecond is how many messages Lark takes for one chat, and how many patches for one card.
-const perSecond = 5
+// callsPerSecond is how many messages Lark takes for one chat, and how many patches for one card.
+const callsPerSecond = 5
 
-// backoff doubles from first to most.
-type backoff struct{ first, most time.Duration }
+// The pauses before a call is tried again after a temporary failure.
+const (
+	firstPause   = 200 * time.Millisecond
+	longestPause = 30 * time.Second
+)
 
-// whileParked is slow, since every try counts against the monthly quota.
-var whileParked = backoff{time.Minute, 6 * time.Hour}
+// The pauses while a post is parked, which means that it cannot be delivered until a person
+// fixes something. They are long, because every try counts against Lark's monthly quota.
+const (
+	firstParkedPause   = time.Minute
+	longestParkedPause = 6 * time.Hour
+)
 
-// after is shortened by up to a quarter, so that threads which failed together drift apart.
-func (b backoff) after(failures int) time.Duration {
-	d := min(b.first<<min(failures, 20), b.most)
-	return d - rand.N(d/4)
-}
-
-// sleep returns early if woken, and reports false if ctx has ended.
-func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+// sleepUnlessWoken waits for d, or until wake is raised. It returns the error of ctx if that has ended.
+func sleepUnlessWoken(ctx context.Context, d time.Duration, wake wakeup.Signal) error {
 	if d > 0 {
 		select {
 		case <-time.After(d):
@@ -32,31 +34,39 @@ func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
 		case <-ctx.Done():
 		}
 	}
-	return ctx.Err() == nil
+	return ctx.Err()
 }
 
-// pace holds, for each of a chat's sends in a second, the time when it is free again.
-type pace chan time.Time
+// rateLimiter keeps the messages to one chat within callsPerSecond.
+type rateLimiter struct {
+	// slots has an entry for each call that a second allows: the time from which it may be used again.
+	slots chan time.Time
+}
 
-func (o *Outbox) paceOf(id chat.ChatID) pace {
+func newRateLimiter() *rateLimiter {
+	limiter := &rateLimiter{slots: make(chan time.Time, callsPerSecond)}
+	for range callsPerSecond {
+		limiter.slots <- time.Time{}
+	}
+	return limiter
+}
+
+func (o *Outbox) limiterOf(id chat.ChatID) *rateLimiter {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.paces[id] == nil {
-		o.paces[id] = make(pace, perSecond)
-		for range perSecond {
-			o.paces[id] <- time.Time{}
-		}
+	if o.limiters[id] == nil {
+		o.limiters[id] = newRateLimiter()
 	}
-	return o.paces[id]
+	return o.limiters[id]
 }
 
-// keep runs send within the rate. The second counts from its end, because Lark
-// may have seen it at any time until then.
-func (p pace) keep(ctx context.Context, send func() error) error {
-	free := <-p // whoever holds one gives it back when ctx ends
-	defer func() { p <- time.Now().Add(time.Second) }()
-	if !sleep(ctx, time.Until(free), nil) {
-		return ctx.Err()
+// do waits for a free slot and then calls send. The slot is free again one second after
+// send has returned, because Lark may have counted the call at any time until then.
+func (l *rateLimiter) do(ctx context.Context, send func() error) error {
+	freeAt := <-l.slots // This need not watch ctx, since the holders give their slots back when ctx ends.
+	defer func() { l.slots <- time.Now().Add(time.Second) }()
+	if err := retry.Sleep(ctx, time.Until(freeAt)); err != nil {
+		return err
 	}
 	return send()
 }

@@ -71,7 +71,7 @@ func TestAReactionWhoseRemovalIsStoredCostsNoCall(t *testing.T) {
 	}
 }
 
-func TestAReactionInDoubtIsStillRemovedAfterARestart(t *testing.T) {
+func TestAReactionWithAnUnknownOutcomeIsStillRemovedAfterARestart(t *testing.T) {
 	f := start(t, unpaced)
 	to := f.thread("oc_1")
 	held, release := hold()
