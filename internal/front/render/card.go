@@ -69,38 +69,49 @@ type textContent struct {
 	Text string `json:"text"`
 }
 
-var (
-	headerColours = map[chat.Tone]string{"": "blue", chat.ToneAsk: "orange", chat.ToneGood: "green", chat.ToneBad: "red"}
-	buttonTypes   = map[chat.Tone]string{"": "default", chat.ToneAsk: "primary", chat.ToneGood: "primary", chat.ToneBad: "danger"}
-)
+var headerColours = map[chat.Tone]string{
+	"":            "blue",
+	chat.ToneAsk:  "orange",
+	chat.ToneGood: "green",
+	chat.ToneBad:  "red",
+}
 
-// filter is applied to all the text of a body: asIs, or mask.
-type filter func(string) string
+var buttonTypes = map[chat.Tone]string{
+	"":            "default",
+	chat.ToneAsk:  "primary",
+	chat.ToneGood: "primary",
+	chat.ToneBad:  "danger",
+}
 
-func plain(s string) *plainText { return &plainText{Tag: "plain_text", Content: defuse(s)} }
+func newPlainText(s string) *plainText {
+	return &plainText{Tag: "plain_text", Content: disableLarkTags(s)}
+}
 
-func div(s string) element { return element{Tag: "div", Text: plain(s)} }
+func plainElement(s string) element { return element{Tag: "div", Text: newPlainText(s)} }
 
-func markdown(s string) element { return element{Tag: "markdown", Content: s} }
+// markdownElement takes Markdown that has been escaped.
+func markdownElement(s string) element { return element{Tag: "markdown", Content: s} }
 
-// buttonRow sets buttons side by side; the row wraps on a narrow screen.
+// buttonRow sets buttons side by side, in a row that wraps on a narrow screen. If submit is set, they submit a form.
 func (r *Renderer) buttonRow(buttons []chat.Button, submit bool, f filter) element {
 	row := element{Tag: "column_set", FlexMode: "flow"}
 	for i, b := range buttons {
 		button := element{
 			Tag:       "button",
 			Type:      buttonTypes[b.Tone],
-			Text:      plain(clip(f(r.Phrase(b.Label)), maxLabel)),
-			Behaviors: []behavior{{Type: "callback", Value: callback{b.Card, b.Choice}}},
+			Text:      newPlainText(truncate(f(r.Phrase(b.Label)), maxLabel)),
+			Behaviors: []behavior{{Type: "callback", Value: callback{Card: b.Card, Choice: b.Choice}}},
 		}
-		if submit { // the underscore keeps the name apart from every field's
-			button.Name, button.FormAction = "submit_"+strconv.Itoa(i), "submit"
+		if submit {
+			button.Name = "submit_" + strconv.Itoa(i) // No field's name has an underscore, so this one is unique.
+			button.FormAction = "submit"
 		}
 		row.Columns = append(row.Columns, element{Tag: "column", Width: "auto", Elements: []element{button}})
 	}
 	return row
 }
 
+// form has a labelled control for each field, and then the buttons. An option's value is its index.
 func (r *Renderer) form(fields []chat.Field, buttons []chat.Button, f filter) element {
 	form := element{Tag: "form", Name: "form_0"}
 	for _, field := range fields {
@@ -111,11 +122,12 @@ func (r *Renderer) form(fields []chat.Field, buttons []chat.Button, f filter) el
 		case len(field.Options) > 0:
 			control.Tag = "select_static"
 		}
-		for i, o := range field.Options {
-			control.Options = append(control.Options, option{plain(clip(f(o), maxLabel)), strconv.Itoa(i)})
+		for i, label := range field.Options {
+			shown := newPlainText(truncate(f(label), maxLabel))
+			control.Options = append(control.Options, option{Text: shown, Value: strconv.Itoa(i)})
 		}
 		if label := r.Phrase(field.Label); label != "" {
-			form.Elements = append(form.Elements, div(f(label)))
+			form.Elements = append(form.Elements, plainElement(f(label)))
 		}
 		form.Elements = append(form.Elements, control)
 	}
@@ -123,12 +135,12 @@ func (r *Renderer) form(fields []chat.Field, buttons []chat.Button, f filter) el
 	return form
 }
 
-// encode leaves < and & alone: the request is encoded once more, which escapes them.
+// encode returns v as JSON. It does not escape < and &, because the request is encoded once more, which does.
 func encode[T card | element | textContent](v T) string {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // strings and structs always encode
+	_ = enc.Encode(v) // Strings and structs always encode.
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
@@ -138,34 +150,42 @@ func wireSize(content string) int {
 	return len(b)
 }
 
-// clip shortens s to at most n characters.
-func clip(s string, n int) string {
-	count, last := 0, 0
-	for i := range s {
-		if count++; count > n {
-			return s[:last] + "…"
+// truncate shortens s to at most limit characters, the last of which is then an ellipsis.
+func truncate(s string, limit int) string {
+	count := 0
+	previousStart := 0
+	for start := range s {
+		count++
+		if count > limit {
+			return s[:previousStart] + "…"
 		}
-		last = i
+		previousStart = start
 	}
 	return s
 }
 
 // Same reports whether a message read back from Lark shows what was sent. Lark
 // may reorder a card's JSON and add to it, and it gives each upload a new key.
-func Same(sent, seen chat.Body) bool { return sent.Type == seen.Type && shown(sent) == shown(seen) }
+func Same(sent, seen chat.Body) bool {
+	return sent.Type == seen.Type && visibleText(sent) == visibleText(seen)
+}
 
-func shown(b chat.Body) string {
-	var content struct {
-		card
-		textContent
-	}
-	_ = json.Unmarshal([]byte(b.Content), &content) // a field of another shape is skipped, the rest is read
-	words := []string{content.Text, content.Config.Summary.Content}
-	for _, e := range content.Body.Elements {
-		words = append(words, e.Content)
+// visibleText returns the words of a card or a text message, with single spaces between them.
+func visibleText(body chat.Body) string {
+	// The errors are ignored, because a field of another shape is skipped and the rest is still read.
+	var asText textContent
+	_ = json.Unmarshal([]byte(body.Content), &asText)
+	var asCard card
+	_ = json.Unmarshal([]byte(body.Content), &asCard)
+
+	found := []string{asText.Text, asCard.Config.Summary.Content}
+	for _, e := range asCard.Body.Elements {
+		found = append(found, e.Content)
 		if e.Text != nil {
-			words = append(words, e.Text.Content)
+			found = append(found, e.Text.Content)
 		}
 	}
-	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+	return collapseSpaces(strings.Join(found, " "))
 }
+
+func collapseSpaces(s string) string { return strings.Join(strings.Fields(s), " ") }

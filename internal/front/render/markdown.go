@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -14,11 +15,14 @@ import (
 // they know links, emphasis or tables: goldmark can take quadratic time over those,
 // and a pattern finds all that is needed of them.
 var (
+	// blockParser finds the code blocks and tables in a reply.
 	blockParser = parser.NewParser(withBlocks(util.Prioritized(parser.NewFencedCodeBlockParser(), 700)))
+	// proseParser finds the paragraphs and code spans in a piece of prose.
 	proseParser = parser.NewParser(withBlocks(),
 		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100)))
 )
 
+// withBlocks returns the block parsers that both parsers share, and more. The priorities are goldmark's defaults.
 func withBlocks(more ...util.PrioritizedValue) parser.Option {
 	return parser.WithBlockParsers(append(more,
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
@@ -42,98 +46,133 @@ func walk(p parser.Parser, src []byte, visit func(ast.Node)) {
 }
 
 var (
-	newlines     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	language     = regexp.MustCompile(`^[\w+#.-]{0,30}$`)
+	unixNewlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// languageName matches what is safe to repeat after an opening fence.
+	languageName = regexp.MustCompile(`^[\w+#.-]{0,30}$`)
 	closingFence = regexp.MustCompile("^[ \t>]*(`{3,}|~{3,})[ \t]*\n")
-	deepNesting  = regexp.MustCompile(`^([ \t]*(>|[-+*][ \t]|\d+[.)][ \t])){33}|^[ \t]{128,}([-+*]|\d+[.)])[ \t]`)
 )
 
-// divide takes Markdown apart into prose, tables and code. Code is lifted out of
-// lists and quotes, since Lark sees a fence only in the first column.
-func divide(markdown string) []piece {
-	d := divider{src: strings.TrimSuffix(newlines.Replace(markdown), "\n") + "\n"}
-	for line := range strings.Lines(d.src) {
-		if len(line) > 32 && deepNesting.MatchString(line) { // slow to parse, and no phone could indent it
-			return []piece{{kind: kindCode, text: d.src}}
+// Markdown that nests deeper than this is shown as code. It is slow to parse, and no phone could indent it.
+const (
+	maxNesting     = 32
+	spacesPerLevel = 4
+)
+
+// deepNesting matches a line that opens too many quotes and lists, or is a list item that is indented too far.
+var deepNesting = regexp.MustCompile(
+	fmt.Sprintf(`^([ \t]*(>|[-+*][ \t]|\d+[.)][ \t])){%d}`, maxNesting+1) + "|" +
+		fmt.Sprintf(`^[ \t]{%d,}([-+*]|\d+[.)])[ \t]`, maxNesting*spacesPerLevel),
+)
+
+func nestsTooDeeply(markdown string) bool {
+	for line := range strings.Lines(markdown) {
+		if len(line) > maxNesting && deepNesting.MatchString(line) {
+			return true
 		}
 	}
-	src := []byte(d.src)
+	return false
+}
+
+// splitMarkdown takes Markdown apart into prose, tables and code. Code is lifted out
+// of lists and quotes, since Lark sees a fence only in the first column.
+func splitMarkdown(markdown string) []piece {
+	markdown = strings.TrimSuffix(unixNewlines.Replace(markdown), "\n") + "\n"
+	if nestsTooDeeply(markdown) {
+		return []piece{{kind: kindCode, text: markdown}}
+	}
+	s := splitter{src: markdown}
+	src := []byte(markdown)
 	walk(blockParser, src, func(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.FencedCodeBlock:
-			d.fenced(n, string(n.Lines().Value(src)))
+			s.addFencedCode(n, string(n.Lines().Value(src)))
 		case *ast.CodeBlock:
-			d.proseUpTo(n.Lines().At(0).Start)
-			d.pieces = append(d.pieces, piece{kind: kindCode, text: string(n.Lines().Value(src))})
-			d.done = max(d.done, end(n))
+			s.addIndentedCode(n, string(n.Lines().Value(src)))
 		case *ast.Paragraph:
-			if row := delimiterRow(n, d.src); row > 0 && n.Parent().Kind() == ast.KindDocument {
-				d.table(n, row)
+			delimiter := delimiterRow(n, markdown)
+			isTopLevel := n.Parent().Kind() == ast.KindDocument
+			if delimiter > 0 && isTopLevel {
+				s.addTable(n, delimiter)
 			}
 		}
 	})
-	d.proseUpTo(len(d.src))
-	return d.pieces
+	s.addProseUpTo(len(markdown))
+	return s.pieces
 }
 
-type divider struct {
+// splitter is the state of splitMarkdown. Whatever lies between code blocks and tables becomes prose.
+type splitter struct {
 	src    string // ends in a newline
-	done   int    // how much of src the pieces cover
+	done   int    // how many bytes of src the pieces cover
 	pieces []piece
 }
 
-func (d *divider) proseUpTo(stop int) {
-	if stop <= d.done {
+func (s *splitter) addProseUpTo(stop int) {
+	if stop <= s.done {
 		return
 	}
-	if s := d.src[d.done:stop]; strings.Trim(s, " \t\n>") != "" {
-		d.pieces = append(d.pieces, piece{kind: kindProse, text: outdent(s)})
+	prose := s.src[s.done:stop]
+	if strings.Trim(prose, " \t\n>") != "" {
+		s.pieces = append(s.pieces, piece{kind: kindProse, text: outdent(prose)})
 	}
-	d.done = stop
+	s.done = stop
 }
 
-func (d *divider) fenced(n *ast.FencedCodeBlock, code string) {
-	start := d.lineStart(min(n.Pos(), len(d.src)-1))
-	line, _, _ := strings.Cut(d.src[start:], "\n")
-	fence := max(strings.IndexAny(line, "`~"), 0)
-	d.proseUpTo(start + fence)
-	info := strings.TrimSpace(strings.TrimLeft(line[fence:], "`~"))
-	if !language.MatchString(info) {
-		d.pieces = append(d.pieces, piece{kind: kindPlain, text: info})
-		info = ""
+func (s *splitter) addFencedCode(n *ast.FencedCodeBlock, code string) {
+	lineStart := s.lineStart(min(n.Pos(), len(s.src)-1))
+	openingLine, _, _ := strings.Cut(s.src[lineStart:], "\n")
+	fenceColumn := max(strings.IndexAny(openingLine, "`~"), 0)
+	s.addProseUpTo(lineStart + fenceColumn)
+
+	language := strings.TrimSpace(strings.TrimLeft(openingLine[fenceColumn:], "`~"))
+	if !languageName.MatchString(language) {
+		// Something else follows the fence, such as a file name. It is shown above the code.
+		s.pieces = append(s.pieces, piece{kind: kindPlain, text: language})
+		language = ""
 	}
-	d.pieces = append(d.pieces, piece{kind: kindCode, text: code, language: info})
-	d.done = max(start+len(line)+1, end(n))
-	d.done += len(closingFence.FindString(d.src[d.done:]))
+	s.pieces = append(s.pieces, piece{kind: kindCode, text: code, language: language})
+
+	afterOpeningLine := lineStart + len(openingLine) + len("\n")
+	s.done = max(afterOpeningLine, blockEnd(n))
+	s.done += len(closingFence.FindString(s.src[s.done:]))
 }
 
-func (d *divider) table(n ast.Node, row int) {
-	start := d.lineStart(n.Lines().At(row - 1).Start)
-	d.proseUpTo(start)
-	d.pieces = append(d.pieces, piece{
-		kind: kindProse,
-		text: d.src[start:end(n)],
-		head: strings.TrimRight(d.src[start:n.Lines().At(row).Stop], "\n") + "\n",
+func (s *splitter) addIndentedCode(n *ast.CodeBlock, code string) {
+	s.addProseUpTo(n.Lines().At(0).Start)
+	s.pieces = append(s.pieces, piece{kind: kindCode, text: code})
+	s.done = max(s.done, blockEnd(n))
+}
+
+// addTable adds the table in a paragraph. It starts one line above its delimiter row, and ends with the paragraph.
+func (s *splitter) addTable(paragraph ast.Node, delimiter int) {
+	start := s.lineStart(paragraph.Lines().At(delimiter - 1).Start)
+	headEnd := paragraph.Lines().At(delimiter).Stop
+	s.addProseUpTo(start)
+	s.pieces = append(s.pieces, piece{
+		kind:      kindProse,
+		text:      s.src[start:blockEnd(paragraph)],
+		tableHead: strings.TrimRight(s.src[start:headEnd], "\n") + "\n",
 	})
-	d.done = end(n)
+	s.done = blockEnd(paragraph)
 }
 
-func (d *divider) lineStart(pos int) int { return strings.LastIndexByte(d.src[:pos], '\n') + 1 }
+func (s *splitter) lineStart(pos int) int { return strings.LastIndexByte(s.src[:pos], '\n') + 1 }
 
-// end is where the last line of a block stops, or 0 if it has none.
-func end(n ast.Node) int {
-	if lines := n.Lines(); lines.Len() > 0 {
-		return lines.At(lines.Len() - 1).Stop
+// blockEnd returns where the last line of a block stops, or 0 if it has none.
+func blockEnd(n ast.Node) int {
+	lines := n.Lines()
+	if lines.Len() == 0 {
+		return 0
 	}
-	return 0
+	return lines.At(lines.Len() - 1).Stop
 }
 
-// delimiterRow finds the line, such as |---|:-:|, that makes a paragraph a table, or that
-// a lax parser could take so. It is 0 if there is none.
+// delimiterRow returns the index of the line, such as |---|:-:|, that makes a paragraph a table, or 0 if there
+// is none. It accepts more than Markdown does, in case Lark's parser does too.
 func delimiterRow(paragraph ast.Node, src string) int {
 	for i := 1; i < paragraph.Lines().Len(); i++ {
-		at := paragraph.Lines().At(i)
-		line := src[at.Start:at.Stop]
+		segment := paragraph.Lines().At(i)
+		line := src[segment.Start:segment.Stop]
 		if strings.Trim(line, "|-: \t\n") == "" && strings.Contains(line, "-") {
 			return i
 		}
@@ -141,17 +180,18 @@ func delimiterRow(paragraph ast.Node, src string) int {
 	return 0
 }
 
-// outdent drops leading blank lines and moves the lines that continue a list item
-// to the margin: parted from their item, they would turn into code.
+// outdent drops leading blank lines, and moves the indented lines at the start of s to the margin.
+// Such lines continue a list item in the piece before, and without that item Lark would take them for code.
 func outdent(s string) string {
-	text := len(s) - len(strings.TrimLeft(s, " \t\n"))
-	start := strings.LastIndexByte(s[:text], '\n') + 1
-	indent := s[start:text]
+	textStart := len(s) - len(strings.TrimLeft(s, " \t\n"))
+	lineStart := strings.LastIndexByte(s[:textStart], '\n') + 1
+	indent := s[lineStart:textStart]
 	if indent == "" {
-		return s[start:]
+		return s[lineStart:]
 	}
 	var b strings.Builder
-	for line := range strings.Lines(s[start:]) {
+	for line := range strings.Lines(s[lineStart:]) {
+		// A line with less indentation shortens the indent for all the lines after it.
 		for line != "\n" && !strings.HasPrefix(line, indent) {
 			indent = indent[:len(indent)-1]
 		}

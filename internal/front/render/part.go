@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -28,12 +27,14 @@ type Part struct {
 	// Forms is the order to try when Lark refuses. The last is always a short notice.
 	Forms []Form
 
-	r      *Renderer
+	renderer *Renderer
+
+	// A part is either a file or made of the fields below it.
+	file   *Upload
 	title  string
 	tone   chat.Tone
-	number string
+	number string // such as "Part 1/3", or empty if the reply has one card
 	pieces []piece
-	file   *Upload // instead of all the above
 }
 
 // Message is a part in one form: a body, or else something to upload.
@@ -45,20 +46,22 @@ type Message struct {
 // Upload is a file to send: the one at Path, or else Text.
 type Upload struct{ Name, Path, Text string }
 
-// Maskable reports whether masking applies to p. It does not to someone's file.
+// Maskable reports whether masking applies to p. It does not apply to a file from the disk.
 func (p Part) Maskable() bool { return p.file == nil || p.file.Path == "" }
 
 // In renders p in one of its Forms. If masked, it hides e-mail addresses and phone numbers, and says so.
 func (p Part) In(form Form, masked bool) Message {
-	f, note := filter(asIs), ""
+	f := filter(unchanged)
+	note := ""
 	if masked {
-		f, note = mask, p.r.pick(wordMasked)
+		f = mask
+		note = p.renderer.translate(wordMasked)
 	}
 	switch form {
 	case FormCard:
 		return p.card(f, note)
 	case FormText:
-		return textMessage(join([]string{f(p.source()), note}))
+		return textMessage(joinParagraphs(f(p.source()), note))
 	case FormImage:
 		return Message{Body: chat.Body{Type: chat.BodyImage}, Upload: p.file}
 	case FormFile:
@@ -67,21 +70,28 @@ func (p Part) In(form Form, masked bool) Message {
 		p.pieces = flatten(p.pieces)
 		return p.card(f, note)
 	case FormNoticeCard:
-		p.pieces = []piece{{kind: kindPlain, text: p.r.pick(wordNotShown)}}
+		p.pieces = []piece{{kind: kindPlain, text: p.renderer.translate(wordNotShown)}}
 		return p.card(mask, "")
 	default:
-		if p.file != nil {
-			return textMessage(fill(p.r.pick(wordFileUndelivered), mask(clip(p.file.Name, maxLabel))))
-		}
-		return textMessage(join([]string{p.number, p.r.pick(wordUndelivered)}))
+		return p.notice()
 	}
 }
 
-// flatten makes one plain piece of all that stands between buttons.
+// notice says that p could not be delivered.
+func (p Part) notice() Message {
+	if p.file != nil {
+		name := mask(truncate(p.file.Name, maxLabel))
+		return textMessage(fill(p.renderer.translate(wordFileUndelivered), name))
+	}
+	return textMessage(joinParagraphs(p.number, p.renderer.translate(wordUndelivered)))
+}
+
+// flatten keeps the buttons and forms, and joins each run of other pieces into one piece of plain text.
 func flatten(pieces []piece) []piece {
 	var flat []piece
 	for _, p := range pieces {
-		text, last := strings.TrimRight(p.text, " \t\n"), len(flat)-1
+		text := strings.TrimRight(p.text, " \t\n")
+		last := len(flat) - 1
 		switch {
 		case p.kind == kindControls:
 			flat = append(flat, p)
@@ -94,32 +104,34 @@ func flatten(pieces []piece) []piece {
 	return flat
 }
 
+// card renders p as a card. The note, if there is one, is its last element.
 func (p Part) card(f filter, note string) Message {
 	c := card{Schema: "2.0"}
 	c.Config.UpdateMulti = true
 	c.Config.Summary.Content = p.summary(f)
 	if p.title != "" {
-		c.Header = &header{Template: cmp.Or(headerColours[p.tone], "blue"), Title: plain(f(p.title))}
+		c.Header = &header{Template: cmp.Or(headerColours[p.tone], "blue"), Title: newPlainText(f(p.title))}
 	}
 	elements := []element{}
 	if p.number != "" {
-		elements = append(elements, div(p.number))
+		elements = append(elements, plainElement(p.number))
 	}
-	for _, pc := range p.pieces {
-		e, _ := pc.element(f)
+	for _, piece := range p.pieces {
+		e, _ := piece.element(f)
 		elements = append(elements, e)
 	}
 	if note != "" {
-		elements = append(elements, div(note))
+		elements = append(elements, plainElement(note))
 	}
 	if len(elements) == 0 && p.title == "" {
-		elements = append(elements, div(p.r.pick(wordEmpty)))
+		elements = append(elements, plainElement(p.renderer.translate(wordEmpty)))
 	}
 	c.Body.Elements = elements
 	return Message{Body: chat.Body{Type: chat.BodyCard, Content: encode(c)}}
 }
 
-var summaryMarks = strings.NewReplacer("**", "", "`", "", "<", "‹")
+// summaryCleaner removes the commonest Markdown from a summary, and disables tags in it.
+var summaryCleaner = strings.NewReplacer("**", "", "`", "", "<", "‹")
 
 // summary is the line that the chat list and the phone's notification show.
 func (p Part) summary(f filter) string {
@@ -127,34 +139,41 @@ func (p Part) summary(f filter) string {
 	if s == "" && len(p.pieces) > 0 {
 		s = strings.TrimLeft(p.pieces[0].text, "# \n")
 	}
-	// Masking comes before the last clip, which could cut an address out of its pattern.
-	s = summaryMarks.Replace(f(p.number + " " + clip(s, 4*maxSummary)))
-	return cmp.Or(clip(strings.Join(strings.Fields(s), " "), maxSummary), p.r.pick(wordEmpty))
+	// The filter runs before the final cut, which could leave a part of an address that mask does not recognise.
+	s = f(p.number + " " + truncate(s, maxSummarySource))
+	s = collapseSpaces(summaryCleaner.Replace(s))
+	return cmp.Or(truncate(s, maxSummary), p.renderer.translate(wordEmpty))
 }
 
 // source is the part's text as it was written.
 func (p Part) source() string {
 	paragraphs := []string{p.title, p.number}
-	for _, pc := range p.pieces {
-		paragraphs = append(paragraphs, pc.source())
+	hasControls := false
+	for _, piece := range p.pieces {
+		paragraphs = append(paragraphs, piece.source())
+		if piece.kind == kindControls {
+			hasControls = true
+		}
 	}
-	if slices.ContainsFunc(p.pieces, func(pc piece) bool { return pc.kind == kindControls }) {
-		paragraphs = append(paragraphs, p.r.pick(wordNoButtons))
+	if hasControls {
+		paragraphs = append(paragraphs, p.renderer.translate(wordNoButtons))
 	}
-	return cmp.Or(join(paragraphs), p.r.pick(wordEmpty))
+	return cmp.Or(joinParagraphs(paragraphs...), p.renderer.translate(wordEmpty))
 }
 
+// upload returns p as a file. A file from the disk is sent as it is.
 func (p Part) upload(f filter, note string) *Upload {
 	switch {
 	case p.file == nil:
-		return &Upload{Name: "reply.md", Text: join([]string{f(p.source()), note})}
+		return &Upload{Name: replyFileName, Text: joinParagraphs(f(p.source()), note)}
 	case p.file.Path == "":
-		return &Upload{Name: p.file.Name, Text: join([]string{note, f(p.file.Text)})}
+		return &Upload{Name: p.file.Name, Text: joinParagraphs(note, f(p.file.Text))}
+	default:
+		return p.file
 	}
-	return p.file
 }
 
 func textMessage(s string) Message {
-	s = breakAll(defuse(s), textMarkup)
-	return Message{Body: chat.Body{Type: chat.BodyText, Content: encode(textContent{s})}}
+	s = disableMarkup(disableLarkTags(s), textMarkup)
+	return Message{Body: chat.Body{Type: chat.BodyText, Content: encode(textContent{Text: s})}}
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/json"
 	"flag"
 	"os"
 	"regexp"
@@ -10,7 +11,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tidwall/gjson"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -123,8 +123,35 @@ func checkSize(t failer, card chat.Body) {
 	}
 }
 
+// sentContent is a card or a text message. It does not use the package's own types, so that it checks their keys.
+type sentContent struct {
+	Text   string `json:"text"`
+	Config struct {
+		Summary struct {
+			Content string `json:"content"`
+		} `json:"summary"`
+	} `json:"config"`
+	Body struct {
+		Elements []struct {
+			Tag     string `json:"tag"`
+			Content string `json:"content"`
+			Text    struct {
+				Content string `json:"content"`
+			} `json:"text"`
+		} `json:"elements"`
+	} `json:"body"`
+}
+
+func decodeBody(t failer, body chat.Body) sentContent {
+	var content sentContent
+	if err := json.Unmarshal([]byte(body.Content), &content); err != nil {
+		t.Fatalf("%v in %.500q", err, body.Content)
+	}
+	return content
+}
+
 func checkText(t failer, body chat.Body) string {
-	text := gjson.Get(body.Content, "text").Str
+	text := decodeBody(t, body).Text
 	if text == "" || liveTag.MatchString(text) || strings.Contains(text, "@_all") || wireSize(body.Content) > 150_000 {
 		t.Fatalf("a text of %d bytes is empty, too long or live: %.500q", len(text), text)
 	}
@@ -135,14 +162,15 @@ func checkText(t failer, body chat.Body) string {
 func checkCard(t failer, card chat.Body) string {
 	var shown strings.Builder
 	tables := 0
-	for _, e := range gjson.Get(card.Content, "body.elements").Array() {
-		shown.WriteString(e.Get("text.content").Str + e.Get("content").Str + "¶")
-		if e.Get("tag").Str == "markdown" {
-			tables += checkMarkdown(t, e.Get("content").Str)
+	content := decodeBody(t, card)
+	for _, e := range content.Body.Elements {
+		shown.WriteString(e.Text.Content + e.Content + "¶")
+		if e.Tag == "markdown" {
+			tables += checkMarkdown(t, e.Content)
 		}
 	}
-	if !gjson.Valid(card.Content) || tables > 3 || liveTag.MatchString(shown.String()+gjson.Get(card.Content, "config.summary.content").Str) {
-		t.Fatalf("a card with %d tables is invalid, has too many or is live: %.500q", tables, shown.String())
+	if tables > 3 || liveTag.MatchString(shown.String()+content.Config.Summary.Content) {
+		t.Fatalf("a card with %d tables has too many or is live: %.500q", tables, shown.String())
 	}
 	return shown.String()
 }

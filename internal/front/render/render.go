@@ -1,7 +1,10 @@
 // Package render turns a chat.Reply into the bodies that Lark takes, in English
-// or Chinese. Text is divided to fit Lark's limits, and none that it is given can
-// notify anyone or alter a card. It does no I/O, and the same reply always gives
-// the same bodies, so that a restart can go on from the part where it stopped.
+// or Chinese. Text is divided to fit Lark's limits, and is escaped so that it cannot
+// notify anyone or alter a card. The package does no I/O, and the same reply always
+// gives the same bodies, so that a restart can go on from the part where it stopped.
+//
+// A reply is first taken apart into pieces, each of which becomes one element of a
+// card. The pieces are then packed into parts, each of which becomes one message.
 package render
 
 import (
@@ -26,69 +29,80 @@ func New(language string, zone *time.Location) *Renderer {
 
 // Phrase returns p as plain text. A person appears as their id.
 func (r *Renderer) Phrase(p chat.Phrase) string {
-	return r.spell(p, asIs, func(id chat.UserID) string { return string(id) })
+	return r.formatPhrase(p, unchanged, func(id chat.UserID) string { return string(id) })
 }
 
-func asIs(s string) string { return s }
+// filter rewrites text before it is shown. It is usually unchanged or mask.
+type filter func(string) string
 
-var gap = regexp.MustCompile(`\{([1-9][0-9]?)\}`)
+func unchanged(s string) string { return s }
 
-// spell fills the gaps of p in one pass, writing its words and its people as told.
-func (r *Renderer) spell(p chat.Phrase, words func(string) string, person func(chat.UserID) string) string {
+// formatPhrase translates p and fills in its arguments. People are written by formatPerson,
+// and all other text goes through filterText exactly once.
+func (r *Renderer) formatPhrase(p chat.Phrase, filterText filter, formatPerson func(chat.UserID) string) string {
 	args := make([]string, len(p.Args))
-	for i, a := range p.Args {
+	for i, arg := range p.Args {
 		switch {
-		case a.Person != "":
-			args[i] = person(a.Person)
-		case a.Phrase.Say != "":
-			args[i] = r.spell(a.Phrase, words, person)
-		case !a.Time.IsZero():
-			args[i] = words(a.Time.In(r.zone).Format(r.pick(timeLayout)))
-		case a.Span != 0:
-			args[i] = words(r.span(a.Span))
+		case arg.Person != "":
+			args[i] = formatPerson(arg.Person)
+		case arg.Phrase.Say != "":
+			args[i] = r.formatPhrase(arg.Phrase, filterText, formatPerson)
+		case !arg.Time.IsZero():
+			args[i] = filterText(arg.Time.In(r.zone).Format(r.translate(timeLayout)))
+		case arg.Span != 0:
+			args[i] = filterText(r.formatDuration(arg.Span))
 		default:
-			args[i] = words(a.Text)
+			args[i] = filterText(arg.Text)
 		}
 	}
-	t, known := texts[p.Say]
-	switch {
-	case p.Say == chat.SayVerbatim:
+	if p.Say == chat.SayVerbatim {
 		return strings.Join(args, "")
-	case !known: // stored by a newer release
-		return strings.Join(append([]string{words(string(p.Say))}, args...), " ")
 	}
-	return fill(words(r.pick(t)), args...)
+	sentence, known := texts[p.Say]
+	if !known {
+		// A newer release stored this phrase. Its key and its arguments are better than nothing.
+		words := append([]string{filterText(string(p.Say))}, args...)
+		return strings.Join(words, " ")
+	}
+	return fill(filterText(r.translate(sentence)), args...)
 }
 
-// fill leaves a gap empty if it has no argument.
+// placeholder matches {1} to {99} in a sentence.
+var placeholder = regexp.MustCompile(`\{([1-9][0-9]?)\}`)
+
+// fill replaces each placeholder with its argument, or with nothing if it has none.
+// It makes a single pass, so a placeholder inside an argument stays as it is.
 func fill(sentence string, args ...string) string {
-	return gap.ReplaceAllStringFunc(sentence, func(g string) string {
-		if n, _ := strconv.Atoi(g[1 : len(g)-1]); n <= len(args) {
-			return args[n-1]
+	return placeholder.ReplaceAllStringFunc(sentence, func(match string) string {
+		n, _ := strconv.Atoi(strings.Trim(match, "{}")) // The pattern admits only numbers.
+		if n > len(args) {
+			return ""
 		}
-		return ""
+		return args[n-1]
 	})
 }
 
-func (r *Renderer) pick(t text) string {
+// translate returns t in the Renderer's language.
+func (r *Renderer) translate(t text) string {
 	if r.chinese {
 		return t.zh
 	}
 	return t.en
 }
 
-// span gives d in its largest unit and the one below that.
-func (r *Renderer) span(d time.Duration) string {
+// formatDuration writes d in its largest unit and the one below that, such as "2 h 5 min".
+func (r *Renderer) formatDuration(d time.Duration) string {
 	d = max(d, 0).Round(time.Second)
 	var shown []string
-	for _, u := range units {
-		n := d / u.size
-		d -= n * u.size
-		second := len(shown) > 0
-		if n > 0 || !second && u.size == time.Second {
-			shown = append(shown, strconv.Itoa(int(n))+" "+r.pick(u.name))
+	for _, unit := range durationUnits {
+		count := d / unit.size
+		d -= count * unit.size
+		isLastToShow := len(shown) > 0
+		isLastChance := len(shown) == 0 && unit.size == time.Second // A duration of zero is "0 s".
+		if count > 0 || isLastChance {
+			shown = append(shown, strconv.Itoa(int(count))+" "+r.translate(unit.name))
 		}
-		if second {
+		if isLastToShow {
 			break
 		}
 	}

@@ -7,23 +7,21 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/botmux/botmux/internal/chat"
 )
 
-func TestEverySentenceHasBothLanguagesWithTheSameGaps(t *testing.T) {
-	gaps := func(s string) []string {
-		return slices.Compact(slices.Sorted(slices.Values(gap.FindAllString(s, -1))))
+func TestEverySentenceHasBothLanguagesWithTheSamePlaceholders(t *testing.T) {
+	placeholders := func(s string) []string {
+		return slices.Compact(slices.Sorted(slices.Values(placeholder.FindAllString(s, -1))))
 	}
 	for say, sentence := range texts {
-		if sentence.en == "" || sentence.zh == "" || !slices.Equal(gaps(sentence.en), gaps(sentence.zh)) {
+		if sentence.en == "" || sentence.zh == "" || !slices.Equal(placeholders(sentence.en), placeholders(sentence.zh)) {
 			t.Errorf("%s: %q and %q do not match", say, sentence.en, sentence.zh)
 		}
 	}
 }
 
-func TestPhraseSpellsEachKindOfArgument(t *testing.T) {
+func TestPhraseFormatsEachKindOfArgument(t *testing.T) {
 	chinese := New("zh", time.FixedZone("CST", 8*3600))
 	for _, c := range []struct {
 		arg    chat.Arg
@@ -42,16 +40,16 @@ func TestPhraseSpellsEachKindOfArgument(t *testing.T) {
 	}
 }
 
-// inCard returns what a gjson path finds in a part's card.
-func inCard(p Part, path string) []string {
+// markdownElements returns the content of the Markdown elements in a part's card.
+func markdownElements(t failer, p Part) []string {
 	var found []string
-	for _, v := range gjson.Get(p.In(FormCard, false).Body.Content, path).Array() {
-		found = append(found, v.String())
+	for _, e := range decodeBody(t, p.In(FormCard, false).Body).Body.Elements {
+		if e.Tag == "markdown" {
+			found = append(found, e.Content)
+		}
 	}
 	return found
 }
-
-const markdownElements = "body.elements.#.content"
 
 func TestMarkdownIsRewrittenOnlyWhereLarkNeedsIt(t *testing.T) {
 	for written, want := range map[string][]string{
@@ -65,7 +63,7 @@ func TestMarkdownIsRewrittenOnlyWhereLarkNeedsIt(t *testing.T) {
 		"1. Run:\n   ```sh\n   ls\n   ```\n": {"1. Run:", "```sh\nls\n```"},
 		"~~~c++\n```\n<div>":                 {"````c++\n```\n<div>\n````"},
 	} {
-		if got := inCard(english.Parts(answer(written))[0], markdownElements); !slices.Equal(got, want) {
+		if got := markdownElements(t, english.Parts(answer(written))[0]); !slices.Equal(got, want) {
 			t.Errorf("%q became %q, want %q", written, got, want)
 		}
 	}
@@ -85,7 +83,7 @@ func TestALongTableRepeatsItsHead(t *testing.T) {
 	var shown string
 	parts := english.Parts(answer(head + rows))
 	for i, p := range parts {
-		body, ok := strings.CutPrefix(inCard(p, markdownElements)[0], head)
+		body, ok := strings.CutPrefix(markdownElements(t, p)[0], head)
 		if !ok {
 			t.Errorf("part %d has no head", i+1)
 		}
@@ -129,7 +127,7 @@ func TestButtonsComeAfterAllThatTheyApprove(t *testing.T) {
 				shown += m.Upload.Text
 				continue
 			}
-			for _, code := range inCard(p, markdownElements) {
+			for _, code := range markdownElements(t, p) {
 				shown += strings.TrimSuffix(strings.TrimPrefix(code, "```sh\n"), "```")
 			}
 		}

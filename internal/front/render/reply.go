@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,126 +11,171 @@ import (
 
 const (
 	// openingSize is how many bytes of a very long reply are shown before its file.
-	openingSize   = 2000
-	buttonsPerRow = 10
+	openingSize = 2000
+	// replyFileName is the name of the file that holds a reply's text.
+	replyFileName = "reply.md"
+	// maxPeoplePhrase is the most bytes of a phrase that shows people by name, since such a phrase cannot be cut.
+	maxPeoplePhrase = 2000
+	buttonsPerRow   = 10
 )
 
 // Parts divides a reply into the messages to send, in order: its cards, the last of
 // which has the reply's buttons, and then its file.
 func (r *Renderer) Parts(reply chat.Reply) []Part {
-	parts := r.cards(reply)
-	if f := reply.File; f.Path != "" {
-		forms := []Form{FormImage, FormFile, FormNotice}
-		if !f.Image {
-			forms = forms[1:]
+	parts := r.textParts(reply)
+	if reply.File.Path == "" {
+		return parts
+	}
+	forms := []Form{FormFile, FormNotice}
+	if reply.File.Image {
+		forms = []Form{FormImage, FormFile, FormNotice}
+	}
+	file := &Upload{Name: reply.File.Name, Path: reply.File.Path}
+	return append(parts, Part{Forms: forms, renderer: r, file: file})
+}
+
+// textParts returns the parts that show all of a reply but its file.
+func (r *Renderer) textParts(reply chat.Reply) []Part {
+	pieces, whole := r.pieces(reply, maxParts*maxBody)
+	pieces = append(pieces, r.controls(reply)...)
+	cards := pack(pieces, cardRoom, maxParts)
+	if !whole || len(cards) > maxParts {
+		return r.openingAndFile(reply)
+	}
+	isOnlyAFile := reply.File.Path != "" && reply.Title.Say == ""
+	if len(cards) == 0 && !isOnlyAFile {
+		cards = [][]piece{nil} // This card shows the title, or says that the reply is empty.
+	}
+	parts := make([]Part, len(cards))
+	for i, pieces := range cards {
+		parts[i] = r.cardPart(reply, pieces)
+		if len(cards) > 1 {
+			parts[i].number = fill(r.translate(wordPart), strconv.Itoa(i+1), strconv.Itoa(len(cards)))
 		}
-		parts = append(parts, Part{Forms: forms, r: r, file: &Upload{Name: f.Name, Path: f.Path}})
 	}
 	return parts
 }
 
-func (r *Renderer) cards(reply chat.Reply) []Part {
-	pieces, whole := r.pieces(reply, maxParts*maxBody)
-	cards := pack(append(pieces, r.controls(reply)...), cardRoom, maxParts)
-	if !whole || len(cards) > maxParts {
-		opening := r.oneCard(reply, openingSize, wordAsFile)
-		file := Part{Forms: []Form{FormFile, FormNotice}, r: r, file: &Upload{Name: "reply.md", Text: r.document(reply)}}
-		if len(reply.Buttons) > 0 { // nobody is asked before all of it is there to read
-			return []Part{file, opening}
-		}
-		return []Part{opening, file}
+// openingAndFile shows a very long reply as one card with its opening, and a file with all of it.
+func (r *Renderer) openingAndFile(reply chat.Reply) []Part {
+	opening := r.singleCard(reply, openingSize, wordAsFile)
+	file := Part{
+		Forms:    []Form{FormFile, FormNotice},
+		renderer: r,
+		file:     &Upload{Name: replyFileName, Text: r.document(reply)},
 	}
-	if len(cards) == 0 && (reply.File.Path == "" || reply.Title.Say != "") {
-		cards = [][]piece{nil}
+	if len(reply.Buttons) > 0 {
+		return []Part{file, opening} // Nobody should be asked to decide before all of the text is there to read.
 	}
-	parts := make([]Part, len(cards))
-	for i, pieces := range cards {
-		parts[i] = r.part(reply, pieces)
-		if len(cards) > 1 {
-			parts[i].number = fill(r.pick(wordPart), strconv.Itoa(i+1), strconv.Itoa(len(cards)))
-		}
-	}
-	return parts
+	return []Part{opening, file}
 }
 
 // Patch is a reply as the one card that replaces another. What does not fit is cut, and the card says so.
 func (r *Renderer) Patch(reply chat.Reply) Part {
-	p := r.oneCard(reply, maxBody, wordCut)
+	p := r.singleCard(reply, maxBody, wordCut)
 	p.Forms = []Form{FormCard, FormPlainCard, FormNoticeCard}
 	return p
 }
 
-// oneCard shows at most limit bytes of a reply, then the note if that is not all, then its buttons.
-func (r *Renderer) oneCard(reply chat.Reply, limit int, note text) Part {
-	controls, room := r.controls(reply), cardRoom
+// singleCard shows at most limit bytes of a reply, then cutNote if that is not all of it, and then its buttons.
+func (r *Renderer) singleCard(reply chat.Reply, limit int, cutNote text) Part {
+	controls := r.controls(reply)
+	room := cardRoom
 	for _, p := range controls {
-		room = room.less(p.cost())
+		room = room.minus(p.cost())
 	}
-	room.bytes, room.elements = max(room.bytes, openingSize), max(room.elements, 2)
+	// Some text is shown however much room the controls take.
+	room.bytes = max(room.bytes, openingSize)
+	room.elements = max(room.elements, plainElementCount)
+
 	pieces, whole := r.pieces(reply, limit)
 	cards := pack(pieces, room, 1)
-	var first []piece
+	var shown []piece
 	if len(cards) > 0 {
-		first = cards[0]
+		shown = cards[0]
 	}
 	if !whole || len(cards) > 1 {
-		first = append(first, piece{kind: kindPlain, text: r.pick(note)})
+		shown = append(shown, piece{kind: kindPlain, text: r.translate(cutNote)})
 	}
-	return r.part(reply, append(first, controls...))
+	return r.cardPart(reply, append(shown, controls...))
 }
 
-func (r *Renderer) part(reply chat.Reply, pieces []piece) Part {
+func (r *Renderer) cardPart(reply chat.Reply, pieces []piece) Part {
 	return Part{
-		Forms: []Form{FormCard, FormText, FormFile, FormNotice},
-		r:     r, title: clip(r.Phrase(reply.Title), maxLabel), tone: reply.Tone, pieces: pieces,
+		Forms:    []Form{FormCard, FormText, FormFile, FormNotice},
+		renderer: r,
+		title:    truncate(r.Phrase(reply.Title), maxLabel),
+		tone:     reply.Tone,
+		pieces:   pieces,
 	}
 }
 
-// pieces takes apart the first limit bytes of a reply's blocks, and says whether that is all of them.
+// byteBudget limits how much text is taken from a reply.
+type byteBudget struct {
+	left     int
+	exceeded bool
+}
+
+// take returns as much of s as the budget allows, as valid UTF-8.
+func (b *byteBudget) take(s string) string {
+	if len(s) > b.left {
+		s = s[:cutPoint(s, b.left)]
+		b.exceeded = true
+	}
+	b.left = max(b.left-len(s), 0)
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
+
+// pieces takes apart the first limit bytes of a reply's blocks, and reports whether that is all of them.
 func (r *Renderer) pieces(reply chat.Reply, limit int) (pieces []piece, whole bool) {
-	whole = true
-	take := func(s string) string {
-		if len(s) > limit {
-			s, whole = s[:boundary(s, limit)], false
+	budget := byteBudget{left: limit}
+	title := r.Phrase(reply.Title)
+	if truncate(title, maxLabel) != title {
+		// The header shows only the start of this title, so the body repeats it in full.
+		pieces = append(pieces, piece{kind: kindPlain, text: budget.take(title)})
+	}
+	for _, block := range reply.Blocks {
+		if budget.exceeded {
+			break
 		}
-		limit = max(limit-len(s), 0)
-		return strings.ToValidUTF8(s, "\uFFFD")
-	}
-	if title := r.Phrase(reply.Title); clip(title, maxLabel) != title {
-		pieces = append(pieces, piece{kind: kindPlain, text: take(title)})
-	}
-	for _, b := range reply.Blocks {
 		switch {
-		case !whole:
-			return pieces, false
-		case b.Markdown != "":
-			pieces = append(pieces, divide(take(b.Markdown))...)
-		case b.Code != "":
-			pieces = append(pieces, piece{kind: kindCode, text: take(b.Code), language: language.FindString(b.Language)})
+		case block.Markdown != "":
+			pieces = append(pieces, splitMarkdown(budget.take(block.Markdown))...)
+		case block.Code != "":
+			language := languageName.FindString(block.Language)
+			pieces = append(pieces, piece{kind: kindCode, text: budget.take(block.Code), language: language})
 		default:
-			pieces = append(pieces, r.phrasePiece(b.Phrase, take(r.Phrase(b.Phrase))))
+			pieces = append(pieces, r.phrasePiece(block.Phrase, budget.take(r.Phrase(block.Phrase))))
 		}
-		pieces = append(pieces, r.buttonRows(b.Buttons)...)
+		pieces = append(pieces, r.buttonRows(block.Buttons)...)
 	}
-	return pieces, whole
+	return pieces, !budget.exceeded
+}
+
+// phrasePiece returns the piece for p, of whose text only shown is to be shown. It is plain text, unless a short
+// phrase names people. That needs Markdown, which has the only tag that shows a name without notifying its owner.
+func (r *Renderer) phrasePiece(p chat.Phrase, shown string) piece {
+	plain := piece{kind: kindPlain, text: shown}
+	if !namesPeople(p) {
+		return plain
+	}
+	isWhole := shown == r.Phrase(p)
+	if !isWhole || len(shown) > maxPeoplePhrase {
+		return plain
+	}
+	draw := func(f filter) element {
+		filterAndEscape := func(s string) string { return escapeAll(f(s)) }
+		return markdownElement(r.formatPhrase(p, filterAndEscape, personTag))
+	}
+	return piece{kind: kindPeople, text: shown, draw: draw}
 }
 
 var openID = regexp.MustCompile(`^[\w-]+$`)
 
-// phrasePiece is plain text, unless a short phrase names people: only Markdown has
-// the tag that shows a person's name without notifying them.
-func (r *Renderer) phrasePiece(p chat.Phrase, spelled string) piece {
-	if !namesPeople(p) || len(spelled) > openingSize || spelled != r.Phrase(p) {
-		return piece{kind: kindPlain, text: spelled}
-	}
-	return piece{kind: kindPeople, text: spelled, draw: func(f filter) element {
-		return markdown(r.spell(p, func(s string) string { return literal(f(s)) }, personTag))
-	}}
-}
-
+// personTag returns the tag that shows a person's name. An id that could break out of the tag is shown as text.
 func personTag(id chat.UserID) string {
 	if !openID.MatchString(string(id)) {
-		return literal(string(id))
+		return escapeAll(string(id))
 	}
 	return "<person id='" + string(id) + "' show_name=true show_avatar=false></person>"
 }
@@ -140,21 +184,22 @@ func namesPeople(p chat.Phrase) bool {
 	return slices.ContainsFunc(p.Args, func(a chat.Arg) bool { return a.Person != "" || namesPeople(a.Phrase) })
 }
 
-// controls is what stands at the foot of a reply: its form, or else its buttons.
+// controls returns what stands at the foot of a reply: its form, or else its buttons.
 func (r *Renderer) controls(reply chat.Reply) []piece {
 	if len(reply.Fields) == 0 || len(reply.Buttons) == 0 {
 		return r.buttonRows(reply.Buttons)
 	}
-	var lines []string
+	var lines []string // These stand for the form if it cannot be sent as a card.
 	for _, field := range reply.Fields {
 		lines = append(lines, r.Phrase(field.Label))
-		for _, o := range field.Options {
-			lines = append(lines, "- "+o)
+		for _, option := range field.Options {
+			lines = append(lines, "- "+option)
 		}
 	}
+	lines = append(lines, r.buttonsAsText(reply.Buttons))
 	return []piece{{
 		kind: kindControls,
-		text: strings.Join(append(lines, r.labels(reply.Buttons)), "\n"),
+		text: strings.Join(lines, "\n"),
 		draw: func(f filter) element { return r.form(reply.Fields, reply.Buttons, f) },
 	}}
 }
@@ -164,34 +209,45 @@ func (r *Renderer) buttonRows(buttons []chat.Button) []piece {
 	for row := range slices.Chunk(buttons, buttonsPerRow) {
 		rows = append(rows, piece{
 			kind: kindControls,
-			text: r.labels(row),
+			text: r.buttonsAsText(row),
 			draw: func(f filter) element { return r.buttonRow(row, false, f) },
 		})
 	}
 	return rows
 }
 
-func (r *Renderer) labels(buttons []chat.Button) string {
+// buttonsAsText returns a line such as "[Allow] [Deny]".
+func (r *Renderer) buttonsAsText(buttons []chat.Button) string {
 	labels := make([]string, len(buttons))
 	for i, b := range buttons {
-		labels[i] = "[" + clip(r.Phrase(b.Label), maxLabel) + "]"
+		labels[i] = "[" + truncate(r.Phrase(b.Label), maxLabel) + "]"
 	}
 	return strings.Join(labels, " ")
 }
 
-// document is a whole reply as a Markdown file. An answer is in it byte for byte.
+// document returns a whole reply as a Markdown file. An answer is in it byte for byte.
 func (r *Renderer) document(reply chat.Reply) string {
 	paragraphs := []string{r.Phrase(reply.Title)}
-	for _, b := range reply.Blocks {
-		if b.Code != "" {
-			b.Markdown = fence(b.Code, language.FindString(b.Language))
+	for _, block := range reply.Blocks {
+		switch {
+		case block.Code != "":
+			paragraphs = append(paragraphs, fenceCode(block.Code, languageName.FindString(block.Language)))
+		case block.Markdown != "":
+			paragraphs = append(paragraphs, block.Markdown)
+		default:
+			paragraphs = append(paragraphs, r.Phrase(block.Phrase))
 		}
-		paragraphs = append(paragraphs, cmp.Or(b.Markdown, r.Phrase(b.Phrase)))
 	}
-	return join(paragraphs)
+	return joinParagraphs(paragraphs...)
 }
 
-// join sets a blank line between the paragraphs that are not empty.
-func join(paragraphs []string) string {
-	return strings.Join(slices.DeleteFunc(paragraphs, func(s string) bool { return s == "" }), "\n\n")
+// joinParagraphs puts a blank line between the paragraphs that are not empty.
+func joinParagraphs(paragraphs ...string) string {
+	var nonEmpty []string
+	for _, paragraph := range paragraphs {
+		if paragraph != "" {
+			nonEmpty = append(nonEmpty, paragraph)
+		}
+	}
+	return strings.Join(nonEmpty, "\n\n")
 }

@@ -6,59 +6,76 @@ import (
 )
 
 const (
-	// maxBody is what a request may hold. Lark allows a card 30 KB, and counts styles for more than their length.
+	// maxBody is how many bytes a request may hold. Lark allows a card 30 KB, and counts styles
+	// for more than their length.
 	maxBody = 28000
 	// maxLabel is the most characters of a title, a button or an option.
-	maxLabel   = 100
-	maxSummary = 60
+	maxLabel = 100
+	// maxSummary is the most characters of a card's summary, and maxSummarySource of the text that it is made from.
+	maxSummary       = 60
+	maxSummarySource = 4 * maxSummary
 	// maxParts is the most cards that one reply becomes. A longer one is sent as a file.
 	maxParts = 10
 )
 
-// cost is how much of each of a card's limits something uses.
-type cost struct{ bytes, elements, tables int }
-
-// cardRoom is what a card has for its pieces. The rest of maxBody and of Lark's 200
-// elements is kept for the title, the summary, the part number and notes.
-var cardRoom = cost{bytes: maxBody - 2500, elements: 180, tables: 3}
-
-func (c cost) less(d cost) cost {
-	return cost{c.bytes - d.bytes, c.elements - d.elements, c.tables - d.tables}
+// cost is how much of each of a card's limits something uses, or how much of each is free.
+type cost struct {
+	bytes    int
+	elements int
+	tables   int
 }
 
-func (c cost) within(room cost) bool {
+const (
+	// reservedBytes of a card are for its title, its summary, its part number and notes.
+	reservedBytes = 2500
+	// plainElementCount is how many elements Lark counts for plain text: the div, and the text in it.
+	plainElementCount = 2
+)
+
+// cardRoom is what a card has for its pieces. Lark allows 200 elements, and the rest of them are reserved too.
+var cardRoom = cost{bytes: maxBody - reservedBytes, elements: 180, tables: 3}
+
+func (c cost) minus(other cost) cost {
+	return cost{bytes: c.bytes - other.bytes, elements: c.elements - other.elements, tables: c.tables - other.tables}
+}
+
+func (c cost) fitsIn(room cost) bool {
 	return c.bytes <= room.bytes && c.elements <= room.elements && c.tables <= room.tables
 }
 
 type kind int
 
 const (
-	kindPlain    kind = iota // shown as it is
+	kindPlain    kind = iota // text that is shown as it is
 	kindProse                // Markdown without code blocks
-	kindCode                 // fenced again in every part that it reaches
-	kindPeople               // a phrase that names people; never cut
-	kindControls             // buttons or a form; never cut
+	kindCode                 // code, which gets a fence of its own in every part that it reaches
+	kindPeople               // a phrase that names people; it is never cut
+	kindControls             // buttons or a form; they are never cut
 )
 
-// piece is a stretch of a reply that becomes one element of a card, so that no
-// piece's Markdown can reach into the next.
+// piece is a stretch of a reply that becomes one element of a card. Lark parses each
+// element separately, so Markdown that is left open in one piece cannot affect the next.
 type piece struct {
-	kind     kind
-	text     string               // not yet escaped
-	language string               // of code
-	head     string               // of a table: the lines to repeat when it is cut
-	draw     func(filter) element // of a piece that is never cut
+	kind      kind
+	text      string               // not yet escaped
+	language  string               // set for code
+	tableHead string               // set for a table: the lines to repeat when it is cut
+	draw      func(filter) element // set for a piece that is never cut
 }
 
+func (p piece) canBeCut() bool { return p.draw == nil }
+func (p piece) isTable() bool  { return p.tableHead != "" }
+
+// element renders p, and counts the tables in it.
 func (p piece) element(f filter) (e element, tables int) {
 	switch p.kind {
 	case kindPlain:
-		return div(f(p.text)), 0
+		return plainElement(f(p.text)), 0
 	case kindProse:
-		s, tables := escapeProse(f(p.text))
-		return markdown(s), tables
+		escaped, tables := escapeProse(f(p.text))
+		return markdownElement(escaped), tables
 	case kindCode:
-		return markdown(fence(defuse(f(p.text)), p.language)), 0
+		return markdownElement(fenceCode(disableLarkTags(f(p.text)), p.language)), 0
 	default:
 		return p.draw(f), 0
 	}
@@ -67,99 +84,149 @@ func (p piece) element(f filter) (e element, tables int) {
 // source is the piece as it stands in a text message or a file.
 func (p piece) source() string {
 	if p.kind == kindCode {
-		return fence(p.text, p.language)
+		return fenceCode(p.text, p.language)
 	}
 	return strings.TrimRight(p.text, "\n")
 }
 
 func (p piece) cost() cost {
-	e, tables := p.element(asIs)
+	e, tables := p.element(unchanged)
 	content := encode(e)
 	size := wireSize(content)
-	if p.kind == kindProse { // escaping can also shorten it, and the plain form has to fit too
-		size = max(size, wireSize(encode(div(p.text))))
+	if p.kind == kindProse {
+		// The piece has to fit as plain text too, and that can be longer than the escaped Markdown.
+		size = max(size, wireSize(encode(plainElement(p.text))))
 	}
-	return cost{size, strings.Count(content, `"tag":`), tables}
+	return cost{bytes: size, elements: strings.Count(content, `"tag":`), tables: tables}
 }
 
-// blank reports whether p would be an element with nothing in it.
-func (p piece) blank() bool {
-	return (p.kind == kindPlain || p.kind == kindProse) && strings.TrimSpace(p.text) == ""
+// isBlank reports whether p would be an element with nothing in it.
+func (p piece) isBlank() bool {
+	isText := p.kind == kindPlain || p.kind == kindProse
+	return isText && strings.TrimSpace(p.text) == ""
 }
 
-// pack fills cards with the pieces, in order. It stops once it has more than limit cards.
-func pack(pieces []piece, room cost, limit int) [][]piece {
-	var cards [][]piece
-	var open []piece
-	left := room
-	for i := 0; i < len(pieces) && len(cards) <= limit; i++ {
-		p := pieces[i]
-		for !p.blank() && len(cards) <= limit {
-			if len(p.text) <= left.bytes || p.draw != nil {
-				// What cannot be cut goes alone even if it is too big; Lark's refusal makes it text.
-				if c := p.cost(); c.within(left) || p.draw != nil && open == nil {
-					open, left = append(open, p), left.less(c)
-					break
-				}
-			}
-			if open == nil || p.worthCutting(left, room) {
-				var front piece
-				if front, p = p.cut(left); !front.blank() {
-					open = append(open, front)
-				}
-			}
-			if open != nil {
-				cards, open, left = append(cards, open), nil, room
-			}
+// pack fills cards with the pieces, in order. Each card has the given room.
+// It stops early once it has more than maxCards cards.
+func pack(pieces []piece, room cost, maxCards int) [][]piece {
+	packer := packer{room: room, free: room, maxCards: maxCards}
+	for _, p := range pieces {
+		packer.add(p)
+	}
+	packer.closeCard()
+	return packer.cards
+}
+
+// packer is the state of pack.
+type packer struct {
+	room     cost // of an empty card
+	maxCards int
+
+	cards   [][]piece // the cards that are full
+	current []piece   // the card that is being filled
+	free    cost      // what is left of the current card
+}
+
+// add puts p on the current card, and what does not fit there on further cards.
+func (k *packer) add(p piece) {
+	for !p.isBlank() && len(k.cards) <= k.maxCards {
+		if pieceCost, ok := k.takesWhole(p); ok {
+			k.current = append(k.current, p)
+			k.free = k.free.minus(pieceCost)
+			return
 		}
+		if len(k.current) == 0 || k.worthCutting(p) {
+			front, rest := p.cut(k.free)
+			if !front.isBlank() {
+				k.current = append(k.current, front)
+			}
+			p = rest
+		}
+		k.closeCard()
 	}
-	if open != nil {
-		cards = append(cards, open)
-	}
-	return cards
 }
 
-// worthCutting reports whether p should start on a card with only this much left,
-// rather than on the next.
-func (p piece) worthCutting(left, room cost) bool {
-	return p.draw == nil && left.bytes > room.bytes/4 && left.elements > 2 && (p.head == "" || left.tables > 0)
+// takesWhole reports whether all of p goes on the current card, and what it costs if so.
+func (k *packer) takesWhole(p piece) (cost, bool) {
+	if p.canBeCut() && len(p.text) > k.free.bytes {
+		return cost{}, false // This saves rendering a long text only to measure it.
+	}
+	pieceCost := p.cost()
+	// What cannot be cut goes on an empty card even if it is too big. Lark then refuses it, and it is sent as text.
+	hasNoBetterPlace := !p.canBeCut() && len(k.current) == 0
+	return pieceCost, pieceCost.fitsIn(k.free) || hasNoBetterPlace
 }
+
+// worthCutting reports whether p should start on the current card rather than on the next.
+func (k *packer) worthCutting(p piece) bool {
+	quarterIsFree := k.free.bytes > k.room.bytes/4
+	elementsAreFree := k.free.elements > plainElementCount
+	tableFits := !p.isTable() || k.free.tables > 0
+	return p.canBeCut() && quarterIsFree && elementsAreFree && tableFits
+}
+
+// closeCard starts a new card, unless the current one is empty.
+func (k *packer) closeCard() {
+	if len(k.current) == 0 {
+		return
+	}
+	k.cards = append(k.cards, k.current)
+	k.current = nil
+	k.free = k.room
+}
+
+// When the front of a cut does not fit, the next try is shorter.
+const (
+	// shrinkPercent of its length is tried if it had too many tables or elements.
+	shrinkPercent = 90
+	// marginPercent of the length that should just fit is tried if it had too many bytes.
+	marginPercent = 98
+)
 
 // cut divides p so that its front fits the room. The front has at least one character.
 func (p piece) cut(room cost) (front, rest piece) {
-	front, rest = p, p
-	for limit := min(len(p.text)-1, room.bytes); ; {
-		n := boundary(p.text, limit)
-		front.text, rest.text = p.text[:n], p.text[n:]
-		c := front.cost()
-		if c.within(room) || limit <= utf8.UTFMax {
+	front = p
+	rest = p
+	limit := min(len(p.text)-1, room.bytes)
+	for {
+		length := cutPoint(p.text, limit)
+		front.text = p.text[:length]
+		rest.text = p.text[length:]
+		frontCost := front.cost()
+		if frontCost.fitsIn(room) || limit <= utf8.UTFMax {
 			break
 		}
-		limit = n * 9 / 10
-		if c.bytes > room.bytes {
-			limit = n * room.bytes / c.bytes * 49 / 50
+		if frontCost.bytes > room.bytes {
+			shouldFit := length * room.bytes / frontCost.bytes
+			limit = shouldFit * marginPercent / 100
+		} else {
+			limit = length * shrinkPercent / 100
 		}
 	}
+
+	// A table's head is repeated only if the front took much more than the head, so that the rest keeps shrinking.
+	tookRows := len(front.text) > 2*len(p.tableHead)
+	cutBetweenRows := strings.HasSuffix(front.text, "\n")
 	switch {
-	case p.head != "" && len(front.text) > 2*len(p.head) && strings.HasSuffix(front.text, "\n"):
-		rest.text = p.head + rest.text
+	case p.isTable() && tookRows && cutBetweenRows:
+		rest.text = p.tableHead + rest.text
 	case p.kind == kindProse:
 		rest.text = outdent(rest.text)
 	}
 	return front, rest
 }
 
-// boundary is the best place at or before limit to cut s: after a paragraph, a
-// line, a sentence or a word, and never inside a character.
-func boundary(s string, limit int) int {
-	for _, end := range []string{"\n\n", "\n", "。", " "} {
-		if i := strings.LastIndex(s[:limit], end); i > limit/2 {
-			return i + len(end)
+// cutPoint returns the best place at or before limit to cut s. That is the end of a paragraph, a line, a sentence
+// or a word, if there is one in the second half. It is never inside a character, nor before the first one.
+func cutPoint(s string, limit int) int {
+	for _, separator := range []string{"\n\n", "\n", "。", " "} {
+		if i := strings.LastIndex(s[:limit], separator); i > limit/2 {
+			return i + len(separator)
 		}
 	}
 	for limit > 0 && !utf8.RuneStart(s[limit]) {
 		limit--
 	}
-	_, first := utf8.DecodeRuneInString(s)
-	return max(limit, first)
+	_, firstCharSize := utf8.DecodeRuneInString(s)
+	return max(limit, firstCharSize)
 }

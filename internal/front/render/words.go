@@ -2,7 +2,7 @@ package render
 
 import "time"
 
-// What render says about a reply's own delivery.
+// These are the sentences in which this package speaks of a reply's own delivery.
 var (
 	wordPart   = text{"Part {1}/{2}", "第 {1}/{2} 部分"}
 	wordEmpty  = text{"(empty)", "（空）"}
@@ -32,7 +32,8 @@ var (
 	timeLayout = text{"Mon 2 Jan 15:04 MST", "1月2日 15:04 MST"}
 )
 
-var units = []struct {
+// durationUnits are the units in which a duration is written, largest first.
+var durationUnits = []struct {
 	size time.Duration
 	name text
 }{
