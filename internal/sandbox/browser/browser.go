@@ -11,8 +11,8 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// patience bounds a test that waits for something that never shows.
-const patience = 3 * time.Minute
+// timeout ends a test that waits for something that never appears.
+const timeout = 3 * time.Minute
 
 // New returns the chromedp context of a fresh tab. Without Chromium the test fails.
 func New(t testing.TB) context.Context {
@@ -25,10 +25,10 @@ func New(t testing.TB) context.Context {
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 	)
-	ctx, giveUp := context.WithTimeout(context.Background(), patience)
-	t.Cleanup(giveUp)
-	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(quit)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	t.Cleanup(cancel)
+	ctx, quitBrowser := chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(quitBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
 	if err := chromedp.Do(ctx); err != nil {

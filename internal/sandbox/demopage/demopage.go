@@ -1,5 +1,5 @@
 // Package demopage is a small chat page over the simulated Lark, in which one
-// person talks to the bot. It serves only loopback, and only who has its token.
+// person talks to the bot. It serves only requests from loopback that have its token.
 // Whatever a person or a model wrote is shown as text, never run or fetched.
 package demopage
 
@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
+	"html/template"
 	"io"
 	"mime"
 	"net"
@@ -21,6 +22,9 @@ import (
 
 // maxRequest bounds a message with its files, as Lark bounds a download.
 const maxRequest = 100 << 20
+
+// contentSecurityPolicy lets the page load only its own files, whatever a message holds.
+const contentSecurityPolicy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 //go:embed page
 var assets embed.FS
@@ -38,26 +42,36 @@ type Options struct {
 // Page is the http.Handler of the chat page. An open page holds a request, so
 // end its server with Close, not Shutdown.
 type Page struct {
-	sim   *larksim.Sim
-	opts  Options
-	words words
-	token string
-	mux   *http.ServeMux
+	sim       *larksim.Sim
+	opts      Options
+	words     words
+	token     string
+	templates *template.Template
+	mux       *http.ServeMux
 }
 
 // New makes a page with a new random token.
 func New(sim *larksim.Sim, opts Options) *Page {
-	p := &Page{sim: sim, opts: opts, words: english, token: rand.Text(), mux: http.NewServeMux()}
+	p := &Page{
+		sim:       sim,
+		opts:      opts,
+		words:     english,
+		token:     rand.Text(),
+		templates: parseTemplates(),
+		mux:       http.NewServeMux(),
+	}
 	if opts.Language == "zh" {
 		p.words = chinese
 	}
-	p.mux.HandleFunc("GET /{$}", p.index)
-	p.mux.HandleFunc("GET /events", p.events)
-	p.mux.HandleFunc("GET /files/{message}/{index}", p.file)
-	p.mux.HandleFunc("POST /say", p.say)
-	p.mux.HandleFunc("POST /click", p.click)
+	p.mux.HandleFunc("GET /{$}", p.serveIndex)
+	p.mux.HandleFunc("GET /events", p.serveEvents)
+	p.mux.HandleFunc("GET /files/{message}/{index}", p.serveFile)
+	p.mux.HandleFunc("POST /say", p.handleSay)
+	p.mux.HandleFunc("POST /click", p.handleClick)
 	for _, name := range []string{"app.css", "app.js"} {
-		p.mux.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "page/"+name) })
+		p.mux.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) {
+			http.ServeFileFS(w, r, assets, "page/"+name)
+		})
 	}
 	return p
 }
@@ -66,15 +80,16 @@ func New(sim *larksim.Sim, opts Options) *Page {
 func (p *Page) URL(addr net.Addr) string { return "http://" + addr.String() + "/?token=" + p.token }
 
 func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
 	peer, _, _ := net.SplitHostPort(r.RemoteAddr)
+	hasToken := subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("token")), []byte(p.token)) == 1
 	switch {
 	case !net.ParseIP(peer).IsLoopback():
 		http.Error(w, "The demo serves only the machine that it runs on.", http.StatusForbidden)
-	case subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("token")), []byte(p.token)) != 1:
+	case !hasToken:
 		http.Error(w, "Open the whole address that botmux demo printed, with its token.", http.StatusForbidden)
 	default:
 		r.Body = http.MaxBytesReader(w, r.Body, maxRequest)
@@ -82,17 +97,19 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (p *Page) chat() chat.ChatID { return larksim.DirectChat(p.opts.Person) }
+// chatID names the one chat that the page shows.
+func (p *Page) chatID() chat.ChatID { return larksim.DirectChat(p.opts.Person) }
 
-func (p *Page) say(w http.ResponseWriter, r *http.Request) {
-	if r.ParseMultipartForm(maxRequest) != nil {
+// handleSay sends what the person wrote to the bot.
+func (p *Page) handleSay(w http.ResponseWriter, r *http.Request) {
+	if err := r.ParseMultipartForm(maxRequest); err != nil {
 		http.Error(w, p.words.TooBig, http.StatusBadRequest)
 		return
 	}
 	say := larksim.Say{
 		From:   p.opts.Person,
 		Thread: chat.MessageID(r.PostFormValue("thread")),
-		Text:   strings.ReplaceAll(r.PostFormValue("text"), "\r\n", "\n"), // as the form's encoding made them
+		Text:   strings.ReplaceAll(r.PostFormValue("text"), "\r\n", "\n"), // The browser sends each newline as CRLF.
 	}
 	for _, header := range r.MultipartForm.File["file"] {
 		// The whole form is in memory, so neither step can fail.
@@ -103,15 +120,15 @@ func (p *Page) say(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case strings.TrimSpace(say.Text) == "" && say.Files == nil:
 		http.Error(w, p.words.Empty, http.StatusBadRequest)
-	case say.Thread != "" && p.sim.Message(say.Thread).Chat != p.chat():
+	case say.Thread != "" && p.sim.Message(say.Thread).Chat != p.chatID():
 		http.Error(w, p.words.NoThread, http.StatusNotFound)
 	default:
 		p.sim.Say(say)
 	}
 }
 
-// click answers with the toast: as an error if the click was refused.
-func (p *Page) click(w http.ResponseWriter, r *http.Request) {
+// handleClick presses a card's button. It answers with the bot's toast, as an error if the bot refused the click.
+func (p *Page) handleClick(w http.ResponseWriter, r *http.Request) {
 	click := chat.Click{
 		By:      p.opts.Person,
 		Message: chat.MessageID(r.PostFormValue("message")),
@@ -124,7 +141,8 @@ func (p *Page) click(w http.ResponseWriter, r *http.Request) {
 			click.Fields[name] = values
 		}
 	}
-	switch toast, err := p.sim.Click(r.Context(), click); {
+	toast, err := p.sim.Click(r.Context(), click)
+	switch {
 	case err != nil:
 		http.Error(w, p.words.NoAnswer, http.StatusBadGateway)
 	case toast.Refused:
@@ -135,11 +153,12 @@ func (p *Page) click(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// file shows a picture. All else is a download, so that no file becomes a page of ours.
-func (p *Page) file(w http.ResponseWriter, r *http.Request) {
+// serveFile serves a picture inline, and any other file as a download, so that HTML in a file never runs.
+func (p *Page) serveFile(w http.ResponseWriter, r *http.Request) {
 	m := p.sim.Message(chat.MessageID(r.PathValue("message")))
 	i, err := strconv.Atoi(r.PathValue("index"))
-	if err != nil || i < 0 || i >= len(m.Files) || m.Chat != p.chat() {
+	exists := err == nil && i >= 0 && i < len(m.Files)
+	if !exists || m.Chat != p.chatID() {
 		http.NotFound(w, r)
 		return
 	}
@@ -148,15 +167,19 @@ func (p *Page) file(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", kind)
 	} else {
 		w.Header().Set("Content-Type", "application/octet-stream")
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+		disposition := mime.FormatMediaType("attachment", map[string]string{"filename": file.Name})
+		w.Header().Set("Content-Disposition", disposition)
 	}
 	_, _ = w.Write(file.Data)
 }
 
-// imageType is empty for what is not a picture.
+var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+
+// imageType returns the media type of a picture, and "" for anything else.
 func imageType(data []byte) string {
-	if kind := http.DetectContentType(data); slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
-		return kind
+	kind := http.DetectContentType(data)
+	if !slices.Contains(imageTypes, kind) {
+		return ""
 	}
-	return ""
+	return kind
 }

@@ -3,8 +3,8 @@ package demopage
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
-	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
@@ -13,28 +13,33 @@ import (
 // update tells the page of a new or changed message.
 type update struct {
 	ID   chat.MessageID `json:"id"`
-	Root chat.MessageID `json:"root,omitempty"` // of its thread
+	Root chat.MessageID `json:"root,omitempty"` // the root of its thread, if it is in one
 	HTML string         `json:"html"`
 }
 
 // version changes whenever a message looks different.
-type version struct{ patches, reactions int }
+type version struct {
+	patches   int
+	reactions int
+}
 
-// events sends every message of the chat, and then each change, as server-sent events.
-func (p *Page) events(w http.ResponseWriter, r *http.Request) {
+// serveEvents sends every message of the chat, and then each change, as server-sent events.
+func (p *Page) serveEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	sent := map[chat.MessageID]version{}
 	for {
 		changed := p.sim.Changed()
-		for _, m := range p.sim.Chat(p.chat()) {
-			now := version{len(m.Earlier), len(m.Reactions)}
-			if was, ok := sent[m.ID]; !ok || was != now {
-				sent[m.ID] = now
-				data, _ := json.Marshal(p.show(m)) // strings always encode
-				fmt.Fprintf(w, "data: %s\n\n", data)
+		for _, m := range p.sim.Chat(p.chatID()) {
+			current := version{patches: len(m.Earlier), reactions: len(m.Reactions)}
+			if previous, ok := sent[m.ID]; ok && previous == current {
+				continue
 			}
+			if err := p.sendUpdate(w, m); err != nil {
+				return
+			}
+			sent[m.ID] = current
 		}
-		if http.NewResponseController(w).Flush() != nil {
+		if err := http.NewResponseController(w).Flush(); err != nil {
 			return
 		}
 		select {
@@ -45,12 +50,19 @@ func (p *Page) events(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (p *Page) show(m larksim.Message) update {
-	var html strings.Builder
-	_ = p.message(m).Render(&html) // a Builder takes all
-	u := update{ID: m.ID, HTML: html.String()}
+func (p *Page) sendUpdate(w io.Writer, m larksim.Message) error {
+	html, err := p.drawMessage(m)
+	if err != nil {
+		return err
+	}
+	u := update{ID: m.ID, HTML: html}
 	if m.InThread() {
 		u.Root = m.Root
 	}
-	return u
+	data, err := json.Marshal(u)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "data: %s\n\n", data)
+	return err
 }

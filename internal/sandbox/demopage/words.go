@@ -2,11 +2,24 @@ package demopage
 
 // words are the page's own texts in one language.
 type words struct {
-	Language, Scripted, Live, Welcome          string
-	You, Working, Image                        string
-	Placeholder, Send, Attach                  string
-	Reply, InThread, Cancel                    string
-	Offline, Empty, TooBig, NoThread, NoAnswer string
+	Language    string
+	Scripted    string
+	Live        string
+	Welcome     string
+	You         string
+	Working     string
+	Image       string
+	Placeholder string
+	Send        string
+	Attach      string
+	Reply       string
+	InThread    string
+	Cancel      string
+	Offline     string
+	Empty       string
+	TooBig      string
+	NoThread    string
+	NoAnswer    string
 }
 
 var english = words{
