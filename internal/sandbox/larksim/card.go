@@ -1,13 +1,15 @@
 package larksim
 
 import (
+	"bytes"
+	"encoding/json"
 	"regexp"
-
-	"github.com/tidwall/gjson"
+	"slices"
 
 	"github.com/botmux/botmux/internal/chat"
 )
 
+// Lark's limits on a card.
 const (
 	maxElements         = 200
 	maxNesting          = 5
@@ -17,129 +19,214 @@ const (
 
 var elementID = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,19}$`)
 
+// cardJSON is a card of schema 2.0.
+type cardJSON struct {
+	Schema string `json:"schema"`
+	Config struct {
+		UpdateMulti any `json:"update_multi"` // true, false or absent, and Lark treats each differently
+	} `json:"config"`
+	Header cardHeader `json:"header"`
+	Body   struct {
+		Elements elementList `json:"elements"`
+	} `json:"body"`
+}
+
+func decodeCard(content string) cardJSON {
+	var card cardJSON
+	decode([]byte(content), &card)
+	return card
+}
+
+func (c cardJSON) canBePatched() bool { return c.Config.UpdateMulti == true }
+
+type cardHeader struct {
+	Title    elementList `json:"title"`
+	Subtitle elementList `json:"subtitle"`
+}
+
+// cardElement is any component of a card. Its Tag says which of the other fields apply.
+type cardElement struct {
+	Tag        string     `json:"tag"`
+	ID         *string    `json:"element_id"`
+	Name       string     `json:"name"`
+	Content    string     `json:"content"`
+	ImageKey   string     `json:"img_key"`
+	UserID     string     `json:"user_id"`
+	FormAction string     `json:"form_action_type"`
+	Behaviors  []behavior `json:"behaviors"`
+
+	Header      cardHeader  `json:"header"`
+	Text        elementList `json:"text"`
+	Label       elementList `json:"label"`
+	Placeholder elementList `json:"placeholder"`
+	Options     elementList `json:"options"`
+	Columns     elementList `json:"columns"`
+	Elements    elementList `json:"elements"`
+}
+
+// behavior is something that a button does when it is pressed.
+type behavior struct {
+	Type  string          `json:"type"`
+	Value json.RawMessage `json:"value"`
+}
+
+// elementList is an array of elements, or a single element.
+type elementList []cardElement
+
+func (l *elementList) UnmarshalJSON(data []byte) error {
+	var elements []cardElement
+	switch {
+	case bytes.HasPrefix(data, []byte("[")):
+		decode(data, &elements)
+	case string(data) != "null":
+		elements = make([]cardElement, 1)
+		decode(data, &elements[0])
+	}
+	*l = elements
+	return nil
+}
+
 // button is a Button with what its callback needs.
 type button struct {
-	Button
+	shown Button
 	name  string
-	value gjson.Result
+	value json.RawMessage
 	form  form // set if it submits one
 }
 
 // form maps the names of a form's controls to their tags.
 type form map[string]string
 
-// card checks a card of schema 2.0, the only one that botmux sends.
-func (in *inspection) card(card gjson.Result) {
-	if card.Get("schema").Str != "2.0" {
-		in.refuseCard(200621, "only schema 2.0 is simulated")
+// checkCard checks a card of schema 2.0, the only one that botmux sends.
+func (in *inspection) checkCard(card cardJSON) {
+	if card.Schema != "2.0" {
+		in.refuseCard(cardMalformed, "only schema 2.0 is simulated")
 	}
-	if card.Get("config.update_multi").Type == gjson.False {
-		in.refuseCard(300302, "update_multi is false")
+	if card.Config.UpdateMulti == false {
+		in.refuseCard(cardNotShared, "update_multi is false")
 	}
-	in.children(card.Get("header.title"), 0, nil)
-	in.children(card.Get("header.subtitle"), 0, nil)
-	in.children(card.Get("body.elements"), 0, nil)
+	in.checkElements(card.Header.Title, 0, nil)
+	in.checkElements(card.Header.Subtitle, 0, nil)
+	in.checkElements(card.Body.Elements, 0, nil)
 	if in.elements > maxElements {
-		in.refuseCard(11310, "element exceeds the limit")
+		in.refuseCard(cardOverLimit, "element exceeds the limit")
 	}
 	if in.tables > maxTablesPerCard {
-		in.refuseCard(11310, "card table number over limit")
+		in.refuseCard(cardOverLimit, "card table number over limit")
 	}
 }
 
-// children checks a list of elements, or a single one, inside depth containers.
-func (in *inspection) children(list gjson.Result, depth int, within form) {
+// checkElements checks elements that are inside depth containers. Outside a form, inForm is nil.
+func (in *inspection) checkElements(elements elementList, depth int, inForm form) {
 	if depth > maxNesting {
-		in.refuseCard(11310, "containers are nested too deep")
+		in.refuseCard(cardOverLimit, "containers are nested too deep")
 		return
 	}
-	for _, element := range list.Array() {
-		in.element(element, depth, within)
+	for _, e := range elements {
+		in.checkElement(e, depth, inForm)
 	}
 }
 
-func (in *inspection) element(e gjson.Result, depth int, within form) {
+func (in *inspection) checkElement(e cardElement, depth int, inForm form) {
 	in.elements++
-	if id := e.Get("element_id"); id.Exists() && (!elementID.MatchString(id.Str) || !in.claim("id "+id.Str)) {
-		in.refuseCard(300301, "element_id is invalid or used twice")
+	if e.ID != nil {
+		in.checkID(*e.ID)
 	}
-	tag := e.Get("tag").Str
-	if depth > 0 && (tag == "form" || tag == "table") {
-		in.refuseCard(200621, tag+" must be at the top level")
+	if depth > 0 && (e.Tag == "form" || e.Tag == "table") {
+		in.refuseCard(cardMalformed, e.Tag+" must be at the top level")
 	}
-	switch tag {
+	switch e.Tag {
 	case "plain_text":
-		in.lines = append(in.lines, e.Get("content").Str)
+		in.lines = append(in.lines, e.Content)
 	case "markdown", "lark_md":
-		in.markdown(e.Get("content").Str)
+		in.checkMarkdown(e.Content)
 	case "div":
-		in.children(e.Get("text"), depth, within)
+		in.checkElements(e.Text, depth, inForm)
 	case "hr":
 	case "img":
-		in.image(e.Get("img_key").Str)
+		in.checkImage(e.ImageKey)
 	case "person":
-		in.markdown("<person id=" + e.Get("user_id").Str + "></person>")
+		in.checkMarkdown("<person id=" + e.UserID + "></person>")
 	case "table":
 		in.tables++
 	case "column_set":
-		in.children(e.Get("columns"), depth, within)
+		in.checkElements(e.Columns, depth, inForm)
 	case "column", "collapsible_panel", "interactive_container":
-		in.children(e.Get("header.title"), depth, within)
-		in.children(e.Get("elements"), depth+1, within)
+		in.checkElements(e.Header.Title, depth, inForm)
+		in.checkElements(e.Elements, depth+1, inForm)
 	case "form":
-		in.form(e, depth)
+		in.checkForm(e, depth)
 	case "button", "input", "select_static", "multi_select_static":
-		in.control(e, within)
+		in.checkControl(e, inForm)
 	case "action", "note":
-		in.refuseCard(200861, "cards of schema V2 no longer support this capability; unsupported tag "+tag)
+		in.refuseCard(cardObsoleteTag, "cards of schema V2 no longer support this capability; unsupported tag "+e.Tag)
 	default:
-		in.refuseCard(200621, "not support tag: "+tag)
+		in.refuseCard(cardMalformed, "not support tag: "+e.Tag)
 	}
 }
 
-func (in *inspection) form(e gjson.Result, depth int) {
-	in.requireName(e)
-	before := len(in.buttons)
-	in.children(e.Get("elements"), depth+1, form{})
-	for _, b := range in.buttons[before:] {
-		if b.form != nil {
-			return
+func (in *inspection) checkForm(e cardElement, depth int) {
+	in.checkName(e.Name)
+	buttonsBefore := len(in.buttons)
+	in.checkElements(e.Elements, depth+1, form{})
+	submits := func(b button) bool { return b.form != nil }
+	if !slices.ContainsFunc(in.buttons[buttonsBefore:], submits) {
+		in.refuseCard(cardNoSubmitButton, "there is no submit button in the form container")
+	}
+}
+
+func (in *inspection) checkControl(e cardElement, inForm form) {
+	if inForm != nil {
+		in.checkName(e.Name)
+	} else if e.Tag == "multi_select_static" {
+		in.refuseCard(cardMalformed, e.Tag+" must be inside a form")
+	}
+	in.checkElements(e.Label, 0, nil)
+	in.elements += len(e.Text) + len(e.Placeholder) + len(e.Options)
+	switch {
+	case e.Tag == "button":
+		in.buttons = append(in.buttons, newButton(e, inForm))
+	case inForm != nil:
+		inForm[e.Name] = e.Tag
+	}
+}
+
+// buttonValue is what botmux puts on a button, to be sent back when it is pressed.
+type buttonValue struct {
+	Card   chat.CardID `json:"card"`
+	Choice chat.Choice `json:"choice"`
+}
+
+func newButton(e cardElement, inForm form) button {
+	b := button{name: e.Name}
+	for _, behavior := range e.Behaviors {
+		if behavior.Type == "callback" {
+			b.value = behavior.Value
+			break
 		}
 	}
-	in.refuseCard(300123, "there is no submit button in the form container")
+	var value buttonValue
+	decode(b.value, &value)
+	b.shown = Button{Card: value.Card, Choice: value.Choice}
+	if len(e.Text) > 0 {
+		b.shown.Label = e.Text[0].Content
+	}
+	if e.FormAction == "submit" {
+		b.form = inForm
+	}
+	return b
 }
 
-func (in *inspection) control(e gjson.Result, within form) {
-	tag, name := e.Get("tag").Str, e.Get("name").Str
-	if within != nil {
-		in.requireName(e)
-	} else if tag == "multi_select_static" {
-		in.refuseCard(200621, tag+" must be inside a form")
+func (in *inspection) checkID(id string) {
+	if !elementID.MatchString(id) || in.usedIDs[id] {
+		in.refuseCard(cardBadElementID, "element_id is invalid or used twice")
 	}
-	in.children(e.Get("label"), 0, nil)
-	in.elements += len(e.Get("text").Array()) + len(e.Get("placeholder").Array()) + len(e.Get("options").Array())
-	if tag != "button" {
-		if within != nil {
-			within[name] = tag
-		}
-		return
-	}
-	b := button{name: name, value: e.Get(`behaviors.#(type=="callback").value`)}
-	b.Button = Button{e.Get("text.content").Str, chat.CardID(b.value.Get("card").Str), chat.Choice(b.value.Get("choice").Str)}
-	if e.Get("form_action_type").Str == "submit" {
-		b.form = within
-	}
-	in.buttons = append(in.buttons, b)
+	in.usedIDs[id] = true
 }
 
-func (in *inspection) requireName(e gjson.Result) {
-	if name := e.Get("name").Str; name == "" || !in.claim("name "+name) {
-		in.refuseCard(200530, "a form and each of its controls need a name of their own")
+func (in *inspection) checkName(name string) {
+	if name == "" || in.usedNames[name] {
+		in.refuseCard(cardBadName, "a form and each of its controls need a name of their own")
 	}
-}
-
-func (in *inspection) claim(name string) bool {
-	free := !in.names[name]
-	in.names[name] = true
-	return free
+	in.usedNames[name] = true
 }

@@ -13,7 +13,7 @@ import (
 func (s *Sim) Push(id chat.MessageID) { s.update(func() { s.push(s.mustFind(id)) }) }
 
 func (s *Sim) push(m *stored) {
-	if !s.entitled(m) {
+	if !s.mayReceive(m) {
 		return
 	}
 	var fault PushFault
@@ -35,13 +35,13 @@ func (s *Sim) push(m *stored) {
 	}
 }
 
-// entitled reports whether the app's scopes let it hear of m.
-func (s *Sim) entitled(m *stored) bool {
+// mayReceive reports whether the app's scopes let it receive an event for m.
+func (s *Sim) mayReceive(m *stored) bool {
 	if s.chats[m.Chat].direct {
 		return s.granted(scopeDirect)
 	}
 	atBot := slices.ContainsFunc(m.mentions, func(p chat.Person) bool { return p.ID == BotID })
-	return s.granted(scopeGroup) || atBot && s.granted(scopeGroupAt)
+	return s.granted(scopeGroup) || (atBot && s.granted(scopeGroupAt))
 }
 
 // Acked reports whether the latest event about a message, its push or its recall, was acked.
@@ -67,7 +67,12 @@ func (s *Sim) Recall(id chat.MessageID) {
 	s.update(func() {
 		m := s.mustFind(id)
 		m.Recalled = true
-		event := object{"message_id": id, "chat_id": m.Chat, "recall_time": millis(time.Now()), "recall_type": "message_owner"}
+		event := object{
+			"message_id":  id,
+			"chat_id":     m.Chat,
+			"recall_time": millis(time.Now()),
+			"recall_type": "message_owner",
+		}
 		m.pushed = s.deliver("im.message.recalled_v1", event, s.opts.Ladder)
 	})
 }
@@ -76,22 +81,24 @@ func (s *Sim) Recall(id chat.MessageID) {
 func (s *Sim) Event(ctx context.Context, eventType string, event map[string]any) error {
 	var d *delivery
 	s.update(func() { d = s.deliver(eventType, event, nil) })
-	return s.await(ctx, d)
+	return s.awaitAck(ctx, d)
 }
 
 // ErrNotAcked means that an event which is never redelivered got no good ack in time.
 var ErrNotAcked = errors.New("the bot did not answer within 3 s")
 
-func (s *Sim) await(ctx context.Context, d *delivery) error {
-	var state deliveryState
-	err := s.Wait(ctx, func() bool {
+// awaitAck waits until d has been acked or given up.
+func (s *Sim) awaitAck(ctx context.Context, d *delivery) error {
+	state := func() deliveryState {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		state = d.state
-		return state != pending
-	})
-	if err == nil && state != acked {
+		return d.state
+	}
+	if err := s.Wait(ctx, func() bool { return state() != pending }); err != nil {
+		return err
+	}
+	if state() != acked {
 		return ErrNotAcked
 	}
-	return err
+	return nil
 }

@@ -137,8 +137,8 @@ func (s *Sim) DropConnections() {
 // They still take their share of the events.
 func (s *Sim) Mute() {
 	s.update(func() {
-		for _, k := range s.sockets {
-			k.muted = true
+		for _, sock := range s.sockets {
+			sock.muted = true
 		}
 	})
 }

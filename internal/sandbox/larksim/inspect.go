@@ -1,12 +1,13 @@
 package larksim
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"html"
 	"regexp"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -20,44 +21,70 @@ import (
 type inspection struct {
 	uploads map[string]File
 
-	refusal  answer // the first reason found
-	lines    []string
+	refusal  response // the first reason found to refuse the body
+	lines    []string // what a reader sees
 	notified []chat.UserID
 	files    []File
 	buttons  []button
 
-	elements, tables int
-	names            map[string]bool // element ids and control names in use
+	// These count what a card has used so far.
+	elements  int
+	tables    int
+	usedIDs   map[string]bool
+	usedNames map[string]bool
 }
 
-var (
-	markdownParser = goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
-	// Whether code keeps a tag inert is not published, so tags count everywhere.
-	peopleTag = regexp.MustCompile(`(?i)<(at|person)\s[^<>]*?\b(id|ids|user_id|open_id|email)\s*=\s*["']?([^"'\s<>]*)[^<>]*>(?:</(?:at|person)>)?`)
-)
+// messageContent is the content of a text, an image or a file message.
+type messageContent struct {
+	Text     string `json:"text"`
+	ImageKey string `json:"image_key"`
+	FileKey  string `json:"file_key"`
+}
+
+// richText is the content of a post in one locale.
+type richText struct {
+	Title string           `json:"title"`
+	Rows  [][]richTextNode `json:"content"`
+}
+
+type richTextNode struct {
+	Tag    string      `json:"tag"`
+	Text   string      `json:"text"`
+	Href   string      `json:"href"`
+	UserID chat.UserID `json:"user_id"`
+}
+
+var markdownParser = goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
+
+// peopleTag matches a tag that names people, and captures the tag's name, the attribute and its value.
+// Whether Lark ignores such a tag in code is not published, so it counts everywhere.
+var peopleTag = regexp.MustCompile(`(?i)<(at|person)\s[^<>]*?` +
+	`\b(id|ids|user_id|open_id|email)\s*=\s*["']?([^"'\s<>]*)` +
+	`[^<>]*>(?:</(?:at|person)>)?`)
 
 func (s *Sim) inspect(body chat.Body) *inspection {
-	in := &inspection{uploads: s.files, names: map[string]bool{}}
-	content := gjson.Parse(body.Content)
-	switch valid := gjson.Valid(body.Content) && content.IsObject(); {
+	in := &inspection{uploads: s.files, usedIDs: map[string]bool{}, usedNames: map[string]bool{}}
+	raw := []byte(body.Content)
+	valid := isJSONObject(raw)
+	var content messageContent
+	decode(raw, &content)
+	switch {
 	case body.Type == chat.BodyCard && !valid:
-		in.refuseCard(200621, "parse card json err")
+		in.refuseCard(cardMalformed, "parse card json err")
 	case body.Type == chat.BodyCard:
-		in.card(content)
+		in.checkCard(decodeCard(body.Content))
 	case !valid:
-		in.refuse(230001, "content is not a string in json format")
-	case body.Type == chat.BodyText && content.Get("text").Str != "":
-		in.lines = append(in.lines, in.people(content.Get("text").Str))
+		in.refuse(codeBadParameter, "content is not a string in json format")
+	case body.Type == chat.BodyText && content.Text != "":
+		in.lines = append(in.lines, in.readPeopleTags(content.Text))
 	case body.Type == "post":
-		in.post(content.Get("@values.0"))
-	case body.Type == chat.BodyImage || body.Type == chat.BodyFile:
-		file, ok := in.uploads[content.Get(string(body.Type)+"_key").Str]
-		if !ok || file.kind().body != body.Type {
-			in.refuse(230001, "the key is not one that this app uploaded")
-		}
-		in.files = append(in.files, file)
+		in.checkRichText(firstLocale(raw))
+	case body.Type == chat.BodyImage:
+		in.checkUpload(body.Type, content.ImageKey)
+	case body.Type == chat.BodyFile:
+		in.checkUpload(body.Type, content.FileKey)
 	default:
-		in.refuse(230001, "invalid msg_type or content")
+		in.refuse(codeBadParameter, "invalid msg_type or content")
 	}
 	return in
 }
@@ -69,97 +96,128 @@ func (in *inspection) refuse(code int, msg string) {
 }
 
 func (in *inspection) refuseCard(errCode int, msg string) {
-	in.refuse(230099, fmt.Sprintf("Failed to create card content, ext=ErrCode: %d; ErrMsg: %s;", errCode, msg))
+	in.refuse(codeBadCard, fmt.Sprintf("Failed to create card content, ext=ErrCode: %d; ErrMsg: %s;", errCode, msg))
 }
 
-// text leaves out zero-width spaces, which no reader sees.
+// text returns what a reader sees, and so leaves out zero-width spaces.
 func (in *inspection) text() string {
 	return strings.ReplaceAll(strings.Join(in.lines, "\n"), "\u200b", "")
 }
 
-func (in *inspection) post(post gjson.Result) {
-	if title := post.Get("title").Str; title != "" {
-		in.lines = append(in.lines, title)
+func (in *inspection) checkUpload(bodyType chat.BodyType, key string) {
+	file, ok := in.uploads[key]
+	if !ok || file.kind().body != bodyType {
+		in.refuse(codeBadParameter, "the key is not one that this app uploaded")
 	}
-	for _, row := range post.Get("content").Array() {
+	in.files = append(in.files, file)
+}
+
+// firstLocale returns the first rich text in a valid object such as {"zh_cn": {…}, "en_us": {…}}.
+func firstLocale(object []byte) richText {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	_, _ = decoder.Token() // the opening brace
+	_, _ = decoder.Token() // the name of the locale
+	var first richText
+	_ = decoder.Decode(&first) // An object without a locale gives an empty text.
+	return first
+}
+
+func (in *inspection) checkRichText(post richText) {
+	if post.Title != "" {
+		in.lines = append(in.lines, post.Title)
+	}
+	for _, row := range post.Rows {
 		var line strings.Builder
-		for _, node := range row.Array() {
-			switch tag := node.Get("tag").Str; {
-			case tag == "at":
-				in.notified = append(in.notified, chat.UserID(node.Get("user_id").Str))
-			case tag == "md":
-				line.WriteString(in.people(node.Get("text").Str))
-			case tag == "a" && !strings.HasPrefix(node.Get("href").Str, "http"):
-				in.refuse(230001, "invalid href")
+		for _, node := range row {
+			switch {
+			case node.Tag == "at":
+				in.notified = append(in.notified, node.UserID)
+			case node.Tag == "md":
+				line.WriteString(in.readPeopleTags(node.Text))
+			case node.Tag == "a" && !strings.HasPrefix(node.Href, "http"):
+				in.refuse(codeBadParameter, "invalid href")
 			default:
-				line.WriteString(node.Get("text").Str)
+				line.WriteString(node.Text)
 			}
 		}
 		in.lines = append(in.lines, line.String())
 	}
 }
 
-// people notes whom the tags in s notify, and shows each as @id.
-func (in *inspection) people(s string) string {
+// readPeopleTags notes whom the tags in s notify, and returns s with each tag shown as @id.
+func (in *inspection) readPeopleTags(s string) string {
 	return peopleTag.ReplaceAllStringFunc(s, func(tag string) string {
 		match := peopleTag.FindStringSubmatch(tag)
-		if strings.EqualFold(match[1], "at") {
-			for id := range strings.SplitSeq(match[3], ",") {
+		tagName, ids := match[1], match[3]
+		if strings.EqualFold(tagName, "at") {
+			for id := range strings.SplitSeq(ids, ",") {
 				in.notified = append(in.notified, chat.UserID(id))
 			}
 		}
-		return "@" + match[3]
+		return "@" + ids
 	})
 }
 
-// markdown checks a card's Markdown, and shows entities as characters outside code.
-func (in *inspection) markdown(source string) {
+// checkMarkdown checks a Markdown element of a card, and adds it to the lines that a reader sees.
+func (in *inspection) checkMarkdown(source string) {
 	for _, match := range peopleTag.FindAllStringSubmatch(source, -1) {
-		if id := match[3]; match[2] != "email" && id != "all" && !strings.HasPrefix(id, "ou_") {
-			in.refuseCard(100290, "there is an invalid user resource (at/person) in your card")
+		attribute, id := match[2], match[3]
+		namesSomeone := attribute == "email" || id == "all" || strings.HasPrefix(id, "ou_")
+		if !namesSomeone {
+			in.refuseCard(cardBadPerson, "there is an invalid user resource (at/person) in your card")
 		}
 	}
-	source = in.people(source)
+	source = in.readPeopleTags(source)
 
-	var shown strings.Builder
-	done, tables := 0, 0
-	verbatim := func(code text.Segment) {
-		if code.Start >= done {
-			shown.WriteString(html.UnescapeString(source[done:code.Start]) + source[code.Start:code.Stop])
-			done = code.Stop
+	tables := 0
+	var code []text.Segment
+	document := markdownParser.Parse(text.NewReader([]byte(source)))
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
 		}
-	}
-	var walk func(ast.Node)
-	walk = func(node ast.Node) {
 		switch node := node.(type) {
 		case *extast.Table:
 			tables++
 		case *ast.Image:
-			in.image(string(node.Destination))
+			in.checkImage(string(node.Destination))
 		case *ast.FencedCodeBlock, *ast.CodeBlock:
 			for i := range node.Lines().Len() {
-				verbatim(node.Lines().At(i))
+				code = append(code, node.Lines().At(i))
 			}
 		case *ast.Text:
 			if node.Parent().Kind() == ast.KindCodeSpan {
-				verbatim(node.Segment)
+				code = append(code, node.Segment)
 			}
 		}
-		for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-			walk(child)
-		}
-	}
-	walk(markdownParser.Parse(text.NewReader([]byte(source))))
-	in.lines = append(in.lines, shown.String()+html.UnescapeString(source[done:]))
+		return ast.WalkContinue, nil
+	})
+	in.lines = append(in.lines, unescapeOutsideCode(source, code))
 
 	in.tables += tables
 	if tables > maxTablesPerElement {
-		in.refuseCard(11310, "card table number over limit")
+		in.refuseCard(cardOverLimit, "card table number over limit")
 	}
 }
 
-func (in *inspection) image(key string) {
+// unescapeOutsideCode shows entities as characters, except in the given stretches of code.
+func unescapeOutsideCode(source string, code []text.Segment) string {
+	var shown strings.Builder
+	done := 0
+	for _, segment := range code {
+		if segment.Start < done {
+			continue
+		}
+		shown.WriteString(html.UnescapeString(source[done:segment.Start]))
+		shown.WriteString(source[segment.Start:segment.Stop])
+		done = segment.Stop
+	}
+	shown.WriteString(html.UnescapeString(source[done:]))
+	return shown.String()
+}
+
+func (in *inspection) checkImage(key string) {
 	if !in.uploads[key].Image {
-		in.refuseCard(200570, "card contains invalid image keys")
+		in.refuseCard(cardBadImage, "card contains invalid image keys")
 	}
 }

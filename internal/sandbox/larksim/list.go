@@ -9,39 +9,52 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-const maxPage = 50
+const (
+	defaultPageSize = "20"
+	maxPageSize     = 50
+)
 
 func (r request) wantsOriginalCards() bool {
 	return r.query("card_msg_content_type") == "user_card_content"
 }
 
 // get returns a message and, level by level, all that it forwards.
-func (s *Sim) get(r request) answer {
+func (s *Sim) get(r request) response {
 	m := s.messages[r.messageID()]
 	if m == nil {
-		return refuse(230110, "Action unavailable as the message has been deleted.")
+		return refuse(codeDeleted, "Action unavailable as the message has been deleted.")
 	}
 	items := []object{m.item(r.wantsOriginalCards())}
-	for queue := []*stored{m}; len(queue) > 0 && !m.Recalled; queue = queue[1:] {
-		for _, child := range queue[0].forwarded {
+	if m.Recalled {
+		return success(object{"items": items})
+	}
+	queue := []*stored{m}
+	for len(queue) > 0 {
+		parent := queue[0]
+		queue = queue[1:]
+		for _, child := range parent.forwarded {
 			item := child.item(r.wantsOriginalCards())
-			item["upper_message_id"] = queue[0].ID
-			items, queue = append(items, item), append(queue, child)
+			item["upper_message_id"] = parent.ID
+			items = append(items, item)
+			queue = append(queue, child)
 		}
 	}
 	return success(object{"items": items})
 }
 
-func (s *Sim) list(r request) answer {
+// list returns a page of the messages in a chat or in a thread.
+func (s *Sim) list(r request) response {
 	var messages []*stored
-	var in *room
-	switch id := r.query("container_id"); r.query("container_id_type") {
+	var listedChat *room
+	id := r.query("container_id")
+	switch r.query("container_id_type") {
 	case "chat":
-		if in = s.chats[chat.ChatID(id)]; in == nil {
-			return refuse(230002, "Bot/User can NOT be out of the chat.")
+		listedChat = s.chats[chat.ChatID(id)]
+		if listedChat == nil {
+			return refuse(codeNotInChat, "Bot/User can NOT be out of the chat.")
 		}
 		// Times are in seconds, and work for chats only.
-		messages = in.top
+		messages = listedChat.topLevel
 		if end, err := strconv.ParseInt(r.query("end_time"), 10, 64); err == nil {
 			messages = messages[:firstFrom(messages, end+1)]
 		}
@@ -49,36 +62,42 @@ func (s *Sim) list(r request) answer {
 			messages = messages[firstFrom(messages, start):]
 		}
 	case "thread":
-		if messages = s.threads[chat.ThreadID(id)]; messages == nil {
-			return refuse(230019, "The thread does NOT exist.")
+		messages = s.threads[chat.ThreadID(id)]
+		if messages == nil {
+			return refuse(codeNoThread, "The thread does NOT exist.")
 		}
-		in = s.chats[messages[0].Chat]
+		listedChat = s.chats[messages[0].Chat]
 	default:
-		return refuse(230001, "invalid container_id_type")
+		return refuse(codeBadParameter, "invalid container_id_type")
 	}
-	if !in.direct && !s.granted(scopeGroup) {
-		return refuse(230027, "Lack of necessary permissions, ext=need scope: "+scopeGroup)
+	if !listedChat.direct && !s.granted(scopeGroup) {
+		return refuse(codeNotPermitted, "Lack of necessary permissions, ext=need scope: "+scopeGroup)
 	}
 	return s.page(messages, r)
 }
 
+// firstFrom returns the index of the first message that was created in the given second or later.
 func firstFrom(messages []*stored, second int64) int {
 	return sort.Search(len(messages), func(i int) bool { return messages[i].Created.Unix() >= second })
 }
 
-// page cuts one page. Its token is the first message of the next, so that new messages shift nothing.
-func (s *Sim) page(messages []*stored, r request) answer {
-	size, err := strconv.Atoi(cmp.Or(r.query("page_size"), "20"))
-	if err != nil || size < 1 || size > maxPage {
-		return refuse(99992402, "field validation failed: page_size")
+// page returns one page of messages. A page token is the id of the page's first message,
+// so messages that arrive in between do not shift the pages.
+func (s *Sim) page(messages []*stored, r request) response {
+	size, err := strconv.Atoi(cmp.Or(r.query("page_size"), defaultPageSize))
+	if err != nil || size < 1 || size > maxPageSize {
+		return refuse(codeBadField, "field validation failed: page_size")
 	}
-	i, step := 0, 1
+	i := 0
+	step := 1
 	if r.query("sort_type") == "ByCreateTimeDesc" {
-		i, step = len(messages)-1, -1
+		i = len(messages) - 1
+		step = -1
 	}
 	if token := r.query("page_token"); token != "" {
-		if i = slices.Index(messages, s.messages[chat.MessageID(token)]); i < 0 {
-			return refuse(230001, "invalid page_token")
+		i = slices.Index(messages, s.messages[chat.MessageID(token)])
+		if i < 0 {
+			return refuse(codeBadParameter, "invalid page_token")
 		}
 	}
 	items := []object{}

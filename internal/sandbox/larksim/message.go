@@ -29,7 +29,7 @@ type Message struct {
 	// Text is what a reader sees, button labels aside: a line per element, Markdown as its source.
 	Text     string
 	Buttons  []Button
-	Notified []chat.UserID // whom it rang by a mention, in any version; "all" for everyone
+	Notified []chat.UserID // whom it notified by a mention, in any version; "all" for everyone
 	Files    []File
 	UUID     string
 
@@ -66,21 +66,21 @@ type Reaction struct {
 // they are replaced or appended to, never changed in place.
 type stored struct {
 	Message
-	born      time.Time // by the clock that Advance moves
+	storedAt  time.Time // by the clock that Advance moves
 	mentions  []chat.Person
 	replies   []*stored
 	forwarded []*stored
-	twin      *stored // pairs a thread reply with its copy in the chat
-	topic     bool    // every reply to it is in its thread
-	pushed    *delivery
+	twin      *stored   // pairs a thread reply with its copy in the chat
+	topic     bool      // every reply to it is in its thread
+	pushed    *delivery // the latest event about it
 }
 
 // room is a chat.
 type room struct {
-	direct bool
-	all    []*stored
-	top    []*stored // what listing the chat gives: no replies in threads
-	last   time.Time
+	direct    bool
+	all       []*stored
+	topLevel  []*stored // what listing the chat gives: no replies in threads
+	lastStamp time.Time // the latest Created that the simulator chose
 }
 
 // DirectChat names the direct chat of a person and the bot.
@@ -89,10 +89,13 @@ func DirectChat(user chat.UserID) chat.ChatID { return chat.ChatID("oc_direct_" 
 // place gives m its position below parent, opening a thread if asked to.
 // A reply to a message inside a thread stays there either way.
 func (s *Sim) place(m, parent *stored, inThread bool) {
-	m.Chat, m.ReplyTo, m.Root = parent.Chat, parent.ID, parent.ID
+	m.Chat = parent.Chat
+	m.ReplyTo = parent.ID
+	m.Root = parent.ID
 	switch {
 	case parent.InThread():
-		m.Root, m.Thread = parent.Root, parent.Thread
+		m.Root = parent.Root
+		m.Thread = parent.Thread
 	case inThread || parent.topic:
 		if parent.Thread == "" {
 			s.openThread(parent)
@@ -105,18 +108,21 @@ func (s *Sim) place(m, parent *stored, inThread bool) {
 
 // openThread makes m the root of a thread, and no longer a quotation.
 func (s *Sim) openThread(m *stored) {
-	m.Thread, m.Root = chat.ThreadID(s.newID("omt")), ""
+	m.Thread = chat.ThreadID(s.newID("omt"))
+	m.Root = ""
 	s.threads[m.Thread] = []*stored{m}
 }
 
 // add stores m, whose chat must exist.
 func (s *Sim) add(m *stored) {
 	room := s.chats[m.Chat]
-	m.ID, m.Arrived, m.born = chat.MessageID(s.newID("om")), time.Now(), s.now()
+	m.ID = chat.MessageID(s.newID("om"))
+	m.Arrived = time.Now()
+	m.storedAt = s.now()
 	if m.Created.IsZero() {
 		// No two messages of a chat share a stamp, so that their order is defined.
-		room.last = time.UnixMilli(max(m.Arrived.UnixMilli(), room.last.UnixMilli()+1))
-		m.Created = room.last
+		room.lastStamp = time.UnixMilli(max(m.Arrived.UnixMilli(), room.lastStamp.UnixMilli()+1))
+		m.Created = room.lastStamp
 	}
 	m.Created = time.UnixMilli(m.Created.UnixMilli())
 	s.messages[m.ID] = m
@@ -124,7 +130,7 @@ func (s *Sim) add(m *stored) {
 	if m.InThread() {
 		s.threads[m.Thread] = insertByTime(s.threads[m.Thread], m)
 	} else {
-		room.top = insertByTime(room.top, m)
+		room.topLevel = insertByTime(room.topLevel, m)
 	}
 	if m.Sender == BotID {
 		s.posts = append(s.posts, m)
@@ -135,7 +141,8 @@ func (s *Sim) add(m *stored) {
 }
 
 func insertByTime(list []*stored, m *stored) []*stored {
-	return slices.Insert(list, sort.Search(len(list), func(i int) bool { return list[i].Created.After(m.Created) }), m)
+	firstLater := sort.Search(len(list), func(i int) bool { return list[i].Created.After(m.Created) })
+	return slices.Insert(list, firstLater, m)
 }
 
 // Message returns one message, or the zero Message if there is none.
@@ -160,16 +167,18 @@ func (s *Sim) PostsAfter(n int) []Message {
 
 // WaitPost waits until one of the bot's posts matches, perhaps by a patch, and returns the oldest.
 func (s *Sim) WaitPost(ctx context.Context, match func(Message) bool) (Message, error) {
-	var found Message
-	err := s.Wait(ctx, func() bool {
+	for {
+		changed := s.Changed()
 		posts := s.Posts()
-		i := slices.IndexFunc(posts, match)
-		if i >= 0 {
-			found = posts[i]
+		if i := slices.IndexFunc(posts, match); i >= 0 {
+			return posts[i], nil
 		}
-		return i >= 0
-	})
-	return found, err
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return Message{}, ctx.Err()
+		}
+	}
 }
 
 // Replies returns the bot's posts that answer the given message.

@@ -57,12 +57,14 @@ func (s *Sim) Say(say Say) chat.MessageID {
 			}
 		}
 		s.add(m)
-		if m.topic = say.Topic; m.topic {
+		if say.Topic {
+			m.topic = true
 			s.openThread(m)
 		}
 		if say.AlsoToChat {
 			m.twin = s.compose(say)
-			m.twin.Chat, m.twin.twin = m.Chat, m
+			m.twin.Chat = m.Chat
+			m.twin.twin = m
 			s.add(m.twin)
 		}
 		if !say.Unpushed {
@@ -85,8 +87,10 @@ func (s *Sim) mustFind(id chat.MessageID) *stored {
 
 // compose gives a message the form that Lark's clients give it.
 func (s *Sim) compose(say Say) *stored {
-	m := &stored{mentions: slices.Clone(say.Mentions)}
-	m.Sender, m.Created, m.Text, m.Files = say.From, say.Created, say.Text, slices.Clone(say.Files)
+	m := &stored{
+		Message:  Message{Sender: say.From, Created: say.Created, Text: say.Text, Files: slices.Clone(say.Files)},
+		mentions: slices.Clone(say.Mentions),
+	}
 	for i, file := range m.Files {
 		m.Files[i].Key = cmp.Or(file.Key, s.newID(file.kind().prefix))
 	}
@@ -102,7 +106,7 @@ func (s *Sim) compose(say Say) *stored {
 			child.Created = time.Now()
 		}
 		m.forwarded = append(m.forwarded, child)
-		m.Files = append(m.Files, child.Files...) // served under the bundle's id
+		m.Files = append(m.Files, child.Files...) // Lark serves them under the bundle's id.
 	}
 	switch {
 	case say.Body.Type != "":
@@ -115,14 +119,15 @@ func (s *Sim) compose(say Say) *stored {
 		file := m.Files[0]
 		m.Body = chat.Body{Type: file.kind().body, Content: encode(file.reference())}
 	default:
-		m.Body = captioned(text, m.Files)
+		m.Body = postWithFiles(text, m.Files)
 	}
 	return m
 }
 
 var mentionKeys = regexp.MustCompile(`@_user_\d+`)
 
-func captioned(text string, files []File) chat.Body {
+// postWithFiles returns the rich text that a client makes of a text with files, or of several files.
+func postWithFiles(text string, files []File) chat.Body {
 	var lines [][]object
 	for line := range strings.SplitSeq(text, "\n") {
 		var nodes []object

@@ -10,47 +10,45 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/botmux/botmux/internal/chat"
 )
 
 // request is a REST request whose body has been read.
 type request struct {
-	*http.Request
+	http *http.Request
 	body []byte
 }
 
-func (r request) field(path string) string  { return gjson.GetBytes(r.body, path).Str }
-func (r request) query(name string) string  { return r.URL.Query().Get(name) }
-func (r request) messageID() chat.MessageID { return chat.MessageID(r.PathValue("id")) }
+func (r request) query(name string) string  { return r.http.URL.Query().Get(name) }
+func (r request) messageID() chat.MessageID { return chat.MessageID(r.http.PathValue("id")) }
 
-// answer is a REST response: a file, or else JSON.
-type answer struct {
+// response is the answer to a REST request: a file, or else JSON.
+type response struct {
 	status int // 200 if zero
 	code   int
 	msg    string
 	wait   time.Duration
-	fields object // beside code and msg
+	fields object // the JSON fields beside code and msg
 	file   *File
 }
 
-func success(data object) answer { return answer{msg: "success", fields: object{"data": data}} }
+func success(data object) response { return response{msg: "success", fields: object{"data": data}} }
 
-func refuse(code int, msg string) answer {
-	return answer{status: http.StatusBadRequest, code: code, msg: msg}
+func refuse(code int, msg string) response {
+	return response{status: http.StatusBadRequest, code: code, msg: msg}
 }
 
-func (a answer) refused() bool { return a.code != 0 }
+func (resp response) refused() bool { return resp.code != 0 }
 
+// routes serves the open endpoints to anyone, and the guarded ones only with a token and a scope.
 func (s *Sim) routes() http.Handler {
 	mux := http.NewServeMux()
-	open := func(pattern string, api API, handle func(request) answer) {
+	open := func(pattern string, api API, handle func(request) response) {
 		mux.Handle(pattern, s.endpoint(api, handle))
 	}
-	guarded := func(pattern string, api API, scope string, handle func(request) answer) {
-		open(pattern, api, func(r request) answer {
-			if refusal := s.admit(r, api, scope); refusal.refused() {
+	guarded := func(pattern string, api API, scope string, handle func(request) response) {
+		open(pattern, api, func(r request) response {
+			if refusal := s.authorize(r, api, scope); refusal.refused() {
 				return refusal
 			}
 			return handle(r)
@@ -76,42 +74,52 @@ func (s *Sim) routes() http.Handler {
 }
 
 // endpoint logs a call, applies its fault, and runs handle under the lock.
-func (s *Sim) endpoint(api API, handle func(request) answer) http.HandlerFunc {
+func (s *Sim) endpoint(api API, handle func(request) response) http.HandlerFunc {
 	return func(w http.ResponseWriter, raw *http.Request) {
 		body, err := io.ReadAll(raw.Body)
 		if err != nil {
-			return // the caller died before it had said everything
+			return // The caller went away in the middle of its request.
 		}
-		r := request{raw, body}
-		index, fault := s.arrive(api, r)
+		r := request{http: raw, body: body}
+		index, fault := s.recordCall(api, r)
 		s.hold(fault.Before)
-		var a answer
+		var resp response
 		s.update(func() {
 			if fault.Status != 0 || fault.Code != 0 {
-				a = answer{status: cmp.Or(fault.Status, http.StatusBadRequest), code: fault.Code, msg: "injected fault", wait: fault.Wait}
+				resp = fault.refusal()
 			} else {
-				a = handle(r)
+				resp = handle(r)
 			}
-			a.status = cmp.Or(a.status, http.StatusOK)
+			resp.status = cmp.Or(resp.status, http.StatusOK)
 			call := &s.calls[index]
-			call.Done, call.Status, call.Code = true, a.status, a.code
+			call.Done = true
+			call.Status = resp.status
+			call.Code = resp.code
 		})
 		s.hold(fault.After)
 		if fault.Lose {
 			panic(http.ErrAbortHandler)
 		}
-		a.write(w)
+		resp.write(w)
 	}
 }
 
-func (s *Sim) arrive(api API, r request) (index int, fault Fault) {
+func (f Fault) refusal() response {
+	return response{status: cmp.Or(f.Status, http.StatusBadRequest), code: f.Code, msg: "injected fault", wait: f.Wait}
+}
+
+// recordCall adds a call to s.calls, and returns its index there and the fault that it is to meet.
+func (s *Sim) recordCall(api API, r request) (index int, fault Fault) {
 	call := Call{API: api, At: time.Now(), Message: r.messageID()}
 	if api == APISend || api == APIPatch {
-		call.Body, call.UUID = r.content(), r.field("uuid")
+		message := r.message()
+		call.Body = message.body()
+		call.UUID = message.UUID
 	}
 	var decide func(Call) Fault
 	s.update(func() {
-		index, s.calls = len(s.calls), append(s.calls, call)
+		index = len(s.calls)
+		s.calls = append(s.calls, call)
 		s.counts[api]++
 		if s.down {
 			fault.Status = http.StatusServiceUnavailable
@@ -125,6 +133,7 @@ func (s *Sim) arrive(api API, r request) (index int, fault Fault) {
 	return index, fault
 }
 
+// hold waits until the channel is closed, if there is one, or until the Sim is.
 func (s *Sim) hold(until <-chan struct{}) {
 	if until != nil {
 		select {
@@ -134,50 +143,62 @@ func (s *Sim) hold(until <-chan struct{}) {
 	}
 }
 
-func (a answer) write(w http.ResponseWriter) {
-	if a.wait > 0 {
-		w.Header().Set("x-ogw-ratelimit-reset", strconv.Itoa(int(math.Ceil(a.wait.Seconds()))))
+func (resp response) write(w http.ResponseWriter) {
+	if resp.wait > 0 {
+		w.Header().Set("x-ogw-ratelimit-reset", strconv.Itoa(int(math.Ceil(resp.wait.Seconds()))))
 	}
 	switch {
-	case a.file != nil:
+	case resp.file != nil:
 		w.Header().Set("Content-Type", "application/octet-stream")
-		_, _ = w.Write(a.file.Data) // the caller may stop reading
-	case a.status != http.StatusOK && a.code == 0:
-		http.Error(w, http.StatusText(a.status), a.status)
+		_, _ = w.Write(resp.file.Data) // The caller may stop reading.
+	case resp.status != http.StatusOK && resp.code == 0:
+		http.Error(w, http.StatusText(resp.status), resp.status)
 	default:
-		body := object{"code": a.code, "msg": a.msg}
-		maps.Copy(body, a.fields)
+		body := object{"code": resp.code, "msg": resp.msg}
+		maps.Copy(body, resp.fields)
 		w.Header().Set("Content-Type", "application/json; charset=utf-8")
-		w.WriteHeader(a.status)
+		w.WriteHeader(resp.status)
 		_, _ = io.WriteString(w, encode(body))
 	}
 }
 
-// admit checks the token, the scope and the API's rate limits.
-func (s *Sim) admit(r request, api API, scope string) answer {
-	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+// Lark's limits on the calls of one app to one API.
+const (
+	apiCallsPerSecond = 50
+	apiCallsPerMinute = 1000
+)
+
+// authorize checks the token, the scope and the API's rate limits. It returns a refusal if one of them fails.
+func (s *Sim) authorize(r request, api API, scope string) response {
+	token := strings.TrimPrefix(r.http.Header.Get("Authorization"), "Bearer ")
 	if !s.tokens[token].After(s.now()) {
-		return refuse(99991663, "Invalid access token for authorization.")
+		return refuse(codeBadToken, "Invalid access token for authorization.")
 	}
 	if !s.granted(scope) {
-		return refuse(99991672, "Access denied. One of the following scopes is required: ["+scope+"].")
+		return refuse(codeScopeMissing, "Access denied. One of the following scopes is required: ["+scope+"].")
 	}
-	wait := s.throttle("second "+string(api), 50, time.Second)
+	wait := s.throttle("second "+string(api), apiCallsPerSecond, time.Second)
 	if wait == 0 {
-		wait = s.throttle("minute "+string(api), 1000, time.Minute)
+		wait = s.throttle("minute "+string(api), apiCallsPerMinute, time.Minute)
 	}
 	if wait > 0 {
-		return answer{status: http.StatusTooManyRequests, code: 99991400, msg: "request trigger frequency limit", wait: wait}
+		return response{
+			status: http.StatusTooManyRequests,
+			code:   codeAppRateLimit,
+			msg:    "request trigger frequency limit",
+			wait:   wait,
+		}
 	}
-	return answer{}
+	return response{}
 }
 
-// throttle counts a call against a limit, or returns how long it is too early.
+// throttle counts a call against a limit and returns 0. If the limit is reached, it returns how long to wait instead.
 func (s *Sim) throttle(key string, limit int, per time.Duration) time.Duration {
 	if s.opts.NoRateLimits {
 		return 0
 	}
-	recent, now := s.rates[key], s.now()
+	recent := s.rates[key]
+	now := s.now()
 	if len(recent) == limit {
 		if wait := recent[0].Add(per).Sub(now); wait > 0 {
 			return wait

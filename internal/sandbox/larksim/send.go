@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -20,128 +18,168 @@ const (
 	perChatRate    = 5 // sends to a chat, and patches of a card, in a second
 )
 
+// sensitive matches what the audit refuses: an e-mail address or a Chinese mobile number.
 var sensitive = regexp.MustCompile(`[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}|\b1[3-9]\d{9}\b`)
 
-// sentOnce is the use of a uuid.
-type sentOnce struct {
+// uuidUse records the message that was sent under a uuid, and when.
+type uuidUse struct {
 	message *stored
 	at      time.Time
 }
 
-// content is the body of a send or a patch.
-func (r request) content() chat.Body {
-	return chat.Body{Type: cmp.Or(chat.BodyType(r.field("msg_type")), chat.BodyCard), Content: r.field("content")}
+// messageRequest is the body of a send, a reply or a patch.
+type messageRequest struct {
+	ReceiveID string        `json:"receive_id"`
+	Type      chat.BodyType `json:"msg_type"`
+	Content   string        `json:"content"`
+	InThread  bool          `json:"reply_in_thread"`
+	UUID      string        `json:"uuid"`
 }
 
-func (s *Sim) send(r request) answer {
-	uuid := r.field("uuid")
+func (r request) message() messageRequest {
+	var message messageRequest
+	decode(r.body, &message)
+	return message
+}
+
+// body returns what is to be shown. A patch names no type, since it is always a card.
+func (m messageRequest) body() chat.Body {
+	return chat.Body{Type: cmp.Or(m.Type, chat.BodyCard), Content: m.Content}
+}
+
+func (s *Sim) send(r request) response {
+	sent := r.message()
+	uuid := sent.UUID
 	if first, ok := s.uuids[uuid]; ok && s.now().Sub(first.at) < uuidWindow {
 		return success(first.message.item(false))
 	}
-	m := &stored{Message: Message{Sender: BotID, UUID: uuid, Chat: chat.ChatID(r.field("receive_id"))}}
+	m := &stored{Message: Message{Sender: BotID, UUID: uuid, Chat: chat.ChatID(sent.ReceiveID)}}
 	parent := s.messages[r.messageID()]
 	switch {
-	case len(uuid) > maxUUID || r.field("msg_type") == "":
-		return refuse(230001, "Your request contains an invalid request parameter.")
+	case len(uuid) > maxUUID || sent.Type == "":
+		return refuse(codeBadParameter, "Your request contains an invalid request parameter.")
 	case parent != nil && parent.Recalled:
-		return refuse(230011, "The message was withdrawn.")
+		return refuse(codeRecalled, "The message was withdrawn.")
 	case parent != nil:
 		m.Chat = parent.Chat
 	case r.messageID() != "":
-		return refuse(230110, "Action unavailable as the message has been deleted.")
+		return refuse(codeDeleted, "Action unavailable as the message has been deleted.")
 	case r.query("receive_id_type") == "open_id":
 		m.Chat = DirectChat(chat.UserID(m.Chat))
 		s.chats[m.Chat] = cmp.Or(s.chats[m.Chat], &room{direct: true})
 	case r.query("receive_id_type") != "chat_id":
-		return refuse(230001, "Your request contains an invalid request parameter.")
+		return refuse(codeBadParameter, "Your request contains an invalid request parameter.")
 	case s.chats[m.Chat] == nil:
-		return refuse(230002, "Bot/User can NOT be out of the chat.")
+		return refuse(codeNotInChat, "Bot/User can NOT be out of the chat.")
 	}
-	if refusal := s.fill(m, r, string(m.Chat)); refusal.refused() {
+	refusal := s.setContent(m, r, string(m.Chat))
+	if refusal.refused() {
 		return refusal
 	}
 	if parent != nil {
-		s.place(m, parent, gjson.GetBytes(r.body, "reply_in_thread").Bool())
+		s.place(m, parent, sent.InThread)
 	}
 	s.add(m)
 	if uuid != "" {
-		s.uuids[uuid] = sentOnce{m, s.now()}
+		s.uuids[uuid] = uuidUse{message: m, at: s.now()}
 	}
 	return success(m.item(false))
 }
 
-func (s *Sim) patch(r request) answer {
+func (s *Sim) patch(r request) response {
 	m := s.messages[r.messageID()]
 	switch {
 	case m == nil:
-		return refuse(230110, "Action unavailable as the message has been deleted.")
+		return refuse(codeDeleted, "Action unavailable as the message has been deleted.")
 	case m.Recalled:
-		return refuse(230011, "The message was withdrawn.")
+		return refuse(codeRecalled, "The message was withdrawn.")
 	case m.Sender != BotID || m.Body.Type != chat.BodyCard:
-		return refuse(230001, "This message is NOT a card of this app.")
-	case !gjson.Get(m.Body.Content, "config.update_multi").Bool() || !gjson.Get(r.field("content"), "config.update_multi").Bool():
-		return refuse(230001, "Only a card with update_multi can be updated.")
-	case s.now().Sub(m.born) > patchWindow:
-		return refuse(230031, "Message can only be modified within 14 days of being sent.")
+		return refuse(codeBadParameter, "This message is NOT a card of this app.")
+	case !decodeCard(m.Body.Content).canBePatched(), !decodeCard(r.message().Content).canBePatched():
+		return refuse(codeBadParameter, "Only a card with update_multi can be updated.")
+	case s.now().Sub(m.storedAt) > patchWindow:
+		return refuse(codeTooOldToPatch, "Message can only be modified within 14 days of being sent.")
 	}
 	before := m.Body
-	if refusal := s.fill(m, r, string(m.ID)); refusal.refused() {
+	refusal := s.setContent(m, r, string(m.ID))
+	if refusal.refused() {
 		return refusal
 	}
 	m.Earlier = append(m.Earlier, before)
 	return success(object{})
 }
 
-// fill gives m the request's content, unless Lark would refuse it.
-func (s *Sim) fill(m *stored, r request, rateKey string) answer {
-	body, limit := r.content(), maxCardRequest
+// setContent gives m the request's content, unless Lark would refuse it.
+// The request counts against the rate limit that rateKey names.
+func (s *Sim) setContent(m *stored, r request, rateKey string) response {
+	body := r.message().body()
+	limit := maxCardRequest
 	if body.Type == chat.BodyText {
 		limit = maxTextRequest
 	}
 	if len(r.body) > limit {
-		return refuse(230025, "The length of the message content reaches its limit.")
+		return refuse(codeTooLong, "The length of the message content reaches its limit.")
 	}
 	seen := s.inspect(body)
 	switch {
 	case seen.refusal.refused():
 		return seen.refusal
 	case s.opts.Audit && sensitive.MatchString(seen.text()):
-		return refuse(230028, "The messages do NOT pass the audit, ext=contain sensitive data")
-	case s.throttle(rateKey, perChatRate, time.Second) > 0:
-		return refuse(230020, "This operation triggers the frequency limit.")
+		return refuse(codeAudit, "The messages do NOT pass the audit, ext=contain sensitive data")
 	}
-	m.Body, m.Text, m.Files, m.Buttons = body, seen.text(), seen.files, nil
+	wait := s.throttle(rateKey, perChatRate, time.Second)
+	if wait > 0 {
+		return refuse(codeChatRateLimit, "This operation triggers the frequency limit.")
+	}
+
+	m.Body = body
+	m.Text = seen.text()
+	m.Files = seen.files
+	m.Buttons = nil
 	m.Notified = append(m.Notified, seen.notified...)
 	for _, button := range seen.buttons {
-		m.Buttons = append(m.Buttons, button.Button)
+		m.Buttons = append(m.Buttons, button.shown)
 	}
-	return answer{}
+	return response{}
 }
 
-func (s *Sim) react(r request) answer {
-	m, emoji := s.messages[r.messageID()], r.field("reaction_type.emoji_type")
+var knownEmoji = []string{"OnIt", "Typing", "DONE", "OK", "THUMBSUP"}
+
+type reactionRequest struct {
+	Reaction struct {
+		Emoji string `json:"emoji_type"`
+	} `json:"reaction_type"`
+}
+
+func (s *Sim) react(r request) response {
+	var body reactionRequest
+	decode(r.body, &body)
+	emoji := body.Reaction.Emoji
+	m := s.messages[r.messageID()]
 	switch {
 	case m == nil || m.Recalled:
-		return refuse(231003, "The message is not found, maybe not exist or deleted.")
-	case !slices.Contains([]string{"OnIt", "Typing", "DONE", "OK", "THUMBSUP"}, emoji):
-		return refuse(231001, "reaction type is invalid.")
+		return refuse(codeNothingToReact, "The message is not found, maybe not exist or deleted.")
+	case !slices.Contains(knownEmoji, emoji):
+		return refuse(codeBadEmoji, "reaction type is invalid.")
 	}
 	i := slices.IndexFunc(m.Reactions, func(have Reaction) bool { return have.Emoji == emoji })
-	if i < 0 { // the same emoji shows once
-		i, m.Reactions = len(m.Reactions), append(m.Reactions, Reaction{chat.ReactionID(s.newID("reaction")), emoji})
+	if i < 0 { // Adding the same emoji again returns the existing reaction.
+		i = len(m.Reactions)
+		m.Reactions = append(m.Reactions, Reaction{ID: chat.ReactionID(s.newID("reaction")), Emoji: emoji})
 		m.Reacted++
 	}
 	return success(object{"reaction_id": m.Reactions[i].ID, "reaction_type": object{"emoji_type": emoji}})
 }
 
-func (s *Sim) unreact(r request) answer {
+func (s *Sim) unreact(r request) response {
 	m := s.messages[r.messageID()]
 	if m == nil || m.Recalled {
-		return refuse(231003, "The message is not found, maybe not exist or deleted.")
+		return refuse(codeNothingToReact, "The message is not found, maybe not exist or deleted.")
 	}
-	i := slices.IndexFunc(m.Reactions, func(have Reaction) bool { return string(have.ID) == r.PathValue("reaction") })
+	id := chat.ReactionID(r.http.PathValue("reaction"))
+	i := slices.IndexFunc(m.Reactions, func(have Reaction) bool { return have.ID == id })
 	if i < 0 {
-		return refuse(231011, "The request has an invalid reaction_id.")
+		return refuse(codeBadReaction, "The request has an invalid reaction_id.")
 	}
 	m.Reactions = slices.Delete(slices.Clone(m.Reactions), i, i+1)
 	return success(object{})

@@ -1,6 +1,6 @@
 // Package larksim is a simulated Lark on loopback, with one app and its bot,
 // that the real SDK talks to. It follows Lark's published behaviour, limits and
-// refusals; where Lark's behaviour is not published, it takes the harsher reading.
+// refusals; where Lark's behaviour is not published, it assumes what is harder for the bot.
 //
 // Tests and the demo play the people (Say, Press, Recall), look at what the bot
 // did (WaitPost, Posts, Replies, Calls, Wait) and break things (FailNext, Intercept,
@@ -48,6 +48,12 @@ type Options struct {
 	WrongBrand bool
 }
 
+const defaultPingInterval = 90 * time.Second
+
+var defaultLadder = []time.Duration{
+	200 * time.Millisecond, 500 * time.Millisecond, time.Second, 3 * time.Second, 10 * time.Second,
+}
+
 // Sim is a running simulated Lark.
 type Sim struct {
 	opts    Options
@@ -58,19 +64,19 @@ type Sim struct {
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced by every change
-	serial  int
-	skew    time.Duration
+	serial  int           // the number in the latest id
+	skew    time.Duration // how far Advance has moved the clock
 
 	messages map[chat.MessageID]*stored
 	chats    map[chat.ChatID]*room
 	threads  map[chat.ThreadID][]*stored
 	posts    []*stored
 	files    map[string]File // the bot's uploads, by key
-	uuids    map[string]sentOnce
+	uuids    map[string]uuidUse
 
-	tokens    map[string]time.Time // to their expiry
+	tokens    map[string]time.Time // when each expires
 	lastToken string
-	rates     map[string][]time.Time
+	rates     map[string][]time.Time // the recent calls that count against each limit
 	scan      Scan
 
 	sockets  []*socket
@@ -90,9 +96,9 @@ func Start(opts Options) (*Sim, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the simulated Lark: %w", err)
 	}
-	opts.PingInterval = max(cmp.Or(opts.PingInterval, 90*time.Second), time.Second)
+	opts.PingInterval = max(cmp.Or(opts.PingInterval, defaultPingInterval), time.Second)
 	if opts.Ladder == nil {
-		opts.Ladder = []time.Duration{200 * time.Millisecond, 500 * time.Millisecond, time.Second, 3 * time.Second, 10 * time.Second}
+		opts.Ladder = defaultLadder
 	}
 	s := &Sim{
 		opts:     opts,
@@ -103,28 +109,28 @@ func Start(opts Options) (*Sim, error) {
 		chats:    map[chat.ChatID]*room{},
 		threads:  map[chat.ThreadID][]*stored{},
 		files:    map[string]File{},
-		uuids:    map[string]sentOnce{},
+		uuids:    map[string]uuidUse{},
 		tokens:   map[string]time.Time{},
 		rates:    map[string][]time.Time{},
 		counts:   make(map[API]int),
 		inFlight: map[string]*delivery{},
 	}
 	s.server = &http.Server{Handler: s.routes(), ReadHeaderTimeout: time.Minute}
-	s.running.Go(func() { _ = s.server.Serve(listener) }) // it ends only by Close
+	s.running.Go(func() { _ = s.server.Serve(listener) }) // It ends only when the Sim is closed.
 	return s, nil
 }
 
 // URL is the base of every address: the value for lark.domain.
 func (s *Sim) URL() string { return s.url }
 
-// Close drops every connection, lets go of held calls and waits for its goroutines.
+// Close drops every connection, releases held calls and waits for its goroutines.
 func (s *Sim) Close() {
 	s.update(func() {
 		if !s.isClosed() {
 			close(s.closed)
 		}
 	})
-	_ = s.server.Close() // fails only if closed before
+	_ = s.server.Close() // This fails only if it was closed before.
 	s.DropConnections()
 	s.running.Wait()
 }
@@ -146,7 +152,7 @@ func (s *Sim) Changed() <-chan struct{} {
 }
 
 // Wait returns once cond holds, or with ctx's error. It calls cond after every
-// change, and cond may call any method that only looks.
+// change, and cond may call any method that changes nothing.
 func (s *Sim) Wait(ctx context.Context, cond func() bool) error {
 	for {
 		changed := s.Changed()

@@ -11,6 +11,8 @@ import (
 
 	"github.com/gorilla/websocket"
 	larkws "github.com/larksuite/oapi-sdk-go/v3/ws"
+
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
 const (
@@ -27,18 +29,15 @@ type socket struct {
 	conn  *websocket.Conn
 	muted bool
 	queue [][]larkws.Frame // each entry holds the parts of one event
-	wake  chan struct{}
+	wake  wakeup.Signal    // raised when queue has grown, and closed when the connection is
 }
 
-func (k *socket) send(frames ...larkws.Frame) {
-	if k.muted {
+func (sock *socket) send(frames ...larkws.Frame) {
+	if sock.muted {
 		return
 	}
-	k.queue = append(k.queue, frames)
-	select {
-	case k.wake <- struct{}{}:
-	default:
-	}
+	sock.queue = append(sock.queue, frames)
+	sock.wake.Raise()
 }
 
 type deliveryState int
@@ -52,20 +51,26 @@ const (
 // delivery is one event on its way, through all its attempts.
 type delivery struct {
 	payload  []byte
-	ladder   []time.Duration
-	socket   *socket
+	ladder   []time.Duration // the waits before the redeliveries that are left
+	socket   *socket         // where the current attempt went
 	deadline *time.Timer
 	state    deliveryState
 	ackedAt  time.Time
 	response []byte
 }
 
+// deliver starts to push an event, which is redelivered after each wait in ladder until it is acked.
 func (s *Sim) deliver(eventType string, event object, ladder []time.Duration) *delivery {
 	header := object{
-		"event_id": s.newID("ev"), "event_type": eventType, "create_time": millis(time.Now()),
-		"token": "", "app_id": AppID, "tenant_key": tenantKey,
+		"event_id":    s.newID("ev"),
+		"event_type":  eventType,
+		"create_time": millis(time.Now()),
+		"token":       "",
+		"app_id":      AppID,
+		"tenant_key":  tenantKey,
 	}
-	d := &delivery{payload: []byte(encode(object{"schema": "2.0", "header": header, "event": event})), ladder: ladder}
+	payload := encode(object{"schema": "2.0", "header": header, "event": event})
+	d := &delivery{payload: []byte(payload), ladder: ladder}
 	s.attempt(d)
 	return d
 }
@@ -78,7 +83,9 @@ func (s *Sim) attempt(d *delivery) {
 	}
 	id := s.newID("frame")
 	d.socket = s.sockets[rand.IntN(len(s.sockets))]
-	d.deadline = time.AfterFunc(ackDeadline, func() { s.update(func() { s.settle(id, larkws.Response{}) }) })
+	d.deadline = time.AfterFunc(ackDeadline, func() {
+		s.update(func() { s.endAttempt(id, larkws.Response{}) })
+	})
 	s.inFlight[id] = d
 
 	parts := [][]byte{d.payload}
@@ -87,17 +94,26 @@ func (s *Sim) attempt(d *delivery) {
 	}
 	frames := make([]larkws.Frame, len(parts))
 	for i, part := range parts {
-		frames[i] = larkws.Frame{SeqID: uint64(s.serial), Service: 1, Method: int32(larkws.FrameTypeData), Payload: part, Headers: []larkws.Header{
-			{Key: "type", Value: "event"}, {Key: "message_id", Value: id}, {Key: "trace_id", Value: id},
-			{Key: "sum", Value: strconv.Itoa(len(parts))}, {Key: "seq", Value: strconv.Itoa(i)},
-		}}
+		frames[i] = larkws.Frame{
+			SeqID:   uint64(s.serial),
+			Service: 1,
+			Method:  int32(larkws.FrameTypeData),
+			Payload: part,
+			Headers: []larkws.Header{
+				{Key: "type", Value: "event"},
+				{Key: "message_id", Value: id},
+				{Key: "trace_id", Value: id},
+				{Key: "sum", Value: strconv.Itoa(len(parts))},
+				{Key: "seq", Value: strconv.Itoa(i)},
+			},
+		}
 	}
-	slices.Reverse(frames) // parts may come in any order
+	slices.Reverse(frames) // Lark may send the parts in any order.
 	d.socket.send(frames...)
 }
 
-// settle ends an attempt. Late and unknown acks are ignored.
-func (s *Sim) settle(id string, ack larkws.Response) {
+// endAttempt ends an attempt, which has failed unless ack says 200. Late and unknown acks are ignored.
+func (s *Sim) endAttempt(id string, ack larkws.Response) {
 	d := s.inFlight[id]
 	if d == nil {
 		return
@@ -108,7 +124,10 @@ func (s *Sim) settle(id string, ack larkws.Response) {
 		s.retry(d)
 		return
 	}
-	d.state, d.ackedAt, d.response, d.payload = acked, time.Now(), ack.Data, nil
+	d.state = acked
+	d.ackedAt = time.Now()
+	d.response = ack.Data
+	d.payload = nil
 }
 
 func (s *Sim) retry(d *delivery) {
@@ -120,18 +139,32 @@ func (s *Sim) retry(d *delivery) {
 	d.ladder = d.ladder[1:]
 }
 
+// clientConfig returns what Lark was seen to tell its clients. The times are in seconds.
 func (s *Sim) clientConfig() object {
-	return object{"ReconnectCount": -1, "ReconnectInterval": 90, "ReconnectNonce": 25, "PingInterval": int(s.opts.PingInterval.Seconds())}
+	return object{
+		"ReconnectCount":    -1, // without end
+		"ReconnectInterval": 90,
+		"ReconnectNonce":    25,
+		"PingInterval":      int(s.opts.PingInterval.Seconds()),
+	}
 }
 
-func (s *Sim) bootstrap(r request) answer {
+type bootstrapRequest struct {
+	AppID     string `json:"AppID"`
+	AppSecret string `json:"AppSecret"`
+}
+
+// bootstrap tells a client the address of the long connection.
+func (s *Sim) bootstrap(r request) response {
+	var credentials bootstrapRequest
+	decode(r.body, &credentials)
 	switch {
 	case s.opts.WrongBrand:
-		return answer{code: 1000040351, msg: "Incorrect domain name"}
-	case r.field("AppID") != AppID || r.field("AppSecret") != AppSecret:
-		return answer{code: 1000040345, msg: "app_id or app_secret is invalid"}
+		return response{code: codeWrongBrand, msg: "Incorrect domain name"}
+	case credentials.AppID != AppID || credentials.AppSecret != AppSecret:
+		return response{code: codeSocketCredentials, msg: "app_id or app_secret is invalid"}
 	case len(s.sockets) >= maxSockets:
-		return answer{code: 1000040350, msg: "the number of connections exceeded the limit"}
+		return response{code: codeTooManyConnections, msg: "the number of connections exceeded the limit"}
 	}
 	url := strings.Replace(s.url, "http", "ws", 1) + "/ws?device_id=1&service_id=1&ticket=" + Ticket
 	return success(object{"URL": url, "ClientConfig": s.clientConfig()})
@@ -145,26 +178,26 @@ func (s *Sim) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	conn, err := new(websocket.Upgrader).Upgrade(w, r, nil)
 	if err != nil {
-		return // Upgrade has answered
+		return // Upgrade has written the error response.
 	}
-	k := &socket{conn: conn, wake: make(chan struct{}, 1)}
+	sock := &socket{conn: conn, wake: wakeup.New()}
 	s.update(func() {
 		if s.isClosed() || s.down {
 			_ = conn.Close()
 			return
 		}
-		s.sockets = append(s.sockets, k)
+		s.sockets = append(s.sockets, sock)
 		s.connects++
-		s.running.Go(func() { s.write(k) })
-		s.running.Go(func() { s.read(k) })
+		s.running.Go(func() { s.write(sock) })
+		s.running.Go(func() { s.read(sock) })
 	})
 }
 
-func (s *Sim) write(k *socket) {
-	for range k.wake {
+func (s *Sim) write(sock *socket) {
+	for range sock.wake {
 		s.mu.Lock()
-		queue := k.queue
-		k.queue = nil
+		queue := sock.queue
+		sock.queue = nil
 		s.mu.Unlock()
 		for _, parts := range queue {
 			for i, frame := range parts {
@@ -172,49 +205,66 @@ func (s *Sim) write(k *socket) {
 					time.Sleep(partGap)
 				}
 				data, err := frame.Marshal()
-				if err != nil || k.conn.WriteMessage(websocket.BinaryMessage, data) != nil {
-					return // read sees the broken connection too
+				if err != nil {
+					return
+				}
+				if err := sock.conn.WriteMessage(websocket.BinaryMessage, data); err != nil {
+					return // The reading goroutine sees the broken connection too, and cleans up.
 				}
 			}
 		}
 	}
 }
 
-func (s *Sim) read(k *socket) {
-	defer s.update(func() { s.hangUp(k) })
+func (s *Sim) read(sock *socket) {
+	defer s.update(func() { s.hangUp(sock) })
 	for {
-		var frame larkws.Frame
-		if _, data, err := k.conn.ReadMessage(); err != nil || frame.Unmarshal(data) != nil {
+		_, data, err := sock.conn.ReadMessage()
+		if err != nil {
 			return
 		}
-		s.update(func() { s.receive(k, frame) })
+		var frame larkws.Frame
+		if err := frame.Unmarshal(data); err != nil {
+			return
+		}
+		s.update(func() { s.receive(sock, frame) })
 	}
 }
 
-func (s *Sim) receive(k *socket, frame larkws.Frame) {
+// receive handles a frame from a client, which is a ping or an ack.
+func (s *Sim) receive(sock *socket, frame larkws.Frame) {
+	if sock.muted {
+		return
+	}
+	headers := larkws.Headers(frame.Headers)
+	if headers.GetString("type") == "ping" {
+		sock.send(larkws.Frame{
+			Service: frame.Service,
+			Headers: []larkws.Header{{Key: "type", Value: "pong"}},
+			Payload: []byte(encode(s.clientConfig())),
+		})
+		return
+	}
 	var ack larkws.Response
-	switch headers := larkws.Headers(frame.Headers); {
-	case k.muted:
-	case headers.GetString("type") == "ping":
-		k.send(larkws.Frame{Service: frame.Service, Headers: []larkws.Header{{Key: "type", Value: "pong"}}, Payload: []byte(encode(s.clientConfig()))})
-	case json.Unmarshal(frame.Payload, &ack) == nil:
-		s.settle(headers.GetString("message_id"), ack)
+	if err := json.Unmarshal(frame.Payload, &ack); err != nil {
+		return
 	}
+	s.endAttempt(headers.GetString("message_id"), ack)
 }
 
-// hangUp closes a connection; what it has not acked has failed.
-func (s *Sim) hangUp(k *socket) {
-	i := slices.Index(s.sockets, k)
+// hangUp closes a connection. The events that it has not acked count as failed.
+func (s *Sim) hangUp(sock *socket) {
+	i := slices.Index(s.sockets, sock)
 	if i < 0 {
 		return
 	}
 	s.sockets = slices.Delete(s.sockets, i, i+1)
-	k.muted = true
-	close(k.wake)
-	_ = k.conn.Close()
+	sock.muted = true
+	close(sock.wake)
+	_ = sock.conn.Close()
 	for id, d := range s.inFlight {
-		if d.socket == k {
-			s.settle(id, larkws.Response{})
+		if d.socket == sock {
+			s.endAttempt(id, larkws.Response{})
 		}
 	}
 }
@@ -224,8 +274,8 @@ func (s *Sim) Connections() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	n := 0
-	for _, k := range s.sockets {
-		if !k.muted {
+	for _, sock := range s.sockets {
+		if !sock.muted {
 			n++
 		}
 	}

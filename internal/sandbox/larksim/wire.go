@@ -1,11 +1,10 @@
 package larksim
 
 import (
+	"bytes"
 	"encoding/json"
 	"strconv"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/botmux/botmux/internal/chat"
 )
@@ -19,44 +18,68 @@ type object = map[string]any
 func encode(v any) string {
 	data, err := json.Marshal(v)
 	if err != nil {
-		panic(err) // only plain data is ever passed
+		panic(err) // Only plain data is ever passed.
 	}
 	return string(data)
 }
 
+// decode fills target from data. A field of another type is left empty, as all are if data is not JSON.
+// The checks that follow then refuse the request for what it lacks.
+func decode(data []byte, target any) { _ = json.Unmarshal(data, target) }
+
+func isJSONObject(data []byte) bool {
+	return json.Valid(data) && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{"))
+}
+
 func millis(t time.Time) string { return strconv.FormatInt(t.UnixMilli(), 10) }
 
-// common holds the fields that events and list items spell alike.
-func (m *stored) common() object {
+// The types in sync_to_chat_info, which pairs a reply in a thread with its copy in the chat.
+const (
+	syncTypeCopy  = 1
+	syncTypeReply = 2
+)
+
+// commonFields returns the fields that events and list items spell alike.
+func (m *stored) commonFields() object {
 	o := object{"message_id": m.ID, "chat_id": m.Chat, "create_time": millis(m.Created)}
 	if m.Root != "" {
-		o["root_id"], o["parent_id"] = m.Root, m.ReplyTo
+		o["root_id"] = m.Root
+		o["parent_id"] = m.ReplyTo
 	}
 	if m.Thread != "" {
 		o["thread_id"] = m.Thread
 	}
-	kind := 1 // the copy in the chat
+	syncType := syncTypeCopy
 	if m.InThread() {
-		o["parent_id"], kind = m.Root, 2
+		o["parent_id"] = m.Root
+		syncType = syncTypeReply
 	}
 	if m.twin != nil {
-		o["sync_to_chat_info"] = object{"type": kind, "related_message_id": m.twin.ID}
+		o["sync_to_chat_info"] = object{"type": syncType, "related_message_id": m.twin.ID}
 	}
 	return o
 }
 
+// receiveEvent returns m as the event im.message.receive_v1 gives it.
 func (s *Sim) receiveEvent(m *stored) object {
-	message := m.common()
-	message["message_type"], message["content"], message["chat_type"] = m.Body.Type, m.content(false), "group"
-	if m.topic {
-		delete(message, "thread_id")
-	}
+	message := m.commonFields()
+	message["message_type"] = m.Body.Type
+	message["content"] = m.content(false)
+	message["chat_type"] = "group"
 	if s.chats[m.Chat].direct {
 		message["chat_type"] = "p2p"
 	}
+	if m.topic {
+		delete(message, "thread_id")
+	}
 	var mentions []object
 	for i, person := range m.mentions {
-		mentions = append(mentions, object{"key": mentionKey(i), "id": object{"open_id": person.ID}, "name": person.Name, "tenant_key": tenantKey})
+		mentions = append(mentions, object{
+			"key":        mentionKey(i),
+			"id":         object{"open_id": person.ID},
+			"name":       person.Name,
+			"tenant_key": tenantKey,
+		})
 	}
 	if mentions != nil {
 		message["mentions"] = mentions
@@ -68,10 +91,12 @@ func (s *Sim) receiveEvent(m *stored) object {
 	return object{"sender": sender, "message": message}
 }
 
-// item is m as the REST API gives it.
+// item returns m as the REST API gives it.
 func (m *stored) item(originalCards bool) object {
-	o := m.common()
-	o["msg_type"], o["body"], o["deleted"] = m.Body.Type, object{"content": m.content(originalCards)}, m.Recalled
+	o := m.commonFields()
+	o["msg_type"] = m.Body.Type
+	o["body"] = object{"content": m.content(originalCards)}
+	o["deleted"] = m.Recalled
 	o["sender"] = object{"id": m.Sender, "id_type": "open_id", "sender_type": "user", "tenant_key": tenantKey}
 	if m.Sender == BotID {
 		o["sender"] = object{"id": AppID, "id_type": "app_id", "sender_type": "app", "tenant_key": tenantKey}
@@ -82,7 +107,13 @@ func (m *stored) item(originalCards bool) object {
 	}
 	var mentions []object
 	for i, person := range m.mentions {
-		mentions = append(mentions, object{"key": mentionKey(i), "id": person.ID, "id_type": "open_id", "name": person.Name, "tenant_key": tenantKey})
+		mentions = append(mentions, object{
+			"key":        mentionKey(i),
+			"id":         person.ID,
+			"id_type":    "open_id",
+			"name":       person.Name,
+			"tenant_key": tenantKey,
+		})
 	}
 	if mentions != nil {
 		o["mentions"] = mentions
@@ -90,10 +121,17 @@ func (m *stored) item(originalCards bool) object {
 	return o
 }
 
+// cardStub is what Lark gives in place of a card of schema 2.0.
+const cardStub = `{"title":null,"elements":` +
+	`[[{"tag":"text","text":"Upgrade to the latest app version to view the content"}]]}`
+
 // content hides a 2.0 card behind a stub, unless its original was asked for.
 func (m *stored) content(originalCards bool) string {
-	if m.Body.Type == chat.BodyCard && !originalCards && gjson.Get(m.Body.Content, "schema").Str == "2.0" {
-		return `{"title":null,"elements":[[{"tag":"text","text":"Upgrade to the latest app version to view the content"}]]}`
+	if m.Body.Type != chat.BodyCard || originalCards {
+		return m.Body.Content
+	}
+	if decodeCard(m.Body.Content).Schema == "2.0" {
+		return cardStub
 	}
 	return m.Body.Content
 }
