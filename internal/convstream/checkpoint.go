@@ -12,49 +12,69 @@ import (
 	"github.com/botmux/botmux/internal/transcript"
 )
 
-// A checkpoint's data is a checkpointHead and then the entries of the fold, in blocks, in gob.
+// checkpointHead starts a checkpoint's data. The entries of the fold follow it, in blocks. All of it is in gob.
 type checkpointHead struct {
 	Offset  Offset
 	Session transcript.SessionID
 	Entries int
 }
 
-// checkpointDue spaces checkpoints out as a stream grows, so that their cost per batch stays level.
-func checkpointDue(last, tail int64) bool { return tail-last >= max(64, last/8) }
+// A checkpoint is due when the stream has grown by minCheckpointGap batches and by an eighth.
+// Checkpoints so become rarer as they become bigger, and their cost per batch stays level.
+const (
+	minCheckpointGap     = 64
+	checkpointGapDivisor = 8
+)
 
-// span is a run of the log's records, by their numbers, that are all entries of the fold.
+func checkpointDue(last, tail int64) bool {
+	return tail-last >= max(minCheckpointGap, last/checkpointGapDivisor)
+}
+
+// span is a run of consecutive records of the log that are all entries of the fold.
 type span struct {
+	// from is the number of the first record, counted from 0, and to is one more than that of the last.
 	from, to int
 	last     transcript.ID
 }
 
-// survivors finds the entries of the fold at tail. A span ends only where some
-// truncation may cut it, so there are about as many as there were rewinds.
-func survivors(ctx context.Context, s Store, path Path, tail Offset) (spans []span, session transcript.SessionID, err error) {
-	targets := map[transcript.ID]bool{}
+// rewindTargets returns the entries that any truncation goes back to, and the session at tail.
+func rewindTargets(
+	ctx context.Context, s Store, path Path, tail Offset,
+) (targets map[transcript.ID]bool, session transcript.SessionID, err error) {
+	targets = map[transcript.ID]bool{}
 	err = replay(ctx, s, path, Start, tail, func(r Record) error {
-		if session = r.Session; r.Truncation != nil {
+		session = r.Session
+		if r.Truncation != nil {
 			targets[r.RewoundTo] = true
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, "", err
-	}
-	n := -1
-	err = replay(ctx, s, path, Start, tail, func(r Record) (err error) {
-		n++
-		next := span{from: n, to: n + 1}
+	return targets, session, err
+}
+
+// survivingSpans finds the records that are entries of the fold at tail. A span ends at each of
+// targets, so that a truncation only ever drops whole spans. There are about as many spans as rewinds.
+func survivingSpans(
+	ctx context.Context, s Store, path Path, tail Offset, targets map[transcript.ID]bool,
+) ([]span, error) {
+	var spans []span
+	number := -1
+	err := replay(ctx, s, path, Start, tail, func(r Record) (err error) {
+		number++
+		next := span{from: number, to: number + 1}
 		if r.Entry != nil {
 			next.last = r.Entry.ID
-			if i := len(spans) - 1; i >= 0 && spans[i].to == n && !targets[spans[i].last] {
-				next.from, spans = spans[i].from, spans[:i]
+			newest := len(spans) - 1
+			extendsNewest := newest >= 0 && spans[newest].to == number && !targets[spans[newest].last]
+			if extendsNewest {
+				next.from = spans[newest].from
+				spans = spans[:newest]
 			}
 		}
 		spans, err = apply(spans, r, next, func(s span) bool { return s.last == r.RewoundTo })
 		return err
 	})
-	return spans, session, err
+	return spans, err
 }
 
 // writeCheckpoint copies the surviving entries out of the log, and never holds them all in memory.
@@ -63,41 +83,59 @@ func writeCheckpoint(ctx context.Context, s Store, path Path) error {
 	if err != nil {
 		return err
 	}
-	spans, session, err := survivors(ctx, s, path, meta.Tail)
-	if err != nil || len(spans) == 0 {
-		return err // with no entry, there would be no batch to stand for the log
+	targets, session, err := rewindTargets(ctx, s, path, meta.Tail)
+	if err != nil {
+		return err
+	}
+	spans, err := survivingSpans(ctx, s, path, meta.Tail, targets)
+	if err != nil {
+		return err
+	}
+	if len(spans) == 0 {
+		return nil // readers get a checkpoint as a batch, and a batch cannot be empty
 	}
 	head := checkpointHead{Offset: meta.Tail, Session: session}
 	for _, s := range spans {
 		head.Entries += s.to - s.from
 	}
-	return s.PutCheckpoint(ctx, path, Checkpoint{meta.Tail, FormatVersion}, func(w io.Writer) error {
+	label := Checkpoint{Offset: meta.Tail, Version: FormatVersion}
+	return s.PutCheckpoint(ctx, path, label, func(w io.Writer) error {
 		out := gob.NewEncoder(w)
 		if err := out.Encode(head); err != nil {
 			return err
 		}
-		var block []transcript.Entry
-		n, size := -1, 0
-		return replay(ctx, s, path, Start, meta.Tail, func(r Record) error {
-			if n++; len(spans) == 0 || n < spans[0].from {
-				return nil
-			}
-			if n+1 == spans[0].to {
-				spans = spans[1:]
-			}
-			block, size = append(block, *r.Entry), size+sizeOf(*r.Entry)
-			if size < batchBytes && len(spans) > 0 {
-				return nil
-			}
-			err := out.Encode(block)
-			block, size = block[:0], 0
-			return err
-		})
+		return encodeSpans(ctx, s, path, meta.Tail, spans, out)
 	})
 }
 
-// readCheckpoint visits the entries of a sound checkpoint and returns its offset.
-// If there is none it returns Start, and whatever it visited is void.
+// encodeSpans writes the entries in spans to out, in blocks of about batchBytes.
+func encodeSpans(ctx context.Context, s Store, path Path, tail Offset, spans []span, out *gob.Encoder) error {
+	var block []transcript.Entry
+	size := 0
+	number := -1
+	return replay(ctx, s, path, Start, tail, func(r Record) error {
+		number++
+		if len(spans) == 0 || number < spans[0].from {
+			return nil
+		}
+		if number+1 == spans[0].to {
+			spans = spans[1:]
+		}
+		block = append(block, *r.Entry)
+		size += sizeOf(*r.Entry)
+		isLastEntry := len(spans) == 0
+		if size < batchBytes && !isLastEntry {
+			return nil
+		}
+		err := out.Encode(block)
+		block = block[:0]
+		size = 0
+		return err
+	})
+}
+
+// readCheckpoint visits the entries of the stream's checkpoint and returns its offset. If there
+// is no usable checkpoint it returns Start, and the caller must discard whatever was visited.
 func readCheckpoint(ctx context.Context, s Store, log *zap.Logger, path Path, tail Offset, visit func(Record)) Offset {
 	var head checkpointHead
 	err := s.Checkpoint(ctx, path, tail, func(c Checkpoint, data io.Reader) error {
@@ -130,7 +168,8 @@ func readCheckpoint(ctx context.Context, s Store, log *zap.Logger, path Path, ta
 		return head.Offset
 	}
 	if ctx.Err() == nil {
-		log.Warn("replaying a stream from its start: its checkpoint is unusable", zap.String("stream", string(path)), zap.Error(err))
+		log.Warn("replaying a stream from its start: its checkpoint is unusable",
+			zap.String("stream", string(path)), zap.Error(err))
 	}
 	return Start
 }

@@ -18,7 +18,7 @@ type Fold struct {
 	Entries []*transcript.Entry
 }
 
-// Apply moves the fold past one batch. After an error the fold is of no use.
+// Apply moves the fold past one batch. After an error the fold must be discarded.
 func (f *Fold) Apply(b Batch) (err error) {
 	f.Entries = slices.Grow(f.Entries, len(b.Records))
 	for _, r := range b.Records {
@@ -32,7 +32,8 @@ func (f *Fold) Apply(b Batch) (err error) {
 	return nil
 }
 
-// apply is the meaning of a record, on a path of whatever the caller keeps of an entry.
+// apply applies one record to a path, and returns the new path. T is whatever the caller keeps of an entry.
+// An entry record appends entry. A truncation cuts the path back to the last element for which isTarget holds.
 func apply[T any](path []T, r Record, entry T, isTarget func(T) bool) ([]T, error) {
 	switch {
 	case r.Kind == KindEntry && r.Entry != nil:
@@ -64,15 +65,17 @@ func ReadFromFold(ctx context.Context, s Store, log *zap.Logger, path Path, from
 	var first Batch
 	first.Offset = readCheckpoint(ctx, s, log, path, meta.Tail, func(r Record) {
 		if len(first.Records) == cap(first.Records) {
-			first.Records = slices.Grow(first.Records, len(first.Records)) // append alone copies a long slice too often
+			// Double the capacity. append grows a long slice in smaller steps, and copies it too often.
+			first.Records = slices.Grow(first.Records, len(first.Records))
 		}
 		first.Records = append(first.Records, r)
 	})
 	if first.Offset == Start {
 		return s.Read(ctx, path, Start, limit)
 	}
-	if limit = clampLimit(limit); limit == 1 {
-		return Page{[]Batch{first}, first.Offset, first.Offset == meta.Tail}, nil
+	limit = clampLimit(limit)
+	if limit == 1 {
+		return Page{Batches: []Batch{first}, Next: first.Offset, UpToDate: first.Offset == meta.Tail}, nil
 	}
 	page, err := s.Read(ctx, path, first.Offset, limit-1)
 	if err != nil {
@@ -85,9 +88,9 @@ func ReadFromFold(ctx context.Context, s Store, log *zap.Logger, path Path, from
 // Load folds a whole stream, by way of its checkpoint.
 func Load(ctx context.Context, s Store, log *zap.Logger, path Path) (Fold, error) {
 	var f Fold
-	for page := (Page{}); !page.UpToDate; f.Offset = page.Next {
-		var err error
-		if page, err = ReadFromFold(ctx, s, log, path, f.Offset, DefaultReadLimit); err != nil {
+	for {
+		page, err := ReadFromFold(ctx, s, log, path, f.Offset, DefaultReadLimit)
+		if err != nil {
 			return Fold{}, err
 		}
 		for _, b := range page.Batches {
@@ -95,11 +98,14 @@ func Load(ctx context.Context, s Store, log *zap.Logger, path Path) (Fold, error
 				return Fold{}, err
 			}
 		}
+		f.Offset = page.Next
+		if page.UpToDate {
+			return f, nil
+		}
 	}
-	return f, nil
 }
 
-// replayPage is small because the daemon's memory is.
+// replayPage is how many batches replay reads at once. It is small to keep the daemon's memory low.
 const replayPage = 8
 
 // replay visits the records of the log between two offsets.
@@ -124,17 +130,18 @@ func replay(ctx context.Context, s Store, path Path, from, to Offset, visit func
 	return nil
 }
 
-// outline is a fold without the entries' contents, in four bytes for each.
+// outline is a fold without the entries' contents. It keeps only a four-byte key for each.
 type outline struct {
 	keys    []transcript.Key
 	session transcript.SessionID
-	leaf    transcript.ID
-	latest  time.Time // of the last entry seen
+	leaf    transcript.ID // the last entry of the fold
+	latest  time.Time     // the time of the last entry that was added
 }
 
 func (o *outline) add(r Record) (err error) {
 	if r.Entry != nil {
-		o.leaf, o.latest = r.Entry.ID, r.Entry.Time
+		o.leaf = r.Entry.ID
+		o.latest = r.Entry.Time
 	} else if r.Truncation != nil {
 		o.leaf = r.RewoundTo
 	}

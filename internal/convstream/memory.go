@@ -25,7 +25,8 @@ type Memory struct {
 // NewMemory returns an empty store.
 func NewMemory(log *zap.Logger) *Memory {
 	m := &Memory{streams: map[Path]*memoryStream{}}
-	m.storage, m.log = m, log
+	m.storage = m
+	m.log = log
 	return m
 }
 
@@ -64,8 +65,7 @@ func ImportMemory(r io.Reader, log *zap.Logger) (*Memory, error) {
 	}
 	m := NewMemory(log)
 	for path, s := range snap.Streams {
-		if s == nil || s.Meta == nil || s.Meta.Tail.Count != int64(len(s.Batches)) ||
-			s.Meta.Sequence < 0 || s.Meta.Sequence > s.Meta.Tail.Count {
+		if !s.isComplete() {
 			return nil, fmt.Errorf("%w: the snapshot does not hold all of %q", ErrCorrupt, path)
 		}
 		m.streams[path] = s
@@ -98,13 +98,14 @@ func (m *Memory) putCheckpoint(ctx context.Context, path Path, write func(io.Wri
 	if err := write(&data); err != nil {
 		return err
 	}
-	return m.update(ctx, path, existing(func(s stream, _ Meta) error {
+	return m.update(ctx, path, ifExists(func(s stream, _ Meta) error {
 		s.(*memoryStream).Checkpoint = data.Bytes()
 		return nil
 	}))
 }
 
-// copyOf is shallow, which is enough: what a stream points to is never changed.
+// copyOf returns a copy of a stream, which is empty if there is none.
+// A shallow copy is enough, since the data that a stream points to is never changed in place.
 func (m *Memory) copyOf(path Path) *memoryStream {
 	if s := m.streams[path]; s != nil {
 		return new(*s)
@@ -116,6 +117,16 @@ type memoryStream struct {
 	Meta       *Meta             `json:"meta"`
 	Batches    []json.RawMessage `json:"batches"`
 	Checkpoint []byte            `json:"checkpoint,omitempty"`
+}
+
+// isComplete reports whether an imported stream has a description, and batches that agree with it.
+func (s *memoryStream) isComplete() bool {
+	if s == nil || s.Meta == nil {
+		return false
+	}
+	count := s.Meta.Tail.Count
+	sequenceFits := s.Meta.Sequence >= 0 && s.Meta.Sequence <= count
+	return count == int64(len(s.Batches)) && sequenceFits
 }
 
 func (s *memoryStream) meta() (Meta, error) {

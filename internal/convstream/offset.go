@@ -10,6 +10,7 @@ import (
 // Incarnation tells a stream from an earlier one at the same path.
 type Incarnation string
 
+// newIncarnation returns 16 random digits.
 func newIncarnation() Incarnation {
 	return Incarnation(fmt.Sprintf("%016d", rand.Int64N(1e16)))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -11,16 +12,31 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/panics"
+	"github.com/botmux/botmux/internal/support/retry"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
 const (
-	firstRetry = 100 * time.Millisecond
-	lastRetry  = 30 * time.Second
+	// The pauses between attempts at a projection that fails.
+	firstPause   = 100 * time.Millisecond
+	longestPause = 20 * time.Second
+	// maxFileFailures is how often in a row a file may be unreadable before it can be given up.
+	// The pauses between these attempts add up to about 45 seconds.
+	maxFileFailures = 9
 	// stopGrace lets the last records be written when the daemon stops.
 	stopGrace = time.Second
-	// bulkBytes is the backlog from which a conversation makes way for the others.
-	bulkBytes = 4 << 20
+
+	// A conversation with at least bulkBytes to read waits for a bulk slot, so that it does not hold up the others.
+	bulkBytes  = 4 << 20
+	quickSlots = 2
+	bulkSlots  = 1
+
+	maxQueuedCheckpoints = 64
 )
+
+// errPanicked marks a projection that has panicked, after which its state cannot be trusted.
+var errPanicked = errors.New("the projection crashed")
 
 // Projections keeps the streams of all conversations in line with their
 // transcripts. It is safe for concurrent use, and does nothing while they are idle.
@@ -29,33 +45,48 @@ type Projections struct {
 	log        *zap.Logger
 	submission func(chat.ConversationID, string) chat.MessageID
 
-	// The lanes bound how many files are read at once, and so the memory.
+	// quick and bulk are semaphores. They bound how many files are read at once, and so the memory in use.
 	quick, bulk chan struct{}
+	// checkpoints queues the streams for which a checkpoint is due.
 	checkpoints chan Path
-	wake        chan struct{}
+	// wake tells Run that a job may need a goroutine.
+	wake wakeup.Signal
 
 	mu   sync.Mutex
 	jobs map[chat.ConversationID]*job
 }
 
-// job is one conversation. Only its goroutine touches the projector; mu guards the rest.
+// job is the projection of one conversation. It has a goroutine only while there is something to read.
+// Only that goroutine uses the projector. Projections.mu guards the other fields.
 type job struct {
 	projector projector
-	queue     []Source // one for each session that is still to be read
-	released  bool
-	stopped   bool               // for good
+	queue     []Source           // one for each session that is still to be read
+	released  bool               // the job is to be forgotten once its queue is empty
+	stopped   bool               // it has failed in a way that rules out another attempt
 	cancel    context.CancelFunc // set while its goroutine runs
-	done      chan struct{}
+	done      chan struct{}      // closed when that goroutine ends
 }
 
-// NewProjections starts nothing. submission names the chat message that a prompt's
-// text is, or "". It is called from other goroutines, for history too.
-func NewProjections(store Store, log *zap.Logger, submission func(conv chat.ConversationID, prompt string) chat.MessageID) *Projections {
+func (j *job) isRunning() bool { return j.cancel != nil }
+
+// NewProjections returns projections that do nothing until Run is called.
+//
+// submission returns the chat message that was typed as a prompt, or "" if there is none.
+// It is called from other goroutines, and for old prompts too.
+func NewProjections(
+	store Store,
+	log *zap.Logger,
+	submission func(conv chat.ConversationID, prompt string) chat.MessageID,
+) *Projections {
 	return &Projections{
-		store: store, log: log, submission: submission,
-		quick: make(chan struct{}, 2), bulk: make(chan struct{}, 1),
-		checkpoints: make(chan Path, 64), wake: make(chan struct{}, 1),
-		jobs: map[chat.ConversationID]*job{},
+		store:       store,
+		log:         log,
+		submission:  submission,
+		quick:       make(chan struct{}, quickSlots),
+		bulk:        make(chan struct{}, bulkSlots),
+		checkpoints: make(chan Path, maxQueuedCheckpoints),
+		wake:        wakeup.New(),
+		jobs:        map[chat.ConversationID]*job{},
 	}
 }
 
@@ -65,30 +96,38 @@ func (p *Projections) Follow(conv chat.ConversationID, src Source) {
 	defer p.mu.Unlock()
 	j := p.jobs[conv]
 	if j == nil {
-		j = &job{projector: projector{
-			store: p.store, log: p.log.With(zap.String("conversation", string(conv))), conv: conv,
-			owner: func(prompt string) chat.MessageID { return p.submission(conv, prompt) },
-		}}
+		j = p.newJob(conv)
 		p.jobs[conv] = j
 	}
 	if j.stopped {
 		return
 	}
-	j.queue, j.released = enqueue(j.queue, src), false
-	select {
-	case p.wake <- struct{}{}:
-	default:
-	}
+	j.queue = enqueue(j.queue, src)
+	j.released = false
+	p.wake.Raise()
 }
 
-// enqueue merges news of one session. What another process wrote stays unread after it has gone.
-func enqueue(queue []Source, news ...Source) []Source {
-	for _, src := range news {
-		if last := len(queue) - 1; last >= 0 && queue[last].Session == src.Session {
-			src.Reason, src.Foreign = cmp.Or(queue[last].Reason, src.Reason), src.Foreign || queue[last].Foreign
-			queue = queue[:last]
+func (p *Projections) newJob(conv chat.ConversationID) *job {
+	return &job{projector: projector{
+		store:     p.store,
+		log:       p.log.With(zap.String("conversation", string(conv))),
+		conv:      conv,
+		messageOf: func(prompt string) chat.MessageID { return p.submission(conv, prompt) },
+	}}
+}
+
+// enqueue appends sources to a queue, and merges neighbours that are of the same session.
+func enqueue(queue []Source, sources ...Source) []Source {
+	for _, src := range sources {
+		last := len(queue) - 1
+		if last < 0 || queue[last].Session != src.Session {
+			queue = append(queue, src)
+			continue
 		}
-		queue = append(queue, src)
+		src.Reason = cmp.Or(queue[last].Reason, src.Reason)
+		// The other process may have gone, but what it wrote has not been read yet and must still be left out.
+		src.Foreign = src.Foreign || queue[last].Foreign
+		queue[last] = src
 	}
 	return queue
 }
@@ -97,10 +136,13 @@ func enqueue(queue []Source, news ...Source) []Source {
 func (p *Projections) Release(conv chat.ConversationID) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if j := p.jobs[conv]; j != nil {
-		if j.released = true; j.cancel == nil && len(j.queue) == 0 {
-			delete(p.jobs, conv)
-		}
+	j := p.jobs[conv]
+	if j == nil {
+		return
+	}
+	j.released = true
+	if !j.isRunning() && len(j.queue) == 0 {
+		delete(p.jobs, conv)
 	}
 }
 
@@ -108,7 +150,7 @@ func (p *Projections) Release(conv chat.ConversationID) {
 func (p *Projections) Delete(conv chat.ConversationID) error {
 	p.mu.Lock()
 	var done chan struct{}
-	if j := p.jobs[conv]; j != nil && j.cancel != nil {
+	if j := p.jobs[conv]; j != nil && j.isRunning() {
 		j.cancel()
 		done = j.done
 	}
@@ -120,10 +162,12 @@ func (p *Projections) Delete(conv chat.ConversationID) error {
 	return p.store.Delete(context.Background(), PathOf(conv))
 }
 
-// Run projects until ctx ends, and then returns nil: failures are logged and tried again.
+// Run projects until ctx ends, and then returns nil. A failure is logged and, if that can help,
+// tried again. A panic stops only the stream of the conversation in which it happens.
 func (p *Projections) Run(ctx context.Context) error {
-	working, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
+	// The jobs outlive ctx by up to stopGrace.
+	jobsCtx, stopJobs := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopJobs()
 	var wg sync.WaitGroup
 	wg.Go(func() { p.writeCheckpoints(ctx) })
 	for running := true; running; {
@@ -132,64 +176,83 @@ func (p *Projections) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			running = false
 		}
-		p.mu.Lock()
-		for _, j := range p.jobs {
-			if j.cancel == nil && len(j.queue) > 0 {
-				jobCtx, cancel := context.WithCancel(working)
-				j.cancel, j.done = cancel, make(chan struct{})
-				wg.Go(func() { p.work(jobCtx, j) })
-			}
-		}
-		p.mu.Unlock()
+		p.startJobs(jobsCtx, &wg)
 	}
-	defer time.AfterFunc(stopGrace, stop).Stop()
+	grace := time.AfterFunc(stopGrace, stopJobs)
+	defer grace.Stop()
 	wg.Wait()
 	return nil
 }
 
-// work empties a job's queue.
+// startJobs gives a goroutine to each job that has something to read and lacks one.
+func (p *Projections) startJobs(ctx context.Context, wg *sync.WaitGroup) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, j := range p.jobs {
+		if j.isRunning() || len(j.queue) == 0 {
+			continue
+		}
+		jobCtx, cancel := context.WithCancel(ctx)
+		j.cancel = cancel
+		j.done = make(chan struct{})
+		wg.Go(func() { p.work(jobCtx, j) })
+	}
+}
+
+// work projects a job's sources until its queue is empty.
 func (p *Projections) work(ctx context.Context, j *job) {
 	log := j.projector.log
-	for retry := firstRetry; ; {
-		src, ok := p.take(ctx, j)
+	pauses := retry.Backoff(firstPause, longestPause)
+	failures := 0
+	for {
+		src, ok := p.nextOrFinish(ctx, j)
 		if !ok {
 			return
 		}
-		err := p.project(ctx, &j.projector, src)
+		err := p.projectCatchingPanics(ctx, &j.projector, src)
+		interrupted := ctx.Err() != nil && !errors.Is(err, errPanicked)
 		switch {
-		case err == nil || ctx.Err() != nil:
-			retry = firstRetry
+		case err == nil, interrupted:
+			failures = 0
+			pauses.Reset()
 		case isFinal(err):
 			log.Error("the conversation's stream has stopped; answers are not affected", zap.Error(err))
-			p.mu.Lock()
-			j.stopped, j.queue = true, nil
-			p.mu.Unlock()
+			p.stop(j)
 		default:
-			if retry == firstRetry {
+			failures++
+			if failures == 1 {
 				log.Warn("the conversation's stream is behind and will catch up", zap.Error(err))
 			}
-			select {
-			case <-time.After(retry):
-			case <-ctx.Done():
-			}
-			retry = min(2*retry, lastRetry)
-			p.putBack(j, src, isFileError(err) && retry == lastRetry)
+			_ = retry.Sleep(ctx, pauses.NextBackOff()) // nextOrFinish notices if ctx has ended
+			staysUnreadable := isFileError(err) && failures >= maxFileFailures
+			p.putBack(j, src, staysUnreadable)
 		}
 	}
 }
 
-// isFinal reports whether trying again is useless or, for a writer that was fenced, harmful.
+// finalErrors are those after which another attempt is useless or, for a writer that was fenced, harmful.
+var finalErrors = []error{ErrFenced, ErrNotFound, ErrFormatVersion, ErrIdentityConflict, ErrCorrupt, errPanicked}
+
 func isFinal(err error) bool {
-	return slices.ContainsFunc([]error{ErrFenced, ErrNotFound, ErrFormatVersion, ErrIdentityConflict, ErrCorrupt},
-		func(final error) bool { return errors.Is(err, final) })
+	return slices.ContainsFunc(finalErrors, func(final error) bool { return errors.Is(err, final) })
 }
 
-// take returns the next source, or ends the job's goroutine.
-func (p *Projections) take(ctx context.Context, j *job) (src Source, ok bool) {
+// stop makes a job drop its queue and ignore further sources.
+func (p *Projections) stop(j *job) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	j.stopped = true
+	j.queue = nil
+}
+
+// nextOrFinish takes the job's next source. If there is none or ctx has ended, it marks the job as no
+// longer running, and the goroutine must return. Both happen under one lock, so that no source is missed.
+func (p *Projections) nextOrFinish(ctx context.Context, j *job) (src Source, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(j.queue) > 0 && ctx.Err() == nil {
-		src, j.queue = j.queue[0], j.queue[1:]
+		src = j.queue[0]
+		j.queue = j.queue[1:]
 		return src, true
 	}
 	j.cancel()
@@ -198,51 +261,72 @@ func (p *Projections) take(ctx context.Context, j *job) (src Source, ok bool) {
 	if j.released && p.jobs[j.projector.conv] == j {
 		delete(p.jobs, j.projector.conv)
 	}
-	return src, false
+	return Source{}, false
 }
 
-// putBack queues a source again. A file that stays unreadable is given up once the conversation has left it.
-func (p *Projections) putBack(j *job, src Source, unreadable bool) {
+// putBack returns a source that failed to the front of the queue.
+// A file that stays unreadable is given up once the conversation no longer uses it.
+func (p *Projections) putBack(j *job, src Source, staysUnreadable bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	j.queue = enqueue([]Source{src}, j.queue...)
-	if unreadable && (j.released || len(j.queue) > 1) {
+	noLongerUsed := j.released || len(j.queue) > 1
+	if staysUnreadable && noLongerUsed {
 		j.queue = j.queue[1:]
 	}
 }
 
+// projectCatchingPanics is project, with a panic returned as errPanicked.
+func (p *Projections) projectCatchingPanics(ctx context.Context, pr *projector, src Source) error {
+	var projectErr error
+	panicErr := panics.AsError(func() error {
+		projectErr = p.project(ctx, pr, src)
+		return nil
+	})
+	if panicErr != nil {
+		return fmt.Errorf("%w: %w", errPanicked, panicErr)
+	}
+	return projectErr
+}
+
+// project waits for a slot, brings the stream in line with src, and asks for a checkpoint if one is due.
 func (p *Projections) project(ctx context.Context, pr *projector, src Source) error {
-	lane := p.quick
+	slots := p.quick
 	if pr.backlog(src) >= bulkBytes {
-		lane = p.bulk
+		slots = p.bulk
 	}
 	select {
-	case lane <- struct{}{}:
-		defer func() { <-lane }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	if err := pr.project(ctx, src); err != nil {
 		return err
 	}
-	if w := pr.writer; checkpointDue(w.checkpointed, w.claim.Tail.Count) {
+	w := pr.writer
+	if checkpointDue(w.checkpointed, w.claim.Tail.Count) {
 		select {
 		case p.checkpoints <- w.path:
 			w.checkpointed = w.claim.Tail.Count
-		default: // it is still due next time
+		default: // the queue is full, and the checkpoint will still be due next time
 		}
 	}
 	return nil
 }
 
+// writeCheckpoints writes the queued checkpoints, one at a time, until ctx ends.
 func (p *Projections) writeCheckpoints(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case path := <-p.checkpoints:
-			if err := writeCheckpoint(ctx, p.store, path); err != nil && ctx.Err() == nil && !errors.Is(err, ErrNotFound) {
-				p.log.Warn("no checkpoint: the stream will be slower to open", zap.String("stream", string(path)), zap.Error(err))
+			err := panics.AsError(func() error { return writeCheckpoint(ctx, p.store, path) })
+			noLongerNeeded := ctx.Err() != nil || errors.Is(err, ErrNotFound)
+			if err != nil && !noLongerNeeded {
+				p.log.Warn("no checkpoint: the stream will be slower to open",
+					zap.String("stream", string(path)), zap.Error(err))
 			}
 		}
 	}

@@ -5,13 +5,20 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
+
 	"github.com/botmux/botmux/internal/chat"
 )
+
+// catchUpTime is how long a projection that is behind may wait before its next attempt.
+const catchUpTime = 30 * time.Second
 
 type daemon struct {
 	*Projections
@@ -82,7 +89,7 @@ func TestAFailingProjectionCatchesUpThroughRotations(t *testing.T) {
 		time.Sleep(10 * time.Minute)
 		equal(t, d.jobCount(), 1)
 		d.broken.Store(false)
-		time.Sleep(lastRetry)
+		time.Sleep(catchUpTime)
 		equal(t, d.jobCount(), 0)
 		equal(t, logOf(t, d.store), "m1 om_m1| a1 om_m1| clear(>m2) /2 | m2 om_m2| clear(>/3) /3 |")
 	})
@@ -98,7 +105,7 @@ func TestForeignLinesStayOutOfAProjectionThatIsBehind(t *testing.T) {
 		d.file.Foreign = false
 		d.grow("", "")
 		d.broken.Store(false)
-		time.Sleep(lastRetry)
+		time.Sleep(catchUpTime)
 		equal(t, texts(load(t, d.store)), "m1 a1")
 	})
 }
@@ -109,7 +116,7 @@ func TestAnUnreadableFileDoesNotHoldUpTheNext(t *testing.T) {
 		d.Follow(conv, d.file.Source)
 		d.file = newSession(t, d.dir, "s2")
 		d.grow("", "m1")
-		time.Sleep(2 * lastRetry)
+		time.Sleep(2 * catchUpTime)
 		equal(t, texts(load(t, d.store)), "m1")
 	})
 }
@@ -125,6 +132,41 @@ func TestAFencedProjectionStops(t *testing.T) {
 		time.Sleep(time.Hour)
 		equal(t, d.writes.Load(), writes)
 		equal(t, texts(load(t, d.store)), "m1")
+	})
+}
+
+func TestAPanicStopsOnlyItsOwnStream(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := NewMemory(quiet)
+		core, logs := observer.New(zap.ErrorLevel)
+		p := NewProjections(store, zap.New(core), func(c chat.ConversationID, prompt string) chat.MessageID {
+			if c != conv {
+				panic("a bug")
+			}
+			return ownerOf(prompt)
+		})
+		ctx, cancel := context.WithCancel(bg)
+		done := make(chan error)
+		go func() { done <- p.Run(ctx) }()
+		file := newSession(t, t.TempDir(), "s1")
+		file.chain("", "m1")
+
+		// More conversations panic than there are slots, so a slot that is not given back would show.
+		const broken = quickSlots + 1
+		for range 2 {
+			for i := range broken {
+				p.Follow(chat.ConversationID(fmt.Sprint("broken", i)), file.Source)
+			}
+			time.Sleep(time.Hour)
+		}
+		p.Follow(conv, file.Source)
+		synctest.Wait()
+
+		equal(t, texts(load(t, store)), "m1")
+		equal(t, logs.Len(), broken) // once each: a stream that panicked is not tried again
+		equal(t, strings.Contains(fmt.Sprint(logs.All()[0].ContextMap()), "panic: a bug"), true)
+		cancel()
+		check(t, <-done)
 	})
 }
 

@@ -28,55 +28,70 @@ type Source struct {
 	Foreign bool
 }
 
-// batchBytes is about the size at which a long run of entries is split.
+// batchBytes is about the size at which a long run of entries is split into batches.
 const batchBytes = 64 << 10
 
-// projector brings one stream in line with its transcript. The stream is its
-// only durable state: a new projector goes on where any other left off.
+// projector brings one stream in line with its transcript. It reads the transcript into a
+// transcript.Path, compares that with the stream, and appends the difference.
+//
+// The stream is its only durable state, so a new projector goes on where any other left off.
 type projector struct {
 	store Store
 	log   *zap.Logger
 	conv  chat.ConversationID
-	owner func(prompt string) chat.MessageID
+	// messageOf returns the chat message that was typed as a prompt, or "".
+	messageOf func(prompt string) chat.MessageID
 
+	// writer is nil until the stream has been claimed.
 	writer *writer
-	unsent *draft // its outcome is unknown
+	// unconfirmed is a batch that may or may not be in the stream. It is sent again before anything else.
+	unconfirmed *draft
 
 	src Source
-	// inherited is set while src is not what we were told, but what the stream was left at.
-	inherited bool
-	left      []transcript.SessionID
-	path      *transcript.Path // of src, up to the offset end; nil before the first read
-	end       int64
+	// srcFromStream says that src did not come from the caller, but is the session at which the stream was found.
+	srcFromStream bool
+	// earlierSessions are the sessions that this projector has moved away from.
+	earlierSessions []transcript.SessionID
+	// path is the active path of src, as read up to the offset readTo. It is nil before the first read.
+	path   *transcript.Path
+	readTo int64
 
-	// What the stream holds is known as an outline until that has been found
-	// in the path, and as the tip from then on.
-	held    *outline
-	sawLeaf bool // the outline's leaf is in the file
+	// What the stream holds is known in one of two ways. After a start or a change of
+	// session, outline lists its entries. Once they have been matched with path,
+	// outline is nil, and tip says where on the path the stream ends.
+	outline *outline
 	tip     tip
+	// sawOutlineLeaf says that the file contains the last entry of outline.
+	sawOutlineLeaf bool
 }
 
 // tip is the last entry of a stream.
 type tip struct {
 	node transcript.Node
 	id   transcript.ID
-	sub  Submission // of its turn
+	sub  Submission // the chat message that the entry's turn serves, if any
 }
 
-// draft is a batch, and the tip behind it.
+// draft is a batch that is not yet known to be in the stream.
 type draft struct {
 	records []Record
 	size    int
-	tip     tip
+	// tip is what the stream's tip will be after this batch.
+	tip tip
 }
 
 // project writes what src holds beyond the stream. After an error it can be called again.
-func (p *projector) project(ctx context.Context, src Source) (err error) {
-	defer func() {
-		if errors.Is(err, ErrSequenceConflict) || errors.Is(err, ErrIncarnationMismatch) || errors.Is(err, ErrOffsetGone) {
-			*p = projector{store: p.store, log: p.log, conv: p.conv, owner: p.owner}
-		}
-	}()
+func (p *projector) project(ctx context.Context, src Source) error {
+	err := p.moveTo(ctx, src)
+	if isOutOfStep(err) {
+		// Forget everything, so that the next call starts from what the stream holds.
+		*p = projector{store: p.store, log: p.log, conv: p.conv, messageOf: p.messageOf}
+	}
+	return err
+}
+
+// moveTo catches up with src. If that is another session, it first finishes the previous one.
+func (p *projector) moveTo(ctx context.Context, src Source) error {
 	if p.writer == nil {
 		if err := p.start(ctx, src); err != nil {
 			return err
@@ -85,39 +100,61 @@ func (p *projector) project(ctx context.Context, src Source) (err error) {
 	if err := p.flush(ctx); err != nil {
 		return err
 	}
-	if src.Session == p.src.Session && !p.inherited {
+	if src.Session == p.src.Session && !p.srcFromStream {
 		src.Reason = cmp.Or(p.src.Reason, src.Reason)
-	} else {
-		if err := p.pass(ctx); isFileError(err) {
-			p.log.Warn("the stream lacks the end of the previous session", zap.Error(err))
-		} else if err != nil {
-			return err
-		}
-		p.left, p.path, p.inherited = append(p.left, p.src.Session), nil, false
+	} else if err := p.leaveSession(ctx); err != nil {
+		return err
 	}
 	p.src = src
-	return p.pass(ctx)
+	return p.catchUp(ctx)
 }
 
+// leaveSession writes the rest of the current session, and forgets its path.
+func (p *projector) leaveSession(ctx context.Context) error {
+	err := p.catchUp(ctx)
+	if isFileError(err) {
+		p.log.Warn("the stream lacks the end of the previous session", zap.Error(err))
+	} else if err != nil {
+		return err
+	}
+	p.earlierSessions = append(p.earlierSessions, p.src.Session)
+	p.path = nil
+	p.srcFromStream = false
+	return nil
+}
+
+// isOutOfStep reports whether err shows that the stream is not what the projector takes it to be.
+func isOutOfStep(err error) bool {
+	return errors.Is(err, ErrSequenceConflict) ||
+		errors.Is(err, ErrIncarnationMismatch) ||
+		errors.Is(err, ErrOffsetGone)
+}
+
+// isFileError reports whether err comes from reading the transcript.
 func isFileError(err error) bool {
 	return errors.As(err, new(*fs.PathError)) || errors.Is(err, follow.ErrRewritten)
 }
 
-// start claims the stream before it folds it, so that no earlier writer can slip a batch in between.
+// start claims the stream before it reads it, so that no earlier writer can add a batch in between.
 func (p *projector) start(ctx context.Context, src Source) error {
 	w, err := newWriter(ctx, p.store, p.log, p.conv)
 	if err != nil {
 		return err
 	}
-	held, err := w.outline(ctx)
+	stored, err := w.outline(ctx)
 	if err != nil {
 		return err
 	}
-	p.writer, p.held, p.src = w, held, src
-	if held.session != "" && held.session != src.Session {
-		// A crash came before the end of that session was written. Anyone may have resumed it since.
-		old, _ := follow.Find(filepath.Join(src.Path, "../../.."), held.session)
-		p.src, p.inherited = Source{Session: held.session, Path: old.Path, Foreign: true}, true
+	p.writer = w
+	p.outline = stored
+	p.src = src
+	if stored.session != "" && stored.session != src.Session {
+		// The stream is still at an earlier session, whose end may be missing after a crash.
+		// That session is finished first. It counts as foreign, since anyone may have resumed it meanwhile.
+		configDir := filepath.Join(src.Path, "../../..") // of <config dir>/projects/<project>/<session>.jsonl
+		earlier, _ := follow.Find(configDir, stored.session)
+		p.src = Source{Session: stored.session, Path: earlier.Path, Foreign: true}
+		p.srcFromStream = true
 	}
 	return nil
 }
@@ -128,211 +165,295 @@ func (p *projector) backlog(src Source) int64 {
 	if p.path == nil || src.Session != p.src.Session {
 		return file.Size
 	}
-	return file.Size - p.end
+	return file.Size - p.readTo
 }
 
-func (p *projector) pass(ctx context.Context) error {
+// catchUp reads what is new in the current session's file, and writes the difference to the stream.
+func (p *projector) catchUp(ctx context.Context) error {
 	info, err := os.Stat(p.src.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	} else if err != nil {
+		return err
 	}
+	err = p.read(ctx, info.Size())
 	if err == nil {
-		err = p.read(ctx, info.Size())
-	}
-	if err == nil {
-		err = p.write(ctx, p.end < info.Size())
+		endsInHalfLine := p.readTo < info.Size()
+		err = p.write(ctx, endsInHalfLine)
 	}
 	if errors.Is(err, follow.ErrRewritten) {
-		p.path = nil
+		p.path = nil // the next attempt reads the file from its start
 	}
 	return err
 }
 
-// read extends the path. It stops at size, as what is written later may be another process's.
+// read extends the path. It stops at size, because what is written later may come from another process.
 func (p *projector) read(ctx context.Context, size int64) error {
 	if p.path == nil {
-		if p.held == nil {
-			held, err := p.writer.outline(ctx)
-			if err != nil {
-				return err
-			}
-			p.held = held
+		if err := p.startPath(ctx); err != nil {
+			return err
 		}
-		p.path, p.end, p.sawLeaf = new(transcript.Path), 0, false
 	}
-	progress, err := follow.Read(p.src.Path, p.end, func(r transcript.Record) bool {
-		p.path.Add(r, !p.src.Foreign || r.Kind == transcript.KindPrompt && p.owner(r.Text) != "")
-		if p.held != nil && r.ID != "" && r.ID == p.held.leaf {
-			p.path.Pin() // this branch was ours, whatever else had been written by then
-			p.sawLeaf = true
+	progress, err := follow.Read(p.src.Path, p.readTo, func(r transcript.Record) bool {
+		p.path.Add(r, p.isOurs(r))
+		if p.outline != nil && r.ID != "" && r.ID == p.outline.leaf {
+			// The stream ends at this record, so its branch was ours, whatever else had been written by then.
+			p.path.Pin()
+			p.sawOutlineLeaf = true
 		}
 		return r.End < size && ctx.Err() == nil
 	})
-	p.end = progress.End
+	p.readTo = progress.End
 	return cmp.Or(err, ctx.Err())
 }
 
-// write appends the difference between the stream and the path.
-func (p *projector) write(ctx context.Context, halfWritten bool) error {
+// startPath prepares to read a file from its start. The tip means nothing on a new path, so an outline is needed.
+func (p *projector) startPath(ctx context.Context) error {
+	if p.outline == nil {
+		stored, err := p.writer.outline(ctx)
+		if err != nil {
+			return err
+		}
+		p.outline = stored
+	}
+	p.path = new(transcript.Path)
+	p.readTo = 0
+	p.sawOutlineLeaf = false
+	return nil
+}
+
+// isOurs reports whether a record is known to come from our own Claude.
+func (p *projector) isOurs(r transcript.Record) bool {
+	if !p.src.Foreign {
+		return true
+	}
+	return r.Kind == transcript.KindPrompt && p.messageOf(r.Text) != ""
+}
+
+// write appends the difference between the stream and the path: a truncation, if the
+// stream has entries that the path lacks, and then the entries that the stream lacks.
+func (p *projector) write(ctx context.Context, endsInHalfLine bool) error {
 	if p.path.Leaf() == transcript.Root {
 		return nil
 	}
-	kept, cut := p.compare()
-	next := draft{tip: p.tip}
-	if cut || p.held != nil {
-		var err error
-		if next.tip, err = p.tipAt(ctx, kept); err != nil {
+	lastShared, streamHasMore := p.compare()
+	batch := draft{tip: p.tip}
+	if streamHasMore || p.outline != nil {
+		sharedTip, err := p.tipAt(ctx, lastShared)
+		if err != nil {
 			return err
 		}
+		batch.tip = sharedTip
 	}
-	if cut {
-		t, err := p.truncation(ctx, next.tip, halfWritten)
-		if t == nil {
+	if streamHasMore {
+		truncation, err := p.truncation(ctx, batch.tip, endsInHalfLine)
+		if err != nil || truncation == nil {
 			return err
 		}
-		next.records = []Record{{Kind: KindTruncated, Session: p.src.Session, Truncation: t}}
+		batch.records = []Record{{Kind: KindTruncated, Session: p.src.Session, Truncation: truncation}}
 	} else {
-		p.held, p.tip = nil, next.tip
+		p.outline = nil
+		p.tip = batch.tip
 	}
-	send := func() error {
-		if next.records != nil {
-			p.unsent, next = new(next), draft{tip: next.tip}
-		}
-		return p.flush(ctx)
-	}
-	err := p.walk(ctx, p.path.Next(kept), p.path.Leaf(), func(n transcript.Node, r transcript.Record) error {
-		after := p.step(next.tip, n, r)
-		if next.size >= batchBytes || next.size > 0 && after.sub != next.tip.sub {
-			if err := send(); err != nil {
+	return p.writeEntries(ctx, batch, p.path.Next(lastShared))
+}
+
+// writeEntries adds the entries from first to the end of the path to batch, and sends it.
+// It starts a new batch when one is full, and when the entries begin to serve another chat message.
+func (p *projector) writeEntries(ctx context.Context, batch draft, first transcript.Node) error {
+	err := p.walk(ctx, first, p.path.Leaf(), func(n transcript.Node, r transcript.Record) error {
+		next := p.nextTip(batch.tip, n, r)
+		isFull := batch.size >= batchBytes
+		changesSubmission := batch.size > 0 && next.sub != batch.tip.sub
+		if isFull || changesSubmission {
+			if err := p.send(ctx, batch); err != nil {
 				return err
 			}
+			batch = draft{tip: batch.tip}
 		}
-		e := r.Entry(next.tip.id)
-		next.records = append(next.records, Record{Kind: KindEntry, Session: p.src.Session, Entry: &e})
-		next.size, next.tip = next.size+sizeOf(e), after
+		entry := r.Entry(batch.tip.id)
+		batch.records = append(batch.records, Record{Kind: KindEntry, Session: p.src.Session, Entry: &entry})
+		batch.size += sizeOf(entry)
+		batch.tip = next
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return send()
+	return p.send(ctx, batch)
 }
 
+// sizeOf estimates the bytes that an entry takes in a batch.
 func sizeOf(e transcript.Entry) int {
-	size := 256 + len(e.Text)
+	const entryOverhead, toolOverhead = 256, 64 // for ids, times and field names
+	size := entryOverhead + len(e.Text)
 	for _, t := range e.Tools {
-		size += 64 + len(t.Input) + len(t.Output)
+		size += toolOverhead + len(t.Input) + len(t.Output)
 	}
 	return size
 }
 
+// send appends a batch, unless it is empty. If that fails, the batch is kept for flush.
+func (p *projector) send(ctx context.Context, batch draft) error {
+	if len(batch.records) > 0 {
+		p.unconfirmed = new(batch)
+	}
+	return p.flush(ctx)
+}
+
+// flush appends the unconfirmed batch, if there is one. The store ignores an exact repeat.
 func (p *projector) flush(ctx context.Context) error {
-	if p.unsent == nil {
+	if p.unconfirmed == nil {
 		return nil
 	}
-	if err := p.writer.write(ctx, p.unsent.tip.sub, p.unsent.records); err != nil {
+	if err := p.writer.write(ctx, p.unconfirmed.tip.sub, p.unconfirmed.records); err != nil {
 		return err
 	}
-	p.held, p.tip, p.unsent = nil, p.unsent.tip, nil
+	p.outline = nil
+	p.tip = p.unconfirmed.tip
+	p.unconfirmed = nil
 	return nil
 }
 
-// compare returns the last entry that stream and path share, and whether the stream goes on after it.
-func (p *projector) compare() (kept transcript.Node, cut bool) {
-	if p.held == nil {
-		kept = p.path.Kept(p.tip.node)
-		return kept, kept != p.tip.node
+// compare returns the last entry that stream and path share, and whether the stream has entries after it.
+func (p *projector) compare() (lastShared transcript.Node, streamHasMore bool) {
+	if p.outline == nil {
+		lastShared = p.path.Kept(p.tip.node)
+		return lastShared, lastShared != p.tip.node
 	}
-	for _, key := range p.held.keys {
-		n := p.path.Next(kept)
+	for _, key := range p.outline.keys {
+		n := p.path.Next(lastShared)
 		if n == transcript.Root || p.path.Key(n) != key {
-			return kept, true
+			return lastShared, true
 		}
-		kept = n
+		lastShared = n
 	}
-	return kept, false
+	return lastShared, false
 }
 
-// truncation describes the cut back to kept. It is nil if the file only lacks its end.
-func (p *projector) truncation(ctx context.Context, kept tip, halfWritten bool) (*Truncation, error) {
+// truncation describes cutting the stream back to shared. It returns nil if the file may
+// only be incomplete, since missing lines are no evidence of a rewind.
+func (p *projector) truncation(ctx context.Context, shared tip, endsInHalfLine bool) (*Truncation, error) {
 	leaf, err := p.record(ctx, p.path.Leaf())
 	if err != nil {
 		return nil, err
 	}
-	t := &Truncation{RewoundTo: kept.id, NewLeaf: leaf.ID, Reason: ReasonRewind}
-	switch {
-	case p.held == nil:
-		return t, nil
-	case p.held.session == p.src.Session:
-		if !p.sawLeaf && kept.id != "" && !leaf.Time.After(p.held.latest) {
+	t := &Truncation{RewoundTo: shared.id, NewLeaf: leaf.ID, Reason: ReasonRewind}
+	if p.outline == nil {
+		return t, nil // the rewind was seen as it happened
+	}
+	if p.outline.session == p.src.Session {
+		hasNewerEntry := leaf.Time.After(p.outline.latest)
+		fileLostItsEnd := !p.sawOutlineLeaf && shared.id != "" && !hasNewerEntry
+		if fileLostItsEnd {
 			return nil, nil
 		}
 		return t, nil
-	case halfWritten && leaf.ID == kept.id:
+	}
+	// A fork starts with a copy of the history, which may not be complete yet.
+	stillCopyingHistory := endsInHalfLine && leaf.ID == shared.id
+	if stillCopyingHistory {
 		return nil, nil
 	}
-	// A session that is resumed may have begun with /clear too, but earlier.
-	first, err := p.record(ctx, p.path.Next(transcript.Root))
+	t.Reason, err = p.rotationReason(ctx, shared)
 	if err != nil {
 		return nil, err
-	}
-	t.Reason = cmp.Or(p.src.Reason, ReasonResume)
-	if first.Kind == transcript.KindCommand && first.Text == "/clear" && kept.id == "" &&
-		!first.Time.Before(p.held.latest) && !slices.Contains(p.left, p.src.Session) {
-		t.Reason = cmp.Or(p.src.Reason, ReasonClear)
 	}
 	return t, nil
 }
 
-// step moves a tip on to the next entry. A turn belongs to the last chat message that it serves.
-func (p *projector) step(t tip, n transcript.Node, r transcript.Record) tip {
-	t.node, t.id = n, r.ID
+// rotationReason says why the conversation has moved to the current session.
+func (p *projector) rotationReason(ctx context.Context, shared tip) (Reason, error) {
+	first, err := p.record(ctx, p.path.Next(transcript.Root))
+	if err != nil {
+		return "", err
+	}
+	if p.src.Reason != "" {
+		return p.src.Reason, nil
+	}
+	startsWithClear := first.Kind == transcript.KindCommand && first.Text == "/clear"
+	// A resumed session may have begun with /clear too, but earlier.
+	existedBefore := shared.id != "" ||
+		first.Time.Before(p.outline.latest) ||
+		slices.Contains(p.earlierSessions, p.src.Session)
+	if startsWithClear && !existedBefore {
+		return ReasonClear, nil
+	}
+	return ReasonResume, nil
+}
+
+// nextTip moves a tip on to the next entry. A turn belongs to the last chat message that it serves.
+func (p *projector) nextTip(t tip, n transcript.Node, r transcript.Record) tip {
+	t.node = n
+	t.id = r.ID
 	if r.Kind == transcript.KindPrompt {
 		t.sub = Submission{}
 	}
 	if r.IsPrompt() {
-		if message := p.owner(r.Text); message != "" {
-			t.sub = Submission{message, r.ID}
+		if message := p.messageOf(r.Text); message != "" {
+			t.sub = Submission{Message: message, Attempt: r.ID}
 		}
 	}
 	return t
 }
 
-func (p *projector) tipAt(ctx context.Context, last transcript.Node) (t tip, err error) {
-	err = p.walk(ctx, cmp.Or(p.path.Turn(last), last), last, func(n transcript.Node, r transcript.Record) error {
-		t = p.step(t, n, r)
+// tipAt returns the tip of a stream that ends at last. It rereads that turn to find its chat message.
+func (p *projector) tipAt(ctx context.Context, last transcript.Node) (tip, error) {
+	first := p.path.Turn(last)
+	if first == transcript.Root {
+		first = last
+	}
+	var t tip
+	err := p.walk(ctx, first, last, func(n transcript.Node, r transcript.Record) error {
+		t = p.nextTip(t, n, r)
 		return nil
 	})
 	return t, err
 }
 
-func (p *projector) record(ctx context.Context, n transcript.Node) (found transcript.Record, err error) {
-	err = p.walk(ctx, n, n, func(_ transcript.Node, r transcript.Record) error {
+// record reads one entry's record from the file again.
+func (p *projector) record(ctx context.Context, n transcript.Node) (transcript.Record, error) {
+	var found transcript.Record
+	err := p.walk(ctx, n, n, func(_ transcript.Node, r transcript.Record) error {
 		found = r
 		return nil
 	})
 	return found, err
 }
 
-// walk reads the entries of the path from n to last out of the file again.
-func (p *projector) walk(ctx context.Context, n, last transcript.Node, visit func(transcript.Node, transcript.Record) error) error {
-	if n == transcript.Root {
+// walk reads the entries of the path from first to last from the file again, since the path keeps no texts.
+// It returns follow.ErrRewritten if they are no longer where they were.
+func (p *projector) walk(
+	ctx context.Context,
+	first, last transcript.Node,
+	visit func(transcript.Node, transcript.Record) error,
+) error {
+	if first == transcript.Root {
 		return nil
 	}
-	failed := follow.ErrRewritten // unless the last entry is found
-	_, err := follow.Read(p.src.Path, p.path.Offset(n), func(r transcript.Record) bool {
+	n := first
+	reachedLast := false
+	var visitErr error
+	_, readErr := follow.Read(p.src.Path, p.path.Offset(first), func(r transcript.Record) bool {
 		if r.Offset < p.path.Offset(n) {
-			return true
+			return true // this record is not an entry of the path
 		}
 		if r.ID.Key() != p.path.Key(n) {
 			return false
 		}
-		if err := cmp.Or(visit(n, r), ctx.Err()); err != nil || n == last {
-			failed = err
+		visitErr = cmp.Or(visit(n, r), ctx.Err())
+		reachedLast = n == last
+		if visitErr != nil || reachedLast {
 			return false
 		}
 		n = p.path.Next(n)
 		return true
 	})
-	return cmp.Or(err, failed)
+	if err := cmp.Or(readErr, visitErr); err != nil {
+		return err
+	}
+	if !reachedLast {
+		return follow.ErrRewritten
+	}
+	return nil
 }

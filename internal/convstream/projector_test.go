@@ -67,7 +67,7 @@ func ownerOf(prompt string) chat.MessageID {
 }
 
 func newProjector(s Store) *projector {
-	return &projector{store: s, log: quiet, conv: conv, owner: ownerOf}
+	return &projector{store: s, log: quiet, conv: conv, messageOf: ownerOf}
 }
 
 func load(t failer, s Store) Fold {

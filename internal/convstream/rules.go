@@ -14,12 +14,14 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// storage is where a store keeps its bytes. It gives one stream to a function
-// that sees it unchanging and, in update, changes it all at once or not at all.
+// storage is where a store keeps its bytes: in memory, or in SQLite.
 type storage interface {
+	// view calls f with a stream that does not change meanwhile.
 	view(ctx context.Context, path Path, f func(stream) error) error
+	// update is like view, but f may change the stream. If f fails, none of its changes are kept.
 	update(ctx context.Context, path Path, f func(stream) error) error
-	// putCheckpoint holds up no append while write runs, and keeps nothing if the stream is gone by then.
+	// putCheckpoint stores what write writes. It does not block appends while write runs,
+	// and stores nothing if the stream has been deleted by then.
 	putCheckpoint(ctx context.Context, path Path, write func(io.Writer) error) error
 }
 
@@ -33,7 +35,7 @@ type stream interface {
 	drop() error
 }
 
-// rules is the contract of a Store, over any storage.
+// rules implements Store, apart from List, on top of any storage. Both stores embed it, so they behave alike.
 type rules struct {
 	storage storage
 	listeners
@@ -45,8 +47,8 @@ type storedBatch struct {
 	Records    []Record   `json:"records"`
 }
 
-// existing hands f a stream only if it is there and in our format.
-func existing(f func(stream, Meta) error) func(stream) error {
+// ifExists wraps f so that it is called only for a stream that exists and is in our format.
+func ifExists(f func(stream, Meta) error) func(stream) error {
 	return func(s stream) error {
 		m, err := s.meta()
 		if err != nil {
@@ -61,7 +63,7 @@ func existing(f func(stream, Meta) error) func(stream) error {
 
 func (r *rules) Create(ctx context.Context, path Path, conv chat.ConversationID) error {
 	return r.storage.update(ctx, path, func(s stream) error {
-		err := existing(func(_ stream, m Meta) error {
+		err := ifExists(func(_ stream, m Meta) error {
 			if m.Conversation != conv {
 				return ErrIdentityConflict
 			}
@@ -70,12 +72,13 @@ func (r *rules) Create(ctx context.Context, path Path, conv chat.ConversationID)
 		if !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		return s.setMeta(Meta{FormatVersion, conv, Claim{Tail: Offset{Incarnation: newIncarnation()}}})
+		tail := Offset{Incarnation: newIncarnation()}
+		return s.setMeta(Meta{Version: FormatVersion, Conversation: conv, Claim: Claim{Tail: tail}})
 	})
 }
 
 func (r *rules) Acquire(ctx context.Context, path Path, producer ProducerID) (claim Claim, err error) {
-	err = r.storage.update(ctx, path, existing(func(s stream, m Meta) error {
+	err = r.storage.update(ctx, path, ifExists(func(s stream, m Meta) error {
 		claim = Claim{Producer: producer, Epoch: m.Epoch + 1, Tail: m.Tail}
 		m.Claim = claim
 		return s.setMeta(m)
@@ -93,7 +96,7 @@ func (r *rules) Append(ctx context.Context, path Path, claim Claim, sub Submissi
 	}
 	var at Offset
 	var retried bool
-	err = r.storage.update(ctx, path, existing(func(s stream, m Meta) error {
+	err = r.storage.update(ctx, path, ifExists(func(s stream, m Meta) error {
 		switch {
 		case claim.Tail.Incarnation != m.Tail.Incarnation:
 			return ErrIncarnationMismatch
@@ -103,10 +106,12 @@ func (r *rules) Append(ctx context.Context, path Path, claim Claim, sub Submissi
 			return ErrSequenceConflict
 		}
 		// The batches of the current epoch are the last of the log, so a sequence gives a position.
-		at = Offset{m.Tail.Incarnation, m.Tail.Count - m.Sequence + claim.Sequence + 1}
-		if retried = claim.Sequence < m.Sequence; retried {
-			first, err := exactly(s, at.Count-1, 1)
-			if err == nil && !bytes.Equal(first[0], data) {
+		epochStart := m.Tail.Count - m.Sequence
+		at = Offset{Incarnation: m.Tail.Incarnation, Count: epochStart + claim.Sequence + 1}
+		retried = claim.Sequence < m.Sequence
+		if retried {
+			stored, err := readBatches(s, at.Count-1, 1)
+			if err == nil && !bytes.Equal(stored[0], data) {
 				return ErrSequenceConflict
 			}
 			return err
@@ -114,7 +119,8 @@ func (r *rules) Append(ctx context.Context, path Path, claim Claim, sub Submissi
 		if err := s.addBatch(at.Count, data); err != nil {
 			return err
 		}
-		m.Sequence, m.Tail = m.Sequence+1, at
+		m.Sequence++
+		m.Tail = at
 		return s.setMeta(m)
 	}))
 	if err != nil {
@@ -129,14 +135,15 @@ func (r *rules) Append(ctx context.Context, path Path, claim Claim, sub Submissi
 func (r *rules) Read(ctx context.Context, path Path, from Offset, limit int) (Page, error) {
 	var page Page
 	var stored [][]byte
-	err := r.storage.view(ctx, path, existing(func(s stream, m Meta) (err error) {
-		if page.Next, err = from.Within(m.Tail); err != nil {
+	err := r.storage.view(ctx, path, ifExists(func(s stream, m Meta) (err error) {
+		page.Next, err = from.Within(m.Tail)
+		if err != nil {
 			return err
 		}
 		left := m.Tail.Count - page.Next.Count
 		n := min(left, int64(clampLimit(limit)))
 		page.UpToDate = n == left
-		stored, err = exactly(s, page.Next.Count, n)
+		stored, err = readBatches(s, page.Next.Count, n)
 		return err
 	}))
 	if err != nil {
@@ -148,7 +155,7 @@ func (r *rules) Read(ctx context.Context, path Path, from Offset, limit int) (Pa
 		if err := json.Unmarshal(data, &b); err != nil {
 			return Page{}, fmt.Errorf("%w at %s: %w", ErrCorrupt, page.Next, err)
 		}
-		page.Batches = append(page.Batches, Batch{page.Next, b.Submission, b.Records})
+		page.Batches = append(page.Batches, Batch{Offset: page.Next, Submission: b.Submission, Records: b.Records})
 	}
 	return page, nil
 }
@@ -160,8 +167,8 @@ func clampLimit(limit int) int {
 	return min(limit, MaxReadLimit)
 }
 
-// exactly reads n batches that must be there: a hole is never skipped.
-func exactly(s stream, after, n int64) ([][]byte, error) {
+// readBatches reads n batches, and returns ErrCorrupt if any of them is missing.
+func readBatches(s stream, after, n int64) ([][]byte, error) {
 	if n == 0 {
 		return nil, nil
 	}
@@ -173,14 +180,14 @@ func exactly(s stream, after, n int64) ([][]byte, error) {
 }
 
 func (r *rules) Meta(ctx context.Context, path Path) (meta Meta, err error) {
-	err = r.storage.view(ctx, path, existing(func(_ stream, m Meta) error {
+	err = r.storage.view(ctx, path, ifExists(func(_ stream, m Meta) error {
 		meta = m
 		return nil
 	}))
 	return meta, err
 }
 
-// PutCheckpoint frames the label and the data with gzip, for its checksum alone.
+// PutCheckpoint stores the label and the data in a gzip frame. That is for the checksum; nothing is compressed.
 func (r *rules) PutCheckpoint(ctx context.Context, path Path, c Checkpoint, write func(io.Writer) error) error {
 	return r.storage.putCheckpoint(ctx, path, func(w io.Writer) error {
 		frame, err := gzip.NewWriterLevel(w, gzip.NoCompression)
@@ -194,9 +201,11 @@ func (r *rules) PutCheckpoint(ctx context.Context, path Path, c Checkpoint, writ
 	})
 }
 
-func (r *rules) Checkpoint(ctx context.Context, path Path, atOrBefore Offset, read func(Checkpoint, io.Reader) error) error {
+func (r *rules) Checkpoint(
+	ctx context.Context, path Path, atOrBefore Offset, read func(Checkpoint, io.Reader) error,
+) error {
 	var stored io.ReadCloser
-	err := r.storage.view(ctx, path, existing(func(s stream, _ Meta) (err error) {
+	err := r.storage.view(ctx, path, ifExists(func(s stream, _ Meta) (err error) {
 		stored, err = s.checkpoint()
 		return err
 	}))

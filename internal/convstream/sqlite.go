@@ -19,14 +19,26 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// FileName is the database in the state directory. It is apart from the one
-// that answers go through, so that neither waits for the other.
+// FileName is the database in the state directory. It is separate from the database
+// that answers go through, so that neither has to wait for the other.
 const FileName = "streams.db"
 
-// checkpointDir is beside it. Checkpoints are plain files, so that writing a big one holds up no append.
+// Checkpoints are plain files next to the database, so that writing a big one does not block appends.
 const (
 	checkpointDir = "checkpoints"
-	draftName     = "draft"
+	// draftName is the file in checkpointDir to which a checkpoint is written before it is renamed.
+	draftName = "draft"
+)
+
+// The options of the connections. A negative cache size is in KiB, and the journal's limit is 4 MiB.
+const (
+	commonOptions = "_pragma=busy_timeout(5000)&_pragma=cache_size(-512)"
+	readerOptions = "mode=ro"
+	writerOptions = "_txlock=immediate&_pragma=foreign_keys(on)&_pragma=synchronous(full)" +
+		"&_pragma=journal_size_limit(4194304)"
+
+	readerConnections = 2
+	writerConnections = 1
 )
 
 const schema = `
@@ -49,8 +61,8 @@ CREATE TABLE batches (
 	PRIMARY KEY (stream, position)
 ) STRICT;`
 
-// SQLite is a Store on disk. A call that returned has survived a power cut, and
-// readers, in this process or another, never hold up the writer.
+// SQLite is a Store on disk. What a call has written survives a power cut once the call
+// has returned. Readers, in this process or another, never block the writer.
 type SQLite struct {
 	rules
 	writer, readers *sql.DB
@@ -77,7 +89,7 @@ func OpenSQLite(ctx context.Context, stateDir string, log *zap.Logger) (*SQLite,
 }
 
 // ReadSQLite opens the streams for reading only, whether or not a daemon has
-// them open. The error is os.ErrNotExist if no daemon ever had.
+// them open. The error is os.ErrNotExist if no daemon has ever created them.
 func ReadSQLite(ctx context.Context, stateDir string, log *zap.Logger) (*SQLite, error) {
 	file := filepath.Join(stateDir, FileName)
 	if _, err := os.Stat(file); err != nil {
@@ -91,24 +103,17 @@ func openSQLite(ctx context.Context, file string, writable bool, log *zap.Logger
 	if err != nil {
 		return nil, err
 	}
-	pool := func(options string, size int) (*sql.DB, error) {
-		uri := url.URL{Scheme: "file", Path: file, RawQuery: "_pragma=busy_timeout(5000)&_pragma=cache_size(-512)&" + options}
-		db, err := sql.Open("sqlite", uri.String())
-		if err == nil {
-			db.SetMaxOpenConns(size)
-			db.SetMaxIdleConns(size)
-		}
-		return db, err
-	}
 	s := &SQLite{checkpoints: filepath.Join(filepath.Dir(file), checkpointDir)}
-	s.storage, s.log = s, log
-	if s.readers, err = pool("mode=ro", 2); err != nil {
+	s.storage = s
+	s.log = log
+	s.readers, err = openPool(file, readerOptions, readerConnections)
+	if err != nil {
 		return nil, err
 	}
 	s.writer = s.readers
 	if writable {
-		const options = "_txlock=immediate&_pragma=foreign_keys(on)&_pragma=synchronous(full)&_pragma=journal_size_limit(4194304)"
-		if s.writer, err = pool(options, 1); err != nil {
+		s.writer, err = openPool(file, writerOptions, writerConnections)
+		if err != nil {
 			return nil, errors.Join(err, s.readers.Close())
 		}
 	}
@@ -118,19 +123,34 @@ func openSQLite(ctx context.Context, file string, writable bool, log *zap.Logger
 	return s, nil
 }
 
-// prepare checks the file's format before anything writes to it, and lays out a new one.
+func openPool(file, options string, connections int) (*sql.DB, error) {
+	uri := url.URL{Scheme: "file", Path: file, RawQuery: commonOptions + "&" + options}
+	db, err := sql.Open("sqlite", uri.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db, nil
+}
+
+// prepare checks the file's format before anything writes to it, and creates the tables in a new file.
 func (s *SQLite) prepare(ctx context.Context, writable bool) error {
 	var version int
-	switch err := s.writer.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); {
-	case err != nil || version == FormatVersion:
+	if err := s.writer.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
 		return err
+	}
+	switch {
+	case version == FormatVersion:
+		return nil
 	case version != 0:
 		return fmt.Errorf("format %d: %w", version, ErrFormatVersion)
 	case !writable:
 		return os.ErrNotExist
 	}
 	_, err := s.writer.ExecContext(ctx, fmt.Sprintf(
-		`PRAGMA auto_vacuum = full; PRAGMA journal_mode = wal; BEGIN; %s PRAGMA user_version = %d; COMMIT`, schema, FormatVersion))
+		`PRAGMA auto_vacuum = full; PRAGMA journal_mode = wal; BEGIN; %s PRAGMA user_version = %d; COMMIT`,
+		schema, FormatVersion))
 	return err
 }
 
@@ -166,7 +186,7 @@ func (s *SQLite) checkpointFile(path Path) string {
 	return filepath.Join(s.checkpoints, fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
 }
 
-// putCheckpoint does not sync: after a power cut, the checksum tells.
+// putCheckpoint does not sync the file. A checkpoint that a power cut has damaged fails its checksum.
 func (s *SQLite) putCheckpoint(ctx context.Context, path Path, write func(io.Writer) error) error {
 	s.drafting.Lock()
 	defer s.drafting.Unlock()
@@ -178,7 +198,9 @@ func (s *SQLite) putCheckpoint(ctx context.Context, path Path, write func(io.Wri
 	if err := errors.Join(write(draft), draft.Close()); err != nil {
 		return err
 	}
-	return s.update(ctx, path, existing(func(stream, Meta) error { return os.Rename(draft.Name(), s.checkpointFile(path)) }))
+	return s.update(ctx, path, ifExists(func(stream, Meta) error {
+		return os.Rename(draft.Name(), s.checkpointFile(path))
+	}))
 }
 
 func (s *SQLite) transact(ctx context.Context, db *sql.DB, path Path, f func(stream) error) error {
@@ -190,6 +212,8 @@ func (s *SQLite) transact(ctx context.Context, db *sql.DB, path Path, f func(str
 	if err != nil {
 		return err
 	}
+	// If f panics, the connection must be released all the same, since all streams share it.
+	defer tx.Rollback() //nolint:errcheck // it does nothing once the transaction has ended
 	if err := f(&sqliteStream{store: s, tx: tx, path: path}); err != nil {
 		return errors.Join(err, tx.Rollback())
 	}
@@ -209,8 +233,11 @@ func (s *sqliteStream) exec(query string, args ...any) error {
 }
 
 func (s *sqliteStream) meta() (m Meta, err error) {
-	err = s.tx.QueryRow(`SELECT id, version, conversation, incarnation, tail, producer, epoch, sequence FROM streams WHERE path = ?`, s.path).
-		Scan(&s.id, &m.Version, &m.Conversation, &m.Tail.Incarnation, &m.Tail.Count, &m.Producer, &m.Epoch, &m.Sequence)
+	row := s.tx.QueryRow(`
+		SELECT id, version, conversation, incarnation, tail, producer, epoch, sequence
+		FROM streams WHERE path = ?`, s.path)
+	err = row.Scan(&s.id, &m.Version, &m.Conversation,
+		&m.Tail.Incarnation, &m.Tail.Count, &m.Producer, &m.Epoch, &m.Sequence)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotFound
 	}
@@ -227,7 +254,9 @@ func (s *sqliteStream) setMeta(m Meta) error {
 }
 
 func (s *sqliteStream) batches(after, n int64) (found [][]byte, _ error) {
-	rows, err := s.tx.Query(`SELECT position, crc, data FROM batches WHERE stream = ? AND position > ? AND position <= ? ORDER BY position`,
+	rows, err := s.tx.Query(`
+		SELECT position, crc, data FROM batches
+		WHERE stream = ? AND position > ? AND position <= ? ORDER BY position`,
 		s.id, after, after+n)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/botmux/botmux/internal/support/panics"
 )
 
 func onDisk(t *testing.T) (s *subject, db *SQLite, dir string) {
@@ -45,6 +47,15 @@ func TestTornAppendIsWholeOrAbsent(t *testing.T) {
 		check(t, store.Close())
 	}
 	equal(t, start, -1)
+}
+
+func TestAPanicInATransactionLeavesTheStoreUsable(t *testing.T) {
+	_, db, _ := onDisk(t)
+	err := panics.AsError(func() error {
+		return db.update(bg, path1, func(stream) error { panic("a bug") })
+	})
+	equal(t, err != nil, true)
+	equal(t, db.writer.Stats().InUse, 0)
 }
 
 func TestDamageIsNeverSkipped(t *testing.T) {

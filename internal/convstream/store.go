@@ -1,10 +1,16 @@
 // Package convstream keeps each conversation's active path as an append-only
 // log that anyone can tail by offset.
 //
-// Claude's transcript is the source and the stream is its projection: folding
-// the stream gives the active path, whatever crashed in between. What lies at an
-// offset never changes, so a reader that resumes misses and repeats nothing.
-// Nothing here is on the way of an answer.
+// Claude's transcript is the source, and the stream is derived from it, which is
+// called projecting. A stream is a list of batches of records. Each record adds
+// an entry to the path or cuts the path back. Applying them in order is called
+// folding, and gives the active path, whatever crashed in between.
+//
+// What lies at an offset never changes, so a reader that resumes misses and repeats
+// nothing. A stream has one writer at a time. Each claim of the stream opens a new
+// epoch and fences out the earlier writers: their appends are refused.
+//
+// Answers reach the chat without this package, so a failure here does not affect them.
 package convstream
 
 import (
@@ -150,7 +156,7 @@ type Store interface {
 	// PutCheckpoint replaces the stream's one checkpoint, unless write fails.
 	PutCheckpoint(ctx context.Context, path Path, c Checkpoint, write func(io.Writer) error) error
 	// Checkpoint calls read if there is one at or before the offset, which may be Now.
-	// If the data is damaged it returns an error, and what read made of it is void.
+	// If the data is damaged it returns an error, and the caller must discard what read has seen.
 	Checkpoint(ctx context.Context, path Path, atOrBefore Offset, read func(Checkpoint, io.Reader) error) error
 	// Delete removes all of the stream, if there is one.
 	Delete(ctx context.Context, path Path) error

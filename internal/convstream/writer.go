@@ -15,13 +15,13 @@ type writer struct {
 	log   *zap.Logger
 	path  Path
 	claim Claim
-	// renewed is set between the opening of an epoch and its truncation.
+	// renewed says that an epoch was opened for a truncation that has not been written yet.
 	renewed bool
 	// checkpointed is the count of batches at the last checkpoint.
 	checkpointed int64
 }
 
-// newWriter creates the stream if need be, and fences out whoever wrote to it.
+// newWriter creates the stream if need be, and claims it. Any earlier writer can no longer append.
 func newWriter(ctx context.Context, store Store, log *zap.Logger, conv chat.ConversationID) (*writer, error) {
 	path := PathOf(conv)
 	if err := store.Create(ctx, path, conv); err != nil {
@@ -34,12 +34,14 @@ func newWriter(ctx context.Context, store Store, log *zap.Logger, conv chat.Conv
 	return &writer{store: store, log: log, path: path, claim: claim}, nil
 }
 
-// outline folds the stream as far as it is ours to continue.
+// outline folds the stream up to the tail of our claim.
 func (w *writer) outline(ctx context.Context) (*outline, error) {
 	o := new(outline)
-	from := readCheckpoint(ctx, w.store, w.log, w.path, w.claim.Tail, func(r Record) { _ = o.add(r) }) // an entry always fits
+	from := readCheckpoint(ctx, w.store, w.log, w.path, w.claim.Tail, func(r Record) {
+		_ = o.add(r) // a checkpoint holds only entries, and adding an entry cannot fail
+	})
 	if from == Start {
-		*o = outline{}
+		*o = outline{} // the checkpoint may have turned out to be damaged halfway
 	}
 	w.checkpointed = from.Count
 	return o, replay(ctx, w.store, w.path, from, w.claim.Tail, o.add)
@@ -57,11 +59,14 @@ func (w *writer) write(ctx context.Context, sub Submission, records []Record) er
 	if err != nil {
 		return err
 	}
-	w.claim.Sequence, w.claim.Tail, w.renewed = w.claim.Sequence+1, tail, false
+	w.claim.Sequence++
+	w.claim.Tail = tail
+	w.renewed = false
 	return nil
 }
 
-// renew opens the next epoch. Acquire refuses nobody, so it is here that a stale writer gives up.
+// renew opens the next epoch. Acquire always succeeds, so renew has to check for itself
+// that no other writer has claimed the stream, both before and after.
 func (w *writer) renew(ctx context.Context) error {
 	meta, err := w.store.Meta(ctx, w.path)
 	switch {
@@ -79,6 +84,7 @@ func (w *writer) renew(ctx context.Context) error {
 	if claim.Epoch != meta.Epoch+1 || claim.Tail != w.claim.Tail {
 		return ErrFenced
 	}
-	w.claim, w.renewed = claim, true
+	w.claim = claim
+	w.renewed = true
 	return nil
 }
