@@ -29,7 +29,9 @@ type demo struct {
 func demoCommand() *cobra.Command {
 	var d demo
 	cmd := &cobra.Command{
-		Use: "demo", Short: "Try botmux in a browser, with no Lark tenant", Args: cobra.NoArgs,
+		Use:   "demo",
+		Short: "Try botmux in a browser, with no Lark tenant",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
 			defer stop()
@@ -42,22 +44,39 @@ func demoCommand() *cobra.Command {
 	return cmd
 }
 
+// rigOptions finds the executables, and chooses the model.
+func (d demo) rigOptions() (rig.Options, error) {
+	claude, err := exec.LookPath(d.claude)
+	if err != nil {
+		return rig.Options{}, fmt.Errorf(
+			"%w: install Claude Code, name it with --claude, or use `make demo`, which fetches one", err)
+	}
+	claude, err = filepath.Abs(claude)
+	if err != nil {
+		return rig.Options{}, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return rig.Options{}, err
+	}
+	options := rig.Options{Botmux: self, Claude: claude}
+	if !d.live {
+		options.Script = model.Demo(d.language)
+	}
+	return options, nil
+}
+
 func (d demo) run(ctx context.Context, out io.Writer) (err error) {
-	page := demopage.Options{Person: rig.Owner, Language: d.language, Live: d.live, Suggestions: model.DemoSuggestions[d.language]}
-	if page.Suggestions == nil {
+	suggestions := model.DemoSuggestions[d.language]
+	if suggestions == nil {
 		return fmt.Errorf("--language is %q: use en or zh", d.language)
 	}
-	options := rig.Options{Script: model.Demo(d.language)}
 	if d.live {
-		options.Script, page.Suggestions = nil, []string{"/help", "/status", "/adopt"}
+		suggestions = []string{"/help", "/status", "/adopt"}
 	}
-	if options.Claude, err = exec.LookPath(d.claude); err != nil {
-		return fmt.Errorf("%w: install Claude Code, name it with --claude, or use `make demo`, which fetches one", err)
-	}
-	if options.Claude, err = filepath.Abs(options.Claude); err != nil {
-		return err
-	}
-	if options.Botmux, err = os.Executable(); err != nil {
+	page := demopage.Options{Person: rig.Owner, Language: d.language, Live: d.live, Suggestions: suggestions}
+	options, err := d.rigOptions()
+	if err != nil {
 		return err
 	}
 	r, err := rig.New(options)
@@ -80,7 +99,8 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	go server.Serve(listener) //nolint:errcheck // until Close
 	fmt.Fprintf(out, "Open this in a browser:\n\n  %s\n\n", chatPage.URL(listener.Addr()))
 	if !d.live {
-		if _, err := r.Desk(ctx, "desk", append([]string{options.Claude}, rig.ManualMode...)...); err != nil {
+		argv := append([]string{options.Claude}, rig.ManualMode...)
+		if _, err := r.Desk(ctx, "desk", argv...); err != nil {
 			return err
 		}
 		fmt.Fprintf(out, "A second Claude waits at a \"desk\" for /adopt. To sit there: tmux -S %s attach\n", r.DeskServer())
@@ -89,7 +109,8 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	select {
 	case <-ctx.Done():
 	case <-r.Exited():
-		if r.Stop(syscall.SIGTERM) != 0 {
+		exitStatus := r.Stop(syscall.SIGTERM)
+		if exitStatus != 0 {
 			return fmt.Errorf("the daemon has ended:\n%s", r.Log())
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,7 +12,9 @@ import (
 
 func doctorCommand(locate locator) *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Check all that botmux depends on, and name the fix for what is broken", Args: cobra.NoArgs,
+		Use:   "doctor",
+		Short: "Check all that botmux depends on, and name the fix for what is broken",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			path, err := locate()
 			if err != nil {
@@ -19,8 +22,7 @@ func doctorCommand(locate locator) *cobra.Command {
 			}
 			var failed []string
 			doctor.Run(cmd.Context(), path, func(f doctor.Finding) {
-				label := fmt.Sprintf("%-6s%-13s", f.Verdict, f.Check)
-				fmt.Fprintln(cmd.OutOrStdout(), label+strings.ReplaceAll(f.Text, "\n", "\n"+strings.Repeat(" ", len(label))))
+				printFinding(cmd.OutOrStdout(), f)
 				if f.Verdict == doctor.Failed {
 					failed = append(failed, f.Check)
 				}
@@ -31,4 +33,11 @@ func doctorCommand(locate locator) *cobra.Command {
 			return nil
 		},
 	}
+}
+
+// printFinding prints the verdict, the check and the text in columns.
+func printFinding(w io.Writer, f doctor.Finding) {
+	label := fmt.Sprintf("%-6s%-13s", f.Verdict, f.Check)
+	indent := strings.Repeat(" ", len(label))
+	fmt.Fprintln(w, label+strings.ReplaceAll(f.Text, "\n", "\n"+indent))
 }

@@ -20,8 +20,12 @@ import (
 	"github.com/botmux/botmux/internal/transcript"
 )
 
-// logPoll is how often --follow looks: the daemon's listeners do not reach another process.
-const logPoll = 100 * time.Millisecond
+const (
+	// logPoll is how often --follow looks for more. The daemon cannot notify another process.
+	logPoll = 100 * time.Millisecond
+	// logToolWidth is how many characters of a tool's input or output are printed.
+	logToolWidth = 120
+)
 
 type logOptions struct {
 	follow, json bool
@@ -39,29 +43,35 @@ func logCommand(load func() (config.Config, error)) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, conv := cmd.Context(), chat.ConversationID(args[0])
-			streams, err := convstream.ReadSQLite(ctx, cfg.StateDir, zap.NewNop())
-			if errors.Is(err, fs.ErrNotExist) {
-				return fmt.Errorf("no conversation %q: %s holds none yet; check --config", conv, cfg.StateDir)
-			} else if err != nil {
-				return err
-			}
-			defer streams.Close() //nolint:errcheck // it was only read
-			switch err := o.print(ctx, cmd.OutOrStdout(), streams, convstream.PathOf(conv)); {
-			case errors.Is(err, context.Canceled):
-				return nil
-			case errors.Is(err, convstream.ErrNotFound):
-				known, err := streams.List(ctx)
-				return errors.Join(fmt.Errorf("no conversation %q: choose from %q", conv, known), err)
-			default:
-				return err
-			}
+			return o.run(cmd.Context(), cmd.OutOrStdout(), cfg.StateDir, chat.ConversationID(args[0]))
 		},
 	}
 	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "keep printing what is added")
 	cmd.Flags().BoolVar(&o.json, "json", false, "print the stream itself, a batch with its offset on each line")
-	cmd.Flags().StringVar(&o.offset, "offset", "-1", `start behind this offset of --json; -1 is the start and "now" the end`)
+	cmd.Flags().StringVar(&o.offset, "offset", "-1",
+		`start behind this offset of --json; -1 is the start and "now" the end`)
 	return cmd
+}
+
+func (o logOptions) run(ctx context.Context, w io.Writer, stateDir string, conv chat.ConversationID) error {
+	streams, err := convstream.ReadSQLite(ctx, stateDir, zap.NewNop())
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("no conversation %q: %s holds none yet; check --config", conv, stateDir)
+	} else if err != nil {
+		return err
+	}
+	defer streams.Close() //nolint:errcheck // it was only read
+
+	err = o.print(ctx, w, streams, convstream.PathOf(conv))
+	switch {
+	case errors.Is(err, context.Canceled):
+		return nil
+	case errors.Is(err, convstream.ErrNotFound):
+		known, listErr := streams.List(ctx)
+		return errors.Join(fmt.Errorf("no conversation %q: choose from %q", conv, known), listErr)
+	default:
+		return err
+	}
 }
 
 func (o logOptions) print(ctx context.Context, w io.Writer, streams convstream.Store, path convstream.Path) error {
@@ -70,6 +80,7 @@ func (o logOptions) print(ctx context.Context, w io.Writer, streams convstream.S
 		return err
 	}
 	if at == convstream.Start && !o.json {
+		// Print the conversation as it stands, without the entries that were rewound or cleared.
 		fold, err := convstream.Load(ctx, streams, zap.NewNop(), path)
 		if err != nil {
 			return err
@@ -89,7 +100,8 @@ func (o logOptions) print(ctx context.Context, w io.Writer, streams convstream.S
 				return err
 			}
 		}
-		if at = page.Next; page.UpToDate {
+		at = page.Next
+		if page.UpToDate {
 			if !o.follow {
 				return nil
 			}
@@ -131,11 +143,13 @@ func printLogEntry(w io.Writer, e *transcript.Entry) {
 		if tool.Error {
 			label = "failed"
 		}
-		printLogLine(w, label, fmt.Sprintf("%.120s", strings.Join(strings.Fields(text), " ")))
+		oneLine := strings.Join(strings.Fields(text), " ")
+		printLogLine(w, label, fmt.Sprintf("%.*s", logToolWidth, oneLine))
 	}
 }
 
-// printLogLine keeps a text from steering the terminal, and from posing as another entry.
+// printLogLine prints a labelled text. It drops control characters, which could steer the
+// terminal, and indents further lines, which could otherwise pose as another entry.
 func printLogLine(w io.Writer, label, text string) {
 	const indent = "          "
 	text = strings.Map(func(r rune) rune {

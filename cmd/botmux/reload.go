@@ -18,6 +18,7 @@ type reloader struct {
 	log       *zap.Logger
 }
 
+// run reloads the configuration on each SIGHUP, until ctx ends.
 func (r reloader) run(ctx context.Context, hangUps <-chan os.Signal) {
 	for {
 		select {
@@ -38,7 +39,8 @@ func (r reloader) reload() error {
 	if err != nil {
 		return err
 	}
-	cfg.Lark.AppSecret = cmp.Or(cfg.Lark.AppSecret, r.running.Lark.AppSecret) // one from the environment is no longer there
+	// A secret that came from the environment was removed from it when the daemon started.
+	cfg.Lark.AppSecret = cmp.Or(cfg.Lark.AppSecret, r.running.Lark.AppSecret)
 	if err := cfg.Check(); err != nil {
 		return err
 	}

@@ -14,28 +14,44 @@ import (
 func sendCommand(load loader) *cobra.Command {
 	var note control.Note
 	cmd := &cobra.Command{
-		Use: "send [text]", Short: "Hand a file or a note to this Claude's thread (Claude runs this)",
+		Use:   "send [text]",
+		Short: "Hand a file or a note to this Claude's thread (Claude runs this)",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			note.Text = strings.TrimSpace(strings.Join(args, " "))
 			if note.Text == "" && len(note.Files)+len(note.Images) == 0 {
 				return errors.New("there is nothing to send: give a text, --file or --image")
 			}
 			cfg, err := load()
-			for _, paths := range [][]string{note.Files, note.Images} {
-				for i := 0; i < len(paths) && err == nil; i++ {
-					paths[i], err = filepath.Abs(paths[i])
-				}
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				err = control.Client(cfg.StateDir).Send(cmd.Context(), note)
+			// The daemon has another working directory.
+			if err := makeAbsolute(note.Files); err != nil {
+				return err
 			}
-			if err == nil {
-				fmt.Fprintln(cmd.OutOrStdout(), "Queued for the thread.")
+			if err := makeAbsolute(note.Images); err != nil {
+				return err
 			}
-			return err
+			if err := control.Client(cfg.StateDir).Send(cmd.Context(), note); err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "Queued for the thread.")
+			return nil
 		},
 	}
 	cmd.Flags().StringArrayVar(&note.Files, "file", nil, "send this `file`, from below the conversation's directory")
 	cmd.Flags().StringArrayVar(&note.Images, "image", nil, "show this `file` as a picture")
 	return cmd
+}
+
+// makeAbsolute replaces each path with its absolute form.
+func makeAbsolute(paths []string) error {
+	for i, path := range paths {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return err
+		}
+		paths[i] = absolute
+	}
+	return nil
 }

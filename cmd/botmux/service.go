@@ -19,11 +19,15 @@ func serviceCommand(locate locator, load loader) *cobra.Command {
 	cmd := group("service", "Keep botmux running, under your user's systemd")
 	cmd.AddCommand(
 		&cobra.Command{
-			Use: "install", Short: "Write the units with this shell's PATH and proxy, and start or restart the daemon", Args: cobra.NoArgs,
-			RunE: func(cmd *cobra.Command, _ []string) error { return installService(cmd, load) },
+			Use:   "install",
+			Short: "Write the units with this shell's PATH and proxy, and start or restart the daemon",
+			Args:  cobra.NoArgs,
+			RunE:  func(cmd *cobra.Command, _ []string) error { return installService(cmd, load) },
 		},
 		&cobra.Command{
-			Use: "uninstall", Short: "Stop the daemon and its Claudes, and remove the units", Args: cobra.NoArgs,
+			Use:   "uninstall",
+			Short: "Stop the daemon and its Claudes, and remove the units",
+			Args:  cobra.NoArgs,
 			RunE: func(cmd *cobra.Command, _ []string) error {
 				path, err := locate()
 				if err != nil {
@@ -33,7 +37,8 @@ func serviceCommand(locate locator, load loader) *cobra.Command {
 				if err := units.Uninstall(cmd.Context()); err != nil {
 					return err
 				}
-				fmt.Fprintf(cmd.OutOrStdout(), "Removed %s and %s. The configuration and the state stay.\n", units.Unit(), units.TmuxUnit())
+				fmt.Fprintf(cmd.OutOrStdout(), "Removed %s and %s. The configuration and the state stay.\n",
+					units.Unit(), units.TmuxUnit())
 				return nil
 			},
 		},
@@ -42,7 +47,8 @@ func serviceCommand(locate locator, load loader) *cobra.Command {
 }
 
 func installService(cmd *cobra.Command, load loader) error {
-	ctx, out := cmd.Context(), cmd.OutOrStdout()
+	ctx := cmd.Context()
+	out := cmd.OutOrStdout()
 	cfg, err := load()
 	if err != nil {
 		return err
@@ -50,7 +56,8 @@ func installService(cmd *cobra.Command, load loader) error {
 	if err := errors.Join(cfg.Check(), tmux.Check()); err != nil {
 		return err
 	}
-	// The daemon is ready before it has heard from Lark, so systemd would not tell of a wrong secret.
+	// Check the credentials now. The daemon reports ready before it has heard
+	// from Lark, so a wrong secret would not make the unit fail to start.
 	if err := lark.New(lark.Config(cfg.Lark), zap.NewNop(), nil).Probe(ctx); lasts(err) {
 		return err
 	}
@@ -76,10 +83,16 @@ func installService(cmd *cobra.Command, load loader) error {
 func tmuxServerCommand(load loader) *cobra.Command {
 	var wait bool
 	cmd := &cobra.Command{
-		Use: "tmux-server", Hidden: true, Args: cobra.NoArgs,
+		Use:    "tmux-server",
+		Hidden: true,
+		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := load()
-			if err = errors.Join(err, os.Unsetenv(config.EnvSecret)); err != nil {
+			if err != nil {
+				return err
+			}
+			// Every pane would inherit the secret from the server.
+			if err := os.Unsetenv(config.EnvSecret); err != nil {
 				return err
 			}
 			if wait {

@@ -15,7 +15,9 @@ import (
 func setupCommand(locate locator) *cobra.Command {
 	var given setup.Answers
 	cmd := &cobra.Command{
-		Use: "setup", Short: "Create a Lark app by a QR code, or take an existing one, and write the configuration", Args: cobra.NoArgs,
+		Use:     "setup",
+		Short:   "Create a Lark app by a QR code, or take an existing one, and write the configuration",
+		Args:    cobra.NoArgs,
 		PreRunE: muteSDK,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			path, err := locate()
@@ -27,13 +29,16 @@ func setupCommand(locate locator) *cobra.Command {
 			if err := setup.Run(ctx, path, given, os.Stdin, cmd.OutOrStdout()); err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Next: `botmux run%[1]s`, or `botmux service install%[1]s` to keep it running. Then write to the bot.\n", configFlag(cmd))
+			fmt.Fprintf(cmd.OutOrStdout(),
+				"Next: `botmux run%[1]s`, or `botmux service install%[1]s` to keep it running. Then write to the bot.\n",
+				configFlag(cmd))
 			return nil
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&given.AppID, "app-id", "", "use the existing app of this `id`, and create none")
-	flags.StringVar(&given.AppSecret, "app-secret", "", "its `secret`; ps shows flags, so prefer the question or "+config.EnvSecret)
+	flags.StringVar(&given.AppSecret, "app-secret", "",
+		"its `secret`; ps shows flags, so prefer the question or "+config.EnvSecret)
 	flags.StringVar(&given.Domain, "domain", "", "its `brand`: feishu, lark or a base URL")
 	flags.StringVar(&given.Owner, "owner", "", "the owner's `open_id`, instead of whoever scans or sends the code")
 	flags.StringVar(&given.Workdir, "workdir", "", "the `directory` where conversations start")
@@ -43,7 +48,7 @@ func setupCommand(locate locator) *cobra.Command {
 	return cmd
 }
 
-// configFlag repeats --config, for a command that is suggested.
+// configFlag returns the --config flag as it was given, or "", to be added to a command that botmux suggests.
 func configFlag(cmd *cobra.Command) string {
 	if flag := cmd.Flag("config"); flag.Changed {
 		return fmt.Sprintf(" --config %q", flag.Value)

@@ -12,66 +12,115 @@ import (
 	"strings"
 )
 
+// maxAttachmentMB is the size of the largest file that Lark serves.
+const maxAttachmentMB = 100
+
+// reservedFlags are the flags of Claude's that would take the session or the terminal away from botmux.
+var reservedFlags = []string{"--session-id", "--resume", "-r", "--continue", "-c", "--fork-session", "--print", "-p"}
+
 // Check reports everything that would keep a daemon from running on this machine.
 func (c Config) Check() error {
-	var problems []error
-	need := func(ok bool, format string, args ...any) {
-		if !ok {
-			problems = append(problems, fmt.Errorf(format, args...))
-		}
+	var p problems
+	p.need(c.StateDir != "", "state_dir is empty: remove the key, or name a directory")
+	p.needOneOf("language", c.Language, "en", "zh")
+	p.needOneOf("log.level", c.Log.Level, "debug", "info", "warn", "error")
+	p.needOneOf("log.format", c.Log.Format, "console", "json")
+	c.Lark.check(&p)
+	c.Access.check(&p)
+	c.Claude.check(&p)
+	c.Limits.check(&p)
+	c.HTTP.check(&p)
+	return c.invalid(p...)
+}
+
+// problems collects what is wrong with a configuration.
+type problems []error
+
+// need adds a problem unless ok is true.
+func (p *problems) need(ok bool, format string, args ...any) {
+	if !ok {
+		*p = append(*p, fmt.Errorf(format, args...))
 	}
-	oneOf := func(key, value string, allowed ...string) {
-		need(slices.Contains(allowed, value), "%s is %q: use %s", key, value, strings.Join(allowed, " or "))
+}
+
+func (p *problems) needOneOf(key, value string, allowed ...string) {
+	p.need(slices.Contains(allowed, value), "%s is %q: use %s", key, value, strings.Join(allowed, " or "))
+}
+
+func (p *problems) needPrefix(key, prefix string, ids []string) {
+	for _, id := range ids {
+		p.need(strings.HasPrefix(id, prefix), "%s has %q: use ids that start with %s", key, id, prefix)
 	}
-	ids := func(key, prefix string, values []string) {
-		for _, id := range values {
-			need(strings.HasPrefix(id, prefix), "%s has %q: use ids that start with %s", key, id, prefix)
-		}
+}
+
+func (l Lark) check(p *problems) {
+	p.need(l.AppID != "",
+		"lark.app_id is missing: copy it from the app's Credentials page, or run `botmux setup`")
+	p.need(l.AppSecret != "",
+		"lark.app_secret is missing: copy it from the app's Credentials page, or set %s", EnvSecret)
+	isBrand := l.Domain == "feishu" || l.Domain == "lark"
+	p.need(isBrand || isBaseURL(l.Domain), `lark.domain is %q: use "feishu", "lark" or a base URL`, l.Domain)
+}
+
+func isBaseURL(text string) bool {
+	base, err := url.Parse(text)
+	if err != nil || base.Host == "" {
+		return false
 	}
+	return base.Scheme == "https" || base.Scheme == "http"
+}
 
-	need(c.StateDir != "", "state_dir is empty: remove the key, or name a directory")
-	oneOf("language", c.Language, "en", "zh")
-	oneOf("log.level", c.Log.Level, "debug", "info", "warn", "error")
-	oneOf("log.format", c.Log.Format, "console", "json")
+func (a Access) check(p *problems) {
+	p.need(len(a.Owners) > 0,
+		`access.owners is empty: add your open_id, as in owners = ["ou_…"], or run "botmux setup"`)
+	p.needPrefix("access.owners", "ou_", a.Owners)
+	p.needPrefix("access.users", "ou_", a.Users)
+	p.needPrefix("access.chats", "oc_", a.Chats)
+}
 
-	need(c.Lark.AppID != "", "lark.app_id is missing: copy it from the app's Credentials page, or run `botmux setup`")
-	need(c.Lark.AppSecret != "", "lark.app_secret is missing: copy it from the app's Credentials page, or set %s", EnvSecret)
-	base, err := url.Parse(c.Lark.Domain)
-	isURL := err == nil && base.Host != "" && (base.Scheme == "https" || base.Scheme == "http")
-	need(isURL || c.Lark.Domain == "feishu" || c.Lark.Domain == "lark", `lark.domain is %q: use "feishu", "lark" or a base URL`, c.Lark.Domain)
-
-	need(len(c.Access.Owners) > 0, `access.owners is empty: add your open_id, as in owners = ["ou_…"], or run "botmux setup"`)
-	ids("access.owners", "ou_", c.Access.Owners)
-	ids("access.users", "ou_", c.Access.Users)
-	ids("access.chats", "oc_", c.Access.Chats)
-
-	_, err = exec.LookPath(c.Claude.Command)
-	need(err == nil, "claude.command %q was not found: install Claude Code, or give its full path (flags go in claude.args)", c.Claude.Command)
-	for _, arg := range c.Claude.Args {
+func (c Claude) check(p *problems) {
+	_, err := exec.LookPath(c.Command)
+	p.need(err == nil,
+		"claude.command %q was not found: install Claude Code, or give its full path (flags go in claude.args)",
+		c.Command)
+	for _, arg := range c.Args {
 		flag, _, _ := strings.Cut(arg, "=")
-		taken := []string{"--session-id", "--resume", "-r", "--continue", "-c", "--fork-session", "--print", "-p"}
-		need(!slices.Contains(taken, flag), "claude.args has %s: remove it, since botmux runs Claude interactively and chooses the session", flag)
+		p.need(!slices.Contains(reservedFlags, flag),
+			"claude.args has %s: remove it, since botmux runs Claude interactively and chooses the session", flag)
 	}
-	need(c.Claude.Workdir != "", "claude.workdir is missing: name the directory where conversations start")
-	need(c.Claude.Workdir == "" || isDir(c.Claude.Workdir), "claude.workdir %s is not a directory: create it, or name another", c.Claude.Workdir)
-	for _, root := range c.Claude.Roots {
-		need(isDir(root), "claude.roots has %q, which is not a directory: create it, or remove it from the list", root)
+	p.need(c.Workdir != "", "claude.workdir is missing: name the directory where conversations start")
+	if c.Workdir != "" {
+		p.need(isDir(c.Workdir), "claude.workdir %s is not a directory: create it, or name another", c.Workdir)
 	}
+	for _, root := range c.Roots {
+		p.need(isDir(root),
+			"claude.roots has %q, which is not a directory: create it, or remove it from the list", root)
+	}
+}
 
-	need(c.Limits.MaxAge.Duration > 0, `limits.max_age is zero: use a duration such as "1h"`)
-	need(c.Limits.Retention.Duration > 0, `limits.retention is zero: use a duration such as "30d"`)
-	need(c.Limits.MaxRunning > 0, "limits.max_running is %d: use 1 or more", c.Limits.MaxRunning)
-	need(c.Limits.MaxWaiting > 0, "limits.max_waiting is %d: use 1 or more", c.Limits.MaxWaiting)
-	need(c.Limits.AttachmentMB > 0 && c.Limits.AttachmentMB <= 100, "limits.attachment_mb is %d: use 1 to 100, the most that Lark serves", c.Limits.AttachmentMB)
+func (l Limits) check(p *problems) {
+	p.need(l.MaxAge.Duration > 0, `limits.max_age is zero: use a duration such as "1h"`)
+	p.need(l.Retention.Duration > 0, `limits.retention is zero: use a duration such as "30d"`)
+	p.need(l.MaxRunning > 0, "limits.max_running is %d: use 1 or more", l.MaxRunning)
+	p.need(l.MaxWaiting > 0, "limits.max_waiting is %d: use 1 or more", l.MaxWaiting)
+	p.need(l.AttachmentMB > 0 && l.AttachmentMB <= maxAttachmentMB,
+		"limits.attachment_mb is %d: use 1 to %d, the most that Lark serves", l.AttachmentMB, maxAttachmentMB)
+}
 
-	if c.HTTP.Listen != "" {
-		host, _, err := net.SplitHostPort(c.HTTP.Listen)
-		need(err == nil, `http.listen is %q: use host and port, as in "127.0.0.1:7890"`, c.HTTP.Listen)
-		need(err != nil || c.HTTP.AllowRemote || host == "localhost" || net.ParseIP(host).IsLoopback(),
-			"http.listen %q can be reached from other machines, without TLS: use 127.0.0.1, or set http.allow_remote = true", c.HTTP.Listen)
-		need(strings.Trim(c.HTTP.Token, "….") != "", "http.token is missing: set a long random one, since it reads every conversation")
+func (h HTTP) check(p *problems) {
+	if h.Listen == "" {
+		return
 	}
-	return c.invalid(problems...)
+	host, _, err := net.SplitHostPort(h.Listen)
+	p.need(err == nil, `http.listen is %q: use host and port, as in "127.0.0.1:7890"`, h.Listen)
+	if err == nil {
+		isLocal := host == "localhost" || net.ParseIP(host).IsLoopback()
+		p.need(isLocal || h.AllowRemote,
+			"http.listen %q can be reached from other machines, without TLS: "+
+				"use 127.0.0.1, or set http.allow_remote = true", h.Listen)
+	}
+	hasToken := strings.Trim(h.Token, "….") != "" // dots alone are a placeholder copied from an example
+	p.need(hasToken, "http.token is missing: set a long random one, since it reads every conversation")
 }
 
 func isDir(path string) bool {
@@ -79,7 +128,7 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// Why Dir refuses a path.
+// The reasons why Dir refuses a path.
 var (
 	ErrNoDir   = errors.New("not a directory")
 	ErrOutside = errors.New("outside the configured roots")
@@ -89,16 +138,22 @@ var (
 // symlinks followed, it must be the workdir or a root, or lie below one.
 func (c Claude) Dir(base, path string) (string, error) {
 	path = Resolve(base, path)
-	dir, missing := filepath.EvalSymlinks(path)
-	if missing != nil {
-		dir = path // whether something exists outside the roots is none of the sender's business
+	dir, err := filepath.EvalSymlinks(path)
+	exists := err == nil
+	if !exists {
+		// It is checked against the roots all the same, so that the error does not reveal what exists outside them.
+		dir = path
 	}
-	inside := slices.ContainsFunc(append([]string{c.Workdir}, c.Roots...), func(root string) bool {
+	isInRoot := func(root string) bool {
+		if !exists && isWithin(root, dir) {
+			return true
+		}
 		resolved, err := filepath.EvalSymlinks(root)
-		return err == nil && below(resolved, dir) || missing != nil && below(root, dir)
-	})
+		return err == nil && isWithin(resolved, dir)
+	}
+	roots := append([]string{c.Workdir}, c.Roots...)
 	switch {
-	case !inside:
+	case !slices.ContainsFunc(roots, isInRoot):
 		return "", ErrOutside
 	case !isDir(dir):
 		return "", ErrNoDir
@@ -106,7 +161,8 @@ func (c Claude) Dir(base, path string) (string, error) {
 	return dir, nil
 }
 
-func below(root, path string) bool {
+// isWithin reports whether path is root or lies below it.
+func isWithin(root, path string) bool {
 	rel, err := filepath.Rel(root, path)
 	return err == nil && filepath.IsLocal(rel)
 }

@@ -22,7 +22,8 @@ import (
 const (
 	// EnvSecret overrides lark.app_secret. No child process inherits it.
 	EnvSecret = "BOTMUX_APP_SECRET"
-	// EnvPath overrides the default path. Managed Claudes get it, for botmux send.
+	// EnvPath overrides the default path. The Claudes that botmux starts get it,
+	// so that `botmux send` finds the daemon.
 	EnvPath = "BOTMUX_CONFIG"
 )
 
@@ -52,7 +53,7 @@ type Lark struct {
 	Domain    string `toml:"domain"`
 }
 
-// Access says who gets in.
+// Access says who may use the bot.
 type Access struct {
 	Owners       []string `toml:"owners"`
 	Users        []string `toml:"users"`
@@ -60,12 +61,12 @@ type Access struct {
 	UsersApprove bool     `toml:"users_approve"`
 }
 
-// Claude says how managed conversations run.
+// Claude says how botmux starts Claude Code.
 type Claude struct {
 	Command string   `toml:"command"`
 	Args    []string `toml:"args"`
 	Workdir string   `toml:"workdir"`
-	// Roots are further directories that conversations may move to and below.
+	// Roots are further directories that conversations may work in, with all that is below them.
 	Roots       []string `toml:"roots"`
 	IdleTimeout Duration `toml:"idle_timeout"`
 }
@@ -99,14 +100,24 @@ func defaults() Config {
 		Timezone: Zone{time.Local},
 		Lark:     Lark{Domain: "feishu"},
 		Claude:   Claude{Command: "claude", IdleTimeout: Duration{30 * time.Minute}},
-		Limits:   Limits{MaxAge: Duration{time.Hour}, MaxRunning: 20, MaxWaiting: 50, AttachmentMB: 50, Retention: Duration{30 * day}},
-		Log:      Log{Level: "info", Format: "console"},
+		Limits: Limits{
+			MaxAge:       Duration{time.Hour},
+			MaxRunning:   20,
+			MaxWaiting:   50,
+			AttachmentMB: 50,
+			Retention:    Duration{30 * day},
+		},
+		Log: Log{Level: "info", Format: "console"},
 	}
 }
 
 // DefaultPath is where the file lies unless --config says otherwise.
 func DefaultPath() string {
-	return cmp.Or(os.Getenv(EnvPath), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config"), "botmux", "config.toml"))
+	if path := os.Getenv(EnvPath); path != "" {
+		return path
+	}
+	configHome := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")
+	return filepath.Join(configHome, "botmux", "config.toml")
 }
 
 // Resolve makes a path absolute: "~" is the home directory, and a relative path starts at base.
@@ -127,18 +138,22 @@ func Resolve(base, path string) string {
 func Load(path string) (Config, error) {
 	c := defaults()
 	var err error
-	if c.Path, err = filepath.Abs(Resolve(".", path)); err != nil {
+	c.Path, err = filepath.Abs(Resolve(".", path))
+	if err != nil {
 		return c, err
 	}
 	file, err := os.Open(c.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return c, fmt.Errorf("%w: there is no %s: run `botmux setup` to make it, or name another with --config", ErrInvalid, c.Path)
+		return c, fmt.Errorf("%w: there is no %s: run `botmux setup` to make it, or name another with --config",
+			ErrInvalid, c.Path)
 	} else if err != nil {
 		return c, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	defer file.Close()
 
-	meta, err := toml.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))).Decode(&c)
+	// Some editors start a file with a byte order mark, or save it as UTF-16.
+	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	meta, err := toml.NewDecoder(text).Decode(&c)
 	if err != nil {
 		return c, c.invalid(explain(err))
 	}
@@ -149,6 +164,7 @@ func Load(path string) (Config, error) {
 	return c, nil
 }
 
+// invalid joins problems into one ErrInvalid. It returns nil if there are none.
 func (c Config) invalid(problems ...error) error {
 	if err := errors.Join(problems...); err != nil {
 		return fmt.Errorf("%w in %s: %w", ErrInvalid, c.Path, err)
@@ -157,42 +173,55 @@ func (c Config) invalid(problems ...error) error {
 }
 
 var (
-	mismatch = regexp.MustCompile(`line (\d+) \(last key "([^"]+)"\): (incompatible types|type mismatch)`)
-	// secretKey also takes one that is misspelt or in the wrong section.
+	typeMismatch = regexp.MustCompile(`line (\d+) \(last key "([^"]+)"\): (incompatible types|type mismatch)`)
+	// secretKey is loose on purpose, so that it also matches a key that is misspelt or in the wrong section.
 	secretKey = regexp.MustCompile(`(?i)secret|token|key|pass`)
 )
 
+// explain rewords an error of the TOML parser so that it names the fix.
 func explain(err error) error {
-	if m := mismatch.FindStringSubmatch(err.Error()); m != nil {
-		return fmt.Errorf("line %s: %s has the wrong type: write %s", m[1], m[2], wanted(m[2]))
+	if match := typeMismatch.FindStringSubmatch(err.Error()); match != nil {
+		line, key := match[1], match[2]
+		return fmt.Errorf("line %s: %s has the wrong type: write %s", line, key, expectedValue(key))
 	}
 	syntax, ok := errors.AsType[toml.ParseError](err)
-	switch {
-	case !ok:
+	if !ok {
 		return err
-	case strings.HasSuffix(syntax.Message, "has already been defined."):
-		return fmt.Errorf("line %d: %s Keep one of the two", syntax.Position.Line, syntax.Message)
-	case strings.Contains(syntax.Message, `'\u00a0'`), strings.Contains(syntax.Message, `'\u3000'`):
-		return fmt.Errorf("line %d has a no-break or full-width space: type a plain one in its place", syntax.Position.Line)
-	case secretKey.MatchString(syntax.LastKey): // the parser's words would quote the value
-		return fmt.Errorf(`line %d: %s cannot be read: put it in plain "double quotes"`, syntax.Position.Line, syntax.LastKey)
-	case syntax.LastKey != "":
-		return fmt.Errorf("line %d: %s: %s; write %s", syntax.Position.Line, syntax.LastKey, syntax.Message, wanted(syntax.LastKey))
 	}
-	return fmt.Errorf("line %d: %s; the file must be TOML, saved as UTF-8", syntax.Position.Line, syntax.Message)
+	line := syntax.Position.Line
+	key := syntax.LastKey
+	switch {
+	case strings.HasSuffix(syntax.Message, "has already been defined."):
+		return fmt.Errorf("line %d: %s Keep one of the two", line, syntax.Message)
+	case strings.Contains(syntax.Message, `'\u00a0'`), strings.Contains(syntax.Message, `'\u3000'`):
+		return fmt.Errorf("line %d has a no-break or full-width space: type a plain one in its place", line)
+	case secretKey.MatchString(key): // the parser's message would quote the secret
+		return fmt.Errorf(`line %d: %s cannot be read: put it in plain "double quotes"`, line, key)
+	case key != "":
+		return fmt.Errorf("line %d: %s: %s; write %s", line, key, syntax.Message, expectedValue(key))
+	}
+	return fmt.Errorf("line %d: %s; the file must be TOML, saved as UTF-8", line, syntax.Message)
 }
 
-// tidy forgives what copying and pasting does to values.
+// tidy takes the secret from the environment if it is there, undoes what copying and pasting
+// does to values, and makes paths absolute.
 func (c *Config) tidy() {
 	c.Lark.AppSecret = cmp.Or(os.Getenv(EnvSecret), c.Lark.AppSecret)
-	for _, s := range []*string{&c.Lark.AppID, &c.Lark.AppSecret, &c.Lark.Domain, &c.HTTP.Listen, &c.HTTP.Token, &c.Claude.Command, &c.Claude.Workdir, &c.StateDir} {
-		*s = strings.TrimSpace(*s)
+	for _, value := range []*string{
+		&c.StateDir,
+		&c.Lark.AppID, &c.Lark.AppSecret, &c.Lark.Domain,
+		&c.HTTP.Listen, &c.HTTP.Token,
+		&c.Claude.Command, &c.Claude.Workdir,
+	} {
+		*value = strings.TrimSpace(*value)
 	}
-	for _, s := range []*string{&c.Language, &c.Log.Level, &c.Log.Format} {
-		*s = strings.ToLower(strings.TrimSpace(*s))
+	for _, value := range []*string{&c.Language, &c.Log.Level, &c.Log.Format} {
+		*value = strings.ToLower(strings.TrimSpace(*value))
 	}
+	// "zh_CN" and "zh-CN" mean "zh".
 	c.Language, _, _ = strings.Cut(strings.ReplaceAll(c.Language, "_", "-"), "-")
-	if c.Lark.Domain = strings.TrimRight(c.Lark.Domain, "/"); !strings.Contains(c.Lark.Domain, "/") {
+	c.Lark.Domain = strings.TrimRight(c.Lark.Domain, "/")
+	if isURL := strings.Contains(c.Lark.Domain, "/"); !isURL {
 		c.Lark.Domain = strings.ToLower(c.Lark.Domain)
 	}
 	for _, ids := range [][]string{c.Access.Owners, c.Access.Users, c.Access.Chats} {
@@ -202,11 +231,12 @@ func (c *Config) tidy() {
 	}
 
 	base := filepath.Dir(c.Path)
-	c.StateDir, c.Claude.Workdir = Resolve(base, c.StateDir), Resolve(base, c.Claude.Workdir)
+	c.StateDir = Resolve(base, c.StateDir)
+	c.Claude.Workdir = Resolve(base, c.Claude.Workdir)
 	for i, root := range c.Claude.Roots {
 		c.Claude.Roots[i] = Resolve(base, root)
 	}
-	if strings.Contains(c.Claude.Command, "/") {
+	if strings.Contains(c.Claude.Command, "/") { // a bare name is looked up on PATH
 		c.Claude.Command = Resolve(base, c.Claude.Command)
 	}
 }

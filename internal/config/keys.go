@@ -21,12 +21,14 @@ type Duration struct{ time.Duration }
 func (d *Duration) UnmarshalText(text []byte) (err error) {
 	value := strings.ToLower(strings.ReplaceAll(string(text), " ", ""))
 	if count, inDays := strings.CutSuffix(value, "d"); inDays {
-		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
+		const dayBits = 16 // so that the duration cannot overflow
+		if days, err := strconv.ParseUint(count, 10, dayBits); err == nil {
 			d.Duration = time.Duration(days) * day
 			return nil
 		}
 	}
-	if d.Duration, err = time.ParseDuration(value); err != nil || d.Duration < 0 {
+	d.Duration, err = time.ParseDuration(value)
+	if err != nil || d.Duration < 0 {
 		return fmt.Errorf("%q is not a duration", text)
 	}
 	return nil
@@ -43,7 +45,7 @@ func (z *Zone) UnmarshalText(text []byte) (err error) {
 
 // Keys returns every key of the file, dotted, with a description of its values.
 func Keys() map[string]string {
-	values := map[reflect.Type]string{
+	descriptions := map[reflect.Type]string{
 		reflect.TypeFor[string]():   `text in "double quotes"`,
 		reflect.TypeFor[[]string](): `a list such as ["one", "two"]`,
 		reflect.TypeFor[bool]():     "true or false, without quotes",
@@ -55,40 +57,48 @@ func Keys() map[string]string {
 	keys := map[string]string{}
 	for top := range reflect.TypeFor[Config]().Fields() {
 		name := top.Tag.Get("toml")
-		if value, plain := values[top.Type]; !plain {
-			for field := range top.Type.Fields() {
-				keys[name+"."+field.Tag.Get("toml")] = values[field.Type]
-			}
-		} else if name != "-" {
-			keys[name] = value
+		if name == "-" {
+			continue
+		}
+		if description, isValue := descriptions[top.Type]; isValue {
+			keys[name] = description
+			continue
+		}
+		// Any other type is a section.
+		for field := range top.Type.Fields() {
+			keys[name+"."+field.Tag.Get("toml")] = descriptions[field.Type]
 		}
 	}
 	return keys
 }
 
-func wanted(key string) string {
-	if value, ok := Keys()[key]; ok {
-		return value
+// expectedValue completes the sentence "write ..." for a key.
+func expectedValue(key string) string {
+	if description, ok := Keys()[key]; ok {
+		return description
 	}
 	return "it as in config.example.toml"
 }
 
+// unknownKey says where a misplaced key belongs, or else which keys there are in its place.
 func unknownKey(key toml.Key) error {
-	var siblings, sections []string
+	unknownName := key[len(key)-1]
+	var sameSection, topLevel []string
 	for _, known := range slices.Sorted(maps.Keys(Keys())) {
-		section, name, nested := strings.Cut(known, ".")
-		switch last := key[len(key)-1]; {
-		case nested && name == last:
+		section, name, inSection := strings.Cut(known, ".")
+		switch {
+		case inSection && name == unknownName:
 			return fmt.Errorf("unknown key %s: %s belongs under [%s]", key, name, section)
-		case !nested && section == last:
-			return fmt.Errorf("unknown key %s: %s belongs at the top, above every [section]", key, section)
-		case nested && len(key) > 1 && section == key[0]:
-			siblings = append(siblings, name)
+		case !inSection && known == unknownName:
+			return fmt.Errorf("unknown key %s: %s belongs at the top, above every [section]", key, known)
+		case inSection && len(key) > 1 && section == key[0]:
+			sameSection = append(sameSection, name)
 		}
-		sections = append(sections, section)
+		topLevel = append(topLevel, section)
 	}
-	if siblings == nil {
-		siblings = sections
+	choices := sameSection
+	if choices == nil {
+		choices = slices.Compact(topLevel)
 	}
-	return fmt.Errorf("unknown key %s: remove it, or use one of: %s", key, strings.Join(slices.Compact(siblings), ", "))
+	return fmt.Errorf("unknown key %s: remove it, or use one of: %s", key, strings.Join(choices, ", "))
 }

@@ -19,25 +19,30 @@ import (
 type environment map[string]string
 
 var (
-	// carried are the variables of a login shell that botmux or Claude would miss in a service.
-	carried = regexp.MustCompile(`^(PATH|LANG|LC_\w+|TZ|TMUX_TMPDIR|XDG_(CONFIG|STATE)_HOME|(?i:(https?|all|no)_proxy)|` +
-		`SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|ANTHROPIC_\w+|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+|DISABLE_\w+)|DISABLE_\w+|` +
-		config.EnvSecret + `)$`)
-	// given are those that systemd sets for every user unit.
-	given = []string{"HOME", "USER", "LOGNAME", "SHELL", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}
+	// carriedOver matches the variables of a login shell that botmux or Claude would miss in a service.
+	carriedOver = regexp.MustCompile(`^(` + strings.Join([]string{
+		`PATH|LANG|LC_\w+|TZ|TMUX_TMPDIR|XDG_(CONFIG|STATE)_HOME`,
+		`(?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS`,
+		`ANTHROPIC_\w+|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+|DISABLE_\w+)|DISABLE_\w+`,
+		config.EnvSecret,
+	}, "|") + `)$`)
+	// setBySystemd are the variables that systemd sets for every user unit.
+	setBySystemd = []string{"HOME", "USER", "LOGNAME", "SHELL", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}
 
+	// assignment matches NAME="value", NAME='value' and NAME=value, with a group for the name and for each form.
 	assignment = regexp.MustCompile(`^([A-Za-z_]\w*)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^"'\\]*))$`)
 	escape     = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "`", "\\`", `$`, `\$`)
 	unescape   = strings.NewReplacer(`\\`, `\`, `\"`, `"`, "\\`", "`", `\$`, `$`)
 )
 
-const envHeading = "# The environment of botmux and its Claudes. `botmux service install` updates it, and keeps variables that you add.\n"
+const envHeading = "# The environment of botmux and its Claudes. " +
+	"`botmux service install` updates it, and keeps variables that you add.\n"
 
-// Environ is what the service starts with, but for what was set in systemd itself.
+// Environ returns the environment that the service starts with, except for variables set in systemd's own settings.
 func (s Service) Environ() ([]string, error) {
 	env, err := s.readEnv()
 	var entries []string
-	for _, name := range given {
+	for _, name := range setBySystemd {
 		if value, ok := os.LookupEnv(name); ok {
 			entries = append(entries, name+"="+value)
 		}
@@ -55,23 +60,27 @@ func (s Service) readEnv() (environment, error) {
 	}
 	env := environment{}
 	for i, line := range strings.Split(string(text), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || line[0] == ';' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
-		m := assignment.FindStringSubmatch(line)
-		if m == nil { // the line may hold a password
+		match := assignment.FindStringSubmatch(line)
+		if match == nil {
+			// The error does not quote the line, which may hold a password.
 			return nil, fmt.Errorf(`line %d of %s cannot be read: write it as NAME="value"`, i+1, s.EnvFile())
 		}
-		env[m[1]] = unescape.Replace(m[2]) + m[3] + m[4]
+		name, doubleQuoted, singleQuoted, bare := match[1], match[2], match[3], match[4]
+		env[name] = unescape.Replace(doubleQuoted) + singleQuoted + bare // at most one is not empty
 	}
 	return env, nil
 }
 
+// carry copies the variables that the service needs from environ.
 func (e environment) carry(environ []string) error {
-	delete(e, config.EnvSecret) // an old one would override the configuration's
+	delete(e, config.EnvSecret) // an outdated secret would override the one in the configuration
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		if !carried.MatchString(name) {
+		if !carriedOver.MatchString(name) {
 			continue
 		}
 		if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {

@@ -12,17 +12,25 @@ import (
 	"go.uber.org/zap"
 )
 
-// Notifier speaks to the systemd that started this process. With none, it does nothing.
+const (
+	// checksPerWatchdog is how many health checks fit into systemd's timeout, so that one failure causes no restart.
+	checksPerWatchdog = 3
+	sendTimeout       = 5 * time.Second
+)
+
+// Notifier reports to the systemd that started this process. If none did, it does nothing.
 type Notifier struct {
 	socket   string
 	watchdog time.Duration
 }
 
-// TakeNotifier removes systemd's variables from the environment, so that no tmux or Claude can speak for the daemon.
+// TakeNotifier reads systemd's variables and removes them from the environment,
+// so that no child process can report in the daemon's name.
 func TakeNotifier() (Notifier, error) {
 	const socketVariable = "NOTIFY_SOCKET"
 	watchdog, err := daemon.SdWatchdogEnabled(true)
-	return Notifier{os.Getenv(socketVariable), watchdog}, errors.Join(err, os.Unsetenv(socketVariable))
+	notifier := Notifier{socket: os.Getenv(socketVariable), watchdog: watchdog}
+	return notifier, errors.Join(err, os.Unsetenv(socketVariable))
 }
 
 // Run reports that the daemon is ready, feeds the watchdog for as long as healthy
@@ -31,40 +39,41 @@ func (n Notifier) Run(ctx context.Context, healthy func(context.Context) error, 
 	if n.socket == "" {
 		return
 	}
-	say := func(state string) {
+	report := func(state string) {
 		if err := n.send(state); err != nil {
 			log.Warn("systemd could not be told", zap.String("state", state), zap.Error(err))
 		}
 	}
-	say(daemon.SdNotifyReady)
-	defer say(daemon.SdNotifyStopping)
-	period := n.watchdog / 3
-	for tick := time.Tick(period); ; { // without a watchdog it never ticks
+	report(daemon.SdNotifyReady)
+	defer report(daemon.SdNotifyStopping)
+	period := n.watchdog / checksPerWatchdog
+	tick := time.Tick(period) // without a watchdog the period is zero, and this never ticks
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
 		}
-		limit, cancel := context.WithTimeout(ctx, period)
-		err := healthy(limit)
+		checkCtx, cancel := context.WithTimeout(ctx, period)
+		err := healthy(checkCtx)
 		cancel()
 		if err == nil {
-			say(daemon.SdNotifyWatchdog + "\nSTATUS=running")
+			report(daemon.SdNotifyWatchdog + "\nSTATUS=running")
 		} else if ctx.Err() == nil {
 			log.Warn("the watchdog is not fed; systemd restarts botmux if this lasts", zap.Error(err))
-			say("STATUS=" + err.Error())
+			report("STATUS=" + err.Error())
 		}
 	}
 }
 
-// send is not daemon.SdNotify, which needs the socket's name in the environment.
+// send writes one report. It cannot use daemon.SdNotify, which needs the socket's name in the environment.
 func (n Notifier) send(state string) error {
 	conn, err := net.Dial("unixgram", n.socket)
 	if err != nil {
 		return err
 	}
 	defer conn.Close() //nolint:errcheck // a datagram is gone once it is written
-	if err := conn.SetWriteDeadline(time.Now().Add(5 * time.Second)); err != nil {
+	if err := conn.SetWriteDeadline(time.Now().Add(sendTimeout)); err != nil {
 		return err
 	}
 	_, err = fmt.Fprint(conn, state)

@@ -12,7 +12,7 @@ import (
 )
 
 // BecomeTmux replaces this process with the state directory's tmux server. If a daemon has
-// started one already, it only waits for that one's end, on which systemd starts it again.
+// started one already, this process only waits for that server to end, after which systemd restarts it.
 func BecomeTmux(ctx context.Context, stateDir string) error {
 	if err := errors.Join(tmux.Check(), os.MkdirAll(stateDir, 0o700)); err != nil {
 		return err
@@ -20,6 +20,7 @@ func BecomeTmux(ctx context.Context, stateDir string) error {
 	server := tmux.Private(stateDir)
 	cmd := server.Command(ctx, "-D")
 	if answers(ctx, server) {
+		// Nothing ever signals this channel, so the wait lasts as long as the server.
 		cmd = server.Command(ctx, "wait-for", "botmux-server-ends")
 	}
 	if err := os.Chdir(cmd.Dir); err != nil {
@@ -28,14 +29,21 @@ func BecomeTmux(ctx context.Context, stateDir string) error {
 	return syscall.Exec(cmd.Path, cmd.Args, cmd.Environ())
 }
 
+const (
+	awaitTimeout = 20 * time.Second
+	awaitPoll    = 20 * time.Millisecond
+)
+
 // AwaitTmux returns once the state directory's tmux server answers.
 func AwaitTmux(ctx context.Context, stateDir string) error {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, awaitTimeout)
 	defer cancel()
-	for server := tmux.Private(stateDir); !answers(ctx, server); time.Sleep(20 * time.Millisecond) {
+	server := tmux.Private(stateDir)
+	for !answers(ctx, server) {
 		if ctx.Err() != nil {
 			return fmt.Errorf("no tmux server answers on %s: run `botmux doctor`", server)
 		}
+		time.Sleep(awaitPoll)
 	}
 	return nil
 }

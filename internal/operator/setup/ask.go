@@ -8,11 +8,12 @@ import (
 	"strings"
 )
 
-func (d *dialogue) ask(ctx context.Context, question, usual string) string {
-	fmt.Fprintf(d.out, "%s [%s]: ", question, usual)
-	return cmp.Or(d.readLine(ctx), usual)
+func (d *dialogue) ask(ctx context.Context, question, defaultAnswer string) string {
+	fmt.Fprintf(d.out, "%s [%s]: ", question, defaultAnswer)
+	return cmp.Or(d.readLine(ctx), defaultAnswer)
 }
 
+// askHidden asks without showing what is typed.
 func (d *dialogue) askHidden(ctx context.Context, question string) string {
 	stty := func(setting string) {
 		cmd := exec.Command("stty", setting)
@@ -26,8 +27,8 @@ func (d *dialogue) askHidden(ctx context.Context, question string) string {
 	return d.readLine(ctx)
 }
 
-// readLine is empty once the input or ctx has ended. A read of a terminal cannot be
-// cancelled, so then its goroutine stays until the process exits.
+// readLine returns "" once the input or ctx has ended. A read from a terminal cannot be
+// cancelled, so if ctx ends first, the reading goroutine stays until the process exits.
 func (d *dialogue) readLine(ctx context.Context) string {
 	if ctx.Err() != nil {
 		return ""

@@ -35,15 +35,20 @@ type file struct {
 	} `toml:"claude"`
 }
 
-// draft writes the answers so far to a new 0600 file beside the real one.
-func (d *dialogue) draft() (name string, err error) {
+// writeDraft writes the answers so far to a new private file next to the real one, and returns its name.
+func (d *dialogue) writeDraft() (name string, err error) {
 	f := file{StateDir: d.stateDir, Language: d.Language}
-	f.Lark.AppID, f.Lark.Domain = d.AppID, d.Domain
+	f.Lark.AppID = d.AppID
+	f.Lark.Domain = d.Domain
 	if !d.secretInEnv {
 		f.Lark.AppSecret = d.AppSecret
 	}
-	f.Access.Owners, f.Access.Users, f.Access.Chats = append([]string{}, strings.Fields(d.Owner)...), []string{}, []string{}
-	f.Claude.Command, f.Claude.Workdir = d.Claude, d.Workdir
+	// The lists are not nil, so that their keys are written even if they are empty.
+	f.Access.Owners = append([]string{}, strings.Fields(d.Owner)...)
+	f.Access.Users = []string{}
+	f.Access.Chats = []string{}
+	f.Claude.Command = d.Claude
+	f.Claude.Workdir = d.Workdir
 
 	if err := os.MkdirAll(filepath.Dir(d.path), 0o700); err != nil {
 		return "", fmt.Errorf("%w: name another file with --config", err)
@@ -61,17 +66,21 @@ func (d *dialogue) draft() (name string, err error) {
 	return out.Name(), nil
 }
 
-// rehearse has the daemon's own code read and check the answers, with stand-ins for what Lark is yet to give.
-func (d *dialogue) rehearse() error {
-	name, err := d.draft()
+// checkAnswers loads and checks the answers so far, as the daemon would. It also chooses the state directory.
+func (d *dialogue) checkAnswers() error {
+	name, err := d.writeDraft()
 	if err != nil {
 		return err
 	}
 	cfg, err := config.Load(name)
-	if err := errors.Join(err, os.Remove(name)); err != nil {
+	removeErr := os.Remove(name)
+	if err := errors.Join(err, removeErr); err != nil {
 		return err
 	}
-	d.AppID, d.Domain, d.Language = cfg.Lark.AppID, cfg.Lark.Domain, cfg.Language
+	// Loading has tidied these.
+	d.AppID = cfg.Lark.AppID
+	d.Domain = cfg.Lark.Domain
+	d.Language = cfg.Language
 
 	// A bot that is set up again keeps its state, and a further bot gets its own.
 	d.stateDir = cfg.StateDir
@@ -81,15 +90,20 @@ func (d *dialogue) rehearse() error {
 		d.stateDir += "-" + strings.TrimSuffix(base, ".toml")
 	}
 
-	cfg.Path, cfg.Lark.AppID, cfg.Lark.AppSecret, cfg.Access.Owners = d.path, "cli_", "later", []string{cmp.Or(d.Owner, "ou_")}
+	cfg.Path = d.path
+	// Placeholders stand for what Lark has yet to provide.
+	cfg.Lark.AppID = "cli_"
+	cfg.Lark.AppSecret = "later"
+	cfg.Access.Owners = []string{cmp.Or(d.Owner, "ou_")}
 	if err := cfg.Check(); err != nil {
 		return fmt.Errorf("%w\nNothing was written; `botmux setup --help` has the flags for these keys", err)
 	}
 	return nil
 }
 
+// save replaces the configuration file with the answers so far.
 func (d *dialogue) save() error {
-	name, err := d.draft()
+	name, err := d.writeDraft()
 	if err != nil {
 		return err
 	}

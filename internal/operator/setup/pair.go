@@ -12,21 +12,24 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
+// codeLength is the number of characters in the one-time code.
+const codeLength = 8
+
 // findOwner waits for whoever sends a one-time code to the bot in a direct chat.
 func (d *dialogue) findOwner(ctx context.Context) error {
 	if d.Owner != "" {
 		return nil
 	}
-	// The lock shows that no daemon is connected, which would take a share of the messages.
+	// Opening the store fails if a daemon is running. Lark would send that daemon some of the messages.
 	st, err := store.Open(d.stateDir)
 	if err != nil {
 		return fmt.Errorf("%w; or name the owner with --owner", err)
 	}
 	defer st.Close() //nolint:errcheck // every commit is on disk already
 
-	ctx, found := context.WithCancel(ctx)
-	defer found()
-	code := rand.Text()[:8]
+	ctx, stopListening := context.WithCancel(ctx)
+	defer stopListening()
+	code := rand.Text()[:codeLength]
 	var first sync.Once
 	return d.client().Listen(ctx, lark.Handler{
 		Connected: sync.OnceFunc(func() {
@@ -38,9 +41,11 @@ func (d *dialogue) findOwner(ctx context.Context) error {
 				_, err := tx.Admit(&store.Item{ID: m.ID, Created: m.Created, Stage: store.Settled, Outcome: chat.Ignored})
 				return err
 			})
-			if err == nil && m.Direct && !m.FromBot && strings.EqualFold(strings.TrimSpace(m.Text), code) {
+			isCode := strings.EqualFold(strings.TrimSpace(m.Text), code)
+			isFromPersonDirectly := m.Direct && !m.FromBot
+			if err == nil && isFromPersonDirectly && isCode {
 				first.Do(func() { d.Owner = string(m.Sender) })
-				found()
+				stopListening()
 			}
 			return err
 		},

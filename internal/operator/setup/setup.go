@@ -21,13 +21,14 @@ import (
 	"github.com/botmux/botmux/internal/front/lark"
 )
 
-// Answers are those given as flags. What is empty is asked for, or found out.
+// Answers holds what was given as flags. Setup asks for what is empty, or finds it out.
 type Answers struct {
 	config.Lark
 	Owner, Workdir, Language, Claude string
 	Force                            bool
 }
 
+// dialogue is one run of setup, with the answers so far.
 type dialogue struct {
 	Answers
 	path     string
@@ -43,14 +44,13 @@ type dialogue struct {
 // Run writes the configuration file at path, which is absolute. Once in has ended, each question takes its default.
 func Run(ctx context.Context, path string, given Answers, in *os.File, out io.Writer) error {
 	d := &dialogue{Answers: given, path: path, terminal: in, lines: bufio.NewReader(in), out: out}
-	for _, step := range []func(context.Context) error{d.mayWrite, d.askMachine, d.findApp, d.findOwner} {
-		if err := step(ctx); ctx.Err() != nil {
-			again := "botmux setup"
-			if d.AppID != "" { // and no second app is made
-				again += " --app-id " + d.AppID
-			}
-			return fmt.Errorf("setup was interrupted: run `%s` to finish it", again)
-		} else if err != nil {
+	steps := []func(context.Context) error{d.confirmOverwrite, d.askLocalSettings, d.findApp, d.findOwner}
+	for _, step := range steps {
+		err := step(ctx)
+		if ctx.Err() != nil {
+			return d.interrupted()
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -61,18 +61,29 @@ func Run(ctx context.Context, path string, given Answers, in *os.File, out io.Wr
 	return nil
 }
 
-func (d *dialogue) mayWrite(ctx context.Context) error {
+// interrupted returns the error that says how to finish the setup.
+func (d *dialogue) interrupted() error {
+	command := "botmux setup"
+	if d.AppID != "" {
+		command += " --app-id " + d.AppID // so that no second app is created
+	}
+	return fmt.Errorf("setup was interrupted: run `%s` to finish it", command)
+}
+
+// confirmOverwrite returns an error if the file exists and must not be replaced.
+func (d *dialogue) confirmOverwrite(ctx context.Context) error {
 	if _, err := os.Lstat(d.path); err != nil || d.Force {
 		return nil //nolint:nilerr // trouble with the directory shows when the draft is written
 	}
-	if answer := strings.ToLower(d.ask(ctx, d.path+" exists. Replace it? yes or no", "no")); answer != "yes" && answer != "y" {
+	answer := strings.ToLower(d.ask(ctx, d.path+" exists. Replace it? yes or no", "no"))
+	if answer != "yes" && answer != "y" {
 		return fmt.Errorf("%s was left as it is: replace it with --force, or name another with --config", d.path)
 	}
 	return nil
 }
 
-// askMachine settles all that is not Lark's.
-func (d *dialogue) askMachine(ctx context.Context) error {
+// askLocalSettings asks for and checks everything that needs no call to Lark.
+func (d *dialogue) askLocalSettings(ctx context.Context) error {
 	if err := tmux.Check(); err != nil {
 		return err
 	}
@@ -81,11 +92,11 @@ func (d *dialogue) askMachine(ctx context.Context) error {
 		return err
 	}
 	if d.Language == "" {
-		usual := "en"
+		suggestion := "en"
 		if strings.HasPrefix(os.Getenv("LANG"), "zh") {
-			usual = "zh"
+			suggestion = "zh"
 		}
-		d.Language = d.ask(ctx, "The language of the bot's notices, en or zh", usual)
+		d.Language = d.ask(ctx, "The language of the bot's notices, en or zh", suggestion)
 	}
 	if d.Workdir == "" {
 		d.Workdir = d.ask(ctx, "The directory where Claude works; it will trust all that is below", "~/code")
@@ -93,7 +104,8 @@ func (d *dialogue) askMachine(ctx context.Context) error {
 	if d.AppID != "" && d.Domain == "" {
 		d.Domain = d.ask(ctx, "The app's brand, feishu or lark", "feishu")
 	}
-	if d.Workdir = config.Resolve(cwd, d.Workdir); strings.Contains(d.Claude, "/") {
+	d.Workdir = config.Resolve(cwd, d.Workdir)
+	if strings.Contains(d.Claude, "/") {
 		d.Claude = config.Resolve(cwd, d.Claude)
 	}
 	if err := ctx.Err(); err != nil {
@@ -102,20 +114,24 @@ func (d *dialogue) askMachine(ctx context.Context) error {
 	if err := os.MkdirAll(d.Workdir, 0o700); err != nil {
 		return fmt.Errorf("%w: name another directory with --workdir", err)
 	}
-	return d.rehearse()
+	return d.checkAnswers()
 }
 
+// findApp creates an app, or checks the credentials of an existing one.
 func (d *dialogue) findApp(ctx context.Context) error {
 	fromEnv := strings.TrimSpace(os.Getenv(config.EnvSecret))
-	switch d.secretInEnv = fromEnv != ""; {
+	d.secretInEnv = fromEnv != ""
+	switch {
 	case d.secretInEnv && (d.AppID == "" || d.AppSecret != ""):
-		return fmt.Errorf("%s is set, and would override the app's secret: unset it, or give --app-id alone", config.EnvSecret)
+		return fmt.Errorf("%s is set, and would override the app's secret: unset it, or give --app-id alone",
+			config.EnvSecret)
 	case d.AppID == "" && d.AppSecret != "":
 		return errors.New("--app-secret needs --app-id: give both for an existing app, or neither for a new one")
 	case d.AppID == "":
 		return d.createApp(ctx)
 	}
-	if d.AppSecret = cmp.Or(fromEnv, strings.TrimSpace(d.AppSecret)); d.AppSecret == "" {
+	d.AppSecret = cmp.Or(fromEnv, strings.TrimSpace(d.AppSecret))
+	if d.AppSecret == "" {
 		d.AppSecret = d.askHidden(ctx, "The app's secret")
 	}
 	if d.AppSecret == "" {
@@ -134,12 +150,14 @@ func (d *dialogue) createApp(ctx context.Context) error {
 		if code, err := qrcode.New(link, qrcode.Low); err == nil { // a link that is too long can still be opened
 			fmt.Fprint(d.out, "\n", code.ToSmallString(false))
 		}
-		fmt.Fprintf(d.out, "\nScan this with Feishu or Lark within %.0f minutes, and confirm the new app. Or open:\n%s\n", valid.Minutes(), link)
+		fmt.Fprintf(d.out, "\nScan this with Feishu or Lark within %.0f minutes, and confirm the new app. Or open:\n%s\n",
+			valid.Minutes(), link)
 	})
 	if err != nil {
 		return err
 	}
-	d.Lark, d.Owner = config.Lark(app.Config), cmp.Or(d.Owner, string(app.Owner))
+	d.Lark = config.Lark(app.Config)
+	d.Owner = cmp.Or(d.Owner, string(app.Owner))
 	fmt.Fprintf(d.out, "Created the app %s.\n", d.AppID)
 	if err := d.save(); err != nil { // at once, so that no interruption loses the secret
 		return err
@@ -150,7 +168,8 @@ func (d *dialogue) createApp(ctx context.Context) error {
 
 func (d *dialogue) client() *lark.Client { return lark.New(lark.Config(d.Lark), zap.NewNop(), nil) }
 
-// reportScopes stops nothing, since an administrator may take days to grant one.
+// reportScopes warns of permissions that the app lacks.
+// Setup goes on, since an administrator may take days to grant them.
 func (d *dialogue) reportScopes(ctx context.Context, client *lark.Client) {
 	if err := client.CheckScopes(ctx); err != nil {
 		fmt.Fprintln(d.out, "Warning:", err)

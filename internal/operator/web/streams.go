@@ -16,6 +16,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 	sseLifetime     = 60 * time.Second
 	// stallTimeout is how long one write may wait for its reader.
 	stallTimeout = 30 * time.Second
-	// pageBatches bounds what a response holds in memory.
+	// pageBatches is how many batches a response holds in memory at once.
 	pageBatches = 8
 )
 
@@ -34,36 +35,38 @@ type streamHandler struct {
 	log     *zap.Logger
 }
 
-// reading is one request for a stream.
-type reading struct {
+// streamRequest is one request to read a stream.
+type streamRequest struct {
 	streams Streams
 	w       http.ResponseWriter
 	r       *http.Request
 	path    convstream.Path
 	// at is how far the reader has got, and tail the end of the stream when last seen.
 	at, tail convstream.Offset
-	changed  chan struct{}
-	// begun is set once the status has gone out.
-	begun bool
+	// changed is raised when the stream grows or is deleted.
+	changed wakeup.Signal
+	// statusSent says that it is too late to answer with an error.
+	statusSent bool
 }
 
 func (h streamHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	rd := &reading{
-		streams: h.streams, w: w, r: r,
+	req := &streamRequest{
+		streams: h.streams,
+		w:       w,
+		r:       r,
 		path:    convstream.PathOf(chat.ConversationID(r.PathValue("conversation"))),
-		changed: make(chan struct{}, 1),
+		changed: wakeup.New(),
 	}
-	// Before the first look at the stream, so that no append falls between a look and a wait.
-	defer h.streams.Subscribe(rd.path, func() {
-		select {
-		case rd.changed <- struct{}{}:
-		default:
-		}
-	})()
-	err := rd.serve()
-	if err == nil {
-		return
+	// Subscribe before the first read, so that no append between a read and a wait is missed.
+	unsubscribe := h.streams.Subscribe(req.path, req.changed.Raise)
+	defer unsubscribe()
+	if err := req.serve(); err != nil {
+		h.fail(req, err)
 	}
+}
+
+// fail answers with the status that fits err, and logs the errors that are not the reader's.
+func (h streamHandler) fail(req *streamRequest, err error) {
 	status, text := http.StatusInternalServerError, "the stream cannot be read: see the daemon's log"
 	switch {
 	case errors.Is(err, errBadQuery), errors.Is(err, convstream.ErrBadOffset):
@@ -73,53 +76,54 @@ func (h streamHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case errors.Is(err, convstream.ErrOffsetGone):
 		status, text = http.StatusGone, convstream.ErrOffsetGone.Error()
 	case errors.Is(err, convstream.ErrFormatVersion), errors.Is(err, convstream.ErrCorrupt):
-		status, text = http.StatusConflict, err.Error() // clients retry a 5xx for ever
-		h.log.Warn("a stream is unreadable", zap.String("stream", string(rd.path)), zap.Error(err))
-	case r.Context().Err() != nil: // the reader has left, or we are leaving
+		status, text = http.StatusConflict, err.Error() // not a 5xx, which clients would retry for ever
+		h.log.Warn("a stream is unreadable", zap.String("stream", string(req.path)), zap.Error(err))
+	case req.r.Context().Err() != nil: // the reader has left, or the daemon is stopping
 		status, text = http.StatusServiceUnavailable, "shutting down"
-		w.Header().Set("Retry-After", "1")
+		req.w.Header().Set("Retry-After", "1")
 	default:
-		h.log.Warn("reading a stream failed", zap.String("stream", string(rd.path)), zap.Error(err))
+		h.log.Warn("reading a stream failed", zap.String("stream", string(req.path)), zap.Error(err))
 	}
-	if rd.begun {
-		panic(http.ErrAbortHandler) // a response cut short must not look complete
+	if req.statusSent {
+		panic(http.ErrAbortHandler) // break the connection, so that the response does not look complete
 	}
-	rd.allowWrite()
-	http.Error(w, text, status)
+	req.extendDeadline()
+	http.Error(req.w, text, status)
 }
 
-func (rd *reading) serve() error {
-	from, live, err := parseQuery(rd.r.URL.RawQuery)
+func (req *streamRequest) serve() error {
+	from, live, err := parseQuery(req.r.URL.RawQuery)
 	if err != nil {
 		return err
 	}
-	rd.at = from
-	if err := rd.look(); err != nil {
+	req.at = from
+	if err := req.refreshTail(); err != nil {
 		return err
 	}
 	switch {
-	case rd.r.Method == http.MethodHead:
-		rd.w.Header().Set("Content-Type", "application/json")
-		rd.w.Header().Set("Stream-Next-Offset", rd.tail.String())
+	case req.r.Method == http.MethodHead:
+		req.w.Header().Set("Content-Type", "application/json")
+		req.w.Header().Set("Stream-Next-Offset", req.tail.String())
 		return nil
 	case live == "sse":
-		return rd.sendEvents()
+		return req.sendEvents()
 	case live == "long-poll":
-		ctx, cancel := context.WithTimeout(rd.r.Context(), longPollTimeout)
+		ctx, cancel := context.WithTimeout(req.r.Context(), longPollTimeout)
 		defer cancel()
-		if err := rd.wait(ctx); err != nil {
+		if err := req.wait(ctx); err != nil {
 			return err
 		}
-		if err := rd.r.Context().Err(); err != nil {
+		if err := req.r.Context().Err(); err != nil {
 			return err
 		}
-		rd.w.Header().Set("Stream-Cursor", rd.cursor())
-		if rd.at == rd.tail {
-			rd.begin(http.StatusNoContent)
+		req.w.Header().Set("Stream-Cursor", req.cursor())
+		if req.at == req.tail {
+			req.begin(http.StatusNoContent)
 			return nil
 		}
 	}
-	return rd.sendArray(from != convstream.Now)
+	withETag := from != convstream.Now
+	return req.sendArray(withETag)
 }
 
 func parseQuery(raw string) (from convstream.Offset, live string, err error) {
@@ -128,8 +132,10 @@ func parseQuery(raw string) (from convstream.Offset, live string, err error) {
 		return from, "", fmt.Errorf("%w: %w", errBadQuery, err)
 	}
 	live = q.Get("live")
-	switch offsets := q["offset"]; {
-	case q.Has("live") && live != "sse" && live != "long-poll":
+	isKnownMode := live == "sse" || live == "long-poll"
+	offsets := q["offset"]
+	switch {
+	case q.Has("live") && !isKnownMode:
 		err = fmt.Errorf("%w: live must be sse or long-poll", errBadQuery)
 	case len(offsets) > 1:
 		err = fmt.Errorf("%w: give one offset", errBadQuery)
@@ -141,41 +147,42 @@ func parseQuery(raw string) (from convstream.Offset, live string, err error) {
 	return from, live, err
 }
 
-// look finds the tail, and checks that the reader's position still lies in the stream.
-func (rd *reading) look() error {
-	if err := rd.r.Context().Err(); err != nil {
+// refreshTail finds the tail, and checks that the reader's position still lies in the stream.
+func (req *streamRequest) refreshTail() error {
+	if err := req.r.Context().Err(); err != nil {
 		return err
 	}
-	meta, err := rd.streams.Meta(rd.r.Context(), rd.path)
+	meta, err := req.streams.Meta(req.r.Context(), req.path)
 	if err != nil {
 		return err
 	}
-	rd.tail = meta.Tail
-	rd.at, err = rd.at.Within(meta.Tail)
+	req.tail = meta.Tail
+	req.at, err = req.at.Within(meta.Tail)
 	return err
 }
 
 // wait returns when there is something to read, or ctx has ended.
-func (rd *reading) wait(ctx context.Context) error {
-	for rd.at == rd.tail {
+func (req *streamRequest) wait(ctx context.Context) error {
+	for req.at == req.tail {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-rd.changed:
+		case <-req.changed:
 		}
-		if err := rd.look(); err != nil {
+		if err := req.refreshTail(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// next returns one page of records towards the tail as JSON, joined by commas.
-func (rd *reading) next() ([]byte, error) {
-	if rd.at == rd.tail {
+// nextPage returns one page of records towards the tail as JSON, joined by commas.
+func (req *streamRequest) nextPage() ([]byte, error) {
+	if req.at == req.tail {
 		return nil, nil
 	}
-	page, err := rd.streams.Read(rd.r.Context(), rd.path, rd.at, int(min(pageBatches, rd.tail.Count-rd.at.Count)))
+	limit := min(pageBatches, req.tail.Count-req.at.Count)
+	page, err := req.streams.Read(req.r.Context(), req.path, req.at, int(limit))
 	if err != nil {
 		return nil, err
 	}
@@ -189,36 +196,37 @@ func (rd *reading) next() ([]byte, error) {
 			items = append(items, item)
 		}
 	}
-	rd.at = page.Next
+	req.at = page.Next
 	return bytes.Join(items, []byte(",")), nil
 }
 
 // sendArray sends everything up to the tail, because a client that is not live reads one response only.
-func (rd *reading) sendArray(tagged bool) error {
-	etag := fmt.Sprintf(`"%s:%d"`, rd.at, rd.tail.Count)
-	if tagged && rd.r.Header.Get("If-None-Match") == etag {
-		rd.w.Header().Set("ETag", etag)
-		rd.begin(http.StatusNotModified)
+func (req *streamRequest) sendArray(withETag bool) error {
+	etag := fmt.Sprintf(`"%s:%d"`, req.at, req.tail.Count)
+	if withETag && req.r.Header.Get("If-None-Match") == etag {
+		req.w.Header().Set("ETag", etag)
+		req.begin(http.StatusNotModified)
 		return nil
 	}
 	for {
-		items, err := rd.next()
+		items, err := req.nextPage()
 		if err != nil {
 			return err
 		}
 		before, after := ",", ""
-		if !rd.begun {
-			if tagged {
-				rd.w.Header().Set("ETag", etag)
+		if !req.statusSent {
+			if withETag {
+				req.w.Header().Set("ETag", etag)
 			}
-			rd.w.Header().Set("Content-Type", "application/json")
-			rd.begin(http.StatusOK)
+			req.w.Header().Set("Content-Type", "application/json")
+			req.begin(http.StatusOK)
 			before = "["
 		}
-		if rd.at == rd.tail {
+		if req.at == req.tail {
 			after = "]"
 		}
-		if !rd.send("%s%s%s", before, items, after) || rd.at == rd.tail {
+		connected := req.send("%s%s%s", before, items, after)
+		if !connected || req.at == req.tail {
 			return nil
 		}
 	}
@@ -226,68 +234,86 @@ func (rd *reading) sendArray(tagged bool) error {
 
 // sendEvents sends each page with its control event in one write, so that a
 // connection hardly ever ends between the records and their offset.
-func (rd *reading) sendEvents() error {
-	ctx, cancel := context.WithTimeout(rd.r.Context(), sseLifetime)
+func (req *streamRequest) sendEvents() error {
+	ctx, cancel := context.WithTimeout(req.r.Context(), sseLifetime)
 	defer cancel()
 	for {
-		items, err := rd.next()
+		items, err := req.nextPage()
 		if err != nil {
 			return err
 		}
-		if !rd.begun {
-			rd.w.Header().Set("Content-Type", "text/event-stream")
-			rd.w.Header().Set("Cache-Control", "no-cache, no-store")
-			rd.begun = true
+		if !req.statusSent {
+			req.w.Header().Set("Content-Type", "text/event-stream")
+			req.w.Header().Set("Cache-Control", "no-cache, no-store")
+			req.statusSent = true
 		}
 		var data, upToDate string
 		if items != nil {
 			data = fmt.Sprintf("event: data\ndata:[%s]\n\n", items)
 		}
-		if rd.at == rd.tail {
+		if req.at == req.tail {
 			upToDate = `,"upToDate":true`
 		}
-		if !rd.send("%sevent: control\ndata:{\"streamNextOffset\":%q,\"streamCursor\":%q%s}\n\n", data, rd.at, rd.cursor(), upToDate) {
+		control := fmt.Sprintf(`{"streamNextOffset":%q,"streamCursor":%q%s}`, req.at, req.cursor(), upToDate)
+		connected := req.send("%sevent: control\ndata:%s\n\n", data, control)
+		if !connected {
 			return nil
 		}
-		if err := rd.wait(ctx); err != nil {
+		if err := req.wait(ctx); err != nil {
 			return err
 		}
 		select {
 		case <-ctx.Done():
-			rd.allowWrite() // for the end of the response
+			req.extendDeadline() // for the end of the response
 			return nil
 		default:
 		}
 	}
 }
 
-// begin starts a response that reaches the tail.
-func (rd *reading) begin(status int) {
-	rd.w.Header().Set("Stream-Next-Offset", rd.tail.String())
-	rd.w.Header().Set("Stream-Up-To-Date", "true")
-	rd.allowWrite()
-	rd.w.WriteHeader(status)
-	rd.begun = true
+// begin sends the status and headers of a response that goes up to the tail.
+func (req *streamRequest) begin(status int) {
+	req.w.Header().Set("Stream-Next-Offset", req.tail.String())
+	req.w.Header().Set("Stream-Up-To-Date", "true")
+	req.extendDeadline()
+	req.w.WriteHeader(status)
+	req.statusSent = true
 }
 
-// send reports whether the reader is still there.
-func (rd *reading) send(format string, args ...any) bool {
-	rd.allowWrite()
-	_, err := fmt.Fprintf(rd.w, format, args...)
-	return err == nil && http.NewResponseController(rd.w).Flush() == nil
+// send writes and flushes. It reports whether the reader is still there.
+func (req *streamRequest) send(format string, args ...any) bool {
+	req.extendDeadline()
+	if _, err := fmt.Fprintf(req.w, format, args...); err != nil {
+		return false
+	}
+	err := http.NewResponseController(req.w).Flush()
+	return err == nil
 }
 
-func (rd *reading) allowWrite() {
-	_ = http.NewResponseController(rd.w).SetWriteDeadline(time.Now().Add(stallTimeout)) // if this fails, so does the write
+// extendDeadline gives the next write stallTimeout to finish.
+func (req *streamRequest) extendDeadline() {
+	deadline := time.Now().Add(stallTimeout)
+	_ = http.NewResponseController(req.w).SetWriteDeadline(deadline) // if this fails, so does the write
 }
 
+// The Durable Streams protocol defines a cursor as the number of intervals since its epoch.
 var cursorEpoch = time.Date(2024, time.October, 9, 0, 0, 0, 0, time.UTC)
 
-// cursor keeps caches from answering a live read with an earlier one. It holds no position.
-func (rd *reading) cursor() string {
-	cursor := int64(time.Since(cursorEpoch) / (20 * time.Second))
-	if theirs, err := strconv.ParseInt(rd.r.URL.Query().Get("cursor"), 10, 63); err == nil && theirs >= cursor {
-		cursor = theirs + 1 + rand.Int64N(180)
+const (
+	cursorInterval = 20 * time.Second
+	// maxCursorJump is the most that is added to a reader's cursor that is not behind ours.
+	maxCursorJump = 180
+	// cursorBits leaves room for that addition in an int64.
+	cursorBits = 63
+)
+
+// cursor returns a number that the reader puts in its next URL, so that no cache
+// answers a live read with an earlier response. It says nothing about the position.
+func (req *streamRequest) cursor() string {
+	cursor := int64(time.Since(cursorEpoch) / cursorInterval)
+	theirs, err := strconv.ParseInt(req.r.URL.Query().Get("cursor"), 10, cursorBits)
+	if err == nil && theirs >= cursor {
+		cursor = theirs + 1 + rand.Int64N(maxCursorJump)
 	}
 	return strconv.FormatInt(cursor, 10)
 }

@@ -1,8 +1,8 @@
 // Package web serves conversations over HTTP, for reading only: the read side
 // of the Durable Streams protocol, a list of conversations, metrics and a page.
 //
-// Nothing private leaves without the bearer token. A reader pulls at its own
-// pace: one that stalls holds no lock and no queue, and is dropped.
+// Everything private needs the bearer token. Each reader goes at its own pace.
+// One that stalls blocks nobody else, and is disconnected after a while.
 package web
 
 import (
@@ -53,22 +53,22 @@ type Options struct {
 //go:embed page
 var page embed.FS
 
-// The page runs no script but its own, and may not parse text as HTML at all.
+// contentPolicy lets the page run no script but its own, and forbids it to parse text as HTML.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 // Server is the handler of every route. Each answers GET and HEAD only.
 type Server struct{ http.Handler }
 
-// New starts nothing.
+// New returns a server that does nothing until Serve is called.
 func New(o Options) *Server {
 	if o.Log == nil {
 		o.Log = zap.NewNop()
 	}
 	mux := http.NewServeMux()
-	mux.Handle("GET /v1/streams/{conversation}", o.guard(streamHandler{o.Streams, o.Log}))
-	mux.Handle("GET /v1/conversations", o.guard(http.HandlerFunc(o.listConversations)))
-	mux.Handle("GET /metrics", o.guard(o.Metrics))
+	mux.Handle("GET /v1/streams/{conversation}", o.requireToken(streamHandler{o.Streams, o.Log}))
+	mux.Handle("GET /v1/conversations", o.requireToken(http.HandlerFunc(o.listConversations)))
+	mux.Handle("GET /metrics", o.requireToken(o.Metrics))
 	mux.HandleFunc("GET /healthz", o.reportHealth)
 	for route, file := range map[string]string{"{$}": "index.html", "app.js": "app.js", "app.css": "app.css"} {
 		mux.HandleFunc("GET /"+route, func(w http.ResponseWriter, r *http.Request) {
@@ -85,14 +85,19 @@ func New(o Options) *Server {
 	})}
 }
 
-func (o Options) guard(next http.Handler) http.Handler {
+// requireToken refuses requests that lack the bearer token.
+func (o Options) requireToken(next http.Handler) http.Handler {
+	// Hashes are compared, so that the time taken reveals nothing about the token, not even its length.
 	want := sha256.Sum256([]byte(o.Token))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		got := sha256.Sum256([]byte(strings.TrimSpace(token)))
-		if o.Token == "" || !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
+		isBearer := strings.EqualFold(scheme, "Bearer")
+		matches := subtle.ConstantTimeCompare(got[:], want[:]) == 1
+		if o.Token == "" || !isBearer || !matches {
+			const advice = `send "Authorization: Bearer TOKEN", with the token under [http] in the configuration`
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, `send "Authorization: Bearer TOKEN", with the token under [http] in the configuration`, http.StatusUnauthorized)
+			http.Error(w, advice, http.StatusUnauthorized)
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -113,7 +118,7 @@ func (o Options) reportHealth(w http.ResponseWriter, _ *http.Request) {
 	_, _ = w.Write([]byte("ok\n"))
 }
 
-// shutdownGrace is for the last bytes of live reads, which all end as soon as Serve's context does.
+// shutdownGrace is the time that live reads get to send their last bytes, once Serve's context has ended.
 const shutdownGrace = 500 * time.Millisecond
 
 // Serve answers on l until ctx ends, and then closes l and every connection.
