@@ -12,9 +12,11 @@ import (
 // is in it. The token is a dummy of the subscription kind, which usage limits need.
 // Claude asks whether to trust any folder that is not below trusted.
 func Home(dir, url, trusted string) ([]string, error) {
+	state := fmt.Appendf(nil,
+		`{"hasCompletedOnboarding":true,"projects":{%s:{"hasTrustDialogAccepted":true}}}`, quote(trusted))
 	err := errors.Join(
 		os.MkdirAll(filepath.Join(dir, ".claude"), 0o700),
-		os.WriteFile(filepath.Join(dir, ".claude.json"), fmt.Appendf(nil, `{"hasCompletedOnboarding":true,"projects":{%s:{"hasTrustDialogAccepted":true}}}`, quote(trusted)), 0o600),
+		os.WriteFile(filepath.Join(dir, ".claude.json"), state, 0o600),
 	)
 	return []string{
 		"HOME=" + dir,

@@ -45,23 +45,22 @@ func Handler(script Script) http.Handler {
 	mux.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) {
 		var body request
 		if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
-			refuse(w, Reply{Status: http.StatusBadRequest})
+			sendError(w, Reply{Status: http.StatusBadRequest})
 			return
 		}
-		reply := Reply{Text: "Scripted title"} // for Claude Code's own errands, which come without tools
+		// A request without tools is one of Claude Code's own, such as for a title. The script does not see it.
+		reply := Reply{Text: "Scripted title"}
 		if len(body.Tools) > 0 {
-			reply = script(body.digest(r.Context()))
+			reply = script(body.summarise(r.Context()))
 		}
 		id := fmt.Sprintf("%d_%d", time.Now().UnixNano(), serial.Add(1))
 		switch {
 		case reply.Status != 0 || !reply.LimitUntil.IsZero():
-			refuse(w, reply)
+			sendError(w, reply)
 		case body.Stream:
-			stream(w, id, body.Model, reply)
+			sendStream(w, id, body.Model, reply)
 		default:
-			w.Header().Set("Content-Type", "application/json")
-			fmt.Fprintf(w, `{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[{"type":"text","text":%s}],"stop_reason":"end_turn",%s}`,
-				id, quote(body.Model), quote(reply.Text), usage)
+			sendWhole(w, id, body.Model, reply)
 		}
 	})
 	return mux
@@ -69,23 +68,32 @@ func Handler(script Script) http.Handler {
 
 const usage = `"usage":{"input_tokens":100,"output_tokens":10}`
 
+// quote returns s as a JSON string.
 func quote(s string) []byte {
 	quoted, _ := json.Marshal(s) // strings always encode
 	return quoted
 }
 
-func refuse(w http.ResponseWriter, reply Reply) {
+// sendWhole sends a reply's text as one JSON message.
+func sendWhole(w http.ResponseWriter, id, model string, reply Reply) {
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, `{"id":"msg_%s","type":"message","role":"assistant","model":%s,`+
+		`"content":[{"type":"text","text":%s}],"stop_reason":"end_turn",%s}`,
+		id, quote(model), quote(reply.Text), usage)
+}
+
+// sendError sends a reply that is an API error or a usage limit.
+func sendError(w http.ResponseWriter, reply Reply) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Should-Retry", "false")
 	kind := "api_error"
 	if !reply.LimitUntil.IsZero() {
 		reply.Status = http.StatusTooManyRequests
-		for name, value := range map[string]string{
-			"status": "rejected", "overage-status": "rejected",
-			"reset": strconv.FormatInt(reply.LimitUntil.Unix(), 10), "representative-claim": reply.Limit,
-		} {
-			w.Header().Set("Anthropic-Ratelimit-Unified-"+name, value)
-		}
+		const prefix = "Anthropic-Ratelimit-Unified-"
+		w.Header().Set(prefix+"Status", "rejected")
+		w.Header().Set(prefix+"Overage-Status", "rejected")
+		w.Header().Set(prefix+"Reset", strconv.FormatInt(reply.LimitUntil.Unix(), 10))
+		w.Header().Set(prefix+"Representative-Claim", reply.Limit)
 	}
 	if reply.Status == http.StatusTooManyRequests {
 		kind = "rate_limit_error"
@@ -94,7 +102,8 @@ func refuse(w http.ResponseWriter, reply Reply) {
 	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":"Scripted error"}}`, kind)
 }
 
-func stream(w http.ResponseWriter, id, model string, reply Reply) {
+// sendStream sends a reply as server-sent events, with each block in one piece.
+func sendStream(w http.ResponseWriter, id, model string, reply Reply) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	event := func(name, fields string, args ...any) {
 		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", name, name, fmt.Sprintf(fields, args...))
@@ -107,7 +116,9 @@ func stream(w http.ResponseWriter, id, model string, reply Reply) {
 		index++
 	}
 
-	event("message_start", `,"message":{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[],%s}`, id, quote(model), usage)
+	event("message_start",
+		`,"message":{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[],%s}`,
+		id, quote(model), usage)
 	if reply.Thinking != "" {
 		block(`{"type":"thinking","thinking":"","signature":"scripted"}`, "thinking_delta", "thinking", reply.Thinking)
 	}
@@ -117,11 +128,13 @@ func stream(w http.ResponseWriter, id, model string, reply Reply) {
 	stop := "end_turn"
 	for _, call := range reply.Calls {
 		stop = "tool_use"
-		block(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s_%d","name":%q,"input":{}}`, id, index, call.Name), "input_json_delta", "partial_json", call.Input)
+		start := fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s_%d","name":%q,"input":{}}`, id, index, call.Name)
+		block(start, "input_json_delta", "partial_json", call.Input)
 	}
 	event("message_delta", `,"delta":{"stop_reason":%q},%s`, stop, usage)
 	event("message_stop", "")
-	if http.NewResponseController(w).Flush() == nil && reply.Sent != nil {
+	err := http.NewResponseController(w).Flush()
+	if err == nil && reply.Sent != nil {
 		reply.Sent()
 	}
 }

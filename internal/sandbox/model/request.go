@@ -36,6 +36,7 @@ func (r Request) Prompt() string {
 	return ""
 }
 
+// request is the body of a call to the Messages API.
 type request struct {
 	Model    string     `json:"model"`
 	Stream   bool       `json:"stream"`
@@ -53,6 +54,7 @@ type block struct {
 	Content content `json:"content"`
 }
 
+// content is written either as a list of blocks or as a bare string.
 type content []block
 
 func (c *content) UnmarshalJSON(data []byte) error {
@@ -63,10 +65,12 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]block)(c))
 }
 
+// flatten returns all the text of the blocks and counts their images, nested blocks included.
 func (c content) flatten() (text string, images int) {
 	for _, b := range c {
-		inner, n := b.Content.flatten()
-		text, images = text+b.Text+inner, images+n
+		innerText, innerImages := b.Content.flatten()
+		text += b.Text + innerText
+		images += innerImages
 		if b.Type == "image" {
 			images++
 		}
@@ -80,7 +84,8 @@ var (
 	absorbed = regexp.MustCompile(`(?s)new message while you were working:\n(.*?)\n\n`)
 )
 
-func (body request) digest(ctx context.Context) Request {
+// summarise reduces a call to what a script needs.
+func (body request) summarise(ctx context.Context) Request {
 	r := Request{Done: ctx.Done(), Model: body.Model}
 	var all strings.Builder
 	system, _ := body.System.flatten()
@@ -90,20 +95,24 @@ func (body request) digest(ctx context.Context) Request {
 		all.WriteString(whole)
 		if message.Role == "assistant" {
 			r.History = append(r.History, r.Prompts...)
-			r.Prompts, r.Results, r.Images, r.Step = nil, nil, 0, r.Step+1
+			r.Prompts = nil
+			r.Results = nil
+			r.Images = 0
+			r.Step++
 			continue
 		}
 		r.Images += images
 		for _, b := range message.Content {
 			text, _ := content{b}.flatten()
 			for _, match := range absorbed.FindAllStringSubmatch(text, -1) {
-				r.Prompts, r.Step = append(r.Prompts, match[1]), 0
+				r.addPrompt(match[1])
 			}
-			switch text = strings.TrimSpace(reminder.ReplaceAllString(text, "")); {
+			text = strings.TrimSpace(reminder.ReplaceAllString(text, ""))
+			switch {
 			case b.Type == "tool_result":
 				r.Results = append(r.Results, text)
-			case message.Role == "user" && text != "" && !isAside(text):
-				r.Prompts, r.Step = append(r.Prompts, text), 0
+			case message.Role == "user" && text != "" && !isGenerated(text):
+				r.addPrompt(text)
 			}
 		}
 	}
@@ -111,8 +120,18 @@ func (body request) digest(ctx context.Context) Request {
 	return r
 }
 
-func isAside(text string) bool {
-	for _, prefix := range []string{"<local-command-", "<command-name>", "[Request interrupted", "[Image: ", "The user sent a new message"} {
+func (r *Request) addPrompt(text string) {
+	r.Prompts = append(r.Prompts, text)
+	r.Step = 0
+}
+
+var generatedPrefixes = []string{
+	"<local-command-", "<command-name>", "[Request interrupted", "[Image: ", "The user sent a new message",
+}
+
+// isGenerated reports whether Claude Code wrote a text in the user's name.
+func isGenerated(text string) bool {
+	for _, prefix := range generatedPrefixes {
 		if strings.HasPrefix(text, prefix) {
 			return true
 		}

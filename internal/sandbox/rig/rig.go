@@ -1,6 +1,6 @@
 // Package rig runs the real botmux binary against the simulated Lark and the
 // scripted model, in a directory of its own: a fresh HOME, a dummy key and
-// private tmux sockets. The tests and the demo stand on it.
+// private tmux sockets. The end-to-end tests and the demo use it.
 package rig
 
 import (
@@ -55,7 +55,7 @@ type Rig struct {
 	exited chan struct{}
 }
 
-// List is a list of strings as TOML.
+// List formats strings as a TOML list.
 func List[S ~string](values ...S) string {
 	quoted := make([]string, len(values))
 	for i, v := range values {
@@ -65,28 +65,42 @@ func List[S ~string](values ...S) string {
 }
 
 // New sets everything up in a new temporary directory, and starts all but the daemon.
-func New(o Options) (r *Rig, err error) {
+func New(o Options) (*Rig, error) {
 	dir, err := os.MkdirTemp("", "botmux")
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
 	if err != nil {
 		return nil, err
 	}
-	in := func(name string) string { return filepath.Join(dir, name) }
-	r = &Rig{
-		Options: o, Dir: dir, Home: in("home"), Workdir: in("work"), StateDir: in("state"),
-		ConfigPath: in("config.toml"), LogPath: in("botmux.log"), Env: os.Environ(),
-	}
-	if r.Sim, err = larksim.Start(o.Lark); err != nil {
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
 		return nil, err
 	}
-	r.Config = map[string]string{
-		"state_dir": `"state"`, "claude.workdir": `"work"`, "claude.command": strconv.Quote(o.Claude), "access.owners": List(Owner),
-		"lark.app_id": strconv.Quote(larksim.AppID), "lark.app_secret": strconv.Quote(larksim.AppSecret), "lark.domain": strconv.Quote(r.Sim.URL()),
+	sim, err := larksim.Start(o.Lark)
+	if err != nil {
+		return nil, err
+	}
+	r := &Rig{
+		Options:    o,
+		Sim:        sim,
+		Dir:        dir,
+		Home:       filepath.Join(dir, "home"),
+		Workdir:    filepath.Join(dir, "work"),
+		StateDir:   filepath.Join(dir, "state"),
+		ConfigPath: filepath.Join(dir, "config.toml"),
+		LogPath:    filepath.Join(dir, "botmux.log"),
+		Env:        os.Environ(),
+		Config: map[string]string{
+			"state_dir":       `"state"`,
+			"claude.workdir":  `"work"`,
+			"claude.command":  strconv.Quote(o.Claude),
+			"access.owners":   List(Owner),
+			"lark.app_id":     strconv.Quote(larksim.AppID),
+			"lark.app_secret": strconv.Quote(larksim.AppSecret),
+			"lark.domain":     strconv.Quote(sim.URL()),
+		},
 	}
 	if o.Script != nil {
-		r.model, r.Config["claude.args"] = httptest.NewServer(model.Handler(o.Script)), List(ManualMode...)
+		r.model = httptest.NewServer(model.Handler(o.Script))
+		r.Config["claude.args"] = List(ManualMode...)
 		r.Env, err = model.Home(r.Home, r.model.URL, r.Workdir)
 	}
 	return r, errors.Join(err, os.Mkdir(r.Workdir, 0o700))
@@ -115,29 +129,33 @@ func (r *Rig) Start(ctx context.Context) error {
 		return err
 	}
 	defer log.Close()
-	daemon, exited, connects := r.Command("run"), make(chan struct{}), r.Sim.Connects()
-	daemon.Stdout, daemon.Stderr = log, log
+	earlierConnects := r.Sim.Connects()
+	daemon := r.Command("run")
+	daemon.Stdout = log
+	daemon.Stderr = log
 	if err := r.WriteConfig(); err != nil {
 		return err
 	}
 	if err := daemon.Start(); err != nil {
 		return err
 	}
-	r.daemon, r.exited = daemon, exited
-	ctx, ended := context.WithCancel(ctx)
-	defer ended()
+	exited := make(chan struct{})
+	r.daemon = daemon
+	r.exited = exited
+	ctx, stopWaiting := context.WithCancel(ctx)
+	defer stopWaiting()
 	go func() {
 		_ = daemon.Wait() // Stop reports how it ended
 		close(exited)
-		ended()
+		stopWaiting()
 	}()
-	if err := r.Sim.Wait(ctx, func() bool { return r.Sim.Connects() > connects }); err != nil {
+	if err := r.Sim.Wait(ctx, func() bool { return r.Sim.Connects() > earlierConnects }); err != nil {
 		return fmt.Errorf("the daemon did not connect: %w\n%s", err, r.Log())
 	}
 	return nil
 }
 
-// PID is the daemon's.
+// PID is the daemon's process id.
 func (r *Rig) PID() int { return r.daemon.Process.Pid }
 
 // Exited is closed when the daemon has ended.
@@ -156,7 +174,7 @@ func (r *Rig) Log() string {
 	return string(log)
 }
 
-// DeskServer is the person's own tmux server, where /adopt looks.
+// DeskServer is the tmux server that a person at this machine would use, and where /adopt looks.
 func (r *Rig) DeskServer() tmux.Server {
 	return tmux.Server(filepath.Join(r.Home, "tmux-"+strconv.Itoa(os.Getuid()), "default"))
 }
@@ -167,42 +185,68 @@ func (r *Rig) Desk(ctx context.Context, session string, argv ...string) (tmux.Pa
 	if err := os.MkdirAll(filepath.Dir(string(server)), 0o700); err != nil {
 		return tmux.Pane{}, err
 	}
-	cmd := server.Command(ctx, append([]string{"new-session", "-d", "-x", "120", "-y", "40", "-c", r.Workdir, "-s", session, "-P", "-F", "#{pane_id}", "--"}, argv...)...)
+	const columns, rows = "120", "40"
+	args := []string{
+		"new-session", "-d", "-x", columns, "-y", rows, "-c", r.Workdir, "-s", session, "-P", "-F", "#{pane_id}", "--",
+	}
+	cmd := server.Command(ctx, append(args, argv...)...)
 	cmd.Env = r.Env
 	id, err := cmd.Output()
 	return tmux.Pane{Server: server, ID: tmux.PaneID(strings.TrimSpace(string(id)))}, err
 }
+
+const (
+	closeTimeout = 20 * time.Second
+	closePoll    = 5 * time.Millisecond
+)
 
 // Close ends every process of the rig, and removes its directory.
 func (r *Rig) Close() error {
 	if r.daemon != nil {
 		r.Stop(syscall.SIGKILL)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	var doomed []terminal.Process
-	family := terminal.Snapshot()
-	for _, server := range []tmux.Server{tmux.Private(r.StateDir), r.DeskServer()} {
-		panes, _ := server.Panes(ctx) // it may never have run
-		for _, pane := range panes {
-			if process, alive := terminal.Identify(pane.PID); alive && !pane.Dead {
-				doomed = append(doomed, process)
-			}
-		}
+	servers := []tmux.Server{tmux.Private(r.StateDir), r.DeskServer()}
+	killAndWait(ctx, paneProcesses(ctx, servers))
+	for _, server := range servers {
+		_ = server.Command(ctx, "kill-server").Run() // it may never have run
 	}
-	for i := 0; i < len(doomed); i++ {
-		if doomed = append(doomed, family[doomed[i].PID]...); doomed[i].Alive() {
-			_ = syscall.Kill(doomed[i].PID, syscall.SIGKILL) // or it has just ended
-		}
-	}
-	for slices.ContainsFunc(doomed, terminal.Process.Alive) && ctx.Err() == nil {
-		time.Sleep(5 * time.Millisecond)
-	}
-	_ = tmux.Private(r.StateDir).Command(ctx, "kill-server").Run()
-	_ = r.DeskServer().Command(ctx, "kill-server").Run()
-	if r.Sim.Close(); r.model != nil {
+	r.Sim.Close()
+	if r.model != nil {
 		r.model.CloseClientConnections()
 		r.model.Close()
 	}
 	return os.RemoveAll(r.Dir)
+}
+
+// paneProcesses returns the process of each live pane on the servers, and all their descendants.
+func paneProcesses(ctx context.Context, servers []tmux.Server) []terminal.Process {
+	var processes []terminal.Process
+	children := terminal.Snapshot()
+	for _, server := range servers {
+		panes, _ := server.Panes(ctx) // it may never have run
+		for _, pane := range panes {
+			if process, alive := terminal.Identify(pane.PID); alive && !pane.Dead {
+				processes = append(processes, process)
+			}
+		}
+	}
+	// The list grows as it is walked, so the children's children are added too.
+	for i := 0; i < len(processes); i++ {
+		processes = append(processes, children[processes[i].PID]...)
+	}
+	return processes
+}
+
+// killAndWait kills the processes, and waits until they are gone or ctx has ended.
+func killAndWait(ctx context.Context, processes []terminal.Process) {
+	for _, process := range processes {
+		if process.Alive() {
+			_ = syscall.Kill(process.PID, syscall.SIGKILL) // this fails if it has just ended
+		}
+	}
+	for slices.ContainsFunc(processes, terminal.Process.Alive) && ctx.Err() == nil {
+		time.Sleep(closePoll)
+	}
 }

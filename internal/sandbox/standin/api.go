@@ -5,12 +5,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 )
 
 // maxContext is how many earlier messages the model gets, so that a long run's turns all cost the same.
 const maxContext = 20
+
+// maxEventSize is the longest line of a response that can be read.
+const maxEventSize = 64 << 20
 
 type message struct {
 	Role    string  `json:"role"`
@@ -32,11 +36,17 @@ type block struct {
 
 // ask makes one call to the scripted model, which sends each block in one piece.
 func ask(messages []message) (reply []block, stop string, err error) {
-	body, err := json.Marshal(record{"model": "scripted", "stream": true, "tools": []record{{"name": "Bash"}}, "messages": messages})
+	body, err := json.Marshal(record{
+		"model":    "scripted",
+		"stream":   true,
+		"tools":    []record{{"name": "Bash"}},
+		"messages": messages,
+	})
 	if err != nil {
 		return nil, "", err
 	}
-	response, err := http.Post(os.Getenv("ANTHROPIC_BASE_URL")+"/v1/messages", "application/json", bytes.NewReader(body))
+	url := os.Getenv("ANTHROPIC_BASE_URL") + "/v1/messages"
+	response, err := http.Post(url, "application/json", bytes.NewReader(body))
 	if err != nil {
 		return nil, "", err
 	}
@@ -44,33 +54,44 @@ func ask(messages []message) (reply []block, stop string, err error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, "", fmt.Errorf("the model answered %s: only the real Claude Code takes API errors", response.Status)
 	}
-	lines := bufio.NewScanner(response.Body)
-	lines.Buffer(nil, 64<<20)
-	for err == nil && lines.Scan() {
-		var event struct {
-			Block *block `json:"content_block"`
-			Delta struct {
-				Text  string `json:"text"`
-				Input string `json:"partial_json"`
-				Stop  string `json:"stop_reason"`
-			} `json:"delta"`
+	return readReply(response.Body)
+}
+
+// streamEvent holds the fields that matter in any of the model's server-sent events.
+type streamEvent struct {
+	Block *block `json:"content_block"`
+	Delta struct {
+		Text  string `json:"text"`
+		Input string `json:"partial_json"`
+		Stop  string `json:"stop_reason"`
+	} `json:"delta"`
+}
+
+// readReply collects the blocks and the stop reason of a streamed response.
+func readReply(body io.Reader) (reply []block, stop string, err error) {
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, maxEventSize)
+	for lines.Scan() {
+		data, isData := bytes.CutPrefix(lines.Bytes(), []byte("data: "))
+		if !isData {
+			continue
 		}
-		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); ok {
-			err = json.Unmarshal(data, &event)
+		var event streamEvent
+		if err := json.Unmarshal(data, &event); err != nil {
+			return nil, "", err
 		}
-		switch delta := event.Delta; {
+		switch {
 		case event.Block != nil:
 			reply = append(reply, *event.Block)
-		case delta.Text != "":
-			reply[len(reply)-1].Text = delta.Text
-		case delta.Input != "":
-			err = json.Unmarshal([]byte(delta.Input), &reply[len(reply)-1].Input)
-		case delta.Stop != "":
-			stop = delta.Stop
+		case event.Delta.Text != "":
+			reply[len(reply)-1].Text = event.Delta.Text
+		case event.Delta.Input != "":
+			if err := json.Unmarshal([]byte(event.Delta.Input), &reply[len(reply)-1].Input); err != nil {
+				return nil, "", err
+			}
+		case event.Delta.Stop != "":
+			stop = event.Delta.Stop
 		}
 	}
-	if err == nil {
-		err = lines.Err()
-	}
-	return reply, stop, err
+	return reply, stop, lines.Err()
 }

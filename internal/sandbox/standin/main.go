@@ -15,14 +15,15 @@ import (
 	"time"
 )
 
-// standin is the whole program's state. Its lock is let go only to wait for the model, a person or a command.
+// standin is the whole program's state.
+// Its lock is released only while it waits for the model, a person or a command.
 type standin struct {
 	sync.Mutex
 	session
 	terminal
-	queue   []string
-	busy    bool
-	context []message
+	queue   []string  // submitted, and not yet sent to the model
+	busy    bool      // a goroutine is working through the queue
+	context []message // what the model is sent
 }
 
 func main() {
@@ -34,7 +35,8 @@ func main() {
 
 func run() error {
 	var s standin
-	id, resume := flag.String("session-id", "", "the `id` of a new session"), flag.String("resume", "", "the `id` of a session to go on with")
+	id := flag.String("session-id", "", "the `id` of a new session")
+	resume := flag.String("resume", "", "the `id` of a session to go on with")
 	flag.DurationVar(&s.lag, "lag", 0, "how long a record takes to reach the disk; Claude Code takes about 100ms")
 	flag.BoolVar(&s.stale, "stale", false, "keep the first session in the pid file after /clear, as older versions do")
 	for _, ignored := range []string{"settings", "append-system-prompt", "permission-mode"} {
@@ -47,7 +49,7 @@ func run() error {
 	if err := errors.Join(raw.Run(), s.open(*id, *resume)); err != nil {
 		return err
 	}
-	defer os.Remove(s.pidFile) //nolint:errcheck // one that is left counts for nothing
+	defer os.Remove(s.pidFile) //nolint:errcheck // botmux ignores the pid file of a process that has ended
 	s.show()
 	return s.readKeys(os.Stdin)
 }
@@ -62,10 +64,10 @@ func (s *standin) show() {
 		state = "waiting"
 	}
 	s.draw()
-	s.report(state, time.Now())
+	s.writePidFile(state, time.Now())
 }
 
-// must ends the program if its own files cannot be written: a run must not go on with a stand-in that is wrong.
+// must ends the program on an error, so that no test goes on with a stand-in that misbehaves.
 func must(err error) {
 	if err != nil {
 		panic(err)

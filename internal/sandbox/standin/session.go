@@ -18,50 +18,67 @@ import (
 // record is a line of the transcript, or a part of one.
 type record map[string]any
 
-// session is the files: the transcript and the pid file.
+// maxPendingLines is how many lines can wait for their time to be written.
+const maxPendingLines = 256
+
+// session keeps the files: the transcript and the pid file.
 type session struct {
+	// lag and stale are the flags of those names.
 	lag   time.Duration
 	stale bool
 
-	cwd, project, pidFile string
-	id, first, leaf       string
-	// unanswered says that the file ends in a turn that its process did not live to finish.
+	cwd, projectDir, pidFile string
+	// id is the current session, and firstID the one that the process started with.
+	id, firstID string
+	// leaf is the uuid of the last record.
+	leaf string
+	// unanswered says that the file ends in a turn that an earlier process did not finish.
 	unanswered bool
-	reported   string
+	// lastReport is the state and the session that the pid file has.
+	lastReport string
 	lines      chan pendingLine
 }
 
+// pendingLine is a line of the transcript that is to be written at a later time.
 type pendingLine struct {
 	path string
 	data []byte
 	due  time.Time
 }
 
+var notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]`)
+
+// open starts the new session id, or continues the session resume.
 func (s *session) open(id, resume string) (err error) {
-	if s.cwd, err = os.Getwd(); err != nil {
+	s.cwd, err = os.Getwd()
+	if err != nil {
 		return err
 	}
 	config := filepath.Join(os.Getenv("HOME"), ".claude")
-	s.project = filepath.Join(config, "projects", regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(s.cwd, "-"))
+	s.projectDir = filepath.Join(config, "projects", notAlphanumeric.ReplaceAllString(s.cwd, "-"))
 	s.pidFile = filepath.Join(config, "sessions", fmt.Sprint(os.Getpid(), ".json"))
 	s.id = cmp.Or(id, resume, uuid.NewString())
-	s.first, s.lines = s.id, make(chan pendingLine, 256)
+	s.firstID = s.id
+	s.lines = make(chan pendingLine, maxPendingLines)
 	go s.write()
 
 	data, err := os.ReadFile(s.path())
-	if exists := err == nil; exists != (resume != "") {
+	exists := err == nil
+	mustExist := resume != ""
+	if exists != mustExist {
 		return fmt.Errorf("session %s: --resume needs its file to exist, and --session-id needs it not to", s.id)
 	}
 	for line := range bytes.Lines(data) {
 		var r struct{ UUID, Type string }
-		if json.Unmarshal(line, &r) == nil && r.UUID != "" {
-			s.leaf, s.unanswered = r.UUID, r.Type != "system"
+		if err := json.Unmarshal(line, &r); err == nil && r.UUID != "" {
+			s.leaf = r.UUID
+			s.unanswered = r.Type != "system" // a finished turn ends in a system record
 		}
 	}
-	return errors.Join(os.MkdirAll(s.project, 0o700), os.MkdirAll(filepath.Dir(s.pidFile), 0o700))
+	return errors.Join(os.MkdirAll(s.projectDir, 0o700), os.MkdirAll(filepath.Dir(s.pidFile), 0o700))
 }
 
-func (s *session) path() string { return filepath.Join(s.project, s.id+".jsonl") }
+func (s *session) path() string { return filepath.Join(s.projectDir, s.id+".jsonl") }
 
 // write appends lines as Claude Code does: late, and with no file kept open.
 func (s *session) write() {
@@ -77,7 +94,8 @@ func (s *session) write() {
 // note adds a record that is outside the parent graph.
 func (s *session) note(r record) {
 	now := time.Now()
-	r["sessionId"], r["timestamp"] = s.id, now.UTC().Format("2006-01-02T15:04:05.000Z")
+	r["sessionId"] = s.id
+	r["timestamp"] = now.UTC().Format("2006-01-02T15:04:05.000Z")
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
@@ -85,14 +103,22 @@ func (s *session) note(r record) {
 	s.lines <- pendingLine{s.path(), line.Bytes(), now.Add(s.lag)}
 }
 
-// add adds a record below the last.
+// add adds a record as the child of the last one.
 func (s *session) add(kind string, r record) {
 	r["parentUuid"] = nil
 	if s.leaf != "" {
 		r["parentUuid"] = s.leaf
 	}
 	s.leaf = uuid.NewString()
-	maps.Copy(r, record{"type": kind, "uuid": s.leaf, "isSidechain": false, "userType": "external", "entrypoint": "cli", "cwd": s.cwd, "version": "2.1.358"})
+	maps.Copy(r, record{
+		"type":        kind,
+		"uuid":        s.leaf,
+		"isSidechain": false,
+		"userType":    "external",
+		"entrypoint":  "cli",
+		"cwd":         s.cwd,
+		"version":     "2.1.358",
+	})
 	s.note(r)
 }
 
@@ -104,25 +130,39 @@ func (s *session) noteQueue(operation, text string) {
 	s.note(r)
 }
 
-// clear moves to a new session. The old file gets one more line, which does not say where to.
+// clear moves to a new session. The old file gets one more line, which does not name the new one.
 func (s *session) clear() {
 	s.note(record{"type": "cost-state"})
-	s.id, s.leaf, s.unanswered = uuid.NewString(), "", false
-	s.add("user", record{"isMeta": true, "message": record{"role": "user", "content": "<local-command-caveat></local-command-caveat>"}})
-	s.add("user", record{"message": record{"role": "user", "content": "<command-name>/clear</command-name>\n<command-message>clear</command-message>"}})
+	s.id = uuid.NewString()
+	s.leaf = ""
+	s.unanswered = false
+	const (
+		caveat  = "<local-command-caveat></local-command-caveat>"
+		command = "<command-name>/clear</command-name>\n<command-message>clear</command-message>"
+	)
+	s.add("user", record{"isMeta": true, "message": record{"role": "user", "content": caveat}})
+	s.add("user", record{"message": record{"role": "user", "content": command}})
 	s.add("system", record{"subtype": "local_command", "content": "<local-command-stdout></local-command-stdout>"})
 }
 
-// report rewrites the pid file in place, if it has news.
-func (s *session) report(state string, now time.Time) {
+// writePidFile rewrites the pid file in place, if the state or the session has changed.
+func (s *session) writePidFile(state string, now time.Time) {
 	named := s.id
 	if s.stale {
-		named = s.first
+		named = s.firstID
 	}
-	if s.reported == state+named {
+	if s.lastReport == state+named {
 		return
 	}
-	s.reported = state + named
-	data, err := json.Marshal(record{"pid": os.Getpid(), "sessionId": named, "cwd": s.cwd, "kind": "interactive", "status": state, "statusUpdatedAt": now.UnixMilli()})
-	must(errors.Join(err, os.WriteFile(s.pidFile, data, 0o600)))
+	s.lastReport = state + named
+	data, err := json.Marshal(record{
+		"pid":             os.Getpid(),
+		"sessionId":       named,
+		"cwd":             s.cwd,
+		"kind":            "interactive",
+		"status":          state,
+		"statusUpdatedAt": now.UnixMilli(),
+	})
+	must(err)
+	must(os.WriteFile(s.pidFile, data, 0o600))
 }

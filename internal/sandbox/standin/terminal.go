@@ -8,28 +8,49 @@ import (
 )
 
 const (
-	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
-	keyUp, keyDown       = "\x1b[A", "\x1b[B"
-	keyClear             = "\x03"
-	keyKillLine          = "\x15"
-	shownLines           = 8
+	pasteStart  = "\x1b[200~"
+	pasteEnd    = "\x1b[201~"
+	keyUp       = "\x1b[A"
+	keyDown     = "\x1b[B"
+	keyEnter    = "\r"
+	keyClear    = "\x03" // Ctrl+C
+	keyKillLine = "\x15" // Ctrl+U
 )
 
-// terminal is the screen.
+// The sequences that draw the screen.
+const (
+	alternateScreen = "\x1b[?1049h"
+	cursorHome      = "\x1b[H"
+	eraseRestOfLine = "\x1b[K"
+	eraseBelow      = "\x1b[J"
+)
+
+const (
+	historyLines = 8
+	historyWidth = 90
+	ruleWidth    = 100
+	// A paste beyond either of these limits is shown as a placeholder.
+	maxShownNewlines = 2
+	maxShownLength   = 800
+)
+
+// terminal is what the screen shows.
 type terminal struct {
 	// box is what was typed, and shown the same with placeholders for long pastes.
 	box, shown string
-	wrapped    bool
-	pastes     int
+	// hasLongPaste says that the box's text will be recorded inside a wrapper.
+	hasLongPaste bool
+	// longPastes counts the long pastes so far, to number their placeholders.
+	longPastes int
 	history    []string
 	question   *question
 }
 
-// question is a permission dialog. While the box holds text, it waits and keys go to the box.
+// question is a permission dialog. While the box holds text, the dialog waits and keys go to the box.
 type question struct {
-	command string
-	no      bool
-	answer  chan bool
+	command    string
+	noSelected bool
+	answer     chan bool
 }
 
 func (s *standin) readKeys(from io.Reader) error {
@@ -40,10 +61,10 @@ func (s *standin) readKeys(from io.Reader) error {
 			return err
 		}
 		s.Lock()
-		goOn := s.press(key)
+		keepRunning := s.press(key)
 		s.show()
 		s.Unlock()
-		if !goOn {
+		if !keepRunning {
 			return nil
 		}
 	}
@@ -66,69 +87,106 @@ func readKey(in *bufio.Reader) (string, error) {
 	return key, err
 }
 
-func isUnfinished(sequence string) bool { return len(sequence) < 3 || sequence[len(sequence)-1] < '@' }
+// isUnfinished reports whether an escape sequence lacks its end.
+// A whole one has at least ESC, "[" and a final byte from "@" up.
+func isUnfinished(sequence string) bool {
+	const shortest = 3
+	return len(sequence) < shortest || sequence[len(sequence)-1] < '@'
+}
 
-// press reports false if the key ends the program.
+// press handles one key or paste. It reports false if that ends the program.
 func (s *standin) press(key string) bool {
-	asking := s.question != nil && s.box == ""
-	switch text, pasted := strings.CutPrefix(key, pasteStart); {
-	case pasted:
+	text, isPaste := strings.CutPrefix(key, pasteStart)
+	dialogHasKeys := s.question != nil && s.box == ""
+	switch {
+	case isPaste:
 		s.paste(strings.TrimSuffix(text, pasteEnd))
-	case asking && key == "\r":
-		s.question.answer <- !s.question.no
-		s.question = nil
-	case asking:
-		s.question.no = key == keyDown || s.question.no && key != keyUp
-	case key == "\r" && strings.HasSuffix(s.box, `\`):
-		s.box, s.shown = strings.TrimSuffix(s.box, `\`)+"\n", strings.TrimSuffix(s.shown, `\`)+"\n"
-	case key == "\r":
+	case dialogHasKeys:
+		s.pressInDialog(key)
+	case key == keyEnter && strings.HasSuffix(s.box, `\`):
+		s.box = strings.TrimSuffix(s.box, `\`) + "\n"
+		s.shown = strings.TrimSuffix(s.shown, `\`) + "\n"
+	case key == keyEnter:
 		return s.submit(s.takeBox())
 	case key == keyClear, key == keyKillLine:
 		s.takeBox()
 	case key[0] >= ' ':
-		s.box, s.shown = s.box+key, s.shown+key
+		s.box += key
+		s.shown += key
 	}
 	return true
 }
 
-func (t *terminal) paste(text string) {
-	shown := text
-	if newlines := strings.Count(text, "\n"); newlines >= 3 || len(text) > 800 {
-		t.pastes, t.wrapped = t.pastes+1, true
-		shown = strings.Replace(fmt.Sprintf("[Pasted text #%d +%d lines]", t.pastes, newlines), " +0 lines", "", 1)
+func (t *terminal) pressInDialog(key string) {
+	switch key {
+	case keyEnter:
+		t.question.answer <- !t.question.noSelected
+		t.question = nil
+	case keyDown:
+		t.question.noSelected = true
+	case keyUp:
+		t.question.noSelected = false
 	}
-	t.box, t.shown = t.box+text, t.shown+shown
+}
+
+func (t *terminal) paste(text string) {
+	t.box += text
+	newlines := strings.Count(text, "\n")
+	if newlines <= maxShownNewlines && len(text) <= maxShownLength {
+		t.shown += text
+		return
+	}
+	t.longPastes++
+	t.hasLongPaste = true
+	if newlines == 0 {
+		t.shown += fmt.Sprintf("[Pasted text #%d]", t.longPastes)
+	} else {
+		t.shown += fmt.Sprintf("[Pasted text #%d +%d lines]", t.longPastes, newlines)
+	}
 }
 
 // takeBox empties the box, and returns its text as Claude Code records it.
 func (t *terminal) takeBox() string {
 	text := strings.TrimRight(t.box, " \n")
-	if t.wrapped {
+	if t.hasLongPaste {
 		text = "\n\n<pasted_content id=\"94df\">\n" + text + "\n</pasted_content id=\"94df\">\n"
 	}
-	t.box, t.shown, t.wrapped = "", "", false
+	t.box = ""
+	t.shown = ""
+	t.hasLongPaste = false
 	return text
 }
 
+// print adds a text to the history, as one line.
 func (t *terminal) print(text string) {
-	t.history = append(t.history[max(0, len(t.history)-shownLines+1):], fmt.Sprintf("● %.90s", strings.Join(strings.Fields(text), " ")))
+	oneLine := strings.Join(strings.Fields(text), " ")
+	t.history = append(t.history, fmt.Sprintf("● %.*s", historyWidth, oneLine))
+	t.history = t.history[max(0, len(t.history)-historyLines):]
 }
 
+var rule = strings.Repeat("─", ruleWidth)
+
 func (t *terminal) draw() {
-	rule := strings.Repeat("─", 100)
 	screen := strings.Join(t.history, "\n") + "\n"
-	switch q := t.question; {
-	case q != nil && t.box == "":
-		options := " ❯ 1. Yes\n   2. No"
-		if q.no {
-			options = "   1. Yes\n ❯ 2. No"
-		}
-		screen += fmt.Sprintf("%s\n Bash command\n\n   %s\n\n Do you want to proceed?\n%s\n\n Esc to cancel", rule, q.command, options)
-	case q != nil:
-		screen += fmt.Sprintf("%s\n Bash command\n\n   %s\n\n Do you want to proceed?\n   1. Yes\n   2. No\n\n  Send or clear your message to answer\n\n", rule, q.command)
-		fallthrough
+	switch {
+	case t.question == nil:
+		screen += t.boxText()
+	case t.box != "":
+		screen += t.question.text("   1. Yes\n   2. No", "  Send or clear your message to answer\n\n") + t.boxText()
+	case t.question.noSelected:
+		screen += t.question.text("   1. Yes\n ❯ 2. No", " Esc to cancel")
 	default:
-		screen += rule + "\n❯\u00a0" + strings.ReplaceAll(t.shown, "\n", "\n  ") + "\n" + rule + "\n  ? for shortcuts"
+		screen += t.question.text(" ❯ 1. Yes\n   2. No", " Esc to cancel")
 	}
-	fmt.Print("\x1b[?1049h\x1b[H" + strings.ReplaceAll(screen, "\n", "\x1b[K\r\n") + "\x1b[J")
+	screen = strings.ReplaceAll(screen, "\n", eraseRestOfLine+"\r\n")
+	fmt.Print(alternateScreen + cursorHome + screen + eraseBelow)
+}
+
+func (t *terminal) boxText() string {
+	return rule + "\n❯\u00a0" + strings.ReplaceAll(t.shown, "\n", "\n  ") + "\n" + rule + "\n  ? for shortcuts"
+}
+
+func (q *question) text(options, hint string) string {
+	return fmt.Sprintf("%s\n Bash command\n\n   %s\n\n Do you want to proceed?\n%s\n\n%s",
+		rule, q.command, options, hint)
 }

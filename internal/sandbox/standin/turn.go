@@ -9,10 +9,11 @@ import (
 
 // submit takes what Enter found in the box, and reports false if that ends the program.
 func (s *standin) submit(text string) bool {
-	switch word, _, _ := strings.Cut(strings.TrimSpace(text), " "); {
+	firstWord, _, _ := strings.Cut(strings.TrimSpace(text), " ")
+	switch {
 	case text == "":
 		return true
-	case text == "exit", word == "/exit":
+	case text == "exit", firstWord == "/exit":
 		return false
 	case strings.HasPrefix(text, "!"):
 		text = "<bash-input>" + text[1:] + "</bash-input>"
@@ -33,7 +34,9 @@ func (s *standin) work() {
 	defer s.Unlock()
 	for source := "typed"; len(s.queue) > 0; source = "queued" {
 		if s.queue[0] == "/clear" {
-			s.queue, s.context, s.history = s.queue[1:], nil, nil
+			s.queue = s.queue[1:]
+			s.context = nil
+			s.history = nil
 			s.clear()
 			s.show()
 			continue
@@ -47,7 +50,11 @@ func (s *standin) work() {
 			if source == "queued" {
 				s.noteQueue("dequeue", "")
 			}
-			s.add("user", record{"message": record{"role": "user", "content": text}, "origin": record{"kind": "human"}, "promptSource": source})
+			s.add("user", record{
+				"message":      record{"role": "user", "content": text},
+				"origin":       record{"kind": "human"},
+				"promptSource": source,
+			})
 			prompts = append(prompts, block{Type: "text", Text: text})
 		}
 		s.turn(prompts)
@@ -58,8 +65,12 @@ func (s *standin) work() {
 
 // takePrompts takes what is queued before the next command.
 func (s *standin) takePrompts() (prompts []string) {
-	n := slices.Index(append(s.queue, "/clear"), "/clear")
-	prompts, s.queue = s.queue[:n], s.queue[n:]
+	n := slices.Index(s.queue, "/clear")
+	if n < 0 {
+		n = len(s.queue)
+	}
+	prompts = s.queue[:n]
+	s.queue = s.queue[n:]
 	for _, text := range prompts {
 		s.print(text)
 	}
@@ -71,16 +82,18 @@ func (s *standin) takePrompts() (prompts []string) {
 func (s *standin) turn(input []block) {
 	start := time.Now()
 	for len(input) > 0 {
-		s.context = append(s.context[max(0, len(s.context)-maxContext):], message{"user", input})
+		recent := s.context[max(0, len(s.context)-maxContext):]
+		s.context = append(recent, message{"user", input})
 		s.Unlock()
 		reply, stop, err := ask(s.context)
 		s.Lock()
 		must(err)
-		s.context, input = append(s.context, message{"assistant", reply}), nil
+		s.context = append(s.context, message{"assistant", reply})
+		input = nil
 		for _, b := range reply {
 			s.addReply("scripted", stop, b)
 			if b.Type == "tool_use" {
-				input = append(input, s.use(b))
+				input = append(input, s.runTool(b))
 			} else {
 				s.print(b.Text)
 			}
@@ -90,35 +103,43 @@ func (s *standin) turn(input []block) {
 			input = append(input, s.absorb()...)
 		}
 	}
-	s.add("system", record{"subtype": "turn_duration", "durationMs": time.Since(start).Milliseconds(), "isMeta": false})
+	s.add("system", record{
+		"subtype":    "turn_duration",
+		"durationMs": time.Since(start).Milliseconds(),
+		"isMeta":     false,
+	})
 }
 
 func (s *standin) addReply(model, stop string, b block) {
-	s.add("assistant", record{"message": record{"role": "assistant", "model": model, "stop_reason": stop, "content": []block{b}}})
+	reply := record{"role": "assistant", "model": model, "stop_reason": stop, "content": []block{b}}
+	s.add("assistant", record{"message": reply})
 }
 
-// absorb has what was typed meanwhile join the running turn.
+// absorb adds the prompts that were queued meanwhile to the running turn.
 func (s *standin) absorb() (prompts []block) {
 	for _, text := range s.takePrompts() {
 		s.noteQueue("remove", text)
-		s.add("attachment", record{"attachment": record{"type": "queued_command", "prompt": text, "commandMode": "prompt"}})
+		attachment := record{"type": "queued_command", "prompt": text, "commandMode": "prompt"}
+		s.add("attachment", record{"attachment": attachment})
 		prompts = append(prompts, block{Type: "text", Text: text})
 	}
 	return prompts
 }
 
-// use runs a shell command. All but sleep need a person's yes.
-func (s *standin) use(call block) block {
-	command, allowed := call.Input.Command, make(chan bool, 1)
+// runTool runs a shell command and returns its result. Any command but sleep needs a person's approval.
+func (s *standin) runTool(call block) block {
+	command := call.Input.Command
+	answer := make(chan bool, 1)
 	if strings.HasPrefix(command, "sleep ") {
-		allowed <- true
+		answer <- true
 	} else {
-		s.question = &question{command: command, answer: allowed}
+		s.question = &question{command: command, answer: answer}
 		s.show()
 	}
 	s.Unlock()
 	defer s.Lock()
-	if !<-allowed {
+	allowed := <-answer
+	if !allowed {
 		return block{Type: "tool_result", Call: call.ID, Content: "The user said no.", IsError: true}
 	}
 	out, err := exec.Command("sh", "-c", command).CombinedOutput()
