@@ -146,7 +146,8 @@ func Register(ctx context.Context, domain string, show func(link string, valid t
 func explainRegistrationError(err error) error {
 	switch {
 	case errors.As(err, new(*registration.AccessDeniedError)):
-		return errors.New("the new app was declined in Lark: run botmux setup again, or give an existing app with --app-id")
+		return errors.New("the new app was declined in Lark: " +
+			"run botmux setup again, or give an existing app with --app-id")
 	case errors.As(err, new(*registration.ExpiredError)):
 		return errors.New("the QR code has expired: run botmux setup again")
 	default:

@@ -42,12 +42,15 @@ func (n *looseInt) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// looseBool is a boolean that may also come as a string, or as 0 or 1. Anything else reads as false.
+// looseBool is a boolean that may also come as a string, or as a number that is true unless it is zero.
+// Anything else reads as false.
 type looseBool bool
 
 func (b *looseBool) UnmarshalJSON(data []byte) error {
 	if value, err := strconv.ParseBool(strings.Trim(string(data), `"`)); err == nil {
 		*b = looseBool(value)
+	} else if number, err := strconv.ParseFloat(string(data), 64); err == nil {
+		*b = number != 0
 	}
 	return nil
 }
