@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"database/sql"
 	"fmt"
 	"net"
 	"os"
@@ -190,13 +191,15 @@ func TestWatchdogIsFedWhileTheLoopTurns(t *testing.T) {
 	m.hears("WATCHDOG=1")
 	m.Sim.SetDown(false)
 
-	// For /adopt the router asks the person's tmux, and this one never answers.
-	socket := string(m.DeskServer())
-	m.check(os.MkdirAll(filepath.Dir(socket), 0o700))
-	stalled, err := net.Listen("unix", socket)
+	// The router has to read the inbox, and another program keeps the database busy.
+	stalled, err := sql.Open("sqlite", filepath.Join(m.StateDir, "botmux.db"))
 	m.check(err)
 	defer stalled.Close() //nolint:errcheck // unless the test has closed it
-	m.say("/adopt")
+	_, err = stalled.Exec("BEGIN IMMEDIATE")
+	m.check(err)
+	for range 3 {
+		m.say("/help")
+	}
 	for unfed, deadline := 0, time.Now().Add(patience); unfed < 4; unfed++ { // longer than the watchdog waits
 		if notice := m.next(); time.Now().After(deadline) {
 			t.Fatal("the watchdog was fed all along")

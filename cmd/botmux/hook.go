@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/operator/control"
@@ -37,17 +38,29 @@ func passHook(cmd *cobra.Command, load loader) error {
 	if err != nil {
 		return err
 	}
-	decision, err := control.Client(cfg.StateDir).Hook(cmd.Context(), call, func() bool {
-		_, lives := terminal.Nearest(os.Getppid())
-		return lives
-	})
+	encoded, err := json.Marshal(call)
 	if err != nil {
 		return err
 	}
-	output, err := decision.Output()
-	if err == nil {
-		_, err = cmd.OutOrStdout().Write(output)
+	daemon := control.Client(cfg.StateDir)
+	if call.Event != hook.PermissionRequest {
+		return daemon.Notify(cmd.Context(), encoded)
 	}
+
+	claudeLives := func() bool { return claude.ProcessAbove(os.Getppid()) != "" }
+	answer, err := daemon.Ask(cmd.Context(), encoded, claudeLives)
+	if err != nil {
+		return err
+	}
+	var decision hook.Decision
+	if err := json.Unmarshal(answer, &decision); err != nil {
+		return err
+	}
+	output, err := decision.Output()
+	if err != nil {
+		return err
+	}
+	_, err = cmd.OutOrStdout().Write(output)
 	return err
 }
 

@@ -30,15 +30,15 @@ const exitConfig = 78
 func main() {
 	if err := rootCommand().Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "botmux:", err)
-		if lasts(err) {
+		if needsOperator(err) {
 			os.Exit(exitConfig)
 		}
 		os.Exit(1)
 	}
 }
 
-// lasts reports whether an error stays until a person acts.
-func lasts(err error) bool {
+// needsOperator reports whether an error stays until a person acts.
+func needsOperator(err error) bool {
 	for _, lasting := range []error{
 		config.ErrInvalid, tmux.ErrUnusable, store.ErrLocked, store.ErrNewer, store.ErrDamaged, convstream.ErrCorrupt, convstream.ErrFormatVersion,
 	} {

@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"syscall"
 
@@ -18,21 +15,16 @@ import (
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/agent/tmux"
-	"github.com/botmux/botmux/internal/bridge"
-	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
-	"github.com/botmux/botmux/internal/front/lark"
-	"github.com/botmux/botmux/internal/front/outbox"
-	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/operator/control"
-	"github.com/botmux/botmux/internal/operator/metrics"
 	"github.com/botmux/botmux/internal/operator/service"
 	"github.com/botmux/botmux/internal/store"
-	"github.com/botmux/botmux/internal/transcript/follow"
 )
+
+// gcPercent is half of Go's default: the heap is small, and people leave the daemon running on small machines.
+const gcPercent = 50
 
 func runCommand(load loader) *cobra.Command {
 	return &cobra.Command{
@@ -49,32 +41,31 @@ func runCommand(load loader) *cobra.Command {
 	}
 }
 
-// runDaemon wires the parts together, and runs them until ctx ends or one fails.
+// runDaemon opens what the daemon needs, and runs its parts until ctx ends or one fails.
 func runDaemon(ctx context.Context, cfg config.Config) error {
 	if err := cfg.Check(); err != nil {
 		return err
 	}
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
-	// These come before the first child process, and before the launcher copies the environment.
+	// These two come before the first child process, and before the launcher copies the environment.
 	systemd, err := service.TakeNotifier()
-	if err = errors.Join(err, os.Unsetenv(config.EnvSecret)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := os.Unsetenv(config.EnvSecret); err != nil {
 		return err
 	}
 	if err := tmux.Check(); err != nil {
 		return err
 	}
-	launcher, err := newLauncher(cfg)
-	if err != nil {
-		return err
-	}
-	debug.SetGCPercent(50) // the heap is small, and people leave this running on small machines
+	debug.SetGCPercent(gcPercent)
 	log, level, err := newLogger(cfg.Log)
 	if err != nil {
 		return err
 	}
 
-	if err := convstream.Check(ctx, cfg.StateDir); lasts(err) { // before the other database is migrated
+	if err := convstream.Check(ctx, cfg.StateDir); needsOperator(err) { // before the other database is migrated
 		return err
 	}
 	st, err := store.Open(cfg.StateDir)
@@ -93,66 +84,36 @@ func runDaemon(ctx context.Context, cfg config.Config) error {
 	}
 	var site net.Listener
 	if cfg.HTTP.Listen != "" {
-		if site, err = net.Listen("tcp", cfg.HTTP.Listen); err != nil {
+		site, err = net.Listen("tcp", cfg.HTTP.Listen)
+		if err != nil {
 			return fmt.Errorf("%w: change http.listen, or stop what has the port", err)
 		}
 	}
-	watcher, err := follow.NewWatcher()
+	d, err := newDaemon(cfg, st, streams, log)
 	if err != nil {
 		return err
 	}
 
-	counts := metrics.New()
-	client := lark.New(lark.Config(cfg.Lark), log, counts.Call)
-	words := render.New(cfg.Language, cfg.Timezone.Location)
-	box := outbox.New(st, client, words, log, counts.Delivered)
-	projections := convstream.NewProjections(streams, log, func(id chat.ConversationID, prompt string) chat.MessageID {
-		return bridge.Submission(st, id, prompt)
-	})
-	connected := make(chan struct{})
-	onFirstConnect := sync.OnceFunc(func() { close(connected) })
-	b := bridge.New(bridge.Parts{
-		Config: cfg, Store: st, Lark: client, Launcher: launcher, Watcher: watcher, Streams: projections,
-		Metrics: counts, Phrase: words.Phrase, Reconnected: func() { box.Wake(); onFirstConnect() }, Log: log,
-	})
-
 	parts, ctx := errgroup.WithContext(ctx)
-	for _, run := range []func(context.Context) error{b.Run, box.Run, watcher.Run, projections.Run} {
+	for _, run := range []func(context.Context) error{d.front.Run, d.outbox.Run, d.bridge.Run, d.watcher.Run, d.projections.Run} {
 		parts.Go(func() error { return run(ctx) })
 	}
-	parts.Go(func() error { return control.Serve(ctx, socket, b) })
-	var aides sync.WaitGroup // which cannot fail
-	defer aides.Wait()
-	aides.Go(func() { systemd.Run(ctx, b.Healthy, log) })
-	aides.Go(func() { reloader{cfg, b.SetAccess, level, log}.run(ctx, hangUps) })
-	aides.Go(func() { warnOfScopes(ctx, connected, client, log) })
+	parts.Go(func() error { return control.Serve(ctx, socket, d) })
 	if site != nil {
-		parts.Go(func() error { return newSite(cfg.HTTP.Token, b, streams, counts, log).Serve(ctx, site) })
+		parts.Go(func() error { return d.newSite(streams).Serve(ctx, site) })
 		log.Info("serving HTTP", zap.Stringer("address", site.Addr()))
 	}
+	var infallible sync.WaitGroup
+	defer infallible.Wait()
+	infallible.Go(func() { d.link.Run(ctx, d.front) })
+	infallible.Go(func() { d.sweepRegularly(ctx) })
+	infallible.Go(func() { d.warnOfScopes(ctx) })
+	infallible.Go(func() { systemd.Run(ctx, d.checkAlive, log) })
+	infallible.Go(func() { reloader{cfg, d.front.SetAccess, level, log}.run(ctx, hangUps) })
+
 	log.Info("botmux is running", zap.String("state_dir", cfg.StateDir))
 	defer log.Info("botmux has stopped; every Claude lives on")
 	return parts.Wait()
-}
-
-// warnOfScopes lets the daemon go on: much works without some of them, and one may be granted at any time.
-func warnOfScopes(ctx context.Context, connected <-chan struct{}, client *lark.Client, log *zap.Logger) {
-	select {
-	case <-ctx.Done():
-	case <-connected:
-		if err := client.CheckScopes(ctx); errors.Is(err, lark.ErrScopes) {
-			log.Warn(err.Error())
-		}
-	}
-}
-
-func newLauncher(cfg config.Config) (terminal.Launcher, error) {
-	self, err := os.Executable()
-	env := append(os.Environ(), config.EnvPath+"="+cfg.Path)
-	if path := os.Getenv("PATH"); !slices.Contains(filepath.SplitList(path), filepath.Dir(self)) {
-		env = append(env, "PATH="+path+string(os.PathListSeparator)+filepath.Dir(self)) // for botmux send
-	}
-	return terminal.Launcher{StateDir: cfg.StateDir, Self: self, Config: cfg.Path, Command: cfg.Claude.Command, Args: cfg.Claude.Args, Env: env}, err
 }
 
 func newLogger(c config.Log) (*zap.Logger, zap.AtomicLevel, error) {
@@ -161,9 +122,13 @@ func newLogger(c config.Log) (*zap.Logger, zap.AtomicLevel, error) {
 		return nil, level, err
 	}
 	setup := zap.NewProductionConfig()
-	setup.Level, setup.Encoding, setup.DisableStacktrace, setup.DisableCaller = level, c.Format, true, true
+	setup.Level = level
+	setup.Encoding = c.Format
+	setup.DisableStacktrace = true
+	setup.DisableCaller = true
 	setup.Sampling = nil
-	setup.EncoderConfig.EncodeTime, setup.EncoderConfig.EncodeDuration = zapcore.ISO8601TimeEncoder, zapcore.StringDurationEncoder
+	setup.EncoderConfig.EncodeTime = zapcore.ISO8601TimeEncoder
+	setup.EncoderConfig.EncodeDuration = zapcore.StringDurationEncoder
 	log, err := setup.Build()
 	return log, level, err
 }

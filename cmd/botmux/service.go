@@ -58,7 +58,7 @@ func installService(cmd *cobra.Command, load loader) error {
 	}
 	// Check the credentials now. The daemon reports ready before it has heard
 	// from Lark, so a wrong secret would not make the unit fail to start.
-	if err := lark.New(lark.Config(cfg.Lark), zap.NewNop(), nil).Probe(ctx); lasts(err) {
+	if err := lark.New(lark.Config(cfg.Lark), zap.NewNop(), nil).Probe(ctx); needsOperator(err) {
 		return err
 	}
 	self, err := os.Executable()
@@ -72,7 +72,7 @@ func installService(cmd *cobra.Command, load loader) error {
 	}
 	fmt.Fprintf(out, "Started %s. Its log: %s\n", units.Unit(), units.LogCommand())
 	fmt.Fprintf(out, "Its environment, in %s: %s\n", units.EnvFile(), strings.Join(variables, " "))
-	if err := service.Lingering(ctx); err != nil {
+	if err := service.CheckLingering(ctx); err != nil {
 		fmt.Fprintln(out, "Warning:", err)
 	}
 	fmt.Fprintf(out, "Check it with `botmux doctor%s`.\n", configFlag(cmd))
@@ -98,7 +98,7 @@ func tmuxServerCommand(load loader) *cobra.Command {
 			if wait {
 				return service.AwaitTmux(cmd.Context(), cfg.StateDir)
 			}
-			return service.BecomeTmux(cmd.Context(), cfg.StateDir)
+			return service.ExecTmux(cmd.Context(), cfg.StateDir)
 		},
 	}
 	cmd.Flags().BoolVar(&wait, "wait", false, "only wait until it answers")

@@ -57,6 +57,9 @@ func printStatus(w io.Writer, s control.Status) error {
 	if s.Backlog.Failed > 0 {
 		fmt.Fprintf(w, "\nGiven up: %d; the log says why", s.Backlog.Failed)
 	}
+	for _, problem := range s.AllProblems() {
+		fmt.Fprintf(w, "\nUnhealthy: %s", problem)
+	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\n\nCONVERSATION\tSTATE\tKIND\tPANE\tLAST ACTIVE\tDIRECTORY")
 	for _, c := range s.Conversations {
@@ -77,7 +80,7 @@ func attachCommand(load loader) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			conv, err := awake(cmd.Context(), control.Client(cfg.StateDir), chat.ConversationID(args[0]))
+			conv, err := awaitPane(cmd.Context(), control.Client(cfg.StateDir), chat.ConversationID(args[0]))
 			if err != nil {
 				return err
 			}
@@ -91,8 +94,8 @@ func attachCommand(load loader) *cobra.Command {
 	}
 }
 
-// awake returns a conversation once it has a pane.
-func awake(ctx context.Context, daemon control.Client, id chat.ConversationID) (control.Conversation, error) {
+// awaitPane wakes a conversation, and returns it once it has a pane.
+func awaitPane(ctx context.Context, daemon control.Client, id chat.ConversationID) (control.Conversation, error) {
 	if err := daemon.Wake(ctx, id); err != nil {
 		return control.Conversation{}, err
 	}
@@ -101,8 +104,10 @@ func awake(ctx context.Context, daemon control.Client, id chat.ConversationID) (
 		if err != nil {
 			return control.Conversation{}, err
 		}
-		if i := slices.IndexFunc(status.Conversations, func(c control.Conversation) bool { return c.ID == id && c.Pane != "" }); i >= 0 {
-			return status.Conversations[i], nil
+		for _, c := range status.Conversations {
+			if c.ID == id && c.Pane != "" {
+				return c, nil
+			}
 		}
 	}
 	return control.Conversation{}, fmt.Errorf("%s did not wake: limits.max_running may be reached; see botmux status and the daemon's log", id)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
 	"github.com/botmux/botmux/internal/sandbox/rig"
@@ -61,11 +62,17 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	w.Stop(syscall.SIGKILL)
 	st, err := store.Open(w.StateDir)
 	must(err)
-	item, err := st.Item(second)
+	open, err := st.OpenConversations()
 	must(err)
-	item.Stage, item.TypedAt = store.Submitting, w.Sim.Replies(second)[0].Arrived
-	must(errors.Join(st.Commit(store.Change{Items: []*store.Item{item}}), st.Close(), desk.Pane.Write(ctx, killLine)))
-	paste(ctx, desk, strings.TrimSpace(item.Text))
+	waiting, err := st.StoredInputs(open[0].ID)
+	must(err)
+	input := waiting[0]
+	input.Stage = string(conversation.Submitting)
+	input.Wording = "[lark:" + input.Tag + "] second "
+	input.GivenAt = w.Sim.Replies(second)[0].Arrived
+	must(st.Update(func(tx *store.Tx) error { return tx.SaveInput(input) }))
+	must(errors.Join(st.Close(), desk.Pane.Write(ctx, killLine)))
+	paste(ctx, desk, strings.TrimSpace(input.Wording))
 	close(crashed)
 	until(ctx, func() bool { screen, _ := desk.Look(ctx); return screen.Deferred })
 	must(w.Start(ctx))

@@ -95,7 +95,7 @@ const (
 func (a Activity) AtRest() bool { return a == Idle || a == Background }
 
 // Terminal is what a person at the agent's terminal would see. Its fields are empty if that cannot be read.
-// After an exit, Text has the process's last words, whether they were asked for or not.
+// After an exit, Text has the process's last output, whether it was asked for or not.
 type Terminal struct {
 	Text string
 	// Mode is the permission mode, in the agent's own words.

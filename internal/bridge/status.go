@@ -1,51 +1,93 @@
 package bridge
 
 import (
-	"cmp"
 	"fmt"
-	"os"
+	"time"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/store"
 )
 
-// Status is what the command line and the web page show.
-func (b *Bridge) Status() (control.Status, error) {
-	link := b.Lark.Link()
-	backlog, err := b.Store.Backlog()
-	if err != nil {
-		return control.Status{}, err
-	}
-	status := control.Status{
-		PID: os.Getpid(), Connection: control.Connection(link), Backlog: control.Backlog(backlog),
-		Conversations: []control.Conversation{}, UnreadableLines: b.unreadable.Load(),
-	}
-	convs, err := b.Store.Conversations()
-	for _, c := range convs {
-		status.Conversations = append(status.Conversations, control.Conversation{
-			ID: c.ID, State: b.stateOf(c), Workdir: c.Workdir, Adopted: c.Adopted, Session: c.Cursor.Session, Active: c.Active,
-			Pane: c.Terminal.Pane.ID, Socket: c.Terminal.Pane.Server, PID: c.Terminal.PID,
-		})
-	}
-	return status, err
+// stuckAfter is longer than any one pass may take.
+const stuckAfter = 2 * time.Minute
+
+// view is what a loop last published of its conversation.
+type view struct {
+	state   chat.State
+	process agent.Process
+	problem error
 }
 
-func (b *Bridge) stateOf(c *store.Conversation) chat.State {
+// Status describes one open conversation.
+type Status struct {
+	Summary chat.Summary
+	Adopted bool
+	Session agent.SessionID
+	// Process is zero while the conversation is asleep.
+	Process agent.Process
+	// Problem is why the conversation is broken, or nil.
+	Problem error
+}
+
+// Status describes the open conversations, oldest first.
+func (b *Bridge) Status() ([]Status, error) {
+	open, err := b.store.OpenConversations()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if w := b.workers[c.ID]; w != nil {
-		return cmp.Or(w.state, chat.Starting)
+	var all []Status
+	for _, c := range open {
+		seen := &view{state: chat.Asleep}
+		if l := b.loops[c.ID]; l != nil {
+			seen = l.view.Load()
+		}
+		all = append(all, Status{
+			Summary: chat.Summary{ID: c.ID, Chat: c.Home.Chat, State: seen.state, Workdir: c.Workdir, Active: c.Active},
+			Adopted: c.Adopted,
+			Session: agent.SessionID(c.Session),
+			Process: seen.process,
+			Problem: seen.problem,
+		})
 	}
-	return chat.Asleep
+	return all, err
 }
 
-// Wake resumes a conversation's Claude, so that a person can attach to it.
-func (b *Bridge) Wake(id chat.ConversationID) error {
-	conv, err := b.Store.Conversation(id)
-	if !conv.IsOpen() {
-		return cmp.Or(err, fmt.Errorf("no open conversation %q: botmux status lists them", id))
+// Conversations lists the open conversations for the front.
+func (b *Bridge) Conversations() ([]chat.Summary, error) {
+	all, err := b.Status()
+	var summaries []chat.Summary
+	for _, status := range all {
+		summaries = append(summaries, status.Summary)
 	}
-	b.wake(id, func(m *mail) { m.wanted = true })
+	return summaries, err
+}
+
+// ConversationOf returns the open conversation that has a process, or "".
+func (b *Bridge) ConversationOf(process agent.ProcessID) (chat.ConversationID, error) {
+	open, err := b.store.ConversationOfProcess(string(process))
+	if open == nil {
+		return "", err
+	}
+	return open.ID, nil
+}
+
+// MessageWithTag returns the chat message that a conversation's agent knows by a tag, or "".
+func MessageWithTag(st *store.Store, id chat.ConversationID, tag string) chat.MessageID {
+	input, _ := st.InputWithTag(id, tag) // a stream is complete without it
+	if input == nil {
+		return ""
+	}
+	return input.Content.To.ReplyTo
+}
+
+// CheckAlive fails if a loop is stuck in a pass.
+func (b *Bridge) CheckAlive() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for id, l := range b.loops {
+		if since := l.busySince.Load(); since != nil && time.Since(*since) > stuckAfter {
+			return fmt.Errorf("the loop of conversation %s is stuck", id)
+		}
+	}
 	return nil
 }

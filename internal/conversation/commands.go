@@ -180,6 +180,8 @@ func changeDirectory(s *step, command *Input) {
 		s.record().ChosenDir = found.Path
 		s.record().Workdir = found.Path
 		s.reply(command, chat.Obeyed, chat.Notice(chat.SayMoved, chat.Text(found.Path)))
+	case found.Path != command.Content.Command.Args:
+		command.replaceArgs(found.Path) // the agent gets the very directory that was checked
 	}
 }
 

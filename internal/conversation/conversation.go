@@ -42,9 +42,11 @@ type Record struct {
 	// Adopted says that a person started the agent, and botmux never stops it.
 	Adopted bool
 	Model   string
-	// ChosenDir is the directory that was chosen from the chat, by /new or /cd.
-	// Workdir is where the agent works, which may have moved on by itself.
+	// Workdir is where the agent works. ChosenDir is the directory that has to lie within the
+	// configured roots. They differ only if the agent has left the roots by itself.
 	ChosenDir, Workdir string
+	// OrderedDir is where the last /cd leads that the agent was given. It may get there late, or never.
+	OrderedDir string
 	// Active is when the conversation was last used, and Closed when it ended.
 	Active, Closed time.Time
 
@@ -117,11 +119,8 @@ func (s State) Query(look Look) agent.Query {
 		if input.wasGiven() {
 			query.Given = append(query.Given, input.forAgent())
 		}
-		if input.Key() == look.Next.Input {
+		if input.Key() == look.Next {
 			next := input.forAgent()
-			if look.Next.Directory != "" {
-				next.Command.Args = look.Next.Directory
-			}
 			query.Next = &next
 		}
 	}
@@ -157,4 +156,17 @@ func (s State) IsDormant(plan Plan) bool {
 	phase := s.Record.Process.Phase
 	noProcess := phase == Asleep || phase == Closed
 	return noProcess && plan.Wake.IsZero() && !slices.ContainsFunc(s.Inputs, Input.isOpen)
+}
+
+// HasAgent reports whether the conversation has an agent to observe, whether or not a process runs.
+func (s State) HasAgent() bool {
+	phase := s.Record.Process.Phase
+	neverOpened := phase == Closed && s.Record.Checkpoint == ""
+	return phase != Unopened && !neverOpened
+}
+
+// BrokenNotice tells the thread of a conversation whose steps keep failing, at most once a day.
+func BrokenNotice(id chat.ConversationID, home chat.Target, now time.Time) Change {
+	key := chat.PostKey{Conversation: id, Topic: chat.Topic(now.Format(time.DateOnly)), Kind: chat.PostKind(chat.SayBroken)}
+	return Change{Update: chat.Update{Posts: []chat.Post{chat.Send(key, home, chat.Notice(chat.SayBroken))}}}
 }

@@ -36,7 +36,7 @@ func nominateNext(s *step) (reason HoldReason, known bool) {
 		return "", true
 	}
 	if next.Stage == Staging {
-		s.plan.Look.Next.Input = next.Key()
+		s.plan.Look.Next = next.Key()
 		return "", true
 	}
 	if reason := reasonToWait(s, next); reason != "" {
@@ -54,7 +54,7 @@ func nominateNext(s *step) (reason HoldReason, known bool) {
 	case refusal != nil:
 		s.offerResend(next, chat.Refused, *refusal)
 	case !next.needsExtras():
-		s.plan.Look.Next.Input = next.Key()
+		s.plan.Look.Next = next.Key()
 	case known:
 		next.awaitExtras()
 		update := &s.plan.Commit.Update
@@ -66,18 +66,21 @@ func nominateNext(s *step) (reason HoldReason, known bool) {
 // nominateCd needs no check of the conversation's own directory, since /cd is the way out of a bad one.
 func nominateCd(s *step, cd *Input) (known bool) {
 	found, known := checkCd(s, cd)
-	if known && found.Problem == "" {
-		s.plan.Look.Next = NextInput{Input: cd.Key(), Directory: found.Path}
+	if known && found.Path == cd.Content.Command.Args {
+		s.plan.Look.Next = cd.Key()
 	}
 	return known
 }
 
 func reasonToWait(s *step, next *Input) HoldReason {
 	report := s.seen.Agent
+	awaitsQuiet := next.isCommand() && !isQuiet(s)
 	switch {
 	case report.MovedTo != "" && s.seen.Destination.Holder != "":
 		return HoldClash
-	case next.isCommand() && report.Activity != agent.Asking && !isQuiet(s):
+	case awaitsQuiet && report.Activity == agent.Asking:
+		return HoldQuestion
+	case awaitsQuiet:
 		return HoldBusy
 	case !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled():
 		return HoldLimit
@@ -107,11 +110,11 @@ func takeDeliveryStep(s *step, delivery agent.Delivery) {
 }
 
 func stage(s *step, input *Input, wording string) {
-	if directory := s.plan.Look.Next.Directory; directory != "" {
-		s.record().ChosenDir = directory
-	}
 	s.record().Active = s.now
 	s.process().use(s.now)
+	if input.verb() == chat.VerbCd {
+		s.record().OrderedDir = input.Content.Command.Args
+	}
 	input.stage(wording, s.now)
 	s.do(agent.Stage{Input: input.forAgent()})
 }

@@ -12,6 +12,20 @@ import (
 // maxPathShown is how many characters of a refused path a notice repeats.
 const maxPathShown = 200
 
+// followDirectory notes that the agent works in another directory. If the agent has left the
+// roots by itself, as for a worktree, the conversation keeps the standing of where it came from.
+func followDirectory(s *step) {
+	record, directory := s.record(), s.seen.Agent.Process.Directory
+	if directory == "" || directory == record.Workdir {
+		return
+	}
+	record.Workdir = directory
+	leftByItself := s.seen.NewWorkdir.Problem == DirectoryOutside && directory != record.OrderedDir
+	if !leftByItself {
+		record.ChosenDir = directory
+	}
+}
+
 // checkOwnDirectory returns the notice to give if the agent must not work in the
 // conversation's directory. The configuration and the disk can both have changed
 // since that was chosen. known is false until the directories have been looked at.

@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -21,7 +20,7 @@ func takeReport(s *step) {
 	if !s.process().exists() {
 		return // a process that was let go is no longer ours to hear
 	}
-	record.Workdir = cmp.Or(report.Process.Directory, record.Workdir)
+	followDirectory(s)
 
 	for _, event := range report.Events {
 		switch event.Kind {

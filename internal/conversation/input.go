@@ -29,6 +29,12 @@ const (
 	Settled    Stage = "settled"
 )
 
+// IsKnown reports whether s is one of the stages.
+func (s Stage) IsKnown() bool {
+	_, known := progressByStage[s]
+	return known
+}
+
 // Input is one input of a conversation, with how far it has come.
 type Input struct {
 	// Content is shared between states, so it is replaced and never edited.
@@ -91,6 +97,12 @@ func (i *Input) becomePrompt(text string) {
 	content.Kind = chat.InputPrompt
 	content.Command = chat.Command{}
 	content.Text = text
+	i.Content = &content
+}
+
+func (i *Input) replaceArgs(args string) {
+	content := *i.Content
+	content.Command.Args = args
 	i.Content = &content
 }
 

@@ -22,6 +22,8 @@ type Observation struct {
 	Agent agent.Report
 	// Destination is about the session Agent.MovedTo, if that is set.
 	Destination SessionUse
+	// NewWorkdir is about Agent.Process.Directory, if that is not the record's Workdir.
+	NewWorkdir Directory
 
 	// Asked is the Look of the previous plan. The fields below are set only if it asked for them.
 	Asked                    Look
@@ -116,8 +118,8 @@ func (c Change) IsEmpty() bool {
 // Look names the facts that are observed only on request. A rule that needs one
 // asks for it in its plan, and decides in the next step, which follows at once.
 type Look struct {
-	// Next, SkipDialogs, Terminal and Watchers go into the agent's query.
-	Next        NextInput
+	// These go into the agent's query. Next is the input that may go to the agent now.
+	Next        chat.InputKey
 	SkipDialogs bool
 	Terminal    bool
 	Watchers    bool
@@ -132,13 +134,6 @@ type Look struct {
 	Candidates bool
 	Target     string
 	Adopt      chat.Pick
-}
-
-// NextInput is the input that may go to the agent now.
-type NextInput struct {
-	Input chat.InputKey
-	// Directory is where a /cd leads.
-	Directory string
 }
 
 // NamedPath is a path as a person wrote it, and the directory that it is relative to.

@@ -1,6 +1,9 @@
 package conversation
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Phase is where a conversation's process stands. Each phase is committed before it is brought about.
 //
@@ -44,6 +47,11 @@ type Process struct {
 	// The timers are not stored. After a restart they begin anew.
 	since       time.Time
 	nextAttempt time.Time
+}
+
+// IsKnown reports whether p is one of the phases.
+func (p Phase) IsKnown() bool {
+	return slices.Contains([]Phase{Unopened, Asleep, Waking, Starting, Ready, InUse, FallingAsleep, Restarting, Closing, Closed}, p)
 }
 
 // NeedsSlot reports whether a managed conversation in this phase counts against the limit of running ones.

@@ -198,7 +198,7 @@ func (p *projector) read(ctx context.Context, size int64) error {
 		p.path.Add(r, p.isOurs(r))
 		if p.outline != nil && r.ID != "" && r.ID == p.outline.leaf {
 			// The stream ends at this record, so its branch was ours, whatever else had been written by then.
-			p.path.Pin()
+			p.path.EndAtLast()
 			p.sawOutlineLeaf = true
 		}
 		return r.End < size && ctx.Err() == nil
@@ -318,7 +318,7 @@ func (p *projector) flush(ctx context.Context) error {
 // compare returns the last entry that stream and path share, and whether the stream has entries after it.
 func (p *projector) compare() (lastShared transcript.Node, streamHasMore bool) {
 	if p.outline == nil {
-		lastShared = p.path.Kept(p.tip.node)
+		lastShared = p.path.LastShared(p.tip.node)
 		return lastShared, lastShared != p.tip.node
 	}
 	for _, key := range p.outline.keys {

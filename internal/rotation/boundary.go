@@ -15,8 +15,8 @@ type Times struct {
 	Written time.Time
 	// LastRead is the newest time stamp in the old file. History that a fork has copied is never newer.
 	LastRead time.Time
-	// Born is the first stamp of the new file.
-	Born time.Time
+	// FirstStamp is the first stamp of the new file.
+	FirstStamp time.Time
 }
 
 // Boundary returns the time at which our process moved to the new file.
@@ -29,7 +29,7 @@ func Boundary(rule Rule, t Times) time.Time {
 	case RuleFingerprint, RuleExact:
 		// The pid file is stale, so the move may have been long ago. A file that was created since then
 		// is all ours. In an older file, our process's turns cannot be told from an earlier writer's.
-		if t.Born.Before(movedAt.Add(-writeLag)) {
+		if t.FirstStamp.Before(movedAt.Add(-writeLag)) {
 			movedAt = t.Now
 		}
 	case RuleNewest:

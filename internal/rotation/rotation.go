@@ -28,9 +28,9 @@ type Trust struct {
 	// Only a change in them causes a switch, so we do not return to a session that other evidence has overruled.
 	Named  transcript.SessionID `json:"named,omitempty"`
 	Hooked transcript.SessionID `json:"hooked,omitempty"`
-	// Tracks says that the pid file has been seen to follow a rotation, which it does not in older
+	// PidFileFollows says that the pid file has been seen to follow a rotation, which it does not in older
 	// versions of Claude. It is then preferred to the hook, whose report can be late.
-	Tracks bool `json:"tracks,omitempty"`
+	PidFileFollows bool `json:"tracks,omitempty"`
 	// Moved is the time of the last switch. After a /resume, the file that we left is newer than
 	// the current one, so writes from before this time are no reason to switch.
 	Moved time.Time `json:"moved,omitzero"`
@@ -124,7 +124,7 @@ func applyRules(trust Trust, e Evidence) Decision {
 	if e.Named != "" && e.Named != trust.Named {
 		trust = trust.withSession(e.Named)
 		trust.Named = e.Named
-		trust.Tracks = true
+		trust.PidFileFollows = true
 		if e.Named != e.Current {
 			return Decision{Action: Switch, Rule: RulePidFile, To: e.Named, Trust: trust}
 		}
@@ -132,7 +132,7 @@ func applyRules(trust Trust, e Evidence) Decision {
 	if e.Hooked != "" && e.Hooked != trust.Hooked {
 		trust = trust.withSession(e.Hooked)
 		trust.Hooked = e.Hooked
-		pidFileIsReliable := trust.Tracks && e.Named != ""
+		pidFileIsReliable := trust.PidFileFollows && e.Named != ""
 		if e.Hooked != e.Current && !pidFileIsReliable {
 			return Decision{Action: Switch, Rule: RuleHook, To: e.Hooked, Trust: trust}
 		}
@@ -164,7 +164,7 @@ func applyFileRules(trust Trust, e Evidence) Decision {
 
 	// RuleNewest is only for a Claude whose pid file is of no help. If a pid file that used to track
 	// rotations is gone, Claude is ending, and a write to an earlier session comes from another process.
-	lacksPidFile := e.Named == "" && !trust.Tracks
+	lacksPidFile := e.Named == "" && !trust.PidFileFollows
 	currentIsQuiet := e.Now.Sub(lastActive) >= quietPeriod
 	switch {
 	case len(tagged) > 0:

@@ -139,14 +139,14 @@ func TestTheBoundaryNeverMakesHistoryLive(t *testing.T) {
 				times.Confirmed = at(0)
 			}
 			history := past.Draw(t, "history")
-			if times.Born = history; rapid.Bool().Draw(t, "a new file") {
-				times.Born = at(0)
+			if times.FirstStamp = history; rapid.Bool().Draw(t, "a new file") {
+				times.FirstStamp = at(0)
 			}
 			boundary := Boundary(rule, times)
 			if history.After(boundary) || times.LastRead.After(boundary) || boundary.After(times.Now) {
 				t.Fatalf("the boundary %v makes %v live, or is yet to come: %+v", boundary, history, times)
 			}
-			if !times.Written.IsZero() && times.Born.Equal(at(0)) && !times.Born.After(boundary) {
+			if !times.Written.IsZero() && times.FirstStamp.Equal(at(0)) && !times.FirstStamp.After(boundary) {
 				t.Fatalf("the boundary %v hides the first prompt of a new file", boundary)
 			}
 		}

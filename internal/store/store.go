@@ -1,28 +1,20 @@
-// Package store keeps the daemon's state in one SQLite file: the inbox, the
-// conversations, the cards and the outbox. What Update returns from without an
-// error is on disk. It is safe for concurrent use, by one daemon at a time.
+// Package store keeps the daemon's state in one SQLite file. The front and the
+// host each have tables of their own, in the files named after them, and no query
+// joins the two. The file migrations/003_front_and_host.sql describes them all.
+//
+// Once Update has returned without an error, its changes are on disk. A store is
+// safe for concurrent use, by one daemon at a time.
 package store
 
 import (
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
-
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
-
-// Migrations run in the order of their names. The count of those applied is the
-// database's user_version, so a released file is never edited or removed.
-//
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // Reasons to refuse a state directory. None of them goes away by trying again.
 var (
@@ -31,19 +23,25 @@ var (
 	ErrDamaged = errors.New("the database is damaged")
 )
 
-const fileName = "botmux.db"
+// FileName is the name of the database in the state directory.
+const FileName = "botmux.db"
 
 // Store is an open state directory.
 type Store struct {
-	db     *sql.DB
-	lock   *os.File
-	posted chan struct{}
+	path     string
+	db       *sql.DB
+	lock     *os.File
+	troubles troubles
+
+	// Each of these fires after a commit that added to its table.
+	posted, inputQueued, updateQueued chan struct{}
 }
 
 // Tx is a transaction: all of its changes are stored, or none.
 type Tx struct {
-	tx     *sql.Tx
-	posted bool
+	store   *Store
+	tx      *sql.Tx
+	signals []chan struct{}
 }
 
 // Open locks dir, checks its database and brings it up to date.
@@ -56,7 +54,14 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open state_dir: %w", err)
 	}
-	s := &Store{lock: lock, posted: make(chan struct{}, 1)}
+	s := &Store{
+		path:         filepath.Join(dir, FileName),
+		lock:         lock,
+		troubles:     troubles{unreadable: map[string]error{}},
+		posted:       make(chan struct{}, 1),
+		inputQueued:  make(chan struct{}, 1),
+		updateQueued: make(chan struct{}, 1),
+	}
 	if err := s.open(dir); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -64,11 +69,11 @@ func Open(dir string) (*Store, error) {
 }
 
 func (s *Store) open(dir string) error {
-	if syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+	if err := syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		return fmt.Errorf("%w (%s): stop it, or give this one its own state_dir", ErrLocked, dir)
 	}
 	// SQLite would create the file readable by all, and gives its journals the same mode.
-	file, err := os.OpenFile(filepath.Join(dir, fileName), os.O_CREATE|os.O_RDWR, 0o600)
+	file, err := os.OpenFile(s.path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
@@ -78,7 +83,7 @@ func (s *Store) open(dir string) error {
 	if err := Check(dir); err != nil {
 		return err
 	}
-	s.db, err = connect(dir, "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate")
+	s.db, err = connect(dir, "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate")
 	if err != nil {
 		return err
 	}
@@ -86,7 +91,7 @@ func (s *Store) open(dir string) error {
 }
 
 func connect(dir, options string) (*sql.DB, error) {
-	path, err := filepath.Abs(filepath.Join(dir, fileName))
+	path, err := filepath.Abs(filepath.Join(dir, FileName))
 	if err != nil {
 		return nil, err
 	}
@@ -99,83 +104,43 @@ func connect(dir, options string) (*sql.DB, error) {
 	return db, nil
 }
 
-// Check reads the whole database in dir, without changing it, and reports
-// whether this release can use it. It may run beside a daemon.
-func Check(dir string) (err error) {
-	db, err := connect(dir, "mode=ro")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-
-	var version int
-	var verdict string
-	err = db.QueryRow(`SELECT user_version, quick_check FROM pragma_user_version, pragma_quick_check LIMIT 1`).Scan(&version, &verdict)
-	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
-		if code := cause.Code() & 0xff; code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
-			verdict, err = cause.Error(), nil
-		}
-	}
-	path := filepath.Join(dir, fileName)
-	switch known := len(migrationFiles()); {
-	case err != nil:
-		return fmt.Errorf("read %s: %w", path, err)
-	case verdict != "ok":
-		return fmt.Errorf("%w (%s: %q): restore it from a backup, or move it aside to start afresh", ErrDamaged, path, verdict)
-	case version > known, version < 0:
-		return fmt.Errorf("%w (%s has format %d, this release knows %d): upgrade botmux", ErrNewer, path, version, known)
-	}
-	return nil
-}
-
-func migrationFiles() []string {
-	names, _ := fs.Glob(migrations, "migrations/*.sql") // fails only on a malformed pattern
-	return names
-}
-
-func migrate(t *Tx) error {
-	var version int
-	if err := t.tx.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
-		return err
-	}
-	for i, name := range migrationFiles()[version:] {
-		script, err := migrations.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		if _, err := t.tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, version+i+1)); err != nil {
-			return fmt.Errorf("apply %s: %w", name, err)
-		}
-	}
-	return nil
-}
-
 // Update runs change in one transaction, and commits it unless change fails.
 // There is one connection, so change must not call the Store's own methods.
 func (s *Store) Update(change func(*Tx) error) error {
-	tx, err := s.db.Begin()
-	if err != nil {
-		return fmt.Errorf("store: %w", err)
+	t := &Tx{store: s}
+	err := t.run(change)
+	if isStorageFailure(err) {
+		s.troubles.noteFailure(err)
 	}
-	defer tx.Rollback() //nolint:errcheck // does nothing after a commit
-	t := &Tx{tx: tx}
-	if err := change(t); err != nil {
+	if err != nil {
 		return err
 	}
-	if err := tx.Commit(); err != nil {
-		return fmt.Errorf("store: commit: %w", err)
-	}
-	if t.posted {
+	for _, signal := range t.signals {
 		select {
-		case s.posted <- struct{}{}:
+		case signal <- struct{}{}:
 		default:
 		}
 	}
 	return nil
 }
 
-// Posted fires after a commit that added to the outbox. It has one reader.
-func (s *Store) Posted() <-chan struct{} { return s.posted }
+func (t *Tx) run(change func(*Tx) error) error {
+	tx, err := t.store.db.Begin()
+	if err != nil {
+		return fmt.Errorf("use the database: %w", err)
+	}
+	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
+	t.tx = tx
+	if err := change(t); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		return fmt.Errorf("commit to the database: %w", err)
+	}
+	return nil
+}
+
+func (t *Tx) signalAfterCommit(signal chan struct{}) { t.signals = append(t.signals, signal) }
 
 // Close closes the database and releases the directory.
 func (s *Store) Close() error {

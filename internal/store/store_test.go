@@ -2,67 +2,52 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
-	"encoding/json"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/botmux/botmux/internal/chat"
 )
 
-func execIn(dir, script string) error {
-	db, err := connect(dir, "")
-	if err != nil {
-		return err
-	}
-	_, err = db.Exec(script)
-	return errors.Join(err, db.Close())
-}
-
 func TestADatabaseThatCannotBeUsedIsRefusedUnchanged(t *testing.T) {
-	check := outboxFixture{t: t}.check
 	rewrite := func(edit func([]byte) []byte) func(string) {
 		return func(dir string) {
-			data, err := os.ReadFile(filepath.Join(dir, fileName))
-			check(errors.Join(err, os.WriteFile(filepath.Join(dir, fileName), edit(data), 0o600)))
+			path := filepath.Join(dir, FileName)
+			check(t, os.WriteFile(path, edit(must(os.ReadFile(path))), 0o600))
 		}
 	}
 	for name, c := range map[string]struct {
 		spoil func(dir string)
 		want  error
 	}{
-		"in use": {func(dir string) {
-			s, err := Open(dir)
-			check(err)
-			t.Cleanup(func() { check(s.Close()) })
-		}, ErrLocked},
-		"newer":           {func(dir string) { check(execIn(dir, "PRAGMA user_version = 999")) }, ErrNewer},
-		"no format":       {func(dir string) { check(execIn(dir, "PRAGMA user_version = -1")) }, ErrNewer},
+		"in use":          {func(dir string) { openFixture(t, dir) }, ErrLocked},
+		"newer":           {func(dir string) { check(t, execIn(dir, "PRAGMA user_version = 999")) }, ErrNewer},
+		"no format":       {func(dir string) { check(t, execIn(dir, "PRAGMA user_version = -1")) }, ErrNewer},
 		"text":            {rewrite(func([]byte) []byte { return bytes.Repeat([]byte("text"), 999) }), ErrDamaged},
 		"cut short":       {rewrite(func(b []byte) []byte { return b[:len(b)/2] }), ErrDamaged},
-		"a page of zeros": {rewrite(func(b []byte) []byte { clear(b[4096:8192]); return b }), ErrDamaged},
+		"a page of zeros": {rewrite(zeroOneTable), ErrDamaged},
 	} {
 		dir := filepath.Join(t.TempDir(), "状态 ?#%41")
-		s, err := Open(dir)
-		check(err)
-		check(s.Close())
+		check(t, must(Open(dir)).Close())
 		c.spoil(dir)
-		before, err := os.ReadFile(filepath.Join(dir, fileName))
-		check(err)
+		before := must(os.ReadFile(filepath.Join(dir, FileName)))
 		for range 2 { // a refusal must not keep the lock
 			if _, err := Open(dir); !errors.Is(err, c.want) {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
-		if after, err := os.ReadFile(filepath.Join(dir, fileName)); err != nil || !bytes.Equal(before, after) {
-			t.Errorf("%s: changed, %v", name, err)
+		if after := must(os.ReadFile(filepath.Join(dir, FileName))); !bytes.Equal(before, after) {
+			t.Errorf("%s: the file was changed", name)
 		}
-		check(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		check(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 			if err == nil && info.Mode()&0o077 != 0 {
 				return fmt.Errorf("%s is open to others", path)
 			}
@@ -71,54 +56,151 @@ func TestADatabaseThatCannotBeUsedIsRefusedUnchanged(t *testing.T) {
 	}
 }
 
+// zeroOneTable clears the last page that is the empty leaf of a table. Nothing would miss a free page.
+func zeroOneTable(file []byte) []byte {
+	const pageSize = 4096
+	emptyLeaf := []byte{0x0d, 0, 0, 0, 0}
+	for start := len(file) - pageSize; ; start -= pageSize {
+		if page := file[start : start+pageSize]; bytes.HasPrefix(page, emptyLeaf) {
+			clear(page)
+			return file
+		}
+	}
+}
+
 func TestAChangeIsStoredWholeOrNotAtAll(t *testing.T) {
-	f := newOutboxFixture(t)
-	f.check(f.Commit(Change{Conversation: conversation("a", "root")}))
-	for _, twin := range []*Conversation{conversation("b", "root"), {ID: "b", Cursor: Cursor{Session: "s-a"}}} {
-		err := f.Commit(Change{Conversation: twin, Items: []*Item{{ID: "m"}}, Posts: []chat.Post{{Op: chat.OpSend}}})
-		if item, _ := f.Item("m"); err == nil || item != nil || len(f.waiting(0)) > 0 {
-			t.Errorf("a second conversation in one place or session: %v, %+v", err, item)
+	f := newFixture(t)
+	f.update(func(tx *Tx) error {
+		return errors.Join(tx.SaveConversation(Conversation{ID: "a", Session: "s"}), tx.AddBinding(Binding{Conversation: "a", Chat: "chat"}))
+	})
+	for name, clash := range map[string]func(*Tx) error{
+		"a second conversation in a session": func(tx *Tx) error { return tx.SaveConversation(Conversation{ID: "b", Session: "s"}) },
+		"a second conversation in a place":   func(tx *Tx) error { return tx.AddBinding(Binding{Conversation: "b", Chat: "chat"}) },
+	} {
+		err := f.Update(func(tx *Tx) error {
+			check(t, tx.Post(chat.Post{Op: chat.OpSend}), tx.SendUpdate(chat.Update{Conversation: "b"}))
+			return clash(tx)
+		})
+		if err == nil || len(f.waiting(0)) > 0 || len(must(f.Uplink().Pending())) > 0 {
+			t.Errorf("%s: something was stored, and the error is %v", name, err)
+		}
+		check(t, f.CheckWritable()) // a refused change says nothing about the disk
+	}
+}
+
+func TestAFullDiskShowsUntilACommitWorksAgain(t *testing.T) {
+	f := newFixture(t)
+	check(t, f.CheckWritable())
+	must(f.db.Exec(`PRAGMA max_page_count = 1`)) // SQLite makes that the present size
+	big := chat.Post{Reply: chat.Reply{Blocks: []chat.Block{{Markdown: strings.Repeat("x", 1<<20)}}}}
+	if err := f.Update(func(tx *Tx) error { return tx.Post(big) }); err == nil {
+		t.Fatal("the post was stored")
+	}
+	if err := f.CheckWritable(); err == nil || !strings.Contains(err.Error(), "free space") {
+		t.Errorf("just after the failure: %v", err)
+	}
+
+	must(f.db.Exec(`PRAGMA max_page_count = 100000`))
+	f.troubles.failedAt = time.Now().Add(-2 * failureMemory)
+	check(t, f.CheckWritable())
+}
+
+func TestAnUnreadableRowHoldsBackOnlyItsOwnConversation(t *testing.T) {
+	f := newFixture(t)
+	for _, input := range []chat.Input{{Key: "a1", Conversation: "a"}, {Key: "a2", Conversation: "a"}, {Key: "b1", Conversation: "b"}, {Key: "a3", Conversation: "a"}} {
+		f.update(func(tx *Tx) error { return tx.SendInput(input) })
+	}
+	f.post("a", "spoilt", "")
+	f.post("b", "sound", "")
+	f.addMessage(message("spoilt", 0))
+	f.addMessage(message("sound", 1))
+	must(f.db.Exec(`UPDATE downlink SET payload = '{' WHERE seq = 2; UPDATE outbox SET reply = '{' WHERE topic = 'spoilt';
+		UPDATE inbox SET message = '[]' WHERE key = 'spoilt'`))
+
+	expect(t, "inputs", names(must(f.Downlink().Pending()), func(q Queued[chat.Input]) chat.InputKey { return q.Payload.Key }), "a1 b1")
+	expect(t, "posts", names(f.waiting(0), func(o Outgoing) chat.Topic { return o.Key.Topic }), "sound")
+	expect(t, "messages", f.keys(Unrouted), "sound")
+	reported := errors.Join(f.UnreadableRows()...).Error()
+	for _, row := range []string{"row 2 of downlink, for conversation a", "reply 1 of conversation a", "the message spoilt"} {
+		if !strings.Contains(reported, row) {
+			t.Errorf("%q is not among:\n%s", row, reported)
 		}
 	}
 }
 
-// Each file in testdata is a database as a release left it. They are never edited.
-func TestStoredDatabasesOpenWhole(t *testing.T) {
-	scripts, _ := filepath.Glob("testdata/format-*.sql")
-	if len(scripts) == 0 {
-		t.Fatal("no stored database")
-	}
-	for _, name := range scripts {
-		f, dir := outboxFixture{t: t}, t.TempDir()
-		script, err := os.ReadFile(name)
-		f.check(errors.Join(err, execIn(dir, string(script))))
-		f.Store, err = Open(dir)
-		f.check(err)
-		f.readsWhole("conversations", "doc", new(Conversation))
-		f.readsWhole("inbox", "doc", new(Item))
-		f.readsWhole("cards", "doc", new(Card))
-		f.readsWhole("cards", "click", new(chat.Click))
-		f.readsWhole("outbox", "doc", new(chat.Post))
-		f.readsWhole("outbox", "progress", new(Progress))
-		got := fmt.Sprintf("%s; %s; %s; %s; %d", ids(f.Conversations()), ids(f.Unsettled("c1")), ids(f.Watched("c1")), ids(f.Places(at(0))), len(f.waiting(0)))
-		if guest, err := f.IsGuest("ou_guest"); got != "c1; om_2; card1; oc_1/omt_1; 1" || !guest || err != nil {
-			t.Errorf("%s: %s, %t, %v", name, got, guest, err)
+// spy is a connection that notes its statements.
+type spy struct {
+	driver.Conn
+	statements []string
+}
+
+func (s *spy) Connect(context.Context) (driver.Conn, error) { return s, nil }
+func (s *spy) Driver() driver.Driver                        { return nil }
+
+func (s *spy) Prepare(statement string) (driver.Stmt, error) {
+	s.statements = append(s.statements, statement)
+	return s.Conn.Prepare(statement)
+}
+
+func TestNoQueryOnAMessagesWayScansATable(t *testing.T) {
+	f := newFixture(t)
+	spy := &spy{Conn: must(f.db.Driver().Open(":memory:"))}
+	check(t, f.db.Close())
+	f.db = sql.OpenDB(spy)
+	f.update(migrate)
+	spy.statements = nil
+
+	f.update(func(tx *Tx) error {
+		must(tx.Message("m"))
+		must(tx.OpenMessagesOf("m"))
+		must(tx.RouteStraysAgain("root", at(0)))
+		must(tx.IsRecalled("m"))
+		must(tx.WasStrangerTold("ann", at(0)))
+		must(tx.IsGuest("ann"))
+		must(tx.Binding("c"))
+		must(tx.BindingAt("chat", "root"))
+		must(tx.Card("card"))
+		return errors.Join(tx.SaveMessage(Message{}), tx.EndBinding("c", "", at(0)), tx.CloseCard("card"), tx.CloseOffersOf("m"),
+			tx.MarkListed(chat.Place{}, at(0)), tx.SaveInput(Input{}), tx.ReplaceLiveCards("c", nil), tx.FinishPost(Outgoing{}))
+	})
+	must(f.Messages(Unrouted))
+	must(f.WaitingPosts(0))
+	must(f.PostProgress(chat.PostKey{}))
+	must(f.Conversation("c"))
+	must(f.OpenConversation("c"))
+	must(f.ConversationOfProcess("p"))
+	must(f.ConversationInSession("s"))
+	must(f.SessionLeftAt("s", "c"))
+	must(f.StoredInputs("c"))
+	must(f.InputsUnderWay("c"))
+	must(f.InputsSettledWithoutTurn("c", 1))
+	must(f.InputWithTag("c", "t"))
+	must(f.LiveCards("c"))
+	must(f.Grants("c"))
+
+	searches := 0
+	for _, statement := range spy.statements {
+		for _, step := range f.planOf(statement) {
+			if strings.HasPrefix(step, "SCAN") {
+				t.Errorf("%s: %s", step, statement)
+			}
+			searches += strings.Count(step, "SEARCH")
 		}
-		f.check(f.Close())
+	}
+	if searches < 31 {
+		t.Errorf("only %d searches were seen", searches)
 	}
 }
 
-// readsWhole reads a column's first document into row, and expects every stored value to be written back the same.
-func (f outboxFixture) readsWhole(table, column string, row any) {
-	f.t.Helper()
-	var doc []byte
-	f.check(f.db.QueryRow("SELECT " + column + " FROM " + table).Scan(&doc))
-	f.check(json.Unmarshal(doc, row))
-	again, err := json.Marshal(row)
-	var lost sql.NullString
-	f.check(errors.Join(err, f.db.QueryRow(`SELECT group_concat(fullkey) FROM json_tree(?1) WHERE atom IS NOT NULL AND atom IS NOT ?2 ->> fullkey`,
-		string(doc), string(again)).Scan(&lost)))
-	if lost.Valid || reflect.ValueOf(row).Elem().IsZero() {
-		f.t.Errorf("%s.%s loses %s", table, column, lost.String)
+func (f fixture) planOf(statement string) (steps []string) {
+	const mostArguments = 12
+	rows := must(f.db.Query("EXPLAIN QUERY PLAN "+statement, make([]any, mostArguments)...))
+	defer rows.Close()
+	for rows.Next() {
+		var step string
+		check(f.t, rows.Scan(new(int), new(int), new(int), &step))
+		steps = append(steps, step)
 	}
+	check(f.t, rows.Err())
+	return steps
 }

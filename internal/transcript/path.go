@@ -81,7 +81,7 @@ func (p *Path) Add(r Record, ours bool) {
 		becomesEnd = ours
 	}
 	if becomesEnd {
-		p.Pin()
+		p.EndAtLast()
 	}
 }
 
@@ -119,8 +119,8 @@ func (p *Path) endOfTurn(from Node) Node {
 	return end
 }
 
-// Pin makes the path end at the record that was added last.
-func (p *Path) Pin() {
+// EndAtLast makes the path end at the record that was added last.
+func (p *Path) EndAtLast() {
 	// Mark the new branch, back to where it leaves the active path.
 	fork := p.last
 	for fork != Root && !p.has(fork, isActive) {
@@ -145,8 +145,8 @@ func (p *Path) nearest(n Node, flags int64) Node {
 // Leaf is the last entry of the path.
 func (p *Path) Leaf() Node { return p.nearest(p.end, isEntry) }
 
-// Kept is the last entry that the path shares with the one that ended at leaf.
-func (p *Path) Kept(leaf Node) Node { return p.nearest(leaf, isEntry|isActive) }
+// LastShared is the last entry that the path shares with the one that ended at leaf.
+func (p *Path) LastShared(leaf Node) Node { return p.nearest(leaf, isEntry|isActive) }
 
 // Turn is the prompt that opened the turn of n.
 func (p *Path) Turn(n Node) Node { return p.nearest(n, opensTurn) }

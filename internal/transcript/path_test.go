@@ -62,7 +62,7 @@ func TestOnlyRewindsCutTheRecordings(t *testing.T) {
 		eachRecorded(t, name, func(r transcript.Record) bool {
 			before := path.Leaf()
 			path.Add(r, true)
-			if path.Kept(before) != before {
+			if path.LastShared(before) != before {
 				cuts++
 			}
 			if r.Kind == transcript.KindToolResult && path.Key(path.Leaf()) != r.ID.Key() {

@@ -39,51 +39,51 @@ func CutTag(prompt string) (Tag, string) {
 	return "", prompt
 }
 
-// Mark is a chat message that was typed into Claude, and is now expected to appear in the transcript.
-type Mark struct {
-	ID  chat.MessageID
+// Expected is a chat message that was typed into Claude, and is now expected to appear in the transcript.
+type Expected struct {
+	ID  chat.InputKey
 	Tag Tag
 	// Text is all that was typed, tag included.
 	Text    string
 	TypedAt time.Time
 	// Accepted says that Claude was seen to queue it under its tag.
 	Accepted bool
-	// Late says that the sender was already told that the message did not get through.
+	// GivenUp says that the sender was already told that the message did not get through.
 	// It can still join a turn, if Claude runs it after all.
-	Late bool
+	GivenUp bool
 }
 
-// Opens reports whether prompt starts with the mark's tag.
-func (m Mark) Opens(prompt string) bool {
+// Opens reports whether prompt starts with the message's tag.
+func (m Expected) Opens(prompt string) bool {
 	tag, _ := CutTag(prompt)
 	return tag == m.Tag
 }
 
 // Is reports whether prompt is exactly what was typed.
-func (m Mark) Is(prompt string) bool {
+func (m Expected) Is(prompt string) bool {
 	return transcript.Normalise(prompt) == transcript.Normalise(m.Text)
 }
 
-// matchByTag returns the marks of the messages in a prompt. There can be several, or a draft may stand
+// matchByTag returns the expected of the messages in a prompt. There can be several, or a draft may stand
 // in front, because whatever is in the input box is submitted together.
 //
 // A tag counts if it opens the prompt, or if its message's whole text follows it.
 // So a tag that one message merely quotes does not match.
-func (q *Queue) matchByTag(prompt string) []*Mark {
-	if len(q.marks) == 0 || !strings.Contains(prompt, tagPrefix) {
+func (q *Queue) matchByTag(prompt string) []*Expected {
+	if len(q.expected) == 0 || !strings.Contains(prompt, tagPrefix) {
 		return nil
 	}
-	var found []*Mark
+	var found []*Expected
 	rest := transcript.Normalise(leadingImages.ReplaceAllString(prompt, ""))
 	for {
-		mark, at := q.firstTagIn(rest, found)
-		if mark == nil {
+		message, at := q.firstTagIn(rest, found)
+		if message == nil {
 			return found
 		}
-		after, hasWholeText := strings.CutPrefix(rest[at:], transcript.Normalise(mark.Text))
+		after, hasWholeText := strings.CutPrefix(rest[at:], transcript.Normalise(message.Text))
 		opensPrompt := at == 0 && len(found) == 0
 		if hasWholeText || opensPrompt {
-			found = append(found, mark)
+			found = append(found, message)
 		}
 		if !hasWholeText {
 			return found // it is unknown where this message ends, so any further tag may be a quotation
@@ -92,10 +92,10 @@ func (q *Queue) matchByTag(prompt string) []*Mark {
 	}
 }
 
-// firstTagIn returns the mark whose tag comes first in text, and the tag's position. It ignores the marks in skip.
-func (q *Queue) firstTagIn(text string, skip []*Mark) (first *Mark, at int) {
+// firstTagIn returns the message whose tag comes first in text, and the tag's position. It ignores the expected in skip.
+func (q *Queue) firstTagIn(text string, skip []*Expected) (first *Expected, at int) {
 	at = len(text)
-	for _, m := range q.marks {
+	for _, m := range q.expected {
 		i := strings.Index(text, string(m.Tag))
 		if i >= 0 && i < at && !slices.Contains(skip, m) {
 			first = m
@@ -106,24 +106,24 @@ func (q *Queue) firstTagIn(text string, skip []*Mark) (first *Mark, at int) {
 }
 
 // matchByText is the fallback for a prompt whose tag was damaged.
-// It returns the oldest mark whose text, apart from the tag, is the whole prompt.
-func (q *Queue) matchByText(r transcript.Record) []*Mark {
-	if len(q.marks) == 0 || r.Origin != transcript.OriginHuman {
+// It returns the oldest message whose text, apart from the tag, is the whole prompt.
+func (q *Queue) matchByText(r transcript.Record) []*Expected {
+	if len(q.expected) == 0 || r.Origin != transcript.OriginHuman {
 		return nil
 	}
 	if tag, _ := CutTag(r.Text); tag != "" {
 		return nil
 	}
 	prompt := transcript.Normalise(r.Text)
-	for _, m := range q.marks {
+	for _, m := range q.expected {
 		typedAfterPrompt := r.Time.Before(m.TypedAt.Truncate(time.Millisecond)) // records have whole milliseconds
-		if m.Accepted || m.Late || typedAfterPrompt {
+		if m.Accepted || m.GivenUp || typedAfterPrompt {
 			continue
 		}
 		_, text := CutTag(m.Text)
 		head, endsInText := strings.CutSuffix(prompt, transcript.Normalise(text))
 		if endsInText && damagedTag.MatchString(head) {
-			return []*Mark{m}
+			return []*Expected{m}
 		}
 	}
 	return nil

@@ -23,19 +23,19 @@ func TestMain(m *testing.M) {
 
 // daemon uses a queue as its package comment asks. All but the queue is what it has stored.
 type daemon struct {
-	t       rapid.TB
-	queue   Queue
-	marks   []Mark
-	settled map[chat.MessageID]string
-	turns   map[transcript.ID]bool
+	t        rapid.TB
+	queue    Queue
+	expected []Expected
+	settled  map[chat.InputKey]string
+	turns    map[transcript.ID]bool
 }
 
 func newDaemon(t rapid.TB) *daemon {
-	return &daemon{t: t, settled: map[chat.MessageID]string{}, turns: map[transcript.ID]bool{}}
+	return &daemon{t: t, settled: map[chat.InputKey]string{}, turns: map[transcript.ID]bool{}}
 }
 
-func (d *daemon) expect(m Mark) {
-	d.marks = append(d.marks, m)
+func (d *daemon) expect(m Expected) {
+	d.expected = append(d.expected, m)
 	d.queue.Expect(m)
 }
 
@@ -44,15 +44,15 @@ func (d *daemon) restart() int64 {
 	cursor := d.queue.Cursor()
 	d.queue = Queue{}
 	d.queue.MoveTo(cursor, epoch.AddDate(-1, 0, 0))
-	for _, m := range d.marks {
-		if m.Late || d.settled[m.ID] == "" {
+	for _, m := range d.expected {
+		if m.GivenUp || d.settled[m.ID] == "" {
 			d.queue.Expect(m)
 		}
 	}
 	return cursor
 }
 
-func (d *daemon) settle(id chat.MessageID, how string) {
+func (d *daemon) settle(id chat.InputKey, how string) {
 	if d.settled[id] != "" {
 		d.t.Fatalf("%s is settled as %q, and again as %q", id, d.settled[id], how)
 	}
@@ -61,12 +61,12 @@ func (d *daemon) settle(id chat.MessageID, how string) {
 
 func (d *daemon) handle(events []Event) {
 	for _, e := range events {
-		i := slices.IndexFunc(d.marks, func(m Mark) bool { return m.ID == e.Message })
+		i := slices.IndexFunc(d.expected, func(m Expected) bool { return m.ID == e.Message })
 		switch e.Kind {
 		case Accepted:
-			d.marks[i].Accepted = true
+			d.expected[i].Accepted = true
 		case Withdrawn, Blocked:
-			d.marks[i].Late = true
+			d.expected[i].GivenUp = true
 			d.settle(e.Message, map[EventKind]string{Withdrawn: "withdrawn", Blocked: "blocked"}[e.Kind])
 		case Ended:
 			if d.turns[e.Turn.ID] {
@@ -88,14 +88,14 @@ func (d *daemon) handle(events []Event) {
 // claude writes what Claude Code would, and knows how each message should end.
 type claude struct {
 	file
-	queued, served []Mark // those typed at the terminal have no id
+	queued, served []Expected // those typed at the terminal have no id
 	busy, replied  bool
 	before         transcript.ID // the leaf before the turn
 	turns          int
-	want           map[chat.MessageID]string
+	want           map[chat.InputKey]string
 }
 
-func (c *claude) submit(m Mark) {
+func (c *claude) submit(m Expected) {
 	if c.queued = append(c.queued, m); c.busy {
 		c.add(transcript.KindEnqueued, m.Text)
 	} else {
@@ -149,8 +149,8 @@ func (c *claude) finish(how string) {
 	}
 }
 
-func (c *claude) settle(marks []Mark, how string) {
-	for _, m := range marks {
+func (c *claude) settle(expected []Expected, how string) {
+	for _, m := range expected {
 		if m.ID != "" {
 			c.want[m.ID] = how
 		}
@@ -162,7 +162,7 @@ func TestAnyInterleavingSettlesEachMessageOnceInItsTurn(t *testing.T) {
 	ends := rapid.SampledFrom([]string{"tool", "tool", "answer", "answer with no marker", "no_answer", "failed", "interrupted"})
 	rapid.Check(t, func(t *rapid.T) {
 		for range 10 {
-			c, d, read := claude{want: map[chat.MessageID]string{}}, newDaemon(t), int64(0)
+			c, d, read := claude{want: map[chat.InputKey]string{}}, newDaemon(t), int64(0)
 			readTo := func(end int64) {
 				for ; read < end; read++ {
 					d.handle(d.queue.Step(c.records[read]))
@@ -171,7 +171,7 @@ func TestAnyInterleavingSettlesEachMessageOnceInItsTurn(t *testing.T) {
 			for range 60 {
 				switch end := int64(len(c.records)); rapid.IntRange(0, 9).Draw(t, "step") {
 				case 0, 5:
-					m := mark(fmt.Sprint(len(d.marks)+1), words.Draw(t, "message"), c.now())
+					m := message(fmt.Sprint(len(d.expected)+1), words.Draw(t, "message"), c.now())
 					d.expect(m)
 					c.submit(m)
 				case 1, 6, 8:
@@ -183,7 +183,7 @@ func TestAnyInterleavingSettlesEachMessageOnceInItsTurn(t *testing.T) {
 				case 3:
 					read = d.restart()
 				case 4:
-					c.submit(Mark{Text: rapid.SampledFrom([]string{"ok", "at the desk"}).Draw(t, "prompt")})
+					c.submit(Expected{Text: rapid.SampledFrom([]string{"ok", "at the desk"}).Draw(t, "prompt")})
 				case 7:
 					for _, m := range c.queued {
 						c.add(transcript.KindWithdrawn, m.Text)

@@ -28,17 +28,17 @@ const (
 // Event is something that the caller has to store.
 type Event struct {
 	Kind    EventKind
-	Message chat.MessageID
+	Message chat.InputKey
 	Reason  string
 	Turn    *Turn
 }
 
 // Queue follows one conversation's transcript. Its zero value starts at offset 0.
 type Queue struct {
-	marks  []*Mark // the messages that no turn has taken up yet
-	open   *Turn
-	read   int64     // the offset behind the last record
-	cutoff time.Time // see MoveTo
+	expected []*Expected // the messages that no turn has taken up yet
+	open     *Turn
+	read     int64     // the offset behind the last record
+	cutoff   time.Time // see MoveTo
 }
 
 // MoveTo continues at an offset of this or another file, and keeps the expected messages.
@@ -52,19 +52,19 @@ func (q *Queue) MoveTo(offset int64, cutoff time.Time) {
 }
 
 // Expect adds a typed message, or replaces what is known of it.
-func (q *Queue) Expect(m Mark) {
-	q.marks = slices.DeleteFunc(q.marks, func(old *Mark) bool { return old.ID == m.ID })
-	q.marks = append(q.marks, &m)
+func (q *Queue) Expect(m Expected) {
+	q.expected = slices.DeleteFunc(q.expected, func(old *Expected) bool { return old.ID == m.ID })
+	q.expected = append(q.expected, &m)
 }
 
-// Waiting returns the messages that no turn has taken up yet, except those that are Late.
-func (q *Queue) Waiting() (marks []Mark) {
-	for _, m := range q.marks {
-		if !m.Late {
-			marks = append(marks, *m)
+// Waiting returns the messages that no turn has taken up yet, except those that are GivenUp.
+func (q *Queue) Waiting() (expected []Expected) {
+	for _, m := range q.expected {
+		if !m.GivenUp {
+			expected = append(expected, *m)
 		}
 	}
-	return marks
+	return expected
 }
 
 // Open is the running turn, or nil.
@@ -78,9 +78,9 @@ func (q *Queue) Cursor() int64 {
 	return q.read
 }
 
-// Doubts reports whether r could be the work of another process that shares the
+// MayBeForeign reports whether r could be the work of another process that shares the
 // file. If there is such a process, the caller leaves r out.
-func (q *Queue) Doubts(r transcript.Record) bool {
+func (q *Queue) MayBeForeign(r transcript.Record) bool {
 	switch {
 	case r.ID == "", r.Kind == transcript.KindOther, r.Kind == transcript.KindBlocked:
 		return false
@@ -162,16 +162,16 @@ func (q *Queue) startTurn(r transcript.Record, origin transcript.Origin) {
 
 // stepPrompt adds a prompt to the open turn, or starts a new turn with it.
 func (q *Queue) stepPrompt(r transcript.Record) []Event {
-	marks := q.matchByTag(r.Text)
+	expected := q.matchByTag(r.Text)
 	if q.isHistory(r) && q.open == nil {
-		marks = slices.DeleteFunc(marks, func(m *Mark) bool { return m.Late })
-		if len(marks) == 0 {
+		expected = slices.DeleteFunc(expected, func(m *Expected) bool { return m.GivenUp })
+		if len(expected) == 0 {
 			return nil
 		}
 		q.cutoff = time.Time{} // nothing that follows a waiting message is history
 	}
-	if len(marks) == 0 {
-		marks = q.matchByText(r)
+	if len(expected) == 0 {
+		expected = q.matchByText(r)
 	}
 
 	var events []Event
@@ -185,10 +185,10 @@ func (q *Queue) stepPrompt(r transcript.Record) []Event {
 	t.records[r.ID] = true
 	if r.Origin == transcript.OriginHuman {
 		t.Origin = r.Origin
-		t.Prompts = append(t.Prompts, Prompt{Text: r.Text, Ours: len(marks) > 0})
+		t.Prompts = append(t.Prompts, Prompt{Text: r.Text, Ours: len(expected) > 0})
 	}
-	for _, m := range marks {
-		q.marks = slices.DeleteFunc(q.marks, func(other *Mark) bool { return other == m })
+	for _, m := range expected {
+		q.expected = slices.DeleteFunc(q.expected, func(other *Expected) bool { return other == m })
 		t.Messages = append(t.Messages, m.ID)
 		events = append(events, Event{Kind: Running, Message: m.ID})
 	}
@@ -199,7 +199,7 @@ func (q *Queue) stepPrompt(r transcript.Record) []Event {
 func (q *Queue) stepOutsideTurn(r transcript.Record) []Event {
 	var events []Event
 	for _, m := range q.matchByTag(r.Text) {
-		if m.Late {
+		if m.GivenUp {
 			continue
 		}
 		switch r.Kind {
@@ -207,10 +207,10 @@ func (q *Queue) stepOutsideTurn(r transcript.Record) []Event {
 			m.Accepted = true
 			events = append(events, Event{Kind: Accepted, Message: m.ID})
 		case transcript.KindWithdrawn:
-			m.Late = true
+			m.GivenUp = true
 			events = append(events, Event{Kind: Withdrawn, Message: m.ID})
 		default:
-			m.Late = true
+			m.GivenUp = true
 			events = append(events, Event{Kind: Blocked, Message: m.ID, Reason: r.Reason})
 		}
 	}

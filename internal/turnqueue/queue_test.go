@@ -35,9 +35,9 @@ func (f *file) add(kind transcript.Kind, text string) *transcript.Record {
 	return &f.records[n]
 }
 
-func mark(id, text string, at time.Time) Mark {
+func message(id, text string, at time.Time) Expected {
 	tag := NewTag(strings.Repeat("0", 6-len(id)) + id)
-	return Mark{ID: chat.MessageID(id), Tag: tag, Text: string(tag) + " " + text + " ", TypedAt: at}
+	return Expected{ID: chat.InputKey(id), Tag: tag, Text: string(tag) + " " + text + " ", TypedAt: at}
 }
 
 var scriptKinds = map[string]transcript.Kind{
@@ -55,13 +55,13 @@ func play(script string) string {
 		var events []Event
 		switch verb, text, _ := strings.Cut(step, " "); verb {
 		case "lark":
-			q.Expect(mark(text[:1], text[2:], f.now()))
+			q.Expect(message(text[:1], text[2:], f.now()))
 		case "idle":
 			events = q.End()
 		case "history":
 			q.MoveTo(0, epoch.Add(time.Hour))
 		case "foreign":
-			if r := f.add(transcript.KindPrompt, text); q.Doubts(*r) && q.Doubts(*f.add(transcript.KindReply, "theirs")) {
+			if r := f.add(transcript.KindPrompt, text); q.MayBeForeign(*r) && q.MayBeForeign(*f.add(transcript.KindReply, "theirs")) {
 				f.leaf, told = r.Parent, append(told, "doubted")
 			}
 		default:

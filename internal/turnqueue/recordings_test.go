@@ -26,12 +26,12 @@ type submission struct {
 
 // tagPrompts puts a tag before each recorded prompt, as if it had come from the chat.
 // Of equal prompts, the nth record of a kind belongs to the nth message.
-func tagPrompts(data []byte, turns []submission) (tagged []byte, marks []Mark) {
-	byText, seen := map[string][]Mark{}, map[string]int{}
+func tagPrompts(data []byte, turns []submission) (tagged []byte, expected []Expected) {
+	byText, seen := map[string][]Expected{}, map[string]int{}
 	for i, turn := range turns {
 		if turn.Prompt != "" && turn.Outcome != "command" {
-			m, text := mark(fmt.Sprint(i+1), turn.Prompt, epoch), transcript.Normalise(turn.Prompt)
-			marks, byText[text] = append(marks, m), append(byText[text], m)
+			m, text := message(fmt.Sprint(i+1), turn.Prompt, epoch), transcript.Normalise(turn.Prompt)
+			expected, byText[text] = append(expected, m), append(byText[text], m)
 		}
 	}
 	for line := range bytes.Lines(data) {
@@ -48,7 +48,7 @@ func tagPrompts(data []byte, turns []submission) (tagged []byte, marks []Mark) {
 		}
 		tagged = append(tagged, line...)
 	}
-	return tagged, marks
+	return tagged, expected
 }
 
 func TestRecordingsInRandomPiecesWithRestarts(t *testing.T) {
@@ -65,13 +65,13 @@ func TestRecordingsInRandomPiecesWithRestarts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			data, marks := tagPrompts(data, scenario.Turns)
-			want := map[chat.MessageID]string{}
+			data, expected := tagPrompts(data, scenario.Turns)
+			want := map[chat.InputKey]string{}
 			for i, turn := range scenario.Turns {
 				if turn.Into > 0 {
 					turn = scenario.Turns[turn.Into-1]
 				}
-				switch id := chat.MessageID(fmt.Sprint(i + 1)); {
+				switch id := chat.InputKey(fmt.Sprint(i + 1)); {
 				case turn.Prompt == "", strings.Contains("command lost moved consumed_by_dialog", turn.Outcome): // no record settles it
 				case turn.Outcome == "answered":
 					want[id] = turn.Answer
@@ -82,7 +82,7 @@ func TestRecordingsInRandomPiecesWithRestarts(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 1))
 			for round := range 12 {
 				d := newDaemon(t)
-				for _, m := range marks {
+				for _, m := range expected {
 					d.expect(m)
 				}
 				for read, written := int64(0), 0; written < len(data); {

@@ -17,7 +17,7 @@ type Turn struct {
 	// Prompts is empty if the turn's start was not seen.
 	Prompts []Prompt
 	// Messages are the chat messages that it serves, in order.
-	Messages []chat.MessageID
+	Messages []chat.InputKey
 	// Replied says that the model has written something in this turn.
 	Replied  bool
 	Activity transcript.Activity

@@ -15,7 +15,7 @@ type Class string
 
 // The classes. After all but Unknown, the call has changed nothing.
 const (
-	Passing    Class = "passing"     // try again later
+	Temporary  Class = "temporary"   // try again later
 	Unknown    Class = "unknown"     // it may have landed: try again with the same uuid
 	Parked     Class = "parked"      // nothing helps until a person acts: quota, bot removed, scope, credentials
 	AnchorGone Class = "anchor_gone" // the message or thread that the call names is gone
@@ -75,15 +75,15 @@ type meaning struct {
 
 // meanings holds every code that is not simply Refused.
 var meanings = map[int]meaning{
-	codeRateLimit: {class: Passing},
-	230020:        {class: Passing}, // the rate limit of one chat or card
-	11232:         {class: Passing}, // the same, by its older code
-	1000040350:    {Passing, "the app has 50 connections; stop the other programs that use it"},
+	codeRateLimit: {class: Temporary},
+	230020:        {class: Temporary}, // the rate limit of one chat or card
+	11232:         {class: Temporary}, // the same, by its older code
+	1000040350:    {Temporary, "the app has 50 connections; stop the other programs that use it"},
 
 	// A caller sees these only if a new token was refused too.
-	codeBadTenantToken: {class: Passing},
-	codeBadAppToken:    {class: Passing},
-	codeBadAccessToken: {class: Passing},
+	codeBadTenantToken: {class: Temporary},
+	codeBadAppToken:    {class: Temporary},
+	codeBadAccessToken: {class: Temporary},
 
 	230049: {class: Unknown}, // still being sent
 	2200:   {class: Unknown}, // an internal error
@@ -135,7 +135,7 @@ func responseError(status, code int, msg string) *Error {
 	case fromGateway && status < http.StatusBadRequest:
 		e.Class = Unknown
 	case fromGateway, status == http.StatusTooManyRequests:
-		e.Class = Passing
+		e.Class = Temporary
 	}
 	return e
 }
@@ -147,7 +147,7 @@ func networkError(err error) *Error {
 	}
 	e := &Error{Class: Unknown, Msg: err.Error(), cause: err}
 	if neverConnected(err) {
-		e.Class = Passing
+		e.Class = Temporary
 		e.Msg += ": check the network, the proxy settings and lark.domain"
 	}
 	return e
@@ -162,7 +162,7 @@ func neverConnected(err error) bool {
 // isTemporary reports whether the same call may work later without anyone's help.
 func isTemporary(err error) bool {
 	class := classOf(err)
-	return class == Passing || class == Unknown
+	return class == Temporary || class == Unknown
 }
 
 // classOf returns the class of an *Error, and "" for any other error.

@@ -147,7 +147,7 @@ func (c *Client) socketRefusal(ctx context.Context, code int, msg string) *Error
 	if tokenErr, ok := errors.AsType[*Error](err); ok && tokenErr.Class == Parked {
 		return tokenErr
 	}
-	failure.Class = Passing
+	failure.Class = Temporary
 	return failure
 }
 

@@ -90,7 +90,7 @@ func TestTokenIsRenewedWhenItIsOld(t *testing.T) {
 func TestSendWithoutATokenHasNotLanded(t *testing.T) {
 	r := newRig(t, larksim.Options{})
 	r.sim.FailNext(larksim.APIToken, larksim.Fault{Status: 500}, larksim.Fault{Lose: true}, larksim.Fault{Code: 12345})
-	for _, class := range []Class{Passing, Passing, Parked} {
+	for _, class := range []Class{Temporary, Temporary, Parked} {
 		_, err := r.Send(r.ctx, r.asked(), text("answer"), "u")
 		_ = r.fails(err, class)
 	}
@@ -127,7 +127,7 @@ func TestSendCutShortIsUnknownButOneNeverDialledIsNot(t *testing.T) {
 	}
 	r.sim.Close()
 	_, err := r.Send(r.ctx, to, text("answer"), "u")
-	_ = r.fails(err, Passing)
+	_ = r.fails(err, Temporary)
 }
 
 func TestEachFailureHasItsClass(t *testing.T) {
@@ -138,11 +138,11 @@ func TestEachFailureHasItsClass(t *testing.T) {
 		class Class
 		says  string
 	}{
-		{larksim.Fault{Status: 429, Code: 99991400, Wait: 7 * time.Second}, Passing, "99991400"},
-		{larksim.Fault{Status: 429}, Passing, "HTTP 429"},
-		{larksim.Fault{Status: 403}, Passing, "HTTP 403"},
-		{larksim.Fault{Code: 230020}, Passing, ""},
-		{larksim.Fault{Code: 99991663}, Passing, ""},
+		{larksim.Fault{Status: 429, Code: 99991400, Wait: 7 * time.Second}, Temporary, "99991400"},
+		{larksim.Fault{Status: 429}, Temporary, "HTTP 429"},
+		{larksim.Fault{Status: 403}, Temporary, "HTTP 403"},
+		{larksim.Fault{Code: 230020}, Temporary, ""},
+		{larksim.Fault{Code: 99991663}, Temporary, ""},
 		{larksim.Fault{Status: 502}, Unknown, "HTTP 502"},
 		{larksim.Fault{Status: 500, Code: 55001}, Unknown, ""},
 		{larksim.Fault{Code: 230049}, Unknown, ""},

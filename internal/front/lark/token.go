@@ -40,7 +40,7 @@ func isTokenRefused(err error) bool {
 func (c *Client) token(ctx context.Context, refused string) (string, error) {
 	cache := &c.tokens
 	if err := cache.lock.Acquire(ctx, 1); err != nil {
-		return "", &Error{Class: Passing, Msg: "waiting for a token: " + err.Error(), cause: err}
+		return "", &Error{Class: Temporary, Msg: "waiting for a token: " + err.Error(), cause: err}
 	}
 	defer cache.lock.Release(1)
 	if cache.value != refused && time.Now().Before(cache.expires) {
@@ -62,7 +62,7 @@ func (c *Client) token(ctx context.Context, refused string) (string, error) {
 		// The class must describe the call that needed the token. That call has not been made,
 		// so its outcome is not unknown, and Lark has not refused its content.
 		if isTemporary(failure) {
-			failure.Class = Passing
+			failure.Class = Temporary
 		} else {
 			failure.Class = Parked
 		}

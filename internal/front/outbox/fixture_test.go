@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/goleak"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
@@ -64,7 +63,7 @@ func (f *fixture) run() {
 	core, logs := observer.New(zap.DebugLevel)
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.URL()}, zap.NewNop(), func(string, int) {})
 	f.logs, f.box = logs, New(f.store, client, render.New("en", f.zone), zap.New(core), func(time.Duration) { f.delivered.Add(1) })
-	f.box.newBackoff = func() backoff.BackOff { return retry.Backoff(time.Millisecond, 20*time.Millisecond) }
+	f.box.newBackoff = func() retry.Pauses { return retry.Backoff(time.Millisecond, 20*time.Millisecond) }
 	f.box.now = func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)

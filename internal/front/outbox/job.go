@@ -109,7 +109,7 @@ func (j *job) retryUntilAnswered(ctx context.Context, try func() error) (refusal
 		failure := asLarkError(err)
 		var pause time.Duration
 		switch failure.Class {
-		case lark.Passing, lark.Unknown:
+		case lark.Temporary, lark.Unknown:
 			if !warned {
 				j.log().Warn("Lark did not take a post; trying again", zap.Error(err))
 				warned = true

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -34,7 +33,7 @@ type Outbox struct {
 
 	// Tests replace these two.
 	now        func() time.Time
-	newBackoff func() backoff.BackOff
+	newBackoff func() retry.Pauses
 
 	mu       sync.Mutex
 	queues   map[queueID]*queue
@@ -92,7 +91,7 @@ func New(
 		log:         log,
 		onDelivered: onDelivered,
 		now:         wallClock,
-		newBackoff:  func() backoff.BackOff { return retry.Backoff(firstPause, longestPause) },
+		newBackoff:  func() retry.Pauses { return retry.Backoff(firstPause, longestPause) },
 		queues:      map[queueID]*queue{},
 		unsent:      map[chat.PostKey]chan struct{}{},
 		limiters:    map[chat.ChatID]*rateLimiter{},

@@ -118,5 +118,5 @@ func worthRetrying(e *lark.Error) bool {
 	if lacksScope(e) {
 		return false
 	}
-	return e.Class == lark.Passing || e.Class == lark.Unknown || e.Class == lark.Parked
+	return e.Class == lark.Temporary || e.Class == lark.Unknown || e.Class == lark.Parked
 }

@@ -146,11 +146,11 @@ var texts = map[chat.Say]text{
 		"Claude 的进程已结束。下一条消息会恢复同一个会话。",
 	},
 	chat.SayDirGone: {
-		"Claude was not started, because its directory {1} is gone. Send /cd with a directory below {2}, or /close.",
+		"Claude was not started, because its directory {1} is gone. Use /cd to move to a directory below {2}. Or use /close to end the conversation.",
 		"Claude 未启动：它的目录 {1} 已不存在。请用 /cd 切换到 {2} 之下的目录，或用 /close 结束对话。",
 	},
 	chat.SayDirForbidden: {
-		"This conversation's directory {1} is outside the allowed directories, so nothing was run. Send /cd with a directory below {2}, or /close.",
+		"This conversation's directory {1} is outside the allowed directories, so nothing was run. Use /cd to move to a directory below {2}. Or use /close to end the conversation.",
 		"本对话的目录 {1} 不在允许的目录范围内，因此没有执行。请用 /cd 切换到 {2} 之下的目录，或用 /close 结束对话。",
 	},
 	chat.SayBroken: {

@@ -22,7 +22,7 @@ type Access struct {
 	Owners, Users []chat.UserID
 	// Chats are groups whose every member is a User there.
 	Chats []chat.ChatID
-	// UsersApprove lets a User answer a managed Claude's permission requests.
+	// UsersApprove lets a User answer a managed agent's permission requests.
 	UsersApprove bool
 }
 
@@ -39,17 +39,8 @@ func (a Access) Role(who chat.UserID, in chat.ChatID, guest bool) Role {
 	return Stranger
 }
 
-// Need is what a card asks of the person who clicks. It is turned into a role at the time of the click.
-type Need string
-
-// The needs.
-const (
-	NeedUser     Need = "user"
-	NeedApprover Need = "approver"
-	NeedOwner    Need = "owner"
-)
-
-// Meets reports whether a role is enough for a need.
-func (a Access) Meets(role Role, need Need) bool {
-	return role == Owner || role == User && (need == NeedUser || need == NeedApprover && a.UsersApprove)
+// Meets reports whether a role is enough to click a card that has this need.
+func (a Access) Meets(role Role, need chat.Need) bool {
+	usersMay := need == chat.NeedUser || need == chat.NeedApprover && a.UsersApprove
+	return role == Owner || role == User && usersMay
 }

@@ -35,33 +35,47 @@ type Route struct {
 	Way Way
 	// To is where its answer goes.
 	To chat.Target
-	// Quote is the message that Claude gets as context.
+	// Quote is the message that the agent gets as context.
 	Quote chat.MessageID
 }
 
 // Find routes a message, given the binding of the thread that it is in.
-func Find(m chat.Message, command Command, thread Binding) Route {
-	r := Route{To: chat.Target{Chat: m.Chat, Direct: m.Direct, ReplyTo: m.ID}, Quote: m.Parent}
+func Find(m chat.Message, command chat.Command, thread Binding) Route {
+	route := Route{To: chat.Target{Chat: m.Chat, Direct: m.Direct, ReplyTo: m.ID}, Quote: m.Parent}
 	if m.InThread() {
-		r.To.Root, r.Quote = m.Root, m.Root
+		route.To.Root = m.Root
+		route.Quote = m.Root
 	}
-	opens := command.Verb == New || command.Verb == Adopt
+	addressesBot := m.Direct || m.MentionsBot
+	addressesOthers := !addressesBot && len(m.Mentions) > 0 && command.Verb == ""
+	opens := command.Verb.Rules().Scope == chat.ScopeOpening
 	switch {
-	case !m.Direct && !m.MentionsBot && len(m.Mentions) > 0 && command.Verb == "":
-		r.Way = ToNowhere
+	case addressesOthers:
+		route.Way = ToNowhere
 	case thread == Bound:
-		r.Way, r.Quote = ToThread, ""
+		route.Way = ToThread
+		route.Quote = ""
 	case thread == Ended && !m.MentionsBot && !opens:
-		r.Way = ToEnded
-	case !m.Direct && !m.MentionsBot && thread == Unbound:
-		r.Way = ToStray
-	case m.Direct && !opens && thread == Unbound:
-		r.Way = ToDirect
+		route.Way = ToEnded
+	case thread == Unbound && !addressesBot:
+		route.Way = ToStray
+	case thread == Unbound && m.Direct && !opens:
+		route.Way = ToDirect
 	default:
-		r.Way = ToNew
+		route.Way = ToNew
 		if !m.InThread() {
-			r.To.Root = m.ID
+			route.To.Root = m.ID
 		}
 	}
-	return r
+	return route
+}
+
+// Home is where a conversation that is opened on this route posts what answers no message.
+func (r Route) Home() chat.Target {
+	home := chat.Target{Chat: r.To.Chat, Direct: r.To.Direct}
+	if r.Way != ToDirect {
+		home.ReplyTo = r.To.Root
+		home.Root = r.To.Root
+	}
+	return home
 }

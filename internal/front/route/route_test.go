@@ -22,7 +22,7 @@ func TestOnlyTheConfiguredGetIn(t *testing.T) {
 			t.Errorf("%+v: role %d", c, got)
 		}
 	}
-	for need, least := range map[Need][2]Role{NeedUser: {User, User}, NeedApprover: {Owner, User}, NeedOwner: {Owner, Owner}, "": {Owner, Owner}} {
+	for need, least := range map[chat.Need][2]Role{chat.NeedUser: {User, User}, chat.NeedApprover: {Owner, User}, chat.NeedOwner: {Owner, Owner}, "": {Owner, Owner}} {
 		for role := range Owner + 1 {
 			if (Access{}).Meets(role, need) != (role >= least[0]) || (Access{UsersApprove: true}).Meets(role, need) != (role >= least[1]) {
 				t.Errorf("role %d and need %q", role, need)
@@ -32,33 +32,12 @@ func TestOnlyTheConfiguredGetIn(t *testing.T) {
 }
 
 func TestCommandsAreAClosedTableReadAsPeopleType(t *testing.T) {
-	for text, want := range map[string]Command{
-		"/status": {Status, ""}, " \u200b/STOP\u3000": {Stop, ""}, "／Ｈｅｌｐ": {Help, ""}, "/ Cd  a b ": {Cd, "a b"}, "/new\nFix\nit": {New, "Fix\nit"},
+	for text, want := range map[string]chat.Command{
+		"/status": {Verb: chat.VerbStatus, Args: ""}, " \u200b/STOP\u3000": {Verb: chat.VerbStop, Args: ""}, "／Ｈｅｌｐ": {Verb: chat.VerbHelp, Args: ""}, "/ Cd  a b ": {Verb: chat.VerbCd, Args: "a b"}, "/new\nFix\nit": {Verb: chat.VerbNew, Args: "Fix\nit"},
 		"": {}, "/": {}, "status": {}, "/exit": {}, "//stop": {}, "/stop/x": {}, "/etc/hosts is wrong": {}, "please /stop": {},
 	} {
 		if got := ParseCommand(text); got != want {
 			t.Errorf("%q is read as %+v", text, got)
-		}
-	}
-	for verb := range verbs {
-		if owners := verb == Adopt || verb == Allow || verb == Revoke; verb.Scope() == 0 || verb.Role() == Stranger || owners != (verb.Role() == Owner) {
-			t.Errorf("/%s has scope %d and role %d", verb, verb.Scope(), verb.Role())
-		}
-	}
-}
-
-func TestArguments(t *testing.T) {
-	for args, want := range map[string]string{
-		"app fix it": "app|fix it|maybe", "app/ fix": "app/|fix|path", "~/a": "~/a||path", "../x y": "../x|y|path", "“我的 项目” go\non": "我的 项目|go\non|path", "": "||maybe",
-	} {
-		first, rest, isPath := CutPath(args)
-		if got := first + "|" + rest + "|" + map[bool]string{true: "path", false: "maybe"}[isPath]; got != want {
-			t.Errorf("%q is cut as %q", args, got)
-		}
-	}
-	for name, want := range map[string]bool{"opus[1m]": true, "us.a/b-4.5:0@x": true, "": false, "--print": false, "a b": false, "a\n": false, "a;b": false} {
-		if IsModelName(name) != want {
-			t.Errorf("%q is a model: %t", name, !want)
 		}
 	}
 }
@@ -104,7 +83,7 @@ func TestWhereAMessageGoes(t *testing.T) {
 		}
 		_, verb, _ := strings.Cut(c.traits, "/")
 		want := Route{c.way, chat.Target{Chat: "chat", Direct: m.Direct, ReplyTo: "self", Root: c.root}, c.quote}
-		if got := Find(m, Command{Verb: Verb(verb)}, c.thread); Concerns(m) != (c.way != 0) || Concerns(m) && got != want {
+		if got := Find(m, chat.Command{Verb: chat.Verb(verb)}, c.thread); Concerns(m) != (c.way != 0) || Concerns(m) && got != want {
 			t.Errorf("%s, binding %d: concerns %t, %+v", c.traits, c.thread, Concerns(m), got)
 		}
 	}

@@ -1,15 +1,20 @@
 package control
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/retry"
 )
 
 // ErrDown means that no daemon listens on the state directory's socket.
@@ -17,78 +22,111 @@ var ErrDown = errors.New("botmux is not running")
 
 var errCut = errors.New("botmux did not answer")
 
-// patience bounds every call that does not wait for a person.
-const patience = 10 * time.Second
+const (
+	// callTimeout bounds a call that does not wait for a person. A notifyTimeout is shorter, since the agent waits for it.
+	callTimeout   = 10 * time.Second
+	notifyTimeout = time.Second
+	// A hook whose daemon has gone down calls again every redialPause, for up to redialFor.
+	redialPause = 200 * time.Millisecond
+	redialFor   = 10 * time.Minute
+)
 
 // Client is the state directory whose daemon is called.
 type Client string
 
-func (c Client) call(ctx context.Context, req request) (resp response, err error) {
-	var conn net.Conn
-	err = withAddress(string(c), func(address string) error {
-		conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
-		return err
-	})
-	if err != nil {
-		return resp, fmt.Errorf("%w on %s: start it with `botmux run`, or check --config", ErrDown, string(c))
-	}
-	defer conn.Close() //nolint:errcheck // the answer is in by then
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	err = errors.Join(json.NewEncoder(conn).Encode(req), json.NewDecoder(conn).Decode(&resp))
-	if resp.Error != "" { // it can come before all of the request was taken
-		return resp, errors.New(resp.Error)
-	}
-	if err != nil {
-		return resp, fmt.Errorf("%w: see its log: %w", errCut, err)
-	}
-	return resp, nil
-}
-
-func (c Client) quickly(ctx context.Context, req request) (response, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return c.call(ctx, req)
-}
-
 // Status asks how the daemon is doing.
 func (c Client) Status(ctx context.Context) (Status, error) {
-	resp, err := c.quickly(ctx, request{})
-	return resp.Status, err
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	var status Status
+	encoded, err := c.call(ctx, http.MethodGet, "/status", nil)
+	if err == nil {
+		err = json.Unmarshal(encoded, &status)
+	}
+	return status, err
 }
 
 // Wake resumes a managed conversation that is asleep.
 func (c Client) Wake(ctx context.Context, id chat.ConversationID) error {
-	_, err := c.quickly(ctx, request{Wake: id})
-	return err
+	return c.post(ctx, callTimeout, "/wake/"+url.PathEscape(string(id)), nil)
 }
 
-// Send returns once the note is in the outbox of the calling Claude's conversation.
-func (c Client) Send(ctx context.Context, n Note) error {
-	_, err := c.quickly(ctx, request{Send: &n})
-	return err
-}
-
-// Hook passes on a hook call. If the daemon is down it fails at once. If the daemon
-// goes down while a person is being asked, it calls again for as long as Claude lives.
-func (c Client) Hook(ctx context.Context, h hook.Call, claudeLives func() bool) (hook.Decision, error) {
-	const again, gone = 200 * time.Millisecond, 10 * time.Minute
-	if h.Event != hook.PermissionRequest {
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		_, err := c.call(ctx, request{Hook: &h})
-		return hook.Decision{}, err
+// Send returns once the note is committed for the calling agent's conversation.
+func (c Client) Send(ctx context.Context, note Note) error {
+	encoded, err := json.Marshal(note)
+	if err != nil {
+		return err
 	}
-	var reached time.Time
+	return c.post(ctx, callTimeout, "/send", encoded)
+}
+
+// Notify passes on a hook call that needs no decision.
+func (c Client) Notify(ctx context.Context, call json.RawMessage) error {
+	return c.post(ctx, notifyTimeout, "/hook", call)
+}
+
+// Ask passes on a hook call, and waits for its decision. If the daemon is down it fails at once.
+// If the daemon goes down while a person is being asked, it calls again for as long as the agent lives.
+func (c Client) Ask(ctx context.Context, call json.RawMessage, agentLives func() bool) (json.RawMessage, error) {
+	var lastReached time.Time
 	for {
-		resp, err := c.call(ctx, request{Hook: &h})
+		decision, err := c.call(ctx, http.MethodPost, "/hook", call)
 		if errors.Is(err, errCut) {
-			reached = time.Now()
+			lastReached = time.Now()
 		} else if !errors.Is(err, ErrDown) {
-			return resp.Decision, err
+			return decision, err
 		}
-		if time.Since(reached) > gone || ctx.Err() != nil || !claudeLives() {
-			return hook.Decision{}, err
+		if time.Since(lastReached) > redialFor || !agentLives() {
+			return nil, err
 		}
-		time.Sleep(again)
+		if err := retry.Sleep(ctx, redialPause); err != nil {
+			return nil, err
+		}
 	}
+}
+
+func (c Client) post(ctx context.Context, timeout time.Duration, path string, body []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	_, err := c.call(ctx, http.MethodPost, path, body)
+	return err
+}
+
+func (c Client) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	if len(body) > maxRequestMB<<20 {
+		return nil, errTooLarge
+	}
+	request, err := http.NewRequestWithContext(ctx, method, "http://botmux"+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	transport := http.Transport{DialContext: c.dial, DisableKeepAlives: true}
+	response, err := transport.RoundTrip(request)
+	if errors.Is(err, ErrDown) {
+		return nil, err
+	}
+	var answer []byte
+	if err == nil {
+		defer response.Body.Close()
+		answer, err = io.ReadAll(response.Body)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w: see its log, or restart it if botmux has just been upgraded: %w", errCut, err)
+	case response.StatusCode != http.StatusOK:
+		return nil, errors.New(strings.TrimSpace(string(answer)))
+	}
+	return answer, nil
+}
+
+func (c Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	var conn net.Conn
+	err := withAddress(string(c), func(address string) (err error) {
+		conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%w on %s: start it with `botmux run`, or check --config", ErrDown, string(c))
+	}
+	return conn, nil
 }

@@ -1,19 +1,29 @@
-// Package control is the daemon's local socket, for the command line and for
-// Claude's hooks. It has no verb that approves, types, adopts or changes access,
-// and it knows a caller only by the pid that the kernel reports.
+// Package control is the daemon's local socket, for the command line and for an
+// agent's hooks. It speaks HTTP. It has no route that approves, types, adopts or
+// changes access, and it knows a caller only by the pid that the kernel reports.
+//
+//	GET  /status      returns a Status
+//	POST /wake/{id}   resumes a conversation
+//	POST /send        takes a Note
+//	POST /hook        takes a hook call and returns its decision, both in the agent's own JSON
+//
+// A request that fails gets an error status, and one sentence as plain text.
 package control
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent"
+
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/transcript"
 )
 
 // Daemon is what answers the socket.
@@ -22,7 +32,7 @@ type Daemon interface {
 	// Wake resumes a managed conversation that is asleep.
 	Wake(chat.ConversationID) error
 	// Hook blocks until a person has decided, or until no decision will come.
-	Hook(ctx context.Context, caller int, h hook.Call) (hook.Decision, error)
+	Hook(ctx context.Context, caller int, call json.RawMessage) (decision json.RawMessage, err error)
 	Send(caller int, n Note) error
 }
 
@@ -34,6 +44,19 @@ type Status struct {
 	Conversations []Conversation `json:"conversations"`
 	// UnreadableLines counts the transcript lines that were skipped since the start.
 	UnreadableLines int64 `json:"unreadable_lines"`
+	// Problems say what is wrong with the daemon's stored state, and name the fix.
+	Problems []string `json:"problems,omitempty"`
+}
+
+// AllProblems returns the problems of the daemon, and then those of its conversations.
+func (s Status) AllProblems() []string {
+	problems := slices.Clone(s.Problems)
+	for _, c := range s.Conversations {
+		if c.Problem != "" {
+			problems = append(problems, fmt.Sprintf("conversation %s has stopped: %s", c.ID, c.Problem))
+		}
+	}
+	return problems
 }
 
 // Connection is the state of the long connection to Lark.
@@ -54,15 +77,17 @@ type Backlog struct {
 
 // Conversation is one that is open. Pane, Socket and PID are empty while it is asleep.
 type Conversation struct {
-	ID      chat.ConversationID  `json:"id"`
-	State   chat.State           `json:"state"`
-	Workdir string               `json:"workdir"`
-	Pane    tmux.PaneID          `json:"pane"`
-	Socket  tmux.Server          `json:"socket"`
-	PID     int                  `json:"pid"`
-	Adopted bool                 `json:"adopted"`
-	Session transcript.SessionID `json:"session"`
-	Active  time.Time            `json:"active"`
+	ID      chat.ConversationID `json:"id"`
+	State   chat.State          `json:"state"`
+	Workdir string              `json:"workdir"`
+	Pane    tmux.PaneID         `json:"pane"`
+	Socket  tmux.Server         `json:"socket"`
+	PID     int                 `json:"pid"`
+	Adopted bool                `json:"adopted"`
+	Session agent.SessionID     `json:"session"`
+	Active  time.Time           `json:"active"`
+	// Problem is why it is in the state "broken".
+	Problem string `json:"problem,omitempty"`
 }
 
 // Note is what botmux send hands over. Its paths are absolute.
@@ -72,26 +97,17 @@ type Note struct {
 	Images []string `json:"images,omitempty"`
 }
 
-// A call is one request and one response, each a line of JSON. One field of a request is set; none asks for the status.
-type (
-	request struct {
-		Wake chat.ConversationID `json:"wake,omitempty"`
-		Hook *hook.Call          `json:"hook,omitempty"`
-		Send *Note               `json:"send,omitempty"`
-	}
-	response struct {
-		Error    string        `json:"error,omitempty"`
-		Status   Status        `json:"status,omitzero"`
-		Decision hook.Decision `json:"decision,omitzero"`
-	}
-)
-
 const (
 	socketName = "control.sock"
-	maxPath    = 100 // a socket's address holds little more
+	// maxPath is about what a socket's address can hold.
+	maxPath      = 100
+	maxRequestMB = 32
 )
 
-// withAddress calls use with an address of the state directory's socket: through a passing symlink, if its path is too long.
+var errTooLarge = fmt.Errorf("the request is unreadable, or larger than %d MB", maxRequestMB)
+
+// withAddress calls use with an address of the state directory's socket.
+// If its path is too long, the address leads through a temporary link.
 func withAddress(stateDir string, use func(address string) error) error {
 	if path := filepath.Join(stateDir, socketName); len(path) <= maxPath {
 		return use(path)
@@ -101,7 +117,8 @@ func withAddress(stateDir string, use func(address string) error) error {
 		return err
 	}
 	link := filepath.Join(short, "state")
-	if err = os.Symlink(stateDir, link); err == nil {
+	err = os.Symlink(stateDir, link)
+	if err == nil {
 		err = use(filepath.Join(link, socketName))
 	}
 	return errors.Join(err, os.RemoveAll(short))

@@ -2,8 +2,10 @@ package control
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +14,6 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -21,59 +22,66 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // fake tells in its errors what it was called with. Its hooks wait for a decision.
 type fake struct {
 	asked, left chan struct{}
-	decisions   chan hook.Decision
+	decisions   chan json.RawMessage
 }
 
 func (fake) Status() (Status, error)           { return Status{PID: 7}, nil }
 func (fake) Wake(id chat.ConversationID) error { return fmt.Errorf("wake %s", id) }
 func (fake) Send(caller int, n Note) error     { return fmt.Errorf("%d sends %s", caller, n.Text) }
 
-func (f fake) Hook(ctx context.Context, _ int, _ hook.Call) (hook.Decision, error) {
+func (f fake) Hook(ctx context.Context, _ int, _ json.RawMessage) (json.RawMessage, error) {
 	f.asked <- struct{}{}
 	select {
-	case d := <-f.decisions:
-		return d, nil
+	case decision := <-f.decisions:
+		return decision, nil
 	case <-ctx.Done():
 		f.left <- struct{}{}
-		return hook.Decision{}, nil
+		return nil, nil
 	}
 }
 
 func start(t *testing.T, dir string) (f fake, stop func()) {
-	f = fake{make(chan struct{}, 9), make(chan struct{}, 9), make(chan hook.Decision)}
-	l, err := Listen(dir)
+	f = fake{make(chan struct{}, 9), make(chan struct{}, 9), make(chan json.RawMessage)}
+	listener, err := Listen(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		if err := Serve(ctx, l, f); err != nil {
+		if err := Serve(ctx, listener, f); err != nil {
 			t.Error(err)
 		}
 	})
 	t.Cleanup(serving.Wait)
-	return f, func() { cancel(); serving.Wait() }
+	return f, func() {
+		cancel()
+		serving.Wait()
+	}
 }
 
-var permission = hook.Call{Event: hook.PermissionRequest}
+const (
+	permission = `{"hook_event_name":"PermissionRequest"}`
+	allow      = `{"behavior":"allow"}`
+)
 
-func lives() bool { return true }
+func lives() bool    { return true }
+func hasEnded() bool { return false }
 
 func TestCallsReachTheDaemonWithTheKernelsPid(t *testing.T) {
 	for _, name := range []string{"", strings.Repeat("long ", 40)} {
 		dir, ctx := filepath.Join(t.TempDir(), name), t.Context()
-		socket, c := filepath.Join(dir, socketName), Client(dir)
+		socket, client := filepath.Join(dir, socketName), Client(dir)
 		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(socket, nil, 0o600)); err != nil { // left by a crash
 			t.Fatal(err)
 		}
-		if d, err := c.Hook(ctx, permission, lives); !errors.Is(err, ErrDown) || d.Behavior != "" {
-			t.Errorf("with no daemon: %+v, %v", d, err)
+		if got := <-ask(ctx, dir, permission, lives); !errors.Is(got.err, ErrDown) || got.decision != "" {
+			t.Errorf("with no daemon: %+v", got)
 		}
 		start(t, dir)
-		status, err := c.Status(ctx)
-		got := fmt.Sprint(status.PID, err, c.Wake(ctx, "c1"), c.Send(ctx, Note{Text: "a\nb"}))
-		if want := fmt.Sprintf("7 <nil> wake c1 %d sends a\nb", os.Getpid()); got != want {
+		status, err := client.Status(ctx)
+		got := fmt.Sprint(status.PID, err, client.Wake(ctx, "c/1"), client.Send(ctx, Note{Text: "a\nb"}))
+		if want := fmt.Sprintf("7 <nil> wake c/1 %d sends a\nb", os.Getpid()); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		if info, err := os.Stat(socket); err != nil || info.Mode().Perm() != 0o600 {
@@ -82,11 +90,16 @@ func TestCallsReachTheDaemonWithTheKernelsPid(t *testing.T) {
 	}
 }
 
-func callHook(ctx context.Context, dir string, h hook.Call, lives func() bool) <-chan string {
-	result := make(chan string, 1)
+type answer struct {
+	decision string
+	err      error
+}
+
+func ask(ctx context.Context, dir, call string, agentLives func() bool) <-chan answer {
+	result := make(chan answer, 1)
 	go func() {
-		d, err := Client(dir).Hook(ctx, h, lives)
-		result <- fmt.Sprint(d.Behavior, " ", err)
+		decision, err := Client(dir).Ask(ctx, json.RawMessage(call), agentLives)
+		result <- answer{strings.TrimSpace(string(decision)), err}
 	}()
 	return result
 }
@@ -94,17 +107,17 @@ func callHook(ctx context.Context, dir string, h hook.Call, lives func() bool) <
 func TestAWaitingHookOutlivesARestart(t *testing.T) {
 	dir := t.TempDir()
 	first, stop := start(t, dir)
-	kept, orphan := callHook(t.Context(), dir, permission, lives), callHook(t.Context(), dir, permission, func() bool { return false })
+	kept, orphan := ask(t.Context(), dir, permission, lives), ask(t.Context(), dir, permission, hasEnded)
 	<-first.asked
 	<-first.asked
 	stop()
-	if got := <-orphan; !strings.HasPrefix(got, " "+errCut.Error()) {
-		t.Errorf("once its Claude has ended: %q", got)
+	if got := <-orphan; got.decision != "" || !errors.Is(got.err, errCut) {
+		t.Errorf("once its agent has ended: %+v", got)
 	}
 	second, _ := start(t, dir)
-	second.decisions <- hook.Decision{Behavior: hook.Allow}
-	if got := <-kept; got != "allow <nil>" {
-		t.Errorf("got %q", got)
+	second.decisions <- json.RawMessage(allow)
+	if got := <-kept; got != (answer{decision: allow}) {
+		t.Errorf("got %+v", got)
 	}
 }
 
@@ -112,15 +125,40 @@ func TestAHookThatEndsGivesNoDecision(t *testing.T) {
 	dir := t.TempDir()
 	f, _ := start(t, dir)
 	ctx, cancel := context.WithCancel(t.Context())
-	killed := callHook(ctx, dir, permission, lives)
+	killed := ask(ctx, dir, permission, lives)
 	<-f.asked
 	cancel()
 	<-f.left
-	if got := <-killed; !strings.HasPrefix(got, " ") {
-		t.Errorf("killed: %q", got)
+	if got := <-killed; got.decision != "" {
+		t.Errorf("killed: %+v", got)
 	}
-	huge := hook.Call{Event: hook.PermissionRequest, Tool: strings.Repeat("x", maxRequest+1<<20)}
-	if got := <-callHook(t.Context(), dir, huge, func() bool { return false }); got != " the request is unreadable, or larger than 32 MB" {
-		t.Errorf("too large: %q", got)
+	for _, call := range []string{`"` + strings.Repeat("x", maxRequestMB<<20) + `"`, `{"cut`} {
+		got := <-ask(t.Context(), dir, call, lives)
+		if got.decision != "" || fmt.Sprint(got.err) != "the request is unreadable, or larger than 32 MB" {
+			t.Errorf("%.9s: %+v", call, got)
+		}
+	}
+}
+
+func TestTheFirstReleasesLinesAreAnswered(t *testing.T) {
+	dir := t.TempDir()
+	f, _ := start(t, dir)
+	go func() { f.decisions <- json.RawMessage(allow) }()
+	for request, want := range map[string]string{
+		`{}`:                          `{"status":{"pid":7,`,
+		`{"wake":"c1"}`:               `{"error":"wake c1"}`,
+		`{"send":{"text":"hi"}}`:      fmt.Sprintf(`{"error":"%d sends hi"}`, os.Getpid()),
+		`{"hook":` + permission + `}`: `{"decision":` + allow + `}`,
+		`{]`:                          `{"error":"the request is unreadable`,
+	} {
+		conn, err := Client(dir).dial(t.Context(), "", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, writeErr := fmt.Fprintln(conn, request)
+		got, readErr := io.ReadAll(conn)
+		if err := errors.Join(writeErr, readErr, conn.Close()); err != nil || !strings.HasPrefix(string(got), want) {
+			t.Errorf("%s: got %s, %v; want %s", request, got, err, want)
+		}
 	}
 }

@@ -7,90 +7,122 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
+	"syscall"
+
+	"github.com/botmux/botmux/internal/chat"
 )
 
-const maxRequest = 32 << 20
-
-// Listen opens the socket. The caller holds the state directory's lock, so one that is there is stale.
-func Listen(stateDir string) (l *net.UnixListener, err error) {
+// Listen opens the socket. The caller holds the state directory's lock, so a socket that is there already is stale.
+func Listen(stateDir string) (*net.UnixListener, error) {
 	path := filepath.Join(stateDir, socketName)
 	if err := os.RemoveAll(path); err != nil {
 		return nil, err
 	}
-	err = withAddress(stateDir, func(address string) error {
-		l, err = net.ListenUnix("unix", &net.UnixAddr{Name: address})
+	var listener *net.UnixListener
+	err := withAddress(stateDir, func(address string) (err error) {
+		listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: address})
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("open the local socket: %w", err)
 	}
-	return l, os.Chmod(path, 0o600)
+	return listener, os.Chmod(path, 0o600)
 }
 
-// Serve answers calls until ctx ends. A hook that is still waiting then is cut off, and calls the next daemon.
-func Serve(ctx context.Context, l *net.UnixListener, d Daemon) error {
-	var calls sync.WaitGroup
-	defer calls.Wait()
-	defer context.AfterFunc(ctx, func() { _ = l.Close() })()
-	for {
-		conn, err := l.AcceptUnix()
-		if errors.Is(err, net.ErrClosed) {
-			return nil
-		} else if err != nil { // out of descriptors, which passes
-			time.Sleep(100 * time.Millisecond)
-			continue
-		}
-		calls.Go(func() { serve(ctx, conn, d) })
+// connKey finds a request's connection in its context.
+type connKey struct{}
+
+// Serve answers requests until ctx ends. A hook that is still waiting then is cut off, and calls the next daemon.
+func Serve(ctx context.Context, listener *net.UnixListener, daemon Daemon) error {
+	var inUse sync.RWMutex // each running handler holds it for reading
+	routes := newRoutes(daemon)
+	server := http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			inUse.RLock()
+			defer inUse.RUnlock()
+			routes.ServeHTTP(w, r)
+		}),
+		BaseContext: func(net.Listener) context.Context { return ctx },
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, connKey{}, conn)
+		},
 	}
+	stopWatching := context.AfterFunc(ctx, func() { _ = server.Close() })
+	defer stopWatching()
+
+	err := server.Serve(oldClientListener{listener})
+	if !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	inUse.Lock()
+	defer inUse.Unlock()
+	return nil
 }
 
-func serve(ctx context.Context, conn *net.UnixConn, d Daemon) {
-	var watching sync.WaitGroup
-	defer watching.Wait()
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	context.AfterFunc(ctx, func() { _ = conn.Close() })
-
-	var req request
-	if json.NewDecoder(io.LimitReader(conn, maxRequest)).Decode(&req) != nil {
-		// Without an answer, a hook would take this for a restart and call again.
-		_ = json.NewEncoder(conn).Encode(response{Error: fmt.Sprintf("the request is unreadable, or larger than %d MB", maxRequest>>20)})
-		return
-	}
-	watching.Go(func() {
-		_, _ = io.Copy(io.Discard, conn) // until the caller is gone
-		hangUp()
+func newRoutes(daemon Daemon) *http.ServeMux {
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /status", func(w http.ResponseWriter, r *http.Request) {
+		status, err := daemon.Status()
+		respond(w, r, status, err)
 	})
-	var resp response
-	caller, err := peer(conn)
-	switch {
-	case err != nil:
-	case req.Hook != nil:
-		resp.Decision, err = d.Hook(ctx, caller, *req.Hook)
-	case req.Send != nil:
-		err = d.Send(caller, *req.Send)
-	case req.Wake != "":
-		err = d.Wake(req.Wake)
-	default:
-		resp.Status, err = d.Status()
+	routes.HandleFunc("POST /wake/{id}", func(w http.ResponseWriter, r *http.Request) {
+		respond(w, r, struct{}{}, daemon.Wake(chat.ConversationID(r.PathValue("id"))))
+	})
+	routes.HandleFunc("POST /send", func(w http.ResponseWriter, r *http.Request) {
+		note, caller, err := readRequest[Note](w, r)
+		if err == nil {
+			err = daemon.Send(caller, note)
+		}
+		respond(w, r, struct{}{}, err)
+	})
+	routes.HandleFunc("POST /hook", func(w http.ResponseWriter, r *http.Request) {
+		var decision json.RawMessage
+		call, caller, err := readRequest[json.RawMessage](w, r)
+		if err == nil {
+			decision, err = daemon.Hook(r.Context(), caller, call)
+		}
+		respond(w, r, decision, err)
+	})
+	routes.HandleFunc("GET "+oldClientPath, func(w http.ResponseWriter, r *http.Request) { serveOldClient(w, r, daemon) })
+	return routes
+}
+
+// readRequest reads the whole body, since only then does the server notice that a caller has hung up.
+func readRequest[T any](w http.ResponseWriter, r *http.Request) (body T, caller int, err error) {
+	encoded, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestMB<<20))
+	if err == nil {
+		err = json.Unmarshal(encoded, &body)
 	}
 	if err != nil {
-		resp.Error = err.Error()
+		return body, 0, errTooLarge
 	}
-	if ctx.Err() == nil {
-		_ = json.NewEncoder(conn).Encode(resp) // a caller that has left needs no answer
-	}
+	caller, err = callerOf(r)
+	return body, caller, err
 }
 
-func peer(conn *net.UnixConn) (pid int, err error) {
+func respond[T any](w http.ResponseWriter, r *http.Request, result T, err error) {
+	if r.Context().Err() != nil {
+		panic(http.ErrAbortHandler) // a hook must see a cut, and must not take this for "no decision"
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(result) // a caller that has left needs no answer
+}
+
+// callerOf asks the kernel for the pid at the other end of a request's connection.
+func callerOf(r *http.Request) (pid int, err error) {
+	conn := r.Context().Value(connKey{}).(syscall.Conn)
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return 0, err
 	}
-	failed := raw.Control(func(fd uintptr) { pid, err = peerPID(int(fd)) })
-	return pid, errors.Join(failed, err)
+	controlErr := raw.Control(func(fd uintptr) { pid, err = peerPID(int(fd)) })
+	return pid, errors.Join(controlErr, err)
 }

@@ -31,52 +31,59 @@ type Finding struct {
 	Text    string
 }
 
-// exam hands each finding on as soon as it is made.
-type exam func(Finding)
+// reporter hands each finding on as soon as it is made.
+type reporter func(Finding)
 
-// judge reports whether the check passed.
-func (e exam) judge(check string, err error, passed string) bool {
+func (r reporter) pass(check, text string)    { r(Finding{check, Passed, text}) }
+func (r reporter) unknown(check, text string) { r(Finding{check, Unknown, text}) }
+func (r reporter) fail(check, text string)    { r(Finding{check, Failed, text}) }
+
+// result reports a failure if there is an error, and else a pass with the text.
+func (r reporter) result(check string, err error, text string) {
 	if err != nil {
-		e(Finding{check, Failed, err.Error()})
+		r.fail(check, err.Error())
 	} else {
-		e(Finding{check, Passed, passed})
+		r.pass(check, text)
 	}
-	return err == nil
 }
 
 // Run examines the bot of a configuration file, whose path is absolute. If that has
 // a service, this process takes on the service's environment, and keeps it.
-func Run(ctx context.Context, path string, report func(Finding)) {
-	e, units := exam(report), service.For(path)
-	files, supervised := []string{path}, units.Installed()
-	if supervised {
-		files = append(files, units.EnvFile())
-		e.judge("service", errors.Join(service.Active(ctx, units.Unit()), service.Active(ctx, units.TmuxUnit())), units.Unit()+" and its tmux server are active")
-		e.judge("lingering", service.Lingering(ctx), "it runs without a login")
-		if !e.judge("environment", assume(units), "the service's, from "+units.EnvFile()) {
+func Run(ctx context.Context, path string, onFinding func(Finding)) {
+	report := reporter(onFinding)
+	units := service.For(path)
+	hasService := units.Installed()
+	secretFiles := []string{path}
+	if hasService {
+		secretFiles = append(secretFiles, units.EnvFile())
+		checkService(ctx, report, units)
+		err := takeEnvironment(units)
+		report.result("environment", err, "the service's, from "+units.EnvFile())
+		if err != nil {
 			return
 		}
 	} else {
-		e(Finding{"environment", Passed, "this shell's, since no service is installed"})
+		report.pass("environment", "this shell's, since no service is installed")
 	}
 
 	cfg, err := config.Load(path)
-	if err = errors.Join(err, os.Unsetenv(config.EnvSecret)); err != nil {
-		e.judge("config", err, "")
+	if err := errors.Join(err, os.Unsetenv(config.EnvSecret)); err != nil {
+		report.fail("config", err.Error())
 		return
 	}
-	if err = cfg.Check(); err != nil && supervised {
+	err = cfg.Check()
+	if err != nil && hasService {
 		err = fmt.Errorf("%w\nif it works in your shell, run `botmux service install` to carry that environment over", err)
 	}
-	e.judge("config", err, path)
-	e.state(ctx, cfg.StateDir, files)
-	e.judge("tmux", tmux.Check(), "3.2 or later")
-	e.claude(ctx, cfg.Claude)
-	e.lark(ctx, cfg.Lark)
-	e.daemon(ctx, cfg.StateDir, supervised)
+	report.result("config", err, path)
+	checkStateDir(ctx, report, cfg.StateDir, secretFiles)
+	report.result("tmux", tmux.Check(), "3.2 or later")
+	checkClaude(ctx, report, cfg.Claude.Command)
+	checkLark(ctx, report, cfg.Lark)
+	checkDaemon(ctx, report, cfg.StateDir, hasService)
 }
 
-func assume(units service.Service) error {
+func takeEnvironment(units service.Service) error {
 	environ, err := units.Environ()
 	if err != nil {
 		return err

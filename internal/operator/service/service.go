@@ -175,16 +175,16 @@ func (s Service) Uninstall(ctx context.Context) error {
 // LogCommand shows the daemon's log.
 func (s Service) LogCommand() string { return "journalctl --user -u " + s.Unit() }
 
-// Active returns an error unless the unit is running.
-func Active(ctx context.Context, unit string) error {
+// CheckActive returns an error unless the unit is running.
+func CheckActive(ctx context.Context, unit string) error {
 	if err := systemctl(ctx, "is-active", unit); err != nil {
 		return fmt.Errorf("%w: see `journalctl --user -u %s`, then run `botmux service install`", err, unit)
 	}
 	return nil
 }
 
-// Lingering returns an error unless the user's units also run while the user is logged out.
-func Lingering(ctx context.Context) error {
+// CheckLingering returns an error unless the user's units also run while the user is logged out.
+func CheckLingering(ctx context.Context) error {
 	answer, err := run(ctx, "loginctl", "show-user", strconv.Itoa(os.Getuid()), "--property=Linger", "--value")
 	if answer != "yes" {
 		const advice = "botmux stops when you log out, and does not start at boot: run `loginctl enable-linger`"

@@ -11,9 +11,9 @@ import (
 	"github.com/botmux/botmux/internal/agent/tmux"
 )
 
-// BecomeTmux replaces this process with the state directory's tmux server. If a daemon has
+// ExecTmux replaces this process with the state directory's tmux server. If a daemon has
 // started one already, this process only waits for that server to end, after which systemd restarts it.
-func BecomeTmux(ctx context.Context, stateDir string) error {
+func ExecTmux(ctx context.Context, stateDir string) error {
 	if err := errors.Join(tmux.Check(), os.MkdirAll(stateDir, 0o700)); err != nil {
 		return err
 	}

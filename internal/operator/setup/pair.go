@@ -38,7 +38,7 @@ func (d *dialogue) findOwner(ctx context.Context) error {
 		Message: func(m chat.Message) error {
 			// Without this row the daemon would find the message in the chat's history, and give it to Claude.
 			err := st.Update(func(tx *store.Tx) error {
-				_, err := tx.Admit(&store.Item{ID: m.ID, Created: m.Created, Stage: store.Settled, Outcome: chat.Ignored})
+				_, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Settled, Outcome: chat.Ignored})
 				return err
 			})
 			isCode := strings.EqualFold(strings.TrimSpace(m.Text), code)

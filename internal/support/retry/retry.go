@@ -8,9 +8,12 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
+// Pauses gives the pause before each next attempt, and can be reset after a success.
+type Pauses = backoff.BackOff
+
 // Backoff returns pauses that double from first up to longest. Each varies by a
 // quarter, so that callers which failed together drift apart.
-func Backoff(first, longest time.Duration) backoff.BackOff {
+func Backoff(first, longest time.Duration) Pauses {
 	return &backoff.ExponentialBackOff{
 		InitialInterval:     first,
 		MaxInterval:         longest,

@@ -3,11 +3,9 @@
 package prompt
 
 import (
-	"cmp"
 	"fmt"
-	"net/http"
-	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -30,8 +28,8 @@ type Input struct {
 	Missing []string
 }
 
-// Compose returns what to paste. The tag in front disarms "!", "/" and "exit"; the
-// space behind keeps Enter from completing a word or escaping a newline.
+// Compose returns what to paste. The tag in front keeps Claude from taking "!", "/" or "exit"
+// for a command. The space behind keeps Enter from completing a word or escaping a newline.
 func Compose(tag turnqueue.Tag, in Input) string {
 	text := Clean(in.Text)
 	if !in.Owner {
@@ -44,13 +42,8 @@ func Compose(tag turnqueue.Tag, in Input) string {
 	if len(in.Missing) > 0 {
 		parts = append(parts, Defuse(Clean("(Could not be read: "+strings.Join(in.Missing, ", ")+")")))
 	}
-	var whole []string
-	for _, part := range parts {
-		if part != "" {
-			whole = append(whole, part)
-		}
-	}
-	return string(tag) + " " + strings.Join(whole, "\n") + " "
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return string(tag) + " " + strings.Join(parts, "\n") + " "
 }
 
 func quotation(title string, messages []string) string {
@@ -87,24 +80,6 @@ var (
 
 // Defuse keeps Claude Code from reading the files that text names, which it would do unchecked.
 func Defuse(text string) string {
-	return imagePath.ReplaceAllString(fileMention.ReplaceAllString(text, `$1\@`), "$1 .$2")
-}
-
-// FileName makes a sender's name for a file safe to save under and to put in a prompt.
-func FileName(name string) string {
-	safe := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
-			return r
-		}
-		return '_'
-	}, filepath.Base(name)))
-	return cmp.Or(strings.TrimLeft(string(safe[max(0, len(safe)-50):]), "._-"), "file") // the end has the extension
-}
-
-// ImageExtension names a picture's format by its first bytes. Lark gives none, and Claude Code goes by it.
-func ImageExtension(head []byte) string {
-	if format, ok := strings.CutPrefix(http.DetectContentType(head), "image/"); ok {
-		return "." + format
-	}
-	return ""
+	text = fileMention.ReplaceAllString(text, `$1\@`)
+	return imagePath.ReplaceAllString(text, "$1 .$2")
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,12 @@ import (
 	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/transcript"
+)
+
+// Each launch leaves two files in the state directory, named with these prefixes and the launch's name.
+const (
+	commandFilePrefix  = "launch-"
+	settingsFilePrefix = "settings-"
 )
 
 // NewSessionID makes the id of a session that Claude is yet to start.
@@ -34,7 +41,7 @@ type Launcher struct {
 
 // Launch is what differs from one conversation to the next.
 type Launch struct {
-	// Name is the tmux session's.
+	// Name is the name of the tmux session.
 	Name    string
 	Dir     string
 	Session transcript.SessionID
@@ -45,29 +52,35 @@ type Launch struct {
 	Attachments string
 }
 
-// order is what the pane's first process is to become. It travels in a file: on
-// tmux's command line the environment's secrets would show, and might not fit.
-type order struct {
+// command is what the pane's first process has to run. It is handed over in a
+// file, because on tmux's command line the environment's secrets would show.
+type command struct {
 	Dir       string
 	Argv, Env []string
 }
 
+func (l Launcher) server() tmux.Server { return tmux.Private(l.StateDir) }
+
+func (l Launcher) file(prefix, name string) string {
+	return filepath.Join(l.StateDir, prefix+name+".json")
+}
+
 // Start launches Claude, or returns the one that an interrupted call left running.
-// The terminal's process is the pane's, which may be a launcher of the operator's.
+// The terminal's process is the pane's first, which may be a script of the operator's.
 func (l Launcher) Start(ctx context.Context, launch Launch) (Terminal, error) {
-	server := tmux.Private(l.StateDir)
 	pane, found := l.find(ctx, launch.Name)
 	if found && pane.Dead {
-		if err := server.Kill(ctx, launch.Name); err != nil {
+		if err := l.server().Kill(ctx, launch.Name); err != nil {
 			return Terminal{}, err
 		}
 	}
 	if !found || pane.Dead {
-		file, err := l.writeOrder(launch)
+		file, err := l.writeCommand(launch)
 		if err != nil {
 			return Terminal{}, err
 		}
-		if pane, err = server.Start(ctx, launch.Name, l.Self, "launch", file); err != nil {
+		pane, err = l.server().Start(ctx, launch.Name, l.Self, "launch", file)
+		if err != nil {
 			return Terminal{}, err
 		}
 	}
@@ -75,8 +88,9 @@ func (l Launcher) Start(ctx context.Context, launch Launch) (Terminal, error) {
 	return Terminal{Pane: pane.Pane, Instance: Instance{Process: process, ConfigDir: ConfigDir(l.Env)}}, nil
 }
 
+// find finds nothing on a server that stalls. No harm comes of that, since tmux refuses to use a name twice.
 func (l Launcher) find(ctx context.Context, name string) (tmux.Listing, bool) {
-	panes, _ := tmux.Private(l.StateDir).Panes(ctx) // if that was a stall and not an empty server, tmux refuses the name twice
+	panes, _ := l.server().Panes(ctx)
 	if i := slices.IndexFunc(panes, func(p tmux.Listing) bool { return p.Session == name }); i >= 0 {
 		return panes[i], true
 	}
@@ -89,29 +103,53 @@ func (l Launcher) Unwatched(ctx context.Context, name string) bool {
 	return found && !pane.Attached
 }
 
-// Stop closes the session, on which Claude ends.
-func (l Launcher) Stop(ctx context.Context, name string) error {
-	return tmux.Private(l.StateDir).Kill(ctx, name)
-}
+// Stop closes the tmux session, which makes Claude end.
+func (l Launcher) Stop(ctx context.Context, name string) error { return l.server().Kill(ctx, name) }
 
-// Kill ends a managed Claude that did not heed Stop.
+// Kill ends a managed Claude that did not end after Stop.
 func (l Launcher) Kill(t Terminal) error {
-	if t.Pane.Server != tmux.Private(l.StateDir) || !t.Alive() {
+	if t.Pane.Server != l.server() || !t.Alive() {
 		return nil
 	}
 	return syscall.Kill(t.PID, syscall.SIGKILL)
 }
 
-func (l Launcher) writeOrder(launch Launch) (string, error) {
+// Names lists the launches that have not been removed.
+func (l Launcher) Names() []string {
+	entries, _ := os.ReadDir(l.StateDir) // with no directory there are none
+	var names []string
+	for _, entry := range entries {
+		if name, isSettings := strings.CutPrefix(entry.Name(), settingsFilePrefix); isSettings {
+			names = append(names, strings.TrimSuffix(name, ".json"))
+		}
+	}
+	return names
+}
+
+// Remove closes a launch's tmux session if that is still there, and removes its
+// files. If tmux does not answer, the files stay, and so Names lists it still.
+func (l Launcher) Remove(ctx context.Context, name string) error {
+	if err := l.Stop(ctx, name); err != nil && !tmux.IsRefusal(err) {
+		return err
+	}
+	for _, prefix := range []string{commandFilePrefix, settingsFilePrefix} {
+		if err := os.Remove(l.file(prefix, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l Launcher) writeCommand(launch Launch) (string, error) {
 	argv, err := l.argv(launch)
 	if err != nil {
 		return "", err
 	}
-	data, err := json.Marshal(order{Dir: launch.Dir, Argv: argv, Env: l.Env})
+	data, err := json.Marshal(command{Dir: launch.Dir, Argv: argv, Env: l.Env})
 	if err != nil {
 		return "", err
 	}
-	file := filepath.Join(l.StateDir, "launch-"+launch.Name+".json")
+	file := l.file(commandFilePrefix, launch.Name)
 	return file, os.WriteFile(file, data, 0o600)
 }
 
@@ -121,53 +159,52 @@ To hand over a file from below your working directory, or a short note in the mi
 %s send [--file PATH] [--image PATH] [text]
 That never replaces your final answer.`
 
+// argv merges the operator's flags with ours, since Claude keeps only the last of a repeated flag.
 func (l Launcher) argv(launch Launch) ([]string, error) {
-	// Claude keeps only the last of a repeated flag, so the operator's are merged with ours.
-	args, theirs := cutFlag(l.Args, "--settings")
-	settings, err := hook.LaunchSettings(theirs, launch.Dir, hook.Command(l.Self, l.Config), launch.Attachments)
+	args, theirSettings := cutFlag(l.Args, "--settings")
+	settings, err := hook.LaunchSettings(theirSettings, launch.Dir, hook.Command(l.Self, l.Config), launch.Attachments)
 	if err != nil {
 		return nil, fmt.Errorf("--settings in claude.args: %w", err)
 	}
-	file := filepath.Join(l.StateDir, "settings-"+launch.Name+".json")
-	if err := os.WriteFile(file, settings, 0o600); err != nil {
+	settingsFile := l.file(settingsFilePrefix, launch.Name)
+	if err := os.WriteFile(settingsFile, settings, 0o600); err != nil {
 		return nil, err
 	}
-	args, addition := cutFlag(args, "--append-system-prompt")
+
+	args, theirPrompt := cutFlag(args, "--append-system-prompt")
+	systemPrompt := strings.TrimSpace(theirPrompt + "\n\n" + fmt.Sprintf(briefing, hook.ShellQuote(l.Self)))
 	if launch.Model != "" {
 		args, _ = cutFlag(args, "--model")
 		args = append(args, "--model", launch.Model)
 	}
-	session := "--session-id"
+	sessionFlag := "--session-id"
 	if launch.Resume {
-		session = "--resume"
+		sessionFlag = "--resume"
 	}
-	return slices.Concat([]string{l.Command}, args, []string{
-		session, string(launch.Session), "--settings", file,
-		"--append-system-prompt", strings.TrimSpace(addition + "\n\n" + fmt.Sprintf(briefing, hook.ShellQuote(l.Self))),
-	}), nil
+	ours := []string{sessionFlag, string(launch.Session), "--settings", settingsFile, "--append-system-prompt", systemPrompt}
+	return slices.Concat([]string{l.Command}, args, ours), nil
 }
 
-// Tidy removes what Start left of a Claude that has ended.
-func (l Launcher) Tidy(ctx context.Context, name string) {
-	_ = l.Stop(ctx, name) // it may be gone already; if it stays, Start replaces it
-	for _, file := range []string{"launch-", "settings-"} {
-		_ = os.Remove(filepath.Join(l.StateDir, file+name+".json"))
-	}
-}
-
+// cutFlag removes a flag from args, and returns its last value.
 func cutFlag(args []string, flag string) (rest []string, value string) {
 	for i := 0; i < len(args); i++ {
-		if joined, ok := strings.CutPrefix(args[i], flag+"="); ok {
+		joined, isJoined := strings.CutPrefix(args[i], flag+"=")
+		switch {
+		case isJoined:
 			value = joined
-		} else if args[i] == flag && i+1 < len(args) {
+		case args[i] == flag && i+1 < len(args):
 			i++
 			value = args[i]
-		} else {
+		default:
 			rest = append(rest, args[i])
 		}
 	}
 	return rest, value
 }
+
+// droppedVariables describe the daemon's terminal and not the pane, or would let Claude's tools drive
+// botmux's tmux. NO_COLOR goes because without colours a suggestion in the box looks like a draft.
+var droppedVariables = []string{"TERM", "TMUX", "TMUX_PANE", "PWD", "COLUMNS", "LINES", "CLAUDECODE", "NO_COLOR"}
 
 // Exec replaces this process, the first of a new pane, with the Claude that file describes.
 func Exec(file string) error {
@@ -175,23 +212,21 @@ func Exec(file string) error {
 	if err != nil {
 		return err
 	}
-	var o order
-	if err := errors.Join(json.Unmarshal(data, &o), os.Remove(file)); err != nil {
+	var c command
+	if err := errors.Join(json.Unmarshal(data, &c), os.Remove(file)); err != nil {
 		return err
 	}
-	if err := os.Chdir(o.Dir); err != nil {
+	if err := os.Chdir(c.Dir); err != nil {
 		return err
 	}
-	// The terminal is the pane, and neither the daemon's nor a tmux for Claude's tools to drive.
-	// Without colours, a suggestion in the box could not be told from a draft.
-	env := slices.DeleteFunc(o.Env, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"TERM", "TMUX", "TMUX_PANE", "PWD", "COLUMNS", "LINES", "CLAUDECODE", "NO_COLOR"}, name)
-	})
-	path, err := exec.LookPath(o.Argv[0])
+	path, err := exec.LookPath(c.Argv[0])
 	if err != nil {
 		return err
 	}
-	claude := exec.Cmd{Env: append(env, "TERM="+os.Getenv("TERM"), "PWD="+o.Dir)}
-	return syscall.Exec(path, o.Argv, claude.Environ()) // of a repeated name, Environ keeps the last
+	env := slices.DeleteFunc(c.Env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(droppedVariables, name)
+	})
+	claude := exec.Cmd{Env: append(env, "TERM="+os.Getenv("TERM"), "PWD="+c.Dir)}
+	return syscall.Exec(path, c.Argv, claude.Environ()) // of a repeated name, Environ keeps the last
 }

@@ -1,14 +1,13 @@
 package terminal
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/tidwall/gjson"
 )
 
 func read(t *testing.T, path string) string {
@@ -31,17 +30,24 @@ func TestALaunchMergesTheOperatorsFlagsWithOurs(t *testing.T) {
 	} {
 		l := Launcher{StateDir: t.TempDir(), Self: "/bin/botmux", Config: "/c.toml", Command: "claude", Args: strings.Fields(c.args), Env: []string{"A=b"}}
 		c.Name, c.Dir, c.Session, c.Attachments = "c1", dir, "s", "/files"
-		file, err := l.writeOrder(c.Launch)
+		file, err := l.writeCommand(c.Launch)
 		check(t, err)
-		var o order
+		var o command
 		check(t, json.Unmarshal([]byte(read(t, file)), &o))
 		i := slices.Index(o.Argv, "--settings")
 		if strings.Join(o.Argv[:i], " ") != want || len(o.Argv) != i+4 || !strings.HasPrefix(o.Argv[i+3], "Hello.\n\nPeople") || o.Dir != dir || !slices.Equal(o.Env, l.Env) {
 			t.Errorf("%+v", o)
 		}
-		settings := gjson.Get(read(t, o.Argv[i+1]), "[permissions,hooks.PermissionRequest.0.hooks.0.command]").Raw
-		if settings != `[{"allow":["Bash(ls)","Read(//files/**)"],"deny":["Read(.env)"]},"/bin/botmux hook --config /c.toml"]` {
-			t.Errorf("settings: %s", settings)
+		var settings struct {
+			Permissions json.RawMessage
+			Hooks       map[string][]struct{ Hooks []struct{ Command string } }
+		}
+		check(t, json.Unmarshal([]byte(read(t, o.Argv[i+1])), &settings))
+		var permissions bytes.Buffer
+		check(t, json.Compact(&permissions, settings.Permissions))
+		if permissions.String() != `{"allow":["Bash(ls)","Read(//files/**)"],"deny":["Read(.env)"]}` ||
+			settings.Hooks["PermissionRequest"][0].Hooks[0].Command != "/bin/botmux hook --config /c.toml" {
+			t.Errorf("settings: %+v", settings)
 		}
 	}
 }

@@ -53,12 +53,12 @@ func Nearest(pid int) (Instance, bool) {
 	}
 }
 
-// Family maps each pid to the children that the process had at one moment.
-type Family map[int][]Process
+// ProcessTree maps each pid to the children that the process had at one moment.
+type ProcessTree map[int][]Process
 
 // Snapshot lists the children of every process on the machine.
-func Snapshot() Family {
-	family := Family{}
+func Snapshot() ProcessTree {
+	family := ProcessTree{}
 	pids, _ := process.Pids() // if the processes cannot be listed, no Claude is found
 	for _, pid := range pids {
 		if info, ok := inspect(int(pid)); ok {
@@ -70,7 +70,7 @@ func Snapshot() Family {
 
 // Find returns the outermost Claude among the process pid and its descendants, since Claude may run
 // under a shell or a launcher. If there are several, it prefers the one in the foreground.
-func (f Family) Find(pid int) (Instance, bool) {
+func (f ProcessTree) Find(pid int) (Instance, bool) {
 	root, alive := Identify(pid)
 	if !alive {
 		return Instance{}, false

@@ -144,8 +144,8 @@ func (i Instance) readStatus() (Status, error) {
 	}, nil
 }
 
-// Claimed returns the sessions in use by the other live Claudes that share this config directory.
-func (i Instance) Claimed() []transcript.SessionID {
+// OtherSessions returns the sessions in use by the other live Claudes that share this config directory.
+func (i Instance) OtherSessions() []transcript.SessionID {
 	var sessions []transcript.SessionID
 	entries, _ := os.ReadDir(filepath.Dir(i.PidFile())) // without the directory there are no others
 	for _, entry := range entries {

@@ -37,7 +37,7 @@ func TestAPidFileCountsOnlyForTheProcessThatWroteIt(t *testing.T) {
 	if s, err := ours.Status(); err != nil || s.Session != session || s.State != Busy || s.Dir != "/a" || s.Changed.UnixMilli() != 7 {
 		t.Errorf("%+v, %v", s, err)
 	}
-	if got := ours.Claimed(); !slices.Equal(got, []transcript.SessionID{theirs}) {
+	if got := ours.OtherSessions(); !slices.Equal(got, []transcript.SessionID{theirs}) {
 		t.Errorf("claimed: %v", got)
 	}
 	kill()
@@ -50,7 +50,7 @@ func TestAPidFileCountsOnlyForTheProcessThatWroteIt(t *testing.T) {
 			t.Errorf("a key for %+v: %v", gone, err)
 		}
 	}
-	if got := ours.Claimed(); got != nil {
+	if got := ours.OtherSessions(); got != nil {
 		t.Errorf("the dead claim %v", got)
 	}
 

@@ -41,15 +41,15 @@ func (t Terminal) Look(ctx context.Context) (Screen, error) {
 	return ParseScreen(capture), err
 }
 
-// lastWordsRows is the number of rows that LastWords returns at most.
-const lastWordsRows = 15
+// lastOutputRows is the number of rows that LastOutput returns at most.
+const lastOutputRows = 15
 
-// LastWords returns the last rows of the screen, which usually say why a Claude did not start.
+// LastOutput returns the last rows of the screen, which usually say why a Claude did not start.
 // It is empty if the screen cannot be read.
-func (t Terminal) LastWords(ctx context.Context) string {
+func (t Terminal) LastOutput(ctx context.Context) string {
 	capture, _ := t.Pane.CaptureMore(ctx)
 	lines := strings.Split(ParseScreen(capture).Text(), "\n")
-	return strings.Join(lines[max(0, len(lines)-lastWordsRows):], "\n")
+	return strings.Join(lines[max(0, len(lines)-lastOutputRows):], "\n")
 }
 
 // The sequences around a bracketed paste.

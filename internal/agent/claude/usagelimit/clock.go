@@ -3,7 +3,6 @@ package usagelimit
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,41 +23,66 @@ const maxDays = 180
 
 // resetTime is the first time at or after the record's minute that fits the text, or zero.
 func resetTime(text string, at time.Time, zone *time.Location) time.Time {
-	if m := epoch.FindStringSubmatch(text); m != nil {
-		return time.Unix(int64(number(m[1])), 0).UTC()
+	if match := epoch.FindStringSubmatch(text); match != nil {
+		return time.Unix(int64(number(match[1])), 0).UTC()
 	}
-	m := clock.FindStringSubmatch(strings.Join(strings.Fields(text), " ")) // "PM" can follow a no-break space
-	if m == nil || at.IsZero() {
+	plainSpaces := strings.Join(strings.Fields(text), " ") // "PM" can follow a no-break space
+	written := writtenTime(clock.FindStringSubmatch(plainSpaces))
+	if written == nil || at.IsZero() {
 		return time.Time{}
 	}
-	part := func(name string) string { return m[clock.SubexpIndex(name)] }
-
-	hour, minute, half := number(part("hour")), number(part("minute")), strings.ToLower(part("half"))
-	if half == "" && part("minute") == "" || half != "" && hour > 12 || hour > 23 || minute > 59 {
+	hour, minute, isValid := written.timeOfDay()
+	zone, err := written.zone(zone)
+	if !isValid || err != nil {
 		return time.Time{}
 	}
-	if half != "" {
-		hour = hour%12 + 12*slices.Index([]string{"a", "p"}, half)
-	}
-	if name := cmp.Or(part("zone"), strings.ToUpper(part("utc"))); name != "" {
-		var err error
-		if zone, err = time.LoadLocation(name); err != nil {
-			return time.Time{}
-		}
-	}
 
-	fits := func(t time.Time, layout, want string) bool {
-		return want == "" || strings.EqualFold(t.Format(layout), want)
-	}
 	year, month, day := at.In(zone).Date()
 	for ahead := range maxDays {
-		t := time.Date(year, month, day+ahead, hour, minute, 0, 0, zone)
-		if !t.Before(at.Truncate(time.Minute)) && fits(t, "Mon", part("weekday")) && fits(t, "Jan", part("month")) &&
-			fits(t, "2", strings.TrimPrefix(part("day"), "0")) && fits(t, "2006", part("year")) && fits(t, time.DateOnly, part("date")) {
-			return t.UTC()
+		candidate := time.Date(year, month, day+ahead, hour, minute, 0, 0, zone)
+		if !candidate.Before(at.Truncate(time.Minute)) && written.fitsDay(candidate) {
+			return candidate.UTC()
 		}
 	}
 	return time.Time{}
+}
+
+// writtenTime is a match of the pattern clock.
+type writtenTime []string
+
+func (w writtenTime) part(name string) string { return w[clock.SubexpIndex(name)] }
+
+func (w writtenTime) timeOfDay() (hour, minute int, isValid bool) {
+	hour, minute = number(w.part("hour")), number(w.part("minute"))
+	half := strings.ToLower(w.part("half"))
+	if half == "" {
+		// A bare number, as in "resets 5 days from now", is no time of day.
+		return hour, minute, w.part("minute") != "" && hour <= 23 && minute <= 59
+	}
+	isValid = hour <= 12 && minute <= 59
+	hour %= 12
+	if half == "p" {
+		hour += 12
+	}
+	return hour, minute, isValid
+}
+
+func (w writtenTime) zone(fallback *time.Location) (*time.Location, error) {
+	name := cmp.Or(w.part("zone"), strings.ToUpper(w.part("utc")))
+	if name == "" {
+		return fallback, nil
+	}
+	return time.LoadLocation(name)
+}
+
+// fitsDay reports whether t agrees with each part of a date that the text has.
+func (w writtenTime) fitsDay(t time.Time) bool {
+	fits := func(layout, want string) bool { return want == "" || strings.EqualFold(t.Format(layout), want) }
+	return fits("Mon", w.part("weekday")) &&
+		fits("Jan", w.part("month")) &&
+		fits("2", strings.TrimPrefix(w.part("day"), "0")) &&
+		fits("2006", w.part("year")) &&
+		fits(time.DateOnly, w.part("date"))
 }
 
 func number(digits string) int {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/transcript"
 )
 
@@ -63,48 +64,17 @@ func TestClaudesOwnFieldsComeBeforeTheText(t *testing.T) {
 	now, reset := time.Unix(1798200000, 0), time.Unix(1798478140, 0)
 	for _, c := range []struct {
 		limitType, text string
-		kind            Kind
+		kind            agent.LimitKind
 	}{
-		{"seven_day_opus", "session limit · resets 5pm", Weekly},
-		{"five_hour", "", Session},
-		{"", "You've hit your monthly spend limit · your session limit resets 8:20pm", Spend},
-		{"", "new wording", Other},
+		{"seven_day_opus", "session limit · resets 5pm", agent.LimitWeekly},
+		{"five_hour", "", agent.LimitSession},
+		{"", "You've hit your monthly spend limit · your session limit resets 8:20pm", agent.LimitSpend},
+		{"", "new wording", agent.LimitOther},
 	} {
 		f := transcript.Failure{Code: transcript.CodeRateLimited, UsageLimit: true, ResetsAt: reset, LimitType: c.limitType}
-		if got, ok := Parse(f, c.text, now, shanghai); !ok || got != (Limit{c.kind, reset}) {
+		if got, ok := Parse(f, c.text, now, shanghai); !ok || got != (agent.Limit{Kind: c.kind, ResetsAt: reset}) {
 			t.Errorf("%+v: got %+v, %t", c, got, ok)
 		}
-	}
-}
-
-func TestAnEpisodeIsToldOnceAndFollowedToItsReset(t *testing.T) {
-	hit := time.Unix(1798200000, 0)
-	limit := Limit{Session, hit.Add(time.Hour)}
-	for name, c := range map[string]struct {
-		Episode
-		after, wait time.Duration
-		duty        Duty
-		holds       bool
-	}{
-		"none":                         {},
-		"it may yet be armed":          {Episode{limit, hit, false, false}, 0, time.Second, Wait, true},
-		"armed":                        {Episode{limit, hit, true, false}, 0, 0, Tell, true},
-		"never armed":                  {Episode{limit, hit, false, false}, time.Second, 0, Tell, true},
-		"over before it was told":      {Episode{limit, hit, false, false}, 2 * time.Hour, 0, Tell, false},
-		"told":                         {Episode{limit, hit, false, true}, time.Minute, 59 * time.Minute, Wait, true},
-		"reset":                        {Episode{limit, hit, false, true}, time.Hour, 0, Over, false},
-		"Claude gets time to resume":   {Episode{limit, hit, true, true}, 61 * time.Minute, 2 * time.Minute, Wait, true},
-		"Claude did not resume":        {Episode{limit, hit, true, true}, 63 * time.Minute, 0, Over, false},
-		"no reset time, so no holding": {Episode{Limit{}, hit, false, true}, time.Hour, 0, Wait, false},
-	} {
-		now := hit.Add(c.after)
-		if duty, wait := c.Due(now); duty != c.duty || wait != c.wait || c.Holds(now) != c.holds {
-			t.Errorf("%s: duty %d in %v, holds %t", name, duty, wait, c.Holds(now))
-		}
-	}
-	e := Episode{Limit: limit, Hit: hit}
-	if !e.Covers(limit) || e.Covers(Limit{Session, hit.Add(6 * time.Hour)}) || (Episode{}).Covers(Limit{}) {
-		t.Error("a limit is news exactly if it is the first or has another reset")
 	}
 }
 

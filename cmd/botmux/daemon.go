@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/bridge"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/convstream"
+	"github.com/botmux/botmux/internal/front"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/outbox"
+	"github.com/botmux/botmux/internal/front/render"
+	"github.com/botmux/botmux/internal/link"
+	"github.com/botmux/botmux/internal/operator/health"
+	"github.com/botmux/botmux/internal/operator/metrics"
+	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/retry"
+	"github.com/botmux/botmux/internal/transcript/follow"
+)
+
+// daemon is a front and a host in one process, joined in memory.
+type daemon struct {
+	config  config.Config
+	log     *zap.Logger
+	store   *store.Store
+	storage *health.Storage
+	metrics *metrics.Metrics
+
+	// The host.
+	watcher     *follow.Watcher
+	projections *convstream.Projections
+	claude      *claude.Agent
+	bridge      *bridge.Bridge
+
+	link *link.Memory
+
+	// The front.
+	lark   *lark.Client
+	outbox *outbox.Outbox
+	front  *front.Front
+	// connected is closed at the first connect to Lark.
+	connected chan struct{}
+}
+
+// newDaemon wires the parts together. It starts nothing.
+func newDaemon(cfg config.Config, st *store.Store, streams convstream.Store, log *zap.Logger) (*daemon, error) {
+	storage, err := health.WatchStorage(st, filepath.Join(cfg.StateDir, store.FileName), filepath.Join(cfg.StateDir, convstream.FileName))
+	if err != nil {
+		return nil, err
+	}
+	d := &daemon{config: cfg, log: log, store: st, storage: storage, metrics: metrics.New(), connected: make(chan struct{})}
+	if err := d.wireHost(streams); err != nil {
+		return nil, err
+	}
+	d.link = link.NewMemory(st, d.bridge, log)
+	d.wireFront()
+	return d, nil
+}
+
+func (d *daemon) wireHost(streams convstream.Store) error {
+	launcher, err := newLauncher(d.config)
+	if err != nil {
+		return err
+	}
+	d.watcher, err = follow.NewWatcher()
+	if err != nil {
+		return err
+	}
+	d.projections = convstream.NewProjections(streams, d.log, func(id chat.ConversationID, prompt string) chat.MessageID {
+		return bridge.MessageWithTag(d.store, id, claude.TagOf(prompt))
+	})
+	d.claude = claude.New(claude.Options{
+		Launcher:      launcher,
+		AttachmentDir: func(id chat.ConversationID) string { return d.config.AttachmentDir(string(id)) },
+		Watcher:       d.watcher,
+		Streams:       d.projections,
+		OnRotation:    d.metrics.Rotation,
+		Log:           d.log,
+	})
+	d.bridge = bridge.New(bridge.Options{
+		Config:       d.config,
+		Store:        d.store,
+		Agent:        d.claude,
+		OnTurn:       d.metrics.Turn,
+		DeleteStream: d.projections.Delete,
+		Log:          d.log,
+	})
+	return nil
+}
+
+func (d *daemon) wireFront() {
+	renderer := render.New(d.config.Language, d.config.Timezone.Location)
+	d.lark = lark.New(lark.Config(d.config.Lark), d.log, d.metrics.Call)
+	d.outbox = outbox.New(d.store, d.lark, renderer, d.log, d.metrics.Delivered)
+	noteFirstConnect := sync.OnceFunc(func() { close(d.connected) })
+	d.front = front.New(front.Options{
+		Config:        d.config,
+		Store:         d.store,
+		Lark:          d.lark,
+		Conversations: d.link.Conversations,
+		Phrase:        renderer.Phrase,
+		OnConnect: func() {
+			d.outbox.Wake()
+			noteFirstConnect()
+		},
+		Log: d.log,
+	})
+}
+
+func newLauncher(cfg config.Config) (terminal.Launcher, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return terminal.Launcher{}, err
+	}
+	env := append(os.Environ(), config.EnvPath+"="+cfg.Path)
+	if path := os.Getenv("PATH"); !slices.Contains(filepath.SplitList(path), filepath.Dir(self)) {
+		env = append(env, "PATH="+path+string(os.PathListSeparator)+filepath.Dir(self)) // for botmux send
+	}
+	return terminal.Launcher{StateDir: cfg.StateDir, Self: self, Config: cfg.Path, Command: cfg.Claude.Command, Args: cfg.Claude.Args, Env: env}, nil
+}
+
+// sweepRegularly cleans up at the start, and then often enough for limits.retention.
+func (d *daemon) sweepRegularly(ctx context.Context) {
+	interval := min(max(d.config.Limits.Retention.Duration/2, time.Second), time.Hour)
+	for {
+		err := errors.Join(d.bridge.Sweep(ctx), d.front.Sweep())
+		if err != nil && ctx.Err() == nil {
+			d.log.Warn("cleaning up failed, and will be tried again", zap.Error(err))
+		}
+		if err := retry.Sleep(ctx, interval); err != nil {
+			return
+		}
+	}
+}
+
+// warnOfScopes lets the daemon go on: much works without some of them, and one may be granted at any time.
+func (d *daemon) warnOfScopes(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-d.connected:
+		if err := d.lark.CheckScopes(ctx); errors.Is(err, lark.ErrScopes) {
+			d.log.Warn(err.Error())
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/tmux"
+	"github.com/botmux/botmux/internal/bridge"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/operator/control"
+)
+
+// Status implements control.Daemon.
+func (d *daemon) Status() (control.Status, error) {
+	backlog, backlogErr := d.store.Backlog()
+	conversations, conversationsErr := d.bridge.Status()
+	status := control.Status{
+		PID:             os.Getpid(),
+		Connection:      control.Connection(d.lark.Link()),
+		Backlog:         control.Backlog(backlog),
+		Conversations:   []control.Conversation{},
+		UnreadableLines: d.claude.UnreadableLines(),
+	}
+	for _, problem := range slices.Concat(d.storage.Failures(), d.store.UnreadableRows()) {
+		status.Problems = append(status.Problems, firstLine(problem))
+	}
+	for _, c := range conversations {
+		status.Conversations = append(status.Conversations, control.Conversation{
+			ID:      c.Summary.ID,
+			State:   c.Summary.State,
+			Workdir: c.Summary.Workdir,
+			Active:  c.Summary.Active,
+			Adopted: c.Adopted,
+			Session: c.Session,
+			Pane:    tmux.PaneID(c.Process.Pane),
+			Socket:  tmux.Server(c.Process.Socket),
+			PID:     c.Process.PID,
+			Problem: firstLine(c.Problem),
+		})
+	}
+	return status, errors.Join(backlogErr, conversationsErr)
+}
+
+// firstLine leaves out the stack of a panic, which is in the log.
+func firstLine(err error) string {
+	if err == nil {
+		return ""
+	}
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}
+
+// Wake implements control.Daemon.
+func (d *daemon) Wake(id chat.ConversationID) error { return d.bridge.Wake(id) }
+
+// Send implements control.Daemon.
+func (d *daemon) Send(caller int, note control.Note) error {
+	err := d.bridge.Send(claude.ProcessAbove(caller), note.Text, note.Images, note.Files)
+	if errors.Is(err, bridge.ErrNoConversation) {
+		return errors.New("botmux send works only from within a Claude that has a conversation")
+	}
+	return err
+}
+
+// Hook implements control.Daemon. For a Claude that has no conversation, it returns at once with no decision.
+func (d *daemon) Hook(ctx context.Context, caller int, encoded json.RawMessage) (json.RawMessage, error) {
+	var call hook.Call
+	if err := json.Unmarshal(encoded, &call); err != nil {
+		return nil, err
+	}
+	id, err := d.bridge.ConversationOf(claude.ProcessAbove(caller))
+	if err != nil {
+		return nil, err
+	}
+	var decision hook.Decision
+	if id != "" {
+		decision = d.claude.Hook(ctx, id, caller, call)
+	}
+	return json.Marshal(decision)
+}

@@ -1,0 +1,78 @@
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/rotation"
+	"github.com/botmux/botmux/internal/transcript"
+)
+
+// checkpoint is what a driver keeps across restarts. Its field tags are part of the state format.
+type checkpoint struct {
+	Adopted bool `json:"adopted,omitempty"`
+	// Terminal is zero while there is no process.
+	Terminal terminal.Terminal `json:"terminal,omitzero"`
+	// Ready says that the process has finished starting.
+	Ready  bool           `json:"ready,omitempty"`
+	Trust  rotation.Trust `json:"trust,omitzero"`
+	Cursor cursor         `json:"cursor"`
+	// Leftover is a text of ours that Claude may have put back into its input box.
+	Leftover string `json:"leftover,omitempty"`
+	// Requests are the permission requests that wait for a person.
+	Requests []request `json:"requests,omitempty"`
+}
+
+// cursor is how far the transcript has been reported.
+type cursor struct {
+	Session transcript.SessionID `json:"session"`
+	// Path is empty until the file has been found.
+	Path   string `json:"path,omitempty"`
+	Offset int64  `json:"offset"`
+	// History is the time up to which this file's records are not reported.
+	History time.Time `json:"history,omitzero"`
+	// Others may have written to the file too: another process up to the offset Shared, and
+	// another conversation up to the time TheirsUntil. There, only the turns of our own inputs count.
+	Shared      int64     `json:"shared,omitempty"`
+	TheirsUntil time.Time `json:"theirs_until,omitzero"`
+
+	// LastRead is the newest time stamp that was read, and Confirmed when the pid file last named Session.
+	// They change all the time, so they are saved only along with something else.
+	LastRead  time.Time `json:"last_read,omitzero"`
+	Confirmed time.Time `json:"confirmed,omitzero"`
+}
+
+func decodeCheckpoint(encoded agent.Checkpoint) (checkpoint, error) {
+	var c checkpoint
+	if encoded == "" {
+		c.Cursor.Session = terminal.NewSessionID()
+		return c, nil
+	}
+	if err := json.Unmarshal([]byte(encoded), &c); err != nil {
+		return c, fmt.Errorf("read Claude's checkpoint: %w", err)
+	}
+	return c, nil
+}
+
+func (c checkpoint) encode() agent.Checkpoint {
+	encoded, _ := json.Marshal(c) // it holds only strings, numbers and times of this age
+	return agent.Checkpoint(encoded)
+}
+
+// essentials returns a copy of c without the fields whose change alone is not worth a commit.
+func (c checkpoint) essentials() checkpoint {
+	c.Cursor.LastRead = time.Time{}
+	c.Cursor.Confirmed = time.Time{}
+	c.Requests = slices.Clone(c.Requests)
+	return c
+}
+
+func (c checkpoint) hasProcess() bool { return c.Terminal.Pane.ID != "" }
+
+func processID(p terminal.Process) agent.ProcessID {
+	return agent.ProcessID(fmt.Sprintf("%d@%s", p.PID, p.Started))
+}

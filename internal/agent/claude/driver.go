@@ -1,0 +1,294 @@
+package claude
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/rotation"
+	"github.com/botmux/botmux/internal/support/wakeup"
+)
+
+// launcherDelay is how long a pane may be without a pid file before Claude is looked for among its descendants.
+const launcherDelay = time.Second
+
+// driver is the agent.Driver of one conversation.
+type driver struct {
+	claude  *Agent
+	id      chat.ConversationID
+	log     *zap.Logger
+	changed wakeup.Signal
+
+	// saved is shared with the parts. encoded is its last reported form, which had the essentials in reported.
+	saved    *checkpoint
+	encoded  agent.Checkpoint
+	reported checkpoint
+
+	reader  *reader
+	tracker *tracker
+	typist  *typist
+	asker   *asker
+
+	status terminal.Status
+	// launched is when the process was launched, or when this driver took it over.
+	launched time.Time
+	// stopAsked is when Stop was first performed, or zero.
+	stopAsked time.Time
+}
+
+func newDriver(a *Agent, id chat.ConversationID, saved checkpoint, changed wakeup.Signal) *driver {
+	log := a.options.Log.With(zap.String("conversation", string(id)))
+	d := &driver{claude: a, id: id, log: log, changed: changed, saved: &saved, launched: time.Now()}
+	d.reader = newReader(a, id, d.saved, log)
+	d.resetProcessParts()
+	return d
+}
+
+// resetProcessParts gives the parts that belong to one process a fresh start.
+func (d *driver) resetProcessParts() {
+	d.tracker = &tracker{saved: d.saved, reader: d.reader}
+	d.typist = &typist{saved: d.saved, reader: d.reader, log: d.log, lastStep: time.Now()}
+	d.asker = &asker{saved: d.saved, log: d.log, mailbox: func(use func(*mailbox)) { d.claude.withMailbox(d.id, use) }}
+	d.status = terminal.Status{}
+	d.stopAsked = time.Time{}
+}
+
+// Observe implements agent.Driver.
+func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) agent.Report {
+	r := &round{now: now}
+	d.reader.expect(query.Given)
+	if d.saved.hasProcess() {
+		// The process is looked at first, so that all it wrote before it ended or moved on is read.
+		d.observeProcess(r)
+		d.reader.read(r, d.typist.lastStep)
+		d.tracker.observe(r, d.asker.clearedSession())
+		if r.report.MovedTo == "" || d.tracker.wasPassedOver() {
+			d.reader.endSilentTurn(r, d.typist.lastEscape)
+			d.observeExit(ctx, r)
+		} else if r.exited {
+			r.wakeAtOnce() // its last words may be in the session that it moved to
+		}
+		d.observeTerminal(ctx, r, query)
+		d.claude.options.Watcher.Watch(d.changed, d.saved.Cursor.Path, d.saved.Terminal.PidFile())
+	}
+	d.reader.feedStream()
+
+	r.report.Events = d.reader.takeEvents()
+	r.report.Turn = d.reader.openTurn()
+	r.report.Session = agent.SessionID(d.saved.Cursor.Session)
+	r.report.Checkpoint = d.checkpoint()
+	return r.report
+}
+
+func (d *driver) checkpoint() agent.Checkpoint {
+	d.saved.Cursor.Offset = d.reader.committableOffset()
+	essentials := d.saved.essentials()
+	if d.encoded == "" || !reflect.DeepEqual(essentials, d.reported) {
+		d.encoded = d.saved.encode()
+		d.reported = essentials
+	}
+	return d.encoded
+}
+
+var activities = map[terminal.State]agent.Activity{
+	terminal.Idle:    agent.Idle,
+	terminal.Shell:   agent.Background,
+	terminal.Busy:    agent.Working,
+	terminal.Waiting: agent.Asking,
+}
+
+func (d *driver) observeProcess(r *round) {
+	pane := &d.saved.Terminal
+	wasLetGo := d.saved.Adopted && !d.stopAsked.IsZero()
+	r.exited = wasLetGo || !pane.Alive()
+
+	status, err := pane.Status()
+	if !errors.Is(err, terminal.ErrMidWrite) {
+		d.status = status
+	}
+	if d.status.State != "" {
+		d.saved.Ready = true
+	}
+	if !d.saved.Ready && err != nil && r.now.Sub(d.launched) > launcherDelay {
+		// claude.command may be a script, with Claude running below it.
+		if instance, found := terminal.Snapshot().Find(pane.PID); found {
+			pane.Instance = instance
+		}
+	}
+
+	r.status = d.status
+	r.report.Activity = activities[d.status.State]
+	r.report.Process = agent.Process{
+		State:     agent.Running,
+		ID:        processID(pane.Process),
+		Directory: d.status.Dir,
+		PID:       pane.PID,
+		Socket:    string(pane.Pane.Server),
+		Pane:      string(pane.Pane.ID),
+	}
+	if !d.saved.Ready {
+		r.report.Process.State = agent.Starting
+		r.poll(d.launched)
+	}
+	if !d.stopAsked.IsZero() {
+		r.poll(d.stopAsked)
+	}
+}
+
+func (d *driver) observeExit(ctx context.Context, r *round) {
+	if !r.exited {
+		return
+	}
+	r.report.Process.State = agent.Exited
+	if d.saved.Adopted || !d.stopAsked.IsZero() {
+		return
+	}
+	lastOutput := d.saved.Terminal.LastOutput(ctx)
+	r.report.Terminal.Text = lastOutput
+	if strings.Contains(lastOutput, "No conversation found") { // the session's file holds nothing to resume
+		d.reader.moveTo(cursor{Session: terminal.NewSessionID()})
+	}
+}
+
+// observeTerminal finds the facts that may need a look at the screen.
+func (d *driver) observeTerminal(ctx context.Context, r *round, query agent.Query) {
+	if r.exited {
+		r.report.QuestionsUnknown = r.report.Process.State != agent.Exited
+		return
+	}
+	if query.Terminal {
+		r.report.Terminal = d.describeTerminal(ctx)
+	}
+	if query.Watchers {
+		r.report.Unwatched = d.claude.options.Launcher.Unwatched(ctx, string(d.id))
+	}
+	d.typist.observeRest(r)
+
+	if d.reader.hasEvent(agent.TurnEnded) {
+		// An answer is committed before anything waits for tmux, which can stall.
+		r.report.QuestionsUnknown = true
+		r.wakeAtOnce()
+		return
+	}
+	d.asker.observe(ctx, r, query.SkipDialogs, d.launched)
+	next := query.Next
+	if d.tracker.isLeaving() {
+		next = nil
+	}
+	if d.saved.Ready {
+		d.typist.observe(ctx, r, next)
+	}
+}
+
+func (d *driver) describeTerminal(ctx context.Context) agent.Terminal {
+	pane := d.saved.Terminal
+	if d.saved.Adopted && !pane.InForeground() {
+		return agent.Terminal{} // the screen is some other program's
+	}
+	screen, err := pane.Look(ctx)
+	if err != nil {
+		d.log.Debug("the terminal cannot be read", zap.Error(err))
+	}
+	return agent.Terminal{Text: screen.Text(), Mode: screen.Mode()}
+}
+
+// Do implements agent.Driver.
+func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
+	switch effect := effect.(type) {
+	case agent.Launch:
+		return d.launch(ctx, effect)
+	case agent.Stop:
+		return d.stop(ctx, effect.Force)
+	case agent.Release:
+		return d.release(ctx)
+	case agent.Prepare:
+		return d.typist.clearBox(ctx)
+	case agent.Stage:
+		return d.typist.paste(ctx, effect.Input)
+	case agent.Submit:
+		return d.typist.submit(ctx, effect.Input, d.status)
+	case agent.SetDraftAside:
+		return d.typist.stashDraft(ctx)
+	case agent.Interrupt:
+		return d.typist.escape(ctx)
+	case agent.Answer:
+		return d.asker.answer(ctx, effect, d.typist.escape)
+	case agent.Follow:
+		d.follow(effect)
+		return nil
+	}
+	return fmt.Errorf("unknown effect %T", effect)
+}
+
+func (d *driver) launch(ctx context.Context, launch agent.Launch) error {
+	canResume := d.reader.skipToEnd() // whatever was added while the conversation slept is another process's work
+	session := d.saved.Cursor.Session
+	pane, err := d.claude.options.Launcher.Start(ctx, terminal.Launch{
+		Name:        string(d.id),
+		Dir:         launch.Directory,
+		Session:     session,
+		Resume:      canResume,
+		Model:       launch.Model,
+		Attachments: d.claude.options.AttachmentDir(d.id),
+	})
+	if err != nil {
+		return fmt.Errorf("launch Claude: %w", err)
+	}
+	d.log.Info("launched Claude", zap.Int("pid", pane.PID), zap.Bool("resumed", canResume))
+	d.launched = time.Now()
+	d.saved.Terminal = pane
+	d.saved.Trust = rotation.Start(session)
+	d.saved.Cursor.Confirmed = d.launched
+	return nil
+}
+
+func (d *driver) stop(ctx context.Context, force bool) error {
+	if d.stopAsked.IsZero() {
+		d.stopAsked = time.Now()
+	}
+	if d.saved.Adopted {
+		return nil
+	}
+	launcher := d.claude.options.Launcher
+	err := launcher.Stop(ctx, string(d.id))
+	if force {
+		d.log.Warn("Claude did not end when its terminal closed, and is killed")
+		return launcher.Kill(d.saved.Terminal)
+	}
+	return err
+}
+
+func (d *driver) release(ctx context.Context) error {
+	adopted := d.saved.Adopted
+	*d.saved = checkpoint{Adopted: adopted, Cursor: d.saved.Cursor}
+	d.asker.dropCalls()
+	d.resetProcessParts()
+	d.claude.options.Watcher.Watch(d.changed)
+	if adopted {
+		d.reader.moveTo(cursor{}) // the session goes on at the desk, and is no longer ours to read
+		return nil
+	}
+	return d.claude.options.Launcher.Remove(ctx, string(d.id))
+}
+
+func (d *driver) follow(follow agent.Follow) {
+	if rule, moved := d.tracker.follow(follow); moved {
+		d.log.Info("following Claude to another session", zap.String("rule", string(rule)), zap.String("session", string(follow.Session)))
+		d.claude.options.OnRotation(rule)
+	}
+}
+
+// Close implements agent.Driver.
+func (d *driver) Close() {
+	d.claude.options.Watcher.Watch(d.changed)
+	d.claude.options.Streams.Release(d.id)
+	d.claude.withMailbox(d.id, func(box *mailbox) { box.changed = nil })
+}

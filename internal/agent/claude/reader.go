@@ -1,0 +1,317 @@
+package claude
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/convstream"
+	"github.com/botmux/botmux/internal/transcript"
+	"github.com/botmux/botmux/internal/transcript/follow"
+	"github.com/botmux/botmux/internal/turnqueue"
+)
+
+// A turn with no closing record ends once Claude is at rest and the file has been quiet for a while.
+// Claude says "idle" before its answer is on disk, so a turn without an answer gets longer.
+const (
+	quietWithAnswer    = time.Second
+	quietWithoutAnswer = 3 * time.Second
+)
+
+// reader turns the records of the present session's transcript into events.
+type reader struct {
+	claude *Agent
+	id     chat.ConversationID
+	saved  *checkpoint
+	log    *zap.Logger
+
+	// given are the inputs of the last query, with their progress as the records since have shown it.
+	given  []agent.Input
+	queue  turnqueue.Queue
+	events []agent.Event // not yet reported
+
+	offset int64       // how far the file has been read; the cursor stays behind while a turn is open
+	file   follow.File // as it was at the last read
+	grew   time.Time   // when that was
+	// shared says that another process has the same session.
+	shared bool
+	// failing says that the last read failed.
+	failing bool
+
+	streamed    convstream.Source
+	streamIsDue bool
+}
+
+func newReader(a *Agent, id chat.ConversationID, saved *checkpoint, log *zap.Logger) *reader {
+	r := &reader{claude: a, id: id, saved: saved, log: log, grew: time.Now()}
+	r.moveTo(saved.Cursor)
+	return r
+}
+
+// moveTo goes on from another place. The open turn must have been ended.
+func (rd *reader) moveTo(c cursor) {
+	if c.Session != rd.saved.Cursor.Session {
+		rd.shared = false
+	}
+	rd.saved.Cursor = c
+	rd.offset = c.Offset
+	rd.file = follow.File{}
+	rd.queue.MoveTo(c.Offset, c.History)
+}
+
+// committableOffset never lies beyond the start of the open turn.
+func (rd *reader) committableOffset() int64 { return rd.queue.Cursor() }
+
+func (rd *reader) emit(event agent.Event) { rd.events = append(rd.events, event) }
+
+func (rd *reader) hasEvent(kind agent.EventKind) bool {
+	return slices.ContainsFunc(rd.events, func(event agent.Event) bool { return event.Kind == kind })
+}
+
+func (rd *reader) takeEvents() []agent.Event {
+	events := rd.events
+	rd.events = nil
+	return events
+}
+
+func (rd *reader) openTurn() *agent.Turn {
+	if turn := rd.queue.Open(); turn != nil {
+		return describeTurn(turn)
+	}
+	return nil
+}
+
+// input returns the given input that has a key, or nil.
+func (rd *reader) input(key chat.InputKey) *agent.Input {
+	if i := slices.IndexFunc(rd.given, func(input agent.Input) bool { return input.Key == key }); i >= 0 {
+		return &rd.given[i]
+	}
+	return nil
+}
+
+// expect has the queue look out for the prompts that were given to Claude.
+func (rd *reader) expect(given []agent.Input) {
+	for _, input := range given {
+		known := rd.input(input.Key)
+		isNew := known == nil || !known.GivenAt.Equal(input.GivenAt)
+		wasJustGivenUp := known != nil && known.Progress != agent.GivenUp && input.Progress == agent.GivenUp
+		if wasJustGivenUp && rd.saved.hasProcess() {
+			rd.saved.Leftover = input.Wording // it never showed in the transcript, so it may still be in the box
+		}
+		if !input.IsCommand() && (isNew || wasJustGivenUp) {
+			rd.queue.Expect(turnqueue.Expected{
+				ID:       input.Key,
+				Tag:      turnqueue.NewTag(input.Tag),
+				Text:     input.Wording,
+				TypedAt:  input.GivenAt,
+				Accepted: input.Progress == agent.Queued,
+				GivenUp:  input.Progress == agent.GivenUp,
+			})
+		}
+	}
+	rd.given = slices.Clone(given)
+}
+
+// findFile looks for the session's file where it was, and else by its id: Claude makes it late, and moves it.
+func (rd *reader) findFile() (follow.File, bool) {
+	file, found := follow.Stat(rd.saved.Cursor.Path)
+	if !found {
+		configDir := rd.saved.Terminal.ConfigDir
+		if !rd.saved.hasProcess() {
+			configDir = terminal.ConfigDir(rd.claude.options.Launcher.Env)
+		}
+		file, found = follow.Find(configDir, rd.saved.Cursor.Session)
+	}
+	if found {
+		rd.saved.Cursor.Path = file.Path
+	}
+	return file, found
+}
+
+// skipToEnd makes history of all that the session's file holds. It reports whether there is such a file.
+func (rd *reader) skipToEnd() bool {
+	file, found := rd.findFile()
+	if !found {
+		return false
+	}
+	c := rd.saved.Cursor
+	progress, err := follow.Read(file.Path, rd.offset, func(transcript.Record) bool { return true })
+	if err != nil { // then the time has to tell old from new
+		c.History = time.Now()
+		c.LastRead = c.History
+	}
+	c.Offset = progress.End
+	rd.moveTo(c)
+	return true
+}
+
+// read takes in what was added to the file. lastStep is when something was last typed.
+func (rd *reader) read(r *round, lastStep time.Time) {
+	file, found := rd.findFile()
+	if !found {
+		if r.status.State == terminal.Busy || len(rd.queue.Waiting()) > 0 {
+			r.poll(later(lastStep, r.status.Changed)) // there is no file to watch yet
+		}
+		return
+	}
+	if file == rd.file {
+		return
+	}
+	progress, err := rd.readRecords(file.Path)
+	if errors.Is(err, follow.ErrRewritten) {
+		rd.log.Warn("the transcript was rewritten, and is read again")
+		rd.endTurn()
+		c := rd.saved.Cursor
+		c.Offset, c.Shared = 0, 0
+		c.History = c.LastRead
+		rd.moveTo(c)
+		progress, err = rd.readRecords(file.Path)
+	}
+	if err != nil && !rd.failing {
+		rd.log.Error("the transcript cannot be read, so answers wait", zap.Error(err))
+		rd.emit(agent.Event{Kind: agent.AnswersUnreadable, Text: err.Error()})
+	}
+	if progress.Unreadable > 0 {
+		rd.claude.unreadableLines.Add(int64(progress.Unreadable))
+		rd.log.Warn("skipped unreadable transcript lines", zap.Int("lines", progress.Unreadable))
+	}
+
+	rd.failing = err != nil
+	rd.offset = progress.End
+	rd.file = file
+	if rd.failing {
+		rd.file = follow.File{} // so that it is tried again
+	}
+	rd.grew = time.Now()
+	rd.streamIsDue = true
+}
+
+func (rd *reader) readRecords(path string) (follow.Progress, error) {
+	c := &rd.saved.Cursor
+	checkedForOthers := false
+	return follow.Read(path, rd.offset, func(record transcript.Record) bool {
+		if rd.queue.MayBeForeign(record) {
+			if !checkedForOthers {
+				checkedForOthers = true
+				rd.shared = slices.Contains(rd.saved.Terminal.OtherSessions(), c.Session)
+			}
+			if rd.shared {
+				c.Shared = max(c.Shared, record.End)
+			}
+			wasTheirs := !c.TheirsUntil.IsZero() && !record.Time.After(c.TheirsUntil)
+			if record.End <= c.Shared || wasTheirs {
+				record = transcript.Record{End: record.End}
+			}
+		}
+		c.LastRead = later(c.LastRead, record.Time)
+		rd.translate(rd.queue.Step(record))
+		rd.noteOutsideTurn(record)
+		return true
+	})
+}
+
+// noteOutsideTurn takes the records that are no part of a turn.
+func (rd *reader) noteOutsideTurn(record transcript.Record) {
+	switch record.Kind {
+	case transcript.KindResumeArmed:
+		rd.emit(agent.Event{Kind: agent.WillResume})
+	case transcript.KindPrinted:
+		for _, input := range slices.Clone(rd.given) {
+			if input.IsCommand() && input.Progress == agent.Submitted && record.Time.After(input.GivenAt) {
+				rd.finishCommand(input.Key, record.Text)
+			}
+		}
+	default:
+	}
+}
+
+func (rd *reader) finishCommand(key chat.InputKey, printed string) {
+	rd.emit(agent.Event{Kind: agent.CommandDone, Input: key, Text: printed})
+	rd.given = slices.DeleteFunc(rd.given, func(input agent.Input) bool { return input.Key == key })
+}
+
+// translate turns the queue's events into the agent's.
+func (rd *reader) translate(events []turnqueue.Event) {
+	for _, event := range events {
+		if event.Kind == turnqueue.Ended {
+			rd.finishTurn(event.Turn)
+			continue
+		}
+		input := rd.input(event.Message)
+		if input == nil {
+			continue // it was given up so long ago that the conversation has forgotten it
+		}
+		translated := agent.Event{Input: input.Key}
+		switch event.Kind {
+		case turnqueue.Accepted:
+			translated.Kind = agent.InputQueued
+			input.Progress = agent.Queued
+		case turnqueue.Running:
+			translated.Kind = agent.InputInTurn
+			input.Progress = agent.InTurn
+		case turnqueue.Withdrawn:
+			translated.Kind = agent.InputWithdrawn
+			input.Progress = agent.GivenUp
+		default:
+			translated.Kind = agent.InputBlocked
+			translated.Text = event.Reason
+			input.Progress = agent.GivenUp
+			rd.saved.Leftover = input.Wording
+		}
+		rd.emit(translated)
+	}
+}
+
+func (rd *reader) finishTurn(turn *turnqueue.Turn) {
+	ended := describeTurn(turn)
+	rd.emit(agent.Event{Kind: agent.TurnEnded, Turn: ended})
+
+	// After an Esc that comes before the model's first word, Claude puts the prompt back into the box.
+	rd.saved.Leftover = ""
+	for _, key := range ended.Inputs {
+		if input := rd.input(key); input != nil && turn.Outcome == chat.Interrupted && !turn.Replied {
+			rd.saved.Leftover = input.Wording
+		}
+	}
+}
+
+// endTurn ends the open turn, if there is one, for which no closing record will come.
+func (rd *reader) endTurn() { rd.translate(rd.queue.End()) }
+
+// endSilentTurn ends a turn that Claude has stopped working on without a closing record.
+func (rd *reader) endSilentTurn(r *round, lastEscape time.Time) {
+	turn := rd.queue.Open()
+	switch {
+	case turn == nil:
+	case r.exited && turn.HasAnswer():
+		rd.endTurn()
+	case r.exited:
+		rd.queue.End() // it is not reported: its inputs are lost with the process
+	case r.status.State.AtRest():
+		quiet := quietWithoutAnswer
+		if turn.HasAnswer() || lastEscape.After(turn.Started) {
+			quiet = quietWithAnswer
+		}
+		deadline := later(rd.grew, r.status.Changed).Add(quiet)
+		r.wakeAt(deadline)
+		if !r.now.Before(deadline) {
+			rd.endTurn()
+		}
+	}
+}
+
+// feedStream tells the conversation's stream if its file has grown or is another one.
+func (rd *reader) feedStream() {
+	c := rd.saved.Cursor
+	source := convstream.Source{Session: c.Session, Path: c.Path, Foreign: rd.shared}
+	if c.Session != "" && (rd.streamIsDue || source != rd.streamed) {
+		rd.claude.options.Streams.Follow(rd.id, source)
+	}
+	rd.streamed = source
+	rd.streamIsDue = false
+}

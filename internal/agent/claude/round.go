@@ -1,0 +1,47 @@
+package claude
+
+import (
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+)
+
+// The bounds of the pause between two looks at something that gives no sign when it changes.
+const (
+	shortestPoll = 5 * time.Millisecond
+	longestPoll  = time.Second
+)
+
+// round is one call of Observe, as the parts of a driver see it.
+type round struct {
+	now time.Time
+	// status is the pid file, which is zero while there is no usable one.
+	status terminal.Status
+	// exited says that the process has ended, or has been let go.
+	exited bool
+	report agent.Report
+}
+
+// wakeAt asks for another round at t, or sooner. A time that has come asks for nothing.
+func (r *round) wakeAt(t time.Time) {
+	isSooner := r.report.Wake.IsZero() || t.Before(r.report.Wake)
+	if t.After(r.now) && isSooner {
+		r.report.Wake = t
+	}
+}
+
+// poll asks for another round soon, and less soon the longer the wait has lasted.
+func (r *round) poll(waitingSince time.Time) {
+	pause := r.now.Sub(waitingSince) / 4
+	r.wakeAt(r.now.Add(min(max(pause, shortestPoll), longestPoll)))
+}
+
+func (r *round) wakeAtOnce() { r.report.Wake = r.now }
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,36 @@
+package claude
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/rotation"
+	"github.com/botmux/botmux/internal/transcript"
+	"github.com/botmux/botmux/internal/transcript/follow"
+)
+
+// Without a pid file, a trusted file that is newer leads to a move. But an ended Claude has no pid file either.
+func TestAnEndedClaudeIsFollowedNowhere(t *testing.T) {
+	dir := t.TempDir()
+	earlier := filepath.Join(dir, "projects", "p", "earlier.jsonl")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(earlier), 0o700), os.WriteFile(earlier, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for _, exited := range []bool{false, true} {
+		saved := &checkpoint{
+			Ready:    true,
+			Cursor:   cursor{Session: "current"},
+			Terminal: terminal.Terminal{Instance: terminal.Instance{ConfigDir: dir}},
+			Trust:    rotation.Trust{Sessions: []transcript.SessionID{"earlier", "current"}},
+		}
+		tracker := tracker{saved: saved, reader: &reader{file: follow.File{Modified: time.Now().Add(-time.Hour)}}}
+		tracker.observe(&round{now: time.Now(), exited: exited}, "")
+		if tracker.isLeaving() == exited {
+			t.Errorf("exited %t: leaving for %+v", exited, tracker.move)
+		}
+	}
+}

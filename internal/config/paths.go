@@ -1,0 +1,11 @@
+package config
+
+import "path/filepath"
+
+// AttachmentDir is where the files that are sent to a conversation are saved.
+func (c Config) AttachmentDir(conversation string) string {
+	return filepath.Join(c.StateDir, "attachments", conversation)
+}
+
+// SpoolDir is where copies of an agent's files wait until they are delivered.
+func (c Config) SpoolDir() string { return filepath.Join(c.StateDir, "spool") }

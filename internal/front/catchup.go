@@ -1,0 +1,116 @@
+package front
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/retry"
+)
+
+const (
+	// catchUpReach is how far back catch-up looks, and for how long an unused thread is listed.
+	catchUpReach = 7 * day
+	// catchUpOverlap allows for Lark's clock, and for messages that are listed a little late.
+	catchUpOverlap = time.Minute
+)
+
+// runCatchUp finds, after each connect, what was said while no event could reach us.
+func (f *Front) runCatchUp(ctx context.Context) {
+	pauses := retry.Backoff(time.Second, 10*time.Minute)
+	var tryAgain <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.connected:
+		case <-tryAgain:
+		}
+		err := f.catchUp(ctx)
+		if err == nil || ctx.Err() != nil {
+			pauses.Reset()
+			tryAgain = nil
+			continue
+		}
+		pause := pauses.NextBackOff()
+		f.log.Warn("catching up failed, and will be tried again", zap.Error(err), zap.Duration("in", pause))
+		tryAgain = time.After(pause)
+	}
+}
+
+func (f *Front) catchUp(ctx context.Context) error {
+	f.burst.begin() // so that what was missed is routed before what is pushed now
+	defer f.toRoute.Raise()
+	defer f.burst.end()
+
+	if err := f.store.Update(f.addConfiguredGroups); err != nil {
+		return err
+	}
+	historyStart, err := f.store.HistoryStart()
+	if err != nil {
+		return err
+	}
+	places, err := f.store.Places(time.Now().Add(-catchUpReach))
+	if err != nil {
+		return err
+	}
+	var failure error
+	for _, place := range places {
+		err := f.list(ctx, place, historyStart)
+		if _, fromLark := errors.AsType[*lark.Error](err); fromLark && !isTemporary(err) {
+			f.log.Warn("a chat's history cannot be read, so messages that Lark did not push stay unseen",
+				zap.String("chat", string(place.Place.Chat)), zap.Error(err))
+		} else if err != nil {
+			failure = err
+		}
+	}
+	return failure
+}
+
+func (f *Front) addConfiguredGroups(tx *store.Tx) error {
+	for _, group := range f.access.Load().Chats {
+		if err := tx.UpsertPlace(chat.Place{Chat: group}, time.Now()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isTemporary reports whether err is a failure of Lark's that another try may get past.
+func isTemporary(err error) bool {
+	failure, fromLark := errors.AsType[*lark.Error](err)
+	return fromLark && (failure.Class == lark.Temporary || failure.Class == lark.Unknown)
+}
+
+// list admits what was said in one place since it was last listed. A message from
+// before historyStart is left out: it may have run under a database that is gone.
+func (f *Front) list(ctx context.Context, place store.Place, historyStart time.Time) error {
+	now := time.Now()
+	since := place.ListedUntil.Add(-catchUpOverlap)
+	if earliest := now.Add(-catchUpReach); since.Before(earliest) {
+		since = earliest
+	}
+	messages, err := f.options.Lark.History(ctx, place.Place, since)
+	if err != nil {
+		return err
+	}
+	for _, m := range messages {
+		if m.Created.Before(historyStart) {
+			continue
+		}
+		if m.Recalled && !m.FromBot {
+			if err := f.recall(m.ID); err != nil {
+				return err
+			}
+		}
+		if err := f.admit(m); err != nil {
+			return err
+		}
+	}
+	return f.store.Update(func(tx *store.Tx) error { return tx.MarkListed(place.Place, now) })
+}

@@ -1,0 +1,110 @@
+package front
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/panics"
+	"github.com/botmux/botmux/internal/support/retry"
+)
+
+// postUnread is the kind of the post that names what could not be read.
+const postUnread chat.PostKind = "unread"
+
+// runFetcher fetches the extras that hosts have asked for. Each message has a
+// goroutine of its own, so that a slow download holds up nothing else.
+func (f *Front) runFetcher(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	inProgress := map[chat.InputKey]bool{}
+	finished := make(chan chat.InputKey)
+	for {
+		var messages []store.Message
+		f.retryUntilDone(ctx, "the messages whose files are due cannot be read", func() (err error) {
+			messages, err = f.store.Messages(store.Fetching)
+			return err
+		})
+		for _, message := range messages {
+			if inProgress[message.Key] {
+				continue
+			}
+			inProgress[message.Key] = true
+			running.Go(func() {
+				f.fetchAndSend(ctx, message)
+				select {
+				case finished <- message.Key:
+				case <-ctx.Done():
+				}
+			})
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.toFetch:
+		case key := <-finished:
+			delete(inProgress, key)
+		}
+	}
+}
+
+// retryUntilDone repeats work until it succeeds or ctx ends. It logs the first failure.
+func (f *Front) retryUntilDone(ctx context.Context, problem string, work func() error) {
+	pauses := retry.Backoff(200*time.Millisecond, 5*time.Second)
+	for isFirst := true; ctx.Err() == nil; isFirst = false {
+		err := panics.AsError(work)
+		if err == nil {
+			return
+		}
+		if isFirst {
+			f.log.Error(problem+"; trying again", zap.Error(err))
+		}
+		_ = retry.Sleep(ctx, pauses.NextBackOff()) // the loop's condition sees the end of ctx
+	}
+}
+
+// fetchAndSend sends nothing if ctx ends first: what a shutdown cut short is not unreadable.
+func (f *Front) fetchAndSend(ctx context.Context, message store.Message) {
+	job := newFetch(f, message)
+	if err := panics.AsError(func() error { job.run(ctx); return nil }); err != nil {
+		f.log.Error("a message goes without its files", zap.String("message", string(message.Key)), zap.Error(err))
+		job.missMessage(message.Message.ID)
+	}
+	f.retryUntilDone(ctx, "a message's files cannot be handed over", func() error {
+		return f.store.Update(func(tx *store.Tx) error {
+			return changeMessage(tx, message.Conversation, message.Key, func(current store.Message) error {
+				return f.sendExtras(tx, current, job.extras)
+			})
+		})
+	})
+}
+
+func (f *Front) sendExtras(tx *store.Tx, message store.Message, extras chat.Extras) error {
+	if message.State != store.Fetching { // it has been settled meanwhile, as by a recall
+		return nil
+	}
+	if len(extras.Missing) > 0 {
+		missing := chat.Text(strings.Join(extras.Missing, ", "))
+		notice := chat.Notice(chat.SayUnread, missing, chat.Number(f.options.Config.Limits.AttachmentMB))
+		if err := tx.Post(chat.Send(keyAbout(message, postUnread), message.To, notice)); err != nil {
+			return err
+		}
+	}
+	message.State = store.Sent
+	if err := tx.SaveMessage(message); err != nil {
+		return err
+	}
+	return tx.SendInput(chat.Input{
+		Key:          message.Key + "/extras",
+		Conversation: message.Conversation,
+		Kind:         chat.InputExtras,
+		Created:      time.Now(),
+		About:        message.Key,
+		Extras:       extras,
+	})
+}

@@ -1,0 +1,22 @@
+package front
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestFileNamesLeadNowhere(t *testing.T) {
+	for name, want := range map[string]string{
+		"../../x": "x", `..\..\x`: "x", "..": "file", "": "file", "-rf": "rf", ".env": "env", "报告 \"1\"\n.pdf": "报告__1__.pdf",
+		"a" + strings.Repeat(".", 99) + "b": "b", strings.Repeat("𠀀", 99) + ".txt": strings.Repeat("𠀀", 46) + ".txt",
+	} {
+		if got := safeFileName(name); got != want {
+			t.Errorf("%q is saved as %q", name, got)
+		}
+	}
+	for head, want := range map[string]string{"\x89PNG\r\n\x1a\n": ".png", "\xff\xd8\xff": ".jpeg", "<svg>": ""} {
+		if got := imageExtension([]byte(head)); got != want {
+			t.Errorf("%q gets %q", head, got)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+// Package front is the side of botmux that faces Lark. It admits messages, finds
+// those that were missed, routes each to a conversation, checks clicks and
+// fetches attachments. It knows nothing of agents, tmux or transcripts.
+//
+// What it has for a conversation goes into the store's downlink as an input.
+// What comes back is an update, whose posts go into the outbox. Each step is
+// committed before it is acknowledged, and has a key that makes a repeat harmless.
+package front
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/wakeup"
+)
+
+const day = 24 * time.Hour
+
+// Options are what a front is made of.
+type Options struct {
+	Config config.Config
+	Store  *store.Store
+	Lark   *lark.Client
+	// Conversations asks the hosts for their open conversations.
+	Conversations func() ([]chat.Summary, error)
+	// Phrase words a toast in the configured language.
+	Phrase func(chat.Phrase) string
+	// OnConnect runs whenever Lark can be reached again.
+	OnConnect func()
+	Log       *zap.Logger
+}
+
+// Front is safe for concurrent use.
+type Front struct {
+	options Options
+	store   *store.Store
+	log     *zap.Logger
+	access  atomic.Pointer[route.Access]
+	burst   burst
+
+	toRoute, toFetch, connected wakeup.Signal
+	routerPing                  chan struct{}
+}
+
+// New starts nothing.
+func New(options Options) *Front {
+	f := &Front{
+		options:    options,
+		store:      options.Store,
+		log:        options.Log,
+		toRoute:    wakeup.New(),
+		toFetch:    wakeup.New(),
+		connected:  wakeup.New(),
+		routerPing: make(chan struct{}),
+	}
+	f.SetAccess(options.Config.Access)
+	return f
+}
+
+// Run works until ctx ends, or until Lark refuses the app.
+func (f *Front) Run(ctx context.Context) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	running.Go(func() { f.runRouter(ctx) })
+	running.Go(func() { f.runFetcher(ctx) })
+	running.Go(func() { f.runCatchUp(ctx) })
+	return f.options.Lark.Listen(ctx, lark.Handler{Message: f.admit, Recall: f.recall, Click: f.click, Connected: f.onConnect})
+}
+
+func (f *Front) onConnect() {
+	f.options.OnConnect()
+	f.connected.Raise()
+}
+
+// CheckAlive fails if the router does not take a ping before ctx ends.
+func (f *Front) CheckAlive(ctx context.Context) error {
+	select {
+	case f.routerPing <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return errors.New("the router is stuck")
+	}
+}
+
+// SetAccess changes who gets in, from the next message or click on.
+func (f *Front) SetAccess(access config.Access) {
+	f.access.Store(&route.Access{
+		Owners:       typedIDs[chat.UserID](access.Owners),
+		Users:        typedIDs[chat.UserID](access.Users),
+		Chats:        typedIDs[chat.ChatID](access.Chats),
+		UsersApprove: access.UsersApprove,
+	})
+}
+
+func typedIDs[ID ~string](names []string) []ID {
+	var ids []ID
+	for _, name := range names {
+		ids = append(ids, ID(name))
+	}
+	return ids
+}
+
+func (f *Front) roleOf(tx *store.Tx, who chat.UserID, in chat.ChatID) (route.Role, error) {
+	isGuest, err := tx.IsGuest(who)
+	return f.access.Load().Role(who, in, isGuest), err
+}
+
+// Sweep deletes what the front has of conversations that ended longer ago than
+// limits.retention, and what Lark can no longer deliver a second time.
+func (f *Front) Sweep() error {
+	now := time.Now()
+	expired, err := f.store.ExpiredBindings(now.Add(-f.options.Config.Limits.Retention.Duration))
+	if err != nil {
+		return err
+	}
+	for _, id := range expired {
+		if err := f.store.Update(func(tx *store.Tx) error { return tx.DeleteBinding(id) }); err != nil {
+			return err
+		}
+	}
+	return f.store.Update(func(tx *store.Tx) error { return tx.PruneFront(now.Add(-catchUpReach - day)) })
+}

@@ -1,0 +1,98 @@
+package front
+
+import (
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// admit checks access and stores a message, whether it was pushed or listed. Lark
+// gets its ack only if this succeeds, so a full disk delays a message and does not lose it.
+func (f *Front) admit(m chat.Message) error {
+	if !route.Concerns(m) {
+		return nil
+	}
+	f.burst.begin()
+	defer f.toRoute.Raise()
+	defer f.burst.end()
+
+	err := f.store.Update(func(tx *store.Tx) error {
+		role, err := f.roleOf(tx, m.Sender, m.Chat)
+		if err != nil {
+			return err
+		}
+		if role == route.Stranger {
+			return turnAway(tx, m)
+		}
+		return addToInbox(tx, m)
+	})
+	if err != nil {
+		f.log.Error("a message could not be stored, and was left with Lark: check the disk of state_dir", zap.Error(err))
+	}
+	return err
+}
+
+func addToInbox(tx *store.Tx, m chat.Message) error {
+	added, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Unrouted, Message: m})
+	addressesBot := m.Direct || m.MentionsBot
+	if !added || !addressesBot {
+		return err
+	}
+	return tx.UpsertPlace(chat.Place{Chat: m.Chat, Direct: m.Direct}, m.Created)
+}
+
+// turnAway keeps the id of a stranger's message and none of its words, so that it
+// stays out even if they are let in later. In a direct chat they are told their id, once a day.
+func turnAway(tx *store.Tx, m chat.Message) error {
+	now := time.Now()
+	wasTold, err := tx.WasStrangerTold(m.Sender, now.Add(-day))
+	if err != nil {
+		return err
+	}
+	outcome := chat.Ignored
+	if m.Direct && !wasTold {
+		outcome = chat.Stranger
+	}
+	added, err := tx.AddMessage(store.Message{
+		Key:     chat.InputKey(m.ID),
+		Created: now,
+		State:   store.Settled,
+		Outcome: outcome,
+		Message: chat.Message{ID: m.ID, Sender: m.Sender},
+	})
+	if !added || outcome != chat.Stranger {
+		return err
+	}
+	key := chat.PostKey{Topic: chat.Topic(m.ID), Kind: chat.PostReply}
+	to := chat.Target{Chat: m.Chat, Direct: true, ReplyTo: m.ID}
+	return tx.Post(chat.Send(key, to, chat.Notice(chat.SayStranger, chat.Text(m.Sender))))
+}
+
+// recall notes that a message was taken back, and tells its conversation if it has gone to one.
+func (f *Front) recall(id chat.MessageID) error {
+	return f.store.Update(func(tx *store.Tx) error {
+		now := time.Now()
+		isNews, err := tx.AddRecall(id, now)
+		if !isNews {
+			return err
+		}
+		messages, err := tx.OpenMessagesOf(id)
+		if err != nil {
+			return err
+		}
+		for _, m := range messages {
+			if m.State == store.Unrouted {
+				continue // the router will find the recall
+			}
+			err := tx.SendInput(chat.Input{Key: m.Key + "/recall", Conversation: m.Conversation, Kind: chat.InputRecall, Created: now, About: m.Key})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

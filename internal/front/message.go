@@ -1,0 +1,42 @@
+package front
+
+import (
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// The kinds of post by which a message is marked as being worked on, and unmarked.
+const (
+	postReact   chat.PostKind = "react"
+	postUnreact chat.PostKind = "unreact"
+)
+
+func keyAbout(message store.Message, kind chat.PostKind) chat.PostKey {
+	return chat.PostKey{Conversation: message.Conversation, Topic: chat.Topic(message.Key), Kind: kind}
+}
+
+func react(tx *store.Tx, message *store.Message) error {
+	message.Reacted = true
+	return tx.Post(chat.Post{Key: keyAbout(*message, postReact), Op: chat.OpReact, To: message.To})
+}
+
+func unreact(tx *store.Tx, message *store.Message) error {
+	if !message.Reacted {
+		return nil
+	}
+	message.Reacted = false
+	return tx.Post(chat.Post{Key: keyAbout(*message, postUnreact), Op: chat.OpUnreact, Of: postReact, To: message.To})
+}
+
+// settle stores a message's outcome. Its words are kept only if it may still run.
+func settle(tx *store.Tx, message store.Message, outcome chat.Outcome) error {
+	if err := unreact(tx, &message); err != nil {
+		return err
+	}
+	message.State = store.Settled
+	message.Outcome = outcome
+	if outcome != chat.Stray && !outcome.MayStillRun() {
+		message.Message.Text = ""
+	}
+	return tx.SaveMessage(message)
+}

@@ -1,0 +1,102 @@
+package route
+
+import (
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// maxTextKB bounds the text of a message. A file may be larger.
+const maxTextKB = 100
+
+// Request is a message with all that the front knows of it.
+type Request struct {
+	Message chat.Message
+	Command chat.Command
+	Role    Role
+	Route   Route
+	// HasConversation says that the route leads to an open conversation.
+	HasConversation bool
+	Age, MaxAge     time.Duration
+}
+
+// Action is what the front does with a message.
+type Action uint8
+
+// The actions.
+const (
+	Deliver     Action = iota // send it to its conversation, which is opened if need be
+	RunCommand                // carry out a command that needs no conversation
+	Drop                      // settle it without a word
+	Refuse                    // settle it with the notice
+	OfferResend               // settle it with the notice, and a button to send it again
+	DropRecall                // settle it, and say so if there is still a thread
+	SayEnded                  // settle it, and say that the conversation is over
+)
+
+// Verdict is an action, with the outcome and the notice of one that settles the message.
+type Verdict struct {
+	Action  Action
+	Outcome chat.Outcome
+	Notice  chat.Reply
+}
+
+func refuse(why chat.Say, args ...chat.Arg) Verdict {
+	return Verdict{Action: Refuse, Outcome: chat.Refused, Notice: chat.Notice(why, args...)}
+}
+
+// Judge makes the front's checks of a message, whether it is new or was sent anew by a click.
+func Judge(r Request) Verdict {
+	scope := r.Command.Verb.Rules().Scope
+	needsNoConversation := scope == chat.ScopeFront || scope == chat.ScopeOpening
+	switch {
+	case r.Role == Stranger, r.Route.Way == ToNowhere:
+		return Verdict{Action: Drop, Outcome: chat.Ignored}
+	case r.Route.Way == ToStray:
+		return Verdict{Action: Drop, Outcome: chat.Stray}
+	case r.Message.Recalled:
+		return Verdict{Action: DropRecall, Outcome: chat.Recalled, Notice: chat.Notice(chat.SayRecalled)}
+	case r.Route.Way == ToEnded && !needsNoConversation:
+		return Verdict{Action: SayEnded, Outcome: chat.Refused, Notice: chat.Notice(chat.SayEnded)}
+	case r.Age > r.MaxAge:
+		return Verdict{Action: OfferResend, Outcome: chat.TooOld, Notice: chat.Notice(chat.SayTooOld, chat.Span(r.MaxAge))}
+	case len(r.Message.Text) > maxTextKB<<10:
+		return refuse(chat.SayTooLong, chat.Number(maxTextKB))
+	case r.Command.Verb != "":
+		return judgeCommand(r)
+	case !isEmpty(r):
+		return Verdict{Action: Deliver}
+	case len(r.Message.Unreadable) > 0:
+		return refuse(chat.SayUnsupported, chat.Text(strings.Join(r.Message.Unreadable, ", ")))
+	}
+	return refuse(chat.SayEmpty)
+}
+
+func judgeCommand(r Request) Verdict {
+	verb := r.Command.Verb
+	rules := verb.Rules()
+	// A direct chat's conversation can be set up before its first prompt.
+	setsUpDirectChat := r.Route.Way == ToDirect && (verb == chat.VerbCd || verb == chat.VerbModel)
+	switch {
+	case rules.OwnersOnly && r.Role != Owner:
+		return refuse(chat.SayOwnersOnly)
+	case r.Command.Args != "" && !rules.TakesArgs:
+		return refuse(chat.SayNoArgs, chat.Text(verb))
+	case rules.Scope == chat.ScopeFront:
+		return Verdict{Action: RunCommand}
+	case rules.Scope == chat.ScopeOpening && r.HasConversation:
+		return refuse(chat.SayThreadTaken, chat.Text(verb))
+	case rules.Scope == chat.ScopeOpening, r.HasConversation, setsUpDirectChat:
+		return Verdict{Action: Deliver}
+	}
+	return refuse(chat.SayNoConversation)
+}
+
+// isEmpty reports whether a message has nothing for the agent. A quotation is
+// something, unless the message itself could not be read.
+func isEmpty(r Request) bool {
+	m := r.Message
+	onlyQuotes := r.Route.Quote != "" && len(m.Unreadable) == 0
+	return chat.IsBlank(m.Text) && len(m.Attachments) == 0 && !m.Forwarded && !onlyQuotes
+}

@@ -1,0 +1,220 @@
+package front
+
+import (
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// routing is the way of one message through the router, in one transaction.
+// It gathers the facts, has package route judge them, and carries out the verdict.
+type routing struct {
+	front   *Front
+	tx      *store.Tx
+	message store.Message
+	command chat.Command
+	// conversations are the open ones, if the command is /list.
+	conversations []chat.Summary
+
+	role  route.Role
+	route route.Route
+	// binding is the one at the end of the route. It may be closed, or nil.
+	binding *store.Binding
+}
+
+func commandOf(message store.Message) chat.Command {
+	if message.Plain {
+		return chat.Command{}
+	}
+	return route.ParseCommand(message.Message.Text)
+}
+
+func (r *routing) run(tx *store.Tx) error {
+	r.tx = tx
+	request, err := r.gatherFacts()
+	if err != nil {
+		return err
+	}
+	r.message.To = r.route.To
+	r.message.Quote = r.route.Quote
+	r.message.Conversation = ""
+
+	verdict := route.Judge(request)
+	switch verdict.Action {
+	case route.Deliver:
+		return r.deliver()
+	case route.RunCommand:
+		verdict.Outcome, verdict.Notice, err = r.runCommand()
+		if err != nil {
+			return err
+		}
+	default:
+	}
+	if err := r.tellSender(verdict); err != nil {
+		return err
+	}
+	return settle(tx, r.message, verdict.Outcome)
+}
+
+func (r *routing) gatherFacts() (route.Request, error) {
+	m := r.message.Message
+	role, err := r.front.roleOf(r.tx, m.Sender, m.Chat)
+	if err != nil {
+		return route.Request{}, err
+	}
+	r.role = role
+	if err := r.findRoute(); err != nil {
+		return route.Request{}, err
+	}
+	wasRecalled, err := r.tx.IsRecalled(m.ID)
+	m.Recalled = m.Recalled || wasRecalled
+	return route.Request{
+		Message:         m,
+		Command:         r.command,
+		Role:            r.role,
+		Route:           r.route,
+		HasConversation: r.binding.IsOpen(),
+		Age:             time.Since(r.message.Created),
+		MaxAge:          r.front.options.Config.Limits.MaxAge.Duration,
+	}, err
+}
+
+// findRoute finds the message's route, and the binding at the end of it.
+func (r *routing) findRoute() (err error) {
+	m := r.message.Message
+	// A message that is sent anew goes to the conversation that offered it, while that is open.
+	if r.message.Conversation != "" {
+		r.binding, err = r.tx.Binding(r.message.Conversation)
+		if err != nil || r.binding.IsOpen() {
+			r.route = route.Route{Way: route.ToThread, To: r.message.To, Quote: r.message.Quote}
+			return err
+		}
+		r.binding = nil
+	}
+
+	thread := route.Unbound
+	if m.InThread() {
+		r.binding, err = r.tx.BindingAt(m.Chat, m.Root)
+		switch {
+		case err != nil:
+			return err
+		case r.binding.IsOpen():
+			thread = route.Bound
+		case r.binding != nil:
+			thread = route.Ended
+		}
+	}
+	r.route = route.Find(m, r.command, thread)
+	if r.route.Way == route.ToDirect || r.route.Way == route.ToNew {
+		r.binding, err = r.tx.BindingAt(m.Chat, r.route.Home().Root)
+	}
+	return err
+}
+
+// input is the message as its conversation gets it.
+func (r *routing) input() chat.Input {
+	m := r.message.Message
+	input := chat.Input{
+		Key:          r.message.Key,
+		Conversation: r.message.Conversation,
+		Kind:         chat.InputCommand,
+		Created:      r.message.Created,
+		From:         chat.Principal{User: m.Sender, Owner: r.role == route.Owner},
+		To:           r.route.To,
+		Command:      r.command,
+		Pick:         r.message.Pick,
+	}
+	if r.command.Verb == "" {
+		input.Kind = chat.InputPrompt
+		input.Text = m.Text
+	}
+	if input.Kind == chat.InputPrompt || r.command.Verb == chat.VerbNew {
+		input.HasExtras = len(m.Attachments) > 0 || m.Forwarded || r.route.Quote != "" || len(m.Unreadable) > 0
+	}
+	return input
+}
+
+// deliver sends the message down to its conversation, and opens one if there is none.
+func (r *routing) deliver() error {
+	opens := !r.binding.IsOpen()
+	if opens {
+		if err := r.bind(); err != nil {
+			return err
+		}
+	}
+	r.message.Conversation = r.binding.Conversation
+	r.message.State = store.Sent
+	input := r.input()
+	if opens {
+		input.Home = r.route.Home()
+	}
+	if err := r.tx.SendInput(input); err != nil {
+		return err
+	}
+
+	m := r.message.Message
+	if m.Thread != "" {
+		if err := r.tx.UpsertPlace(chat.Place{Chat: m.Chat, Direct: m.Direct, Thread: m.Thread}, m.Created); err != nil {
+			return err
+		}
+	}
+	mayStartTurn := input.Kind == chat.InputPrompt || r.command.Verb == chat.VerbNew && r.command.Args != ""
+	if mayStartTurn {
+		if err := react(r.tx, &r.message); err != nil {
+			return err
+		}
+	}
+	return r.tx.SaveMessage(r.message)
+}
+
+// bind gives the route's place a new conversation. Its host may yet decline to open it.
+func (r *routing) bind() error {
+	const idLength = 8
+	home := r.route.Home()
+	id := chat.ConversationID("c" + strings.ToLower(rand.Text()[:idLength]))
+	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root}
+	if err := r.tx.AddBinding(*r.binding); err != nil {
+		return err
+	}
+	if home.Root == "" {
+		return nil
+	}
+	found, err := r.tx.RouteStraysAgain(home.Root, r.message.Created) // they have overtaken the thread's first message
+	if found {
+		r.front.toRoute.Raise()
+	}
+	return err
+}
+
+// tellSender posts the notice of a verdict that settles the message.
+func (r *routing) tellSender(verdict route.Verdict) error {
+	key := chat.PostKey{Topic: chat.Topic(r.message.Key), Kind: chat.PostKind(verdict.Outcome)}
+	to := r.route.To
+	switch verdict.Action {
+	case route.Drop:
+		return nil
+	case route.OfferResend:
+		card := chat.NewResendCard(chat.CardID(rand.Text()), r.input(), verdict.Notice)
+		if err := addCard(r.tx, card); err != nil {
+			return err
+		}
+		return r.tx.Post(card.Send())
+	case route.DropRecall:
+		var hasThread bool
+		to, hasThread = to.WithoutAnchor()
+		if !hasThread {
+			return nil
+		}
+	case route.SayEnded:
+		if !to.Direct { // a group is told once, since its people may well go on talking in the thread
+			id := r.binding.Conversation
+			key = chat.PostKey{Conversation: id, Topic: chat.Topic(id), Kind: chat.PostKind(chat.SayEnded)}
+		}
+	default:
+	}
+	return r.tx.Post(chat.Send(key, to, verdict.Notice))
+}

@@ -1,0 +1,122 @@
+package front
+
+import (
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// Apply commits an update from a host, unless it has done so before.
+func (f *Front) Apply(update chat.Update) error {
+	err := f.store.Update(func(tx *store.Tx) error {
+		isNew, err := tx.MarkApplied(update.Key, time.Now())
+		if !isNew {
+			return err
+		}
+		// In this order, a new offer still finds its message's words, and is not taken for an old one.
+		for _, apply := range []func(*store.Tx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyRequests} {
+			if err := apply(tx, update); err != nil {
+				return err
+			}
+		}
+		if update.Ending == "" {
+			return nil
+		}
+		return tx.EndBinding(update.Conversation, update.Ending, time.Now())
+	})
+	if len(update.Fetch) > 0 {
+		f.toFetch.Raise()
+	}
+	if len(update.Returned) > 0 {
+		f.toRoute.Raise()
+	}
+	return err
+}
+
+// changeMessage calls change with a message, if that was sent to the conversation.
+func changeMessage(tx *store.Tx, id chat.ConversationID, key chat.InputKey, change func(store.Message) error) error {
+	message, err := tx.Message(key)
+	if message == nil || message.Conversation != id {
+		return err
+	}
+	return change(*message)
+}
+
+// applyLateRuns withdraws the offer to resend a message that has turned up and runs after all.
+func applyLateRuns(tx *store.Tx, update chat.Update) error {
+	for _, result := range update.Results {
+		if result.Outcome != "" {
+			continue
+		}
+		if err := tx.CloseOffersOf(result.Input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func applyCards(tx *store.Tx, update chat.Update) error {
+	for _, card := range update.Cards {
+		if err := addCard(tx, card); err != nil {
+			return err
+		}
+	}
+	for _, id := range update.ClosedCards {
+		if err := tx.CloseCard(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func applyPosts(tx *store.Tx, update chat.Update) error {
+	for _, post := range update.Posts {
+		if err := tx.Post(post); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func applyOutcomes(tx *store.Tx, update chat.Update) error {
+	for _, result := range update.Results {
+		if result.Outcome == "" {
+			continue
+		}
+		err := changeMessage(tx, update.Conversation, result.Input, func(message store.Message) error {
+			return settle(tx, message, result.Outcome)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// applyRequests hands messages to the fetcher, and back to the router.
+func applyRequests(tx *store.Tx, update chat.Update) error {
+	toFetcher := func(message store.Message) error {
+		message.State = store.Fetching
+		return tx.SaveMessage(message)
+	}
+	toRouter := func(message store.Message) error {
+		if err := unreact(tx, &message); err != nil {
+			return err
+		}
+		message.State = store.Unrouted
+		message.Conversation = ""
+		return tx.SaveMessage(message)
+	}
+	for _, key := range update.Fetch {
+		if err := changeMessage(tx, update.Conversation, key, toFetcher); err != nil {
+			return err
+		}
+	}
+	for _, key := range update.Returned {
+		if err := changeMessage(tx, update.Conversation, key, toRouter); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package store
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+var rewrite = flag.Bool("rewrite", false, "write what the stored databases hold to their .json files")
+
+// openStored opens a database as a release left it, after running more SQL in it.
+func openStored(t *testing.T, path, more string) fixture {
+	dir := t.TempDir()
+	check(t, execIn(dir, string(must(os.ReadFile(path)))+more))
+	return openFixture(t, dir)
+}
+
+// Each .sql file in testdata is a database as a release left it, with a value in every
+// field. They are never edited. The .json file beside it is all that this release reads from it.
+func TestStoredDatabasesOpenWhole(t *testing.T) {
+	time.Local = time.UTC
+	scripts := must(filepath.Glob("testdata/format-*.sql"))
+	if len(scripts) == 0 {
+		t.Fatal("no stored database")
+	}
+	for _, script := range scripts {
+		f := openStored(t, script, "")
+		got := string(must(json.MarshalIndent(readEverything(f), "", "\t"))) + "\n"
+		golden := strings.TrimSuffix(script, ".sql") + ".json"
+		if *rewrite {
+			check(t, os.WriteFile(golden, []byte(got), 0o600))
+		}
+		if got != string(must(os.ReadFile(golden))) {
+			t.Errorf("%s differs from what is read: run the test with -rewrite, and see the diff", golden)
+		}
+		check(t, f.UnreadableRows()...)
+	}
+}
+
+type contents struct {
+	Binding      *Binding
+	Messages     []*Message
+	Card         *Card
+	Posts        []Outgoing
+	Places       []Place
+	IsGuest      bool
+	IsRecalled   bool
+	Conversation *Conversation
+	Checkpoint   json.RawMessage
+	UnderWay     []Input
+	Clicks       []chat.Click
+	LiveCards    []LiveCard
+	Grants       []Grant
+}
+
+func readEverything(f fixture) contents {
+	all := contents{
+		Binding:      ask(f, func(tx *Tx) (*Binding, error) { return tx.BindingAt("oc_1", "om_1") }),
+		Messages:     []*Message{f.message("om_1"), f.message("om_2")},
+		Card:         f.card("card1"),
+		Posts:        f.waiting(0),
+		Places:       must(f.Places(at(0))),
+		IsGuest:      ask(f, func(tx *Tx) (bool, error) { return tx.IsGuest("ou_guest") }),
+		IsRecalled:   ask(f, func(tx *Tx) (bool, error) { return tx.IsRecalled("om_3") }),
+		Conversation: must(f.Conversation("c1")),
+		UnderWay:     must(f.InputsUnderWay("c1")),
+		LiveCards:    must(f.LiveCards("c1")),
+		Grants:       must(f.Grants("c1")),
+	}
+	all.Checkpoint = json.RawMessage(all.Conversation.Checkpoint)
+	all.Conversation.Checkpoint = "see Checkpoint"
+	for _, input := range must(f.StoredInputs("c1")) {
+		all.Clicks = append(all.Clicks, input.Content.Click)
+	}
+	return all
+}
+
+func TestAnUnreadableRowOfFormat2DoesNotStopTheMigration(t *testing.T) {
+	f := openStored(t, "testdata/format-2.sql", `
+		INSERT INTO conversations VALUES ('bad', 'oc_1', 'om_7', 's7', 0, 0, 0, '{"id":');
+		INSERT INTO inbox VALUES (7, 'om_8', 'bad', 'ou_1', 'om_7', 1, 'stored', '', '', '{"id":');
+		INSERT INTO cards VALUES ('card7', 'bad', 1, 1, '{', '{"id":');
+		INSERT INTO outbox VALUES (7, 'bad', 'topic', 'kind', 'seed', 1, 0, '', '{', '{"Key":');`)
+
+	expect(t, "open conversations", names(must(f.OpenConversations()), idOf), "c1 bad")
+	expect(t, "the sound one's inputs", names(must(f.InputsUnderWay("c1")), keyOf), "om_2")
+	expect(t, "the bad one's document is kept", must(f.Conversation("bad")).Checkpoint, `{"id":`)
+	expect(t, "posts that can be read", len(f.waiting(0)), 1)
+	if _, err := f.StoredInputs("bad"); err == nil {
+		t.Error("the bad input was read")
+	}
+}
+
+func TestTheOffersAndFormsOfFormat2CanStillBeClicked(t *testing.T) {
+	f := openStored(t, "testdata/format-2.sql", `
+		INSERT INTO cards VALUES ('list', '', 0, 1, 'null', '{"kind":"offer","post":{"Topic":"om_5","Kind":"obeyed"},
+			"items":{"0":{"message":{"text":"/adopt"},"pick":{"pid":7}},"1":{"message":{"text":"/adopt"},"pick":{"pid":8}}}}');
+		INSERT INTO cards VALUES ('form', 'c1', 1, 1, 'null', '{"kind":"hook","caller":{"pid":9,"started":"b/1"},
+			"reply":{"fields":[{"name":"pick0"},{"name":"own0"}],"buttons":[{"choice":"submit"}]}}');`)
+
+	list := f.card("list")
+	expect(t, "the list", list.State, CardOpen)
+	expect(t, "its message", list.Message.Text, "/adopt")
+	expect(t, "its second pick", list.Card.Offer.Picks["1"], `{"pid":8}`)
+	send := f.card("form").Card.Reply.Buttons[0]
+	expect(t, "an empty form", chat.Click{}.Completes(send), false)
+	expect(t, "a form with an answer", chat.Click{Fields: map[string][]string{"own0": {"green"}}}.Completes(send), true)
+}
+
+func TestOnlyANewDatabaseHasNoHistory(t *testing.T) {
+	start := time.Now().Add(-time.Second)
+	expect(t, "a new one starts now", must(newFixture(t).HistoryStart()).After(start), true)
+	expect(t, "an upgraded one starts before its messages", must(openStored(t, "testdata/format-2.sql", "").HistoryStart()).Before(at(0)), true)
+}

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// Outgoing is a post that is not finished yet.
+type Outgoing struct {
+	chat.Post
+	Seq    int64
+	Seed   string // random, and committed with the post
+	Stored time.Time
+
+	Progress Progress
+	// Problem is why the post is parked or, once it is finished, why it did not arrive.
+	Problem string
+}
+
+func (o *Outgoing) columns() []any {
+	own := []any{
+		&o.Seq, &o.Key.Conversation, &o.Key.Topic, &o.Key.Kind, &o.Seed, millis{&o.Stored},
+		&o.Op, &o.Of, asJSON(&o.To), asJSON(&o.Reply), &o.Problem,
+	}
+	return append(own, o.Progress.columns()...)
+}
+
+// Progress is how far a post has come, and what it has made at Lark.
+type Progress struct {
+	// Part is the first part that has not been dealt with.
+	Part int
+	// Refusals counts how often Lark has refused this part. They have led to its Form, and to Masked.
+	Refusals int
+	Form     int
+	Masked   bool
+	// Detour replaces the post's target, once Lark has refused that.
+	Detour chat.Target
+	// Loss is why an earlier part was not shown.
+	Loss string
+
+	Sent     []chat.MessageID
+	Thread   chat.ThreadID
+	Card     chat.MessageID // the message that a patch replaces
+	Marked   chat.MessageID // the message that has the Reaction
+	Reaction chat.ReactionID
+}
+
+const progressColumns = `part, refusals, form, masked, detour, loss, thread, card, marked, reaction,
+	(SELECT iif(count(*) = 0, 'null', json_group_array(message ORDER BY position)) FROM sent_messages WHERE post = seq)`
+
+func (p *Progress) columns() []any {
+	return []any{&p.Part, &p.Refusals, &p.Form, &p.Masked, asJSON(&p.Detour), &p.Loss, &p.Thread, &p.Card, &p.Marked, &p.Reaction, asJSON(&p.Sent)}
+}
+
+// Post adds p to the outbox. If its key was stored before, nothing changes.
+func (t *Tx) Post(p chat.Post) error {
+	err := t.exec(`INSERT INTO outbox (conversation, topic, kind, seed, stored, op, of_kind, target, reply)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (conversation, topic, kind) DO NOTHING`,
+		p.Key.Conversation, p.Key.Topic, p.Key.Kind, rand.Text(), time.Now().UnixMilli(), p.Op, p.Of, asJSON(&p.To), asJSON(&p.Reply))
+	if err != nil {
+		return fmt.Errorf("store a post: %w", err)
+	}
+	t.signalAfterCommit(t.store.posted)
+	return nil
+}
+
+// Posted fires after a commit that added to the outbox. It has one reader.
+func (s *Store) Posted() <-chan struct{} { return s.posted }
+
+// Backlog is the state of the outbox.
+type Backlog struct {
+	Waiting int       // posts that are not finished, parked ones included
+	Oldest  time.Time // when the first of them was stored; zero if there is none
+	Parked  int       // posts that wait for the operator, and hold up their threads
+	Reason  string    // why one of them is parked, and the fix
+	Failed  int       // replies that were given up, in whole or in part, and are not yet forgotten
+}
+
+// Backlog counts what has not been delivered.
+func (s *Store) Backlog() (Backlog, error) {
+	var b Backlog
+	err := s.db.QueryRow(`SELECT count(*), coalesce(min(stored), 0), count(nullif(problem, '')), coalesce(max(problem), ''),
+		(SELECT count(*) FROM outbox WHERE problem != '' AND finished > 0)
+		FROM outbox WHERE finished = 0`).Scan(&b.Waiting, millis{&b.Oldest}, &b.Parked, &b.Reason, &b.Failed)
+	return b, err
+}
+
+// WaitingPosts returns the unfinished posts whose Seq is above after, in order.
+// One that cannot be read is reported and left out.
+func (s *Store) WaitingPosts(after int64) ([]Outgoing, error) {
+	skip := func(o Outgoing, err error) error {
+		return s.skipUnreadable(fmt.Sprintf("reply %d of conversation %s", o.Seq, o.Key.Conversation), err)
+	}
+	return queryRows(s.db, skip, `SELECT seq, conversation, topic, kind, seed, stored, op, of_kind, target, reply, problem, `+progressColumns+`
+		FROM outbox WHERE finished = 0 AND seq > ? ORDER BY seq`, after)
+}
+
+// PostProgress returns how far a post has come, which is nowhere if there is no such post.
+func (s *Store) PostProgress(key chat.PostKey) (Progress, error) {
+	progress, err := queryRow[Progress](s.db, `SELECT `+progressColumns+` FROM outbox WHERE conversation = ? AND topic = ? AND kind = ?`,
+		key.Conversation, key.Topic, key.Kind)
+	if progress == nil {
+		return Progress{}, err
+	}
+	return *progress, nil
+}
+
+// SentSince returns the messages made by the posts that were not yet finished at the given time.
+func (s *Store) SentSince(since time.Time) (map[chat.MessageID]bool, error) {
+	messages, err := queryValues[chat.MessageID](s.db, `SELECT message FROM outbox JOIN sent_messages ON post = seq
+		WHERE finished = 0 OR finished >= ?`, since.UnixMilli())
+	sent := map[chat.MessageID]bool{}
+	for _, id := range messages {
+		sent[id] = true
+	}
+	return sent, err
+}
+
+// SavePost stores o's progress and problem. The thread that o went to, which it
+// may have opened, becomes a place for catch-up to list.
+func (t *Tx) SavePost(o Outgoing) error {
+	p := o.Progress
+	err := t.exec(`UPDATE outbox SET problem = ?, part = ?, refusals = ?, form = ?, masked = ?, detour = ?, loss = ?,
+		thread = ?, card = ?, marked = ?, reaction = ? WHERE seq = ?`,
+		o.Problem, p.Part, p.Refusals, p.Form, p.Masked, asJSON(&p.Detour), p.Loss, p.Thread, p.Card, p.Marked, p.Reaction, o.Seq)
+	if err != nil {
+		return err
+	}
+	for position, message := range p.Sent {
+		if err := t.exec(`INSERT OR IGNORE INTO sent_messages VALUES (?, ?, ?)`, o.Seq, position, message); err != nil {
+			return err
+		}
+	}
+	if p.Thread == "" {
+		return nil
+	}
+	return t.exec(`INSERT OR IGNORE INTO places (chat, thread, direct, watermark, active) VALUES (?1, ?2, ?3, ?4, ?4)`,
+		o.To.Chat, p.Thread, o.To.Direct, o.Stored.UnixMilli())
+}
+
+// FinishPost saves o for the last time. Its key is kept, and its text is not.
+func (t *Tx) FinishPost(o Outgoing) error {
+	if err := t.exec(`UPDATE outbox SET finished = ?, reply = '{}' WHERE seq = ?`, time.Now().UnixMilli(), o.Seq); err != nil {
+		return err
+	}
+	return t.SavePost(o)
+}

@@ -1,0 +1,154 @@
+package store
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+const awkwardText = "words\x00'"
+
+func message(key chat.InputKey, minute int) Message {
+	return Message{
+		Key:     key,
+		Created: at(minute),
+		State:   Unrouted,
+		Message: chat.Message{ID: chat.MessageID(key), Sender: "ann", Root: "root", Text: awkwardText},
+	}
+}
+
+func settled(m Message, in chat.ConversationID, outcome chat.Outcome) Message {
+	m.State = Settled
+	m.Conversation = in
+	m.Outcome = outcome
+	return m
+}
+
+func (f fixture) addMessage(m Message) (added bool) {
+	return ask(f, func(tx *Tx) (bool, error) { return tx.AddMessage(m) })
+}
+
+func (f fixture) message(key chat.InputKey) *Message {
+	return ask(f, func(tx *Tx) (*Message, error) { return tx.Message(key) })
+}
+
+func (f fixture) card(id chat.CardID) *Card {
+	return ask(f, func(tx *Tx) (*Card, error) { return tx.Card(id) })
+}
+
+func (f fixture) keys(state MessageState) string {
+	return names(must(f.Messages(state)), func(m Message) chat.InputKey { return m.Key })
+}
+
+func (f fixture) places(activeAfter int) string {
+	return names(must(f.Places(at(activeAfter))), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
+}
+
+func TestMessagesAreAddedOnceAndComeInTheOrderOfWriting(t *testing.T) {
+	f := newFixture(t)
+	expect(t, "a new message", f.addMessage(message("late", 5)), true)
+	expect(t, "a repeat", f.addMessage(message("late", 0)), false)
+	f.addMessage(message("tie", 5))
+	f.addMessage(message("early", 1))
+	f.addMessage(settled(message("done", 2), "c", chat.Answered))
+	expect(t, "unrouted", f.keys(Unrouted), "early late tie")
+	expect(t, "text", f.message("late").Message.Text, awkwardText)
+}
+
+func TestOnlyAThreadsLaterStraysAreRoutedAgain(t *testing.T) {
+	f := newFixture(t)
+	f.addMessage(settled(message("before", 1), "", chat.Stray))
+	f.addMessage(settled(message("after", 3), "", chat.Stray))
+	f.addMessage(settled(message("ignored", 3), "", chat.Ignored))
+	expect(t, "in another thread", ask(f, func(tx *Tx) (bool, error) { return tx.RouteStraysAgain("other", at(0)) }), false)
+	expect(t, "in its thread", ask(f, func(tx *Tx) (bool, error) { return tx.RouteStraysAgain("root", at(2)) }), true)
+	expect(t, "unrouted", f.keys(Unrouted), "after")
+}
+
+func TestStrangersAndGuests(t *testing.T) {
+	f := newFixture(t)
+	f.addMessage(settled(message("told", 4), "", chat.Stranger))
+	f.update(func(tx *Tx) error {
+		expect(t, "ann, just before", must(tx.WasStrangerTold("ann", at(3))), true)
+		expect(t, "ann, since", must(tx.WasStrangerTold("ann", at(4))), false)
+		expect(t, "bob", must(tx.WasStrangerTold("bob", at(0))), false)
+
+		check(t, tx.AddGuest("ann"), tx.AddGuest("ann"))
+		expect(t, "once let in", must(tx.IsGuest("ann")), true)
+		check(t, tx.RemoveGuest("ann"))
+		expect(t, "once removed", must(tx.IsGuest("ann")), false)
+		return nil
+	})
+}
+
+func TestAPlaceHasItsOpenConversationElseItsLastClosedOne(t *testing.T) {
+	newFixture(t).update(func(tx *Tx) error {
+		bind := func(id chat.ConversationID) error {
+			return tx.AddBinding(Binding{Conversation: id, Chat: "chat", Root: "x"})
+		}
+		check(t, bind("last"), tx.EndBinding("last", chat.EndingClosed, at(20)))
+		check(t, bind("first"), tx.EndBinding("first", chat.EndingClosed, at(1)))
+		check(t, bind("declined"), tx.EndBinding("declined", chat.EndingNeverOpened, at(30)))
+		expect(t, "with none open", must(tx.BindingAt("chat", "x")).Conversation, "last")
+		check(t, bind("open"))
+		expect(t, "with one open", must(tx.BindingAt("chat", "x")).Conversation, "open")
+		expect(t, "in another chat", must(tx.BindingAt("other", "x")), nil)
+		return nil
+	})
+}
+
+func TestOnlyListingMovesThePointThatAPlaceIsListedFrom(t *testing.T) {
+	f := newFixture(t)
+	direct := chat.Place{Chat: "d", Direct: true}
+	old := chat.Place{Chat: "g", Thread: "old"}
+	live := chat.Place{Chat: "g", Thread: "live"}
+	f.update(func(tx *Tx) error {
+		return errors.Join(tx.UpsertPlace(direct, at(0)), tx.MarkListed(direct, at(3)), tx.UpsertPlace(old, at(1)),
+			tx.UpsertPlace(live, at(1)), tx.UpsertPlace(live, at(9)), tx.UpsertPlace(live, at(2)))
+	})
+	expect(t, "places", f.places(5), "d/ g/live")
+	places := must(f.Places(at(5)))
+	expect(t, "the listed one", places[0], Place{direct, at(3)})
+	expect(t, "the one in use", places[1], Place{live, at(1)})
+}
+
+func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.update(func(tx *Tx) error {
+		for _, id := range []chat.ConversationID{"old", "new", "open", "unposted", "unsettled"} {
+			card := chat.Card{ID: chat.CardID(id), Post: chat.PostKey{Conversation: id}}
+			check(t, tx.AddBinding(Binding{Conversation: id, Root: chat.MessageID(id)}), tx.AddCard(Card{Card: card, State: CardOpen, Created: at(1)}))
+		}
+		for id, minute := range map[chat.ConversationID]int{"old": 1, "new": 9, "unposted": 1, "unsettled": 1} {
+			check(t, tx.EndBinding(id, chat.EndingClosed, at(minute)))
+		}
+		return tx.AddCard(Card{Card: chat.Card{ID: "offer", Offer: &chat.Offer{Input: "m"}}, State: CardOpen, Created: at(1)})
+	})
+	f.post("unposted", "turn", "answer")
+	owed := message("owed", 1)
+	owed.Conversation = "unsettled"
+	for _, m := range []Message{settled(message("m", 1), "old", chat.Lost), settled(message("kept", 1), "open", chat.Lost), owed} {
+		f.addMessage(m)
+	}
+	expect(t, "expired", names(must(f.ExpiredBindings(at(5))), itself), "old")
+
+	f.update(func(tx *Tx) error { return errors.Join(tx.DeleteBinding("old"), tx.PruneFront(at(0))) })
+	expect(t, "its card", f.card("old"), nil)
+	expect(t, "its message's words", f.message("m").Message.Text, "")
+	expect(t, "its message, delivered again", f.addMessage(message("m", 1)), false)
+	expect(t, "a young offer is kept", f.card("offer") != nil, true)
+
+	f.update(func(tx *Tx) error {
+		must(tx.AddRecall("owed", at(1)))
+		must(tx.AddRecall("m", at(1)))
+		check(t, tx.UpsertPlace(chat.Place{Chat: "g"}, at(1)), tx.UpsertPlace(chat.Place{Chat: "g", Thread: "t"}, at(1)), tx.PruneFront(at(5)))
+		expect(t, "the recall of an open message", must(tx.IsRecalled("owed")), true)
+		expect(t, "the recall of an old message", must(tx.IsRecalled("m")), false)
+		return nil
+	})
+	expect(t, "the old message", f.message("m"), nil)
+	expect(t, "the old offer", f.card("offer"), nil)
+	expect(t, "the rest is kept", f.message("kept") != nil && f.message("owed") != nil && f.card("open") != nil, true)
+	expect(t, "places", f.places(0), "g/")
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// failureMemory is how long a failed commit counts. It is longer than any caller waits before it tries again.
+const failureMemory = 10 * time.Second
+
+// sqliteCode returns SQLite's primary code for an error, which is SQLITE_OK if the error is not from there.
+func sqliteCode(err error) int {
+	cause, fromDatabase := errors.AsType[*sqlite.Error](err)
+	if !fromDatabase {
+		return sqlite3.SQLITE_OK
+	}
+	return cause.Code() & 0xff
+}
+
+func isCorruption(err error) bool {
+	code := sqliteCode(err)
+	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+}
+
+// isStorageFailure reports whether a commit failed for a reason other than what was in it.
+func isStorageFailure(err error) bool {
+	code := sqliteCode(err)
+	return code != sqlite3.SQLITE_OK && code != sqlite3.SQLITE_CONSTRAINT
+}
+
+// troubles remembers what has gone wrong with the database.
+type troubles struct {
+	mu         sync.Mutex
+	failure    error // of the last commit that failed, unless a probe has succeeded since
+	failedAt   time.Time
+	unreadable map[string]error
+}
+
+func (t *troubles) noteFailure(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.failure = err
+	t.failedAt = time.Now()
+}
+
+func (t *troubles) lastFailure() (at time.Time, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.failedAt, t.failure
+}
+
+// CheckWritable returns why commits fail, if they do. It writes nothing unless one has failed.
+func (s *Store) CheckWritable() error {
+	failedAt, err := s.troubles.lastFailure()
+	if err != nil && time.Since(failedAt) > failureMemory {
+		// Nobody has tried since, so it takes a commit of our own to tell.
+		err = s.Update(func(t *Tx) error { return t.exec(fmt.Sprint("PRAGMA user_version = ", len(migrationFiles()))) })
+		s.troubles.noteFailure(err)
+	}
+	if err != nil {
+		return fmt.Errorf("%s cannot be written (%w): check that its disk has free space", s.path, err)
+	}
+	return nil
+}
+
+// skipUnreadable notes a row that a query has to leave out, and returns nil so that the query goes on.
+func (s *Store) skipUnreadable(what string, err error) error {
+	s.troubles.mu.Lock()
+	defer s.troubles.mu.Unlock()
+	s.troubles.unreadable[what] = fmt.Errorf("%s cannot be read from %s, and is left there: %w", what, s.path, err)
+	return nil
+}
+
+// UnreadableRows describes the rows that have been left out since the store was opened.
+func (s *Store) UnreadableRows() []error {
+	s.troubles.mu.Lock()
+	defer s.troubles.mu.Unlock()
+	var problems []error
+	for _, what := range slices.Sorted(maps.Keys(s.troubles.unreadable)) {
+		problems = append(problems, s.troubles.unreadable[what])
+	}
+	return problems
+}

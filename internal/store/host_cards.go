@@ -1,0 +1,69 @@
+package store
+
+import (
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// CardPurpose says what a conversation keeps a card for.
+type CardPurpose string
+
+// The purposes.
+const (
+	ForQuestion CardPurpose = "question"
+	ForProgress CardPurpose = "progress"
+	ForHold     CardPurpose = "hold"
+	ForContinue CardPurpose = "continue"
+)
+
+// LiveCard is a card that a conversation keeps up to date.
+type LiveCard struct {
+	Purpose CardPurpose
+	// Subject is the id of the question or of the turn, or the reason for the hold.
+	Subject string
+	Phase   string
+	// Started and Shown are the times of a progress card.
+	Started, Shown time.Time
+	Card           chat.Card
+}
+
+const liveCardColumns = `purpose, subject, phase, started, shown, card`
+
+func (c *LiveCard) columns() []any {
+	return []any{&c.Purpose, &c.Subject, &c.Phase, millis{&c.Started}, millis{&c.Shown}, asJSON(&c.Card)}
+}
+
+// ReplaceLiveCards makes these all the live cards of a conversation.
+func (t *Tx) ReplaceLiveCards(id chat.ConversationID, cards []LiveCard) error {
+	if err := t.exec(`DELETE FROM live_cards WHERE conversation = ?`, id); err != nil {
+		return err
+	}
+	for _, card := range cards {
+		err := t.exec(`INSERT INTO live_cards (`+liveCardColumns+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?)`, append(card.columns(), id)...)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LiveCards returns a conversation's live cards, in the order that they were stored.
+func (s *Store) LiveCards(id chat.ConversationID) ([]LiveCard, error) {
+	return queryRows(s.db, failOnUnreadable[LiveCard], `SELECT `+liveCardColumns+` FROM live_cards WHERE conversation = ? ORDER BY rowid`, id)
+}
+
+// Grant is a kind of request that was allowed for a conversation, in one directory.
+type Grant struct{ Directory, Action string }
+
+func (g *Grant) columns() []any { return []any{&g.Directory, &g.Action} }
+
+// AddGrant stores a grant.
+func (t *Tx) AddGrant(id chat.ConversationID, grant Grant) error {
+	return t.exec(`INSERT OR IGNORE INTO grants VALUES (?, ?, ?)`, id, grant.Directory, grant.Action)
+}
+
+// Grants returns a conversation's grants.
+func (s *Store) Grants(id chat.ConversationID) ([]Grant, error) {
+	return queryRows(s.db, failOnUnreadable[Grant], `SELECT directory, action FROM grants WHERE conversation = ?`, id)
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// Conversation is a host's row for one conversation. Package conversation explains its fields and names its phases.
+type Conversation struct {
+	ID                 chat.ConversationID
+	Home               chat.Target
+	Adopted            bool
+	Model              string
+	ChosenDir, Workdir string
+	OrderedDir         string
+	Active, Closed     time.Time
+	Phase              string
+	Session, Process   string
+	Checkpoint         string
+	Limit              Limit
+}
+
+// Limit is the usage limit of a conversation.
+type Limit struct {
+	Phase, Kind     string
+	HitAt, ResetsAt time.Time
+	Resumes         bool
+	To              chat.Target
+}
+
+const conversationColumns = `id, home_chat, home_direct, home_reply_to, home_root, adopted, model, chosen_dir, workdir, ordered_dir,
+	active, closed, phase, session, process, checkpoint, limit_phase, limit_kind, limit_hit, limit_resets, limit_resumes, limit_target`
+
+func (c *Conversation) columns() []any {
+	home, limit := &c.Home, &c.Limit
+	return []any{
+		&c.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &c.Adopted, &c.Model, &c.ChosenDir, &c.Workdir, &c.OrderedDir,
+		millis{&c.Active}, millis{&c.Closed}, &c.Phase, &c.Session, &c.Process, &c.Checkpoint,
+		&limit.Phase, &limit.Kind, millis{&limit.HitAt}, millis{&limit.ResetsAt}, &limit.Resumes, asJSON(&limit.To),
+	}
+}
+
+// SaveConversation adds or replaces a conversation. It fails if another open one has the same session.
+func (t *Tx) SaveConversation(c Conversation) error {
+	const values = `(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22)`
+	return t.exec(`INSERT INTO conversations (`+conversationColumns+`) VALUES `+values+`
+		ON CONFLICT (id) DO UPDATE SET (`+conversationColumns+`) = `+values, c.columns()...)
+}
+
+// Conversation returns one by its id, or nil.
+func (s *Store) Conversation(id chat.ConversationID) (*Conversation, error) {
+	return queryRow[Conversation](s.db, `SELECT `+conversationColumns+` FROM conversations WHERE id = ?`, id)
+}
+
+// Overview is what can be told of a conversation even if the rest of its row is damaged.
+type Overview struct {
+	ID      chat.ConversationID
+	Home    chat.Target
+	Adopted bool
+	Workdir string
+	Active  time.Time
+	Phase   string
+	Session string
+}
+
+const selectOpenOverviews = `SELECT id, home_chat, home_direct != 0, home_reply_to, home_root, adopted != 0, workdir, active, phase, session
+	FROM conversations WHERE closed = 0 `
+
+func (o *Overview) columns() []any {
+	home := &o.Home
+	return []any{&o.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session}
+}
+
+// OpenConversations returns those that are not closed, oldest first.
+func (s *Store) OpenConversations() ([]Overview, error) {
+	return queryRows(s.db, failOnUnreadable[Overview], selectOpenOverviews+`ORDER BY rowid`)
+}
+
+// OpenConversation returns a conversation by its id, or nil if it is closed or unknown.
+func (s *Store) OpenConversation(id chat.ConversationID) (*Overview, error) {
+	return queryRow[Overview](s.db, selectOpenOverviews+`AND id = ?`, id)
+}
+
+// ConversationOfProcess returns the open conversation that has a process, or nil.
+func (s *Store) ConversationOfProcess(process string) (*Overview, error) {
+	return queryRow[Overview](s.db, selectOpenOverviews+`AND process = ? AND process != ''`, process)
+}
+
+// ConversationInSession returns the open conversation that follows a session, or nil.
+func (s *Store) ConversationInSession(session string) (*Overview, error) {
+	return queryRow[Overview](s.db, selectOpenOverviews+`AND session = ? AND session != ''`, session)
+}
+
+// UnfinishedConversations returns those that have something to do after a start. The
+// ones that were in use after the given time are among them, for their streams to catch up.
+func (s *Store) UnfinishedConversations(usedAfter time.Time) ([]chat.ConversationID, error) {
+	return queryValues[chat.ConversationID](s.db, `
+		SELECT id FROM conversations
+		WHERE phase NOT IN ('asleep', 'closed') OR process != '' OR limit_phase != '' OR max(active, closed) > ?
+		UNION SELECT conversation FROM inputs WHERE stage != 'settled'
+		UNION SELECT conversation FROM live_cards WHERE purpose != 'continue'`, usedAfter.UnixMilli())
+}
+
+// LeaveSession notes when a conversation left a session.
+func (t *Tx) LeaveSession(session string, by chat.ConversationID, at time.Time) error {
+	return t.exec(`INSERT OR REPLACE INTO left_sessions VALUES (?, ?, ?)`, session, by, at.UnixMilli())
+}
+
+// SessionLeftAt returns when a session was last left by a conversation other than the given one, or zero.
+func (s *Store) SessionLeftAt(session string, notBy chat.ConversationID) (time.Time, error) {
+	var at time.Time
+	err := s.db.QueryRow(`SELECT coalesce(max(left_at), 0) FROM left_sessions WHERE session = ? AND conversation != ?`,
+		session, notBy).Scan(millis{&at})
+	return at, err
+}
+
+// ExpiredConversations returns those that were closed before the given time, and have nothing left to do.
+func (s *Store) ExpiredConversations(before time.Time) ([]chat.ConversationID, error) {
+	return queryValues[chat.ConversationID](s.db, `SELECT id FROM conversations WHERE closed BETWEEN 1 AND ?
+		AND id NOT IN (SELECT conversation FROM inputs WHERE stage != 'settled')
+		AND id NOT IN (SELECT conversation FROM uplink)`, before.UnixMilli())
+}
+
+// DeleteConversation deletes what the host has of a conversation.
+func (t *Tx) DeleteConversation(id chat.ConversationID) error {
+	return t.exec(`
+		DELETE FROM inputs WHERE conversation = ?1;
+		DELETE FROM live_cards WHERE conversation = ?1;
+		DELETE FROM grants WHERE conversation = ?1;
+		DELETE FROM conversations WHERE id = ?1`, id)
+}
+
+// PruneLeftSessions forgets the sessions that were left before the given time.
+func (t *Tx) PruneLeftSessions(before time.Time) error {
+	return t.exec(`DELETE FROM left_sessions WHERE left_at < ?`, before.UnixMilli())
+}
