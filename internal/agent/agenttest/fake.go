@@ -1,0 +1,174 @@
+// Package agenttest has the contract that every agent must pass, and a fake agent that passes it.
+package agenttest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/wakeup"
+)
+
+// Fake is an agent in memory, with a clock of the test's. Nothing happens in it
+// by itself: the test plays the part of each process. It is safe for concurrent use.
+type Fake struct {
+	now func() time.Time
+
+	mu        sync.Mutex
+	lastID    int
+	sessions  map[agent.SessionID][]record
+	processes []*Process
+	launched  map[chat.ConversationID]*Process
+	wakeups   map[chat.ConversationID]wakeup.Signal
+}
+
+// record is one entry of a session's history.
+type record struct {
+	event agent.Event
+	at    time.Time
+	// startsTurn is set on the first record of a turn.
+	startsTurn bool
+}
+
+// NewFake returns a fake with no process.
+func NewFake(now func() time.Time) *Fake {
+	return &Fake{
+		now:      now,
+		sessions: map[agent.SessionID][]record{},
+		launched: map[chat.ConversationID]*Process{},
+		wakeups:  map[chat.ConversationID]wakeup.Signal{},
+	}
+}
+
+func (f *Fake) newID(prefix string) string {
+	f.lastID++
+	return fmt.Sprint(prefix, f.lastID)
+}
+
+// Play calls act with the fake locked, and then wakes every driver. Processes may only be used within it.
+func (f *Fake) Play(act func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	act()
+	for _, changed := range f.wakeups {
+		changed.Raise()
+	}
+}
+
+// Processes returns all that were ever started, oldest first. Call it within Play.
+func (f *Fake) Processes() []*Process { return f.processes }
+
+// StartAtDesk starts a process as a person would, in a new session. Call it within Play.
+func (f *Fake) StartAtDesk(address, directory string) *Process {
+	p := f.start(agent.SessionID(f.newID("session")), directory)
+	p.address = address
+	p.state = agent.Running
+	return p
+}
+
+func (f *Fake) start(session agent.SessionID, directory string) *Process {
+	p := &Process{
+		fake:      f,
+		ID:        agent.ProcessID(f.newID("process")),
+		Directory: directory,
+		Session:   session,
+		state:     agent.Starting,
+		quietFrom: f.now(),
+	}
+	f.processes = append(f.processes, p)
+	return p
+}
+
+// WriteAsAnother adds a turn to a session, as the process of another conversation would. Call it within Play.
+func (f *Fake) WriteAsAnother(session agent.SessionID, prompt, answer string) {
+	now := f.now()
+	turn := &agent.Turn{
+		ID: agent.TurnID(f.newID("turn")), Started: now, Ended: now, Origin: agent.ByPerson,
+		OtherPrompts: []string{prompt}, Replied: true, Outcome: chat.Answered, Text: answer,
+	}
+	f.sessions[session] = append(f.sessions[session], record{event: agent.Event{Kind: agent.TurnEnded, Turn: turn}, at: now})
+}
+
+func (f *Fake) process(id agent.ProcessID) *Process {
+	if i := slices.IndexFunc(f.processes, func(p *Process) bool { return p.ID == id }); i >= 0 {
+		return f.processes[i]
+	}
+	return nil
+}
+
+// Open implements agent.Agent.
+func (f *Fake) Open(id chat.ConversationID, from agent.Checkpoint, changed wakeup.Signal) (agent.Driver, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	d := &driver{fake: f, id: id}
+	if from == "" {
+		d.at.session = agent.SessionID(f.newID("session"))
+	} else if err := d.at.decode(from); err != nil {
+		return nil, err
+	}
+	d.read = d.at.offset
+	f.wakeups[id] = changed
+	return d, nil
+}
+
+// Discover implements agent.Agent.
+func (f *Fake) Discover(_ context.Context, target string) []agent.Candidate {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var candidates []agent.Candidate
+	for _, p := range f.processes {
+		if p.address != "" && p.state == agent.Running && (target == "" || target == p.address) {
+			candidates = append(candidates, agent.Candidate{
+				Pick: chat.Pick(p.ID), Process: p.ID, Session: p.Session, Address: p.address,
+				Title: "Fake", Directory: p.Directory, Activity: p.activity(), Began: p.quietFrom, Changed: p.quietFrom,
+			})
+		}
+	}
+	return candidates
+}
+
+// Adopt implements agent.Agent.
+func (f *Fake) Adopt(_ context.Context, pick chat.Pick) (agent.Adoption, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	p := f.process(agent.ProcessID(pick))
+	if p == nil {
+		return agent.Adoption{}, errors.New("there is no such process")
+	}
+	at := position{session: p.Session, offset: len(f.sessions[p.Session]), process: p.ID}
+	adoption := agent.Adoption{Checkpoint: at.encode(), Session: p.Session}
+	for _, r := range f.sessions[p.Session] {
+		if r.event.Kind == agent.TurnEnded && r.event.Turn.Outcome == chat.Answered {
+			adoption.LastTurn = r.event.Turn
+		}
+	}
+	return adoption, nil
+}
+
+// Launched implements agent.Agent.
+func (f *Fake) Launched() []chat.ConversationID {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Sorted(maps.Keys(f.launched))
+}
+
+// Discard implements agent.Agent.
+func (f *Fake) Discard(_ context.Context, id chat.ConversationID) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.discard(id)
+	return nil
+}
+
+func (f *Fake) discard(id chat.ConversationID) {
+	if p := f.launched[id]; p != nil {
+		p.Exit()
+		delete(f.launched, id)
+	}
+}

@@ -1,0 +1,224 @@
+package agenttest
+
+import (
+	"slices"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// Process is one process of a Fake. Its exported methods are what an agent and
+// the person at its terminal can do. Use it only within Fake.Play.
+type Process struct {
+	ID        agent.ProcessID
+	Directory string
+	Model     string
+	Session   agent.SessionID
+	// Draft says that a person is writing at the terminal, Stalled that it does not respond,
+	// and Watched that someone is attached to it.
+	Draft, Stalled, Watched bool
+
+	// Ran has the inputs that it has begun to run, and Answers the answers that it has taken.
+	Ran     []agent.Input
+	Answers []agent.Answer
+
+	fake    *Fake
+	address string // empty unless a person started it
+	state   agent.ProcessState
+	// stopAsked says that it will exit at the next Advance.
+	stopAsked bool
+	movedAt   time.Time
+	quietFrom time.Time
+
+	staged *agent.Input
+	// taken are submitted inputs that its session does not show yet, and queued those that it does.
+	taken, queued []agent.Input
+	turn          *agent.Turn
+	questions     []agent.Question
+}
+
+// IsAlive reports whether the process has not exited.
+func (p *Process) IsAlive() bool { return p.state != agent.Exited }
+
+// Turn returns the open turn, or nil.
+func (p *Process) Turn() *agent.Turn { return p.turn }
+
+// Questions returns the open questions.
+func (p *Process) Questions() []agent.Question { return p.questions }
+
+func (p *Process) activity() agent.Activity {
+	switch {
+	case p.state != agent.Running:
+		return ""
+	case len(p.questions) > 0:
+		return agent.Asking
+	case p.turn != nil:
+		return agent.Working
+	}
+	return agent.Idle
+}
+
+func (p *Process) write(r record) {
+	r.at = p.fake.now()
+	p.quietFrom = r.at
+	p.fake.sessions[p.Session] = append(p.fake.sessions[p.Session], r)
+}
+
+// Advance does the next thing that needs neither a person nor the model, and reports whether there was one.
+func (p *Process) Advance() bool {
+	switch {
+	case !p.IsAlive():
+		return false
+	case p.stopAsked:
+		p.Exit()
+	case p.state == agent.Starting && len(p.questions) == 0:
+		p.state = agent.Running
+		p.quietFrom = p.fake.now()
+	case len(p.taken) > 0 && p.turn != nil:
+		p.write(record{event: agent.Event{Kind: agent.InputQueued, Input: p.taken[0].Key}})
+		p.queued = append(p.queued, p.taken[0])
+		p.taken = p.taken[1:]
+	case len(p.taken)+len(p.queued) > 0 && p.activity() == agent.Idle:
+		p.runWaiting()
+	default:
+		return false
+	}
+	return true
+}
+
+// runWaiting runs the next command, or else starts one turn for all the prompts before the next command.
+func (p *Process) runWaiting() {
+	waiting := slices.Concat(p.queued, p.taken)
+	p.queued = nil
+	if waiting[0].IsCommand() {
+		p.taken = waiting[1:]
+		p.runCommand(waiting[0])
+		return
+	}
+	p.startTurn(agent.ByPerson)
+	for len(waiting) > 0 && !waiting[0].IsCommand() {
+		p.Ran = append(p.Ran, waiting[0])
+		p.turn.Inputs = append(p.turn.Inputs, waiting[0].Key)
+		p.write(record{event: agent.Event{Kind: agent.InputInTurn, Input: waiting[0].Key}})
+		waiting = waiting[1:]
+	}
+	p.taken = waiting
+}
+
+func (p *Process) runCommand(input agent.Input) {
+	p.Ran = append(p.Ran, input)
+	p.write(record{event: agent.Event{Kind: agent.CommandDone, Input: input.Key}})
+	switch input.Command.Verb {
+	case chat.VerbClear:
+		p.MoveTo(agent.SessionID(p.fake.newID("session")))
+	case chat.VerbCd:
+		p.Directory = input.Command.Args
+	default:
+	}
+}
+
+func (p *Process) startTurn(origin agent.Origin) {
+	p.turn = &agent.Turn{ID: agent.TurnID(p.fake.newID("turn")), Started: p.fake.now(), Origin: origin}
+	p.write(record{startsTurn: true})
+}
+
+// TypeAtDesk starts a turn with a prompt that a person typed at the terminal.
+func (p *Process) TypeAtDesk(prompt string) {
+	p.startTurn(agent.ByPerson)
+	p.turn.OtherPrompts = []string{prompt}
+}
+
+// ResumeByItself starts a turn with no prompt.
+func (p *Process) ResumeByItself() { p.startTurn(agent.ByItself) }
+
+// Work has the model take one step in the open turn.
+func (p *Process) Work(step string) {
+	p.turn.Replied = true
+	p.turn.Work = agent.Work{Steps: p.turn.Work.Steps + 1, Step: step}
+}
+
+// Answer ends the open turn with an answer.
+func (p *Process) Answer(text string) {
+	p.turn.Replied = true
+	p.endTurn(chat.Answered, text)
+}
+
+// Fail ends the open turn with an error that another try may get past.
+func (p *Process) Fail(text string) {
+	p.turn.Failure = agent.Failure{Code: "server_error", Remedy: agent.RemedyRetry}
+	p.endTurn(chat.Failed, text)
+}
+
+// HitLimit ends the open turn with a usage limit.
+func (p *Process) HitLimit(limit agent.Limit, willResume bool) {
+	p.turn.Limit = &limit
+	p.endTurn(chat.RateLimited, "")
+	if willResume {
+		p.write(record{event: agent.Event{Kind: agent.WillResume}})
+	}
+}
+
+func (p *Process) endTurn(outcome chat.Outcome, text string) {
+	turn := p.turn
+	turn.Outcome = outcome
+	turn.Text = text
+	turn.Ended = p.fake.now()
+	p.turn = nil
+	p.questions = nil
+	p.write(record{event: agent.Event{Kind: agent.TurnEnded, Turn: turn}})
+}
+
+// Interrupt ends the open turn and its questions.
+func (p *Process) Interrupt() {
+	p.questions = nil
+	if p.turn != nil {
+		p.endTurn(chat.Interrupted, "")
+	}
+}
+
+// Ask opens a question, and returns its id.
+func (p *Process) Ask(question agent.Question) agent.QuestionID {
+	question.ID = agent.QuestionID(p.fake.newID("question"))
+	question.State = agent.Waiting
+	p.questions = append(slices.Clip(p.questions), question)
+	return question.ID
+}
+
+// AnswerAtDesk closes the oldest question, as if the person at the terminal had answered it.
+func (p *Process) AnswerAtDesk() { p.questions = p.questions[1:] }
+
+// Withdraw pulls the queued inputs back, and returns them.
+func (p *Process) Withdraw() []agent.Input {
+	withdrawn := p.queued
+	p.queued = nil
+	for _, input := range withdrawn {
+		p.write(record{event: agent.Event{Kind: agent.InputWithdrawn, Input: input.Key}})
+	}
+	return withdrawn
+}
+
+// LoseTaken drops the submitted inputs that the session does not show yet, and returns them.
+func (p *Process) LoseTaken() []agent.Input {
+	lost := p.taken
+	p.taken = nil
+	return lost
+}
+
+// SubmitAtDesk submits inputs that were withdrawn or lost after all.
+func (p *Process) SubmitAtDesk(inputs []agent.Input) {
+	p.taken = append(slices.Clip(p.taken), inputs...)
+}
+
+// MoveTo takes the process to another session. No turn may be open.
+func (p *Process) MoveTo(session agent.SessionID) {
+	p.Session = session
+	p.movedAt = p.fake.now()
+}
+
+// Exit ends the process, with all that it has not finished.
+func (p *Process) Exit() {
+	p.state = agent.Exited
+	p.turn = nil
+	p.questions = nil
+}
