@@ -1,0 +1,310 @@
+package conversation_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/agenttest"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation"
+)
+
+// promise is one of those in the README.
+type promise string
+
+const (
+	once            promise = "once"
+	oursOnly        promise = "ours only"
+	textStaysText   promise = "text stays text"
+	neverBlind      promise = "never blind"
+	closedByDefault promise = "closed by default"
+	// neverSilent is checked for an open question, a draft and a stalled terminal.
+	neverSilent promise = "never silent"
+)
+
+// longestSilence is how long a thread may be left without the reason for a wait.
+const longestSilence = 15 * time.Second
+
+type breach struct {
+	promise promise
+	what    string
+}
+
+func (b *breach) Error() string { return fmt.Sprintf("%s: %s", b.promise, b.what) }
+
+// checker holds a history to the promises. It goes by what people did, what the
+// agent got and what the front was told.
+type checker struct {
+	world *world
+	// breach is the first one.
+	breach *breach
+
+	messages []chat.Input
+	// postsBefore has the number of posts at the time of each message.
+	postsBefore      map[chat.InputKey]int
+	recalled, staged map[chat.InputKey]bool
+	questions        map[agent.QuestionID]agent.Question
+	// clicks has the choices that were made on the cards of each question, by the question's label.
+	clicks  map[string][]chat.Choice
+	answers []answer
+	// lastSettled is when an input was last settled. The one behind it waits for the terminal only from then on.
+	lastSettled time.Time
+
+	promptsRun, approvals int
+}
+
+// answer is the end of a turn that the conversation has to post.
+type answer struct {
+	text   string
+	inputs []chat.InputKey
+}
+
+func newChecker(w *world) *checker {
+	return &checker{
+		world:       w,
+		postsBefore: map[chat.InputKey]int{},
+		staged:      map[chat.InputKey]bool{},
+		recalled:    map[chat.InputKey]bool{},
+		questions:   map[agent.QuestionID]agent.Question{},
+		clicks:      map[string][]chat.Choice{},
+	}
+}
+
+func (c *checker) fail(broken promise, format string, args ...any) {
+	if c.breach == nil {
+		c.breach = &breach{broken, fmt.Sprintf(format, args...)}
+	}
+}
+
+func (c *checker) noteMessage(input chat.Input) {
+	c.messages = append(c.messages, input)
+	c.postsBefore[input.Key] = len(c.world.front.posts)
+}
+
+func (c *checker) noteClick(card chat.Card, choice chat.Choice) {
+	label := labelOf(card.Reply.Blocks)
+	c.clicks[label] = append(c.clicks[label], choice)
+}
+
+func (c *checker) noteAnswer(p *agenttest.Process, text string) {
+	// A conversation that has let go of its process, or has not followed it, does not hear it.
+	record := c.world.disk.record
+	isHeard := record.Process.Phase != conversation.Closed && record.Process.Phase != conversation.Closing
+	if isHeard && p.Session == record.Session {
+		c.answers = append(c.answers, answer{text: text, inputs: p.Turn().Inputs})
+	}
+}
+
+func labelOf(blocks []chat.Block) string {
+	if len(blocks) == 0 {
+		return ""
+	}
+	return blocks[0].Code
+}
+
+func (c *checker) message(key chat.InputKey) (chat.Input, bool) {
+	i := slices.IndexFunc(c.messages, func(m chat.Input) bool { return m.Key == key })
+	if i < 0 {
+		return chat.Input{}, false
+	}
+	return c.messages[i], true
+}
+
+// checkEffect checks an effect just before it is performed. report is what the step has seen.
+func (c *checker) checkEffect(effect agent.Effect, report agent.Report) {
+	switch effect := effect.(type) {
+	case agent.Stage:
+		c.checkStage(effect.Input, report)
+	case agent.Submit:
+		if report.Delivery == nil || report.Delivery.Step != agent.StepSubmit || report.Delivery.Input != effect.Input.Key {
+			c.fail(neverBlind, "%s is submitted, though the agent said %+v", effect.Input.Key, report.Delivery)
+		}
+	case agent.Answer:
+		c.checkAnswer(effect)
+	}
+}
+
+func (c *checker) checkStage(input agent.Input, report agent.Report) {
+	if report.Delivery == nil || report.Delivery.Step != agent.StepStage || report.Delivery.Input != input.Key {
+		c.fail(neverBlind, "%s is staged, though the agent said %+v", input.Key, report.Delivery)
+	}
+	sent, isMessage := c.message(input.Key)
+	if !isMessage {
+		return // it is a click on Continue
+	}
+	record := c.world.disk.record
+	if input.IsCommand() && input.Command.Verb != sent.Command.Verb {
+		c.fail(textStaysText, "%s %q is given as the command %s", input.Key, sent.Text, input.Command.Verb)
+	}
+	if sent.Kind == chat.InputPrompt && input.Text != sent.Text {
+		c.fail(textStaysText, "%s %q is given as %q", input.Key, sent.Text, input.Text)
+	}
+	if !sent.From.Owner && (record.Adopted || input.MayNameFiles) {
+		c.fail(closedByDefault, "%s of a user is given with an owner's rights", input.Key)
+	}
+}
+
+// checkCommit wants a prompt to be first staged only for an agent that works within the roots.
+func (c *checker) checkCommit(change conversation.Change) {
+	for _, input := range change.Inputs {
+		if input.Stage == conversation.Settled {
+			c.lastSettled = c.world.now
+		}
+		if input.Stage != conversation.Staging || c.staged[input.Key()] {
+			continue
+		}
+		c.staged[input.Key()] = true
+		directory := c.world.process().Directory
+		isOutside := c.world.machine.check("", directory).Problem == conversation.DirectoryOutside
+		if isOutside && !c.world.disk.record.Adopted && input.Content.Kind == chat.InputPrompt {
+			c.fail(closedByDefault, "%s is given to an agent in %s", input.Key(), directory)
+		}
+	}
+}
+
+// checkAnswer wants a person's click behind each answer, or a grant that a person made, or the configuration.
+func (c *checker) checkAnswer(given agent.Answer) {
+	question := c.questions[given.Question]
+	clicks := c.clicks[labelOf(question.Details)]
+	if given.Verdict != agent.Allow {
+		if len(clicks) == 0 {
+			c.fail(neverBlind, "%s is answered with %s, and nobody has clicked", question.ID, given.Verdict)
+		}
+		return
+	}
+	c.approvals++
+	if question.Kind == agent.FolderTrust {
+		if directory := c.world.process().Directory; c.world.machine.check("", directory).Problem != "" {
+			c.fail(closedByDefault, "the folder %s is trusted", directory)
+		}
+		return
+	}
+	if !slices.Contains(clicks, "allow") && !c.wasGranted(question.Grant) {
+		c.fail(neverBlind, "%s in %s is allowed, and the clicks on it are %q", question.ID, question.Grant.Directory, clicks)
+	}
+}
+
+func (c *checker) wasGranted(grant agent.Grant) bool {
+	for _, question := range c.questions {
+		if question.Grant == grant && slices.Contains(c.clicks[labelOf(question.Details)], "always") {
+			return true
+		}
+	}
+	return false
+}
+
+// checkNotSilent is for a time when nothing has changed, and the loop has been up, for longestSilence.
+func (c *checker) checkNotSilent() {
+	w, p := c.world, c.world.process()
+	phase := w.disk.record.Process.Phase
+	takesInput := phase == conversation.Ready || phase == conversation.InUse
+	if !takesInput || !p.IsAlive() || p.Session != w.disk.record.Session {
+		return
+	}
+	for _, question := range p.Questions() {
+		isItsCard := func(id chat.CardID) bool { return labelOf(w.front.cards[id].Reply.Blocks) == labelOf(question.Details) }
+		if p.Turn() != nil && !slices.ContainsFunc(w.front.open, isItsCard) {
+			c.fail(neverSilent, "%s has no card", question.ID)
+		}
+	}
+	isObstructed := p.Draft || p.Stalled
+	if !isObstructed || w.now.Sub(c.lastSettled) < longestSilence {
+		return
+	}
+	for _, input := range w.disk.inputs {
+		if input.Stage == conversation.Fetching || input.Stage == conversation.Submitting {
+			return // the messages behind it wait for that, and not for the terminal
+		}
+		if input.Stage == conversation.Stored && input.Content.Kind == chat.InputPrompt && !c.wasWaitExplained(input.Key()) {
+			c.fail(neverSilent, "%s waits, and its sender was not told why", input.Key())
+		}
+	}
+}
+
+// wasWaitExplained reports whether the thread has been given a reason to wait since a message came.
+func (c *checker) wasWaitExplained(key chat.InputKey) bool {
+	return slices.ContainsFunc(c.world.front.posts[c.postsBefore[key]:], func(p chat.Post) bool {
+		return p.Op == chat.OpSend && strings.HasPrefix(string(p.Reply.Blocks[0].Phrase.Say), "held_")
+	})
+}
+
+func (c *checker) hasReply(key chat.InputKey) bool {
+	return slices.ContainsFunc(c.world.front.posts, func(p chat.Post) bool { return p.To.ReplyTo == chat.MessageID(key) })
+}
+
+func (c *checker) allSettled() bool {
+	return !slices.ContainsFunc(c.messages, func(m chat.Input) bool { return c.world.front.outcomes[m.Key] == "" })
+}
+
+// checkHistory checks a history that has come to rest, and returns its first breach.
+func (c *checker) checkHistory() error {
+	c.checkRuns()
+	c.checkOutcomes()
+	c.checkPosts()
+	if c.breach == nil {
+		return nil
+	}
+	return c.breach
+}
+
+func (c *checker) checkRuns() {
+	hasRun := map[chat.InputKey]bool{}
+	for _, p := range c.world.fake.Processes() {
+		for _, input := range p.Ran {
+			if hasRun[input.Key] {
+				c.fail(once, "%s has run twice", input.Key)
+			}
+			hasRun[input.Key] = true
+			c.promptsRun++
+		}
+	}
+	for key := range hasRun {
+		switch outcome := c.world.front.outcomes[key]; outcome {
+		case chat.Refused, chat.TooOld, chat.Recalled, chat.Returned:
+			c.fail(once, "%s has run, and ended as %s", key, outcome)
+		default:
+		}
+	}
+}
+
+func (c *checker) checkOutcomes() {
+	for _, m := range c.messages {
+		switch outcome := c.world.front.outcomes[m.Key]; outcome {
+		case "":
+			c.fail(once, "%s has no outcome", m.Key)
+		case chat.Returned, chat.Recalled: // the front routes the one anew, and the other is gone
+		case chat.Answered, chat.Interrupted, chat.Failed, chat.RateLimited: // a turn replies to the last of its messages
+		default:
+			if !c.hasReply(m.Key) {
+				c.fail(once, "%s ended as %s, and its sender cannot see that", m.Key, outcome)
+			}
+		}
+	}
+}
+
+func (c *checker) checkPosts() {
+	shown := map[string][]chat.Post{}
+	for _, post := range c.world.front.posts {
+		for _, block := range post.Reply.Blocks {
+			if block.Markdown == theirText {
+				c.fail(oursOnly, "another conversation's answer is posted")
+			}
+			shown[block.Markdown] = append(shown[block.Markdown], post)
+		}
+	}
+	for _, a := range c.answers {
+		posts := shown[a.text]
+		if len(posts) != 1 {
+			c.fail(once, "the answer %s to %s is posted %d times", a.text, a.inputs, len(posts))
+			continue
+		}
+		for _, key := range a.inputs {
+			if _, isMessage := c.message(key); isMessage && c.world.front.outcomes[key] != chat.Answered {
+				c.fail(once, "%s is answered by %s, and ended as %s", key, a.text, c.world.front.outcomes[key])
+			}
+		}
+	}
+}

@@ -1,0 +1,275 @@
+package conversation_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation"
+)
+
+var rewrite = flag.Bool("rewrite", false, "replace the expected output of each script with what it gives now")
+
+const (
+	separator = "----\n"
+	// quietly is a line that hides the output of its block.
+	quietly = "quietly\n"
+)
+
+// TestScripts runs each file of testdata. testdata/README.md explains them.
+func TestScripts(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txt")
+	if len(paths) == 0 {
+		t.Fatal("there is no script")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			s := newScript()
+			blocks := strings.Split(strings.TrimSpace(string(text)), "\n\n")
+			for i, block := range blocks {
+				commands, want, _ := strings.Cut(block+"\n", separator)
+				got, err := s.runAll(commands)
+				if err != nil {
+					t.Fatalf("%s: %v", commands, err)
+				}
+				if got != want && !*rewrite {
+					t.Fatalf("after\n%s%sit gives\n%s\nand should give\n%s", commands, separator, got, want)
+				}
+				if got != "" {
+					commands += separator + got
+				}
+				blocks[i] = strings.TrimSpace(commands)
+			}
+			if *rewrite {
+				if err := os.WriteFile(path, []byte(strings.Join(blocks, "\n\n")+"\n"), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+// script plays commands in a world, and writes down what the conversation does.
+type script struct {
+	*world
+	trace *trace
+	// isSlow keeps the agent from doing anything that it is not told to.
+	isSlow bool
+	// crashBefore is "commit", or the name of an effect. The next of those does not happen.
+	crashBefore string
+	// setAside are the inputs that the agent has lost, or that were pulled back at its terminal.
+	setAside []agent.Input
+	// messages are what people have said, for a card to send anew.
+	messages map[chat.InputKey]chat.Input
+}
+
+func newScript() *script {
+	s := &script{world: newWorld(), messages: map[chat.InputKey]chat.Input{}}
+	s.crashes = func(before string) bool {
+		if before != s.crashBefore {
+			return false
+		}
+		s.crashBefore = ""
+		return true
+	}
+	s.trace = newTrace(s.world)
+	return s
+}
+
+func (s *script) runAll(commands string) (string, error) {
+	s.trace.output.Reset()
+	for line := range strings.Lines(commands) {
+		if strings.HasPrefix(line, "#") || line == quietly {
+			continue
+		}
+		if err := s.command(line); err != nil {
+			return "", err
+		}
+	}
+	if s.state != nil || len(s.disk.inputs) > 0 {
+		if err := s.settle(); err != nil {
+			return "", err
+		}
+	}
+	if strings.Contains(commands, quietly) {
+		return "", nil
+	}
+	return s.trace.output.String(), nil
+}
+
+// settle runs the loop and the agent until neither has anything to do now.
+func (s *script) settle() error {
+	if s.isSlow {
+		return s.run()
+	}
+	return s.runBoth()
+}
+
+func (s *script) command(line string) error {
+	verb, rest := chat.CutWord(line)
+	first, text := chat.CutWord(rest)
+	key := chat.InputKey(first)
+	switch verb {
+	case "owner":
+		s.say(message(key, owner, text))
+	case "user":
+		s.say(message(key, user, text))
+	case "hours-ago":
+		input := message(key, owner, text)
+		input.Created = s.now.Add(-2 * time.Hour)
+		s.say(input)
+	case "with-file":
+		input := message(key, owner, text)
+		input.HasExtras = true
+		s.say(input)
+	case "fetched":
+		s.receive(chat.Input{Key: key + "/extras", Kind: chat.InputExtras, About: key, Extras: chat.Extras{Files: strings.Fields(text)}})
+	case "recall":
+		s.receive(chat.Input{Key: key + "/recall", Kind: chat.InputRecall, About: key})
+	case "pick":
+		input := message(key, owner, "/adopt")
+		input.Pick = chat.Pick(text)
+		s.say(input)
+	case "click":
+		return s.clickLabel(rest)
+	case "attach":
+		s.wakeRequested = true
+	case "wait":
+		d, err := time.ParseDuration(rest)
+		if err != nil {
+			return err
+		}
+		return errors.Join(s.settle(), s.wait(d, s.settle))
+	case "restart":
+		s.crash()
+	case "crash-before":
+		s.crashBefore = rest
+	case "agent":
+		return s.agentCommand(first, text)
+	case "machine":
+		return s.machineCommand(first, text)
+	default:
+		return fmt.Errorf("there is no command %q", verb)
+	}
+	return nil
+}
+
+func (s *script) say(input chat.Input) {
+	s.messages[input.Key] = input
+	s.receive(input)
+}
+
+// clickLabel presses a button of the newest card that has it, as in "Deny | reason=not today".
+func (s *script) clickLabel(args string) error {
+	label, field, _ := strings.Cut(args, " | ")
+	name, value, _ := strings.Cut(field, "=")
+	for _, id := range slices.Backward(s.front.open) {
+		card := s.front.cards[id]
+		for _, button := range buttonsOf(card.Reply) {
+			switch {
+			case english.Phrase(button.Label) != label:
+				continue
+			case card.Offer == nil:
+				s.click(card, button.Choice, map[string][]string{name: {value}})
+			default: // the front sends the message anew, under a key of its own
+				s.front.close(id)
+				again := s.messages[card.Offer.Input]
+				again.Key += "-again"
+				again.Created = s.now
+				s.say(again)
+			}
+			return nil
+		}
+	}
+	return fmt.Errorf("no open card has the button %q", label)
+}
+
+func (s *script) agentCommand(verb, text string) error {
+	p := s.process()
+	switch verb {
+	case "starts-at-desk":
+		s.fake.StartAtDesk(text, "/home/me")
+	case "is-slow", "is-quick":
+		s.isSlow = verb == "is-slow"
+	case "answers":
+		p.Answer(text)
+	case "works":
+		p.Work(text)
+	case "fails":
+		p.Fail(text)
+	case "hits-limit", "hits-limit-and-will-resume":
+		d, err := time.ParseDuration(text)
+		p.HitLimit(agent.Limit{Kind: agent.LimitSession, ResetsAt: startOfTime.Add(d)}, verb != "hits-limit")
+		return err
+	case "resumes":
+		p.ResumeByItself()
+	case "asks-to-run":
+		p.Ask(permission(p.Directory, text))
+	case "asks-to-choose":
+		p.Ask(agent.Question{Kind: agent.Form, Repeatable: true, Form: []agent.FormItem{{Text: text, Options: []agent.Option{{Label: "Red"}, {Label: "Blue"}}}}})
+	case "shows-dialog":
+		p.Ask(dialog(agent.Dialog, text))
+	case "asks-for-trust":
+		p.Ask(dialog(agent.FolderTrust, "Trust this folder?"))
+	case "is-answered-at-desk":
+		p.AnswerAtDesk()
+	case "is-prompted-at-desk":
+		p.TypeAtDesk(text)
+	case "has-draft", "has-no-draft":
+		p.Draft = verb == "has-draft"
+	case "stalls", "responds":
+		p.Stalled = verb == "stalls"
+	case "is-watched", "is-unwatched":
+		p.Watched = verb == "is-watched"
+	case "loses-input":
+		s.setAside = p.LoseTaken()
+	case "has-input-pulled-back":
+		s.setAside = p.Withdraw()
+	case "gets-input-after-all":
+		p.SubmitAtDesk(s.setAside)
+	case "enters-directory":
+		p.Directory = text
+	case "moves-to":
+		p.MoveTo(agent.SessionID(text))
+	case "exits":
+		p.Exit()
+	default:
+		return fmt.Errorf("the agent has no command %q", verb)
+	}
+	return nil
+}
+
+func (s *script) machineCommand(verb, text string) error {
+	m := &s.machine
+	word, rest := chat.CutWord(text)
+	session := agent.SessionID(word)
+	switch verb {
+	case "loses-directory":
+		m.directories = slices.DeleteFunc(m.directories, func(dir string) bool { return dir == text })
+	case "loses-its-roots":
+		m.settings.Roots = nil
+	case "is-full", "has-room":
+		m.isFull = verb == "is-full"
+	case "has-another-conversation-in":
+		m.sessions[session] = conversation.SessionUse{Holder: "c2"}
+	case "has-it-talk-in":
+		s.fake.WriteAsAnother(session, rest, "re: "+rest)
+	case "has-it-leave":
+		m.sessions[session] = conversation.SessionUse{LeftAt: s.now}
+	default:
+		return fmt.Errorf("the machine has no command %q", verb)
+	}
+	return nil
+}

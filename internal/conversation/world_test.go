@@ -1,0 +1,384 @@
+package conversation_test
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/agenttest"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation"
+	"github.com/botmux/botmux/internal/support/wakeup"
+)
+
+const conversationID chat.ConversationID = "c1"
+
+var (
+	startOfTime = time.Date(2026, 5, 4, 9, 0, 0, 0, time.UTC)
+	home        = chat.Target{Chat: "chat", Direct: true}
+	owner       = chat.Principal{User: "owner", Owner: true}
+	user        = chat.Principal{User: "user"}
+)
+
+// stepFunc is conversation.Step, or a faulty version of it.
+type stepFunc func(time.Time, conversation.State, conversation.Observation) (conversation.State, conversation.Plan)
+
+// world is one conversation with all that surrounds it, in memory and in fake
+// time: a fake agent, a machine, a disk, a front, and the loop that joins them.
+type world struct {
+	now     time.Time
+	fake    *agenttest.Fake
+	machine machine
+	disk    disk
+	front   front
+
+	step stepFunc
+	// actsBeforeCommit is a fault to plant.
+	actsBeforeCommit bool
+	// crashes is asked before each commit and each effect. onCommit and onEffect hear of those that happen.
+	crashes  func(before string) bool
+	onCommit func(conversation.Change)
+	onEffect func(agent.Effect, agent.Report)
+
+	// These are the loop's memory, which a crash wipes.
+	state         *conversation.State
+	driver        agent.Driver
+	plan          conversation.Plan
+	wakeRequested bool
+
+	passes int
+}
+
+func newWorld() *world {
+	w := &world{
+		now:      startOfTime,
+		step:     conversation.Step,
+		crashes:  func(string) bool { return false },
+		onCommit: func(conversation.Change) {},
+		onEffect: func(agent.Effect, agent.Report) {},
+		disk:     disk{record: conversation.New(conversationID).Record},
+		front:    front{cards: map[chat.CardID]chat.Card{}, outcomes: map[chat.InputKey]chat.Outcome{}},
+		machine: machine{
+			settings:    conversation.Settings{Workdir: "/work", Roots: []string{"/extra"}, MaxAge: time.Hour, MaxWaiting: 3, IdleTimeout: 30 * time.Minute},
+			directories: []string{"/work", "/work/staging", "/work/prod", "/work/tmp", "/extra", "/etc"},
+			sessions:    map[agent.SessionID]conversation.SessionUse{},
+		},
+	}
+	w.fake = agenttest.NewFake(func() time.Time { return w.now })
+	return w
+}
+
+// process is the newest process, or nil.
+func (w *world) process() *agenttest.Process {
+	all := w.fake.Processes()
+	if len(all) == 0 {
+		return nil
+	}
+	return all[len(all)-1]
+}
+
+// receive stores an input as the link would. The first one opens the conversation.
+func (w *world) receive(input chat.Input) {
+	input.Conversation = conversationID
+	if input.Created.IsZero() {
+		input.Created = w.now
+	}
+	if len(w.disk.inputs) == 0 {
+		input.Home = home
+	}
+	w.disk.inputs = append(w.disk.inputs, conversation.Input{Content: &input, Tag: "tag-" + string(input.Key), Stage: conversation.Stored})
+}
+
+// message is the input of a chat message.
+func message(key chat.InputKey, from chat.Principal, text string) chat.Input {
+	input := chat.Input{Key: key, Kind: chat.InputPrompt, From: from, To: home, Text: text}
+	input.To.ReplyTo = chat.MessageID(key)
+	word, args := chat.CutWord(text)
+	if name, hasSlash := strings.CutPrefix(word, "/"); hasSlash && chat.Verb(name).IsKnown() {
+		input.Kind = chat.InputCommand
+		input.Command = chat.Command{Verb: chat.Verb(name), Args: args}
+		input.Text = ""
+	}
+	return input
+}
+
+// click makes the one click that counts on a card that is no offer.
+func (w *world) click(card chat.Card, choice chat.Choice, fields map[string][]string) {
+	w.front.close(card.ID)
+	click := chat.Click{By: owner.User, Card: card.ID, Choice: choice, Fields: fields}
+	w.receive(chat.Input{Key: chat.InputKey(card.ID), Kind: chat.InputClick, From: owner, To: card.To, Click: click})
+}
+
+// crash wipes the loop's memory.
+func (w *world) crash() {
+	if w.driver != nil {
+		w.driver.Close()
+	}
+	w.state = nil
+	w.driver = nil
+	w.plan = conversation.Plan{Wake: w.now}
+}
+
+// pass is one turn of the bridge's loop.
+func (w *world) pass() {
+	w.passes++
+	seen := w.observe()
+	state, plan := w.step(w.now, *w.state, seen)
+	w.state = &state
+	w.plan = plan
+
+	var actions []func() (crashed bool)
+	for _, effect := range plan.Do {
+		actions = append(actions, func() bool { return w.act(effect, seen.Agent) })
+	}
+	commit := func() bool { return w.commit(plan.Commit) }
+	if w.actsBeforeCommit {
+		actions = append(actions, commit)
+	} else {
+		actions = slices.Insert(actions, 0, commit)
+	}
+	for _, action := range actions {
+		crashed := action()
+		if crashed {
+			w.crash()
+			return
+		}
+	}
+}
+
+func (w *world) commit(change conversation.Change) (crashed bool) {
+	if change.IsEmpty() {
+		return false
+	}
+	if w.crashes("commit") {
+		return true
+	}
+	w.disk.commit(change)
+	w.front.apply(change.Update)
+	w.onCommit(change)
+	return false
+}
+
+func (w *world) act(effect agent.Effect, report agent.Report) (crashed bool) {
+	if w.crashes(effectName(effect)) {
+		return true
+	}
+	w.onEffect(effect, report)
+	_ = w.driver.Do(context.Background(), effect) // the bridge only logs an error
+	return false
+}
+
+func effectName(effect agent.Effect) string { return reflect.TypeOf(effect).Name() }
+
+func (w *world) observe() conversation.Observation {
+	if w.state == nil {
+		w.state = w.disk.load()
+	}
+	look := w.plan.Look
+	seen := conversation.Observation{
+		Settings:      w.machine.settings,
+		Seed:          "card" + strconv.Itoa(w.passes) + "-",
+		Arrivals:      w.disk.arrivals(),
+		WakeRequested: w.wakeRequested,
+		Asked:         look,
+	}
+	w.wakeRequested = false
+	if w.driver == nil && w.state.HasAgent() {
+		w.driver, _ = w.fake.Open(conversationID, w.state.Record.Checkpoint, wakeup.New()) // it reads what it wrote
+	}
+	if w.driver != nil {
+		seen.Agent = w.driver.Observe(context.Background(), w.now, w.state.Query(look))
+	}
+	if directory := seen.Agent.Process.Directory; directory != w.state.Record.Workdir {
+		seen.NewWorkdir = w.machine.check("", directory)
+	}
+	seen.Destination = w.machine.sessions[seen.Agent.MovedTo]
+
+	if look.Workdir != "" {
+		seen.ChosenDir = w.machine.check("", look.ChosenDir)
+		seen.Workdir = w.machine.check("", look.Workdir)
+	}
+	if look.Path.Path != "" {
+		seen.Path = w.machine.check(look.Path.Base, look.Path.Path)
+	}
+	if look.Slot {
+		seen.Slot = conversation.Slot{Granted: !w.machine.isFull, Taken: 20}
+	}
+	if look.Candidates {
+		for _, found := range w.fake.Discover(context.Background(), look.Target) {
+			seen.Candidates = append(seen.Candidates, conversation.Candidate{Agent: found, Holder: w.machine.sessions[found.Session].Holder})
+		}
+	}
+	if look.Adopt != "" {
+		seen.Adoption, _ = w.fake.Adopt(context.Background(), look.Adopt) // it was just found
+	}
+	return seen
+}
+
+// maxPassesAtOnce is far more than any work takes. Past it, the loop spins.
+const maxPassesAtOnce = 500
+
+// run makes passes for as long as they ask for another at once.
+func (w *world) run() error {
+	for range maxPassesAtOnce {
+		w.pass()
+		if w.plan.Wake.IsZero() || w.plan.Wake.After(w.now) {
+			return nil
+		}
+	}
+	return fmt.Errorf("the loop spins, with the plan %+v", w.plan)
+}
+
+// runBoth has the loop and the agent take turns, as they do when nothing is slow.
+func (w *world) runBoth() error {
+	for {
+		if err := w.run(); err != nil || w.process() == nil {
+			return err
+		}
+		advanced := w.process().Advance()
+		if !advanced {
+			return nil
+		}
+	}
+}
+
+// wait lets time pass. The loop wakes only when it has asked to, and then calls run.
+func (w *world) wait(d time.Duration, run func() error) error {
+	end := w.now.Add(d)
+	for !w.plan.Wake.IsZero() && !w.plan.Wake.After(end) {
+		if w.plan.Wake.After(w.now) {
+			w.now = w.plan.Wake
+		}
+		if err := run(); err != nil {
+			return err
+		}
+	}
+	w.now = end
+	return nil
+}
+
+// machine is the host's configuration and file system, and what its other conversations do.
+type machine struct {
+	settings    conversation.Settings
+	directories []string
+	sessions    map[agent.SessionID]conversation.SessionUse
+	isFull      bool
+}
+
+func (m machine) check(base, name string) conversation.Directory {
+	if !path.IsAbs(name) {
+		name = path.Join(base, name)
+	}
+	isBelow := func(root string) bool { return strings.HasPrefix(name+"/", root+"/") }
+	switch {
+	case !isBelow(m.settings.Workdir) && !slices.ContainsFunc(m.settings.Roots, isBelow):
+		return conversation.Directory{Problem: conversation.DirectoryOutside}
+	case !slices.Contains(m.directories, name):
+		return conversation.Directory{Problem: conversation.DirectoryMissing}
+	}
+	return conversation.Directory{Path: name}
+}
+
+// disk is what has been committed.
+type disk struct {
+	record conversation.Record
+	inputs []conversation.Input
+	cards  conversation.Cards
+	grants []conversation.Grant
+}
+
+func (d *disk) commit(change conversation.Change) {
+	if change.Record != nil {
+		d.record = *change.Record
+		d.record.Process = conversation.Process{Phase: change.Record.Process.Phase}
+	}
+	if change.Cards != nil {
+		d.cards = *change.Cards
+	}
+	for _, input := range change.Inputs {
+		d.inputs[slices.IndexFunc(d.inputs, func(i conversation.Input) bool { return i.Key() == input.Key() })] = input
+	}
+	d.grants = append(d.grants, change.Grants...)
+}
+
+func (d *disk) load() *conversation.State {
+	state := conversation.State{Record: d.record, Cards: d.cards, Grants: d.grants}
+	for _, input := range d.inputs {
+		isUnderWay := input.Stage != conversation.Stored && input.Stage != conversation.Settled
+		mayStillRun := input.Stage == conversation.Settled && input.Wording != ""
+		if isUnderWay || mayStillRun {
+			state.Inputs = append(state.Inputs, input)
+		}
+	}
+	return &state
+}
+
+func (d *disk) arrivals() []conversation.Input {
+	var arrivals []conversation.Input
+	for _, input := range d.inputs {
+		if input.Stage == conversation.Stored {
+			arrivals = append(arrivals, input)
+		}
+	}
+	return arrivals
+}
+
+// front is what the front has been told.
+type front struct {
+	posts []chat.Post
+	cards map[chat.CardID]chat.Card
+	// open are the cards that can be clicked, oldest first.
+	open     []chat.CardID
+	outcomes map[chat.InputKey]chat.Outcome
+	toFetch  []chat.InputKey
+}
+
+func (f *front) apply(update chat.Update) {
+	f.posts = append(f.posts, update.Posts...)
+	f.toFetch = append(f.toFetch, update.Fetch...)
+	for _, card := range update.Cards {
+		f.cards[card.ID] = card
+		f.open = append(f.open, card.ID)
+	}
+	for _, id := range update.ClosedCards {
+		f.close(id)
+	}
+	for _, result := range update.Results {
+		f.outcomes[result.Input] = result.Outcome
+	}
+	for _, key := range update.Returned {
+		f.outcomes[key] = chat.Returned
+	}
+}
+
+func (f *front) close(id chat.CardID) {
+	f.open = slices.DeleteFunc(f.open, func(other chat.CardID) bool { return other == id })
+}
+
+func buttonsOf(reply chat.Reply) []chat.Button {
+	var buttons []chat.Button
+	for _, block := range reply.Blocks {
+		buttons = append(buttons, block.Buttons...)
+	}
+	return append(buttons, reply.Buttons...)
+}
+
+func permission(directory, command string) agent.Question {
+	return agent.Question{
+		Kind:       agent.Permission,
+		Repeatable: true,
+		Tool:       "Bash",
+		Details:    []chat.Block{{Code: command}},
+		Grant:      agent.Grant{Directory: directory, Action: command, Scope: agent.SameCommand},
+	}
+}
+
+func dialog(kind agent.QuestionKind, text string) agent.Question {
+	return agent.Question{Kind: kind, Details: []chat.Block{{Code: text}}, Options: []agent.Option{{Number: 0, Label: "Yes"}, {Number: 1, Label: "No"}}}
+}
