@@ -1,94 +1,244 @@
 package bridge
 
-// The bridge is tested whole, in e2e. These are the corners that a real Claude cannot be steered into.
-
 import (
+	"context"
+	"database/sql"
 	"errors"
-	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"go.uber.org/zap"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/agenttest"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
-	"github.com/botmux/botmux/internal/front/route"
-	"github.com/botmux/botmux/internal/notice"
-	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/store"
-	"github.com/botmux/botmux/internal/transcript"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
+// host is a bridge with a real store and the fake agent, in fake time.
+type host struct {
+	*Bridge
+	t     *testing.T
+	cfg   config.Config
+	store *store.Store
+	agent *faultyAgent
+	stop  func()
+}
+
+func withHost(t *testing.T, test func(*host)) {
+	synctest.Test(t, func(t *testing.T) {
+		h := &host{t: t, agent: &faultyAgent{Fake: agenttest.NewFake(time.Now)}}
+		h.cfg.StateDir = t.TempDir()
+		h.cfg.Claude.Workdir = t.TempDir()
+		h.cfg.Limits = config.Limits{MaxRunning: 2, MaxWaiting: 9, MaxAge: config.Duration{Duration: time.Hour}}
+		h.start()
+		defer func() { h.stop() }()
+		test(h)
+	})
+}
+
+func (h *host) check(errs ...error) {
+	h.t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+func (h *host) start() {
+	var err error
+	h.store, err = store.Open(h.cfg.StateDir)
+	h.check(err)
+	h.Bridge = New(Options{Config: h.cfg, Store: h.store, Agent: h.agent, OnTurn: func(chat.Outcome) {}, Log: zap.NewNop()})
+	ctx, cancel := context.WithCancel(h.t.Context())
+	ended := make(chan error)
+	go func() { ended <- h.Run(ctx) }()
+	h.stop = sync.OnceFunc(func() {
+		cancel()
+		h.check(<-ended, h.store.Close())
+	})
+}
+
+// restartAfter runs SQL in the database between a stop and a start.
+func (h *host) restartAfter(statement string) {
+	h.stop()
+	db, err := sql.Open("sqlite", filepath.Join(h.cfg.StateDir, store.FileName))
+	h.check(err)
+	_, err = db.Exec(statement)
+	h.check(err, db.Close())
+	h.start()
+}
+
+// say sends a prompt, and lets the agents answer for a minute.
+func (h *host) say(id chat.ConversationID, key chat.InputKey) {
+	home := chat.Target{Chat: chat.ChatID(id), Direct: true}
+	h.check(h.Receive(chat.Input{Key: key, Conversation: id, Kind: chat.InputPrompt, Created: time.Now(), Text: string(key), Home: home, To: home}))
+	h.letAgentsWork()
+}
+
+func (h *host) letAgentsWork() {
+	for range 60 {
+		time.Sleep(time.Second)
+		h.agent.Play(func() {
+			for _, p := range h.agent.Processes() {
+				p.Advance()
+				if turn := p.Turn(); turn != nil {
+					p.Answer("re: " + string(turn.Inputs[0]))
+				}
+			}
+		})
+	}
+}
+
+// expectPosts checks all that a conversation has posted: the text of each answer and the name of each notice.
+func (h *host) expectPosts(id chat.ConversationID, want ...string) {
+	h.t.Helper()
+	updates, err := h.store.Uplink().Pending()
+	h.check(err)
+	var got []string
+	for _, update := range updates {
+		for _, post := range update.Payload.Posts {
+			if update.Conversation == id && post.Op == chat.OpSend {
+				got = append(got, post.Reply.Blocks[0].Markdown+string(post.Reply.Blocks[0].Phrase.Say))
+			}
+		}
+	}
+	if !slices.Equal(got, want) {
+		h.t.Errorf("%s has posted %q, want %q", id, got, want)
+	}
+}
+
+func (h *host) expectProblem(id chat.ConversationID, words string) {
+	h.t.Helper()
+	all, err := h.Status()
+	h.check(err)
+	for _, status := range all {
+		isBroken := status.Summary.State == chat.Broken && strings.Contains(status.Problem.Error(), words)
+		if isBroken != (status.Summary.ID == id) {
+			h.t.Errorf("%s is %s, with the problem %v", status.Summary.ID, status.Summary.State, status.Problem)
+		}
+	}
+}
+
+// faultyAgent panics whenever one conversation looks at it or lets go of it.
+type faultyAgent struct {
+	*agenttest.Fake
+	panicsFor atomic.Value // a chat.ConversationID
+}
+
+type faultyDriver struct {
+	agent.Driver
+	panics func() bool
+}
+
+func (a *faultyAgent) Open(id chat.ConversationID, from agent.Checkpoint, changed wakeup.Signal) (agent.Driver, error) {
+	driver, err := a.Fake.Open(id, from, changed)
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
+	}
+	return faultyDriver{driver, func() bool { return a.panicsFor.Load() == id }}, nil
+}
+
+func (d faultyDriver) Observe(ctx context.Context, now time.Time, query agent.Query) agent.Report {
+	if d.panics() {
+		panic("planted")
+	}
+	return d.Driver.Observe(ctx, now, query)
+}
+
+func (d faultyDriver) Close() {
+	d.Driver.Close()
+	if d.panics() {
+		panic("planted")
 	}
 }
 
-func newBridge(t *testing.T) *Bridge {
-	st, err := store.Open(t.TempDir())
-	check(t, err)
-	t.Cleanup(func() { _ = st.Close() })
-	return New(Parts{Store: st, Log: zap.NewNop(), Config: config.Config{Access: config.Access{Chats: []string{"oc_team"}}}})
+func TestAnInputThatComesTwiceRunsOnce(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.say("a", "m1")
+		h.say("a", "m1")
+		h.restartAfter("")
+		h.say("a", "m1")
+		h.say("a", "m2")
+		h.expectPosts("a", "re: m1", "re: m2")
+	})
 }
 
-func TestAClickCountsOnlyInItsChatAndInTime(t *testing.T) {
-	b := newBridge(t)
-	for _, c := range []struct {
-		in   chat.ChatID
-		age  time.Duration
-		want chat.Say
-	}{
-		{"oc_team", 0, chat.SayClickTaken},
-		{"oc_forwarded_to", 0, chat.SayClickDenied},
-		{"oc_team", offerLife + time.Minute, chat.SayClickSpent},
+func TestAPanicStopsOneConversationUntilItsCauseIsGone(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.say("a", "a1")
+		h.agent.panicsFor.Store(chat.ConversationID("a"))
+		h.say("a", "a2")
+		h.say("b", "b1")
+		h.expectPosts("b", "re: b1")
+		h.expectProblem("a", "planted")
+
+		h.agent.panicsFor.Store(chat.ConversationID(""))
+		h.letAgentsWork()
+		h.expectPosts("a", "re: a1", string(chat.SayBroken), "re: a2")
+		h.expectProblem("", "")
+	})
+}
+
+func TestABadRowStopsOneConversation(t *testing.T) {
+	for name, c := range map[string]struct{ damage, problem string }{
+		"an unknown phase":      {`UPDATE conversations SET phase = 'dancing' WHERE id = 'a'`, "dancing"},
+		"a column of bad JSON":  {`UPDATE conversations SET limit_target = '{' WHERE id = 'a'`, "limit_target"},
+		"a bad checkpoint":      {`UPDATE conversations SET checkpoint = '{' WHERE id = 'a'`, ""},
+		"an unknown stage":      {`UPDATE inputs SET stage = 'flying' WHERE conversation = 'a'`, "flying"},
+		"an input with nothing": {`UPDATE inputs SET stage = 'stored', content = '{}' WHERE conversation = 'a'`, "cannot be understood"},
+		"a bad card":            {`INSERT INTO live_cards VALUES ('a', 'hold', '', '', 0, 0, '[')`, "cannot be read"},
 	} {
-		var change changes
-		card := change.ask(store.Offer, chat.PostKey{}, chat.Target{Chat: "oc_team"}, route.NeedUser, chat.Reply{Buttons: []chat.Button{{Choice: "0"}}})
-		card.Created = card.Created.Add(-c.age)
-		check(t, b.Store.Commit(change.Change))
-		if got, err := b.takeClick(chat.Click{By: "ou_member", Chat: c.in, Card: card.ID, Choice: "0"}); got != c.want {
-			t.Errorf("a click in %s after %s: %s, %v", c.in, c.age, got, err)
-		}
+		t.Run(name, func(t *testing.T) {
+			withHost(t, func(h *host) {
+				h.say("a", "a1")
+				h.say("b", "b1")
+				h.restartAfter(c.damage)
+				h.say("b", "b2")
+				h.expectPosts("a", "re: a1", string(chat.SayBroken))
+				h.expectPosts("b", "re: b1", "re: b2")
+				h.expectProblem("a", c.problem)
+			})
+		})
 	}
 }
 
-func TestAMessageThatCannotBeStoredGetsNoAck(t *testing.T) {
-	b := newBridge(t)
-	check(t, b.Store.Close())
-	if b.admit(chat.Message{ID: "om_1", Chat: "oc_team", Sender: "ou_member", MentionsBot: true, Text: "hi"}) == nil {
-		t.Error("it was acked")
-	}
+func TestRunningAgentsKeepTheirSlotsThroughARestart(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.say("a", "a1")
+		h.say("b", "b1")
+		h.restartAfter("")
+		h.say("c", "c1")
+		if launched := h.agent.Launched(); len(launched) != h.cfg.Limits.MaxRunning {
+			t.Errorf("%q are running", launched)
+		}
+	})
 }
 
-func TestOnlyADialogExcusesASlowStart(t *testing.T) {
-	for kind, want := range map[store.CardKind]store.Phase{store.ContinueCard: store.Dozing, store.DialogCard: store.Starting} {
-		w := worker{Bridge: newBridge(t), log: zap.NewNop(), now: time.Now()}
-		w.conv, w.phaseSince = &store.Conversation{Phase: store.Starting}, w.now.Add(-2*startPatience)
-		w.conv.Terminal.Pane.ID, w.conv.Terminal.Pane.Server = "%0", "/nonexistent/tmux.sock"
-		w.watch(kind, chat.PostKey{}, chat.Target{}, route.NeedUser, notice.WithButton(chat.Reply{}, chat.SayContinue))
-		if check(t, w.start(t.Context())); w.conv.Phase != want {
-			t.Errorf("with a %s card the phase is %s", kind, w.conv.Phase)
+func TestSweepEndsOnlyAgentsWithoutAConversation(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.say("a", "a1")
+		h.say("b", "b1")
+		h.restartAfter(`DELETE FROM conversations WHERE id = 'a'`)
+		h.check(h.Sweep(t.Context()))
+		if launched := h.agent.Launched(); !slices.Equal(launched, []chat.ConversationID{"b"}) {
+			t.Errorf("%q are running", launched)
 		}
-	}
+	})
 }
 
-func TestAnEndedClaudeIsFollowedNowhere(t *testing.T) {
-	dir := t.TempDir()
-	earlier := filepath.Join(dir, "projects", "p", "earlier.jsonl")
-	check(t, errors.Join(os.MkdirAll(filepath.Dir(earlier), 0o700), os.WriteFile(earlier, nil, 0o600)))
-	for _, gone := range []bool{false, true} {
-		w := worker{Bridge: newBridge(t), now: time.Now()}
-		w.conv = &store.Conversation{
-			Phase: store.Running, Cursor: store.Cursor{Session: "current"}, Terminal: terminal.Terminal{Instance: terminal.Instance{ConfigDir: dir}},
-			Trust: rotation.Trust{Sessions: []transcript.SessionID{"earlier", "current"}},
-		}
-		w.gone, w.file.Modified = gone, w.now.Add(-time.Hour)
-		if w.weigh(); (w.leaving == nil) != gone {
-			t.Errorf("gone %v: leaving for %+v", gone, w.leaving)
+func TestIdleLoopsWakeTogether(t *testing.T) {
+	tick := nextPoll(time.Now())
+	for _, late := range []time.Duration{0, time.Nanosecond, slowPoll / 2, slowPoll - time.Nanosecond} {
+		if got := nextPoll(tick.Add(late)).Sub(tick); got != slowPoll {
+			t.Errorf("a pass %s after one poll has the next %s after it, want %s", late, got, slowPoll)
 		}
 	}
 }

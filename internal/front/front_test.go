@@ -1,0 +1,180 @@
+package front
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// fixture is a front with a real store, in fake time. The test takes the part of Lark and of the host.
+type fixture struct {
+	*Front
+	t *testing.T
+}
+
+func withFront(t *testing.T, test func(fixture)) {
+	synctest.Test(t, func(t *testing.T) {
+		st, err := store.Open(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer st.Close() //nolint:errcheck // the test may have closed it
+		var cfg config.Config
+		cfg.Access = config.Access{Owners: []string{"ann", "olga"}, Users: []string{"bob"}}
+		cfg.Limits.MaxAge.Duration = time.Hour
+		options := Options{Config: cfg, Store: st, Phrase: func(p chat.Phrase) string { return string(p.Say) }, Log: zap.NewNop()}
+		test(fixture{New(options), t})
+	})
+}
+
+func (f fixture) check(errs ...error) {
+	f.t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// direct is a message in a person's direct chat, which has their name. Its text is its id.
+func direct(from chat.UserID, id chat.MessageID) chat.Message {
+	return chat.Message{ID: id, Chat: chat.ChatID(from), Direct: true, Sender: from, Created: time.Now(), Text: string(id)}
+}
+
+// takeInputs empties the downlink.
+func (f fixture) takeInputs() (inputs []chat.Input) {
+	f.t.Helper()
+	rows, err := f.store.Downlink().Pending()
+	f.check(err)
+	for _, row := range rows {
+		inputs = append(inputs, row.Payload)
+		f.check(f.store.Downlink().Remove([]int64{row.Seq}))
+	}
+	return inputs
+}
+
+// send has a message admitted and routed, and returns it as its conversation gets it.
+func (f fixture) send(m chat.Message) chat.Input {
+	f.t.Helper()
+	f.check(f.admit(m), f.routeAll())
+	inputs := f.takeInputs()
+	if len(inputs) != 1 {
+		f.t.Fatalf("%s became %+v", m.ID, inputs)
+	}
+	return inputs[0]
+}
+
+func (f fixture) postCard(card chat.Card) {
+	f.t.Helper()
+	f.check(f.Apply(chat.Update{Key: chat.UpdateKey(card.ID), Conversation: card.Post.Conversation, Cards: []chat.Card{card}}))
+}
+
+// offerAgain has the host give up on an input, and returns a click of its sender's on Send again.
+func (f fixture) offerAgain(input chat.Input) chat.Click {
+	f.t.Helper()
+	card := chat.NewResendCard(chat.CardID("again-"+input.Key), input, chat.Notice(chat.SayTooOld))
+	f.postCard(card)
+	f.check(f.Apply(chat.Update{Key: chat.UpdateKey(input.Key), Conversation: input.Conversation, Results: []chat.Result{{Input: input.Key, Outcome: chat.TooOld}}}))
+	return chat.Click{By: input.From.User, Chat: input.To.Chat, Card: card.ID, Choice: card.Reply.Buttons[0].Choice}
+}
+
+func (f fixture) expectToast(what string, click chat.Click, want chat.Say) {
+	f.t.Helper()
+	if got := f.click(click); got.Text != string(want) || got.Refused == (want == chat.SayClickTaken) {
+		f.t.Errorf("%s: the toast is %+v, want %s", what, got, want)
+	}
+}
+
+func TestNothingIsAcknowledgedUnlessItIsStored(t *testing.T) {
+	withFront(t, func(f fixture) {
+		f.check(f.store.Close())
+		if f.admit(direct("ann", "m1")) == nil || f.recall("m1") == nil || f.Apply(chat.Update{Key: "u1"}) == nil {
+			t.Error("something was acknowledged")
+		}
+		f.expectToast("a click", chat.Click{}, chat.SayClickFailed)
+	})
+}
+
+func TestOnlyTheFirstRightfulClickCounts(t *testing.T) {
+	withFront(t, func(f fixture) {
+		input := f.send(direct("ann", "m1"))
+		f.postCard(chat.NewCard("card", input.Conversation, input.To, chat.NeedOwner, chat.Reply{Buttons: []chat.Button{{Choice: "allow"}}}))
+
+		f.expectToast("by a user", chat.Click{By: "bob", Chat: "ann", Card: "card", Choice: "allow"}, chat.SayClickDenied)
+		f.expectToast("in a chat that it was forwarded to", chat.Click{By: "ann", Chat: "other", Card: "card", Choice: "allow"}, chat.SayClickDenied)
+		f.expectToast("on no such button", chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: "always"}, chat.SayClickSpent)
+		f.expectToast("on no such card", chat.Click{By: "ann", Chat: "ann", Card: "none", Choice: "allow"}, chat.SayClickSpent)
+		f.expectToast("the first", chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: "allow"}, chat.SayClickTaken)
+		f.expectToast("the second", chat.Click{By: "olga", Chat: "ann", Card: "card", Choice: "allow"}, chat.SayClickSpent)
+		if inputs := f.takeInputs(); len(inputs) != 1 || inputs[0].Click.By != "ann" || inputs[0].Conversation != input.Conversation {
+			t.Errorf("the host gets %+v", inputs)
+		}
+	})
+}
+
+func TestAMessageIsSentAgainWithTheRightsThatItsSenderHasNow(t *testing.T) {
+	withFront(t, func(f fixture) {
+		first := f.offerAgain(f.send(direct("ann", "m1")))
+		second := f.offerAgain(f.send(direct("ann", "m2")))
+
+		f.SetAccess(config.Access{Owners: []string{"olga"}, Users: []string{"ann"}})
+		f.expectToast("once she is a user", first, chat.SayClickTaken)
+		f.check(f.routeAll())
+		if inputs := f.takeInputs(); len(inputs) != 1 || inputs[0].Text != "m1" || inputs[0].From != (chat.Principal{User: "ann"}) {
+			t.Errorf("the host gets %+v", inputs)
+		}
+
+		f.SetAccess(config.Access{Owners: []string{"olga"}})
+		f.expectToast("once she is a stranger", second, chat.SayClickDenied)
+		second.By = "olga"
+		f.expectToast("by an owner, for a stranger", second, chat.SayClickDenied)
+	})
+}
+
+func TestAnOfferExpires(t *testing.T) {
+	withFront(t, func(f fixture) {
+		click := f.offerAgain(f.send(direct("ann", "m1")))
+		time.Sleep(offerLife + time.Second)
+		f.expectToast("a day later", click, chat.SayClickSpent)
+	})
+}
+
+func TestAnUpdateThatComesTwiceIsAppliedOnce(t *testing.T) {
+	withFront(t, func(f fixture) {
+		input := f.send(direct("ann", "m1"))
+		returned := chat.Update{Key: "u1", Conversation: input.Conversation, Returned: []chat.InputKey{input.Key}}
+		f.check(f.Apply(returned), f.routeAll(), f.Apply(returned), f.routeAll())
+		if inputs := f.takeInputs(); len(inputs) != 1 {
+			t.Errorf("the message was routed anew %d times", len(inputs))
+		}
+	})
+}
+
+func TestAMessageThatCannotBeRoutedHoldsUpOnlyItsOwnChat(t *testing.T) {
+	withFront(t, func(f fixture) {
+		routed := func() (keys []chat.InputKey) {
+			for _, input := range f.takeInputs() {
+				keys = append(keys, input.Key)
+			}
+			return keys
+		}
+		f.options.Conversations = func() ([]chat.Summary, error) { panic("planted") }
+		f.check(f.admit(direct("ann", "/list")), f.admit(direct("ann", "behind")), f.admit(direct("bob", "elsewhere")))
+		err := f.routeAll()
+		if keys := routed(); err == nil || !slices.Equal(keys, []chat.InputKey{"elsewhere"}) {
+			t.Errorf("routed %q, with the error %v", keys, err)
+		}
+
+		f.options.Conversations = func() ([]chat.Summary, error) { return nil, nil }
+		f.check(f.routeAll())
+		if keys := routed(); !slices.Equal(keys, []chat.InputKey{"behind"}) {
+			t.Errorf("then routed %q", keys)
+		}
+	})
+}
