@@ -1,10 +1,11 @@
 # The versions that the tests hold botmux to. The older Claude Code has a pid file that goes stale.
 CLAUDE     := .tools/claude-2.1.358/claude
 OLD_CLAUDE := .tools/claude-2.1.123/claude
+RELEASED   := .tools/botmux-884260c/botmux
 LINT       := .tools/golangci-lint-v2.15.0/golangci-lint
 JS_CLIENT  := e2e/js/node_modules/.package-lock.json
 
-.PHONY: build demo test lint tools
+.PHONY: build check demo test lint tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/botmux ./cmd/botmux
@@ -13,8 +14,14 @@ demo: build $(CLAUDE)
 	@scripts/need tmux
 	bin/botmux demo --claude $(CLAUDE) $(ARGS)
 
+# The linters, and every test that needs no Claude Code.
+check: lint
+	go test $$(go list ./... | grep -v /e2e)
+
+# The pure core has no goroutines to race, and its simulation would take ten times as long.
 test: tools lint build
-	go test -race -count=1 -timeout 20m -parallel 6 ./...
+	go test -count=1 ./internal/conversation
+	go test -race -count=1 -timeout 20m -parallel 6 $$(go list ./... | grep -v '/conversation$$')
 
 lint: $(LINT)
 	go build ./...
@@ -22,7 +29,7 @@ lint: $(LINT)
 	go vet ./...
 	$(LINT) run ./...
 
-tools: $(CLAUDE) $(OLD_CLAUDE) $(JS_CLIENT)
+tools: $(CLAUDE) $(OLD_CLAUDE) $(RELEASED) $(JS_CLIENT)
 	@scripts/need tmux chromium gcc git systemd-analyze=systemd dpkg-deb=dpkg shasum=perl
 
 # Claude Code's program is in the npm package for this platform, which the main package pulls in.
@@ -30,6 +37,15 @@ tools: $(CLAUDE) $(OLD_CLAUDE) $(JS_CLIENT)
 	@echo "Installing Claude Code $* from npm into $(@D)"
 	npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) @anthropic-ai/claude-code@$*
 	cd $(@D) && ln -sf node_modules/@anthropic-ai/claude-code-$$(node -p 'process.platform+"-"+process.arch')/claude claude && test -x claude
+
+# The upgrade test starts from an earlier release, which is in this repository's history.
+.tools/botmux-%/botmux:
+	@echo "Building botmux $* into $(@D)"
+	mkdir -p $(@D)/source
+	git archive -o $(@D)/source.tar $*
+	tar -xf $(@D)/source.tar -C $(@D)/source
+	cd $(@D)/source && go build -buildvcs=false -o ../botmux ./cmd/botmux
+	rm -r $(@D)/source $(@D)/source.tar
 
 .tools/golangci-lint-%/golangci-lint:
 	@echo "Building golangci-lint $* into $(@D)"

@@ -14,7 +14,7 @@ import (
 )
 
 // The executables under test.
-var botmux, newClaude, oldClaude string
+var botmux, releasedBotmux, newClaude, oldClaude string
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "botmux-bin")
@@ -37,10 +37,14 @@ func prepare(dir string) error {
 		return err
 	}
 	botmux, newClaude, oldClaude = filepath.Join(dir, "botmux"), tools+"/claude-2.1.358/claude", tools+"/claude-2.1.123/claude"
-	for _, tool := range []string{newClaude, oldClaude, "tmux"} {
+	releasedBotmux = tools + "/botmux-884260c/botmux"
+	for _, tool := range []string{releasedBotmux, newClaude, oldClaude, "tmux"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			return fmt.Errorf("%w: run make tools", err)
 		}
+	}
+	if err := os.Setenv("TMUX_TMPDIR", dir); err != nil { // so that no test comes near this user's own tmux
+		return err
 	}
 	args := []string{"build", "-o", botmux}
 	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
