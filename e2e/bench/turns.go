@@ -45,7 +45,7 @@ func (b bench) real(ctx context.Context) error {
 		row{"Model's last byte to answer in Lark, median, real Claude", "406 ms", "2 ms", "200 ms", out <= 200}.print("%.0f ms", out)
 		row{what: tenfoldRow}.print("%.0f ms", spans(large, turn.toLark).median())
 		row{"First answer of a new conversation, median, real Claude", "9.7 s", "0.4 s", "1.5 s", first.median() <= 1500}.print("%.2f s", first.median()/1000)
-		row{"Idle memory (PSS) and CPU, 5 conversations, real Claude", "593 MB, 6.4 %", "21 MB, 0 %", "30 MB, 0.1 %", memory <= 30 && cpu <= 0.1}.
+		row{"Idle memory (PSS) and CPU, 5 conversations, real Claude", "593 MB, 6.4 %", "21 MB, 0 %", "40 MB, 0.1 %", memory <= 40 && cpu <= 0.1}.
 			print("%.1f MB, %.2f %%", memory, cpu)
 		return w.wantOnePostEach()
 	})

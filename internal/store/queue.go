@@ -46,9 +46,9 @@ func (q Queue[T]) add(t *Tx, id chat.ConversationID, payload T) error {
 // Added fires after a commit that added to the queue. It has one reader.
 func (q Queue[T]) Added() <-chan struct{} { return q.added }
 
-// Pending returns the rows in order. A row that cannot be read is reported, and
-// holds back the later rows of its own conversation.
-func (q Queue[T]) Pending() ([]Queued[T], error) {
+// Pending returns the rows in order, but for the given ones. A row that cannot be
+// read is reported, and holds back the later rows of its own conversation.
+func (q Queue[T]) Pending(except ...int64) ([]Queued[T], error) {
 	firstUnreadable := map[chat.ConversationID]int64{}
 	skip := func(row Queued[T], err error) error {
 		if firstUnreadable[row.Conversation] == 0 {
@@ -56,7 +56,8 @@ func (q Queue[T]) Pending() ([]Queued[T], error) {
 		}
 		return q.store.skipUnreadable(fmt.Sprintf("row %d of %s, for conversation %s", row.Seq, q.table, row.Conversation), err)
 	}
-	rows, err := queryRows(q.store.db, skip, `SELECT seq, conversation, payload FROM `+q.table+` ORDER BY seq`)
+	rows, err := queryRows(q.store.db, skip, `SELECT seq, conversation, payload FROM `+q.table+`
+		WHERE seq NOT IN (SELECT value FROM json_each(?) WHERE value IS NOT NULL) ORDER BY seq`, asJSON(&except))
 	var ready []Queued[T]
 	for _, row := range rows {
 		if bad := firstUnreadable[row.Conversation]; bad == 0 || row.Seq < bad {
