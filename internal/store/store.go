@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // Reasons to refuse a state directory. None of them goes away by trying again.
@@ -69,7 +70,7 @@ func Open(dir string) (*Store, error) {
 }
 
 func (s *Store) open(dir string) error {
-	if err := syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+	if err := takeLock(s.lock); err != nil {
 		return fmt.Errorf("%w (%s): stop it, or give this one its own state_dir", ErrLocked, dir)
 	}
 	// SQLite would create the file readable by all, and gives its journals the same mode.
@@ -88,6 +89,19 @@ func (s *Store) open(dir string) error {
 		return err
 	}
 	return s.Update(migrate)
+}
+
+// takeLock waits a moment for the lock. When a daemon is killed, a child that it was just starting still holds it.
+func takeLock(file *os.File) error {
+	const patience, pause = time.Second, 10 * time.Millisecond
+	deadline := time.Now().Add(patience)
+	for {
+		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(pause)
+	}
 }
 
 func connect(dir, options string) (*sql.DB, error) {

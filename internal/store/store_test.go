@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -66,6 +67,15 @@ func zeroOneTable(file []byte) []byte {
 			return file
 		}
 	}
+}
+
+func TestALockThatIsAboutToBeLetGoIsWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		dying := must(Open(dir))
+		time.AfterFunc(100*time.Millisecond, func() { _ = dying.Close() })
+		openFixture(t, dir)
+	})
 }
 
 func TestAChangeIsStoredWholeOrNotAtAll(t *testing.T) {
