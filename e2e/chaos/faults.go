@@ -207,6 +207,7 @@ func (w *world) spoilCall(d *dice) func(larksim.Call) larksim.Fault {
 		time.AfterFunc(d.upTo(time.Second), func() { close(release) })
 		return release
 	}
+	var taken sync.Map // the uuids of sends that Lark takes late, and so cannot refuse for good meanwhile
 	return func(call larksim.Call) (f larksim.Fault) {
 		odds := 100
 		switch call.API {
@@ -216,8 +217,10 @@ func (w *world) spoilCall(d *dice) func(larksim.Call) larksim.Fault {
 			odds = 700
 		default:
 		}
+		_, isTaken := taken.Load(call.UUID)
+		isAnswerCard := strings.Contains(call.Body.Content, answerMark) && strings.Contains(call.Body.Content, `"schema"`)
 		switch roll := d.below(odds); {
-		case roll == 0 && strings.Contains(call.Body.Content, answerMark) && strings.Contains(call.Body.Content, `"schema"`):
+		case roll == 0 && isAnswerCard && !isTaken:
 			f.Code = 230099 // the card is refused for good
 		case roll < 3:
 			f = pick(d,
@@ -227,6 +230,7 @@ func (w *world) spoilCall(d *dice) func(larksim.Call) larksim.Fault {
 			w.count(responseLost)
 			return larksim.Fault{Lose: true}
 		case roll == 6 && call.API == larksim.APISend: // Lark takes it just before the daemon dies, or some time after
+			taken.Store(call.UUID, true)
 			time.AfterFunc(5*time.Millisecond, w.crashNow)
 			return pick(d, larksim.Fault{Before: soon()}, larksim.Fault{After: soon()})
 		default:
