@@ -13,6 +13,8 @@ import (
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
+	"github.com/botmux/botmux/internal/sandbox/model"
+	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
 func startWithHTTP(t *testing.T) *world {
@@ -122,4 +124,27 @@ func TestAMessageThatHasWaitedLongStillGetsItsDownloadRetried(t *testing.T) {
 	if prompt := w.asked("read this").Prompt(); !strings.Contains(prompt, "notes.txt") || len(w.Sim.Replies(id)) != 1 {
 		t.Errorf("the model got %q", prompt)
 	}
+}
+
+func TestASessionIsGivenUpOnlyIfClaudeCannotResumeIt(t *testing.T) {
+	w := start(t)
+	killClaude := func() {
+		w.check(unix.Kill(w.conversation(chat.Idle).PID, unix.SIGKILL))
+		w.conversation(chat.Asleep)
+	}
+	w.play("grep", model.Reply{Text: "The log says:\n\nNo conversation found"})
+	w.reply(w.say("grep"), "The log says")
+	killClaude()
+	w.talk("", "two")
+	if !strings.Contains(w.asked("two").Everything, "The log says") {
+		t.Fatal("the history was lost")
+	}
+
+	killClaude()
+	for _, file := range follow.Changed(filepath.Join(w.Home, ".claude"), time.Time{}) {
+		w.check(os.Truncate(file.Path, 0))
+	}
+	w.reply(w.say("three"), "No conversation found")
+	w.press("Send again", nil)
+	w.post("re: three")
 }

@@ -38,17 +38,18 @@ type asker struct {
 	// dialog is the one that was last reported, under dialogID.
 	dialog   terminal.Dialog
 	dialogID agent.QuestionID
-	// drawings are the ids that the dialog has had since Claude began to wait, at the status time drawnAt.
+	// drawings are the ids that the dialog has had, one after the other, since Claude began to wait, at the status time drawnAt.
 	drawings []agent.QuestionID
 	drawnAt  time.Time
 }
 
 // request is a permission request that waits for a person. Claude shows its own
-// dialog meanwhile, and does not end the hook if that is answered first. Only
-// the time of its status tells: the request is over once that is no longer Asked.
+// dialog meanwhile. If a person answers there, Claude leaves the hook running,
+// and the only sign is that its status changes.
 type request struct {
 	Caller terminal.Process `json:"caller"`
-	Asked  time.Time        `json:"asked"`
+	// Asked is the time of the status with which Claude began to wait for it.
+	Asked time.Time `json:"asked"`
 }
 
 func requestID(caller terminal.Process) agent.QuestionID {
@@ -132,7 +133,8 @@ func (a *asker) observeKnownRequest(r *round, known request, call *waitingCall) 
 	}
 	isSameWait := isWaiting && r.status.Changed.Equal(known.Asked)
 
-	if !known.Caller.Alive() || !isSameWait && !isSettling {
+	wasAnsweredAtTerminal := !isSameWait && !isSettling
+	if wasAnsweredAtTerminal || !known.Caller.Alive() {
 		if call != nil {
 			a.endCall(call, hook.Decision{})
 		}
@@ -198,7 +200,8 @@ func (a *asker) noteDrawing(status terminal.Status, id agent.QuestionID) {
 		a.drawnAt = status.Changed
 		a.drawings = nil
 	}
-	if len(a.drawings) <= maxRedraws && !slices.Contains(a.drawings, id) {
+	hasChanged := len(a.drawings) == 0 || a.drawings[len(a.drawings)-1] != id
+	if hasChanged && len(a.drawings) <= maxRedraws {
 		a.drawings = append(a.drawings, id)
 	}
 }

@@ -46,6 +46,12 @@ type cursor struct {
 	Confirmed time.Time `json:"confirmed,omitzero"`
 }
 
+func (c cursor) othersMayHaveWritten(record transcript.Record) bool {
+	byAnotherProcess := record.End <= c.Shared
+	byAnotherConversation := !c.TheirsUntil.IsZero() && !record.Time.After(c.TheirsUntil)
+	return byAnotherProcess || byAnotherConversation
+}
+
 func decodeCheckpoint(encoded agent.Checkpoint) (checkpoint, error) {
 	var c checkpoint
 	if encoded == "" {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
+	"regexp"
 	"time"
 
 	"go.uber.org/zap"
@@ -20,6 +20,10 @@ import (
 // launcherDelay is how long a pane may be without a pid file before Claude is looked for among its descendants.
 const launcherDelay = time.Second
 
+// nothingToResume is what Claude prints as it exits, if the session's file holds no conversation.
+// The same words in a prompt or an answer would be indented.
+var nothingToResume = regexp.MustCompile(`(?m)^No conversation found`)
+
 // driver is the agent.Driver of one conversation.
 type driver struct {
 	claude  *Agent
@@ -27,10 +31,11 @@ type driver struct {
 	log     *zap.Logger
 	changed wakeup.Signal
 
-	// saved is shared with the parts. encoded is its last reported form, which had the essentials in reported.
-	saved    *checkpoint
-	encoded  agent.Checkpoint
-	reported checkpoint
+	// saved is shared with the reader, the tracker, the typist and the asker.
+	saved *checkpoint
+	// encoded is the checkpoint of the last report. It is made anew only when the essentials change.
+	encoded    agent.Checkpoint
+	essentials checkpoint
 
 	reader  *reader
 	tracker *tracker
@@ -70,7 +75,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 		d.observeProcess(r)
 		d.reader.read(r, d.typist.lastStep)
 		d.tracker.observe(r, d.asker.clearedSession())
-		if r.report.MovedTo == "" || d.tracker.wasPassedOver() {
+		if r.report.MovedTo == "" || d.tracker.wasRefused() {
 			d.reader.endSilentTurn(r, d.typist.lastEscape)
 			d.observeExit(ctx, r)
 		} else if r.exited {
@@ -91,9 +96,9 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 func (d *driver) checkpoint() agent.Checkpoint {
 	d.saved.Cursor.Offset = d.reader.committableOffset()
 	essentials := d.saved.essentials()
-	if d.encoded == "" || !reflect.DeepEqual(essentials, d.reported) {
+	if d.encoded == "" || !reflect.DeepEqual(essentials, d.essentials) {
 		d.encoded = d.saved.encode()
-		d.reported = essentials
+		d.essentials = essentials
 	}
 	return d.encoded
 }
@@ -153,7 +158,7 @@ func (d *driver) observeExit(ctx context.Context, r *round) {
 	}
 	lastOutput := d.saved.Terminal.LastOutput(ctx)
 	r.report.Terminal.Text = lastOutput
-	if strings.Contains(lastOutput, "No conversation found") { // the session's file holds nothing to resume
+	if nothingToResume.MatchString(lastOutput) {
 		d.reader.moveTo(cursor{Session: terminal.NewSessionID()})
 	}
 }

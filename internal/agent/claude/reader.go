@@ -114,6 +114,13 @@ func (rd *reader) expect(given []agent.Input) {
 			})
 		}
 	}
+	for _, known := range rd.given {
+		// The conversation forgets a command that it has given up. One that ran is no longer among rd.given.
+		isForgotten := !slices.ContainsFunc(given, func(input agent.Input) bool { return input.Key == known.Key })
+		if known.IsCommand() && isForgotten && rd.saved.hasProcess() {
+			rd.saved.Leftover = known.Wording
+		}
+	}
 	rd.given = slices.Clone(given)
 }
 
@@ -203,9 +210,8 @@ func (rd *reader) readRecords(path string) (follow.Progress, error) {
 			if rd.shared {
 				c.Shared = max(c.Shared, record.End)
 			}
-			wasTheirs := !c.TheirsUntil.IsZero() && !record.Time.After(c.TheirsUntil)
-			if record.End <= c.Shared || wasTheirs {
-				record = transcript.Record{End: record.End}
+			if c.othersMayHaveWritten(record) {
+				record = transcript.Record{End: record.End} // the queue moves past it, and learns nothing of it
 			}
 		}
 		c.LastRead = later(c.LastRead, record.Time)

@@ -34,19 +34,18 @@ type tracker struct {
 type move struct {
 	decision rotation.Decision
 	noticed  time.Time
-	// reports counts the rounds that have reported it as MovedTo.
-	reports int
+	// reported says that it has been reported as MovedTo, and refused that no Follow came of that.
+	reported, refused bool
 }
 
 func (t *tracker) isLeaving() bool { return t.move != nil }
 
-// wasPassedOver reports whether the move was reported in an earlier round, and not followed.
-func (t *tracker) wasPassedOver() bool { return t.move != nil && t.move.reports > 1 }
+func (t *tracker) wasRefused() bool { return t.move != nil && t.move.refused }
 
 // observe reports a move once the old file has been drained. cleared is the session of the last /clear hook.
 func (t *tracker) observe(r *round, cleared transcript.SessionID) {
 	// A move that was not followed is checked again, since Claude may have gone elsewhere by now.
-	if t.move == nil || t.move.reports > 0 {
+	if t.move == nil || t.move.reported {
 		t.decide(r, cleared)
 	}
 	if t.move == nil {
@@ -60,7 +59,8 @@ func (t *tracker) observe(r *round, cleared transcript.SessionID) {
 		r.wakeAt(drained)
 		return
 	}
-	t.move.reports++
+	t.move.refused = t.move.reported
+	t.move.reported = true
 	r.report.MovedTo = agent.SessionID(t.move.decision.To)
 }
 
