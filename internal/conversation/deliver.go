@@ -13,10 +13,13 @@ func deliverNext(s *step) {
 	}
 	reason, known := nominateNext(s)
 	delivery := s.seen.Agent.Delivery
-	// What the agent said is out of date if it was about another input, or if an effect comes first.
-	isCurrent := known && delivery != nil && s.plan.Look.Next == s.seen.Asked.Next && len(s.plan.Do) == 0
-	if !isCurrent {
+	if !known || delivery == nil {
 		return
+	}
+	wasAboutAnotherInput := s.plan.Look.Next != s.seen.Asked.Next
+	anEffectComesFirst := len(s.plan.Do) > 0
+	if wasAboutAnotherInput || anEffectComesFirst {
+		return // the next report will say what is possible then
 	}
 	switch {
 	case delivery.Obstacle != "":
@@ -34,6 +37,9 @@ func nominateNext(s *step) (reason HoldReason, known bool) {
 	next := s.inputs().next()
 	if next == nil {
 		return "", true
+	}
+	if isInAnothersSession(s) {
+		return HoldClash, true
 	}
 	if next.Stage == Staging {
 		s.plan.Look.Next = next.Key()
@@ -72,12 +78,14 @@ func nominateCd(s *step, cd *Input) (known bool) {
 	return known
 }
 
+func isInAnothersSession(s *step) bool {
+	return s.seen.Agent.MovedTo != "" && s.seen.Destination.Holder != ""
+}
+
 func reasonToWait(s *step, next *Input) HoldReason {
 	report := s.seen.Agent
 	awaitsQuiet := next.isCommand() && !isQuiet(s)
 	switch {
-	case report.MovedTo != "" && s.seen.Destination.Holder != "":
-		return HoldClash
 	case awaitsQuiet && report.Activity == agent.Asking:
 		return HoldQuestion
 	case awaitsQuiet:

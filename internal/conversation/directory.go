@@ -12,6 +12,9 @@ import (
 // maxPathShown is how many characters of a refused path a notice repeats.
 const maxPathShown = 200
 
+// A step cannot look at the disk. So each function here whose name starts with "check" adds its
+// question to the plan's Look, and returns known once an observation has brought the answer.
+
 // followDirectory notes that the agent works in another directory. If the agent has left the
 // roots by itself, as for a worktree, the conversation keeps the standing of where it came from.
 func followDirectory(s *step) {
@@ -28,7 +31,7 @@ func followDirectory(s *step) {
 
 // checkOwnDirectory returns the notice to give if the agent must not work in the
 // conversation's directory. The configuration and the disk can both have changed
-// since that was chosen. known is false until the directories have been looked at.
+// since that was chosen.
 func checkOwnDirectory(s *step) (refusal *chat.Reply, known bool) {
 	record := s.record()
 	if record.Adopted {
@@ -51,7 +54,7 @@ func checkOwnDirectory(s *step) (refusal *chat.Reply, known bool) {
 	return &notice, true
 }
 
-// checkPath looks up a directory that a person named. known is false until it has been looked at.
+// checkPath looks up a directory that a person named.
 func checkPath(s *step, base, path string) (found Directory, known bool) {
 	named := NamedPath{Base: base, Path: path}
 	s.plan.Look.Path = named

@@ -22,7 +22,7 @@ const (
 	Asleep   Phase = "asleep"   // there is no process, and none is needed
 	Waking   Phase = "waking"   // a process is needed; the directory and a slot come first
 	Starting Phase = "starting"
-	Ready    Phase = "ready" // the process runs, and has had no input yet
+	Ready    Phase = "ready" // the process runs, and has yet to take the input that it was launched for
 	InUse    Phase = "in_use"
 
 	FallingAsleep Phase = "falling_asleep"
@@ -55,10 +55,10 @@ func (p Phase) IsKnown() bool {
 }
 
 // NeedsSlot reports whether a managed conversation in this phase counts against the limit of running ones.
-func (p Phase) NeedsSlot() bool { return p != Unopened && p != Asleep && p != Closed }
+func (p Phase) NeedsSlot() bool { return p == Waking || Process{Phase: p}.exists() }
 
 // exists reports whether there is a process, or may be one.
-func (p Process) exists() bool { return p.Phase.NeedsSlot() && p.Phase != Waking }
+func (p Process) exists() bool { return p.Phase == Starting || p.takesInput() || p.isStopping() }
 
 func (p Process) takesInput() bool { return p.Phase == Ready || p.Phase == InUse }
 

@@ -11,6 +11,12 @@ func manageProcess(s *step) {
 	process.startTimers(s.now)
 	if reported == agent.Running {
 		process.becomeReady(s.now)
+		if !s.inputs().has(isOpenInQueue) {
+			process.use(s.now)
+		}
+	}
+	if s.seen.WakeRequested && process.Phase == FallingAsleep {
+		process.restart(s.now)
 	}
 	hasEnded := reported == agent.Exited || reported == agent.NoProcess && process.Phase != Starting
 

@@ -44,8 +44,8 @@ func handleQuestions(s *step) {
 
 	var kept []Question
 	for _, question := range s.state.Cards.Questions {
-		stillOpen := followQuestion(s, &question, findQuestion(report.Questions, question.ID))
-		if stillOpen {
+		keepsCard := followQuestion(s, &question, findQuestion(report.Questions, question.ID))
+		if keepsCard {
 			kept = append(kept, question)
 		}
 	}
@@ -75,35 +75,42 @@ func isAwaited(s *step) bool {
 
 // followQuestion moves on a question that has a card. asked is nil if the agent no longer asks it.
 // It returns false if the card is done with. A question that the agent still asks then gets a new one.
-func followQuestion(s *step, question *Question, asked *agent.Question) (stillOpen bool) {
-	card := question.Card
-	click := s.inputs().clickOn(card)
-	if asked == nil {
-		if question.Phase == QuestionAsked {
-			s.closeCard(card, card.Reply.Closed(chat.SayElsewhere.With()))
-		}
-		return false
-	}
-	if asked.State == agent.Unreachable {
-		return true
-	}
-	if click == nil {
-		return question.Phase == QuestionAsked
-	}
-
-	answer, isValid := notice.ReadAnswer(*asked, click.Content.Click)
+func followQuestion(s *step, question *Question, asked *agent.Question) (keepsCard bool) {
+	click := s.inputs().clickOn(question.Card)
+	isUnanswered := question.Phase == QuestionAsked
 	switch {
-	case !isValid:
+	case asked == nil && isUnanswered:
+		s.closeCard(question.Card, question.Card.Reply.Closed(chat.SayElsewhere.With()))
+		return false
+	case asked == nil:
+		return false
+	case asked.State == agent.Unreachable:
+		return true
+	case click == nil:
+		return isUnanswered
+	}
+	return answerByClick(s, question, *asked, click.Content.Click)
+}
+
+// answerByClick gives the agent the answer that was clicked, for the first time or again.
+// It returns false if the click cannot be used.
+func answerByClick(s *step, question *Question, asked agent.Question, click chat.Click) (given bool) {
+	card := question.Card
+	answer, fitsQuestion := notice.ReadAnswer(asked, click)
+	if !fitsQuestion {
 		s.closeCard(card, card.Reply.Closed(chat.SayOutdated.With()))
 		return false
-	case question.Phase == QuestionAsked:
+	}
+	isRepeat := question.Phase == QuestionAnswered
+	if isRepeat && !asked.Repeatable {
+		return false // the first time may have worked, and this may be another question that looks the same
+	}
+	if !isRepeat {
 		question.answer()
-		s.closeCard(card, notice.Answered(card.Reply, click.Content.Click, answer))
-		if click.Content.Click.Choice == notice.ChoiceAlways {
-			s.state.Grants = append(s.state.Grants, grantOf(*asked))
+		s.closeCard(card, notice.Answered(card.Reply, click, answer))
+		if click.Choice == notice.ChoiceAlways {
+			s.state.Grants = append(s.state.Grants, grantOf(asked))
 		}
-	case !asked.Repeatable:
-		return false // the answer may have reached another question that looks the same
 	}
 	s.do(answer)
 	return true
@@ -118,24 +125,28 @@ func takeNewQuestion(s *step, asked agent.Question) {
 	if asked.State == agent.Unreachable {
 		return
 	}
-	allowed, known := isAllowedByRule(s, asked)
-	isDialog := asked.Kind == agent.Dialog || asked.Kind == agent.FolderTrust
-	switch {
-	case !known:
-	case allowed:
-		s.do(agent.Answer{Question: asked.ID, Verdict: agent.Allow})
-	case asked.State == agent.Arriving, isDialog && !isAwaited(s):
-	default:
-		reply, need := notice.Question(asked)
-		card := s.newCard(questionTarget(s), need, reply)
-		s.state.Cards.Questions = append(s.state.Cards.Questions, Question{ID: asked.ID, Phase: QuestionAsked, Card: card})
-		s.postCard(card)
+	allowed, known := checkStandingRules(s, asked)
+	if !known {
+		return
 	}
+	if allowed {
+		s.do(agent.Answer{Question: asked.ID, Verdict: agent.Allow})
+		return
+	}
+	isDialog := asked.Kind == agent.Dialog || asked.Kind == agent.FolderTrust
+	concernsOnlyTheDesk := isDialog && !isAwaited(s)
+	if asked.State == agent.Arriving || concernsOnlyTheDesk {
+		return
+	}
+	reply, need := notice.Question(asked)
+	card := s.newCard(questionTarget(s), need, reply)
+	s.state.Cards.Questions = append(s.state.Cards.Questions, Question{ID: asked.ID, Phase: QuestionAsked, Card: card})
+	s.postCard(card)
 }
 
-// isAllowedByRule reports whether a person's grant or the configuration answers a question.
+// checkStandingRules finds out whether a person's grant or the configuration answers a question.
 // The configuration trusts a folder within its roots, when botmux itself takes the agent there.
-func isAllowedByRule(s *step, asked agent.Question) (allowed, known bool) {
+func checkStandingRules(s *step, asked agent.Question) (allowed, known bool) {
 	if asked.Kind != agent.FolderTrust {
 		return asked.Grant.Action != "" && slices.Contains(s.state.Grants, grantOf(asked)), true
 	}

@@ -9,14 +9,16 @@ func receiveInputs(s *step) {
 			continue
 		}
 		s.state.Inputs = s.inputs().with(arrival)
-		input := s.inputs().find(arrival.Key())
-		switch arrival.Content.Kind {
+		refuseIfQueueIsFull(s, s.inputs().find(arrival.Key()))
+	}
+	// These come last, since their time is by our clock and that of their message is by Lark's.
+	for _, input := range s.inputs().all(Input.isOpen) {
+		switch input.Content.Kind {
 		case chat.InputRecall:
 			takeRecall(s, input)
 		case chat.InputExtras:
 			takeExtras(s, input)
 		default:
-			refuseIfQueueIsFull(s, input)
 		}
 	}
 }

@@ -138,6 +138,9 @@ func (s *script) command(line string) error {
 		s.receive(chat.Input{Key: key + "/extras", Kind: chat.InputExtras, About: key, Extras: chat.Extras{Files: strings.Fields(text)}})
 	case "recall":
 		s.receive(chat.Input{Key: key + "/recall", Kind: chat.InputRecall, About: key})
+	case "recall-at-once": // by a clock that is behind Lark's
+		s.receive(chat.Input{Key: key + "/recall", Kind: chat.InputRecall, About: key, Created: s.now.Add(-time.Minute)})
+		s.say(message(key, owner, text))
 	case "pick":
 		input := message(key, owner, "/adopt")
 		input.Pick = chat.Pick(text)
@@ -156,6 +159,10 @@ func (s *script) command(line string) error {
 		s.crash()
 	case "crash-before":
 		s.crashBefore = rest
+	case "run-until-crash":
+		for s.crashBefore != "" {
+			s.pass()
+		}
 	case "agent":
 		return s.agentCommand(first, text)
 	case "machine":
