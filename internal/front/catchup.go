@@ -44,9 +44,9 @@ func (f *Front) runCatchUp(ctx context.Context) {
 }
 
 func (f *Front) catchUp(ctx context.Context) error {
-	f.burst.begin() // so that what was missed is routed before what is pushed now
+	endListing := f.burst.beginListing() // so that what was missed is routed before what is pushed now
 	defer f.toRoute.Raise()
-	defer f.burst.end()
+	defer endListing()
 
 	if err := f.store.Update(f.addConfiguredGroups); err != nil {
 		return err

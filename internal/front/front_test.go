@@ -59,6 +59,13 @@ func (f fixture) takeInputs() (inputs []chat.Input) {
 	return inputs
 }
 
+func (f fixture) takeKeys() (keys []chat.InputKey) {
+	for _, input := range f.takeInputs() {
+		keys = append(keys, input.Key)
+	}
+	return keys
+}
+
 // send has a message admitted and routed, and returns it as its conversation gets it.
 func (f fixture) send(m chat.Message) chat.Input {
 	f.t.Helper()
@@ -158,23 +165,34 @@ func TestAnUpdateThatComesTwiceIsAppliedOnce(t *testing.T) {
 
 func TestAMessageThatCannotBeRoutedHoldsUpOnlyItsOwnChat(t *testing.T) {
 	withFront(t, func(f fixture) {
-		routed := func() (keys []chat.InputKey) {
-			for _, input := range f.takeInputs() {
-				keys = append(keys, input.Key)
-			}
-			return keys
-		}
 		f.options.Conversations = func() ([]chat.Summary, error) { panic("planted") }
 		f.check(f.admit(direct("ann", "/list")), f.admit(direct("ann", "behind")), f.admit(direct("bob", "elsewhere")))
 		err := f.routeAll()
-		if keys := routed(); err == nil || !slices.Equal(keys, []chat.InputKey{"elsewhere"}) {
+		if keys := f.takeKeys(); err == nil || !slices.Equal(keys, []chat.InputKey{"elsewhere"}) {
 			t.Errorf("routed %q, with the error %v", keys, err)
 		}
 
 		f.options.Conversations = func() ([]chat.Summary, error) { return nil, nil }
 		f.check(f.routeAll())
-		if keys := routed(); !slices.Equal(keys, []chat.InputKey{"behind"}) {
+		if keys := f.takeKeys(); !slices.Equal(keys, []chat.InputKey{"behind"}) {
 			t.Errorf("then routed %q", keys)
+		}
+	})
+}
+
+func TestAMessageDoesNotOvertakeAnEarlierOneThatIsStillBeingStored(t *testing.T) {
+	withFront(t, func(f fixture) {
+		var messages []chat.Message
+		for _, id := range []chat.MessageID{"first", "slow", "third"} {
+			time.Sleep(time.Millisecond)
+			messages = append(messages, direct("ann", id))
+		}
+		endArrival := f.burst.begin(messages[1].Created)
+		f.check(f.admit(messages[0]), f.admit(messages[2]), f.routeAll(), f.admit(messages[1]))
+		endArrival()
+		f.check(f.routeAll())
+		if keys := f.takeKeys(); !slices.Equal(keys, []chat.InputKey{"first", "slow", "third"}) {
+			t.Errorf("routed %q", keys)
 		}
 	})
 }

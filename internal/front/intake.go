@@ -16,9 +16,9 @@ func (f *Front) admit(m chat.Message) error {
 	if !route.Concerns(m) {
 		return nil
 	}
-	f.burst.begin()
+	endArrival := f.burst.begin(m.Created)
 	defer f.toRoute.Raise()
-	defer f.burst.end()
+	defer endArrival()
 
 	err := f.store.Update(func(tx *store.Tx) error {
 		role, err := f.roleOf(tx, m.Sender, m.Chat)

@@ -53,7 +53,7 @@ func laneOf(m chat.Message) lane {
 
 // routeAll goes through the messages in the order that they were written. One that fails holds up only its own lane.
 func (f *Front) routeAll() error {
-	messages, failures := f.store.Messages(store.Unrouted)
+	messages, failures := f.burst.withoutOvertakers(func() ([]store.Message, error) { return f.store.Messages(store.Unrouted) })
 	heldUp := map[lane]bool{}
 	for _, message := range messages {
 		lane := laneOf(message.Message)
