@@ -32,7 +32,11 @@ func TestPageOnAPhone(t *testing.T) {
 	}
 	until := func(condition string) {
 		t.Helper()
-		if _, err := chromedp.Run(tab, chromedp.Poll[bool](condition)); err != nil {
+		_, err := chromedp.Run(tab, chromedp.Poll[bool](condition))
+		if err != nil && strings.Contains(err.Error(), "Cannot find context") { // the poll began in the page before a reload
+			_, err = chromedp.Run(tab, chromedp.Poll[bool](condition))
+		}
+		if err != nil {
 			text, _ := chromedp.Run(tab, chromedp.Evaluate[string]("document.body.innerText"))
 			t.Fatalf("%s: %v\n%s", condition, err, text)
 		}
