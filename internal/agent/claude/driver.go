@@ -75,8 +75,8 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 		d.observeProcess(r)
 		d.reader.read(r, d.typist.lastStep)
 		d.tracker.observe(r, d.asker.clearedSession())
+		d.reader.endSilentTurn(r, d.typist.lastEscape)
 		if r.report.MovedTo == "" || d.tracker.wasRefused() {
-			d.reader.endSilentTurn(r, d.typist.lastEscape)
 			d.observeExit(ctx, r)
 		} else if r.exited {
 			r.wakeAtOnce() // its last words may be in the session that it moved to

@@ -1,13 +1,22 @@
 package claude
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
+
+	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/convstream"
+	"github.com/botmux/botmux/internal/rotation"
+	"github.com/botmux/botmux/internal/support/wakeup"
+	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
 func TestADialogThatGoesBackAndForthReachesTheLimitOfRedraws(t *testing.T) {
@@ -37,5 +46,38 @@ func TestOnlyACommandThatWasGivenUpMayBeLeftInTheBox(t *testing.T) {
 		if rd.saved.Leftover != want {
 			t.Errorf("run %t: the leftover is %q", hasRun, rd.saved.Leftover)
 		}
+	}
+}
+
+// Claude is killed just after a /clear, before the end of its last turn is on disk.
+func TestATurnThatDiedWithClaudeIsNotReportedAsInterrupted(t *testing.T) {
+	const before, after = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
+	dir := t.TempDir()
+	path := filepath.Join(dir, before+".jsonl")
+	prompt := `{"type":"user","uuid":"u1","timestamp":"2026-01-01T00:00:00Z","message":{"role":"user","content":"[lark:aaaaaa] hello"}}` + "\n"
+	watcher, err := follow.NewWatcher()
+	if err := errors.Join(err, os.WriteFile(path, []byte(prompt), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	streams := convstream.NewProjections(nil, zap.NewNop(), nil) // they are never run
+	a := New(Options{Watcher: watcher, Streams: streams, OnRotation: func(rotation.Rule) {}, Log: zap.NewNop()})
+	dead := terminal.Instance{Process: terminal.Process{PID: os.Getpid(), Started: "long ago"}, ConfigDir: dir}
+	d := newDriver(a, "c1", checkpoint{
+		Adopted:  true,
+		Ready:    true,
+		Terminal: terminal.Terminal{Pane: tmux.Pane{ID: "%1"}, Instance: dead},
+		Trust:    rotation.Start(before),
+		Cursor:   cursor{Session: before, Path: path},
+	}, wakeup.New())
+	a.withMailbox("c1", func(box *mailbox) { box.cleared = after })
+
+	query := agent.Query{Given: []agent.Input{{Key: "m1", Tag: "aaaaaa", Wording: "[lark:aaaaaa] hello", Progress: agent.Submitted}}}
+	first := d.Observe(t.Context(), time.Now(), query)
+	if first.MovedTo != after || len(first.Events) != 1 || first.Events[0].Kind != agent.InputInTurn {
+		t.Fatalf("before the move: %+v", first)
+	}
+	d.follow(agent.Follow{Session: first.MovedTo})
+	if second := d.Observe(t.Context(), time.Now(), query); second.Process.State != agent.Exited || len(second.Events) > 0 {
+		t.Errorf("after the move: %+v", second)
 	}
 }
