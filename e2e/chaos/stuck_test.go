@@ -70,7 +70,7 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	input.Stage = string(conversation.Submitting)
 	input.Wording = "[lark:" + input.Tag + "] second "
 	input.GivenAt = w.Sim.Replies(second)[0].Arrived
-	must(st.Update(func(tx *store.Tx) error { return tx.SaveInput(input) }))
+	must(st.UpdateHost(func(tx *store.HostTx) error { return tx.SaveInput(input) }))
 	must(errors.Join(st.Close(), desk.Pane.Write(ctx, killLine)))
 	paste(ctx, desk, strings.TrimSpace(input.Wording))
 	close(crashed)

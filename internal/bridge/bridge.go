@@ -107,7 +107,7 @@ func (b *Bridge) resume() error {
 // Receive commits an input from the front, unless it has done so before.
 func (b *Bridge) Receive(input chat.Input) error {
 	tag := strings.ToLower(rand.Text()[:tagLength])
-	if err := b.store.Update(func(tx *store.Tx) error { return tx.AddInput(input, tag) }); err != nil {
+	if err := b.store.UpdateHost(func(tx *store.HostTx) error { return tx.AddInput(input, tag) }); err != nil {
 		return err
 	}
 	b.notify(input.Conversation, mail{hasInputs: true})

@@ -10,7 +10,7 @@ import (
 )
 
 // saveChange writes a step's change as the store's rows.
-func saveChange(tx *store.Tx, id chat.ConversationID, change conversation.Change) error {
+func saveChange(tx *store.HostTx, id chat.ConversationID, change conversation.Change) error {
 	var errs []error
 	if change.Record != nil {
 		errs = append(errs, tx.SaveConversation(conversationRow(*change.Record)))

@@ -54,7 +54,7 @@ func TestAllThatIsCommittedIsLoadedAgain(t *testing.T) {
 	withHost(t, func(h *host) {
 		synctest.Wait() // the bridge has found nothing to resume, so no loop reads these rows
 		change := conversation.Change{Record: &want.Record, Cards: &want.Cards, Inputs: want.Inputs, Grants: want.Grants}
-		h.check(h.store.Update(func(tx *store.Tx) error { return tx.AddInput(*want.Inputs[0].Content, "tag") }))
+		h.check(h.store.UpdateHost(func(tx *store.HostTx) error { return tx.AddInput(*want.Inputs[0].Content, "tag") }))
 		h.check(h.commit(id, change))
 		got, err := loadState(h.store, id)
 		h.check(err)

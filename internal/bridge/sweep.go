@@ -46,9 +46,9 @@ func (b *Bridge) deleteExpired() error {
 		if err := errors.Join(b.options.DeleteStream(id), os.RemoveAll(cfg.AttachmentDir(string(id)))); err != nil {
 			return err
 		}
-		if err := b.store.Update(func(tx *store.Tx) error { return tx.DeleteConversation(id) }); err != nil {
+		if err := b.store.UpdateHost(func(tx *store.HostTx) error { return tx.DeleteConversation(id) }); err != nil {
 			return err
 		}
 	}
-	return b.store.Update(func(tx *store.Tx) error { return tx.PruneLeftSessions(now.Add(-leftSessionsKept)) })
+	return b.store.UpdateHost(func(tx *store.HostTx) error { return tx.PruneLeftSessions(now.Add(-leftSessionsKept)) })
 }

@@ -48,7 +48,7 @@ func (f *Front) catchUp(ctx context.Context) error {
 	defer f.toRoute.Raise()
 	defer endListing()
 
-	if err := f.store.Update(f.addConfiguredGroups); err != nil {
+	if err := f.store.UpdateFront(f.addConfiguredGroups); err != nil {
 		return err
 	}
 	historyStart, err := f.store.HistoryStart()
@@ -72,7 +72,7 @@ func (f *Front) catchUp(ctx context.Context) error {
 	return failure
 }
 
-func (f *Front) addConfiguredGroups(tx *store.Tx) error {
+func (f *Front) addConfiguredGroups(tx *store.FrontTx) error {
 	for _, group := range f.access.Load().Chats {
 		if err := tx.UpsertPlace(chat.Place{Chat: group}, time.Now()); err != nil {
 			return err
@@ -112,5 +112,5 @@ func (f *Front) list(ctx context.Context, place store.Place, historyStart time.T
 			return err
 		}
 	}
-	return f.store.Update(func(tx *store.Tx) error { return tx.MarkListed(place.Place, now) })
+	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.MarkListed(place.Place, now) })
 }

@@ -15,7 +15,7 @@ const offerLife = day
 
 // addCard stores a card that is being posted. An offer gets its own copy of the
 // message, whose words the inbox does not keep once it is settled.
-func addCard(tx *store.Tx, card chat.Card) error {
+func addCard(tx *store.FrontTx, card chat.Card) error {
 	row := store.Card{Card: card, State: store.CardOpen, Created: time.Now()}
 	if card.Offer == nil {
 		return tx.AddCard(row)
@@ -36,7 +36,7 @@ func addCard(tx *store.Tx, card chat.Card) error {
 // click checks a press on a button, and makes sure that only the first one on a card counts.
 func (f *Front) click(click chat.Click) chat.Toast {
 	var toast chat.Say
-	err := f.store.Update(func(tx *store.Tx) (err error) {
+	err := f.store.UpdateFront(func(tx *store.FrontTx) (err error) {
 		toast, err = f.takeClick(tx, click)
 		return err
 	})
@@ -48,7 +48,7 @@ func (f *Front) click(click chat.Click) chat.Toast {
 	return chat.Toast{Text: f.options.Phrase(toast.With()), Refused: toast != chat.SayClickTaken}
 }
 
-func (f *Front) takeClick(tx *store.Tx, click chat.Click) (toast chat.Say, err error) {
+func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (toast chat.Say, err error) {
 	row, err := tx.Card(click.Card)
 	if row == nil {
 		return chat.SayClickSpent, err
@@ -89,7 +89,7 @@ func (f *Front) takeClick(tx *store.Tx, click chat.Click) (toast chat.Say, err e
 
 // takeOffer puts the card's message into the inbox anew. From there it passes
 // the same checks as a new message, with the rights that its sender has now.
-func (f *Front) takeOffer(tx *store.Tx, row store.Card, click chat.Click) (toast chat.Say, err error) {
+func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (toast chat.Say, err error) {
 	card, message := row.Card, row.Message
 	pick, sends := card.Offer.Picks[click.Choice]
 	senderRole, err := f.roleOf(tx, message.Sender, card.To.Chat)

@@ -108,7 +108,7 @@ func (f *fetch) textsOf(ctx context.Context, id chat.MessageID) []string {
 
 func (f *fetch) isLetIn(who chat.UserID) bool {
 	var role route.Role
-	err := f.front.store.Update(func(tx *store.Tx) (err error) {
+	err := f.front.store.UpdateFront(func(tx *store.FrontTx) (err error) {
 		role, err = f.front.roleOf(tx, who, f.message.To.Chat)
 		return err
 	})

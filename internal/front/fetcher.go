@@ -76,7 +76,7 @@ func (f *Front) fetchAndSend(ctx context.Context, message store.Message) {
 		job.missMessage(message.Message.ID)
 	}
 	f.retryUntilDone(ctx, "a message's files cannot be handed over", func() error {
-		return f.store.Update(func(tx *store.Tx) error {
+		return f.store.UpdateFront(func(tx *store.FrontTx) error {
 			return changeMessage(tx, message.Conversation, message.Key, func(current store.Message) error {
 				return f.sendExtras(tx, current, job.extras)
 			})
@@ -84,7 +84,7 @@ func (f *Front) fetchAndSend(ctx context.Context, message store.Message) {
 	})
 }
 
-func (f *Front) sendExtras(tx *store.Tx, message store.Message, extras chat.Extras) error {
+func (f *Front) sendExtras(tx *store.FrontTx, message store.Message, extras chat.Extras) error {
 	if message.State != store.Fetching { // it has been settled meanwhile, as by a recall
 		return nil
 	}

@@ -112,7 +112,7 @@ func typedIDs[ID ~string](names []string) []ID {
 	return ids
 }
 
-func (f *Front) roleOf(tx *store.Tx, who chat.UserID, in chat.ChatID) (route.Role, error) {
+func (f *Front) roleOf(tx *store.FrontTx, who chat.UserID, in chat.ChatID) (route.Role, error) {
 	isGuest, err := tx.IsGuest(who)
 	return f.access.Load().Role(who, in, isGuest), err
 }
@@ -126,9 +126,9 @@ func (f *Front) Sweep() error {
 		return err
 	}
 	for _, id := range expired {
-		if err := f.store.Update(func(tx *store.Tx) error { return tx.DeleteBinding(id) }); err != nil {
+		if err := f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.DeleteBinding(id) }); err != nil {
 			return err
 		}
 	}
-	return f.store.Update(func(tx *store.Tx) error { return tx.PruneFront(now.Add(-catchUpReach - day)) })
+	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.PruneFront(now.Add(-catchUpReach - day)) })
 }

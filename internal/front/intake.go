@@ -20,7 +20,7 @@ func (f *Front) admit(m chat.Message) error {
 	defer f.toRoute.Raise()
 	defer endArrival()
 
-	err := f.store.Update(func(tx *store.Tx) error {
+	err := f.store.UpdateFront(func(tx *store.FrontTx) error {
 		role, err := f.roleOf(tx, m.Sender, m.Chat)
 		if err != nil {
 			return err
@@ -36,7 +36,7 @@ func (f *Front) admit(m chat.Message) error {
 	return err
 }
 
-func addToInbox(tx *store.Tx, m chat.Message) error {
+func addToInbox(tx *store.FrontTx, m chat.Message) error {
 	added, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Unrouted, Message: m})
 	addressesBot := m.Direct || m.MentionsBot
 	if !added || !addressesBot {
@@ -47,7 +47,7 @@ func addToInbox(tx *store.Tx, m chat.Message) error {
 
 // turnAway keeps the id of a stranger's message and none of its words, so that it
 // stays out even if they are let in later. In a direct chat they are told their id, once a day.
-func turnAway(tx *store.Tx, m chat.Message) error {
+func turnAway(tx *store.FrontTx, m chat.Message) error {
 	now := time.Now()
 	wasTold, err := tx.WasStrangerTold(m.Sender, now.Add(-day))
 	if err != nil {
@@ -74,7 +74,7 @@ func turnAway(tx *store.Tx, m chat.Message) error {
 
 // recall notes that a message was taken back, and tells its conversation if it has gone to one.
 func (f *Front) recall(id chat.MessageID) error {
-	return f.store.Update(func(tx *store.Tx) error {
+	return f.store.UpdateFront(func(tx *store.FrontTx) error {
 		now := time.Now()
 		isNews, err := tx.AddRecall(id, now)
 		if !isNews {

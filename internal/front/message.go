@@ -15,12 +15,12 @@ func keyAbout(message store.Message, kind chat.PostKind) chat.PostKey {
 	return chat.PostKey{Conversation: message.Conversation, Topic: chat.Topic(message.Key), Kind: kind}
 }
 
-func react(tx *store.Tx, message *store.Message) error {
+func react(tx *store.FrontTx, message *store.Message) error {
 	message.Reacted = true
 	return tx.Post(chat.Post{Key: keyAbout(*message, postReact), Op: chat.OpReact, To: message.To})
 }
 
-func unreact(tx *store.Tx, message *store.Message) error {
+func unreact(tx *store.FrontTx, message *store.Message) error {
 	if !message.Reacted {
 		return nil
 	}
@@ -29,7 +29,7 @@ func unreact(tx *store.Tx, message *store.Message) error {
 }
 
 // settle stores a message's outcome. Its words are kept only if it may still run.
-func settle(tx *store.Tx, message store.Message, outcome chat.Outcome) error {
+func settle(tx *store.FrontTx, message store.Message, outcome chat.Outcome) error {
 	if err := unreact(tx, &message); err != nil {
 		return err
 	}

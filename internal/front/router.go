@@ -77,5 +77,5 @@ func (f *Front) routeOne(message store.Message) error {
 		}
 		r.conversations = conversations
 	}
-	return f.store.Update(r.run)
+	return f.store.UpdateFront(r.run)
 }

@@ -14,7 +14,7 @@ import (
 // It gathers the facts, has package route judge them, and carries out the verdict.
 type routing struct {
 	front   *Front
-	tx      *store.Tx
+	tx      *store.FrontTx
 	message store.Message
 	command chat.Command
 	// conversations are the open ones, if the command is /list.
@@ -33,7 +33,7 @@ func commandOf(message store.Message) chat.Command {
 	return route.ParseCommand(message.Message.Text)
 }
 
-func (r *routing) run(tx *store.Tx) error {
+func (r *routing) run(tx *store.FrontTx) error {
 	r.tx = tx
 	request, err := r.gatherFacts()
 	if err != nil {

@@ -9,13 +9,13 @@ import (
 
 // Apply commits an update from a host, unless it has done so before.
 func (f *Front) Apply(update chat.Update) error {
-	err := f.store.Update(func(tx *store.Tx) error {
+	err := f.store.UpdateFront(func(tx *store.FrontTx) error {
 		isNew, err := tx.MarkApplied(update.Key, time.Now())
 		if !isNew {
 			return err
 		}
 		// In this order, a new offer still finds its message's words, and is not taken for an old one.
-		for _, apply := range []func(*store.Tx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyRequests} {
+		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyRequests} {
 			if err := apply(tx, update); err != nil {
 				return err
 			}
@@ -35,7 +35,7 @@ func (f *Front) Apply(update chat.Update) error {
 }
 
 // changeMessage calls change with a message, if that was sent to the conversation.
-func changeMessage(tx *store.Tx, id chat.ConversationID, key chat.InputKey, change func(store.Message) error) error {
+func changeMessage(tx *store.FrontTx, id chat.ConversationID, key chat.InputKey, change func(store.Message) error) error {
 	message, err := tx.Message(key)
 	if message == nil || message.Conversation != id {
 		return err
@@ -44,7 +44,7 @@ func changeMessage(tx *store.Tx, id chat.ConversationID, key chat.InputKey, chan
 }
 
 // applyLateRuns withdraws the offer to resend a message that has turned up and runs after all.
-func applyLateRuns(tx *store.Tx, update chat.Update) error {
+func applyLateRuns(tx *store.FrontTx, update chat.Update) error {
 	for _, result := range update.Results {
 		if result.Outcome != "" {
 			continue
@@ -56,7 +56,7 @@ func applyLateRuns(tx *store.Tx, update chat.Update) error {
 	return nil
 }
 
-func applyCards(tx *store.Tx, update chat.Update) error {
+func applyCards(tx *store.FrontTx, update chat.Update) error {
 	for _, card := range update.Cards {
 		if err := addCard(tx, card); err != nil {
 			return err
@@ -70,7 +70,7 @@ func applyCards(tx *store.Tx, update chat.Update) error {
 	return nil
 }
 
-func applyPosts(tx *store.Tx, update chat.Update) error {
+func applyPosts(tx *store.FrontTx, update chat.Update) error {
 	for _, post := range update.Posts {
 		if err := tx.Post(post); err != nil {
 			return err
@@ -79,7 +79,7 @@ func applyPosts(tx *store.Tx, update chat.Update) error {
 	return nil
 }
 
-func applyOutcomes(tx *store.Tx, update chat.Update) error {
+func applyOutcomes(tx *store.FrontTx, update chat.Update) error {
 	for _, result := range update.Results {
 		if result.Outcome == "" {
 			continue
@@ -95,7 +95,7 @@ func applyOutcomes(tx *store.Tx, update chat.Update) error {
 }
 
 // applyRequests hands messages to the fetcher, and back to the router.
-func applyRequests(tx *store.Tx, update chat.Update) error {
+func applyRequests(tx *store.FrontTx, update chat.Update) error {
 	toFetcher := func(message store.Message) error {
 		message.State = store.Fetching
 		return tx.SaveMessage(message)

@@ -75,12 +75,14 @@ func run(t *testing.T, st *store.Store, e *ends) (stop func()) {
 }
 
 // directions has a way to send a key, in the conversation named by its first letter.
-var directions = map[string]func(tx *store.Tx, key string) error{
-	"down": func(tx *store.Tx, key string) error {
-		return tx.SendInput(chat.Input{Conversation: chat.ConversationID(key[:1]), Key: chat.InputKey(key)})
+var directions = map[string]func(st *store.Store, key string) error{
+	"down": func(st *store.Store, key string) error {
+		input := chat.Input{Conversation: chat.ConversationID(key[:1]), Key: chat.InputKey(key)}
+		return st.UpdateFront(func(tx *store.FrontTx) error { return tx.SendInput(input) })
 	},
-	"up": func(tx *store.Tx, key string) error {
-		return tx.SendUpdate(chat.Update{Conversation: chat.ConversationID(key[:1]), Key: chat.UpdateKey(key)})
+	"up": func(st *store.Store, key string) error {
+		update := chat.Update{Conversation: chat.ConversationID(key[:1]), Key: chat.UpdateKey(key)}
+		return st.UpdateHost(func(tx *store.HostTx) error { return tx.SendUpdate(update) })
 	},
 }
 
@@ -91,7 +93,7 @@ func inBothDirections(t *testing.T, test func(t *testing.T, st *store.Store, sen
 				st := openStore(t)
 				test(t, st, func(keys ...string) {
 					for _, key := range keys {
-						if err := st.Update(func(tx *store.Tx) error { return sendOne(tx, key) }); err != nil {
+						if err := sendOne(st, key); err != nil {
 							t.Fatal(err)
 						}
 					}

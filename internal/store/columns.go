@@ -121,18 +121,3 @@ func queryValues[T any](db querier, query string, args ...any) ([]T, error) {
 	}
 	return values, rows.Err()
 }
-
-func (t *Tx) exec(statement string, args ...any) error {
-	_, err := t.tx.Exec(statement, args...)
-	return err
-}
-
-// execChanges runs a statement, and reports whether it changed a row.
-func (t *Tx) execChanges(statement string, args ...any) (bool, error) {
-	result, err := t.tx.Exec(statement, args...)
-	if err != nil {
-		return false, err
-	}
-	changed, err := result.RowsAffected()
-	return changed > 0, err
-}

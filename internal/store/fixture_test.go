@@ -32,15 +32,20 @@ func check(t *testing.T, errs ...error) {
 	}
 }
 
-func (f fixture) update(change func(*Tx) error) {
+func (f fixture) updateFront(change func(*FrontTx) error) {
 	f.t.Helper()
-	check(f.t, f.Update(change))
+	check(f.t, f.UpdateFront(change))
+}
+
+func (f fixture) updateHost(change func(*HostTx) error) {
+	f.t.Helper()
+	check(f.t, f.UpdateHost(change))
 }
 
 // ask runs a query that needs a transaction.
-func ask[T any](f fixture, query func(*Tx) (T, error)) (answer T) {
+func ask[T any](f fixture, query func(*FrontTx) (T, error)) (answer T) {
 	f.t.Helper()
-	f.update(func(tx *Tx) (err error) {
+	f.updateFront(func(tx *FrontTx) (err error) {
 		answer, err = query(tx)
 		return err
 	})

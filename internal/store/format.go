@@ -48,7 +48,7 @@ func migrationFiles() []string {
 	return names
 }
 
-func migrate(t *Tx) error {
+func migrate(t *transaction) error {
 	version, err := queryValue[int](t.tx, `PRAGMA user_version`)
 	if err != nil {
 		return err

@@ -22,27 +22,27 @@ func (b *Binding) columns() []any { return []any{&b.Conversation, &b.Chat, &b.Ro
 func (b *Binding) IsOpen() bool { return b != nil && b.Ending == "" }
 
 // AddBinding fails if the place has an open conversation already.
-func (t *Tx) AddBinding(b Binding) error {
+func (t *FrontTx) AddBinding(b Binding) error {
 	return t.exec(`INSERT INTO bindings (conversation, chat, root, ending, ended) VALUES (?, ?, ?, ?, 0)`, b.columns()...)
 }
 
 // EndBinding frees a conversation's place.
-func (t *Tx) EndBinding(id chat.ConversationID, ending chat.Ending, at time.Time) error {
+func (t *FrontTx) EndBinding(id chat.ConversationID, ending chat.Ending, at time.Time) error {
 	return t.exec(`UPDATE bindings SET ending = ?, ended = ? WHERE conversation = ? AND ending = ''`, ending, at.UnixMilli(), id)
 }
 
 // Binding returns a conversation's binding, or nil.
-func (t *Tx) Binding(id chat.ConversationID) (*Binding, error) {
+func (t *FrontTx) Binding(id chat.ConversationID) (*Binding, error) {
 	return queryRow[Binding](t.tx, `SELECT conversation, chat, root, ending FROM bindings WHERE conversation = ?`, id)
 }
 
 // BindingAt returns the open binding of a place, else the last one that was closed, else nil.
-func (t *Tx) BindingAt(in chat.ChatID, root chat.MessageID) (*Binding, error) {
+func (t *FrontTx) BindingAt(in chat.ChatID, root chat.MessageID) (*Binding, error) {
 	return queryRow[Binding](t.tx, `SELECT conversation, chat, root, ending FROM bindings
 		WHERE chat = ? AND root = ? AND ending != ? ORDER BY ending = '' DESC, ended DESC`, in, root, chat.EndingNeverOpened)
 }
 
 // MarkApplied notes an update's key, and reports whether that is new.
-func (t *Tx) MarkApplied(key chat.UpdateKey, at time.Time) (isNew bool, err error) {
+func (t *FrontTx) MarkApplied(key chat.UpdateKey, at time.Time) (isNew bool, err error) {
 	return t.execChanges(`INSERT OR IGNORE INTO applied_updates VALUES (?, ?)`, key, at.UnixMilli())
 }

@@ -36,7 +36,7 @@ func (c *Card) columns() []any {
 }
 
 // AddCard stores a card that is being posted.
-func (t *Tx) AddCard(c Card) error {
+func (t *FrontTx) AddCard(c Card) error {
 	var offered chat.InputKey
 	if c.Card.Offer != nil {
 		offered = c.Card.Offer.Input
@@ -46,16 +46,16 @@ func (t *Tx) AddCard(c Card) error {
 }
 
 // Card returns one card, or nil.
-func (t *Tx) Card(id chat.CardID) (*Card, error) {
+func (t *FrontTx) Card(id chat.CardID) (*Card, error) {
 	return queryRow[Card](t.tx, `SELECT `+cardColumns+` FROM cards WHERE id = ?`, id)
 }
 
 const closeCards = `UPDATE cards SET state = 'closed', reply = '{}', offer = 'null', message = '{}' `
 
 // CloseCard makes a card take no more clicks.
-func (t *Tx) CloseCard(id chat.CardID) error { return t.exec(closeCards+`WHERE id = ?`, id) }
+func (t *FrontTx) CloseCard(id chat.CardID) error { return t.exec(closeCards+`WHERE id = ?`, id) }
 
 // CloseOffersOf closes the cards that offer to send an input anew.
-func (t *Tx) CloseOffersOf(input chat.InputKey) error {
+func (t *FrontTx) CloseOffersOf(input chat.InputKey) error {
 	return t.exec(closeCards+`WHERE offer_input = ? AND offer_input != ''`, input)
 }

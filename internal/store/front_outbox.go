@@ -56,7 +56,7 @@ func (p *Progress) columns() []any {
 }
 
 // Post adds p to the outbox. If its key was stored before, nothing changes.
-func (t *Tx) Post(p chat.Post) error {
+func (t *FrontTx) Post(p chat.Post) error {
 	err := t.exec(`INSERT INTO outbox (conversation, topic, kind, seed, stored, op, of_kind, target, reply)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (conversation, topic, kind) DO NOTHING`,
 		p.Key.Conversation, p.Key.Topic, p.Key.Kind, rand.Text(), time.Now().UnixMilli(), p.Op, p.Of, asJSON(&p.To), asJSON(&p.Reply))
@@ -121,7 +121,7 @@ func (s *Store) SentSince(since time.Time) (map[chat.MessageID]bool, error) {
 
 // SavePost stores o's progress and problem. The thread that o went to, which it
 // may have opened, becomes a place for catch-up to list.
-func (t *Tx) SavePost(o Outgoing) error {
+func (t *FrontTx) SavePost(o Outgoing) error {
 	p := o.Progress
 	err := t.exec(`UPDATE outbox SET problem = ?, part = ?, refusals = ?, form = ?, masked = ?, detour = ?, loss = ?,
 		thread = ?, card = ?, marked = ?, reaction = ? WHERE seq = ?`,
@@ -142,7 +142,7 @@ func (t *Tx) SavePost(o Outgoing) error {
 }
 
 // FinishPost saves o for the last time. Its key is kept, and its text is not.
-func (t *Tx) FinishPost(o Outgoing) error {
+func (t *FrontTx) FinishPost(o Outgoing) error {
 	if err := t.exec(`UPDATE outbox SET finished = ?, reply = '{}' WHERE seq = ?`, time.Now().UnixMilli(), o.Seq); err != nil {
 		return err
 	}

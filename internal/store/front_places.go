@@ -18,13 +18,13 @@ func (p *Place) columns() []any {
 }
 
 // UpsertPlace adds a place that is to be listed from the given time on, or notes that it is still in use.
-func (t *Tx) UpsertPlace(p chat.Place, at time.Time) error {
+func (t *FrontTx) UpsertPlace(p chat.Place, at time.Time) error {
 	return t.exec(`INSERT INTO places (chat, thread, direct, watermark, active) VALUES (?1, ?2, ?3, ?4, ?4)
 		ON CONFLICT DO UPDATE SET active = max(active, ?4)`, p.Chat, p.Thread, p.Direct, at.UnixMilli())
 }
 
 // MarkListed notes that all of a place's history up to the given time has been admitted.
-func (t *Tx) MarkListed(p chat.Place, until time.Time) error {
+func (t *FrontTx) MarkListed(p chat.Place, until time.Time) error {
 	return t.exec(`UPDATE places SET watermark = ? WHERE chat = ? AND thread = ?`, until.UnixMilli(), p.Chat, p.Thread)
 }
 

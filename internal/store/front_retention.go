@@ -15,7 +15,7 @@ func (s *Store) ExpiredBindings(before time.Time) ([]chat.ConversationID, error)
 
 // DeleteBinding deletes what the front has of a conversation. Of its messages
 // the keys stay until PruneFront, so that none is run again.
-func (t *Tx) DeleteBinding(id chat.ConversationID) error {
+func (t *FrontTx) DeleteBinding(id chat.ConversationID) error {
 	return t.exec(`
 		UPDATE inbox SET conversation = '', sender = '', root = '', quote = '', pick = '', target = '{}', message = '{}' WHERE conversation = ?1;
 		DELETE FROM cards WHERE conversation = ?1;
@@ -25,7 +25,7 @@ func (t *Tx) DeleteBinding(id chat.ConversationID) error {
 
 // PruneFront deletes what belongs to no conversation and is older than the given
 // time, which must lie beyond the reach of redelivery and catch-up.
-func (t *Tx) PruneFront(before time.Time) error {
+func (t *FrontTx) PruneFront(before time.Time) error {
 	return t.exec(`
 		DELETE FROM inbox WHERE conversation = '' AND state = 'settled' AND created < ?1;
 		DELETE FROM recalls WHERE created < ?1 AND id NOT IN (SELECT message_id FROM inbox WHERE state != 'settled');

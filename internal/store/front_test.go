@@ -26,15 +26,15 @@ func settled(m Message, in chat.ConversationID, outcome chat.Outcome) Message {
 }
 
 func (f fixture) addMessage(m Message) (added bool) {
-	return ask(f, func(tx *Tx) (bool, error) { return tx.AddMessage(m) })
+	return ask(f, func(tx *FrontTx) (bool, error) { return tx.AddMessage(m) })
 }
 
 func (f fixture) message(key chat.InputKey) *Message {
-	return ask(f, func(tx *Tx) (*Message, error) { return tx.Message(key) })
+	return ask(f, func(tx *FrontTx) (*Message, error) { return tx.Message(key) })
 }
 
 func (f fixture) card(id chat.CardID) *Card {
-	return ask(f, func(tx *Tx) (*Card, error) { return tx.Card(id) })
+	return ask(f, func(tx *FrontTx) (*Card, error) { return tx.Card(id) })
 }
 
 func (f fixture) keys(state MessageState) string {
@@ -61,15 +61,15 @@ func TestOnlyAThreadsLaterStraysAreRoutedAgain(t *testing.T) {
 	f.addMessage(settled(message("before", 1), "", chat.Stray))
 	f.addMessage(settled(message("after", 3), "", chat.Stray))
 	f.addMessage(settled(message("ignored", 3), "", chat.Ignored))
-	expect(t, "in another thread", ask(f, func(tx *Tx) (bool, error) { return tx.RouteStraysAgain("other", at(0)) }), false)
-	expect(t, "in its thread", ask(f, func(tx *Tx) (bool, error) { return tx.RouteStraysAgain("root", at(2)) }), true)
+	expect(t, "in another thread", ask(f, func(tx *FrontTx) (bool, error) { return tx.RouteStraysAgain("other", at(0)) }), false)
+	expect(t, "in its thread", ask(f, func(tx *FrontTx) (bool, error) { return tx.RouteStraysAgain("root", at(2)) }), true)
 	expect(t, "unrouted", f.keys(Unrouted), "after")
 }
 
 func TestStrangersAndGuests(t *testing.T) {
 	f := newFixture(t)
 	f.addMessage(settled(message("told", 4), "", chat.Stranger))
-	f.update(func(tx *Tx) error {
+	f.updateFront(func(tx *FrontTx) error {
 		expect(t, "ann, just before", must(tx.WasStrangerTold("ann", at(3))), true)
 		expect(t, "ann, since", must(tx.WasStrangerTold("ann", at(4))), false)
 		expect(t, "bob", must(tx.WasStrangerTold("bob", at(0))), false)
@@ -83,7 +83,7 @@ func TestStrangersAndGuests(t *testing.T) {
 }
 
 func TestAPlaceHasItsOpenConversationElseItsLastClosedOne(t *testing.T) {
-	newFixture(t).update(func(tx *Tx) error {
+	newFixture(t).updateFront(func(tx *FrontTx) error {
 		bind := func(id chat.ConversationID) error {
 			return tx.AddBinding(Binding{Conversation: id, Chat: "chat", Root: "x"})
 		}
@@ -103,7 +103,7 @@ func TestOnlyListingMovesThePointThatAPlaceIsListedFrom(t *testing.T) {
 	direct := chat.Place{Chat: "d", Direct: true}
 	old := chat.Place{Chat: "g", Thread: "old"}
 	live := chat.Place{Chat: "g", Thread: "live"}
-	f.update(func(tx *Tx) error {
+	f.updateFront(func(tx *FrontTx) error {
 		return errors.Join(tx.UpsertPlace(direct, at(0)), tx.MarkListed(direct, at(3)), tx.UpsertPlace(old, at(1)),
 			tx.UpsertPlace(live, at(1)), tx.UpsertPlace(live, at(9)), tx.UpsertPlace(live, at(2)))
 	})
@@ -115,7 +115,7 @@ func TestOnlyListingMovesThePointThatAPlaceIsListedFrom(t *testing.T) {
 
 func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	f := newFixture(t)
-	f.update(func(tx *Tx) error {
+	f.updateFront(func(tx *FrontTx) error {
 		for _, id := range []chat.ConversationID{"old", "new", "open", "unposted", "unsettled"} {
 			card := chat.Card{ID: chat.CardID(id), Post: chat.PostKey{Conversation: id}}
 			check(t, tx.AddBinding(Binding{Conversation: id, Root: chat.MessageID(id)}), tx.AddCard(Card{Card: card, State: CardOpen, Created: at(1)}))
@@ -133,13 +133,13 @@ func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	}
 	expect(t, "expired", names(must(f.ExpiredBindings(at(5))), itself), "old")
 
-	f.update(func(tx *Tx) error { return errors.Join(tx.DeleteBinding("old"), tx.PruneFront(at(0))) })
+	f.updateFront(func(tx *FrontTx) error { return errors.Join(tx.DeleteBinding("old"), tx.PruneFront(at(0))) })
 	expect(t, "its card", f.card("old"), nil)
 	expect(t, "its message's words", f.message("m").Message.Text, "")
 	expect(t, "its message, delivered again", f.addMessage(message("m", 1)), false)
 	expect(t, "a young offer is kept", f.card("offer") != nil, true)
 
-	f.update(func(tx *Tx) error {
+	f.updateFront(func(tx *FrontTx) error {
 		must(tx.AddRecall("owed", at(1)))
 		must(tx.AddRecall("m", at(1)))
 		check(t, tx.UpsertPlace(chat.Place{Chat: "g"}, at(1)), tx.UpsertPlace(chat.Place{Chat: "g", Thread: "t"}, at(1)), tx.PruneFront(at(5)))

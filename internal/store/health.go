@@ -61,7 +61,7 @@ func (s *Store) CheckWritable() error {
 	failedAt, err := s.troubles.lastFailure()
 	if err != nil && time.Since(failedAt) > failureMemory {
 		// Nobody has tried since, so it takes a commit of our own to tell.
-		err = s.Update(func(t *Tx) error { return t.exec(fmt.Sprint("PRAGMA user_version = ", len(migrationFiles()))) })
+		err = s.update(func(t *transaction) error { return t.exec(fmt.Sprint("PRAGMA user_version = ", len(migrationFiles()))) })
 		s.troubles.noteFailure(err)
 	}
 	if err != nil {

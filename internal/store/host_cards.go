@@ -35,7 +35,7 @@ func (c *LiveCard) columns() []any {
 }
 
 // ReplaceLiveCards makes these all the live cards of a conversation.
-func (t *Tx) ReplaceLiveCards(id chat.ConversationID, cards []LiveCard) error {
+func (t *HostTx) ReplaceLiveCards(id chat.ConversationID, cards []LiveCard) error {
 	if err := t.exec(`DELETE FROM live_cards WHERE conversation = ?`, id); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ type Grant struct{ Directory, Action string }
 func (g *Grant) columns() []any { return []any{&g.Directory, &g.Action} }
 
 // AddGrant stores a grant.
-func (t *Tx) AddGrant(id chat.ConversationID, grant Grant) error {
+func (t *HostTx) AddGrant(id chat.ConversationID, grant Grant) error {
 	return t.exec(`INSERT OR IGNORE INTO grants VALUES (?, ?, ?)`, id, grant.Directory, grant.Action)
 }
 

@@ -42,7 +42,7 @@ func (c *Conversation) columns() []any {
 }
 
 // SaveConversation adds or replaces a conversation. It fails if another open one has the same session.
-func (t *Tx) SaveConversation(c Conversation) error {
+func (t *HostTx) SaveConversation(c Conversation) error {
 	const values = `(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22)`
 	return t.exec(`INSERT INTO conversations (`+conversationColumns+`) VALUES `+values+`
 		ON CONFLICT (id) DO UPDATE SET (`+conversationColumns+`) = `+values, c.columns()...)
@@ -103,7 +103,7 @@ func (s *Store) UnfinishedConversations(usedAfter time.Time) ([]chat.Conversatio
 }
 
 // LeaveSession notes when a conversation left a session.
-func (t *Tx) LeaveSession(session string, by chat.ConversationID, at time.Time) error {
+func (t *HostTx) LeaveSession(session string, by chat.ConversationID, at time.Time) error {
 	return t.exec(`INSERT OR REPLACE INTO left_sessions VALUES (?, ?, ?)`, session, by, at.UnixMilli())
 }
 
@@ -123,7 +123,7 @@ func (s *Store) ExpiredConversations(before time.Time) ([]chat.ConversationID, e
 }
 
 // DeleteConversation deletes what the host has of a conversation.
-func (t *Tx) DeleteConversation(id chat.ConversationID) error {
+func (t *HostTx) DeleteConversation(id chat.ConversationID) error {
 	return t.exec(`
 		DELETE FROM inputs WHERE conversation = ?1;
 		DELETE FROM live_cards WHERE conversation = ?1;
@@ -132,6 +132,6 @@ func (t *Tx) DeleteConversation(id chat.ConversationID) error {
 }
 
 // PruneLeftSessions forgets the sessions that were left before the given time.
-func (t *Tx) PruneLeftSessions(before time.Time) error {
+func (t *HostTx) PruneLeftSessions(before time.Time) error {
 	return t.exec(`DELETE FROM left_sessions WHERE left_at < ?`, before.UnixMilli())
 }

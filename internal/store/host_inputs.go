@@ -25,14 +25,14 @@ func (i *Input) columns() []any {
 }
 
 // AddInput stores an input at its first stage, unless its conversation has had that key before.
-func (t *Tx) AddInput(content chat.Input, tag string) error {
+func (t *HostTx) AddInput(content chat.Input, tag string) error {
 	return t.exec(`INSERT INTO inputs (conversation, key, created, `+inputColumns+`)
 		VALUES (?, ?, ?, ?, 'stored', '', '', '', 0, ?) ON CONFLICT (conversation, key) DO NOTHING`,
 		content.Conversation, content.Key, content.Created.UnixMilli(), tag, asJSON(&content))
 }
 
 // SaveInput stores the changes to an input that was added before.
-func (t *Tx) SaveInput(i Input) error {
+func (t *HostTx) SaveInput(i Input) error {
 	return t.exec(`UPDATE inputs SET (`+inputColumns+`) = (?, ?, ?, ?, ?, ?, ?) WHERE conversation = ? AND key = ?`,
 		append(i.columns(), i.Content.Conversation, i.Content.Key)...)
 }

@@ -10,14 +10,14 @@ import (
 
 func (f fixture) save(conversations ...Conversation) {
 	for _, c := range conversations {
-		f.update(func(tx *Tx) error { return tx.SaveConversation(c) })
+		f.updateHost(func(tx *HostTx) error { return tx.SaveConversation(c) })
 	}
 }
 
 // addInput stores an input at a stage, with its key as its tag.
 func (f fixture) addInput(in chat.ConversationID, key chat.InputKey, minute int, stage, wording string) {
 	content := chat.Input{Conversation: in, Key: key, Created: at(minute)}
-	f.update(func(tx *Tx) error {
+	f.updateHost(func(tx *HostTx) error {
 		return errors.Join(tx.AddInput(content, string(key)), tx.SaveInput(Input{Content: content, Tag: string(key), Stage: stage, Wording: wording}))
 	})
 }
@@ -35,7 +35,7 @@ func TestInputsAreAddedOnceAndFoundByStage(t *testing.T) {
 		f.addInput("c", key, minute, "settled", "words")
 	}
 	f.addInput("other", "theirs", 1, "stored", "")
-	f.update(func(tx *Tx) error { return tx.AddInput(chat.Input{Conversation: "c", Key: "answered"}, "again") })
+	f.updateHost(func(tx *HostTx) error { return tx.AddInput(chat.Input{Conversation: "c", Key: "answered"}, "again") })
 
 	expect(t, "stored", names(must(f.StoredInputs("c")), keyOf), "early late")
 	expect(t, "under way", names(must(f.InputsUnderWay("c")), keyOf), "running")
@@ -71,7 +71,7 @@ func TestConversationsWithSomethingToDoAreUnfinished(t *testing.T) {
 		Conversation{ID: "idle", Phase: "asleep", Active: at(9)},
 	)
 	f.addInput("owing", "m", 0, "stored", "")
-	f.update(func(tx *Tx) error {
+	f.updateHost(func(tx *HostTx) error {
 		return errors.Join(tx.ReplaceLiveCards("asking", []LiveCard{{Purpose: ForQuestion}}), tx.ReplaceLiveCards("idle", []LiveCard{{Purpose: ForContinue}}))
 	})
 	expect(t, "unfinished", names(must(f.UnfinishedConversations(at(10))), itself), "asking closed-lately limited owing recent running")
@@ -79,12 +79,12 @@ func TestConversationsWithSomethingToDoAreUnfinished(t *testing.T) {
 
 func TestASessionIsRememberedAsAnothersAfterThatOneIsDeleted(t *testing.T) {
 	f := newFixture(t)
-	f.update(func(tx *Tx) error {
+	f.updateHost(func(tx *HostTx) error {
 		return errors.Join(tx.LeaveSession("s", "a", at(1)), tx.LeaveSession("s", "b", at(2)), tx.DeleteConversation("a"))
 	})
 	expect(t, "asked by a third", must(f.SessionLeftAt("s", "c")), at(2))
 	expect(t, "asked by the last to leave", must(f.SessionLeftAt("s", "b")), at(1))
-	f.update(func(tx *Tx) error { return tx.PruneLeftSessions(at(3)) })
+	f.updateHost(func(tx *HostTx) error { return tx.PruneLeftSessions(at(3)) })
 	expect(t, "once pruned", must(f.SessionLeftAt("s", "c")), time.Time{})
 }
 
@@ -99,12 +99,12 @@ func TestTheHostDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	)
 	f.addInput("old", "m", 1, "settled", "words")
 	f.addInput("unsettled", "m", 1, "stored", "")
-	f.update(func(tx *Tx) error {
+	f.updateHost(func(tx *HostTx) error {
 		return errors.Join(tx.SendUpdate(chat.Update{Conversation: "unsent"}), tx.AddGrant("old", Grant{}), tx.ReplaceLiveCards("old", []LiveCard{{}}))
 	})
 	expect(t, "expired", names(must(f.ExpiredConversations(at(5))), itself), "old")
 
-	f.update(func(tx *Tx) error { return tx.DeleteConversation("old") })
+	f.updateHost(func(tx *HostTx) error { return tx.DeleteConversation("old") })
 	expect(t, "its row", must(f.Conversation("old")), nil)
 	expect(t, "its input", must(f.InputWithTag("old", "m")), nil)
 	expect(t, "its cards and grants", len(must(f.LiveCards("old")))+len(must(f.Grants("old"))), 0)

@@ -29,16 +29,16 @@ func (s *Store) Downlink() Queue[chat.Input] { return Queue[chat.Input]{s, "down
 func (s *Store) Uplink() Queue[chat.Update] { return Queue[chat.Update]{s, "uplink", s.updateQueued} }
 
 // SendInput adds an input to the downlink.
-func (t *Tx) SendInput(input chat.Input) error {
-	return t.store.Downlink().add(t, input.Conversation, input)
+func (t *FrontTx) SendInput(input chat.Input) error {
+	return t.store.Downlink().add(t.transaction, input.Conversation, input)
 }
 
 // SendUpdate adds an update to the uplink.
-func (t *Tx) SendUpdate(update chat.Update) error {
-	return t.store.Uplink().add(t, update.Conversation, update)
+func (t *HostTx) SendUpdate(update chat.Update) error {
+	return t.store.Uplink().add(t.transaction, update.Conversation, update)
 }
 
-func (q Queue[T]) add(t *Tx, id chat.ConversationID, payload T) error {
+func (q Queue[T]) add(t *transaction, id chat.ConversationID, payload T) error {
 	t.signalAfterCommit(q.added)
 	return t.exec(`INSERT INTO `+q.table+` (conversation, payload) VALUES (?, ?)`, id, asJSON(&payload))
 }
@@ -69,7 +69,7 @@ func (q Queue[T]) Pending(except ...int64) ([]Queued[T], error) {
 
 // Remove drops rows that the other side has committed.
 func (q Queue[T]) Remove(seqs []int64) error {
-	return q.store.Update(func(t *Tx) error {
+	return q.store.update(func(t *transaction) error {
 		return t.exec(`DELETE FROM `+q.table+` WHERE seq IN (SELECT value FROM json_each(?))`, asJSON(&seqs))
 	})
 }

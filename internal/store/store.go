@@ -2,7 +2,7 @@
 // host each have tables of their own, in the files named after them, and no query
 // joins the two. The file migrations/003_front_and_host.sql describes them all.
 //
-// Once Update has returned without an error, its changes are on disk. A store is
+// Once an update has returned without an error, its changes are on disk. A store is
 // safe for concurrent use, by one daemon at a time.
 package store
 
@@ -36,13 +36,6 @@ type Store struct {
 
 	// Each of these fires after a commit that added to its table.
 	posted, inputQueued, updateQueued chan struct{}
-}
-
-// Tx is a transaction: all of its changes are stored, or none.
-type Tx struct {
-	store   *Store
-	tx      *sql.Tx
-	signals []chan struct{}
 }
 
 // Open locks dir, checks its database and brings it up to date.
@@ -88,7 +81,7 @@ func (s *Store) open(dir string) error {
 	if err != nil {
 		return err
 	}
-	return s.Update(migrate)
+	return s.update(migrate)
 }
 
 // takeLock waits a moment for the lock. When a daemon is killed, a child that it was just starting still holds it.
@@ -117,44 +110,6 @@ func connect(dir, options string) (*sql.DB, error) {
 	db.SetMaxOpenConns(1)
 	return db, nil
 }
-
-// Update runs change in one transaction, and commits it unless change fails.
-// There is one connection, so change must not call the Store's own methods.
-func (s *Store) Update(change func(*Tx) error) error {
-	t := &Tx{store: s}
-	err := t.run(change)
-	if isStorageFailure(err) {
-		s.troubles.noteFailure(err)
-	}
-	if err != nil {
-		return err
-	}
-	for _, signal := range t.signals {
-		select {
-		case signal <- struct{}{}:
-		default:
-		}
-	}
-	return nil
-}
-
-func (t *Tx) run(change func(*Tx) error) error {
-	tx, err := t.store.db.Begin()
-	if err != nil {
-		return fmt.Errorf("use the database: %w", err)
-	}
-	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	t.tx = tx
-	if err := change(t); err != nil {
-		return err
-	}
-	if err := tx.Commit(); err != nil {
-		return fmt.Errorf("commit to the database: %w", err)
-	}
-	return nil
-}
-
-func (t *Tx) signalAfterCommit(signal chan struct{}) { t.signals = append(t.signals, signal) }
 
 // Close closes the database and releases the directory.
 func (s *Store) Close() error {

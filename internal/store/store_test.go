@@ -80,17 +80,21 @@ func TestALockThatIsAboutToBeLetGoIsWaitedFor(t *testing.T) {
 
 func TestAChangeIsStoredWholeOrNotAtAll(t *testing.T) {
 	f := newFixture(t)
-	f.update(func(tx *Tx) error {
-		return errors.Join(tx.SaveConversation(Conversation{ID: "a", Session: "s"}), tx.AddBinding(Binding{Conversation: "a", Chat: "chat"}))
-	})
-	for name, clash := range map[string]func(*Tx) error{
-		"a second conversation in a session": func(tx *Tx) error { return tx.SaveConversation(Conversation{ID: "b", Session: "s"}) },
-		"a second conversation in a place":   func(tx *Tx) error { return tx.AddBinding(Binding{Conversation: "b", Chat: "chat"}) },
+	f.updateHost(func(tx *HostTx) error { return tx.SaveConversation(Conversation{ID: "a", Session: "s"}) })
+	f.updateFront(func(tx *FrontTx) error { return tx.AddBinding(Binding{Conversation: "a", Chat: "chat"}) })
+	hostClash := func(tx *HostTx) error {
+		check(t, tx.SendUpdate(chat.Update{Conversation: "b"}))
+		return tx.SaveConversation(Conversation{ID: "b", Session: "s"})
+	}
+	frontClash := func(tx *FrontTx) error {
+		check(t, tx.Post(chat.Post{Op: chat.OpSend}))
+		return tx.AddBinding(Binding{Conversation: "b", Chat: "chat"})
+	}
+	for name, clash := range map[string]func() error{
+		"a second conversation in a session": func() error { return f.UpdateHost(hostClash) },
+		"a second conversation in a place":   func() error { return f.UpdateFront(frontClash) },
 	} {
-		err := f.Update(func(tx *Tx) error {
-			check(t, tx.Post(chat.Post{Op: chat.OpSend}), tx.SendUpdate(chat.Update{Conversation: "b"}))
-			return clash(tx)
-		})
+		err := clash()
 		if err == nil || len(f.waiting(0)) > 0 || len(must(f.Uplink().Pending())) > 0 {
 			t.Errorf("%s: something was stored, and the error is %v", name, err)
 		}
@@ -103,7 +107,7 @@ func TestAFullDiskShowsUntilACommitWorksAgain(t *testing.T) {
 	check(t, f.CheckWritable())
 	must(f.db.Exec(`PRAGMA max_page_count = 1`)) // SQLite makes that the present size
 	big := chat.Post{Reply: chat.Reply{Blocks: []chat.Block{{Markdown: strings.Repeat("x", 1<<20)}}}}
-	if err := f.Update(func(tx *Tx) error { return tx.Post(big) }); err == nil {
+	if err := f.UpdateFront(func(tx *FrontTx) error { return tx.Post(big) }); err == nil {
 		t.Fatal("the post was stored")
 	}
 	if err := f.CheckWritable(); err == nil || !strings.Contains(err.Error(), "free space") {
@@ -118,7 +122,7 @@ func TestAFullDiskShowsUntilACommitWorksAgain(t *testing.T) {
 func TestAnUnreadableRowHoldsBackOnlyItsOwnConversation(t *testing.T) {
 	f := newFixture(t)
 	for _, input := range []chat.Input{{Key: "a1", Conversation: "a"}, {Key: "a2", Conversation: "a"}, {Key: "b1", Conversation: "b"}, {Key: "a3", Conversation: "a"}} {
-		f.update(func(tx *Tx) error { return tx.SendInput(input) })
+		f.updateFront(func(tx *FrontTx) error { return tx.SendInput(input) })
 	}
 	f.post("a", "spoilt", "")
 	f.post("b", "sound", "")
@@ -157,10 +161,10 @@ func TestNoQueryOnAMessagesWayScansATable(t *testing.T) {
 	spy := &spy{Conn: must(f.db.Driver().Open(":memory:"))}
 	check(t, f.db.Close())
 	f.db = sql.OpenDB(spy)
-	f.update(migrate)
+	check(t, f.update(migrate))
 	spy.statements = nil
 
-	f.update(func(tx *Tx) error {
+	f.updateFront(func(tx *FrontTx) error {
 		must(tx.Message("m"))
 		must(tx.OpenMessagesOf("m"))
 		must(tx.RouteStraysAgain("root", at(0)))
@@ -171,8 +175,9 @@ func TestNoQueryOnAMessagesWayScansATable(t *testing.T) {
 		must(tx.BindingAt("chat", "root"))
 		must(tx.Card("card"))
 		return errors.Join(tx.SaveMessage(Message{}), tx.EndBinding("c", "", at(0)), tx.CloseCard("card"), tx.CloseOffersOf("m"),
-			tx.MarkListed(chat.Place{}, at(0)), tx.SaveInput(Input{}), tx.ReplaceLiveCards("c", nil), tx.FinishPost(Outgoing{}))
+			tx.MarkListed(chat.Place{}, at(0)), tx.FinishPost(Outgoing{}))
 	})
+	f.updateHost(func(tx *HostTx) error { return errors.Join(tx.SaveInput(Input{}), tx.ReplaceLiveCards("c", nil)) })
 	must(f.Messages(Unrouted))
 	must(f.WaitingPosts(0))
 	must(f.PostProgress(chat.PostKey{}))

@@ -135,7 +135,7 @@ func (f *fixture) thread(group chat.ChatID) chat.Target {
 
 func (f *fixture) put(posts ...chat.Post) {
 	f.Helper()
-	f.check(f.store.Update(func(tx *store.Tx) error {
+	f.check(f.store.UpdateFront(func(tx *store.FrontTx) error {
 		for _, p := range posts {
 			if err := tx.Post(p); err != nil {
 				return err

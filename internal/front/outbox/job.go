@@ -75,7 +75,7 @@ func (j *job) finish(ctx context.Context) {
 		j.log().Error("a reply was not delivered whole: read it at the terminal", zap.String("reason", j.post.Problem))
 	}
 	delay := time.Since(j.post.Stored)
-	if err := j.commit(ctx, (*store.Tx).FinishPost); err != nil {
+	if err := j.commit(ctx, (*store.FrontTx).FinishPost); err != nil {
 		return
 	}
 	if j.post.Op == chat.OpSend && arrivedWhole {
@@ -84,9 +84,9 @@ func (j *job) finish(ctx context.Context) {
 }
 
 // commit stores the post with save, in a transaction of its own. It fails only if ctx ends first.
-func (j *job) commit(ctx context.Context, save func(*store.Tx, store.Outgoing) error) error {
+func (j *job) commit(ctx context.Context, save func(*store.FrontTx, store.Outgoing) error) error {
 	return j.outbox.retryStore(ctx, func() error {
-		return j.outbox.store.Update(func(tx *store.Tx) error { return save(tx, j.post) })
+		return j.outbox.store.UpdateFront(func(tx *store.FrontTx) error { return save(tx, j.post) })
 	})
 }
 
@@ -142,7 +142,7 @@ func (j *job) park(ctx context.Context, reason string) {
 	}
 	j.post.Problem = reason
 	j.log().Error("replies are parked", zap.String("reason", reason))
-	_ = j.commit(ctx, (*store.Tx).SavePost) // If ctx has ended, the caller notices when it pauses.
+	_ = j.commit(ctx, (*store.FrontTx).SavePost) // If ctx has ended, the caller notices when it pauses.
 }
 
 // outcomeUnknown reports whether an earlier try of the current call may have taken effect.

@@ -48,7 +48,7 @@ func (j *job) send(ctx context.Context) error {
 		// for a post with a file, whose copy may be removed only once the store knows that it was sent.
 		partsAreLeft := post.Progress.Part < len(parts)
 		if partsAreLeft || hasFile {
-			if err := j.commit(ctx, (*store.Tx).SavePost); err != nil {
+			if err := j.commit(ctx, (*store.FrontTx).SavePost); err != nil {
 				return err
 			}
 		}

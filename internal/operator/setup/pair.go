@@ -37,7 +37,7 @@ func (d *dialogue) findOwner(ctx context.Context) error {
 		}),
 		Message: func(m chat.Message) error {
 			// Without this row the daemon would find the message in the chat's history, and give it to Claude.
-			err := st.Update(func(tx *store.Tx) error {
+			err := st.UpdateFront(func(tx *store.FrontTx) error {
 				_, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Settled, Outcome: chat.Ignored})
 				return err
 			})
