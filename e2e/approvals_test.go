@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
@@ -163,6 +164,23 @@ func TestDialogsWithoutHooks(t *testing.T) {
 	if !w.exists("second") || w.exists("third") {
 		t.Error("the wrong option was chosen")
 	}
+}
+
+func TestADialogIsAnsweredInItsFirstInstant(t *testing.T) {
+	w := newWorld(t, larksim.Options{})
+	untrusted := t.TempDir()
+	pane, err := w.Desk(t.Context(), "work", "env", "-C", untrusted, newClaude)
+	w.check(err)
+	panes, err := pane.Server.Panes(t.Context())
+	w.check(err)
+	d := desk{w, terminal.Terminal{Pane: pane}}
+	d.Process, _ = terminal.Identify(panes[0].PID) // Claude has no pid file yet
+	w.wait("the trust dialog", func() bool { return d.screen().Dialog.Text != "" })
+
+	dialog := d.screen().Dialog
+	yes, _ := dialog.Trust()
+	w.check(d.Choose(t.Context(), dialog.Text, yes))
+	w.wait("the input box", func() bool { return d.screen().HasBox })
 }
 
 func TestADialogAtTheStart(t *testing.T) {

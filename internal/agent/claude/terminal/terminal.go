@@ -79,19 +79,19 @@ const (
 	chooseTimeout = 5 * time.Second
 	// choosePoll is the pause between two looks at the dialog.
 	choosePoll = 15 * time.Millisecond
-	// arrowTimeout is how long the cursor may take to move before the arrow key counts as lost.
-	arrowTimeout = 400 * time.Millisecond
+	// cursorRest is how long the cursor must stand still before we rely on where it is. An arrow key
+	// may be slow or lost, and some 150 ms after Claude draws its trust dialog, it resets the cursor.
+	cursorRest = 400 * time.Millisecond
 )
 
-// Choose picks an option in the dialog that has this text. It moves the cursor one option at a time, and
-// presses Enter only when it sees the cursor on the option. It returns ErrChanged if it sees another dialog.
+// Choose picks an option in the dialog that has this text. It moves the cursor one option at a time, and presses
+// Enter only when the cursor has come to rest on the option. It returns ErrChanged if it sees another dialog.
 func (t Terminal) Choose(ctx context.Context, text string, option int) error {
 	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
 	defer cancel()
 
-	var pressedAt time.Time // when the last arrow key was pressed
-	pressedOn := -1         // the option that was selected then
-	repeatedKey := false
+	lastSelected := -1
+	var stillSince time.Time // when the cursor last moved, or was told to
 	for ; ; time.Sleep(choosePoll) {
 		screen, err := t.Look(ctx)
 		if err != nil {
@@ -101,15 +101,19 @@ func (t Terminal) Choose(ctx context.Context, text string, option int) error {
 		if dialog.Text != text || !dialog.Offered(option) {
 			return ErrChanged
 		}
-		// A key that seemed lost may only have been slow. So once a key has been repeated, the cursor
-		// can move twice, and its position is trusted only after the full timeout.
-		cursorIsStuck := dialog.Selected == pressedOn
-		cursorMayMove := cursorIsStuck || repeatedKey
-		if cursorMayMove && time.Since(pressedAt) < arrowTimeout {
-			continue
+		hasMoved := dialog.Selected != lastSelected
+		if hasMoved {
+			lastSelected = dialog.Selected
+			stillSince = time.Now()
 		}
-		if dialog.Selected == option {
+		isAtRest := time.Since(stillSince) >= cursorRest
+		isOnOption := dialog.Selected == option
+		if isOnOption && isAtRest {
 			return t.Press(ctx, KeyEnter)
+		}
+		needsArrow := !isOnOption && (hasMoved || isAtRest)
+		if !needsArrow {
+			continue
 		}
 		key := keyDown
 		if dialog.Selected > option {
@@ -118,10 +122,6 @@ func (t Terminal) Choose(ctx context.Context, text string, option int) error {
 		if err := t.Press(ctx, key); err != nil {
 			return err
 		}
-		if cursorIsStuck {
-			repeatedKey = true
-		}
-		pressedOn = dialog.Selected
-		pressedAt = time.Now()
+		stillSince = time.Now()
 	}
 }
