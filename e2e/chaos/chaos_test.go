@@ -74,3 +74,44 @@ func TestShortRun(t *testing.T) {
 		})
 	}
 }
+
+// A resumed Claude redraws its conversation. If it dies just then, the notice quotes a screen with old answers on it.
+func TestAnAnswerOnAQuotedScreen(t *testing.T) {
+	const answerText = answerMark + "1start Done. " + answerMark + "1end"
+	start := time.Now()
+	first := said{at: start, place: "p0c0", token: "p0c0m1.", text: "p0c0m1.", id: "om_first"}
+	request := exchange{at: start, prompts: []string{"[lark:abc123] " + first.text}, about: first.token, answer: 1}
+	answer := larksim.Message{ReplyTo: first.id, Text: answerText}
+	notice := larksim.Message{
+		ReplyTo: "om_second",
+		Text:    english.Phrase(chat.SayNoStart.With()) + "\n" + answerText,
+		Arrived: start.Add(2 * time.Minute),
+	}
+
+	for name, c := range map[string]struct {
+		failsIn placeName
+		posts   []larksim.Message
+		want    []breach
+	}{
+		"is no second delivery":             {first.place, []larksim.Message{answer, notice}, nil},
+		"does not make up for a lost one":   {first.place, []larksim.Message{notice}, []breach{loss}},
+		"is a leak in another conversation": {"p1c0", []larksim.Message{answer, notice}, []breach{leak}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			second := said{at: start.Add(time.Minute), place: c.failsIn, token: token(c.failsIn) + "m2.", id: notice.ReplyTo}
+			found := check(evidence{
+				said:      []said{first, second},
+				posts:     c.posts,
+				exchanges: []exchange{request},
+				deaths:    []death{{at: second.at, place: second.place}},
+			})
+			var kinds []breach
+			for _, v := range found {
+				kinds = append(kinds, v.kind)
+			}
+			if !slices.Equal(slices.Compact(kinds), c.want) {
+				t.Errorf("the checker found %v, want %q", found, c.want)
+			}
+		})
+	}
+}

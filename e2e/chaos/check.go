@@ -53,14 +53,27 @@ var (
 	controls = strings.NewReplacer("\x1b", "", "\x03", "")
 )
 
-// marks returns the posts that show each mark, a post as often as it does.
+func marksIn(text string) []mark {
+	var found []mark
+	for _, m := range marks.FindAllStringSubmatch(text, -1) {
+		n, _ := strconv.Atoi(m[1]) // digits, by the pattern
+		found = append(found, mark{n, m[2] == "end"})
+	}
+	return found
+}
+
+// quotesScreen reports whether a post shows Claude's screen. A resumed Claude redraws its old answers there.
+func quotesScreen(post larksim.Message) bool { return verdictOf(post) == chat.SayNoStart }
+
+// marks returns the posts that deliver each mark, a post as often as it does. A quoted screen delivers none.
 func (e evidence) marks() map[mark][]larksim.Message {
 	found := map[mark][]larksim.Message{}
 	for _, post := range e.posts {
-		for _, m := range marks.FindAllStringSubmatch(post.Text, -1) {
-			n, _ := strconv.Atoi(m[1]) // digits, by the pattern
-			key := mark{n, m[2] == "end"}
-			found[key] = append(found[key], post)
+		if quotesScreen(post) {
+			continue
+		}
+		for _, m := range marksIn(post.Text) {
+			found[m] = append(found[m], post)
 		}
 	}
 	return found
@@ -81,6 +94,7 @@ func check(e evidence) []violation {
 	}
 	c.prompts()
 	c.answers()
+	c.screens()
 	c.outcomes()
 	for _, post := range e.posts {
 		c.require(!strings.Contains(post.Text, neighbourMark), leak, "%s shows the neighbour's text", post.ID)
@@ -144,6 +158,23 @@ func (c *checker) answers() {
 		}
 		for _, t := range serving[place] {
 			c.answered[t] = len(starts) > 0
+		}
+	}
+}
+
+// screens checks that a quoted screen shows only answers of the conversation in which it is posted.
+func (c *checker) screens() {
+	placeOf := map[chat.MessageID]placeName{}
+	for _, m := range c.said {
+		placeOf[m.id] = m.place
+	}
+	for _, post := range c.posts {
+		if !quotesScreen(post) {
+			continue
+		}
+		for _, m := range marksIn(post.Text) {
+			givenIn := c.exchanges[m.answer-1].about.place()
+			c.require(givenIn == placeOf[post.ReplyTo], leak, "the screen in %s shows answer %d, of %s", post.ID, m.answer, givenIn)
 		}
 	}
 }
