@@ -99,19 +99,55 @@ func TestAnAnswerOnAQuotedScreen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			second := said{at: start.Add(time.Minute), place: c.failsIn, token: token(c.failsIn) + "m2.", id: notice.ReplyTo}
-			found := check(evidence{
+			wantBreaches(t, c.want, evidence{
 				said:      []said{first, second},
 				posts:     c.posts,
 				exchanges: []exchange{request},
 				deaths:    []death{{at: second.at, place: second.place}},
 			})
-			var kinds []breach
-			for _, v := range found {
-				kinds = append(kinds, v.kind)
-			}
-			if !slices.Equal(slices.Compact(kinds), c.want) {
-				t.Errorf("the checker found %v, want %q", found, c.want)
-			}
 		})
+	}
+}
+
+// If the daemon is down when Claude asks, the question comes as a dialog. There a No ends the turn; a Deny does not.
+func TestANoAtTheTerminal(t *testing.T) {
+	message := func(name token) said {
+		return said{place: name.place(), token: name, text: string(name), id: chat.MessageID("om_" + name)}
+	}
+	typed := func(m said) string { return "[lark:abc123] " + m.text }
+	first, joined, next := message("p0c0m1."), message("p0c0m2."), message("p0c0m3.")
+	exchanges := []exchange{
+		{prompts: []string{typed(first), typed(joined)}, about: joined.token},
+		{prompts: []string{typed(next)}, results: []string{"rejected"}, about: next.token, answer: 2},
+	}
+	no := larksim.Message{ReplyTo: joined.id, Text: "@ou_owner chose: No"}
+	deny := larksim.Message{ReplyTo: joined.id, Text: "@ou_owner chose: Deny"}
+	notice := larksim.Message{ReplyTo: joined.id, Text: english.Phrase(chat.SayInterrupted.With())}
+	answer := larksim.Message{ReplyTo: next.id, Text: answerMark + "2start Done. " + answerMark + "2end"}
+
+	for name, c := range map[string]struct {
+		posts []larksim.Message
+		want  []breach
+	}{
+		"ends its turn with one notice":   {[]larksim.Message{no, notice, answer}, nil},
+		"does not excuse silence":         {[]larksim.Message{no, answer}, []breach{loss}},
+		"does not excuse a second notice": {[]larksim.Message{no, notice, notice, answer}, []breach{duplicate}},
+		"is not the same as a Deny":       {[]larksim.Message{deny, notice, answer}, []breach{duplicate, loss}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			wantBreaches(t, c.want, evidence{said: []said{first, joined, next}, posts: c.posts, exchanges: exchanges})
+		})
+	}
+}
+
+func wantBreaches(t *testing.T, want []breach, e evidence) {
+	t.Helper()
+	found := check(e)
+	var kinds []breach
+	for _, v := range found {
+		kinds = append(kinds, v.kind)
+	}
+	if !slices.Equal(slices.Compact(kinds), want) {
+		t.Errorf("the checker found %v, want %q", found, want)
 	}
 }

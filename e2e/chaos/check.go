@@ -81,14 +81,15 @@ func (e evidence) marks() map[mark][]larksim.Message {
 
 type checker struct {
 	evidence
-	messages   map[token]said
-	answered   map[token]bool
-	violations []violation
+	messages map[token]said
+	// settledByTurn holds the messages whose turn has shown its answer, or its notice under a later message.
+	settledByTurn map[token]bool
+	violations    []violation
 }
 
 // check holds a run to the five promises. In one that has not come to rest, what is still on its way counts as lost.
 func check(e evidence) []violation {
-	c := checker{evidence: e, messages: map[token]said{}, answered: map[token]bool{}}
+	c := checker{evidence: e, messages: map[token]said{}, settledByTurn: map[token]bool{}}
 	for _, m := range e.said {
 		c.messages[m.token] = m
 	}
@@ -144,6 +145,10 @@ func (c *checker) answers() {
 			serving[place] = append(serving[place], tokenIn(prompt))
 		}
 		m, known := c.messages[x.about]
+		if known && c.endedByNo(m.id) {
+			c.shareNotice(serving[place], m)
+			serving[place] = nil
+		}
 		if x.answer == 0 || !known {
 			continue
 		}
@@ -157,8 +162,16 @@ func (c *checker) answers() {
 			c.require(len(post.Buttons) == 0, altered, "answer %d has buttons", x.answer)
 		}
 		for _, t := range serving[place] {
-			c.answered[t] = len(starts) > 0
+			c.settledByTurn[t] = len(starts) > 0
 		}
+	}
+}
+
+// shareNotice settles the other messages of an interrupted turn, if its last one got the notice.
+func (c *checker) shareNotice(turn []token, last said) {
+	wasTold := c.hasReply(last.id, chat.SayInterrupted.With())
+	for _, t := range turn {
+		c.settledByTurn[t] = wasTold && t != last.token
 	}
 }
 
@@ -179,7 +192,8 @@ func (c *checker) screens() {
 	}
 }
 
-// outcomes checks that each message ends in one outcome that its sender sees. Only the death of its Claude excuses an unhappy one.
+// outcomes checks that each message ends in one outcome that its sender sees.
+// Only the death of its Claude, or the owner's No, excuses an unhappy one.
 func (c *checker) outcomes() {
 	verdicts := map[chat.MessageID][]larksim.Message{}
 	for _, post := range c.posts {
@@ -189,7 +203,7 @@ func (c *checker) outcomes() {
 	}
 	for _, m := range c.said {
 		n := len(verdicts[m.id])
-		if c.answered[m.token] {
+		if c.settledByTurn[m.token] {
 			n++
 		}
 		c.require(n > 0, loss, "%s (%s in %s) has no outcome", m.token, m.id, m.place)
@@ -197,7 +211,8 @@ func (c *checker) outcomes() {
 		for _, post := range verdicts[m.id] {
 			v := verdictOf(post)
 			excused := (v == chat.SayLost || v == chat.SayNoStart) && c.died(m.place, c.lastAlive(m).Add(-transit), post.Arrived)
-			c.require(excused || v == chat.SayCleared && m.text == clearCommand, loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
+			wasAskedFor := v == chat.SayCleared && m.text == clearCommand || v == chat.SayInterrupted && c.endedByNo(m.id)
+			c.require(excused || wasAskedFor, loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
 		}
 	}
 }

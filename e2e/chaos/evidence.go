@@ -12,6 +12,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
+	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
 // The words by which the checker knows a text again.
@@ -89,6 +90,19 @@ func verdictOf(post larksim.Message) chat.Say {
 		}
 	}
 	return ""
+}
+
+// hasReply reports whether a post under this message contains the phrase.
+func (e evidence) hasReply(id chat.MessageID, phrase chat.Phrase) bool {
+	return slices.ContainsFunc(e.posts, func(post larksim.Message) bool {
+		return post.ReplyTo == id && strings.Contains(post.Text, english.Phrase(phrase))
+	})
+}
+
+// endedByNo reports whether the owner chose No in a dialog under this message.
+// Claude goes on after a hook's Deny, but ends its turn after a No at the terminal.
+func (e evidence) endedByNo(id chat.MessageID) bool {
+	return e.hasReply(id, chat.SayChose.With(chat.Arg{Person: rig.Owner}, chat.Text("No")))
 }
 
 var english = render.New("en", time.UTC)
