@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
@@ -47,7 +48,7 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	must(err)
 	defer func() { must(w.Close()) }()
 	must(w.Start(ctx))
-	w.Sim.Say(larksim.Say{From: rig.Owner, Text: "first"})
+	first := w.Sim.Say(larksim.Say{From: rig.Owner, Text: "first"})
 	select {
 	case <-asked:
 	case <-ctx.Done():
@@ -83,8 +84,15 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	must(err)
 	_, err = w.Sim.Press(ctx, rig.Owner, card.ID, "No", nil)
 	must(err)
+
+	// The No ends the first message's turn, and the second message gets a turn of its own.
 	_, err = w.Sim.WaitPost(ctx, func(m larksim.Message) bool {
-		return m.ReplyTo == second && strings.HasPrefix(m.Text, "The user said no.") && strings.Contains(m.Text, "second")
+		return m.ReplyTo == first && verdictOf(m) == chat.SayInterrupted
+	})
+	must(err)
+	_, err = w.Sim.WaitPost(ctx, func(m larksim.Message) bool {
+		modelHeardOfTheNo := strings.HasPrefix(m.Text, "The user doesn't want to proceed")
+		return m.ReplyTo == second && modelHeardOfTheNo && strings.Contains(m.Text, "second")
 	})
 	must(err)
 }

@@ -24,6 +24,7 @@ type standin struct {
 	queue   []string  // submitted, and not yet sent to the model
 	busy    bool      // a goroutine is working through the queue
 	context []message // what the model is sent
+	unsent  []block   // the end of an interrupted turn, which the model gets with the next prompt
 }
 
 func main() {

@@ -7,6 +7,12 @@ import (
 	"time"
 )
 
+// What Claude Code records when a person says No in a permission dialog.
+const (
+	rejectedResult  = "The user doesn't want to proceed with this tool use."
+	interruptMarker = "[Request interrupted by user for tool use]"
+)
+
 // submit takes what Enter found in the box, and reports false if that ends the program.
 func (s *standin) submit(text string) bool {
 	firstWord, _, _ := strings.Cut(strings.TrimSpace(text), " ")
@@ -36,6 +42,7 @@ func (s *standin) work() {
 		if s.queue[0] == "/clear" {
 			s.queue = s.queue[1:]
 			s.context = nil
+			s.unsent = nil
 			s.history = nil
 			s.clear()
 			s.show()
@@ -78,9 +85,11 @@ func (s *standin) takePrompts() (prompts []string) {
 	return prompts
 }
 
-// turn asks the model until it calls no more tools.
-func (s *standin) turn(input []block) {
+// turn asks the model until it calls no more tools, or a person rejects one.
+func (s *standin) turn(prompts []block) {
 	start := time.Now()
+	input := slices.Concat(s.unsent, prompts)
+	s.unsent = nil
 	for len(input) > 0 {
 		recent := s.context[max(0, len(s.context)-maxContext):]
 		s.context = append(recent, message{"user", input})
@@ -92,11 +101,16 @@ func (s *standin) turn(input []block) {
 		input = nil
 		for _, b := range reply {
 			s.addReply("scripted", stop, b)
-			if b.Type == "tool_use" {
-				input = append(input, s.runTool(b))
-			} else {
+			if b.Type != "tool_use" {
 				s.print(b.Text)
+				continue
 			}
+			allowed := s.askPermission(b.Input.Command)
+			if !allowed {
+				s.reject(b)
+				return
+			}
+			input = append(input, s.runTool(b))
 		}
 		if input != nil {
 			s.add("user", record{"message": message{"user", input}})
@@ -126,22 +140,32 @@ func (s *standin) absorb() (prompts []block) {
 	return prompts
 }
 
-// runTool runs a shell command and returns its result. Any command but sleep needs a person's approval.
-func (s *standin) runTool(call block) block {
-	command := call.Input.Command
-	answer := make(chan bool, 1)
+// askPermission waits for a person's answer to a dialog. Only sleep runs without one.
+func (s *standin) askPermission(command string) (allowed bool) {
 	if strings.HasPrefix(command, "sleep ") {
-		answer <- true
-	} else {
-		s.question = &question{command: command, answer: answer}
-		s.show()
+		return true
 	}
+	answer := make(chan bool, 1)
+	s.question = &question{command: command, answer: answer}
+	s.show()
 	s.Unlock()
 	defer s.Lock()
-	allowed := <-answer
-	if !allowed {
-		return block{Type: "tool_result", Call: call.ID, Content: "The user said no.", IsError: true}
-	}
-	out, err := exec.Command("sh", "-c", command).CombinedOutput()
+	return <-answer
+}
+
+// reject records the end of a turn whose tool call got a No. The model hears of it with the next prompt.
+func (s *standin) reject(call block) {
+	result := block{Type: "tool_result", Call: call.ID, Content: rejectedResult, IsError: true}
+	marker := block{Type: "text", Text: interruptMarker}
+	s.add("user", record{"message": message{"user", []block{result}}})
+	s.add("user", record{"message": message{"user", []block{marker}}})
+	s.unsent = []block{result, marker}
+}
+
+// runTool runs a shell command and returns its result.
+func (s *standin) runTool(call block) block {
+	s.Unlock()
+	defer s.Lock()
+	out, err := exec.Command("sh", "-c", call.Input.Command).CombinedOutput()
 	return block{Type: "tool_result", Call: call.ID, Content: string(out), IsError: err != nil}
 }
