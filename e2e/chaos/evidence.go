@@ -108,13 +108,13 @@ func (e evidence) endedByNo(id chat.MessageID) bool {
 var english = render.New("en", time.UTC)
 
 func (e evidence) summary() string {
-	places, answers, lost := map[placeName]bool{}, 0, 0
+	places, answers, notices := map[placeName]bool{}, 0, 0
 	for _, m := range e.said {
 		places[m.place] = true
 	}
 	for _, post := range e.posts {
 		if v := verdictOf(post); v != "" && v != chat.SayCleared {
-			lost++
+			notices++
 		}
 	}
 	for mark := range e.marks() {
@@ -122,7 +122,7 @@ func (e evidence) summary() string {
 			answers++
 		}
 	}
-	return fmt.Sprintf("%d faults, %d conversations, %d messages, %d answers, %d notices of a message that did not run", len(e.faults), len(places), len(e.said), answers, lost)
+	return fmt.Sprintf("%d faults, %d conversations, %d messages, %d answers, %d notices instead of an answer", len(e.faults), len(places), len(e.said), answers, notices)
 }
 
 func (e evidence) timeline() string {
