@@ -91,8 +91,7 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	})
 	must(err)
 	_, err = w.Sim.WaitPost(ctx, func(m larksim.Message) bool {
-		modelHeardOfTheNo := strings.HasPrefix(m.Text, "The user doesn't want to proceed")
-		return m.ReplyTo == second && modelHeardOfTheNo && strings.Contains(m.Text, "second")
+		return m.ReplyTo == second && strings.HasPrefix(m.Text, "The user said no.") && strings.Contains(m.Text, "second")
 	})
 	must(err)
 }

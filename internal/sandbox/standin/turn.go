@@ -7,11 +7,8 @@ import (
 	"time"
 )
 
-// What Claude Code records when a person says No in a permission dialog.
-const (
-	rejectedResult  = "The user doesn't want to proceed with this tool use."
-	interruptMarker = "[Request interrupted by user for tool use]"
-)
+// interruptMarker is what Claude Code records when a person says No in a permission dialog.
+const interruptMarker = "[Request interrupted by user for tool use]"
 
 // submit takes what Enter found in the box, and reports false if that ends the program.
 func (s *standin) submit(text string) bool {
@@ -155,7 +152,7 @@ func (s *standin) askPermission(command string) (allowed bool) {
 
 // reject records the end of a turn whose tool call got a No. The model hears of it with the next prompt.
 func (s *standin) reject(call block) {
-	result := block{Type: "tool_result", Call: call.ID, Content: rejectedResult, IsError: true}
+	result := block{Type: "tool_result", Call: call.ID, Content: "The user said no.", IsError: true}
 	marker := block{Type: "text", Text: interruptMarker}
 	s.add("user", record{"message": message{"user", []block{result}}})
 	s.add("user", record{"message": message{"user", []block{marker}}})
