@@ -23,7 +23,8 @@ type Stop struct {
 // Release forgets the process, and removes what it left behind.
 type Release struct{}
 
-// Prepare removes what an earlier input has left in the way of the next.
+// Prepare takes a step that runs nothing: it removes what an earlier input has
+// left behind, or finds out whether the last Stage or Submit has arrived.
 type Prepare struct{}
 
 // Stage hands an input over without running it.
@@ -39,11 +40,22 @@ type SetDraftAside struct{}
 // Interrupt stops the running turn, dismisses an open question, and calls off a resume after a usage limit.
 type Interrupt struct{}
 
+// StopTasks ends all the work that runs in the background.
+type StopTasks struct{}
+
+// Press presses one key for a person, if the terminal still has the view that they were shown.
+type Press struct {
+	View ViewID
+	Key  Key
+	// Text comes with KeyText.
+	Text string
+}
+
 // Answer answers a question, if that very question is still open.
 type Answer struct {
 	Question QuestionID
 	Verdict  Verdict
-	// Reason may come with Deny.
+	// Reason may come with Deny. It also has the words for an option that TakesWords.
 	Reason string
 	// Form comes with Fill, and has one answer for each item.
 	Form []string
@@ -67,5 +79,7 @@ func (Stage) isEffect()         {}
 func (Submit) isEffect()        {}
 func (SetDraftAside) isEffect() {}
 func (Interrupt) isEffect()     {}
+func (StopTasks) isEffect()     {}
+func (Press) isEffect()         {}
 func (Answer) isEffect()        {}
 func (Follow) isEffect()        {}

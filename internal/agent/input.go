@@ -46,11 +46,14 @@ const (
 // Delivery says what can be done now to get an input to the agent.
 // At most one of Step and Obstacle is set. With neither, there is nothing to do yet.
 type Delivery struct {
+	// Input is empty for a StepPrepare that only tidies up.
 	Input chat.InputKey
 	Step  Step
 	// Wording is the exact text that a Stage would hand over.
 	Wording  string
 	Obstacle Obstacle
+	// Setting comes with ObstacleSetting, and names it as the agent's own manual does.
+	Setting string
 }
 
 // Step names the effect that is safe to perform next.
@@ -72,4 +75,7 @@ const (
 	ObstacleQuestion    Obstacle = "question"    // it waits for an answer
 	ObstacleDraft       Obstacle = "draft"       // a person is writing to it
 	ObstacleUnreachable Obstacle = "unreachable" // it does not respond
+	ObstacleUnreadable  Obstacle = "unreadable"  // it cannot be told what its terminal would do with an input
+	ObstacleTooSmall    Obstacle = "too_small"   // the same, because its terminal is too small
+	ObstacleSetting     Obstacle = "setting"     // one of its settings takes away a key that is needed
 )

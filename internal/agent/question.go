@@ -14,6 +14,8 @@ type Question struct {
 	// Repeatable says that giving an answer twice is harmless, because it cannot reach another question.
 	Repeatable bool
 
+	// Asker names the subagent that asks. It is empty if the agent itself does.
+	Asker string
 	// Tool is what a Permission is for.
 	Tool string
 	// Details show all that the question is about.
@@ -83,6 +85,8 @@ type Option struct {
 	Number      int
 	Label       string
 	Description string
+	// TakesWords says that choosing this option of a dialog needs words, such as a person's own answer.
+	TakesWords bool
 }
 
 // Verdict is the kind of an answer.

@@ -42,8 +42,11 @@ type Report struct {
 	Settling bool
 	// Turn is the open turn, or nil.
 	Turn *Turn
+	// Tasks are what runs in the background, oldest first. They can outlive their turn.
+	Tasks []Task
 
 	// Questions are all that are open, unless QuestionsUnknown says that this cannot be told just now.
+	// An agent that waits for something which it cannot describe is Asking, with no question.
 	Questions        []Question
 	QuestionsUnknown bool
 	// Delivery is about a submitted input that needs attention, or else about Query.Next.
@@ -86,7 +89,7 @@ type Activity string
 // The activities.
 const (
 	Idle       Activity = "idle"
-	Background Activity = "background" // no turn runs, but a command that it started does
+	Background Activity = "background" // no turn runs, but a task does
 	Working    Activity = "working"
 	Asking     Activity = "asking"
 )
@@ -94,13 +97,21 @@ const (
 // AtRest reports whether no turn is running.
 func (a Activity) AtRest() bool { return a == Idle || a == Background }
 
-// Terminal is what a person at the agent's terminal would see. Its fields are empty if that cannot be read.
-// After an exit, Text has the process's last output, whether it was asked for or not.
-type Terminal struct {
-	Text string
-	// Mode is the permission mode, in the agent's own words.
-	Mode string
+// Task is work that the agent has started in the background.
+type Task struct {
+	Kind TaskKind
+	// Name is the agent's own description of it.
+	Name string
 }
+
+// TaskKind says what does a task.
+type TaskKind string
+
+// The kinds of task.
+const (
+	Subagent TaskKind = "subagent"
+	Shell    TaskKind = "shell"
+)
 
 // EventKind says what has happened.
 type EventKind string
@@ -113,14 +124,16 @@ const (
 	InputBlocked      EventKind = "blocked"       // the agent refused it, for the reason in Text
 	InputNotSubmitted EventKind = "not_submitted" // its first Submit was certainly not performed
 	InputUntraceable  EventKind = "untraceable"   // it shows in several sessions, and none can be followed
+	InputMislaid      EventKind = "mislaid"       // it was staged, and a person may have submitted it in another form
 	CommandDone       EventKind = "command_done"  // Text is what the command printed
 )
 
 // The other events.
 const (
 	TurnEnded         EventKind = "turn_ended"
-	WillResume        EventKind = "will_resume" // the agent will go on by itself once its usage limit resets
-	AnswersUnreadable EventKind = "unreadable"  // for the reason in Text; they are reported once that is mended
+	WillResume        EventKind = "will_resume"  // the agent will go on by itself once its usage limit resets
+	AnswersUnreadable EventKind = "unreadable"   // for the reason in Text; they are reported once that is mended
+	HistoryGone       EventKind = "history_gone" // the session could not be resumed, so the agent starts with no memory
 )
 
 // Event is something that happened once, and that the conversation has to store.
