@@ -48,6 +48,32 @@ type line struct {
 	apiError
 }
 
+// reportingLine is a line with the report of the tool whose result it holds.
+type reportingLine struct {
+	line
+	Report toolReport `json:"toolUseResult"`
+}
+
+// parse reads as much of a line as has the shape that we know.
+func (l *reportingLine) parse(data []byte) error {
+	if fastjson.UnmarshalOf(data, l) == nil {
+		return nil
+	}
+	// Each tool shapes its report as it likes. That of a failed one is a string.
+	*l = reportingLine{}
+	err := fastjson.UnmarshalOf(data, &l.line)
+	if err == nil {
+		return nil
+	}
+	// Other types of line may use our field names for values of another shape. Then their link is enough.
+	*l = reportingLine{}
+	linkErr := fastjson.UnmarshalOf(data, &l.link)
+	if linkErr != nil || l.Type == "user" || l.Type == "assistant" {
+		return err
+	}
+	return nil
+}
+
 // block is one part of a message's content: text, an image, a tool call or a tool's result.
 type block struct {
 	Type    string          `json:"type"`
@@ -89,15 +115,9 @@ func (c content) text() string {
 // Decode classifies one line. It keeps no reference to data.
 // It goes by the top-level type and not by the message's role, since Claude's request logs have a role too.
 func Decode(data []byte) (Record, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	var l line
-	if err := fastjson.UnmarshalOf(data, &l); err != nil {
-		// Other types of line may use our field names for values of another shape. Then their link is enough.
-		l = line{}
-		linkErr := fastjson.UnmarshalOf(data, &l.link)
-		if linkErr != nil || l.Type == "user" || l.Type == "assistant" {
-			return Record{}, fmt.Errorf("not a transcript record: %w", err)
-		}
+	var l reportingLine
+	if err := l.parse(bytes.TrimPrefix(data, []byte("\ufeff"))); err != nil {
+		return Record{}, fmt.Errorf("not a transcript record: %w", err)
 	}
 	if l.Sidechain {
 		return Record{}, nil
@@ -106,6 +126,9 @@ func Decode(data []byte) (Record, error) {
 	switch l.Type {
 	case "user":
 		r = l.user()
+		if r.Kind == KindToolResult {
+			r.tasks = l.Report.taskChange()
+		}
 	case "assistant":
 		r = l.assistant()
 	case "system":
@@ -140,8 +163,8 @@ func (l *line) user() Record {
 		return Record{Kind: KindToolResult, Results: results}
 	case l.Origin.Kind == "auto-continuation":
 		return Record{Kind: KindPrompt, Origin: OriginAuto, Text: text}
-	case l.Origin.Kind == "task-notification", !human && strings.HasPrefix(text, "<task-notification>"):
-		return Record{Kind: KindPrompt, Origin: OriginTask, Text: text}
+	case l.Origin.Kind == "task-notification", !human && strings.HasPrefix(text, taskNotification):
+		return Record{Kind: KindPrompt, Origin: OriginTask, Text: text, tasks: notifiedEnd(text)}
 	case l.Meta && strings.HasPrefix(text, "Stop hook feedback:"):
 		return Record{Kind: KindRejected}
 	case l.Meta, l.Summary:
@@ -186,6 +209,8 @@ func (l *line) system() Record {
 		return Record{Kind: KindTurnEnd}
 	case "compact_boundary":
 		return Record{Kind: KindCompacted}
+	case "agents_killed":
+		return Record{tasks: &taskChange{endsAllSubagents: true}}
 	case "local_command":
 		return localCommand(text)
 	case "informational":
@@ -205,7 +230,7 @@ func (l *line) attachment() Record {
 	text := l.Attachment.Prompt.text()
 	isQueuedInput := l.Attachment.Type == "queued_command" && l.Attachment.Mode != "task-notification"
 	if !isQueuedInput || text == "" || isGenerated(text) {
-		return Record{}
+		return Record{tasks: notifiedEnd(text)}
 	}
 	return Record{Kind: KindAbsorbed, Origin: OriginHuman, Text: unwrap(text)}
 }
@@ -213,7 +238,8 @@ func (l *line) attachment() Record {
 func (l *line) queueOperation() Record {
 	switch l.Operation {
 	case "enqueue":
-		return Record{Kind: KindEnqueued, Text: unwrap(l.Content.text())}
+		text := l.Content.text()
+		return Record{Kind: KindEnqueued, Text: unwrap(text), tasks: notifiedEnd(text)}
 	case "popAll":
 		return Record{Kind: KindWithdrawn, Text: unwrap(l.Content.text())}
 	}
@@ -227,14 +253,15 @@ func localCommand(text string) Record {
 		return Record{Kind: KindCommand, Text: element(text, "command-name")}
 	}
 	printed := element(text, "local-command-stdout") + element(text, "local-command-stderr")
-	return Record{Kind: KindPrinted, Text: strings.TrimSpace(colours.ReplaceAllString(printed, ""))}
+	printed = strings.TrimSpace(colours.ReplaceAllString(printed, ""))
+	return Record{Kind: KindPrinted, Text: printed, tasks: forkedSkill(text)}
 }
 
 func isInterruptMarker(text string) bool {
 	return text == "[Request interrupted by user]" || text == "[Request interrupted by user for tool use]"
 }
 
-var generatedPrefixes = []string{"<command-", "<local-command-", "<bash-std", "<task-notification>"}
+var generatedPrefixes = []string{"<command-", "<local-command-", "<bash-std", taskNotification}
 
 // isGenerated reports whether a text starts like those that Claude Code writes in the user's name.
 func isGenerated(text string) bool {

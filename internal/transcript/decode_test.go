@@ -177,7 +177,8 @@ func FuzzDecode(f *testing.F) {
 			t.Fatalf("%+v, then %+v", r, again)
 		}
 		new(transcript.Activity).Note(r)
-		if _, err := json.Marshal([]any{r.Entry(""), r.Time, r.Failure}); err != nil {
+		tasks := transcript.Tasks{}.After(r)
+		if _, err := json.Marshal([]any{r.Entry(""), r.Time, r.Failure, tasks}); err != nil {
 			t.Fatalf("the record cannot be stored: %v", err)
 		}
 		if (r.Kind == transcript.KindError) != strings.HasPrefix(string(r.Failure.Code), "provider_") || r.Final && r.Kind != transcript.KindReply {

@@ -82,6 +82,8 @@ type Record struct {
 	Calls   []ToolCall
 	Results []ToolResult
 	Failure Failure // of KindError
+
+	tasks *taskChange // nil in nearly all records
 }
 
 // IsPrompt reports whether r holds input that the model was given.
