@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/operator/selftest/passes"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 )
 
@@ -103,4 +105,15 @@ func TestDoctorFindsWhatIsBrokenBesideADaemon(t *testing.T) {
 	w.check(err)
 	w.wait("an unreadable line", func() bool { return w.status().UnreadableLines > 0 })
 	w.diagnose("replies, transcripts", "upgrade botmux")
+}
+
+func TestDoctorWarnsOfAnAdoptedClaudeThatHasNotPassed(t *testing.T) {
+	w := start(t)
+	record := passes.In(w.StateDir)
+	w.check(record.Add(claude.NewestTested))
+	w.sitDown("desk", oldClaude).adopt()
+	id := w.conversation(chat.Idle).ID
+	w.diagnose("", "warn  selftest     conversation "+string(id)+" runs 2.1.123, which has not passed here", "--claude FILE")
+	w.check(record.Add(claude.Version{2, 1, 123}))
+	w.diagnose("", "ok    selftest")
 }

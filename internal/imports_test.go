@@ -53,7 +53,7 @@ var onlyImporters = map[string][]string{
 	"github.com/larksuite/...":     {"front/lark", "sandbox/larksim"},
 	"github.com/goccy/go-json":     {"transcript"},
 	"github.com/cenkalti/...":      {"support/retry"},
-	"sandbox/...":                  {"sandbox/...", module + "e2e/...", module + "cmd/botmux"},
+	"sandbox/...":                  {"sandbox/...", "operator/selftest", module + "e2e/...", module + "cmd/botmux"},
 	"agent/agenttest":              nil,
 	"github.com/tidwall/gjson/...": nil,
 }

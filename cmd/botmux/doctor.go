@@ -38,6 +38,8 @@ func doctorCommand(locate locator) *cobra.Command {
 // printFinding prints the verdict, the check and the text in columns.
 func printFinding(w io.Writer, f doctor.Finding) {
 	label := fmt.Sprintf("%-6s%-13s", f.Verdict, f.Check)
-	indent := strings.Repeat(" ", len(label))
-	fmt.Fprintln(w, label+strings.ReplaceAll(f.Text, "\n", "\n"+indent))
+	for line := range strings.SplitSeq(f.Text, "\n") {
+		fmt.Fprintln(w, strings.TrimRight(label+line, " "))
+		label = strings.Repeat(" ", len(label))
+	}
 }

@@ -66,7 +66,7 @@ func rootCommand() *cobra.Command {
 	load := func() (config.Config, error) { return config.Load(*path) }
 	locate := func() (string, error) { return filepath.Abs(config.Resolve(".", *path)) }
 	root.AddCommand(
-		setupCommand(locate), serviceCommand(locate, load), doctorCommand(locate), tmuxServerCommand(load),
+		setupCommand(locate), serviceCommand(locate, load), doctorCommand(locate), selftestCommand(locate), tmuxServerCommand(load),
 		runCommand(load), statusCommand(load), attachCommand(load), logCommand(load), replayCommand(),
 		sendCommand(load), hookCommand(load), hooksCommand(load), demoCommand(), versionCommand(), launchCommand(),
 	)

@@ -12,31 +12,42 @@ import (
 
 const commandTimeout = 30 * time.Second
 
-// oldestVersion is the oldest release that the tests run.
-var oldestVersion = version{2, 1, 123}
+// The releases that botmux's own tests run.
+var (
+	oldestTested = Version{2, 1, 123}
+	NewestTested = Version{2, 1, 358}
+)
 
-type version [3]int
+// Version is a release of Claude Code.
+type Version [3]int
 
-func (v version) String() string { return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2]) }
+func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2]) }
+
+// ParseVersion reads the version that a text starts with.
+func ParseVersion(text string) (Version, error) {
+	var v Version
+	_, err := fmt.Sscanf(text, "%d.%d.%d", &v[0], &v[1], &v[2])
+	return v, err
+}
 
 // ErrSignInUnknown means that Claude did not say whether it is signed in.
 var ErrSignInUnknown = errors.New("`claude auth status` printed no JSON: run it yourself")
 
 // CheckVersion returns the version of the installed Claude, or why botmux cannot use it.
 // Like CheckSignIn, it never repeats what Claude printed, which may hold a proxy's password.
-func CheckVersion(ctx context.Context, command string) (string, error) {
-	var installed version
+func CheckVersion(ctx context.Context, command string) (Version, error) {
+	var installed Version
 	printed, err := run(ctx, command, "--version")
 	if err == nil {
-		_, err = fmt.Sscanf(string(printed), "%d.%d.%d", &installed[0], &installed[1], &installed[2])
+		installed, err = ParseVersion(string(printed))
 	}
 	if err != nil {
-		return "", fmt.Errorf("`%s --version` gave no version (%w): install Claude Code, or mend claude.command", command, err)
+		return Version{}, fmt.Errorf("`%s --version` gave no version (%w): install Claude Code, or mend claude.command", command, err)
 	}
-	if slices.Compare(installed[:], oldestVersion[:]) < 0 {
-		return "", fmt.Errorf("%s is older than %s: run `claude update`", installed, oldestVersion)
+	if slices.Compare(installed[:], oldestTested[:]) < 0 {
+		return Version{}, fmt.Errorf("%s is older than %s: run `claude update`", installed, oldestTested)
 	}
-	return installed.String(), nil
+	return installed, nil
 }
 
 // CheckSignIn returns the way in which the installed Claude is signed in.

@@ -11,7 +11,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/front/lark"
@@ -55,20 +54,6 @@ func checkPrivate(path string) error {
 	return nil
 }
 
-func checkClaude(ctx context.Context, report reporter, command string) {
-	version, err := claude.CheckVersion(ctx, command)
-	report.result("claude", err, version)
-	if err != nil {
-		return
-	}
-	method, err := claude.CheckSignIn(ctx, command)
-	if errors.Is(err, claude.ErrSignInUnknown) {
-		report.unknown("sign-in", err.Error())
-		return
-	}
-	report.result("sign-in", err, "by "+method)
-}
-
 func checkLark(ctx context.Context, report reporter, app config.Lark) {
 	client := lark.New(lark.Config(app), zap.NewNop(), nil)
 	err := client.Probe(ctx)
@@ -84,8 +69,8 @@ func checkLark(ctx context.Context, report reporter, app config.Lark) {
 	report.result("scopes", err, "all granted")
 }
 
-func checkDaemon(ctx context.Context, report reporter, stateDir string, hasService bool) {
-	status, err := control.Client(stateDir).Status(ctx)
+// checkDaemon judges the daemon's status, or the error that came in its place.
+func checkDaemon(report reporter, status control.Status, err error, hasService bool) {
 	isDown := errors.Is(err, control.ErrDown)
 	switch {
 	case isDown && !hasService:

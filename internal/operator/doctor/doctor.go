@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/operator/service"
 )
 
@@ -20,7 +20,8 @@ type Verdict string
 // The verdicts.
 const (
 	Passed  Verdict = "ok"
-	Unknown Verdict = "?" // it could not be made
+	Unknown Verdict = "?"    // it could not be made
+	Warning Verdict = "warn" // botmux may well work
 	Failed  Verdict = "FAIL"
 )
 
@@ -36,6 +37,7 @@ type reporter func(Finding)
 
 func (r reporter) pass(check, text string)    { r(Finding{check, Passed, text}) }
 func (r reporter) unknown(check, text string) { r(Finding{check, Unknown, text}) }
+func (r reporter) warn(check, text string)    { r(Finding{check, Warning, text}) }
 func (r reporter) fail(check, text string)    { r(Finding{check, Failed, text}) }
 
 // result reports a failure if there is an error, and else a pass with the text.
@@ -57,7 +59,7 @@ func Run(ctx context.Context, path string, onFinding func(Finding)) {
 	if hasService {
 		secretFiles = append(secretFiles, units.EnvFile())
 		checkService(ctx, report, units)
-		err := takeEnvironment(units)
+		err := units.TakeEnvironment()
 		report.result("environment", err, "the service's, from "+units.EnvFile())
 		if err != nil {
 			return
@@ -78,20 +80,8 @@ func Run(ctx context.Context, path string, onFinding func(Finding)) {
 	report.result("config", err, path)
 	checkStateDir(ctx, report, cfg.StateDir, secretFiles)
 	report.result("tmux", tmux.Check(), "3.2 or later")
-	checkClaude(ctx, report, cfg.Claude.Command)
+	status, statusErr := control.Client(cfg.StateDir).Status(ctx)
+	checkClaude(ctx, report, cfg, runningClaudes(status.Conversations))
 	checkLark(ctx, report, cfg.Lark)
-	checkDaemon(ctx, report, cfg.StateDir, hasService)
-}
-
-func takeEnvironment(units service.Service) error {
-	environ, err := units.Environ()
-	if err != nil {
-		return err
-	}
-	os.Clearenv()
-	for _, entry := range environ {
-		name, value, _ := strings.Cut(entry, "=")
-		err = errors.Join(err, os.Setenv(name, value))
-	}
-	return err
+	checkDaemon(report, status, statusErr, hasService)
 }

@@ -1,6 +1,6 @@
 // Package rig runs the real botmux binary against the simulated Lark and the
 // scripted model, in a directory of its own: a fresh HOME, a dummy key and
-// private tmux sockets. The end-to-end tests and the demo use it.
+// private tmux sockets. The end-to-end tests, the demo and the self-test use it.
 package rig
 
 import (
@@ -66,17 +66,17 @@ func List[S ~string](values ...S) string {
 
 // New sets everything up in a new temporary directory, and starts all but the daemon.
 func New(o Options) (*Rig, error) {
-	dir, err := os.MkdirTemp("", "botmux")
+	temp, err := filepath.EvalSymlinks(os.TempDir())
 	if err != nil {
 		return nil, err
 	}
-	dir, err = filepath.EvalSymlinks(dir)
+	dir, err := os.MkdirTemp(temp, "botmux")
 	if err != nil {
 		return nil, err
 	}
 	sim, err := larksim.Start(o.Lark)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, os.Remove(dir))
 	}
 	r := &Rig{
 		Options:    o,
@@ -103,8 +103,15 @@ func New(o Options) (*Rig, error) {
 		r.Config["claude.args"] = List(ManualMode...)
 		r.Env, err = model.Home(r.Home, r.model.URL, r.Workdir)
 	}
-	return r, errors.Join(err, os.Mkdir(r.Workdir, 0o700))
+	err = errors.Join(err, os.Mkdir(r.Workdir, 0o700))
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
 }
+
+// ModelURL is where the scripted model listens. The rig must have a Script.
+func (r *Rig) ModelURL() string { return r.model.URL }
 
 // WriteConfig saves Config, as Start does.
 func (r *Rig) WriteConfig() error {
@@ -202,11 +209,11 @@ const (
 
 // Close ends every process of the rig, and removes its directory.
 func (r *Rig) Close() error {
-	if r.daemon != nil {
-		r.Stop(syscall.SIGKILL)
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
+	if r.daemon != nil {
+		r.killDaemon(ctx)
+	}
 	servers := []tmux.Server{tmux.Private(r.StateDir), r.DeskServer()}
 	killAndWait(ctx, paneProcesses(ctx, servers))
 	for _, server := range servers {
@@ -218,6 +225,15 @@ func (r *Rig) Close() error {
 		r.model.Close()
 	}
 	return os.RemoveAll(r.Dir)
+}
+
+// killDaemon also ends the daemon's tmux clients, one of which could otherwise start a server after Close.
+func (r *Rig) killDaemon(ctx context.Context) {
+	err := r.daemon.Process.Signal(syscall.SIGSTOP) // so that it starts no more of them
+	if err == nil {
+		killAndWait(ctx, terminal.Snapshot()[r.PID()])
+	}
+	r.Stop(syscall.SIGKILL)
 }
 
 // paneProcesses returns the process of each live pane on the servers, and all their descendants.

@@ -36,6 +36,7 @@ type Status struct {
 	Session transcript.SessionID
 	Dir     string
 	Name    string
+	Version string
 	State   State
 	// Changed is when State was set.
 	Changed time.Time
@@ -114,6 +115,7 @@ type pidFile struct {
 	SessionID       transcript.SessionID
 	Cwd             string
 	Name            string
+	Version         string
 	ProcStart       string
 	Status          State
 	UpdatedAt       int64
@@ -139,6 +141,7 @@ func (i Instance) readStatus() (Status, error) {
 		Session: file.SessionID,
 		Dir:     file.Cwd,
 		Name:    file.Name,
+		Version: file.Version,
 		State:   file.Status,
 		Changed: time.UnixMilli(cmp.Or(file.StatusUpdatedAt, file.UpdatedAt)),
 	}, nil

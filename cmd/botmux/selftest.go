@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/operator/doctor"
+	"github.com/botmux/botmux/internal/operator/selftest"
+	"github.com/botmux/botmux/internal/operator/service"
+)
+
+func selftestCommand(locate locator) *cobra.Command {
+	var executable string
+	claude := &cobra.Command{
+		Use:   "claude",
+		Short: "Try the installed Claude Code with botmux, with no network and at no cost",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := selftestClaude(cmd, locate, executable); err != nil {
+				return errors.New(err.Error()) // the status is 1 whatever the cause, and never exitConfig
+			}
+			return nil
+		},
+	}
+	claude.Flags().StringVar(&executable, "claude", "", "the Claude Code `executable`, instead of claude.command")
+	cmd := group("selftest", "Try what botmux depends on")
+	cmd.AddCommand(claude)
+	return cmd
+}
+
+func selftestClaude(cmd *cobra.Command, locate locator, executable string) error {
+	began := time.Now()
+	cfg, err := selftestConfig(cmd, locate)
+	if err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output must not end the process before it has cleaned up
+
+	version, err := selftest.Claude(ctx, selftest.Options{
+		Botmux:   self,
+		Claude:   cmp.Or(executable, cfg.Claude.Command),
+		StateDir: cfg.StateDir,
+		OnResult: func(result selftest.Result) {
+			finding := doctor.Finding{Check: result.Check, Verdict: doctor.Failed, Text: result.Text}
+			if result.Passed {
+				finding.Verdict = doctor.Passed
+			}
+			printFinding(cmd.OutOrStdout(), finding)
+		},
+	})
+	fmt.Fprintln(cmd.OutOrStdout())
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Claude Code %s passed, in %.1f s.\n", version, time.Since(began).Seconds())
+	return nil
+}
+
+// selftestConfig reads the configuration as its daemon would, in the service's environment if there is one.
+// Before setup has made the file, it returns the defaults.
+func selftestConfig(cmd *cobra.Command, locate locator) (config.Config, error) {
+	path, err := locate()
+	if err != nil {
+		return config.Config{}, err
+	}
+	_, err = os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) && !cmd.Flag("config").Changed {
+		return config.Load(os.DevNull)
+	}
+	if units := service.For(path); units.Installed() {
+		if err := units.TakeEnvironment(); err != nil {
+			return config.Config{}, err
+		}
+	}
+	cfg, err := config.Load(path)
+	return cfg, errors.Join(err, os.Unsetenv(config.EnvSecret))
+}

@@ -1,0 +1,83 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/operator/control"
+	"github.com/botmux/botmux/internal/operator/selftest/passes"
+)
+
+// runningClaude is the Claude of a conversation. After an update it is not the one that is installed.
+type runningClaude struct {
+	conversation chat.ConversationID
+	version      claude.Version
+}
+
+// runningClaudes reads the pid files of the conversations' Claudes. It leaves out those that name no version.
+func runningClaudes(conversations []control.Conversation) []runningClaude {
+	var running []runningClaude
+	processes := terminal.Snapshot()
+	for _, c := range conversations {
+		instance, found := processes.Find(c.PID)
+		if !found {
+			continue
+		}
+		status, _ := instance.Status() // without a pid file there is no version
+		version, err := claude.ParseVersion(status.Version)
+		if err == nil {
+			running = append(running, runningClaude{conversation: c.ID, version: version})
+		}
+	}
+	return running
+}
+
+func checkClaude(ctx context.Context, report reporter, cfg config.Config, running []runningClaude) {
+	installed, err := claude.CheckVersion(ctx, cfg.Claude.Command)
+	report.result("claude", err, installed.String())
+	if err != nil {
+		return
+	}
+	checkSignIn(ctx, report, cfg.Claude.Command)
+	checkSelftest(report, cfg, installed, running)
+}
+
+func checkSignIn(ctx context.Context, report reporter, command string) {
+	method, err := claude.CheckSignIn(ctx, command)
+	if errors.Is(err, claude.ErrSignInUnknown) {
+		report.unknown("sign-in", err.Error())
+		return
+	}
+	report.result("sign-in", err, "by "+method)
+}
+
+// checkSelftest warns of each version in use that has not passed the self-test.
+func checkSelftest(report reporter, cfg config.Config, installed claude.Version, running []runningClaude) {
+	record := passes.In(cfg.StateDir)
+	command := "botmux selftest claude"
+	if cfg.Path != config.Resolve(".", config.DefaultPath()) {
+		command += fmt.Sprintf(" --config %q", cfg.Path)
+	}
+	var warnings []string
+	if !record.Has(installed) {
+		warnings = append(warnings, fmt.Sprintf("%s has not passed here: run `%s`", installed, command))
+	}
+	for _, r := range running {
+		if r.version != installed && !record.Has(r.version) {
+			warnings = append(warnings, fmt.Sprintf(
+				"conversation %s runs %s, which has not passed here: restart that Claude, or run `%s --claude FILE` on its executable",
+				r.conversation, r.version, command))
+		}
+	}
+	if len(warnings) > 0 {
+		report.warn("selftest", strings.Join(warnings, "\n"))
+		return
+	}
+	report.pass("selftest", "every version in use has passed")
+}

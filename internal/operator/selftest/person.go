@@ -1,0 +1,189 @@
+package selftest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/render"
+	"github.com/botmux/botmux/internal/operator/control"
+	"github.com/botmux/botmux/internal/sandbox/larksim"
+	"github.com/botmux/botmux/internal/sandbox/rig"
+)
+
+const pollInterval = 20 * time.Millisecond
+
+// person talks to the rig's bot in one thread, and judges what comes back.
+type person struct {
+	rig     *rig.Rig
+	model   *script
+	version claude.Version
+
+	thread chat.MessageID
+	// earlierPosts is how many posts the bot had made before the person's last message.
+	earlierPosts int
+}
+
+// checks returns the steps of the conversation. Each builds on the one before.
+func (p *person) checks() []check {
+	return []check{
+		{"start", p.start},
+		{"message", p.sendShort},
+		{"tall message", p.sendTall},
+		{"approval", p.approve},
+		{"stop", p.stop},
+		{"clear", p.clear},
+	}
+}
+
+func (p *person) start(ctx context.Context) (string, error) {
+	if err := p.rig.Start(ctx); err != nil {
+		return "", err
+	}
+	p.thread = p.say("/new")
+	isOpen := func() bool { return p.conversation(ctx).ID != "" }
+	if err := p.await(ctx, "/new opened no conversation", isOpen); err != nil {
+		return "", err
+	}
+	if err := control.Client(p.rig.StateDir).Wake(ctx, p.conversation(ctx).ID); err != nil {
+		return "", err
+	}
+	isIdle := func() bool { return p.conversation(ctx).State == chat.Idle }
+	if err := p.await(ctx, "Claude did not get ready", isIdle); err != nil {
+		return "", err
+	}
+	instance, _ := terminal.Snapshot().Find(p.conversation(ctx).PID)
+	status, _ := instance.Status() // botmux can do without a pid file, and so can this check
+	started, err := claude.ParseVersion(status.Version)
+	if err == nil && started != p.version {
+		return "", fmt.Errorf("%s started in its place: try again, or name the executable itself with --claude", started)
+	}
+	return "Claude is ready", nil
+}
+
+// conversation is the daemon's only one. It is zero until that is open.
+func (p *person) conversation(ctx context.Context) control.Conversation {
+	status, _ := control.Client(p.rig.StateDir).Status(ctx) // a daemon that does not answer lists nothing
+	if len(status.Conversations) == 0 {
+		return control.Conversation{}
+	}
+	return status.Conversations[0]
+}
+
+func (p *person) sendShort(ctx context.Context) (string, error) {
+	p.say(shortPrompt)
+	return "typed, and its answer posted", p.awaitPost(ctx, "the message was not answered", shortAnswer)
+}
+
+func (p *person) sendTall(ctx context.Context) (string, error) {
+	p.say(tallPrompt)
+	lines := strings.Count(tallPrompt, "\n") + 1
+	return fmt.Sprintf("all %d lines arrived", lines), p.awaitPost(ctx, "the message did not reach the model whole", tallAnswer)
+}
+
+func (p *person) approve(ctx context.Context) (string, error) {
+	p.say(approvalPrompt)
+	allow := inWords(chat.SayAllow)
+	var card larksim.Message
+	err := p.await(ctx, "no card asked whether the command may run", func() bool {
+		card = p.findPost(func(post larksim.Message) bool {
+			hasButton := slices.ContainsFunc(post.Buttons, func(b larksim.Button) bool { return b.Label == allow })
+			return hasButton && strings.Contains(post.Text, createCommand)
+		})
+		return card.ID != ""
+	})
+	if err != nil {
+		return "", err
+	}
+	if p.hasCreatedFile() {
+		return "", errors.New("the command ran before it was allowed")
+	}
+	toast, err := p.rig.Sim.Press(ctx, rig.Owner, card.ID, allow, nil)
+	if err != nil {
+		return "", fmt.Errorf("the click on the card was not answered: %w", err)
+	}
+	if toast.Refused {
+		return "", fmt.Errorf("the click on the card was refused: %s", toast.Text)
+	}
+	if err := p.awaitPost(ctx, "Claude did not go on after the click", approvalAnswer); err != nil {
+		return "", err
+	}
+	if !p.hasCreatedFile() {
+		return "", errors.New("the command was allowed, and did not run")
+	}
+	return "a command waited for its card, and then ran", nil
+}
+
+func (p *person) hasCreatedFile() bool {
+	_, err := os.Stat(filepath.Join(p.rig.Workdir, createdFile))
+	return err == nil
+}
+
+func (p *person) stop(ctx context.Context) (string, error) {
+	p.say(endlessPrompt)
+	isWorking := func() bool { return p.model.isThinking.Load() && p.conversation(ctx).State == chat.Working }
+	if err := p.await(ctx, "the turn that was to be stopped was not seen to start", isWorking); err != nil {
+		return "", err
+	}
+	p.say("/stop")
+	hasStopped := func() bool { return !p.model.isThinking.Load() }
+	if err := p.await(ctx, "/stop did not interrupt Claude", hasStopped); err != nil {
+		return "", err
+	}
+	return "/stop interrupted a turn", p.awaitPost(ctx, "the thread was not told that the turn had ended", inWords(chat.SayInterrupted))
+}
+
+func (p *person) clear(ctx context.Context) (string, error) {
+	p.say("/clear")
+	if err := p.awaitPost(ctx, "/clear was not carried out", inWords(chat.SayCleared)); err != nil {
+		return "", err
+	}
+	p.say(memoryPrompt)
+	return "/clear began a new session, and botmux followed", p.awaitPost(ctx, "no answer came from a new session", emptyAnswer)
+}
+
+// inWords is a sentence as the rig's daemon writes it.
+func inWords(say chat.Say) string { return render.New("en", time.UTC).Phrase(say.With()) }
+
+func (p *person) say(text string) chat.MessageID {
+	p.earlierPosts = len(p.rig.Sim.Posts())
+	return p.rig.Sim.Say(larksim.Say{From: rig.Owner, Thread: p.thread, Text: text})
+}
+
+// findPost returns the first matching post since the person's last message, or a zero one.
+func (p *person) findPost(matches func(larksim.Message) bool) larksim.Message {
+	for _, post := range p.rig.Sim.PostsAfter(p.earlierPosts) {
+		if matches(post) {
+			return post
+		}
+	}
+	return larksim.Message{}
+}
+
+func (p *person) awaitPost(ctx context.Context, failure, text string) error {
+	hasText := func(post larksim.Message) bool { return strings.Contains(post.Text, text) }
+	return p.await(ctx, failure, func() bool { return p.findPost(hasText).ID != "" })
+}
+
+// await waits until a condition holds. failure says what it means if it never does.
+func (p *person) await(ctx context.Context, failure string, holds func() bool) error {
+	began := time.Now()
+	for !holds() {
+		select {
+		case <-time.After(pollInterval):
+		case <-p.rig.Exited():
+			return fmt.Errorf("%s, since the test's daemon has ended:\n%s", failure, p.rig.Log())
+		case <-ctx.Done():
+			return fmt.Errorf("%s (waited %.0f s)", failure, time.Since(began).Seconds())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+// Package selftest tries the installed Claude Code with botmux, within a minute and at no cost.
+//
+// It runs a daemon of its own against the simulated Lark and the scripted model, and plays a
+// person in the chat. Claude gets a throwaway HOME, with the user's display and key settings
+// and no others. All that outlasts a run is the record of its pass.
+package selftest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent/tmux"
+	"github.com/botmux/botmux/internal/operator/selftest/passes"
+	"github.com/botmux/botmux/internal/sandbox/rig"
+)
+
+const (
+	// runTimeout leaves time to report and to clean up within the minute.
+	runTimeout = 50 * time.Second
+	// checkTimeout is longer than the daemon takes to tell a thread why a message waits.
+	checkTimeout = 20 * time.Second
+)
+
+// ErrInterrupted means that the caller ended the run, which then says nothing about Claude.
+var ErrInterrupted = errors.New("the self-test was interrupted")
+
+// Options say what is tested.
+type Options struct {
+	// Botmux is this executable. Claude is a path, or a name on PATH.
+	Botmux, Claude string
+	// StateDir is where a pass is remembered.
+	StateDir string
+	// OnResult hears of each check as it ends.
+	OnResult func(Result)
+}
+
+// Result is how one check went.
+type Result struct {
+	Check  string
+	Passed bool
+	// Text says what held, or else what went wrong and what was seen.
+	Text string
+}
+
+// check is one step of the test. It returns a sentence on what held.
+type check struct {
+	name string
+	run  func(context.Context) (string, error)
+}
+
+// run is one run of the test. Its checks fill it in as they go.
+type run struct {
+	Options
+	executable string
+	version    claude.Version
+	settings   settings
+	model      *script
+	rig        *rig.Rig
+}
+
+// Claude runs the checks up to the first that fails, and returns the version that passed them.
+// Its error says what to do.
+func Claude(ctx context.Context, options Options) (version claude.Version, err error) {
+	ctx, cancel := context.WithTimeout(ctx, runTimeout)
+	defer cancel()
+	r := &run{Options: options, model: &script{}}
+	defer func() { err = errors.Join(err, r.close()) }()
+
+	failed := r.runChecks(ctx, nil, []check{
+		{"claude", r.findClaude},
+		{"settings", r.readSettings},
+		{"sandbox", r.prepareSandbox},
+	})
+	switch {
+	case isInterrupted(ctx):
+		return r.version, ErrInterrupted
+	case failed != "":
+		return r.version, fmt.Errorf("the check %q failed, so Claude Code was not tried", failed)
+	}
+
+	p := &person{rig: r.rig, model: r.model, version: r.version}
+	failed = r.runChecks(ctx, p.evidence, p.checks())
+	switch {
+	case isInterrupted(ctx):
+		return r.version, ErrInterrupted
+	case failed != "":
+		return r.version, r.recordFailure(failed)
+	}
+	if err := passes.In(r.StateDir).Add(r.version); err != nil {
+		return r.version, fmt.Errorf("every check passed, but that cannot be remembered: %w: mend state_dir", err)
+	}
+	return r.version, nil
+}
+
+func isInterrupted(ctx context.Context) bool { return errors.Is(ctx.Err(), context.Canceled) }
+
+// runChecks returns the name of the first check that fails, or "". What evidence returns is added to a failure.
+func (r *run) runChecks(ctx context.Context, evidence func() string, checks []check) (failed string) {
+	for _, c := range checks {
+		checkCtx, cancel := context.WithTimeout(ctx, checkTimeout)
+		text, err := c.run(checkCtx)
+		cancel()
+		if isInterrupted(ctx) {
+			return c.name
+		}
+		if err == nil {
+			r.OnResult(Result{Check: c.name, Passed: true, Text: text})
+			continue
+		}
+		text = err.Error()
+		if evidence != nil {
+			text += evidence()
+		}
+		r.OnResult(Result{Check: c.name, Text: text})
+		return c.name
+	}
+	return ""
+}
+
+// findClaude leaves a symlink as it is, since a version manager's shim goes by the name that it is called by.
+func (r *run) findClaude(ctx context.Context) (string, error) {
+	path, err := exec.LookPath(r.Claude)
+	if err != nil {
+		return "", fmt.Errorf("%w: install Claude Code, or name it with --claude", err)
+	}
+	r.executable, err = filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	r.version, err = claude.CheckVersion(ctx, r.executable)
+	return fmt.Sprintf("%s at %s", r.version, r.executable), err
+}
+
+func (r *run) readSettings(context.Context) (text string, err error) {
+	r.settings, err = userSettings()
+	names := r.settings.names()
+	if len(names) == 0 {
+		return "you have none for the display or the keys", err
+	}
+	return "your " + strings.Join(names, ", "), err
+}
+
+func (r *run) prepareSandbox(ctx context.Context) (text string, err error) {
+	if err := errors.Join(tmux.Check(), checkManagedSettings(managedSettingsDir())); err != nil {
+		return "", err
+	}
+	r.rig, err = rig.New(rig.Options{Botmux: r.Botmux, Claude: r.executable, Script: r.model.reply})
+	if err != nil {
+		return "", fmt.Errorf("%w: set TMPDIR to a directory that you can write to", err)
+	}
+	return "a throwaway HOME, a scripted model and a simulated Lark", isolate(ctx, r.rig, r.settings)
+}
+
+// recordFailure takes back an earlier pass of this version, and returns an error with the advice.
+func (r *run) recordFailure(failed string) error {
+	record := passes.In(r.StateDir)
+	lines := []string{fmt.Sprintf("Claude Code %s failed the check %q.", r.version, failed)}
+	if record.Has(r.version) {
+		lines = append(lines, "It has passed here before, so think of what has changed since. On a busy machine, try again.")
+	}
+	err := record.Remove(r.version)
+	if len(r.settings.names()) > 0 {
+		lines = append(lines, "One of your settings above may be the cause: `botmux doctor` names the keys that botmux cannot do without.")
+	}
+	last, found := record.Last()
+	switch {
+	case found:
+		lines = append(lines, fmt.Sprintf("To go back to the last version that passed here, run `claude install %s`.", last))
+	case r.version != claude.NewestTested:
+		lines = append(lines, fmt.Sprintf("To get the version that botmux is tested with, run `claude install %s`.", claude.NewestTested))
+	}
+	lines = append(lines, "A newer botmux may know this Claude. If there is none, please report this output.")
+	return errors.Join(errors.New(strings.Join(lines, "\n")), err)
+}
+
+func (r *run) close() error {
+	if r.rig == nil {
+		return nil
+	}
+	return r.rig.Close()
+}
