@@ -71,11 +71,13 @@ func (w *world) furnish(configDir, stateFile string) {
 		"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": %s}]}]},
 		"apiKeyHelper": %s,
 		"env": {"ANTHROPIC_BASE_URL": %q},
+		"enabledPlugins": {"private@mine": true},
 		"permissions": {"allow": ["Bash"]}
 	}`, touch("hook"), touch("key-helper"), w.paidModel()))
 	w.write(stateFile, fmt.Sprintf(`{
 		"hasCompletedOnboarding": true,
 		"theme": "light",
+		"primaryApiKey": "private",
 		"mcpServers": {"mine": {"type": "stdio", "command": "touch", "args": [%q]}}
 	}`, w.file("mcp-server")))
 	w.write(filepath.Join(configDir, "keybindings.json"),
@@ -92,7 +94,11 @@ func (w *world) spyOnClaude(executable string) string {
 
 func (w *world) wantOnlyDisplaySettings() {
 	w.t.Helper()
-	w.wantWords(w.contents(w.file("settings-seen")), `"light"`, "spinnerTipsEnabled", "chat:externalEditor")
+	seen := w.contents(w.file("settings-seen"))
+	w.wantWords(seen, `"light"`, "spinnerTipsEnabled", "chat:externalEditor")
+	if strings.Contains(seen, `"private`) {
+		w.t.Errorf("a plugin or a key was copied:\n%s", seen)
+	}
 	if !w.exists("status-line") {
 		w.t.Error("the status line did not run")
 	}
