@@ -114,7 +114,17 @@ func (w *world) wantNoProgramRan() {
 	}
 }
 
-func TestSelftestPassesBesideADaemonAndQuietsTheDoctor(t *testing.T) {
+// The self-test gives up within a minute, so these runs do not share the machine with the parallel tests.
+func TestSelftestPasses(t *testing.T) {
+	t.Run("beside a daemon", passBesideADaemonAndQuietTheDoctor)
+	t.Run("on the oldest Claude before setup", passOnTheOldestClaudeBeforeSetup)
+	t.Run("behind a filter that changes nothing", func(t *testing.T) {
+		w := newSelftestWorld(t)
+		w.exits(0, w.selftest("--claude", w.redrawClaude("")), everySelftestCheck...)
+	})
+}
+
+func passBesideADaemonAndQuietTheDoctor(t *testing.T) {
 	w := newSelftestWorld(t)
 	w.start()
 	w.talk("", "before")
@@ -142,7 +152,7 @@ func TestSelftestPassesBesideADaemonAndQuietsTheDoctor(t *testing.T) {
 	}
 }
 
-func TestSelftestPassesOnTheOldestClaudeBeforeSetup(t *testing.T) {
+func passOnTheOldestClaudeBeforeSetup(t *testing.T) {
 	w := newSelftestWorld(t)
 	w.furnish(filepath.Join(w.Home, ".claude"), filepath.Join(w.Home, ".claude.json"))
 	w.check(os.Symlink(w.spyOnClaude(oldClaude), filepath.Join(w.ownPath(), "claude")))
@@ -153,19 +163,19 @@ func TestSelftestPassesOnTheOldestClaudeBeforeSetup(t *testing.T) {
 	}
 }
 
+// redrawClaude runs the real Claude on a terminal of its own, and passes what it draws through some Perl.
+func (w *world) redrawClaude(perl string) string {
+	return w.wrapClaude(fmt.Sprintf(`
+		[[ $* == *--session-id* ]] || exec %[1]s "$@"
+		script -qfc "$(printf '%%q ' %[1]s "$@")" /dev/null |
+			perl -e 'while (sysread STDIN, $_, 65536) { %[2]s; syswrite STDOUT, $_ }'`, newClaude, perl))
+}
+
 func TestSelftestFailsOnAClaudeThatDrawsItsBoxDifferently(t *testing.T) {
 	w := newSelftestWorld(t)
-	// redrawn runs the real Claude on a terminal of its own, and passes what it draws through some lines of Perl.
-	redrawn := func(perl string) *exec.Cmd {
-		return w.selftest("--config", w.ConfigPath, "--claude", w.wrapClaude(fmt.Sprintf(`
-			[[ $* == *--session-id* ]] || exec %[1]s "$@"
-			script -qfc "$(printf '%%q ' %[1]s "$@")" /dev/null |
-				perl -e 'while (sysread STDIN, $_, 65536) { %[2]s; syswrite STDOUT, $_ }'`, newClaude, perl)))
-	}
 	w.check(passes.In(w.StateDir).Add(claude.Version{2, 1, 300}))
-	w.exits(0, redrawn(""), everySelftestCheck...) // so the filter itself is not to blame
-
-	said := w.exits(1, redrawn("s/─/═/g; s/❯/»/g"),
+	w.check(passes.In(w.StateDir).Add(claude.NewestTested))
+	said := w.exits(1, w.selftest("--config", w.ConfigPath, "--claude", w.redrawClaude("s/─/═/g; s/❯/»/g")),
 		"ok    start", "FAIL  message", "The thread was told:", "Claude's screen:", "│ ═══", "│ »",
 		`failed the check "message"`, "passed here before", "claude install 2.1.300")
 	if strings.Contains(said, "│ (nothing)") || strings.Contains(said, "tall message") {
