@@ -47,7 +47,9 @@ func Find(m chat.Message, command chat.Command, thread Binding) Route {
 		route.Quote = m.Root
 	}
 	addressesBot := m.Direct || m.MentionsBot
-	addressesOthers := !addressesBot && len(m.Mentions) > 0 && command.Verb == ""
+	// These commands mention the people whom they are about. In any other, a mention says whom it is for.
+	isAboutMentions := command.Verb == chat.VerbAllow || command.Verb == chat.VerbRevoke
+	addressesOthers := !addressesBot && len(m.Mentions) > 0 && !isAboutMentions
 	opens := command.Verb.Rules().Scope == chat.ScopeOpening
 	switch {
 	case addressesOthers:
