@@ -12,18 +12,32 @@ import (
 	"github.com/botmux/botmux/internal/transcript"
 )
 
-var wording = regexp.MustCompile(`(?i)(usage|hour|session|weekly|spend) limit reached|(limit|cap) reached\W+resets|(hit|reached) your [\w .-]{0,30}limit|out of (extra )?usage`)
+// wording matches Claude Code's own words for a usage limit.
+var wording = regexp.MustCompile(`(?i)(usage|hour|session|weekly|spend) limit reached|(limit|cap) reached\W+resets|` +
+	`(hit|reached) your [\w .-]{0,30}limit|out of (extra )?usage`)
 
 // Parse reports whether an error record is a usage limit. A plain 429 is not, nor is an answer that quotes one.
 // A time of day in the text means the next such time after at. It is in zone, unless the text names another.
 func Parse(f transcript.Failure, text string, at time.Time, zone *time.Location) (agent.Limit, bool) {
-	isLimit := f.Code != "" && (f.UsageLimit || wording.MatchString(text))
-	if !isLimit {
+	if f.Code == "" {
 		return agent.Limit{}, false
 	}
-	limit := agent.Limit{Kind: cmp.Or(kindOf(f.LimitType), kindOf(text), agent.LimitOther), ResetsAt: f.ResetsAt}
+	limit := agent.Limit{Kind: agent.LimitOther, ResetsAt: f.ResetsAt}
 	if limit.ResetsAt.IsZero() {
 		limit.ResetsAt = resetTime(text, at, zone)
+	}
+	// A quota that comes with another status and no reset, such as an unpaid bill, is an ordinary failure.
+	mayPass := f.Code == transcript.CodeRateLimited || !limit.ResetsAt.IsZero()
+	isInClaudesWords := wording.MatchString(text) && !isRelayed(text)
+	switch {
+	case f.UsageLimit, isInClaudesWords:
+		limit.Kind = cmp.Or(kindOf(f.LimitType), kindOf(text), agent.LimitOther)
+	case isThrottling(text):
+		return agent.Limit{}, false
+	case wording.MatchString(text), mayPass && isQuota(text):
+		// Its kind stays LimitOther: only the provider's own words can say which of its allowances ran out.
+	default:
+		return agent.Limit{}, false
 	}
 	return limit, true
 }

@@ -82,6 +82,9 @@ func FuzzParse(f *testing.F) {
 	for _, row := range texts(f) {
 		f.Add(row[0], uint32(1798200000))
 	}
+	for words := range gatewayTexts {
+		f.Add(words, uint32(morning.Unix()))
+	}
 	f.Fuzz(func(t *testing.T, text string, seconds uint32) {
 		at := time.Unix(int64(seconds), 0)
 		limit, ok := Parse(transcript.Failure{Code: transcript.CodeRateLimited, UsageLimit: true}, text, at, shanghai)
