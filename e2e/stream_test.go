@@ -100,6 +100,38 @@ func TestTheStreamFollowsRewindAndClear(t *testing.T) {
 	}
 }
 
+func TestTheStreamKeepsTheTurnsThatASummaryLeaves(t *testing.T) {
+	w := newWorld(t, larksim.Options{})
+	w.Config["http.listen"], w.Config["http.token"] = `"127.0.0.1:0"`, `"stream-token"`
+	w.start()
+	w.talk("", "one")
+	w.talk("", "two")
+	reader := streamReader{world: w, id: w.conversation(chat.Idle).ID, offset: "-1"}
+
+	d := w.attach(chat.Idle)
+	d.submit("/rewind")
+	d.sees("(current)")
+	d.key("\x1b[A")
+	d.sees("  ❯ [lark:")
+	d.choose("[lark:")
+	d.sees("Summarize up to here")
+	d.key("\x1b[B")
+	d.sees("❯ 2.")
+	d.key("\x1b[B")
+	d.sees("❯ 3. Summarize up to here")
+	d.key(terminal.KeyEnter)
+	w.wait("the summary to be made", func() bool { return d.pidFile().State.AtRest() && d.screen().HasBox })
+	w.talk("", "three")
+
+	if history := w.asked("three").History; len(history) != 2 || bare(history[1]) != "two" {
+		t.Fatalf("the model got %.60q, want a summary and the second prompt", history)
+	}
+	reader.readUntil("re: three")
+	if want := []string{"one", "re: one", "two", "re: two", "three", "re: three"}; !slices.Equal(reader.seen, want) {
+		t.Errorf("the reader saw\n%q, want\n%q", reader.seen, want)
+	}
+}
+
 func TestClosedConversationsAreForgotten(t *testing.T) {
 	w := newWorld(t, larksim.Options{})
 	w.Config["limits.retention"] = `"1s"`

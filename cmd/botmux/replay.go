@@ -73,12 +73,13 @@ func replayCommand() *cobra.Command {
 type replay struct {
 	out     *bufio.Writer
 	json    bool
+	firings transcript.Firings
 	queue   turnqueue.Queue
 	entries transcript.Entries
 }
 
 func (r *replay) step(record transcript.Record) bool {
-	for _, event := range r.queue.Step(record) {
+	for _, event := range r.queue.Step(r.firings.Mark(record)) {
 		r.printTurn(event.Turn) // with no messages expected, the only events are ends
 	}
 	return true
@@ -105,8 +106,8 @@ func (r *replay) printTurn(t *turnqueue.Turn) {
 	for _, p := range t.Prompts {
 		line.Prompts = append(line.Prompts, p.Text)
 	}
-	if t.Outcome == chat.Answered {
-		line.Answer = t.Text
+	if t.Outcome == chat.Answered || t.Outcome == "" { // older versions close no turn with a record
+		line.Answer = t.Answer()
 	}
 	if limit, ok := usagelimit.Parse(t.Failure, t.Text, t.Ended, time.Local); ok {
 		line.Outcome, line.ErrorCode, line.ResetsAt = chat.RateLimited, transcript.CodeRateLimited, limit.ResetsAt
@@ -116,5 +117,5 @@ func (r *replay) printTurn(t *turnqueue.Turn) {
 		return
 	}
 	printLogLine(r.out, string(t.Origin), strings.Join(line.Prompts, "\n"))
-	printLogLine(r.out, "  ->", strings.TrimSpace(fmt.Sprintf("%s %s\n%s", line.Outcome, line.ErrorCode, t.Text)))
+	printLogLine(r.out, "  ->", strings.TrimSpace(fmt.Sprintf("%s %s\n%s", line.Outcome, line.ErrorCode, cmp.Or(line.Answer, t.Text))))
 }

@@ -55,6 +55,8 @@ type projector struct {
 	// path is the active path of src, as read up to the offset readTo. It is nil before the first read.
 	path   *transcript.Path
 	readTo int64
+	// schedule keeps the turns of other sessions' scheduled tasks off the path.
+	schedule transcript.Schedule
 
 	// What the stream holds is known in one of two ways. After a start or a change of
 	// session, outline lists its entries. Once they have been matched with path,
@@ -195,8 +197,8 @@ func (p *projector) read(ctx context.Context, size int64) error {
 		}
 	}
 	progress, err := follow.Read(p.src.Path, p.readTo, func(r transcript.Record) bool {
-		p.path.Add(r, p.isOurs(r))
-		if p.outline != nil && r.ID != "" && r.ID == p.outline.leaf {
+		p.path.Add(p.schedule.Sift(r), p.isOurs(r))
+		if p.outline != nil && !p.sawOutlineLeaf && r.ID != "" && r.ID == p.outline.leaf {
 			// The stream ends at this record, so its branch was ours, whatever else had been written by then.
 			p.path.EndAtLast()
 			p.sawOutlineLeaf = true
@@ -217,6 +219,7 @@ func (p *projector) startPath(ctx context.Context) error {
 		p.outline = stored
 	}
 	p.path = new(transcript.Path)
+	p.schedule = transcript.Schedule{}
 	p.readTo = 0
 	p.sawOutlineLeaf = false
 	return nil

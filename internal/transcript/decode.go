@@ -29,23 +29,40 @@ type line struct {
 	Timestamp     string `json:"timestamp"`
 	Meta          bool   `json:"isMeta"`
 	Summary       bool   `json:"isCompactSummary"`
-	Origin        struct {
-		Kind string `json:"kind"`
-	} `json:"origin"`
+	DisplayOnly   bool   `json:"isVisibleInTranscriptOnly"`
+	Origin        origin `json:"origin"`
+	Source        string `json:"promptSource"`
+	TurnOrigin    string `json:"turnOrigin"`
+	ScheduledTask string `json:"scheduledTaskId"`
+	WokenBy       string `json:"wakeupSource"`
+	Compaction    struct {
+		Kept struct {
+			Tail ID `json:"tailUuid"`
+		} `json:"preservedSegment"`
+	} `json:"compactMetadata"`
 	Message struct {
+		ID         string  `json:"id"`
 		Model      string  `json:"model"`
 		StopReason string  `json:"stop_reason"`
 		Content    content `json:"content"`
 	} `json:"message"`
 	Attachment struct {
-		Type   string  `json:"type"`
-		Prompt content `json:"prompt"`
-		Mode   string  `json:"commandMode"`
+		Type   string          `json:"type"`
+		Prompt content         `json:"prompt"`
+		Mode   string          `json:"commandMode"`
+		Meta   bool            `json:"isMeta"`
+		Origin origin          `json:"origin"`
+		Armed  json.RawMessage `json:"otherArmed"`
 	} `json:"attachment"`
 	Operation string  `json:"operation"`
 	Content   content `json:"content"`
 	Prevented bool    `json:"preventContinuation"`
 	apiError
+}
+
+// origin says who sent a prompt. Older versions leave it out for a person's.
+type origin struct {
+	Kind string `json:"kind"`
 }
 
 // reportingLine is a line with the report of the tool whose result it holds.
@@ -128,6 +145,7 @@ func Decode(data []byte) (Record, error) {
 		r = l.user()
 		if r.Kind == KindToolResult {
 			r.tasks = l.Report.taskChange()
+			r.schedule = l.Report.scheduleNews()
 		}
 	case "assistant":
 		r = l.assistant()
@@ -139,53 +157,16 @@ func Decode(data []byte) (Record, error) {
 		r = l.queueOperation()
 	}
 	r.ID = l.UUID
-	r.Parent = cmp.Or(l.ParentUUID, l.LogicalParent)
+	// A summary of only the older turns names the last of those as its logical parent, though Claude keeps the rest.
+	r.Parent = cmp.Or(l.ParentUUID, l.Compaction.Kept.Tail, l.LogicalParent)
 	if l.Timestamp != "" {
 		r.Time, _ = time.Parse(time.RFC3339, l.Timestamp) // a time that cannot be read stays zero
 	}
 	return r, nil
 }
 
-// user classifies a line of type "user". Claude Code writes many of these itself.
-func (l *line) user() Record {
-	var results []ToolResult
-	for _, b := range l.Message.Content {
-		if b.Type == "tool_result" {
-			results = append(results, ToolResult{Call: b.Call, Failed: b.IsError, output: b.Output})
-		}
-	}
-	text := l.Message.Content.text()
-	human := l.Origin.Kind == "human"
-	switch {
-	case !human && isInterruptMarker(text):
-		return Record{Kind: KindInterrupt}
-	case results != nil:
-		return Record{Kind: KindToolResult, Results: results}
-	case l.Origin.Kind == "auto-continuation":
-		return Record{Kind: KindPrompt, Origin: OriginAuto, Text: text}
-	case l.Origin.Kind == "task-notification", !human && strings.HasPrefix(text, taskNotification):
-		return Record{Kind: KindPrompt, Origin: OriginTask, Text: text, tasks: notifiedEnd(text)}
-	case l.Meta && strings.HasPrefix(text, "Stop hook feedback:"):
-		return Record{Kind: KindRejected}
-	case l.Meta, l.Summary:
-		return Record{}
-	case strings.HasPrefix(text, "<command-name>"), strings.HasPrefix(text, "<local-command-std"):
-		return localCommand(text)
-	case strings.HasPrefix(text, "<command-message>"): // a skill, which the model answers
-		text = strings.TrimSpace(element(text, "command-name") + " " + element(text, "command-args"))
-	case strings.HasPrefix(text, "<bash-input>"):
-		text = "!" + element(text, "bash-input")
-	case !human && isGenerated(text):
-		return Record{}
-	}
-	if text == "" && !l.Message.Content.hasImage() {
-		return Record{}
-	}
-	return Record{Kind: KindPrompt, Origin: OriginHuman, Text: unwrap(text)}
-}
-
 func (l *line) assistant() Record {
-	r := Record{Kind: KindReply, Text: l.Message.Content.text()}
+	r := Record{Kind: KindReply, Text: l.Message.Content.text(), message: l.Message.ID}
 	switch {
 	case l.IsAPIError || l.Error == "rate_limit" || l.Status == statusTooManyRequests:
 		return Record{Kind: KindError, Text: r.Text, Failure: l.classify(r.Text)}
@@ -199,6 +180,11 @@ func (l *line) assistant() Record {
 	}
 	leadsToTool := r.Calls != nil || l.Message.StopReason == "tool_use"
 	r.Final = !leadsToTool && l.Message.StopReason != "refusal"
+	if leadsToTool {
+		r.Text = afterReasoning(r.Text)
+	} else {
+		r.Text = WithoutReasoning(r.Text)
+	}
 	return r
 }
 
@@ -209,6 +195,8 @@ func (l *line) system() Record {
 		return Record{Kind: KindTurnEnd}
 	case "compact_boundary":
 		return Record{Kind: KindCompacted}
+	case "scheduled_task_fire":
+		return Record{schedule: &scheduleNews{isFiring: true}}
 	case "agents_killed":
 		return Record{tasks: &taskChange{endsAllSubagents: true}}
 	case "local_command":
@@ -227,12 +215,15 @@ func (l *line) system() Record {
 }
 
 func (l *line) attachment() Record {
-	text := l.Attachment.Prompt.text()
-	isQueuedInput := l.Attachment.Type == "queued_command" && l.Attachment.Mode != "task-notification"
-	if !isQueuedInput || text == "" || isGenerated(text) {
-		return Record{tasks: notifiedEnd(text)}
+	switch l.Attachment.Type {
+	case "queued_command":
+		return l.absorbedInput()
+	case "session_cron_carry":
+		var carried []scheduledTask
+		_ = fastjson.Unmarshal(l.Attachment.Armed, &carried) // a list of another shape carries none
+		return Record{schedule: &scheduleNews{made: carried}}
 	}
-	return Record{Kind: KindAbsorbed, Origin: OriginHuman, Text: unwrap(text)}
+	return Record{}
 }
 
 func (l *line) queueOperation() Record {
@@ -255,17 +246,6 @@ func localCommand(text string) Record {
 	printed := element(text, "local-command-stdout") + element(text, "local-command-stderr")
 	printed = strings.TrimSpace(colours.ReplaceAllString(printed, ""))
 	return Record{Kind: KindPrinted, Text: printed, tasks: forkedSkill(text)}
-}
-
-func isInterruptMarker(text string) bool {
-	return text == "[Request interrupted by user]" || text == "[Request interrupted by user for tool use]"
-}
-
-var generatedPrefixes = []string{"<command-", "<local-command-", "<bash-std", taskNotification}
-
-// isGenerated reports whether a text starts like those that Claude Code writes in the user's name.
-func isGenerated(text string) bool {
-	return slices.ContainsFunc(generatedPrefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // element returns the text between <name> and </name>.

@@ -1,6 +1,9 @@
 package transcript
 
-import "hash/crc32"
+import (
+	"hash/crc32"
+	"time"
+)
 
 // Key is a 32-bit checksum of an ID, which saves memory. Collisions are not a concern in practice,
 // since a key is only compared with those at or near the place where its record is expected.
@@ -47,6 +50,10 @@ type Path struct {
 	chunks [][]node
 	last   Node // the node that was added last
 	end    Node // the last node of the active path, which need not be an entry
+
+	repeats Repeats
+	// firstReply is the time of a reply that opens the file, until a prompt has followed. See Record.IsLateFor.
+	firstReply time.Time
 }
 
 func (p *Path) at(n Node) *node { return &p.chunks[(n-1)/chunkSize][(n-1)%chunkSize] }
@@ -56,20 +63,27 @@ func (p *Path) has(n Node, flags int64) bool { return p.at(n).bits&flags == flag
 // Add takes the file's next record. ours is false for a prompt or command that another
 // process wrote. Such a record starts a branch that the path does not follow.
 func (p *Path) Add(r Record, ours bool) {
+	r = p.repeats.Sift(r)
 	if r.ID == "" {
 		return
+	}
+	isLatePrompt := r.IsLateFor(p.firstReply)
+	if r.Kind == KindPrompt {
+		p.firstReply = time.Time{}
+	} else if r.Kind == KindReply && p.last == Root {
+		p.firstReply = r.Time
 	}
 	n := node{bits: r.Offset << flagBits, key: r.ID.Key(), prev: p.find(r.Parent)}
 	if r.role() != "" {
 		n.bits |= isEntry
 	}
-	shouldHaveParent := r.Parent != "" || r.Kind == KindCompacted
+	shouldHaveParent := r.Parent != "" || r.Kind == KindCompacted || isLatePrompt
 	if n.prev == Root && shouldHaveParent {
 		n.prev = p.end // a missing parent is no evidence of a rewind
 	}
 	// Our own commands do not start a turn, since they can run in the middle of one.
 	isForeignCommand := r.Kind == KindCommand && !ours
-	if r.Kind == KindPrompt || isForeignCommand {
+	if r.Kind == KindPrompt && !isLatePrompt || isForeignCommand {
 		n.bits |= opensTurn
 	} else if n.prev != Root {
 		n.prev = p.endOfTurn(n.prev)
@@ -176,8 +190,9 @@ type Entries struct {
 
 // Add takes the file's next record. It always returns true, so that it can serve as a follow.Visit.
 func (l *Entries) Add(r Record) bool {
+	before := l.path.last
 	l.path.Add(r, true)
-	if r.ID != "" && r.role() != "" {
+	if l.path.last != before && l.path.has(l.path.last, isEntry) {
 		if l.byNode == nil {
 			l.byNode = make(map[Node]Entry)
 		}

@@ -140,3 +140,26 @@ func TestEntryCutsPayloadsAndDropsImages(t *testing.T) {
 		t.Errorf("got %+v", tool)
 	}
 }
+
+func TestASummaryLeavesTheTurnsThatClaudeKeeps(t *testing.T) {
+	const (
+		one   = "user one|assistant re: one|"
+		later = "system Conversation compacted|user four|assistant re: four|user five|assistant re: five"
+	)
+	for name, want := range map[string]string{
+		"summarize_up_to.2.1.358": one + "user two|assistant re: two|user three|assistant re: three|" + later,
+		"summarize_from.2.1.358":  one + later,
+		"summarize_from.2.1.123":  one + later,
+	} {
+		if got := describePath(recorded(t, name)); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
+		}
+	}
+}
+
+func TestAFirstTurnThatWasWrittenOutOfOrderStaysWhole(t *testing.T) {
+	const want = "assistant|user absorb|tool|assistant|tool|assistant|tool|assistant re: absorb|user fg|"
+	if got := describePath(recorded(t, "tasks_by_model.2.1.123")); !strings.HasPrefix(got, want) {
+		t.Errorf("got %s", got)
+	}
+}

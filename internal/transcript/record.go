@@ -9,6 +9,7 @@ package transcript
 import (
 	"encoding/json"
 	"regexp"
+	"strings"
 	"time"
 
 	fastjson "github.com/goccy/go-json"
@@ -57,7 +58,7 @@ type Origin string
 const (
 	OriginHuman Origin = "human"
 	OriginTask  Origin = "task" // background work reported back
-	OriginAuto  Origin = "auto" // Claude went on by itself, as after a usage limit
+	OriginAuto  Origin = "auto" // no person did: as after a usage limit, by a schedule, or for another agent
 )
 
 // Record is one line of a transcript.
@@ -83,11 +84,31 @@ type Record struct {
 	Results []ToolResult
 	Failure Failure // of KindError
 
-	tasks *taskChange // nil in nearly all records
+	// message is the id of the model's message that a reply is a part of. Some gateways give all the same one.
+	message string
+	// These are nil in nearly all records.
+	tasks    *taskChange
+	schedule *scheduleNews
 }
 
 // IsPrompt reports whether r holds input that the model was given.
 func (r Record) IsPrompt() bool { return r.Kind == KindPrompt || r.Kind == KindAbsorbed }
+
+// IsLateFor reports whether r is a session's first prompt, and came before a reply of that time that is
+// ahead of it in the file. Claude Code 2.1.123 can write them in that order when the model is quick.
+func (r Record) IsLateFor(reply time.Time) bool {
+	return r.Kind == KindPrompt && r.Parent == "" && !r.Time.IsZero() && r.Time.Before(reply)
+}
+
+// Extends reports whether r is a reply that was written before, when its text was not complete yet.
+func (r Record) Extends(earlier Record) bool {
+	return r.message != "" && r.message == earlier.message && strings.HasPrefix(r.Text, earlier.Text)
+}
+
+// emptied returns r's place in the file and in the parent graph, and nothing of what it says.
+func (r Record) emptied() Record {
+	return Record{ID: r.ID, Parent: r.Parent, Time: r.Time, Offset: r.Offset, End: r.End}
+}
 
 // ToolCall is the model's request to run a tool.
 type ToolCall struct {

@@ -39,6 +39,7 @@ type Queue struct {
 	open     *Turn
 	read     int64     // the offset behind the last record
 	cutoff   time.Time // see MoveTo
+	repeats  transcript.Repeats
 }
 
 // MoveTo continues at an offset of this or another file, and keeps the expected messages.
@@ -49,6 +50,7 @@ type Queue struct {
 func (q *Queue) MoveTo(offset int64, cutoff time.Time) {
 	q.read = offset
 	q.cutoff = cutoff
+	q.repeats = transcript.Repeats{}
 }
 
 // Expect adds a typed message, or replaces what is known of it.
@@ -93,6 +95,7 @@ func (q *Queue) MayBeForeign(r transcript.Record) bool {
 // Step takes the next record of the file.
 func (q *Queue) Step(r transcript.Record) []Event {
 	q.read = r.End
+	r = q.repeats.Sift(r)
 	switch r.Kind {
 	case transcript.KindEnqueued, transcript.KindWithdrawn, transcript.KindBlocked:
 		return q.stepOutsideTurn(r)
@@ -151,12 +154,13 @@ func (q *Queue) isHistory(r transcript.Record) bool {
 
 func (q *Queue) startTurn(r transcript.Record, origin transcript.Origin) {
 	q.open = &Turn{
-		ID:      r.ID,
-		Started: r.Time,
-		Ended:   r.Time,
-		Origin:  origin,
-		offset:  r.Offset,
-		records: map[transcript.ID]bool{},
+		ID:         r.ID,
+		Started:    r.Time,
+		Ended:      r.Time,
+		Origin:     origin,
+		offset:     r.Offset,
+		lacksStart: !r.IsPrompt(),
+		records:    map[transcript.ID]bool{},
 	}
 }
 
@@ -183,6 +187,7 @@ func (q *Queue) stepPrompt(r transcript.Record) []Event {
 	}
 	t := q.open
 	t.records[r.ID] = true
+	t.lacksStart = false
 	if r.Origin == transcript.OriginHuman {
 		t.Origin = r.Origin
 		t.Prompts = append(t.Prompts, Prompt{Text: r.Text, Ours: len(expected) > 0})

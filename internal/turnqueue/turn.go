@@ -32,10 +32,12 @@ type Turn struct {
 	offset int64
 	// records holds the ids of its prompts and of their descendants.
 	records map[transcript.ID]bool
+	// lacksStart says that it began with a reply, and no prompt has been seen.
+	lacksStart bool
 	// promptsEnded is set by the first reply or command. A prompt after that starts another turn.
 	promptsEnded bool
-	// answer holds the texts that the model has written since its last tool call.
-	answer []string
+	// answer holds the replies with text that the model has written since its last tool call.
+	answer []transcript.Record
 }
 
 // Prompt is one input of a turn.
@@ -48,9 +50,18 @@ type Prompt struct {
 // HasAnswer reports whether the turn would count as answered if it ended now.
 func (t *Turn) HasAnswer() bool { return len(t.answer) > 0 }
 
+// Answer is the text that the turn would have if it ended now.
+func (t *Turn) Answer() string {
+	var texts []string
+	for _, reply := range t.answer {
+		texts = append(texts, reply.Text)
+	}
+	return transcript.WithoutReasoning(strings.Join(texts, "\n\n")) // which may have had a record to itself
+}
+
 // isJoinedBy reports whether a prompt belongs to this turn, rather than starting the next.
 func (t *Turn) isJoinedBy(prompt transcript.Record) bool {
-	if prompt.Kind == transcript.KindAbsorbed {
+	if prompt.Kind == transcript.KindAbsorbed || t.lacksStart && prompt.IsLateFor(t.Started) {
 		return true
 	}
 	// Queued prompts that share a turn each descend from the one before.
@@ -68,7 +79,7 @@ func (t *Turn) apply(r transcript.Record) {
 		if !r.Final {
 			t.answer = nil
 		} else if r.Text != "" {
-			t.answer = append(t.answer, r.Text)
+			t.addToAnswer(r)
 		}
 	case transcript.KindSynthetic, transcript.KindCommand:
 		t.promptsEnded = true
@@ -78,6 +89,13 @@ func (t *Turn) apply(r transcript.Record) {
 	}
 }
 
+func (t *Turn) addToAnswer(reply transcript.Record) {
+	if last := len(t.answer) - 1; last >= 0 && reply.Extends(t.answer[last]) {
+		t.answer = t.answer[:last]
+	}
+	t.answer = append(t.answer, reply)
+}
+
 // finish ends the turn with its answer. If it has none, the outcome is ifUnanswered.
 func (t *Turn) finish(ifUnanswered chat.Outcome) {
 	if !t.HasAnswer() {
@@ -85,7 +103,7 @@ func (t *Turn) finish(ifUnanswered chat.Outcome) {
 		return
 	}
 	t.Outcome = chat.Answered
-	t.Text = strings.Join(t.answer, "\n\n")
+	t.Text = t.Answer()
 }
 
 // fail ends the turn with the API error in r.
