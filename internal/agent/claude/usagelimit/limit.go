@@ -30,6 +30,8 @@ func Parse(f transcript.Failure, text string, at time.Time, zone *time.Location)
 	mayPass := f.Code == transcript.CodeRateLimited || !limit.ResetsAt.IsZero()
 	isInClaudesWords := wording.MatchString(text) && !isRelayed(text)
 	switch {
+	case f.UsageLimit && isRelayed(text):
+		limit.Kind = cmp.Or(kindOf(f.LimitType), agent.LimitOther)
 	case f.UsageLimit, isInClaudesWords:
 		limit.Kind = cmp.Or(kindOf(f.LimitType), kindOf(text), agent.LimitOther)
 	case isThrottling(text):
