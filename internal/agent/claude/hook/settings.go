@@ -46,7 +46,9 @@ var ourHooks = []struct {
 //
 //	{"hooks": {"<event>": [{"hooks": [{"type": "command", "command": "...", "timeout": 5}]}]}}
 type hookGroup struct {
-	Hooks []commandHook `json:"hooks"`
+	// Matcher names the tool whose calls the hooks are for.
+	Matcher string        `json:"matcher,omitempty"`
+	Hooks   []commandHook `json:"hooks"`
 }
 
 type commandHook struct {
@@ -167,7 +169,8 @@ func allow(settings *object, rule string) error {
 }
 
 // LaunchSettings returns the settings for a Claude that botmux starts. They are the operator's own, plus
-// our hooks, which run the command hook, and the permission to read the directory attachments.
+// our hooks, which run the command hook, the refusal of durable scheduled tasks, and the permission to
+// read the directory attachments.
 // theirs is the operator's value for --settings: empty, JSON, or the path of a file relative to dir.
 func LaunchSettings(theirs, dir, hook, attachments string) ([]byte, error) {
 	data, err := readSettingsFlag(theirs, dir)
@@ -176,6 +179,9 @@ func LaunchSettings(theirs, dir, hook, attachments string) ([]byte, error) {
 	}
 	settings, err := editHooks(data, hook, true)
 	if err != nil {
+		return nil, err
+	}
+	if err := refuseDurableTasks(&settings); err != nil {
 		return nil, err
 	}
 	if err := allow(&settings, "Read(/"+attachments+"/**)"); err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -78,11 +79,12 @@ func TestLaunchSettingsAddToTheOperators(t *testing.T) {
 		theirs = `{"<&>":1e400,"hooks":{"SessionStart":[7]},"permissions":{"allow":["Bash(a && b)"],"deny":[]}}`
 		want   = `{"<&>":1e400,"hooks":{` +
 			`"SessionStart":[7,{"hooks":[{"type":"command","command":"b hook --config c","timeout":5}]}],` +
-			`"PermissionRequest":[{"hooks":[{"type":"command","command":"b hook --config c","timeout":604800}]}]},` +
+			`"PermissionRequest":[{"hooks":[{"type":"command","command":"b hook --config c","timeout":604800}]}],` +
+			`"PreToolUse":[{"matcher":"CronCreate","hooks":[{"type":"command","command":%q,"timeout":5}]}]},` +
 			`"permissions":{"allow":["Bash(a && b)","Read(//files/**)"],"deny":[]}}`
 	)
 	got, err := LaunchSettings(theirs, "", Command("b", "c"), "/files")
-	if err != nil || string(got) != want {
+	if err != nil || string(got) != fmt.Sprintf(want, refuseDurable) {
 		t.Errorf("%s, %v", got, err)
 	}
 }
