@@ -43,6 +43,8 @@ type reader struct {
 	// failing says that the last read failed.
 	failing bool
 
+	scheduled scheduleFilter
+
 	streamed    convstream.Source
 	streamIsDue bool
 }
@@ -202,6 +204,7 @@ func (rd *reader) readRecords(path string) (follow.Progress, error) {
 	c := &rd.saved.Cursor
 	checkedForOthers := false
 	return follow.Read(path, rd.offset, func(record transcript.Record) bool {
+		record = rd.withoutForeignTasks(path, record)
 		if rd.queue.MayBeForeign(record) {
 			if !checkedForOthers {
 				checkedForOthers = true
