@@ -93,7 +93,7 @@ func (b *Bridge) resume() error {
 		return err
 	}
 	for _, c := range open {
-		if !c.Adopted && conversation.Phase(c.Phase).NeedsSlot() {
+		if !c.Adopted && conversation.Phase(c.Phase).HasSlot() {
 			b.slots.keep(c.ID)
 		}
 	}

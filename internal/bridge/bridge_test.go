@@ -194,7 +194,7 @@ func TestABadRowStopsOneConversation(t *testing.T) {
 		"a bad checkpoint":      {`UPDATE conversations SET checkpoint = '{' WHERE id = 'a'`, ""},
 		"an unknown stage":      {`UPDATE inputs SET stage = 'flying' WHERE conversation = 'a'`, "flying"},
 		"an input with nothing": {`UPDATE inputs SET stage = 'stored', content = '{}' WHERE conversation = 'a'`, "cannot be understood"},
-		"a bad card":            {`INSERT INTO live_cards VALUES ('a', 'hold', '', '', 0, 0, '[')`, "cannot be read"},
+		"a bad card":            {`INSERT INTO live_cards VALUES ('a', 'hold', '', '', 0, 0, '[', 0)`, "cannot be read"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withHost(t, func(h *host) {

@@ -30,10 +30,12 @@ func loadState(st *store.Store, id chat.ConversationID) (*conversation.State, er
 	underWay, underWayErr := st.InputsUnderWay(id)
 	cards, cardsErr := st.LiveCards(id)
 	grants, grantsErr := st.Grants(id)
-	if err := errors.Join(lateErr, underWayErr, cardsErr, grantsErr); err != nil {
+	tasks, tasksErr := st.Tasks(id)
+	if err := errors.Join(lateErr, underWayErr, cardsErr, grantsErr, tasksErr); err != nil {
 		return nil, err
 	}
 	state.Cards = cardsOf(cards)
+	state.Tasks = tasksOf(tasks)
 	for _, grant := range grants {
 		state.Grants = append(state.Grants, conversation.Grant(grant))
 	}
@@ -55,19 +57,23 @@ func loadArrivals(st *store.Store, id chat.ConversationID) ([]conversation.Input
 
 func recordOf(row store.Conversation) conversation.Record {
 	return conversation.Record{
-		ID:         row.ID,
-		Home:       row.Home,
-		Adopted:    row.Adopted,
-		Model:      row.Model,
-		ChosenDir:  row.ChosenDir,
-		Workdir:    row.Workdir,
-		OrderedDir: row.OrderedDir,
-		Active:     row.Active,
-		Closed:     row.Closed,
-		Process:    conversation.Process{Phase: conversation.Phase(row.Phase)},
+		ID:          row.ID,
+		Home:        row.Home,
+		TurnTo:      row.TurnTo,
+		EndedTaskTo: row.EndedTaskTo,
+		StoppedTurn: agent.TurnID(row.StoppedTurn),
+		Adopted:     row.Adopted,
+		Model:       row.Model,
+		ChosenDir:   row.ChosenDir,
+		Workdir:     row.Workdir,
+		OrderedDir:  row.OrderedDir,
+		Active:      row.Active,
+		Closed:      row.Closed,
+		Process:     conversation.Process{Phase: conversation.Phase(row.Phase)},
 		Limit: conversation.Limit{
 			Phase:   conversation.LimitPhase(row.Limit.Phase),
 			Limit:   agent.Limit{Kind: agent.LimitKind(row.Limit.Kind), ResetsAt: row.Limit.ResetsAt},
+			Words:   row.Limit.Words,
 			HitAt:   row.Limit.HitAt,
 			Resumes: row.Limit.Resumes,
 			To:      row.Limit.To,
@@ -98,12 +104,20 @@ func inputsOf(rows []store.Input) ([]conversation.Input, error) {
 	return inputs, nil
 }
 
+func tasksOf(rows []store.Task) []conversation.Task {
+	var tasks []conversation.Task
+	for _, row := range rows {
+		tasks = append(tasks, conversation.Task{Task: agent.Task{Kind: agent.TaskKind(row.Kind), Name: row.Name}, To: row.To, Seen: row.Seen})
+	}
+	return tasks
+}
+
 func cardsOf(rows []store.LiveCard) conversation.Cards {
 	var cards conversation.Cards
 	for _, row := range rows {
 		switch row.Purpose {
 		case store.ForQuestion:
-			question := conversation.Question{ID: agent.QuestionID(row.Subject), Phase: conversation.QuestionPhase(row.Phase), Card: &row.Card}
+			question := conversation.Question{ID: agent.QuestionID(row.Subject), Phase: conversation.QuestionPhase(row.Phase), Asked: row.Started, Card: &row.Card}
 			cards.Questions = append(cards.Questions, question)
 		case store.ForProgress:
 			cards.Progress = conversation.ProgressCard{
@@ -115,6 +129,14 @@ func cardsOf(rows []store.LiveCard) conversation.Cards {
 			}
 		case store.ForHold:
 			cards.Hold = conversation.HoldCard{Reason: conversation.HoldReason(row.Subject), Card: &row.Card}
+		case store.ForScreen:
+			cards.Screen = conversation.ScreenCard{
+				Phase:    conversation.ScreenPhase(row.Phase),
+				View:     agent.ViewID(row.Subject),
+				Shown:    row.Shown,
+				Followed: row.Patches,
+				Card:     &row.Card,
+			}
 		case store.ForContinue:
 			cards.Continue = &row.Card
 		}

@@ -125,7 +125,9 @@ func (b *Bridge) commit(id chat.ConversationID, change conversation.Change) erro
 // publish lets the rest of the daemon know what a pass has committed.
 func (l *loop) publish(now time.Time, report agent.Report) {
 	l.view.Store(&view{state: l.state.Status(now, report.Activity), process: report.Process})
-	if !l.state.Record.Process.Phase.NeedsSlot() {
+	if phase := l.state.Record.Process.Phase; phase.NeedsSlot() {
+		l.bridge.slots.update(l.id, slotHolder{spare: l.plan.Spare, isLeaving: phase.IsLeavingSlot(), changed: l.changed})
+	} else {
 		l.bridge.slots.release(l.id)
 	}
 	for _, event := range report.Events {
@@ -172,6 +174,7 @@ func (l *loop) forget() {
 // handleFailure makes a conversation that keeps failing known, to the operator and to its thread.
 func (l *loop) handleFailure(failure error, failures int) {
 	l.forget()
+	l.bridge.slots.passOver(l.id)
 	if failures == 1 {
 		l.log.Error("a step failed, and will be tried again from what is stored", zap.Error(failure))
 	}

@@ -51,7 +51,11 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 			return seen, err
 		}
 	}
-	err = b.observeOnRequest(ctx, l.id, &seen)
+	seen.SlotWanted = b.slots.isWanted(l.id)
+	if look.Slot {
+		seen.Slot = b.slots.claim(slotRequest{id: l.id, since: cmp.Or(look.NeededSince, now), changed: l.changed})
+	}
+	err = b.observeOnRequest(ctx, &seen)
 	return seen, err
 }
 
@@ -67,7 +71,7 @@ func (b *Bridge) settings() conversation.Settings {
 }
 
 // observeOnRequest adds the facts about this machine that the last plan asked for.
-func (b *Bridge) observeOnRequest(ctx context.Context, id chat.ConversationID, seen *conversation.Observation) (err error) {
+func (b *Bridge) observeOnRequest(ctx context.Context, seen *conversation.Observation) (err error) {
 	look := seen.Asked
 	if look.Workdir != "" {
 		seen.ChosenDir = b.checkDirectory("", look.ChosenDir)
@@ -75,9 +79,6 @@ func (b *Bridge) observeOnRequest(ctx context.Context, id chat.ConversationID, s
 	}
 	if look.Path.Path != "" {
 		seen.Path = b.checkDirectory(look.Path.Base, look.Path.Path)
-	}
-	if look.Slot {
-		seen.Slot = b.slots.claim(id)
 	}
 	if look.Adopt != "" {
 		adoption, problem := b.options.Agent.Adopt(ctx, look.Adopt)

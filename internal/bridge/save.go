@@ -24,6 +24,9 @@ func saveChange(tx *store.HostTx, id chat.ConversationID, change conversation.Ch
 	if change.Cards != nil {
 		errs = append(errs, tx.ReplaceLiveCards(id, cardRows(*change.Cards)))
 	}
+	if change.Tasks != nil {
+		errs = append(errs, tx.ReplaceTasks(id, taskRows(*change.Tasks)))
+	}
 	for _, grant := range change.Grants {
 		errs = append(errs, tx.AddGrant(id, store.Grant(grant)))
 	}
@@ -35,19 +38,23 @@ func saveChange(tx *store.HostTx, id chat.ConversationID, change conversation.Ch
 
 func conversationRow(record conversation.Record) store.Conversation {
 	return store.Conversation{
-		ID:         record.ID,
-		Home:       record.Home,
-		Adopted:    record.Adopted,
-		Model:      record.Model,
-		ChosenDir:  record.ChosenDir,
-		Workdir:    record.Workdir,
-		OrderedDir: record.OrderedDir,
-		Active:     record.Active,
-		Closed:     record.Closed,
-		Phase:      string(record.Process.Phase),
+		ID:          record.ID,
+		Home:        record.Home,
+		TurnTo:      record.TurnTo,
+		EndedTaskTo: record.EndedTaskTo,
+		StoppedTurn: string(record.StoppedTurn),
+		Adopted:     record.Adopted,
+		Model:       record.Model,
+		ChosenDir:   record.ChosenDir,
+		Workdir:     record.Workdir,
+		OrderedDir:  record.OrderedDir,
+		Active:      record.Active,
+		Closed:      record.Closed,
+		Phase:       string(record.Process.Phase),
 		Limit: store.Limit{
 			Phase:    string(record.Limit.Phase),
 			Kind:     string(record.Limit.Limit.Kind),
+			Words:    record.Limit.Words,
 			ResetsAt: record.Limit.Limit.ResetsAt,
 			HitAt:    record.Limit.HitAt,
 			Resumes:  record.Limit.Resumes,
@@ -71,10 +78,18 @@ func inputRow(input conversation.Input) store.Input {
 	}
 }
 
+func taskRows(tasks []conversation.Task) []store.Task {
+	var rows []store.Task
+	for _, t := range tasks {
+		rows = append(rows, store.Task{Kind: string(t.Task.Kind), Name: t.Task.Name, Seen: t.Seen, To: t.To})
+	}
+	return rows
+}
+
 func cardRows(cards conversation.Cards) []store.LiveCard {
 	var rows []store.LiveCard
 	for _, q := range cards.Questions {
-		rows = append(rows, store.LiveCard{Purpose: store.ForQuestion, Subject: string(q.ID), Phase: string(q.Phase), Card: *q.Card})
+		rows = append(rows, store.LiveCard{Purpose: store.ForQuestion, Subject: string(q.ID), Phase: string(q.Phase), Started: q.Asked, Card: *q.Card})
 	}
 	if p := cards.Progress; p.Card != nil {
 		rows = append(rows, store.LiveCard{
@@ -88,6 +103,16 @@ func cardRows(cards conversation.Cards) []store.LiveCard {
 	}
 	if h := cards.Hold; h.Card != nil {
 		rows = append(rows, store.LiveCard{Purpose: store.ForHold, Subject: string(h.Reason), Card: *h.Card})
+	}
+	if s := cards.Screen; s.Card != nil {
+		rows = append(rows, store.LiveCard{
+			Purpose: store.ForScreen,
+			Subject: string(s.View),
+			Phase:   string(s.Phase),
+			Shown:   s.Shown,
+			Patches: s.Followed,
+			Card:    *s.Card,
+		})
 	}
 	if cards.Continue != nil {
 		rows = append(rows, store.LiveCard{Purpose: store.ForContinue, Card: *cards.Continue})

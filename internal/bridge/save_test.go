@@ -19,6 +19,8 @@ func fill(value reflect.Value, name string) {
 		value.Set(reflect.ValueOf(time.UnixMilli(int64(len(name)))))
 	case value.Kind() == reflect.String:
 		value.SetString(name)
+	case value.Kind() == reflect.Int:
+		value.SetInt(int64(len(name)))
 	case value.Kind() == reflect.Bool:
 		value.SetBool(true)
 	case value.Kind() == reflect.Struct:
@@ -39,6 +41,7 @@ func TestAllThatIsCommittedIsLoadedAgain(t *testing.T) {
 		Record: filled[conversation.Record](),
 		Cards:  filled[conversation.Cards](),
 		Inputs: []conversation.Input{filled[conversation.Input]()},
+		Tasks:  []conversation.Task{filled[conversation.Task]()},
 		Grants: []conversation.Grant{filled[conversation.Grant]()},
 	}
 	id := want.Record.ID
@@ -49,11 +52,12 @@ func TestAllThatIsCommittedIsLoadedAgain(t *testing.T) {
 	want.Cards.Questions[0].Card = &chat.Card{ID: "question"}
 	want.Cards.Progress.Card = &chat.Card{ID: "progress"}
 	want.Cards.Hold.Card = &chat.Card{ID: "hold"}
+	want.Cards.Screen.Card = &chat.Card{ID: "screen"}
 	want.Cards.Continue = &chat.Card{ID: "continue"}
 
 	withHost(t, func(h *host) {
 		synctest.Wait() // the bridge has found nothing to resume, so no loop reads these rows
-		change := conversation.Change{Record: &want.Record, Cards: &want.Cards, Inputs: want.Inputs, Grants: want.Grants}
+		change := conversation.Change{Record: &want.Record, Cards: &want.Cards, Tasks: &want.Tasks, Inputs: want.Inputs, Grants: want.Grants}
 		h.check(h.store.UpdateHost(func(tx *store.HostTx) error { return tx.AddInput(*want.Inputs[0].Content, "tag") }))
 		h.check(h.commit(id, change))
 		got, err := loadState(h.store, id)

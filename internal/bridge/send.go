@@ -15,12 +15,17 @@ import (
 // ErrNoConversation means that a caller of Send does not run below an agent that has a conversation.
 var ErrNoConversation = errors.New("the caller belongs to no conversation")
 
-// Send posts a text, images and files from an agent to its own conversation: all of them or none.
+// Send posts a text, images and files from an agent to where its turn replies: all of them or none.
 func (b *Bridge) Send(from agent.ProcessID, text string, images, files []string) error {
 	open, err := b.store.ConversationOfProcess(string(from))
 	if open == nil {
 		return cmp.Or(err, ErrNoConversation)
 	}
+	row, err := b.store.Conversation(open.ID)
+	if row == nil {
+		return cmp.Or(err, ErrNoConversation)
+	}
+	to := recordOf(*row).LatestTarget()
 	copies, err := workspace.CopyOut(open.Workdir, b.options.Config.SpoolDir(), images, files)
 	if err != nil {
 		return fmt.Errorf("nothing was sent: %w", err)
@@ -29,7 +34,7 @@ func (b *Bridge) Send(from agent.ProcessID, text string, images, files []string)
 	var change conversation.Change
 	post := func(reply chat.Reply) {
 		key := chat.PostKey{Conversation: open.ID, Topic: chat.Topic(rand.Text()), Kind: chat.PostReply}
-		change.Update.Posts = append(change.Update.Posts, chat.Send(key, open.Home, reply))
+		change.Update.Posts = append(change.Update.Posts, chat.Send(key, to, reply))
 	}
 	if text != "" {
 		post(chat.Reply{Blocks: []chat.Block{{Markdown: text}}})

@@ -1,41 +1,158 @@
 package bridge
 
 import (
+	"cmp"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// slots keeps the number of managed agents within limits.max_running.
+// slots keeps the number of managed agents within limits.max_running. Conversations get a slot in the
+// order in which they came to need one. For each that waits, one that can spare its slot is asked to sleep.
 type slots struct {
 	limit int
 
 	mu      sync.Mutex
-	holders map[chat.ConversationID]bool
+	holders map[chat.ConversationID]slotHolder
+	queue   []slotRequest
 }
 
-func newSlots(limit int) *slots { return &slots{limit: limit, holders: map[chat.ConversationID]bool{}} }
+type slotHolder struct {
+	spare conversation.Spare
+	// isLeaving says that its process is being stopped for good.
+	isLeaving bool
+	changed   wakeup.Signal
+}
 
-// claim gives a conversation a slot, if it has one already or one is free.
-func (s *slots) claim(id chat.ConversationID) conversation.Slot {
+type slotRequest struct {
+	id      chat.ConversationID
+	since   time.Time
+	changed wakeup.Signal
+}
+
+func newSlots(limit int) *slots {
+	return &slots{limit: limit, holders: map[chat.ConversationID]slotHolder{}}
+}
+
+// claim gives a conversation a slot, if it has one already or its turn has come. Otherwise it keeps its place in the queue.
+func (s *slots) claim(request slotRequest) conversation.Slot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.holders) < s.limit {
-		s.holders[id] = true
+	if _, isHolder := s.holders[request.id]; isHolder {
+		return conversation.Slot{Granted: true}
 	}
-	return conversation.Slot{Granted: s.holders[id], Taken: len(s.holders)}
+	if s.placeOf(request.id) < 0 {
+		s.queue = append(s.queue, request)
+		slices.SortStableFunc(s.queue, func(a, b slotRequest) int { return a.since.Compare(b.since) })
+		s.wakeAllConcerned()
+	}
+	place := s.placeOf(request.id)
+	if place < s.limit-len(s.holders) {
+		s.queue = slices.Delete(s.queue, place, place+1)
+		s.holders[request.id] = slotHolder{}
+		return conversation.Slot{Granted: true}
+	}
+	return conversation.Slot{Taken: len(s.holders), IsBeingFreed: place < s.countFreeSoon()+len(s.askedToYield())}
 }
 
 // keep counts an agent that runs already, whatever the limit is now.
 func (s *slots) keep(id chat.ConversationID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.holders[id] = true
+	s.holders[id] = slotHolder{}
 }
 
+// update notes how much a conversation needs the slot that it has, if it has one.
+func (s *slots) update(id chat.ConversationID, holder slotHolder) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if before, isHolder := s.holders[id]; isHolder && before != holder {
+		s.holders[id] = holder
+		s.wakeAllConcerned()
+	}
+}
+
+// isWanted reports whether a conversation is asked to give its slot up.
+func (s *slots) isWanted(id chat.ConversationID) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Contains(s.askedToYield(), id)
+}
+
+// release frees a conversation's slot, or its place in the queue.
 func (s *slots) release(id chat.ConversationID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.holders, id)
+	if _, isHolder := s.holders[id]; isHolder || s.placeOf(id) >= 0 {
+		delete(s.holders, id)
+		s.leaveQueue(id)
+	}
+}
+
+// passOver keeps others from waiting for a conversation that cannot take a slot, or give one up.
+func (s *slots) passOver(id chat.ConversationID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, isHolder := s.holders[id]; isHolder {
+		s.holders[id] = slotHolder{}
+	}
+	s.leaveQueue(id)
+}
+
+func (s *slots) leaveQueue(id chat.ConversationID) {
+	s.queue = slices.DeleteFunc(s.queue, func(r slotRequest) bool { return r.id == id })
+	s.wakeAllConcerned()
+}
+
+func (s *slots) placeOf(id chat.ConversationID) int {
+	return slices.IndexFunc(s.queue, func(r slotRequest) bool { return r.id == id })
+}
+
+// countFreeSoon is negative if more agents stay than the limit allows.
+func (s *slots) countFreeSoon() int {
+	free := s.limit
+	for _, holder := range s.holders {
+		if !holder.isLeaving {
+			free--
+		}
+	}
+	return free
+}
+
+// askedToYield returns as many holders as the queue needs: the longest idle first, and those with a question last.
+func (s *slots) askedToYield() []chat.ConversationID {
+	if len(s.queue) == 0 {
+		return nil
+	}
+	var idle, asking []chat.ConversationID
+	for id, holder := range s.holders {
+		switch {
+		case holder.isLeaving || holder.spare.Since.IsZero():
+		case holder.spare.HasQuestion:
+			asking = append(asking, id)
+		default:
+			idle = append(idle, id)
+		}
+	}
+	longestFirst := func(a, b chat.ConversationID) int {
+		return cmp.Or(s.holders[a].spare.Since.Compare(s.holders[b].spare.Since), cmp.Compare(a, b))
+	}
+	slices.SortFunc(idle, longestFirst)
+	slices.SortFunc(asking, longestFirst)
+	spare := slices.Concat(idle, asking)
+	needed := max(len(s.queue)-s.countFreeSoon(), 0)
+	return spare[:min(needed, len(spare))]
+}
+
+func (s *slots) wakeAllConcerned() {
+	for _, request := range s.queue {
+		request.changed.Raise()
+	}
+	for _, id := range s.askedToYield() {
+		s.holders[id].changed.Raise()
+	}
 }

@@ -59,6 +59,13 @@ func NewResendCard(id CardID, input Input, why Reply) Card {
 	return card
 }
 
+// Showing returns a card that stands in the same message as c, with this id and reply.
+func (c Card) Showing(id CardID, reply Reply) Card {
+	c.ID = id
+	c.Reply = reply.forCard(id)
+	return c
+}
+
 // Send is the post that shows the card.
 func (c Card) Send() Post { return Send(c.Post, c.To, c.Reply) }
 

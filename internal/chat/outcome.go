@@ -42,23 +42,25 @@ type State string
 
 // The states of an open conversation.
 const (
-	Asleep   State = "asleep" // it has no process until the next message
-	Starting State = "starting"
-	Idle     State = "idle"
-	Working  State = "working"
-	Waiting  State = "waiting" // for a person to answer a question
-	Limited  State = "limited"
-	Broken   State = "broken" // a fault in botmux or in its stored state has stopped it
+	Asleep     State = "asleep" // it has no process until the next message
+	Starting   State = "starting"
+	Idle       State = "idle"
+	Background State = "background" // no turn runs, but a subagent or a shell does
+	Working    State = "working"
+	Waiting    State = "waiting" // for a person to answer a question
+	Limited    State = "limited"
+	Broken     State = "broken" // a fault in botmux or in its stored state has stopped it
 )
 
 var stateNames = map[State]Say{
-	Asleep:   SayStateAsleep,
-	Starting: SayStateStarting,
-	Idle:     SayStateIdle,
-	Working:  SayStateWorking,
-	Waiting:  SayStateWaiting,
-	Limited:  SayStateLimited,
-	Broken:   SayStateBroken,
+	Asleep:     SayStateAsleep,
+	Starting:   SayStateStarting,
+	Idle:       SayStateIdle,
+	Background: SayStateBackground,
+	Working:    SayStateWorking,
+	Waiting:    SayStateWaiting,
+	Limited:    SayStateLimited,
+	Broken:     SayStateBroken,
 }
 
 // InWords is the state as an argument of a phrase.

@@ -45,6 +45,8 @@ type Button struct {
 	Choice Choice `json:"choice"`
 	// Requires has lists of field names. A click counts only if one field of each list is filled in.
 	Requires [][]string `json:"requires,omitempty"`
+	// NeedsWhole leaves the button out of a patch that is too long to be shown whole.
+	NeedsWhole bool `json:"needs_whole,omitempty"`
 }
 
 // Field is a form's input: free text, or a choice among Options.

@@ -3,7 +3,6 @@ package conversation_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -21,12 +20,8 @@ const (
 	textStaysText   promise = "text stays text"
 	neverBlind      promise = "never blind"
 	closedByDefault promise = "closed by default"
-	// neverSilent is checked for an open question, a draft and a stalled terminal.
-	neverSilent promise = "never silent"
+	neverSilent     promise = "never silent"
 )
-
-// longestSilence is how long a thread may be left without the reason for a wait.
-const longestSilence = 15 * time.Second
 
 type breach struct {
 	promise promise
@@ -42,18 +37,20 @@ type checker struct {
 	// breach is the first one.
 	breach *breach
 
-	messages []chat.Input
-	// postsBefore has the number of posts at the time of each message.
-	postsBefore      map[chat.InputKey]int
-	recalled, staged map[chat.InputKey]bool
-	questions        map[agent.QuestionID]agent.Question
+	messages                  []chat.Input
+	recalled, staged, mislaid map[chat.InputKey]bool
+	questions                 map[agent.QuestionID]agent.Question
 	// clicks has the choices that were made on the cards of each question, by the question's label.
 	clicks  map[string][]chat.Choice
 	answers []answer
-	// lastSettled is when an input was last settled. The one behind it waits for the terminal only from then on.
-	lastSettled time.Time
+	// views has what the terminal showed when each card was made, and keysClicked the clicks that no Press has used.
+	views       map[chat.CardID]agent.ViewID
+	keysClicked []agent.Press
+	// silences has what the thread is owed, and since when.
+	silences map[silence]time.Time
 
-	promptsRun, approvals int
+	promptsRun, approvals, presses int
+	waitsExplained                 map[chat.Say]int
 }
 
 // answer is the end of a turn that the conversation has to post.
@@ -64,12 +61,14 @@ type answer struct {
 
 func newChecker(w *world) *checker {
 	return &checker{
-		world:       w,
-		postsBefore: map[chat.InputKey]int{},
-		staged:      map[chat.InputKey]bool{},
-		recalled:    map[chat.InputKey]bool{},
-		questions:   map[agent.QuestionID]agent.Question{},
-		clicks:      map[string][]chat.Choice{},
+		world:          w,
+		mislaid:        map[chat.InputKey]bool{},
+		views:          map[chat.CardID]agent.ViewID{},
+		waitsExplained: map[chat.Say]int{},
+		staged:         map[chat.InputKey]bool{},
+		recalled:       map[chat.InputKey]bool{},
+		questions:      map[agent.QuestionID]agent.Question{},
+		clicks:         map[string][]chat.Choice{},
 	}
 }
 
@@ -81,12 +80,12 @@ func (c *checker) fail(broken promise, format string, args ...any) {
 
 func (c *checker) noteMessage(input chat.Input) {
 	c.messages = append(c.messages, input)
-	c.postsBefore[input.Key] = len(c.world.front.posts)
 }
 
 func (c *checker) noteClick(card chat.Card, choice chat.Choice) {
 	label := labelOf(card.Reply.Blocks)
 	c.clicks[label] = append(c.clicks[label], choice)
+	c.keysClicked = append(c.keysClicked, agent.Press{View: c.views[card.ID], Key: agent.Key(choice)})
 }
 
 func (c *checker) noteAnswer(p *agenttest.Process, text string) {
@@ -124,12 +123,42 @@ func (c *checker) checkEffect(effect agent.Effect, report agent.Report) {
 		}
 	case agent.Answer:
 		c.checkAnswer(effect)
+	case agent.Press:
+		c.checkPress(effect)
+	}
+}
+
+// checkPress wants a click of its own behind each key, on a card that showed that very view.
+func (c *checker) checkPress(press agent.Press) {
+	i := slices.Index(c.keysClicked, agent.Press{View: press.View, Key: press.Key})
+	if i < 0 {
+		c.fail(neverBlind, "%s is pressed on %s, and nobody who saw that has clicked it", press.Key, press.View)
+		return
+	}
+	c.keysClicked = slices.Delete(c.keysClicked, i, i+1)
+	c.presses++
+}
+
+// checkScreenCard wants only the terminal's own keys to be offered, and only to those who may approve.
+func (c *checker) checkScreenCard(card chat.Card) {
+	terminal := c.world.process().Terminal()
+	c.views[card.ID] = terminal.View
+	if card.Need == chat.NeedUser {
+		c.fail(closedByDefault, "any user may press keys")
+	}
+	for _, button := range card.Reply.Buttons {
+		if button.Label.Say != chat.SayRefresh && !slices.Contains(terminal.Keys, agent.Key(button.Choice)) {
+			c.fail(neverBlind, "the key %s is offered, and the terminal takes %s", button.Choice, terminal.Keys)
+		}
 	}
 }
 
 func (c *checker) checkStage(input agent.Input, report agent.Report) {
 	if report.Delivery == nil || report.Delivery.Step != agent.StepStage || report.Delivery.Input != input.Key {
 		c.fail(neverBlind, "%s is staged, though the agent said %+v", input.Key, report.Delivery)
+	}
+	if c.mislaid[input.Key] {
+		c.fail(once, "%s is staged again, though a person may have submitted it", input.Key)
 	}
 	sent, isMessage := c.message(input.Key)
 	if !isMessage {
@@ -147,12 +176,21 @@ func (c *checker) checkStage(input agent.Input, report agent.Report) {
 	}
 }
 
-// checkCommit wants a prompt to be first staged only for an agent that works within the roots.
 func (c *checker) checkCommit(change conversation.Change) {
-	for _, input := range change.Inputs {
-		if input.Stage == conversation.Settled {
-			c.lastSettled = c.world.now
+	c.checkStaged(change.Inputs)
+	for _, post := range change.Update.Posts {
+		c.checkReason(post)
+	}
+	for _, card := range change.Update.Cards {
+		if card.Reply.Title.Say == chat.SayScreenTitle {
+			c.checkScreenCard(card)
 		}
+	}
+}
+
+// checkStaged wants a prompt to be first staged only for an agent that works within the roots.
+func (c *checker) checkStaged(changed []conversation.Input) {
+	for _, input := range changed {
 		if input.Stage != conversation.Staging || c.staged[input.Key()] {
 			continue
 		}
@@ -196,41 +234,6 @@ func (c *checker) wasGranted(grant agent.Grant) bool {
 	return false
 }
 
-// checkNotSilent is for a time when nothing has changed, and the loop has been up, for longestSilence.
-func (c *checker) checkNotSilent() {
-	w, p := c.world, c.world.process()
-	phase := w.disk.record.Process.Phase
-	takesInput := phase == conversation.Ready || phase == conversation.InUse
-	if !takesInput || !p.IsAlive() || p.Session != w.disk.record.Session {
-		return
-	}
-	for _, question := range p.Questions() {
-		isItsCard := func(id chat.CardID) bool { return labelOf(w.front.cards[id].Reply.Blocks) == labelOf(question.Details) }
-		if p.Turn() != nil && !slices.ContainsFunc(w.front.open, isItsCard) {
-			c.fail(neverSilent, "%s has no card", question.ID)
-		}
-	}
-	isObstructed := p.Draft || p.Stalled
-	if !isObstructed || w.now.Sub(c.lastSettled) < longestSilence {
-		return
-	}
-	for _, input := range w.disk.inputs {
-		if input.Stage == conversation.Fetching || input.Stage == conversation.Submitting {
-			return // the messages behind it wait for that, and not for the terminal
-		}
-		if input.Stage == conversation.Stored && input.Content.Kind == chat.InputPrompt && !c.wasWaitExplained(input.Key()) {
-			c.fail(neverSilent, "%s waits, and its sender was not told why", input.Key())
-		}
-	}
-}
-
-// wasWaitExplained reports whether the thread has been given a reason to wait since a message came.
-func (c *checker) wasWaitExplained(key chat.InputKey) bool {
-	return slices.ContainsFunc(c.world.front.posts[c.postsBefore[key]:], func(p chat.Post) bool {
-		return p.Op == chat.OpSend && strings.HasPrefix(string(p.Reply.Blocks[0].Phrase.Say), "held_")
-	})
-}
-
 func (c *checker) hasReply(key chat.InputKey) bool {
 	return slices.ContainsFunc(c.world.front.posts, func(p chat.Post) bool { return p.To.ReplyTo == chat.MessageID(key) })
 }
@@ -244,6 +247,9 @@ func (c *checker) checkHistory() error {
 	c.checkRuns()
 	c.checkOutcomes()
 	c.checkPosts()
+	if staged := c.liveProcess().Staged(); staged != nil && c.takesInput() && c.world.front.outcomes[staged.Key] == chat.Recalled {
+		c.fail(once, "%s was recalled, and is left in the box", staged.Key)
+	}
 	if c.breach == nil {
 		return nil
 	}

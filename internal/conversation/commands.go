@@ -5,12 +5,13 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation/notice"
 )
 
 // runCommands carries out the commands that are not handed to the agent.
 func runCommands(s *step) {
 	isWaitingCommand := func(i Input) bool { return i.isWaiting() && i.isCommand() }
-	inOrder := true // every earlier immediate command is done
+	inOrder := true // every earlier immediate command is done, or is known to be stuck
 	for _, command := range s.inputs().all(isWaitingCommand) {
 		switch {
 		case s.process().isEnding():
@@ -19,7 +20,7 @@ func runCommands(s *step) {
 			runQueuedCommand(s, command)
 		case inOrder:
 			runImmediateCommand(s, command)
-			inOrder = !command.isOpen()
+			inOrder = !command.isOpen() || command.ToldHold != ""
 		}
 	}
 }
@@ -33,7 +34,7 @@ func runImmediateCommand(s *step, command *Input) {
 	case verb == chat.VerbScreen:
 		showScreen(s, command)
 	case verb == chat.VerbStop:
-		stopTurn(s, command)
+		runStop(s, command)
 	case verb == chat.VerbRestart && adopted:
 		s.refuse(command, chat.SayNotManaged)
 	case verb == chat.VerbRestart:
@@ -57,14 +58,15 @@ func showStatus(s *step, command *Input) {
 		mode = chat.Text(shown)
 	}
 	record := s.record()
-	s.reply(command, chat.Obeyed, chat.Notice(chat.SayStatus,
+	status := chat.Notice(chat.SayStatus,
 		chat.Text(record.ID),
 		chat.Text(record.Workdir),
 		s.state.Status(s.now, s.seen.Agent.Activity).InWords(),
 		mode,
 		chat.Number(s.inputs().countBeforeTurn()),
 		chat.Text("botmux attach "+record.ID),
-	))
+	)
+	s.reply(command, chat.Obeyed, notice.AddTasks(status, chat.SayTasks, s.seen.Agent.Tasks))
 }
 
 func showScreen(s *step, command *Input) {
@@ -79,43 +81,12 @@ func showScreen(s *step, command *Input) {
 		reply = chat.Notice(chat.SayAsleep)
 	case report.Process.State == agent.Exited, report.Terminal.Text == "":
 		reply = chat.Notice(chat.SayNoScreen)
-	}
-	s.reply(command, chat.Obeyed, reply)
-}
-
-// stopTurn is /stop. It lets a message that was just given get going first, since that is the one to stop.
-func stopTurn(s *step, command *Input) {
-	if !mayInterruptNow(s) {
+	case len(report.Terminal.Keys) > 0:
+		openScreen(s, ScreenInUse, command.Content.To, chat.Reply{})
+		s.settle(command, chat.Obeyed)
 		return
 	}
-	reply := chat.Notice(chat.SayNothingRuns)
-	if hasWorkToInterrupt(s) {
-		reply = chat.Notice(chat.SayStopping)
-	}
-	isOnItsWay := func(i Input) bool { return i.Stage == Staging || i.Stage == Submitting }
-	justGiven := s.seen.Agent.Activity.AtRest() && s.inputs().has(isOnItsWay)
-	if waiting := s.inputs().countBeforeTurn(); waiting > 0 && !justGiven {
-		reply = reply.Add(chat.SayStillWaiting, chat.Number(waiting))
-	}
 	s.reply(command, chat.Obeyed, reply)
-	interrupt(s)
-}
-
-// mayInterruptNow is false while the agent has yet to react to an earlier effect, of this step too.
-func mayInterruptNow(s *step) bool { return !s.seen.Agent.Settling && len(s.plan.Do) == 0 }
-
-func hasWorkToInterrupt(s *step) bool {
-	activity := s.seen.Agent.Activity
-	isBusy := activity == agent.Working || activity == agent.Asking
-	return isBusy || s.limit().willResume() || s.state.hold.is(HoldQuestion)
-}
-
-// interrupt is planned with the commit that settles its cause, so that a crash cannot repeat it.
-func interrupt(s *step) {
-	if hasWorkToInterrupt(s) {
-		s.do(agent.Interrupt{})
-	}
-	s.limit().cancelResume()
 }
 
 // closeConversation is /close and /detach. Messages written before it are
@@ -140,7 +111,7 @@ var modelName = regexp.MustCompile(`^[A-Za-z0-9][\w.:/@\[\]-]{0,199}$`)
 
 // runQueuedCommand refuses a command with bad arguments, and carries out one that needs no agent.
 func runQueuedCommand(s *step, command *Input) {
-	isNext := s.inputs().next() == command
+	isNext := nextInput(s) == command
 	switch verb, args := command.verb(), command.Content.Command.Args; {
 	case verb == chat.VerbModel && !modelName.MatchString(args):
 		s.refuse(command, chat.SayUsageModel)
@@ -149,9 +120,7 @@ func runQueuedCommand(s *step, command *Input) {
 	case verb == chat.VerbCd && isNext: // its path is relative to where earlier commands lead
 		changeDirectory(s, command)
 	case verb == chat.VerbModel && !s.record().Adopted:
-		// During a usage limit it overtakes the queue, since another model may have another limit.
-		isDue := isNext || s.limit().holdsMessages(s.now)
-		if isDue && isQuiet(s) {
+		if isNext && reasonToWait(s, command) == "" {
 			changeModel(s, command)
 		}
 	}

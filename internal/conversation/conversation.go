@@ -7,8 +7,9 @@
 // other way to recover, and none is needed.
 //
 // A State is made of small machines, each with named states and its own
-// transitions: the Process, each Input, each Question, the Hold and the usage
-// Limit. The rules that join them are the functions which Step calls in turn.
+// transitions: the Process, each Input, each Question, each wait, the cards of
+// the screen and of progress, and the usage Limit. The rules that join them are
+// the functions which Step calls in turn.
 package conversation
 
 import (
@@ -28,8 +29,14 @@ type State struct {
 	Inputs []Input
 	Cards  Cards
 	Grants []Grant
+	// Tasks are oldest first.
+	Tasks []Task
 
-	hold Hold
+	waits waits
+	// screenNeededSince is when a wait began to need the screen card. It is zero if none does, or if there is a card.
+	screenNeededSince time.Time
+	// watchedAt is when a person at the terminal last kept the agent from being put to sleep.
+	watchedAt time.Time
 	// clashTold is the other conversation's session of which the thread was last told.
 	clashTold agent.SessionID
 }
@@ -39,6 +46,10 @@ type Record struct {
 	ID chat.ConversationID
 	// Home is where replies go that answer no input.
 	Home chat.Target
+	// TurnTo is where the latest turn replies, and EndedTaskTo where the task that ended last was started.
+	TurnTo, EndedTaskTo chat.Target
+	// StoppedTurn is a turn whose interruption the reply to a /stop has told already.
+	StoppedTurn agent.TurnID
 	// Adopted says that a person started the agent, and botmux never stops it.
 	Adopted bool
 	Model   string
@@ -64,6 +75,7 @@ type Cards struct {
 	Questions []Question
 	Progress  ProgressCard
 	Hold      HoldCard
+	Screen    ScreenCard
 	// Continue offers to take up work that an error or a limit cut short. It is nil if there is none.
 	Continue *chat.Card
 }
@@ -72,6 +84,7 @@ func (c Cards) equal(other Cards) bool {
 	return slices.Equal(c.Questions, other.Questions) &&
 		c.Progress == other.Progress &&
 		c.Hold == other.Hold &&
+		c.Screen == other.Screen &&
 		c.Continue == other.Continue
 }
 
@@ -107,8 +120,9 @@ func Step(now time.Time, before State, seen Observation) (State, Plan) {
 	showProgress(s)
 	handleContinueCard(s)
 	deliverNext(s)
-	dropLateClicks(s)
 	returnInputsAfterClose(s)
+	explainWaits(s)
+	dropLateClicks(s)
 	return s.finish(before)
 }
 
@@ -146,6 +160,8 @@ func statusOf(activity agent.Activity) chat.State {
 		return chat.Working
 	case agent.Asking:
 		return chat.Waiting
+	case agent.Background:
+		return chat.Background
 	default:
 		return chat.Idle
 	}

@@ -1,19 +1,20 @@
 package conversation
 
 import (
+	"cmp"
+
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// deliverNext takes the next step of getting an input to the agent, or explains why it has to wait.
+// deliverNext takes the next step of getting an input to the agent, if there is one.
 func deliverNext(s *step) {
 	if !s.process().takesInput() {
-		updateHold(s, "")
 		return
 	}
-	reason, known := nominateNext(s)
+	known := nominateNext(s)
 	delivery := s.seen.Agent.Delivery
-	if !known || delivery == nil {
+	if !known || delivery == nil || delivery.Obstacle != "" {
 		return
 	}
 	wasAboutAnotherInput := s.plan.Look.Next != s.seen.Asked.Next
@@ -21,38 +22,36 @@ func deliverNext(s *step) {
 	if wasAboutAnotherInput || anEffectComesFirst {
 		return // the next report will say what is possible then
 	}
-	switch {
-	case delivery.Obstacle != "":
-		reason = holdReasons[delivery.Obstacle]
-	case delivery.Step != "":
-		reason = ""
-		takeDeliveryStep(s, *delivery)
-	}
-	updateHold(s, reason)
+	takeDeliveryStep(s, *delivery)
 }
 
-// nominateNext names the next input in the plan's Look if it may go now, or
-// else returns why it may not. known is false until the facts for that are in.
-func nominateNext(s *step) (reason HoldReason, known bool) {
+// nextInput returns the input whose turn it is, or nil. During a usage limit
+// /model overtakes the others, since another model may have another limit.
+func nextInput(s *step) *Input {
 	next := s.inputs().next()
-	if next == nil {
-		return "", true
+	if next == nil || !next.isWaiting() || !s.limit().holdsMessages(s.now) {
+		return next
 	}
-	if isInAnothersSession(s) {
-		return HoldClash, true
-	}
-	if next.Stage == Staging {
+	isModel := func(i Input) bool { return i.isWaiting() && i.verb() == chat.VerbModel }
+	return cmp.Or(s.inputs().first(isModel), next)
+}
+
+// nominateNext names the next input in the plan's Look if it may go now.
+// known is false until the facts for that are in.
+func nominateNext(s *step) (known bool) {
+	next := nextInput(s)
+	switch {
+	case next == nil, isInAnothersSession(s):
+		return true
+	case next.Stage == Staging:
 		s.plan.Look.Next = next.Key()
-		return "", true
-	}
-	if reason := reasonToWait(s, next); reason != "" {
-		return reason, true
-	}
-	if next.verb() == chat.VerbCd {
-		return "", nominateCd(s, next)
-	}
-	if !needsAgent(s, next) || next.Stage == Fetching {
-		return "", true
+		return true
+	case reasonToWait(s, next) != "":
+		return true
+	case next.verb() == chat.VerbCd:
+		return nominateCd(s, next)
+	case !needsAgent(s, next), next.Stage == Fetching:
+		return true
 	}
 
 	refusal, known := checkOwnDirectory(s)
@@ -66,7 +65,7 @@ func nominateNext(s *step) (reason HoldReason, known bool) {
 		update := &s.plan.Commit.Update
 		update.Fetch = append(update.Fetch, next.Key())
 	}
-	return "", known
+	return known
 }
 
 // nominateCd needs no check of the conversation's own directory, since /cd is the way out of a bad one.
@@ -78,41 +77,20 @@ func nominateCd(s *step, cd *Input) (known bool) {
 	return known
 }
 
-func isInAnothersSession(s *step) bool {
-	return s.seen.Agent.MovedTo != "" && s.seen.Destination.Holder != ""
-}
-
-func reasonToWait(s *step, next *Input) HoldReason {
-	report := s.seen.Agent
-	awaitsQuiet := next.isCommand() && !isQuiet(s)
-	switch {
-	case awaitsQuiet && report.Activity == agent.Asking:
-		return HoldQuestion
-	case awaitsQuiet:
-		return HoldBusy
-	case !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled():
-		return HoldLimit
-	}
-	return ""
-}
-
 // takeDeliveryStep moves the input to the stage of an effect, in the commit before that effect.
 func takeDeliveryStep(s *step, delivery agent.Delivery) {
 	input := s.inputs().find(delivery.Input)
-	if input == nil {
-		return
-	}
-	switch delivery.Step {
-	case agent.StepPrepare:
+	switch {
+	case delivery.Step == agent.StepPrepare:
 		s.do(agent.Prepare{})
-	case agent.StepStage:
+	case input == nil:
+	case delivery.Step == agent.StepStage:
 		if input.Stage == Stored || input.Stage == Staging {
 			stage(s, input, delivery.Wording)
 		}
-	case agent.StepSubmit:
+	case delivery.Step == agent.StepSubmit:
 		if input.Stage == Staging || input.Stage == Submitting {
-			s.do(agent.Submit{Input: input.forAgent()})
-			input.submit()
+			submit(s, input)
 		}
 	}
 }
@@ -125,4 +103,12 @@ func stage(s *step, input *Input, wording string) {
 	}
 	input.stage(wording, s.now)
 	s.do(agent.Stage{Input: input.forAgent()})
+}
+
+func submit(s *step, input *Input) {
+	if s.seen.Agent.Turn == nil && !input.isCommand() {
+		s.record().TurnTo = input.Content.To // the agent may send a file before its turn is reported
+	}
+	s.do(agent.Submit{Input: input.forAgent()})
+	input.submit()
 }

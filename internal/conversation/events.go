@@ -17,6 +17,7 @@ func takeReport(s *step) {
 	record.Checkpoint = report.Checkpoint
 	record.Session = report.Session
 	record.ProcessID = report.Process.ID
+	startedTasks := dropEndedTasks(s)
 	if !s.process().exists() {
 		return // a process that was let go is no longer ours to hear
 	}
@@ -31,10 +32,16 @@ func takeReport(s *step) {
 		case agent.AnswersUnreadable:
 			reply := chat.Notice(chat.SayUnreadable, chat.Text(event.Text))
 			s.send(chat.Topic(record.Session), chat.PostKind(chat.SayUnreadable), record.Home, reply)
+		case agent.HistoryGone:
+			s.tell(currentTarget(s), chat.Notice(chat.SayHistoryGone))
 		default:
 			takeInputEvent(s, event)
 		}
 	}
+	if report.Turn != nil {
+		record.TurnTo = targetOf(s, report.Turn)
+	}
+	addTasks(s, startedTasks)
 }
 
 func takeInputEvent(s *step, event agent.Event) {
@@ -60,11 +67,16 @@ func takeInputEvent(s *step, event agent.Event) {
 		input.takeBackSubmit()
 	case agent.InputWithdrawn:
 		s.offerResend(input, chat.Withdrawn, chat.Notice(chat.SayWithdrawn))
+	case agent.InputMislaid:
+		s.offerResend(input, chat.Unconfirmed, chat.Notice(chat.SayMislaid))
 	case agent.InputBlocked:
 		s.reply(input, chat.Blocked, notice.Blocked(event.Text))
 	case agent.InputUntraceable:
 		s.send(chat.Topic(input.Key()), chat.PostKind(chat.SayAmbiguous), input.Content.To, chat.Notice(chat.SayAmbiguous))
 	case agent.CommandDone:
+		if input.verb() == chat.VerbModel {
+			endLimit(s)
+		}
 		s.reply(input, chat.Obeyed, notice.CommandDone(input.verb(), event.Text))
 	default:
 	}
@@ -73,6 +85,8 @@ func takeInputEvent(s *step, event agent.Event) {
 // finishTurn posts a turn's reply, and settles each message that the turn served.
 func finishTurn(s *step, turn *agent.Turn) {
 	to := targetOf(s, turn)
+	s.record().TurnTo = to
+	wasTold := turn.Outcome == chat.Interrupted && turn.ID == s.record().StoppedTurn
 	withdrawContinueCard(s)
 	if turn.Replied && turn.Limit == nil {
 		endLimit(s)
@@ -80,14 +94,14 @@ func finishTurn(s *step, turn *agent.Turn) {
 	switch {
 	case turn.Limit != nil:
 		hitLimit(s, turn, to)
-	case !notice.IsNews(turn):
+	case wasTold, !notice.IsNews(turn):
 	case notice.MayContinue(turn):
 		offerContinue(s, chat.Topic(turn.ID), to, notice.Turn(turn))
 	default:
 		s.send(chat.Topic(turn.ID), chat.PostReply, to, notice.Turn(turn))
 	}
 	if s.state.Cards.Progress.shows(turn) {
-		closeProgressCard(s, turn.Ended)
+		endTurnProgress(s, turn.Ended)
 	}
 
 	s.record().Active = s.now
@@ -96,17 +110,6 @@ func finishTurn(s *step, turn *agent.Turn) {
 			s.settle(input, turn.Outcome)
 		}
 	}
-}
-
-// targetOf is where a turn's replies go: to the last message that it serves, or else home.
-func targetOf(s *step, turn *agent.Turn) chat.Target {
-	to := s.record().Home
-	for _, key := range turn.Inputs {
-		if input := s.inputs().find(key); input != nil {
-			to = input.Content.To
-		}
-	}
-	return to
 }
 
 // giveUpOnUnconfirmed settles the messages that the agent should long have shown.

@@ -1,149 +1,173 @@
 package conversation
 
 import (
-	"time"
-
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// HoldReason is why a conversation's messages cannot move. It is empty while they can.
+// HoldReason is why a message does not move. It is empty for one that does.
 type HoldReason string
 
 // The reasons.
 const (
+	HoldSlot    HoldReason = "slot"    // as many agents run as may
+	HoldStart   HoldReason = "start"   // the process is being started
+	HoldClosing HoldReason = "closing" // the process of a closed conversation has yet to end
+	HoldFetch   HoldReason = "fetch"   // the front is fetching a message's files
+
+	HoldLimit   HoldReason = "limit"   // a usage limit is in force
+	HoldResume  HoldReason = "resume"  // it has reset, and the agent is about to resume by itself
+	HoldBusy    HoldReason = "busy"    // a command waits for the turn to end
+	HoldTasks   HoldReason = "tasks"   // a command that would end subagents waits for them
+	HoldCommand HoldReason = "command" // the agent is carrying out a command
+	HoldClash   HoldReason = "clash"   // the agent is in another conversation's session
+
 	HoldDraft       HoldReason = "draft"       // a person is writing to the agent at its terminal
-	HoldQuestion    HoldReason = "question"    // the agent waits for an answer
-	HoldUnreachable HoldReason = "unreachable" // the agent does not respond
-	HoldBusy        HoldReason = "busy"        // a command waits for the turn to end
-	HoldLimit       HoldReason = "limit"       // a usage limit is in force
-	HoldClash       HoldReason = "clash"       // the agent is in another conversation's session
+	HoldQuestion    HoldReason = "question"    // the agent waits for the answer to a card
+	HoldTerminal    HoldReason = "terminal"    // it waits for something that has no card
+	HoldUnreachable HoldReason = "unreachable" // it does not respond
+	HoldUnreadable  HoldReason = "unreadable"  // its terminal cannot be understood
+	HoldTooSmall    HoldReason = "too_small"   // the same, because of its size
+	HoldSetting     HoldReason = "setting"     // one of its settings is in the way
+	HoldNotShown    HoldReason = "not_shown"   // it has not shown that it has a submitted input
+	HoldSettling    HoldReason = "settling"    // a /stop waits for it to react to the last key
+
+	HoldUnknown HoldReason = "unknown" // none of the others
 )
 
-var holdReasons = map[agent.Obstacle]HoldReason{
-	agent.ObstacleDraft:       HoldDraft,
-	agent.ObstacleQuestion:    HoldQuestion,
-	agent.ObstacleUnreachable: HoldUnreachable,
-}
-
-var holdNotices = map[HoldReason]chat.Say{
-	HoldDraft:       chat.SayHeldDraft,
-	HoldQuestion:    chat.SayHeldDialog,
-	HoldUnreachable: chat.SayHeldAway,
-	HoldBusy:        chat.SayHeldBusy,
-	HoldLimit:       chat.SayHeldLimit,
-	HoldClash:       chat.SayHeldClash,
-}
-
-const (
-	// explainAfter is how long a hold lasts before the senders are told. Most pass sooner.
-	explainAfter = 1500 * time.Millisecond
-	// explainUnreachableAfter is longer, since a busy machine often stalls for some seconds.
-	explainUnreachableAfter = 10 * time.Second
-)
-
-// Hold is the machine of a wait: its state is the reason. It is not stored, and
-// is found anew after a restart.
-type Hold struct {
-	reason HoldReason
-	since  time.Time
-}
-
-func (h Hold) is(reason HoldReason) bool { return h.reason == reason }
-
-func (h *Hold) change(reason HoldReason, now time.Time) {
-	if !h.is(reason) {
-		*h = Hold{reason: reason, since: now}
-	}
-}
-
-// restart gives a person's way out of the hold some time to work.
-func (h *Hold) restart(now time.Time) { h.since = now }
-
-func (h Hold) explainAt() time.Time {
-	if h.is(HoldUnreachable) {
-		return h.since.Add(explainUnreachableAfter)
-	}
-	return h.since.Add(explainAfter)
-}
-
-// HoldCard offers a way out of a hold. Card is nil if there is none.
-type HoldCard struct {
-	Reason HoldReason
-	Card   *chat.Card
-}
-
-// updateHold notes why messages wait, and tells their senders once that has lasted.
-func updateHold(s *step, reason HoldReason) {
-	s.state.hold.change(reason, s.now)
-	handleHoldCard(s)
-	if reason == "" {
-		return
-	}
-	if due := s.state.hold.explainAt(); s.now.Before(due) {
-		s.wakeAt(due)
-		return
-	}
-	explainHold(s, reason)
-}
-
-// explainHold posts one notice for all the messages that have not had it, as a reply to the last of them.
-func explainHold(s *step, reason HoldReason) {
-	held := s.inputs().all(func(i Input) bool { return isWaitingInQueue(i) || i.Stage == Staging })
-	if len(held) == 0 {
-		return
-	}
-	var lastUntold *Input
-	for _, input := range held {
-		if input.ToldHold != reason {
-			input.noteHoldTold(reason)
-			lastUntold = input
-		}
-	}
-
-	why := chat.Notice(holdNotices[reason])
-	if reason == HoldLimit {
-		why = chat.Notice(holdNotices[reason], chat.Arg{Time: s.limit().resetsAt()})
-	}
-	to := held[len(held)-1].Content.To
-	hasCard := s.state.Cards.Hold.Card != nil
+// holdOf finds why an open input does not move. Only a message that is seen to be in
+// good hands has no reason: whatever is not understood is HoldUnknown.
+func holdOf(s *step, message *Input) HoldReason {
 	switch {
-	case reason == HoldDraft && !hasCard:
-		postHoldCard(s, reason, s.newCard(to, chat.NeedOwner, why.WithButton(chat.SayStash)))
-	case reason == HoldLimit && !hasCard:
-		postHoldCard(s, reason, s.newCard(to, chat.NeedUser, why.WithButton(chat.SaySendNow)))
-	case lastUntold != nil:
-		s.send(chat.Topic(lastUntold.Key()), chat.PostKind(holdNotices[reason]), lastUntold.Content.To, why)
+	case isClickOnStop(s, message):
+		return HoldSettling
+	case !message.isMessage():
+		return ""
+	case s.process().isEnding():
+		return HoldClosing
+	case message.verb() == chat.VerbStop:
+		return HoldSettling
+	case !message.isQueued():
+		return "" // it runs at once, or once the sender of a /stop before it has been told
+	case !s.process().takesInput():
+		return holdOfProcess(s)
+	case isInAnothersSession(s):
+		return HoldClash
+	case message.canBeWithdrawn():
+		return holdOfQueue(s)
 	}
+	return holdOfSubmitted(s, message)
 }
 
-func postHoldCard(s *step, reason HoldReason, card *chat.Card) {
-	s.state.Cards.Hold = HoldCard{Reason: reason, Card: card}
-	s.postCard(card)
+// holdOfProcess is the reason while there is no process that takes input.
+func holdOfProcess(s *step) HoldReason {
+	waitsForSlot := s.process().Phase == Waking && s.seen.Asked.Slot && !s.seen.Slot.IsBeingFreed
+	switch {
+	case waitsForSlot:
+		return HoldSlot
+	case hasQuestionToAnswer(s):
+		return HoldQuestion
+	}
+	return HoldStart
 }
 
-// handleHoldCard closes the card of a hold that is over, or takes the way out that was clicked.
-func handleHoldCard(s *step) {
-	reason, card := s.state.Cards.Hold.Reason, s.state.Cards.Hold.Card
-	if card == nil {
-		return
+// holdOfQueue is the reason why the next input does not go, and so that of all behind it.
+func holdOfQueue(s *step) HoldReason {
+	if obstacle := obstacleOf(s); obstacle != "" {
+		return obstacle
 	}
-	if !s.state.hold.is(reason) {
-		s.closeCard(card, card.Reply.Closed(chat.SayNoLongerHeld.With()))
-		s.state.Cards.Hold = HoldCard{}
-		return
+	next := nextInput(s)
+	switch {
+	case next == nil:
+		return holdOfSubmitted(s, s.inputs().first(isRunningCommand))
+	case next.Stage == Staging:
+		return HoldUnknown
 	}
-	click := s.inputs().clickOn(card)
-	if click == nil {
-		return
+	if reason := reasonToWait(s, next); reason != "" {
+		return reason
 	}
-	s.closeCard(card, card.Reply.Closed(card.Reply.Chosen(click.Content.Click)))
-	s.state.Cards.Hold = HoldCard{}
-	s.settle(click, chat.Obeyed)
-	s.state.hold.restart(s.now)
-	if reason == HoldLimit {
-		s.limit().overrule()
-	} else {
-		s.do(agent.SetDraftAside{})
+	if next.Stage == Fetching {
+		return HoldFetch
 	}
+	return HoldUnknown
+}
+
+// holdOfSubmitted is the reason for a message that the agent has, or may have.
+func holdOfSubmitted(s *step, message *Input) HoldReason {
+	report := s.seen.Agent
+	isObstructed := obstacleOf(s) != "" && report.Delivery.Input == message.Key()
+	hasShown := message.Stage == Accepted || message.Stage == Running
+	switch {
+	case isObstructed:
+		return obstacleOf(s)
+	case hasShown && (isTurnAtWork(report) || report.Activity == agent.Asking):
+		return "" // the progress card speaks for it, or the card of what the agent waits for
+	case message.isCommand() && report.Activity == agent.Working:
+		return HoldCommand
+	case message.Stage == Running:
+		return HoldUnknown
+	}
+	return HoldNotShown
+}
+
+var obstacleReasons = map[agent.Obstacle]HoldReason{
+	agent.ObstacleDraft:       HoldDraft,
+	agent.ObstacleUnreachable: HoldUnreachable,
+	agent.ObstacleUnreadable:  HoldUnreadable,
+	agent.ObstacleTooSmall:    HoldTooSmall,
+	agent.ObstacleSetting:     HoldSetting,
+}
+
+// obstacleOf is the reason that the agent itself gives for taking no input, if it gives one.
+func obstacleOf(s *step) HoldReason {
+	delivery := s.seen.Agent.Delivery
+	switch {
+	case delivery == nil || delivery.Obstacle == "":
+		return ""
+	case delivery.Obstacle == agent.ObstacleQuestion:
+		return holdOfAsking(s)
+	}
+	if reason, isKnown := obstacleReasons[delivery.Obstacle]; isKnown {
+		return reason
+	}
+	return HoldUnknown
+}
+
+// holdOfAsking speaks of a question only if the thread has one to answer.
+func holdOfAsking(s *step) HoldReason {
+	if hasQuestionToAnswer(s) {
+		return HoldQuestion
+	}
+	return HoldTerminal
+}
+
+// reasonToWait is why the conversation itself keeps the next input back, if it does.
+func reasonToWait(s *step, next *Input) HoldReason {
+	awaitsQuiet := next.isCommand() && !isQuiet(s)
+	awaitsSubagents := next.verb() == chat.VerbModel && !s.record().Adopted && hasSubagents(s)
+	awaitsLimit := !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled()
+	switch {
+	case awaitsQuiet && s.seen.Agent.Activity == agent.Asking:
+		return holdOfAsking(s)
+	case awaitsQuiet && s.seen.Agent.Activity.AtRest():
+		return HoldNotShown
+	case awaitsQuiet:
+		return HoldBusy
+	case awaitsSubagents:
+		return HoldTasks
+	case awaitsLimit && s.now.Before(s.limit().resetsAt()):
+		return HoldLimit
+	case awaitsLimit:
+		return HoldResume
+	}
+	return ""
+}
+
+func isClickOnStop(s *step, input *Input) bool {
+	card := s.state.Cards.Progress.Card
+	return card != nil && s.inputs().clickOn(card) == input
+}
+
+func isInAnothersSession(s *step) bool {
+	return s.seen.Agent.MovedTo != "" && s.seen.Destination.Holder != ""
 }

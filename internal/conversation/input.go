@@ -73,6 +73,14 @@ func (i Input) isWaiting() bool { return i.Stage == Stored || i.Stage == Fetchin
 // isWithAgent reports whether the agent has the input, or may have it.
 func (i Input) isWithAgent() bool { return i.isOpen() && !i.isWaiting() }
 
+// canBeWithdrawn reports whether it is certain that the input does not run unless it is submitted.
+func (i Input) canBeWithdrawn() bool { return i.isWaiting() || i.Stage == Staging }
+
+// canBeRecalled reports whether the input is a queued message that its sender can take back. A click is not.
+func (i Input) canBeRecalled() bool {
+	return i.isQueued() && i.canBeWithdrawn() && i.Content.Click.Card == ""
+}
+
 // mayStillRun reports whether the input was settled without a turn that may yet come.
 func (i Input) mayStillRun() bool { return i.Stage == Settled && i.Wording != "" }
 
@@ -113,6 +121,9 @@ func (i *Input) stage(wording string, now time.Time) {
 	i.Wording = wording
 	i.GivenAt = now
 }
+
+// forgetWording is for a staged input that is withdrawn. The agent clears away what is no longer given to it.
+func (i *Input) forgetWording() { i.Wording = "" }
 
 func (i *Input) submit() { i.Stage = Submitting }
 

@@ -35,6 +35,8 @@ const (
 type Limit struct {
 	Phase LimitPhase
 	Limit agent.Limit
+	// Words are the provider's own, for a limit of no known kind.
+	Words string
 	HitAt time.Time
 	// Resumes says that the agent will go on by itself after the reset.
 	Resumes bool
@@ -77,8 +79,8 @@ func (l Limit) topic() chat.Topic {
 	return chat.Topic(l.HitAt.UTC().Truncate(time.Millisecond).String())
 }
 
-func (l *Limit) hit(limit agent.Limit, at time.Time, to chat.Target) {
-	*l = Limit{Phase: LimitHit, Limit: limit, HitAt: at, To: to}
+func (l *Limit) hit(turn *agent.Turn, at time.Time, to chat.Target) {
+	*l = Limit{Phase: LimitHit, Limit: *turn.Limit, Words: notice.LimitWords(turn), HitAt: at, To: to}
 }
 
 // enforce is for a limit that has been announced. It also takes back an overruling.
@@ -93,13 +95,13 @@ func hitLimit(s *step, turn *agent.Turn, to chat.Target) {
 	limit := s.limit()
 	if !limit.covers(*turn.Limit) {
 		endLimit(s)
-		limit.hit(*turn.Limit, cmp.Or(turn.Ended, s.now), to)
+		limit.hit(turn, cmp.Or(turn.Ended, s.now), to)
 		return
 	}
 	announceLimit(s)
 	limit.enforce()
 	if len(turn.Inputs) > 0 {
-		s.send(chat.Topic(turn.ID), chat.PostReply, to, chat.Notice(chat.SayLimitStill))
+		s.send(chat.Topic(turn.ID), chat.PostReply, to, notice.LimitStill(turn))
 	}
 }
 
@@ -110,7 +112,7 @@ func announceLimit(s *step) {
 		return
 	}
 	limit.enforce()
-	s.send(limit.topic(), chat.PostKind(chat.SayLimitHit), limit.To, notice.Limit(limit.Limit, limit.Resumes, s.now))
+	s.send(limit.topic(), chat.PostKind(chat.SayLimitHit), limit.To, notice.Limit(limit.Limit, limit.Words, limit.Resumes, s.now))
 }
 
 func endLimit(s *step) {
@@ -131,6 +133,8 @@ func followLimit(s *step) {
 	case limit.Phase == LimitHit:
 		announceLimit(s)
 	case limit.resetsAt().IsZero(): // only an answer shows that it is over
+	case s.now.Before(limit.resetsAt()):
+		s.wakeAt(limit.resetsAt())
 	case limit.holdsMessages(s.now):
 		s.wakeAt(limit.endsAt())
 	case turn == nil:

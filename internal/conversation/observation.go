@@ -17,6 +17,8 @@ type Observation struct {
 	Arrivals []Input
 	// WakeRequested says that a person wants to attach to the agent.
 	WakeRequested bool
+	// SlotWanted says that another conversation waits for the slot which the previous plan could spare.
+	SlotWanted bool
 
 	// Agent is zero until the conversation is opened.
 	Agent agent.Report
@@ -74,8 +76,18 @@ const (
 // Slot is the answer to a request for one of the limited places for running agents.
 type Slot struct {
 	Granted bool
-	// Taken is how many places are in use.
+	// Taken is how many places are in use, if none was granted.
 	Taken int
+	// IsBeingFreed says that another agent is being stopped to make room.
+	IsBeingFreed bool
+}
+
+// Spare offers a conversation's slot to those that wait for one. The zero value is no offer.
+type Spare struct {
+	// Since is when the agent last did anything.
+	Since time.Time
+	// HasQuestion says that it waits for an answer, which would then be lost.
+	HasQuestion bool
 }
 
 // Candidate is an agent that could be adopted, unless another conversation is its Holder.
@@ -94,13 +106,16 @@ type Plan struct {
 	Look Look
 	// Wake is when to observe again at the latest, or zero.
 	Wake time.Time
+	// Spare stands until the next plan.
+	Spare Spare
 }
 
 // Change is what a step has to store.
 type Change struct {
-	// Record and Cards are nil if they are unchanged.
+	// Record, Cards and Tasks are nil if they are unchanged.
 	Record *Record
 	Cards  *Cards
+	Tasks  *[]Task
 	// Inputs are those that have changed, and Grants those that are new.
 	Inputs []Input
 	Grants []Grant
@@ -112,7 +127,7 @@ type Change struct {
 
 // IsEmpty reports whether there is nothing to store.
 func (c Change) IsEmpty() bool {
-	return c.Record == nil && c.Cards == nil && len(c.Inputs) == 0 && len(c.Grants) == 0 && c.Update.IsEmpty()
+	return c.Record == nil && c.Cards == nil && c.Tasks == nil && len(c.Inputs) == 0 && len(c.Grants) == 0 && c.Update.IsEmpty()
 }
 
 // Look names the facts that are observed only on request. A rule that needs one
@@ -128,7 +143,9 @@ type Look struct {
 	ChosenDir, Workdir string
 	Path               NamedPath
 	// Slot asks for a place for one more running agent. The conversation keeps it while it is awake.
-	Slot bool
+	// Those that have to wait are served in the order of NeededSince.
+	Slot        bool
+	NeededSince time.Time
 
 	// Candidates asks for the agents that match Target, and Adopt for the adoption of one.
 	Candidates bool

@@ -54,8 +54,14 @@ func (p Phase) IsKnown() bool {
 	return slices.Contains([]Phase{Unopened, Asleep, Waking, Starting, Ready, InUse, FallingAsleep, Restarting, Closing, Closed}, p)
 }
 
-// NeedsSlot reports whether a managed conversation in this phase counts against the limit of running ones.
-func (p Phase) NeedsSlot() bool { return p == Waking || Process{Phase: p}.exists() }
+// HasSlot reports whether a managed conversation in this phase counts against the limit of running ones.
+func (p Phase) HasSlot() bool { return Process{Phase: p}.exists() }
+
+// NeedsSlot reports whether it has a slot, or waits for one.
+func (p Phase) NeedsSlot() bool { return p == Waking || p.HasSlot() }
+
+// IsLeavingSlot reports whether its slot is about to be free.
+func (p Phase) IsLeavingSlot() bool { return p == FallingAsleep || p == Closing }
 
 // exists reports whether there is a process, or may be one.
 func (p Process) exists() bool { return p.Phase == Starting || p.takesInput() || p.isStopping() }

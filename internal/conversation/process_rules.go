@@ -23,10 +23,13 @@ func manageProcess(s *step) {
 	switch {
 	case process.exists() && hasEnded:
 		handleExit(s)
+	case process.Phase == Starting && hasQuestionToAnswer(s):
+		launch(s)
+		sleepIfUnused(s)
 	case process.Phase == Starting:
 		launch(s)
 	case process.takesInput():
-		stopIfIdle(s)
+		sleepIfUnused(s)
 	case process.isStopping():
 		stop(s)
 	case reported != agent.NoProcess:
@@ -38,8 +41,9 @@ func manageProcess(s *step) {
 
 // wakeIfNeeded leads to a launch, if there is a use for a process and it may run.
 func wakeIfNeeded(s *step) {
-	next := s.inputs().next()
-	if s.seen.WakeRequested || next != nil && needsAgent(s, next) {
+	next := nextInput(s)
+	isForMessage := next != nil && needsAgent(s, next)
+	if s.seen.WakeRequested || isForMessage {
 		s.process().wake(s.now)
 	}
 	if s.process().Phase != Waking {
@@ -51,7 +55,7 @@ func wakeIfNeeded(s *step) {
 	}
 	if refusal != nil {
 		s.process().enter(Asleep, s.now)
-		if next != nil && needsAgent(s, next) {
+		if isForMessage {
 			s.offerResend(next, chat.Refused, *refusal)
 		} else {
 			s.tellHome(*refusal)
@@ -60,13 +64,15 @@ func wakeIfNeeded(s *step) {
 	}
 
 	s.plan.Look.Slot = true
+	if isForMessage {
+		s.plan.Look.NeededSince = next.Content.Created
+	}
 	if !s.seen.Asked.Slot {
 		return
 	}
 	if !s.seen.Slot.Granted {
-		s.process().enter(Asleep, s.now)
-		for _, input := range s.inputs().all(isWaitingInQueue) {
-			s.offerResend(input, chat.Refused, chat.Notice(chat.SayTooManyRunning, chat.Number(s.seen.Slot.Taken)))
+		if !isForMessage && !s.seen.Slot.IsBeingFreed {
+			s.process().enter(Asleep, s.now) // only a message waits its turn
 		}
 		return
 	}
@@ -78,7 +84,7 @@ func wakeIfNeeded(s *step) {
 // launch launches the process until there is one, and gives up if that is not ready in time.
 func launch(s *step) {
 	process := s.process()
-	if len(s.seen.Agent.Questions) > 0 || len(s.state.Cards.Questions) > 0 {
+	if len(s.seen.Agent.Questions) > 0 || len(s.state.Cards.Questions) > 0 || s.state.Cards.Screen.offersKeys() {
 		process.extendStart(s.now)
 	}
 	if !s.now.Before(process.startDeadline()) {
@@ -109,29 +115,6 @@ func reportFailedStart(s *step) {
 	}
 	if len(messages) == 0 {
 		s.tellHome(why)
-	}
-}
-
-// stopIfIdle stops a managed agent that nobody has needed for a while. The next message resumes it.
-func stopIfIdle(s *step) {
-	timeout, report := s.seen.Settings.IdleTimeout, s.seen.Agent
-	isIdle := report.Activity == agent.Idle && report.Turn == nil
-	isNeeded := s.inputs().has(Input.isOpen) || s.limit().holdsMessages(s.now)
-	if timeout == 0 || s.record().Adopted || !isIdle || isNeeded {
-		return
-	}
-	deadline := later(s.record().Active, report.QuietSince).Add(timeout)
-	if s.now.Before(deadline) {
-		s.wakeAt(deadline)
-		return
-	}
-	s.plan.Look.Watchers = true
-	switch {
-	case !s.seen.Asked.Watchers:
-	case report.Unwatched:
-		s.process().enter(FallingAsleep, s.now)
-	default:
-		s.record().Active = s.now
 	}
 }
 

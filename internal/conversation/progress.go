@@ -1,7 +1,7 @@
 package conversation
 
 import (
-	"strconv"
+	"reflect"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -22,14 +22,16 @@ type ProgressPhase string
 // The phases of a progress card.
 const (
 	ProgressLive    ProgressPhase = "live"
-	ProgressStopped ProgressPhase = "stopped" // its Stop button was pressed, and the turn is about to end
+	ProgressStopped ProgressPhase = "stopped" // its Stop button was pressed, and the work is about to end
 )
 
-// ProgressCard is the one quiet card of a turn that takes a while. Card is nil if there is none.
+// ProgressCard is the one quiet card of work that takes a while: a turn, or the tasks that outlive it.
+// Card is nil if there is none.
 type ProgressCard struct {
 	Phase ProgressPhase
-	Turn  agent.TurnID
-	// Started is when the turn began, and Shown when the card was last brought up to date.
+	// Turn is empty while it shows only tasks.
+	Turn agent.TurnID
+	// Started is when the work began, and Shown when the card was last brought up to date.
 	Started, Shown time.Time
 	Card           *chat.Card
 }
@@ -37,6 +39,8 @@ type ProgressCard struct {
 func (p ProgressCard) shows(turn *agent.Turn) bool {
 	return p.Card != nil && turn != nil && p.Turn == turn.ID
 }
+
+func (p ProgressCard) showsOnlyTasks() bool { return p.Card != nil && p.Turn == "" }
 
 // progressDue is when a turn's card is next posted or patched. shown is zero if there is no card yet.
 func progressDue(started, shown time.Time) time.Time {
@@ -46,56 +50,124 @@ func progressDue(started, shown time.Time) time.Time {
 	return shown.Add(max(firstProgress, shown.Sub(started)/progressSlowdown))
 }
 
-// showProgress keeps the progress card true to the open turn.
+// isTurnAtWork reports whether a turn is open that neither is about to end nor waits for an answer.
+func isTurnAtWork(report agent.Report) bool {
+	isOpen := report.Turn != nil && !report.Turn.Started.IsZero()
+	return isOpen && !report.Activity.AtRest() && report.Activity != agent.Asking
+}
+
+// showProgress keeps the progress card true to the open turn and to the tasks.
 func showProgress(s *step) {
-	progress, turn := &s.state.Cards.Progress, s.seen.Agent.Turn
+	progress, report := &s.state.Cards.Progress, s.seen.Agent
 	if !s.process().exists() {
-		turn = nil
+		report = agent.Report{}
 	}
-	if progress.Card != nil && !progress.shows(turn) {
-		closeProgressCard(s, s.now)
+	switch {
+	case progress.showsOnlyTasks() && len(report.Tasks) == 0:
+		closeProgressCard(s, chat.Notice(chat.SayTasksOver))
+	case progress.Turn != "" && !progress.shows(report.Turn):
+		endTurnProgress(s, s.now)
 	}
-	if turn == nil || turn.Started.IsZero() || progress.Phase == ProgressStopped {
+	if progress.Card != nil && s.inputs().clickOn(progress.Card) != nil && mayInterruptNow(s) {
+		stopFromCard(s)
 		return
 	}
-	if progress.Card != nil && s.inputs().clickOn(progress.Card) != nil {
-		stopFromCard(s, turn)
-		return
+	if isTurnAtWork(report) {
+		showTurn(s, report.Turn)
 	}
-	if activity := s.seen.Agent.Activity; activity.AtRest() || activity == agent.Asking {
-		return // the turn is about to end, or a question has a card of its own
+	if progress.Turn == "" && len(report.Tasks) > 0 {
+		showTasks(s)
 	}
-	if due := progressDue(turn.Started, progress.Shown); s.now.Before(due) {
+}
+
+func showTurn(s *step, turn *agent.Turn) {
+	progress := &s.state.Cards.Progress
+	due := progressDue(turn.Started, time.Time{})
+	switch {
+	case !progress.shows(turn):
+	case progress.Phase == ProgressStopped:
+		due = progress.Shown.Add(firstProgress) // the turn has not stopped, so the button is needed again
+	default:
+		due = progressDue(turn.Started, progress.Shown)
+	}
+	if s.now.Before(due) {
 		s.wakeAt(due)
 		return
 	}
-
-	reply := notice.Progress(turn.Work, s.now.Sub(turn.Started)).WithButton(chat.SayStop)
-	if progress.Card == nil {
-		card := s.newCard(targetOf(s, turn), chat.NeedUser, reply)
-		*progress = ProgressCard{Phase: ProgressLive, Turn: turn.ID, Started: turn.Started, Card: card}
-		s.postCard(card)
-	} else {
-		s.post(progress.Card.Patch(chat.PostKind(strconv.FormatInt(s.now.Unix(), 10)), reply))
+	if progress.showsOnlyTasks() {
+		closeProgressCard(s, chat.Notice(chat.SayOutdated)) // the turn's card names them too
 	}
+	if progress.Card == nil {
+		*progress = ProgressCard{Turn: turn.ID, Started: turn.Started}
+	}
+	putProgress(s, targetOf(s, turn), describeProgress(s))
+}
+
+// showTasks shows no time, so that it costs nothing while the same tasks run.
+func showTasks(s *step) {
+	progress, oldest := &s.state.Cards.Progress, s.state.Tasks[0]
+	reply := notice.Background(s.seen.Agent.Tasks)
+	isCurrent := progress.Phase == ProgressLive && reflect.DeepEqual(progress.Card.Reply.Blocks, reply.Blocks)
+	leftToTurn := progress.Card == nil && isTurnAtWork(s.seen.Agent)
+	if isCurrent || leftToTurn {
+		return
+	}
+	if due := later(oldest.Seen, progress.Shown).Add(firstProgress); s.now.Before(due) {
+		s.wakeAt(due)
+		return
+	}
+	putProgress(s, backgroundTarget(s), reply)
+}
+
+// describeProgress is what the card has to show now.
+func describeProgress(s *step) chat.Reply {
+	report := s.seen.Agent
+	if s.state.Cards.Progress.Turn == "" {
+		return notice.Background(report.Tasks)
+	}
+	return notice.Progress(report.Turn.Work, report.Tasks, s.now.Sub(report.Turn.Started))
+}
+
+// putProgress posts the card, or patches the one that there is.
+func putProgress(s *step, to chat.Target, reply chat.Reply) {
+	progress := &s.state.Cards.Progress
+	reply = reply.WithButton(chat.SayStop)
+	switch {
+	case progress.Card == nil:
+		progress.Card = s.newCard(to, chat.NeedUser, reply)
+		s.postCard(progress.Card)
+	case progress.Phase == ProgressStopped:
+		progress.Card = s.renewCard(progress.Card, reply)
+	default:
+		progress.Card = s.patchCard(progress.Card, reply)
+	}
+	progress.Phase = ProgressLive
 	progress.Shown = s.now
 }
 
-func stopFromCard(s *step, turn *agent.Turn) {
-	if !mayInterruptNow(s) {
-		return
-	}
+func stopFromCard(s *step) {
 	progress := &s.state.Cards.Progress
 	click := s.inputs().clickOn(progress.Card)
 	chosen := progress.Card.Reply.Chosen(click.Content.Click)
-	s.post(progress.Card.Patch("stopped", notice.Progress(turn.Work, s.now.Sub(turn.Started)).Closed(chosen)))
+	progress.Card = s.patchCard(progress.Card, describeProgress(s).Closed(chosen))
 	progress.Phase = ProgressStopped
+	progress.Shown = s.now
 	s.settle(click, chat.Obeyed)
-	interrupt(s)
+	stopWork(s)
 }
 
-func closeProgressCard(s *step, ended time.Time) {
-	progress := s.state.Cards.Progress
-	s.closeCard(progress.Card, notice.ProgressOver(later(ended, progress.Shown).Sub(progress.Started)))
+// endTurnProgress closes the card of a turn that has ended, unless tasks go on. It then shows those.
+func endTurnProgress(s *step, ended time.Time) {
+	progress, tasks := &s.state.Cards.Progress, s.seen.Agent.Tasks
+	if len(tasks) == 0 || !s.process().exists() {
+		closeProgressCard(s, notice.ProgressOver(later(ended, progress.Shown).Sub(progress.Started)))
+		return
+	}
+	progress.Turn = ""
+	putProgress(s, progress.Card.To, notice.Background(tasks))
+}
+
+func closeProgressCard(s *step, last chat.Reply) {
+	s.closeCard(s.state.Cards.Progress.Card, last)
 	s.state.Cards.Progress = ProgressCard{}
 }

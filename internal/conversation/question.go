@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"slices"
+	"time"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
@@ -26,6 +27,7 @@ const (
 type Question struct {
 	ID    agent.QuestionID
 	Phase QuestionPhase
+	Asked time.Time
 	Card  *chat.Card
 }
 
@@ -44,6 +46,9 @@ func handleQuestions(s *step) {
 
 	var kept []Question
 	for _, question := range s.state.Cards.Questions {
+		if question.Asked.IsZero() {
+			question.Asked = s.now // an earlier release did not store it
+		}
 		keepsCard := followQuestion(s, &question, findQuestion(report.Questions, question.ID))
 		if keepsCard {
 			kept = append(kept, question)
@@ -69,8 +74,15 @@ func findQuestion(questions []agent.Question, id agent.QuestionID) *agent.Questi
 // isAwaited reports whether anyone in the chat waits for the agent. A menu that
 // someone opened at the terminal is nobody else's business until then.
 func isAwaited(s *step) bool {
-	hasWork := s.inputs().has(isOpenMessage) || s.seen.Agent.Turn != nil || s.limit().exists()
+	hasWork := s.inputs().has(isOpenMessage) || s.seen.Agent.Turn != nil || hasSubagents(s) || s.limit().exists()
 	return hasWork || s.process().isComingUp() || len(s.state.Cards.Questions) > 0
+}
+
+// hasQuestionToAnswer reports whether the thread has a question's card that still takes a click.
+func hasQuestionToAnswer(s *step) bool {
+	return slices.ContainsFunc(s.state.Cards.Questions, func(q Question) bool {
+		return q.Phase == QuestionAsked && s.inputs().clickOn(q.Card) == nil
+	})
 }
 
 // followQuestion moves on a question that has a card. asked is nil if the agent no longer asks it.
@@ -88,6 +100,9 @@ func followQuestion(s *step, question *Question, asked *agent.Question) (keepsCa
 		return true
 	case click == nil:
 		return isUnanswered
+	case click.Content.Click.Choice == notice.ChoiceKeys:
+		switchToKeys(s, question.Card, click)
+		return false
 	}
 	return answerByClick(s, question, *asked, click.Content.Click)
 }
@@ -112,8 +127,14 @@ func answerByClick(s *step, question *Question, asked agent.Question, click chat
 			s.state.Grants = append(s.state.Grants, grantOf(asked))
 		}
 	}
-	s.do(answer)
+	giveAnswer(s, answer)
 	return true
+}
+
+// giveAnswer ends a wait of the agent's. If it asks on, that is a new one.
+func giveAnswer(s *step, answer agent.Answer) {
+	s.do(answer)
+	s.state.screenNeededSince = time.Time{}
 }
 
 func grantOf(question agent.Question) Grant {
@@ -130,17 +151,18 @@ func takeNewQuestion(s *step, asked agent.Question) {
 		return
 	}
 	if allowed {
-		s.do(agent.Answer{Question: asked.ID, Verdict: agent.Allow})
+		giveAnswer(s, agent.Answer{Question: asked.ID, Verdict: agent.Allow})
 		return
 	}
 	isDialog := asked.Kind == agent.Dialog || asked.Kind == agent.FolderTrust
 	concernsOnlyTheDesk := isDialog && !isAwaited(s)
-	if asked.State == agent.Arriving || concernsOnlyTheDesk {
+	isOnScreenCard := isDialog && s.state.Cards.Screen.standsInForDialogs()
+	if asked.State == agent.Arriving || concernsOnlyTheDesk || isOnScreenCard {
 		return
 	}
 	reply, need := notice.Question(asked)
-	card := s.newCard(questionTarget(s), need, reply)
-	s.state.Cards.Questions = append(s.state.Cards.Questions, Question{ID: asked.ID, Phase: QuestionAsked, Card: card})
+	card := s.newCard(questionTarget(s, asked), need, reply)
+	s.state.Cards.Questions = append(s.state.Cards.Questions, Question{ID: asked.ID, Phase: QuestionAsked, Asked: s.now, Card: card})
 	s.postCard(card)
 }
 
@@ -160,15 +182,4 @@ func checkStandingRules(s *step, asked agent.Question) (allowed, known bool) {
 		return false, true
 	}
 	return folder.Problem == "", known
-}
-
-// questionTarget is where the open turn replies, or else where the oldest message does.
-func questionTarget(s *step) chat.Target {
-	if turn := s.seen.Agent.Turn; turn != nil {
-		return targetOf(s, turn)
-	}
-	if oldest := s.inputs().first(isOpenMessage); oldest != nil {
-		return oldest.Content.To
-	}
-	return s.record().Home
 }

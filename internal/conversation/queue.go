@@ -100,3 +100,6 @@ func isOpenInQueue(i Input) bool    { return i.isOpen() && i.isQueued() }
 func isWaitingMessage(i Input) bool { return i.isWaiting() && i.isMessage() }
 func isWaitingInQueue(i Input) bool { return i.isWaiting() && i.isQueued() }
 func isRunningCommand(i Input) bool { return i.isCommand() && i.Stage == Submitting }
+func isQueuedInAgent(i Input) bool {
+	return i.Stage == Accepted || i.Stage == Submitting && !i.isCommand()
+}

@@ -34,13 +34,17 @@ func refuseIfQueueIsFull(s *step, input *Input) {
 func takeRecall(s *step, recall *Input) {
 	message := s.inputs().find(recall.Content.About)
 	s.settle(recall, chat.Obeyed)
-	if message == nil || !message.isWaiting() {
+	if message == nil || !message.isOpen() {
 		return
 	}
-	if to, ok := message.Content.To.WithoutAnchor(); ok {
-		s.send(chat.Topic(message.Key()), chat.PostKind(chat.Recalled), to, chat.Notice(chat.SayRecalled))
+	result := chat.SayRecallTooLate
+	if message.canBeWithdrawn() {
+		result = chat.SayRecalled
+		s.settle(message, chat.Recalled)
 	}
-	s.settle(message, chat.Recalled)
+	if to, ok := message.Content.To.WithoutAnchor(); ok {
+		s.send(chat.Topic(message.Key()), chat.PostKind(result), to, chat.Notice(result))
+	}
 }
 
 // takeExtras completes a message with what the front has fetched for it.
@@ -85,7 +89,7 @@ func dropLateClicks(s *step) {
 }
 
 func (c Cards) has(id chat.CardID) bool {
-	cards := []*chat.Card{c.Progress.Card, c.Hold.Card, c.Continue}
+	cards := []*chat.Card{c.Progress.Card, c.Hold.Card, c.Screen.Card, c.Continue}
 	for _, question := range c.Questions {
 		cards = append(cards, question.Card)
 	}

@@ -163,6 +163,10 @@ func (s *script) command(line string) error {
 		for s.crashBefore != "" {
 			s.pass()
 		}
+	case "run-until-staged":
+		for s.process().Staged() == nil {
+			s.pass()
+		}
 	case "agent":
 		return s.agentCommand(first, text)
 	case "machine":
@@ -218,8 +222,45 @@ func (s *script) agentCommand(verb, text string) error {
 		p.Fail(text)
 	case "hits-limit", "hits-limit-and-will-resume":
 		d, err := time.ParseDuration(text)
-		p.HitLimit(agent.Limit{Kind: agent.LimitSession, ResetsAt: startOfTime.Add(d)}, verb != "hits-limit")
+		p.HitLimit(agent.Limit{Kind: agent.LimitSession, ResetsAt: startOfTime.Add(d)}, "You have hit your limit", verb != "hits-limit")
 		return err
+	case "is-throttled":
+		p.Throttle(text)
+	case "hits-other-limit":
+		reset, words := chat.CutWord(text)
+		d, err := time.ParseDuration(reset)
+		p.HitLimit(agent.Limit{Kind: agent.LimitOther, ResetsAt: startOfTime.Add(d)}, words, false)
+		return err
+	case "starts-subagent":
+		p.StartTask(agent.Task{Kind: agent.Subagent, Name: text})
+	case "starts-shell":
+		p.StartTask(agent.Task{Kind: agent.Shell, Name: text})
+	case "finishes-task":
+		p.FinishTask()
+	case "has-subagent-ask":
+		asker, command := chat.CutWord(text)
+		question := permission(p.Directory, command)
+		question.Asker = asker
+		question.Repeatable = false
+		p.Ask(question)
+	case "asks-for-words":
+		p.Ask(agent.Question{Kind: agent.Dialog, Options: []agent.Option{{Label: "Yes"}, {Number: 1, Label: text, TakesWords: true}}})
+	case "shows-bare-dialog":
+		p.Ask(agent.Question{Kind: agent.Dialog, Details: []chat.Block{{Code: text}}})
+	case "shows-menu", "closes-menu":
+		p.ShowMenu(text)
+	case "withholds-enter":
+		p.Withheld = agent.Withheld(text)
+	case "has-obstacle", "has-no-obstacle":
+		p.Obstacle = agent.Obstacle(text)
+	case "is-mute", "speaks":
+		p.Mute = verb == "is-mute"
+	case "is-deaf", "hears":
+		p.Deaf = verb == "is-deaf"
+	case "mislays-input":
+		p.MislayStaged()
+	case "loses-history":
+		p.LoseHistory()
 	case "resumes":
 		p.ResumeByItself()
 	case "asks-to-run":
@@ -269,6 +310,8 @@ func (s *script) machineCommand(verb, text string) error {
 		m.settings.Roots = nil
 	case "is-full", "has-room":
 		m.isFull = verb == "is-full"
+	case "needs-the-slot", "needs-no-slot":
+		m.needsSlot = verb == "needs-the-slot"
 	case "has-another-conversation-in":
 		m.sessions[session] = conversation.SessionUse{Holder: "c2"}
 	case "has-it-talk-in":

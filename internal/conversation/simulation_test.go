@@ -34,7 +34,8 @@ const (
 // TestSimulation holds random histories to the promises. A failure names its seed,
 // and -seed N -histories 1 repeats that history.
 func TestSimulation(t *testing.T) {
-	var crashes, passes, prompts, approvals int
+	var crashes, passes, prompts, approvals, presses int
+	explained := map[chat.Say]int{}
 	for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
 		s := newSimulation(seed)
 		if err := s.play(); err != nil {
@@ -44,8 +45,13 @@ func TestSimulation(t *testing.T) {
 		passes += s.passes
 		prompts += s.checker.promptsRun
 		approvals += s.checker.approvals
+		presses += s.checker.presses
+		for reason, count := range s.checker.waitsExplained {
+			explained[reason] += count
+		}
 	}
-	t.Logf("%d histories, %d steps, %d crashes, %d prompts run, %d approvals", *histories, passes, crashes, prompts, approvals)
+	t.Logf("%d histories, %d steps, %d crashes, %d prompts run, %d approvals, %d keys", *histories, passes, crashes, prompts, approvals, presses)
+	t.Logf("waits explained: %v", explained)
 }
 
 // timelineOf plays a history again, and returns what its conversation did.
@@ -93,6 +99,14 @@ func planning(distort func(*conversation.Plan)) func(*world) {
 			return state, plan
 		}
 	}
+}
+
+// neverSaying plants a fault by which one reason to wait is never posted.
+func neverSaying(reason chat.Say) func(*world) {
+	return planning(func(plan *conversation.Plan) {
+		update := &plan.Commit.Update
+		update.Posts = slices.DeleteFunc(update.Posts, func(p chat.Post) bool { return reasonOf(p) == reason })
+	})
 }
 
 var plantedFaults = []struct {
@@ -156,6 +170,50 @@ var plantedFaults = []struct {
 			seen.Agent.Delivery = &agent.Delivery{}
 		}
 	})},
+	{"an unreadable terminal is called a draft", neverSilent, seeing(func(_ *conversation.State, seen *conversation.Observation) {
+		if delivery := seen.Agent.Delivery; delivery != nil && delivery.Obstacle == agent.ObstacleUnreadable {
+			delivery.Obstacle = agent.ObstacleDraft
+		}
+	})},
+	{"a wait that the agent cannot describe is taken for work", neverSilent, seeing(func(_ *conversation.State, seen *conversation.Observation) {
+		if report := &seen.Agent; report.Activity == agent.Asking && len(report.Questions) == 0 && report.Turn != nil {
+			report.Activity = agent.Working
+		}
+	})},
+	{"a subagent's question gets no card without a turn", neverSilent, seeing(func(_ *conversation.State, seen *conversation.Observation) {
+		if report := &seen.Agent; report.Turn == nil {
+			report.Questions = slices.DeleteFunc(slices.Clone(report.Questions), func(q agent.Question) bool { return q.Asker != "" })
+		}
+	})},
+	{"a wait for a slot is not told", neverSilent, neverSaying(chat.SayHeldSlot)},
+	{"a slow start is not told", neverSilent, neverSaying(chat.SayHeldStart)},
+	{"a slow download is not told", neverSilent, neverSaying(chat.SayHeldFetch)},
+	{"a message that the agent does not show is not told", neverSilent, neverSaying(chat.SayHeldNotShown)},
+	{"a /stop that has to wait is not told", neverSilent, neverSaying(chat.SayHeldSettling)},
+	{"a wait with no known reason is not told", neverSilent, neverSaying(chat.SayHeldUnknown)},
+	{"the screen has no buttons after a key", neverSilent, planning(func(plan *conversation.Plan) {
+		if update := &plan.Commit.Update; len(update.ClosedCards) > 0 {
+			update.Cards = slices.DeleteFunc(update.Cards, func(c chat.Card) bool { return c.Reply.Title.Say == chat.SayScreenTitle })
+		}
+	})},
+	{"the loop is woken late", neverSilent, func(w *world) {
+		planning(func(plan *conversation.Plan) {
+			if plan.Wake.After(w.now) {
+				plan.Wake = plan.Wake.Add(6 * time.Second)
+			}
+		})(w)
+	}},
+	{"a key is pressed on whatever the terminal shows by then", neverBlind, seeing(func(state *conversation.State, seen *conversation.Observation) {
+		state.Cards.Screen.View = seen.Agent.Terminal.View
+	})},
+	{"Enter is offered though it is withheld", neverBlind, seeing(func(_ *conversation.State, seen *conversation.Observation) {
+		if terminal := &seen.Agent.Terminal; terminal.Withheld != "" {
+			terminal.Keys = append(terminal.Keys, agent.KeyEnter)
+		}
+	})},
+	{"a mislaid message is staged again", once, seeing(func(_ *conversation.State, seen *conversation.Observation) {
+		seen.Agent.Events = slices.DeleteFunc(seen.Agent.Events, func(e agent.Event) bool { return e.Kind == agent.InputMislaid })
+	})},
 }
 
 // simulation is one random history.
@@ -195,6 +253,7 @@ func (s *simulation) play() error {
 		if err := s.loopActs(); err != nil {
 			return err
 		}
+		s.checker.noteSilences()
 		if s.checker.breach != nil {
 			return s.checker.breach
 		}
@@ -223,12 +282,12 @@ func (s *simulation) loopActs() error {
 		s.pass()
 		return nil
 	case 3:
+		s.now = s.now.Add(pick(s, time.Second, time.Minute))
 		s.crash()
 		s.crashCount++
-		s.now = s.now.Add(pick(s, time.Second, time.Minute))
 		return nil
-	case 4:
-		return s.letTimePass(pick(s, 2*time.Second, 20*time.Second, 20*time.Second, 40*time.Second, 2*time.Hour))
+	case 4, 5:
+		return s.letTimePass(pick(s, 2*time.Second, 4*time.Second, 8*time.Second, 20*time.Second, 20*time.Second, 40*time.Second, 2*time.Hour))
 	}
 	s.now = s.now.Add(time.Millisecond)
 	return pick(s, s.run, s.runBoth)()
@@ -238,14 +297,14 @@ func (s *simulation) letTimePass(d time.Duration) error {
 	if err := s.run(); err != nil {
 		return err
 	}
-	crashesBefore := s.crashCount
-	if err := s.wait(d, s.run); err != nil {
-		return err
-	}
-	if d >= longestSilence && s.crashCount == crashesBefore {
-		s.checker.checkNotSilent()
-	}
-	return nil
+	s.checker.noteSilences()
+	err := s.wait(d, func() error {
+		s.checker.checkSilences()
+		defer s.checker.noteSilences()
+		return s.run()
+	})
+	s.checker.checkSilences()
+	return err
 }
 
 func (s *simulation) say(from chat.Principal, text string) {
@@ -292,7 +351,7 @@ func (s *simulation) clickAny(card chat.Card) {
 	}
 	choice := pick(s, buttonsOf(card.Reply)...).Choice
 	s.checker.noteClick(card, choice)
-	s.click(card, choice, nil)
+	s.click(card, choice, map[string][]string{"line": {"words"}})
 }
 
 func (s *simulation) agentAdvances() {
@@ -303,7 +362,7 @@ func (s *simulation) agentAdvances() {
 
 func (s *simulation) agentActs() {
 	p := s.process()
-	switch roll := s.random.IntN(30); {
+	switch roll := s.random.IntN(36); {
 	case p == nil || !p.IsAlive():
 	case roll == 0:
 		p.Exit()
@@ -316,6 +375,12 @@ func (s *simulation) agentActs() {
 	case roll == 5:
 		p.SubmitAtDesk(slices.DeleteFunc(s.setAside, agent.Input.IsCommand))
 		s.setAside = nil
+	case roll >= 33:
+		s.terminalActs(p)
+	case roll >= 30 && p.Session == s.disk.record.Session:
+		s.tasksAct(p)
+	case p.Menu() != "":
+		p.ShowMenu(pick(s, "", p.Menu(), s.newLabel()))
 	case len(p.Questions()) > 0:
 		if s.oneIn(6) {
 			p.AnswerAtDesk()
@@ -333,6 +398,56 @@ func (s *simulation) agentActs() {
 	default:
 		p.Advance()
 	}
+}
+
+// terminalActs begins or ends one of the troubles that a terminal can have.
+func (s *simulation) terminalActs(p *agenttest.Process) {
+	switch roll := s.random.IntN(6); {
+	case p.Staged() != nil && roll == 0:
+		s.checker.mislaid[p.Staged().Key] = true
+		p.MislayStaged()
+	case hasTrouble(p) && roll < 5:
+		endTroubles(p)
+	case roll < 2:
+		p.Obstacle = pick(s, agent.ObstacleUnreadable, agent.ObstacleTooSmall, agent.ObstacleSetting, oddObstacle)
+	case roll == 2:
+		p.Mute = true
+	case roll == 3:
+		p.Deaf = true
+	default:
+		p.Withheld = pick(s, "", "", agent.WithheldCostsMoney)
+		p.ShowMenu(s.newLabel())
+	}
+}
+
+func hasTrouble(p *agenttest.Process) bool {
+	return p.Obstacle != "" || p.Mute || p.Deaf || p.Menu() != ""
+}
+
+func endTroubles(p *agenttest.Process) {
+	p.Obstacle = ""
+	p.Mute = false
+	p.Deaf = false
+	p.ShowMenu("")
+}
+
+// tasksAct starts a task in a turn, or has one ask or end, whether a turn is open or not.
+func (s *simulation) tasksAct(p *agenttest.Process) {
+	switch tasks := p.Tasks(); {
+	case len(tasks) > 0 && s.oneIn(3):
+		p.FinishTask()
+	case len(tasks) > 0 && tasks[0].Kind == agent.Subagent:
+		question := permission(p.Directory, "./audit.sh")
+		question.Asker = tasks[0].Name
+		question.Repeatable = s.oneIn(2)
+		s.ask(p, question)
+	case p.Turn() != nil:
+		s.startTask(p)
+	}
+}
+
+func (s *simulation) startTask(p *agenttest.Process) {
+	p.StartTask(agent.Task{Kind: pick(s, agent.Subagent, agent.Subagent, agent.Shell), Name: s.newLabel()})
 }
 
 // newLabel returns a text that tells one question or answer from all others.
@@ -358,7 +473,10 @@ func (s *simulation) modelActs(p *agenttest.Process) {
 	case 6:
 		p.Fail("overloaded")
 	case 7:
-		p.HitLimit(agent.Limit{Kind: agent.LimitSession, ResetsAt: s.now.Add(time.Minute)}, s.oneIn(2))
+		p.HitLimit(agent.Limit{Kind: agent.LimitSession, ResetsAt: s.now.Add(time.Minute)}, "", s.oneIn(2))
+	case 8:
+		s.startTask(p)
+		s.answer(p)
 	default:
 		s.answer(p)
 	}
@@ -381,6 +499,8 @@ func (s *simulation) machineActs() {
 		m.directories = slices.DeleteFunc(m.directories, func(dir string) bool { return dir == "/work/tmp" })
 	case roll == 2:
 		m.isFull = s.oneIn(2)
+	case roll == 3:
+		m.needsSlot = s.oneIn(2)
 	case roll < 9 && isTheirs:
 		s.now = s.now.Add(time.Second)
 		s.fake.WriteAsAnother(theirSession, theirText, theirText)
@@ -396,6 +516,7 @@ func (s *simulation) mendEverything() error {
 		s.machine.sessions[theirSession] = conversation.SessionUse{LeftAt: s.now}
 		s.now = s.now.Add(time.Second)
 	}
+	s.machine.isFull = false
 	const mostRounds = 100
 	for range mostRounds {
 		if err := s.run(); err != nil {
@@ -425,10 +546,14 @@ func (s *simulation) mendOneThing() bool {
 	case p.Draft || p.Stalled:
 		p.Draft = false
 		p.Stalled = false
+	case hasTrouble(p):
+		endTroubles(p)
 	case len(p.Questions()) > 0:
 		p.AnswerAtDesk()
 	case p.Turn() != nil:
 		s.answer(p)
+	case len(p.Tasks()) > 0:
+		p.FinishTask()
 	default:
 		return p.Advance()
 	}

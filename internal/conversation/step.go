@@ -51,10 +51,12 @@ func (s *step) send(topic chat.Topic, kind chat.PostKind, to chat.Target, reply 
 	s.post(chat.Send(chat.PostKey{Conversation: s.record().ID, Topic: topic, Kind: kind}, to, reply))
 }
 
-// tellHome posts a notice about the conversation itself.
-func (s *step) tellHome(reply chat.Reply) {
-	s.send(chat.Topic(s.newID()), chat.PostReply, s.record().Home, reply)
+// tell posts a notice about the conversation itself.
+func (s *step) tell(to chat.Target, reply chat.Reply) {
+	s.send(chat.Topic(s.newID()), chat.PostReply, to, reply)
 }
+
+func (s *step) tellHome(reply chat.Reply) { s.tell(s.record().Home, reply) }
 
 func (s *step) newID() chat.CardID {
 	s.cardsMade++
@@ -74,6 +76,23 @@ func (s *step) postCard(card *chat.Card) {
 	update := &s.plan.Commit.Update
 	update.Cards = append(update.Cards, *card)
 	s.post(card.Send())
+}
+
+// patchCard quietly changes what a card shows. It keeps its id, and so its one click.
+func (s *step) patchCard(card *chat.Card, reply chat.Reply) *chat.Card {
+	patched := card.Showing(card.ID, reply)
+	s.post(patched.Patch(chat.PostKind(s.newID()), reply))
+	return &patched
+}
+
+// renewCard quietly puts a new card in the message of an old one, on which no click counts after that.
+func (s *step) renewCard(old *chat.Card, reply chat.Reply) *chat.Card {
+	card := old.Showing(s.newID(), reply)
+	update := &s.plan.Commit.Update
+	update.Cards = append(update.Cards, card)
+	update.ClosedCards = append(update.ClosedCards, old.ID)
+	s.post(card.Patch(chat.PostKind(card.ID), reply))
+	return &card
 }
 
 // closeCard gives a card its last form. No click on it counts after that.
@@ -125,6 +144,9 @@ func (s *step) finish(before State) (State, Plan) {
 	if cards := s.state.Cards; !cards.equal(before.Cards) {
 		change.Cards = &cards
 	}
+	if tasks := s.state.Tasks; !slices.Equal(tasks, before.Tasks) {
+		change.Tasks = &tasks
+	}
 	if held := before.Record.heldSession(); held != s.record().heldSession() {
 		change.LeftSession = held
 	}
@@ -156,6 +178,13 @@ func (r Record) heldSession() agent.SessionID {
 
 func later(a, b time.Time) time.Time {
 	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
 		return b
 	}
 	return a

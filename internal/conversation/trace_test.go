@@ -124,6 +124,8 @@ func describeEffect(effect agent.Effect) string {
 		if effect.Verdict == agent.Choose {
 			details = append(details, fmt.Sprint("option ", effect.Option))
 		}
+	case agent.Press:
+		details = []string{string(effect.Key), effect.Text}
 	case agent.Stop:
 		if effect.Force {
 			details = []string{"by force"}

@@ -52,18 +52,22 @@ type world struct {
 	plan          conversation.Plan
 	wakeRequested bool
 
-	passes int
+	passes    int
+	crashedAt time.Time
+	// postsBefore has the number of posts at the time of each input.
+	postsBefore map[chat.InputKey]int
 }
 
 func newWorld() *world {
 	w := &world{
-		now:      startOfTime,
-		step:     conversation.Step,
-		crashes:  func(string) bool { return false },
-		onCommit: func(conversation.Change) {},
-		onEffect: func(agent.Effect, agent.Report) {},
-		disk:     disk{record: conversation.New(conversationID).Record},
-		front:    front{cards: map[chat.CardID]chat.Card{}, outcomes: map[chat.InputKey]chat.Outcome{}},
+		now:         startOfTime,
+		postsBefore: map[chat.InputKey]int{},
+		step:        conversation.Step,
+		crashes:     func(string) bool { return false },
+		onCommit:    func(conversation.Change) {},
+		onEffect:    func(agent.Effect, agent.Report) {},
+		disk:        disk{record: conversation.New(conversationID).Record},
+		front:       front{cards: map[chat.CardID]chat.Card{}, outcomes: map[chat.InputKey]chat.Outcome{}},
 		machine: machine{
 			settings:    conversation.Settings{Workdir: "/work", Roots: []string{"/extra"}, MaxAge: time.Hour, MaxWaiting: 3, IdleTimeout: 30 * time.Minute},
 			directories: []string{"/work", "/work/staging", "/work/prod", "/work/tmp", "/extra", "/etc"},
@@ -86,6 +90,7 @@ func (w *world) process() *agenttest.Process {
 // receive stores an input as the link would. The first one opens the conversation.
 func (w *world) receive(input chat.Input) {
 	input.Conversation = conversationID
+	w.postsBefore[input.Key] = len(w.front.posts)
 	if input.Created.IsZero() {
 		input.Created = w.now
 	}
@@ -120,6 +125,7 @@ func (w *world) crash() {
 	if w.driver != nil {
 		w.driver.Close()
 	}
+	w.crashedAt = w.now
 	w.state = nil
 	w.driver = nil
 	w.plan = conversation.Plan{Wake: w.now}
@@ -131,6 +137,9 @@ func (w *world) pass() {
 	seen := w.observe()
 	state, plan := w.step(w.now, *w.state, seen)
 	w.state = &state
+	if w.machine.needsSlot && plan.Spare != w.plan.Spare {
+		plan.Wake = w.now // the bridge wakes a conversation whose offer is taken up
+	}
 	w.plan = plan
 
 	var actions []func() (crashed bool)
@@ -186,6 +195,7 @@ func (w *world) observe() conversation.Observation {
 		Seed:          "card" + strconv.Itoa(w.passes) + "-",
 		Arrivals:      w.disk.arrivals(),
 		WakeRequested: w.wakeRequested,
+		SlotWanted:    w.machine.needsSlot && w.plan.Spare != conversation.Spare{},
 		Asked:         look,
 	}
 	w.wakeRequested = false
@@ -268,7 +278,8 @@ type machine struct {
 	settings    conversation.Settings
 	directories []string
 	sessions    map[agent.SessionID]conversation.SessionUse
-	isFull      bool
+	// isFull says that no slot is free, and needsSlot that another conversation waits for ours.
+	isFull, needsSlot bool
 }
 
 func (m machine) check(base, name string) conversation.Directory {
@@ -291,6 +302,7 @@ type disk struct {
 	inputs []conversation.Input
 	cards  conversation.Cards
 	grants []conversation.Grant
+	tasks  []conversation.Task
 }
 
 func (d *disk) commit(change conversation.Change) {
@@ -301,6 +313,9 @@ func (d *disk) commit(change conversation.Change) {
 	if change.Cards != nil {
 		d.cards = *change.Cards
 	}
+	if change.Tasks != nil {
+		d.tasks = *change.Tasks
+	}
 	for _, input := range change.Inputs {
 		d.inputs[slices.IndexFunc(d.inputs, func(i conversation.Input) bool { return i.Key() == input.Key() })] = input
 	}
@@ -308,7 +323,7 @@ func (d *disk) commit(change conversation.Change) {
 }
 
 func (d *disk) load() *conversation.State {
-	state := conversation.State{Record: d.record, Cards: d.cards, Grants: d.grants}
+	state := conversation.State{Record: d.record, Cards: d.cards, Grants: d.grants, Tasks: d.tasks}
 	for _, input := range d.inputs {
 		isUnderWay := input.Stage != conversation.Stored && input.Stage != conversation.Settled
 		mayStillRun := input.Stage == conversation.Settled && input.Wording != ""

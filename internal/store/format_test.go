@@ -57,6 +57,7 @@ type contents struct {
 	Clicks       []chat.Click
 	LiveCards    []LiveCard
 	Grants       []Grant
+	Tasks        []Task
 }
 
 func readEverything(f fixture) contents {
@@ -71,6 +72,7 @@ func readEverything(f fixture) contents {
 		Conversation: must(f.Conversation("c1")),
 		UnderWay:     must(f.InputsUnderWay("c1")),
 		LiveCards:    must(f.LiveCards("c1")),
+		Tasks:        must(f.Tasks("c1")),
 		Grants:       must(f.Grants("c1")),
 	}
 	all.Checkpoint = json.RawMessage(all.Conversation.Checkpoint)

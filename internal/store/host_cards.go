@@ -14,24 +14,27 @@ const (
 	ForQuestion CardPurpose = "question"
 	ForProgress CardPurpose = "progress"
 	ForHold     CardPurpose = "hold"
+	ForScreen   CardPurpose = "screen"
 	ForContinue CardPurpose = "continue"
 )
 
 // LiveCard is a card that a conversation keeps up to date.
 type LiveCard struct {
 	Purpose CardPurpose
-	// Subject is the id of the question or of the turn, or the reason for the hold.
+	// Subject is the id of the question or of the turn, the reason for the hold, or the view of the screen.
 	Subject string
 	Phase   string
-	// Started and Shown are the times of a progress card.
+	// Started is when its subject began, and Shown when it was last brought up to date.
 	Started, Shown time.Time
-	Card           chat.Card
+	// Patches counts those of a screen card since its last click.
+	Patches int
+	Card    chat.Card
 }
 
-const liveCardColumns = `purpose, subject, phase, started, shown, card`
+const liveCardColumns = `purpose, subject, phase, started, shown, patches, card`
 
 func (c *LiveCard) columns() []any {
-	return []any{&c.Purpose, &c.Subject, &c.Phase, millis{&c.Started}, millis{&c.Shown}, asJSON(&c.Card)}
+	return []any{&c.Purpose, &c.Subject, &c.Phase, millis{&c.Started}, millis{&c.Shown}, &c.Patches, asJSON(&c.Card)}
 }
 
 // ReplaceLiveCards makes these all the live cards of a conversation.
@@ -40,7 +43,7 @@ func (t *HostTx) ReplaceLiveCards(id chat.ConversationID, cards []LiveCard) erro
 		return err
 	}
 	for _, card := range cards {
-		err := t.exec(`INSERT INTO live_cards (`+liveCardColumns+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?)`, append(card.columns(), id)...)
+		err := t.exec(`INSERT INTO live_cards (`+liveCardColumns+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, append(card.columns(), id)...)
 		if err != nil {
 			return err
 		}

@@ -8,29 +8,33 @@ import (
 
 // Conversation is a host's row for one conversation. Package conversation explains its fields and names its phases.
 type Conversation struct {
-	ID                 chat.ConversationID
-	Home               chat.Target
-	Adopted            bool
-	Model              string
-	ChosenDir, Workdir string
-	OrderedDir         string
-	Active, Closed     time.Time
-	Phase              string
-	Session, Process   string
-	Checkpoint         string
-	Limit              Limit
+	ID                  chat.ConversationID
+	Home                chat.Target
+	TurnTo, EndedTaskTo chat.Target
+	StoppedTurn         string
+	Adopted             bool
+	Model               string
+	ChosenDir, Workdir  string
+	OrderedDir          string
+	Active, Closed      time.Time
+	Phase               string
+	Session, Process    string
+	Checkpoint          string
+	Limit               Limit
 }
 
 // Limit is the usage limit of a conversation.
 type Limit struct {
 	Phase, Kind     string
+	Words           string
 	HitAt, ResetsAt time.Time
 	Resumes         bool
 	To              chat.Target
 }
 
 const conversationColumns = `id, home_chat, home_direct, home_reply_to, home_root, adopted, model, chosen_dir, workdir, ordered_dir,
-	active, closed, phase, session, process, checkpoint, limit_phase, limit_kind, limit_hit, limit_resets, limit_resumes, limit_target`
+	active, closed, phase, session, process, checkpoint, limit_phase, limit_kind, limit_hit, limit_resets, limit_resumes, limit_target,
+	limit_words, turn_target, ended_task_target, stopped_turn`
 
 func (c *Conversation) columns() []any {
 	home, limit := &c.Home, &c.Limit
@@ -38,12 +42,13 @@ func (c *Conversation) columns() []any {
 		&c.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &c.Adopted, &c.Model, &c.ChosenDir, &c.Workdir, &c.OrderedDir,
 		millis{&c.Active}, millis{&c.Closed}, &c.Phase, &c.Session, &c.Process, &c.Checkpoint,
 		&limit.Phase, &limit.Kind, millis{&limit.HitAt}, millis{&limit.ResetsAt}, &limit.Resumes, asJSON(&limit.To),
+		&limit.Words, asJSON(&c.TurnTo), asJSON(&c.EndedTaskTo), &c.StoppedTurn,
 	}
 }
 
 // SaveConversation adds or replaces a conversation. It fails if another open one has the same session.
 func (t *HostTx) SaveConversation(c Conversation) error {
-	const values = `(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22)`
+	const values = `(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26)`
 	return t.exec(`INSERT INTO conversations (`+conversationColumns+`) VALUES `+values+`
 		ON CONFLICT (id) DO UPDATE SET (`+conversationColumns+`) = `+values, c.columns()...)
 }
@@ -127,6 +132,7 @@ func (t *HostTx) DeleteConversation(id chat.ConversationID) error {
 	return t.exec(`
 		DELETE FROM inputs WHERE conversation = ?1;
 		DELETE FROM live_cards WHERE conversation = ?1;
+		DELETE FROM tasks WHERE conversation = ?1;
 		DELETE FROM grants WHERE conversation = ?1;
 		DELETE FROM conversations WHERE id = ?1`, id)
 }

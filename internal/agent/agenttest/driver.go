@@ -88,7 +88,9 @@ func (d *driver) observeProcess(p *Process, query agent.Query, report *agent.Rep
 		return
 	}
 	report.Activity = p.activity()
-	if report.Activity == agent.Idle {
+	report.Tasks = p.tasks
+	report.Settling = p.Deaf
+	if report.Activity.AtRest() && !p.Deaf {
 		report.QuietSince = p.quietFrom
 	}
 	if p.Session != d.at.session {
@@ -99,8 +101,8 @@ func (d *driver) observeProcess(p *Process, query agent.Query, report *agent.Rep
 	}
 	report.Questions = p.questions
 	report.Unwatched = query.Watchers && !p.Watched
-	if query.Terminal && !p.Stalled {
-		report.Terminal = agent.Terminal{Text: "the screen", Mode: "manual mode"}
+	if query.Terminal {
+		report.Terminal = p.Terminal()
 	}
 	if p.state == agent.Running && len(report.Events) == 0 {
 		report.Delivery = deliveryFor(p, query, report.MovedTo != "")
@@ -118,11 +120,20 @@ func deliveryFor(p *Process, query agent.Query, hasMoved bool) *agent.Delivery {
 	if i := slices.IndexFunc(query.Given, isUnsubmitted); i >= 0 {
 		input = &query.Given[i]
 	}
-	if input == nil || hasMoved {
+	isStillGiven := func(input agent.Input) bool { return input.Key == p.staged.Key }
+	hasLeftover := p.staged != nil && !slices.ContainsFunc(query.Given, isStillGiven)
+	switch {
+	case hasMoved, p.Mute, p.Deaf:
+		return &agent.Delivery{}
+	case input == nil && hasLeftover && p.obstacle() == "":
+		return &agent.Delivery{Step: agent.StepPrepare}
+	case input == nil:
 		return &agent.Delivery{}
 	}
 	delivery := &agent.Delivery{Input: input.Key, Obstacle: p.obstacle()}
 	switch {
+	case delivery.Obstacle == agent.ObstacleSetting:
+		delivery.Setting = Setting
 	case delivery.Obstacle != "":
 	case p.staged == nil:
 		delivery.Step = agent.StepStage
@@ -139,12 +150,12 @@ func (p *Process) obstacle() agent.Obstacle {
 	switch {
 	case p.Stalled:
 		return agent.ObstacleUnreachable
-	case len(p.questions) > 0:
+	case p.IsWaiting():
 		return agent.ObstacleQuestion
 	case p.Draft:
 		return agent.ObstacleDraft
 	}
-	return ""
+	return p.Obstacle
 }
 
 func (d *driver) Do(_ context.Context, effect agent.Effect) error {
@@ -204,6 +215,12 @@ func (d *driver) doToProcess(p *Process, effect agent.Effect) {
 		p.Draft = false
 	case agent.Interrupt:
 		p.Interrupt()
+	case agent.StopTasks:
+		for len(p.tasks) > 0 {
+			p.endOldestTask()
+		}
+	case agent.Press:
+		p.press(effect)
 	case agent.Answer:
 		if i := slices.IndexFunc(p.questions, func(q agent.Question) bool { return q.ID == effect.Question }); i >= 0 {
 			p.questions = slices.Delete(slices.Clone(p.questions), i, i+1)

@@ -18,10 +18,19 @@ type Process struct {
 	// Draft says that a person is writing at the terminal, Stalled that it does not respond,
 	// and Watched that someone is attached to it.
 	Draft, Stalled, Watched bool
+	// Obstacle is any other that it reports. Mute makes it take no input and give no reason.
+	Obstacle agent.Obstacle
+	Mute     bool
+	// Deaf says that it has not read the last key, and that it does nothing until it has.
+	Deaf bool
+	// Withheld takes Enter from the keys of a menu or a dialog.
+	Withheld agent.Withheld
 
 	// Ran has the inputs that it has begun to run, and Answers the answers that it has taken.
 	Ran     []agent.Input
 	Answers []agent.Answer
+	// Pressed has the keys that have reached it.
+	Pressed []agent.Press
 
 	fake    *Fake
 	address string // empty unless a person started it
@@ -36,6 +45,10 @@ type Process struct {
 	taken, queued []agent.Input
 	turn          *agent.Turn
 	questions     []agent.Question
+	tasks         []agent.Task
+	// menu is what it waits for and cannot describe, and drawings counts the changes to its screen.
+	menu     string
+	drawings int
 }
 
 // IsAlive reports whether the process has not exited.
@@ -51,10 +64,12 @@ func (p *Process) activity() agent.Activity {
 	switch {
 	case p.state != agent.Running:
 		return ""
-	case len(p.questions) > 0:
+	case p.IsWaiting():
 		return agent.Asking
 	case p.turn != nil:
 		return agent.Working
+	case len(p.tasks) > 0:
+		return agent.Background
 	}
 	return agent.Idle
 }
@@ -72,14 +87,16 @@ func (p *Process) Advance() bool {
 		return false
 	case p.stopAsked:
 		p.Exit()
-	case p.state == agent.Starting && len(p.questions) == 0:
+	case p.Deaf:
+		return false
+	case p.state == agent.Starting && !p.IsWaiting():
 		p.state = agent.Running
 		p.quietFrom = p.fake.now()
 	case len(p.taken) > 0 && p.turn != nil:
 		p.write(record{event: agent.Event{Kind: agent.InputQueued, Input: p.taken[0].Key}})
 		p.queued = append(p.queued, p.taken[0])
 		p.taken = p.taken[1:]
-	case len(p.taken)+len(p.queued) > 0 && p.activity() == agent.Idle:
+	case len(p.taken)+len(p.queued) > 0 && p.activity().AtRest():
 		p.runWaiting()
 	default:
 		return false
@@ -150,10 +167,13 @@ func (p *Process) Fail(text string) {
 	p.endTurn(chat.Failed, text)
 }
 
+// Throttle ends the open turn with a refusal that is no known limit.
+func (p *Process) Throttle(words string) { p.endTurn(chat.RateLimited, words) }
+
 // HitLimit ends the open turn with a usage limit.
-func (p *Process) HitLimit(limit agent.Limit, willResume bool) {
+func (p *Process) HitLimit(limit agent.Limit, words string, willResume bool) {
 	p.turn.Limit = &limit
-	p.endTurn(chat.RateLimited, "")
+	p.endTurn(chat.RateLimited, words)
 	if willResume {
 		p.write(record{event: agent.Event{Kind: agent.WillResume}})
 	}
@@ -165,17 +185,53 @@ func (p *Process) endTurn(outcome chat.Outcome, text string) {
 	turn.Text = text
 	turn.Ended = p.fake.now()
 	p.turn = nil
-	p.questions = nil
+	p.dropQuestionsOf("")
 	p.write(record{event: agent.Event{Kind: agent.TurnEnded, Turn: turn}})
 }
 
-// Interrupt ends the open turn and its questions.
+// Interrupt ends the open turn with its questions, and closes a menu. Tasks go on.
 func (p *Process) Interrupt() {
-	p.questions = nil
+	p.dropQuestionsOf("")
+	p.menu = ""
 	if p.turn != nil {
 		p.endTurn(chat.Interrupted, "")
 	}
 }
+
+func (p *Process) dropQuestionsOf(asker string) {
+	p.questions = slices.DeleteFunc(slices.Clone(p.questions), func(q agent.Question) bool { return q.Asker == asker })
+}
+
+// Tasks returns what runs in the background.
+func (p *Process) Tasks() []agent.Task { return p.tasks }
+
+// StartTask starts background work.
+func (p *Process) StartTask(task agent.Task) { p.tasks = append(slices.Clip(p.tasks), task) }
+
+// FinishTask ends the oldest task. If no turn is open, it reports back in one of its own.
+func (p *Process) FinishTask() {
+	p.endOldestTask()
+	if p.turn == nil {
+		p.startTurn(agent.ByTask)
+	}
+}
+
+func (p *Process) endOldestTask() {
+	p.dropQuestionsOf(p.tasks[0].Name)
+	p.tasks = p.tasks[1:]
+}
+
+// Staged returns the input that stands in its box, or nil.
+func (p *Process) Staged() *agent.Input { return p.staged }
+
+// MislayStaged empties the box, as a person would who changes what is staged and submits that.
+func (p *Process) MislayStaged() {
+	p.write(record{event: agent.Event{Kind: agent.InputMislaid, Input: p.staged.Key}})
+	p.staged = nil
+}
+
+// LoseHistory has it find that its session cannot be resumed.
+func (p *Process) LoseHistory() { p.write(record{event: agent.Event{Kind: agent.HistoryGone}}) }
 
 // Ask opens a question, and returns its id.
 func (p *Process) Ask(question agent.Question) agent.QuestionID {
@@ -221,4 +277,6 @@ func (p *Process) Exit() {
 	p.state = agent.Exited
 	p.turn = nil
 	p.questions = nil
+	p.tasks = nil
+	p.menu = ""
 }

@@ -68,10 +68,10 @@ func TestALimitSaysWhenItResetsAndWhatFollows(t *testing.T) {
 	now := time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
 	later := agent.Limit{Kind: agent.LimitWeekly, ResetsAt: now.Add(2 * time.Hour)}
 	for want, reply := range map[string]chat.Reply{
-		"|limit_hit limit_weekly|limit_resets 2:00PM 2h0m0s|limit_armed":   Limit(later, true, now),
-		"|limit_hit limit_weekly|limit_resets 2:00PM 2h0m0s|limit_unarmed": Limit(later, false, now),
-		"|limit_hit limit_session|limit_was_reset 12:00PM":                 Limit(agent.Limit{Kind: agent.LimitSession, ResetsAt: now}, false, now),
-		"|limit_hit limit_spend|limit_unknown":                             Limit(agent.Limit{Kind: agent.LimitSpend}, false, now),
+		"|limit_hit limit_weekly|limit_resets 2:00PM 2h0m0s|limit_armed":   Limit(later, "", true, now),
+		"|limit_hit limit_weekly|limit_resets 2:00PM 2h0m0s|limit_unarmed": Limit(later, "", false, now),
+		"|limit_hit limit_session|limit_was_reset 12:00PM":                 Limit(agent.Limit{Kind: agent.LimitSession, ResetsAt: now}, "", false, now),
+		"|limit_hit limit_spend|limit_unknown":                             Limit(agent.Limit{Kind: agent.LimitSpend}, "", false, now),
 	} {
 		if got := outline(reply); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -85,7 +85,7 @@ func TestProgressShowsTheStepAndTheTodos(t *testing.T) {
 		"working 12s|thinking": {},
 		"working 12s|step 20 Bash make test|✓ a\n▸ b\n○ " + strings.Repeat("字", maxStep) + "…": {Steps: 20, Step: "Bash make\n test", Todos: todos},
 	} {
-		if got := outline(Progress(work, 12300*time.Millisecond)); got != want {
+		if got := outline(Progress(work, nil, 12300*time.Millisecond)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -100,6 +100,7 @@ var (
 	plan       = agent.Question{Kind: agent.Plan, Details: []chat.Block{{Markdown: "# Plan"}}}
 	permission = agent.Question{Kind: agent.Permission, Tool: "Bash", Details: []chat.Block{{Code: "ls"}}, Grant: agent.Grant{Scope: agent.SameCommand}}
 	noGrant    = agent.Question{Kind: agent.Permission, Tool: "Odd"}
+	ownWords   = agent.Question{Kind: agent.Dialog, Options: []agent.Option{{Label: "Yes"}, {Number: 2, Label: "Other", TakesWords: true}}}
 	menu       = agent.Question{Kind: agent.Dialog, Details: []chat.Block{{Code: "Limit"}}, Options: []agent.Option{{Number: 1, Label: "Wait"}}}
 )
 
@@ -108,7 +109,7 @@ func TestEachKindOfQuestionHasItsCard(t *testing.T) {
 		"approver: ask_tool Bash|ls|always_command → allow always deny":             permission,
 		"approver: ask_tool Odd → allow deny":                                       noGrant,
 		"approver: ask_plan|# Plan → allow deny":                                    plan,
-		"approver: ask_dialog|Limit → 1 escape":                                     menu,
+		"approver: ask_dialog|Limit → 1 escape keys":                                menu,
 		"user: ask_question|Colour?\n• Red: warm\n• Blue → 0 1 submit":              oneTap,
 		"user: ask_question|Colour?\n• Red: warm\n• Blue|Sizes?\n• S\n• L → submit": form,
 	} {
@@ -144,6 +145,10 @@ func TestAClickBecomesAnAnswer(t *testing.T) {
 		{plan, choiceAllow, nil, "allow"},
 		{menu, "1", nil, "choose"},
 		{menu, "0", nil, none},
+		{menu, ChoiceKeys, nil, none},
+		{ownWords, "2", fields{"words2": {"use\r\ntabs"}}, "choose use tabs"},
+		{ownWords, "2", fields{"words2": {"\x1b"}}, none},
+		{ownWords, "0", fields{"words2": {"half typed"}}, "choose"},
 		{menu, choiceCancel, nil, "cancel"},
 		{oneTap, "1", fields{"own0": {"half typed"}}, "fill Blue"},
 		{oneTap, choiceSubmit, fields{"own0": {"Green"}}, "fill Green"},

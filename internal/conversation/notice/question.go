@@ -17,6 +17,8 @@ const (
 	choiceCancel chat.Choice = "escape"
 	// ChoiceAlways allows the request, and all that its grant covers from now on.
 	ChoiceAlways chat.Choice = "always"
+	// ChoiceKeys answers nothing, and asks for the screen with its keys.
+	ChoiceKeys chat.Choice = "keys"
 )
 
 const reasonField = "reason"
@@ -24,6 +26,9 @@ const reasonField = "reason"
 // Each item of a form has two fields: for the options that are picked, and for the person's own words.
 func pickField(item int) string { return "pick" + strconv.Itoa(item) }
 func ownField(item int) string  { return "own" + strconv.Itoa(item) }
+
+// wordsField has the words for an option of a dialog.
+func wordsField(option int) string { return "words" + strconv.Itoa(option) }
 
 func button(label chat.Say, tone chat.Tone, choice chat.Choice) chat.Button {
 	return chat.Button{Label: label.With(), Tone: tone, Choice: choice}
@@ -35,6 +40,14 @@ func optionButton(label string, number int) chat.Button {
 
 // Question returns the card of a question, and who may answer it.
 func Question(question agent.Question) (chat.Reply, chat.Need) {
+	card, need := cardOfKind(question)
+	if question.Asker != "" {
+		card.Title = chat.SayAskedBy.With(shortLine(question.Asker), chat.Arg{Phrase: card.Title})
+	}
+	return card, need
+}
+
+func cardOfKind(question agent.Question) (chat.Reply, chat.Need) {
 	switch question.Kind {
 	case agent.Permission:
 		return permissionCard(question), chat.NeedApprover
@@ -83,9 +96,15 @@ func planCard(question agent.Question) chat.Reply {
 func dialogCard(question agent.Question) chat.Reply {
 	card := chat.Reply{Title: chat.SayAskDialog.With(), Tone: chat.ToneAsk, Blocks: question.Details}
 	for _, option := range question.Options {
-		card.Buttons = append(card.Buttons, optionButton(option.Label, option.Number))
+		choose := optionButton(option.Label, option.Number)
+		if option.TakesWords {
+			field := wordsField(option.Number)
+			card.Fields = append(card.Fields, chat.Field{Name: field, Label: chat.SayWordsFor.With(chat.Text(option.Label))})
+			choose.Requires = [][]string{{field}}
+		}
+		card.Buttons = append(card.Buttons, choose)
 	}
-	card.Buttons = append(card.Buttons, button(chat.SayEscape, "", choiceCancel))
+	card.Buttons = append(card.Buttons, button(chat.SayEscape, "", choiceCancel), button(chat.SayUseKeys, "", ChoiceKeys))
 	return card
 }
 
@@ -121,7 +140,8 @@ func formCard(form []agent.FormItem) chat.Reply {
 // ReadAnswer turns a click on a question's card into the answer. It reports false if the click answers nothing.
 func ReadAnswer(question agent.Question, click chat.Click) (agent.Answer, bool) {
 	card, _ := Question(question)
-	if _, isOffered := card.Button(click.Choice); !isOffered {
+	pressed, isOffered := card.Button(click.Choice)
+	if !isOffered || click.Choice == ChoiceKeys {
 		return agent.Answer{}, false
 	}
 	answer := agent.Answer{Question: question.ID}
@@ -140,6 +160,10 @@ func ReadAnswer(question agent.Question, click chat.Click) (agent.Answer, bool) 
 	default:
 		answer.Verdict = agent.Choose
 		answer.Option, _ = strconv.Atoi(string(click.Choice)) // every other button is an option's
+		if takesWords := len(pressed.Requires) > 0; takesWords {
+			answer.Reason = oneLine(click.Field(wordsField(answer.Option)))
+			return answer, answer.Reason != ""
+		}
 	}
 	return answer, true
 }

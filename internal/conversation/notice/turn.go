@@ -19,8 +19,6 @@ const (
 	maxStep    = 200
 )
 
-const maxTodos = 20
-
 var originTitles = map[agent.Origin]chat.Say{
 	agent.ByPerson: chat.SayAtTerminal,
 	agent.ByTask:   chat.SayAfterTask,
@@ -50,13 +48,21 @@ func Turn(turn *agent.Turn) chat.Reply {
 	case chat.Interrupted:
 		return reply.Add(chat.SayInterrupted)
 	case chat.RateLimited:
-		return reply.Add(chat.SayThrottled)
+		return addWords(reply.Add(chat.SayThrottled), turn.Text)
 	case chat.Failed:
 		reply = reply.Add(chat.SayFailed, chat.Text(turn.Failure.Code), chat.Arg{Phrase: advice[turn.Failure.Remedy].With()})
-		return reply.Add(chat.SayVerbatim, chat.Text(chat.Clip(turn.Text, maxError)))
+		return addWords(reply, turn.Text)
 	default:
 		return reply.Add(chat.SayNoAnswer)
 	}
+}
+
+// addWords adds an error in the provider's own words, if it has any.
+func addWords(reply chat.Reply, words string) chat.Reply {
+	if words == "" {
+		return reply
+	}
+	return reply.Add(chat.SayVerbatim, chat.Text(chat.Clip(words, maxError)))
 }
 
 func addPrompts(reply chat.Reply, prompts []string) chat.Reply {
@@ -102,9 +108,23 @@ var limitNames = map[agent.LimitKind]chat.Say{
 	agent.LimitOther:   chat.SayLimitOther,
 }
 
+// LimitWords are the provider's words for the limit that a turn ran into, if botmux has none of its own for it.
+func LimitWords(turn *agent.Turn) string {
+	if turn.Limit.Kind != agent.LimitOther {
+		return ""
+	}
+	return chat.Clip(turn.Text, maxError)
+}
+
+// LimitStill is the reply to a turn that ran into a limit which has been announced.
+func LimitStill(turn *agent.Turn) chat.Reply {
+	return addWords(chat.Notice(chat.SayLimitStill), LimitWords(turn))
+}
+
 // Limit announces a usage limit. resumes says that the agent will go on by itself.
-func Limit(limit agent.Limit, resumes bool, now time.Time) chat.Reply {
+func Limit(limit agent.Limit, words string, resumes bool, now time.Time) chat.Reply {
 	reply := chat.Notice(chat.SayLimitHit, chat.Arg{Phrase: limitNames[limit.Kind].With()})
+	reply = addWords(reply, words)
 	switch {
 	case limit.ResetsAt.IsZero():
 		return reply.Add(chat.SayLimitUnknown)
@@ -116,33 +136,4 @@ func Limit(limit agent.Limit, resumes bool, now time.Time) chat.Reply {
 		return reply.Add(chat.SayLimitArmed)
 	}
 	return reply.Add(chat.SayLimitUnarmed)
-}
-
-var todoMarks = map[agent.TodoState]string{
-	agent.TodoPending: "○ ",
-	agent.TodoActive:  "▸ ",
-	agent.TodoDone:    "✓ ",
-}
-
-// Progress shows a running turn.
-func Progress(work agent.Work, elapsed time.Duration) chat.Reply {
-	reply := chat.Notice(chat.SayThinking)
-	if work.Steps > 0 {
-		oneLine := strings.Join(strings.Fields(work.Step), " ")
-		reply = chat.Notice(chat.SayStep, chat.Number(work.Steps), chat.Text(chat.Clip(oneLine, maxStep)))
-	}
-	var lines []string
-	for _, todo := range work.Todos[:min(len(work.Todos), maxTodos)] {
-		lines = append(lines, todoMarks[todo.State]+chat.Clip(todo.Text, maxStep))
-	}
-	if len(lines) > 0 {
-		reply = reply.Add(chat.SayVerbatim, chat.Text(strings.Join(lines, "\n")))
-	}
-	reply.Title = chat.SayWorking.With(chat.Span(elapsed))
-	return reply
-}
-
-// ProgressOver replaces the progress of a turn that has ended.
-func ProgressOver(elapsed time.Duration) chat.Reply {
-	return chat.Notice(chat.SayWorked, chat.Span(elapsed))
 }

@@ -58,7 +58,7 @@ func (r *Renderer) textParts(reply chat.Reply) []Part {
 
 // openingAndFile shows a very long reply as one card with its opening, and a file with all of it.
 func (r *Renderer) openingAndFile(reply chat.Reply) []Part {
-	opening := r.singleCard(reply, openingSize, wordAsFile)
+	opening, _ := r.singleCard(reply, openingSize, wordAsFile)
 	file := Part{
 		Forms:    []Form{FormFile, FormNotice},
 		renderer: r,
@@ -71,14 +71,30 @@ func (r *Renderer) openingAndFile(reply chat.Reply) []Part {
 }
 
 // Patch is a reply as the one card that replaces another. What does not fit is cut, and the card says so.
+// It then has none of the buttons that need the whole to be shown.
 func (r *Renderer) Patch(reply chat.Reply) Part {
-	p := r.singleCard(reply, maxBody, wordCut)
+	p, whole := r.singleCard(reply, maxBody, wordCut)
+	if !whole {
+		p, _ = r.singleCard(withoutButtonsThatNeedWhole(reply), maxBody, wordCut)
+	}
 	p.Forms = []Form{FormCard, FormPlainCard, FormNoticeCard}
 	return p
 }
 
+func withoutButtonsThatNeedWhole(reply chat.Reply) chat.Reply {
+	without := func(buttons []chat.Button) []chat.Button {
+		return slices.DeleteFunc(slices.Clone(buttons), func(b chat.Button) bool { return b.NeedsWhole })
+	}
+	reply.Buttons = without(reply.Buttons)
+	reply.Blocks = slices.Clone(reply.Blocks)
+	for i, block := range reply.Blocks {
+		reply.Blocks[i].Buttons = without(block.Buttons)
+	}
+	return reply
+}
+
 // singleCard shows at most limit bytes of a reply, then cutNote if that is not all of it, and then its buttons.
-func (r *Renderer) singleCard(reply chat.Reply, limit int, cutNote text) Part {
+func (r *Renderer) singleCard(reply chat.Reply, limit int, cutNote text) (card Part, whole bool) {
 	controls := r.controls(reply)
 	room := cardRoom
 	for _, p := range controls {
@@ -94,10 +110,11 @@ func (r *Renderer) singleCard(reply chat.Reply, limit int, cutNote text) Part {
 	if len(cards) > 0 {
 		shown = cards[0]
 	}
-	if !whole || len(cards) > 1 {
+	whole = whole && len(cards) <= 1
+	if !whole {
 		shown = append(shown, piece{kind: kindPlain, text: r.translate(cutNote)})
 	}
-	return r.cardPart(reply, append(shown, controls...))
+	return r.cardPart(reply, append(shown, controls...)), whole
 }
 
 func (r *Renderer) cardPart(reply chat.Reply, pieces []piece) Part {

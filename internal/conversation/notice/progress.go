@@ -1,0 +1,69 @@
+package notice
+
+import (
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+const (
+	maxTodos = 20
+	maxTasks = 20
+)
+
+var todoMarks = map[agent.TodoState]string{
+	agent.TodoPending: "○ ",
+	agent.TodoActive:  "▸ ",
+	agent.TodoDone:    "✓ ",
+}
+
+var taskNames = map[agent.TaskKind]chat.Say{
+	agent.Subagent: chat.SayTaskSubagent,
+	agent.Shell:    chat.SayTaskShell,
+}
+
+// Progress shows a running turn.
+func Progress(work agent.Work, tasks []agent.Task, elapsed time.Duration) chat.Reply {
+	reply := chat.Notice(chat.SayThinking)
+	if work.Steps > 0 {
+		reply = chat.Notice(chat.SayStep, chat.Number(work.Steps), shortLine(work.Step))
+	}
+	var lines []string
+	for _, todo := range work.Todos[:min(len(work.Todos), maxTodos)] {
+		lines = append(lines, todoMarks[todo.State]+chat.Clip(todo.Text, maxStep))
+	}
+	if len(lines) > 0 {
+		reply = reply.Add(chat.SayVerbatim, chat.Text(strings.Join(lines, "\n")))
+	}
+	reply.Title = chat.SayWorking.With(chat.Span(elapsed))
+	return AddTasks(reply, chat.SayTasks, tasks)
+}
+
+// ProgressOver replaces the progress of a turn that has ended.
+func ProgressOver(elapsed time.Duration) chat.Reply {
+	return chat.Notice(chat.SayWorked, chat.Span(elapsed))
+}
+
+// Background shows the tasks that run while no turn has a card.
+func Background(tasks []agent.Task) chat.Reply { return AddTasks(chat.Reply{}, chat.SayTasks, tasks) }
+
+// AddTasks returns the reply with a line for each task below a heading, if there is any.
+func AddTasks(reply chat.Reply, heading chat.Say, tasks []agent.Task) chat.Reply {
+	if len(tasks) == 0 {
+		return reply
+	}
+	reply = reply.Add(heading)
+	for _, task := range tasks[:min(len(tasks), maxTasks)] {
+		reply = reply.Add(taskNames[task.Kind], shortLine(task.Name))
+	}
+	if more := len(tasks) - maxTasks; more > 0 {
+		reply = reply.Add(chat.SayMoreTasks, chat.Number(more))
+	}
+	return reply
+}
+
+func shortLine(text string) chat.Arg {
+	return chat.Text(chat.Clip(strings.Join(strings.Fields(text), " "), maxStep))
+}

@@ -1,0 +1,88 @@
+package notice
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// choiceRefresh presses nothing. The other choices of a screen card are the names of keys.
+const choiceRefresh chat.Choice = "refresh"
+
+const lineField = "line"
+
+var keyLabels = map[agent.Key]chat.Phrase{
+	agent.KeyUp:       chat.Verbatim("↑"),
+	agent.KeyDown:     chat.Verbatim("↓"),
+	agent.KeyLeft:     chat.Verbatim("←"),
+	agent.KeyRight:    chat.Verbatim("→"),
+	agent.KeyTab:      chat.Verbatim("Tab"),
+	agent.KeyShiftTab: chat.Verbatim("Shift+Tab"),
+	agent.KeySpace:    chat.SayKeySpace.With(),
+	agent.KeyEnter:    chat.Verbatim("Enter"),
+	agent.KeyEscape:   chat.Verbatim("Esc"),
+	agent.KeyText:     chat.SayKeyText.With(),
+}
+
+// keysThatChoose can approve something, unlike those that only move or cancel.
+var keysThatChoose = []agent.Key{agent.KeyEnter, agent.KeySpace, agent.KeyShiftTab, agent.KeyText}
+
+var withheldReasons = map[agent.Withheld]chat.Say{
+	agent.WithheldCostsMoney: chat.SayEnterCosts,
+	agent.WithheldNotWhole:   chat.SayEnterNotWhole,
+}
+
+// Screen shows a terminal below the reason for showing it, with a button for each key that may be pressed.
+func Screen(why chat.Reply, terminal agent.Terminal) chat.Reply {
+	card := why.AddCode(terminal.Text)
+	if terminal.Text == "" {
+		card = card.Add(chat.SayNoScreen)
+	}
+	if reason, isWithheld := withheldReasons[terminal.Withheld]; isWithheld {
+		card = card.Add(reason)
+	}
+	card.Title = chat.SayScreenTitle.With()
+	card.Tone = chat.ToneAsk
+
+	for _, key := range terminal.Keys {
+		keyButton := chat.Button{Label: keyLabels[key], Choice: chat.Choice(key), NeedsWhole: slices.Contains(keysThatChoose, key)}
+		if key == agent.KeyText {
+			keyButton.Requires = [][]string{{lineField}}
+			card.Fields = []chat.Field{{Name: lineField, Label: chat.SayKeyLine.With()}}
+		}
+		card.Buttons = append(card.Buttons, keyButton)
+	}
+	card.Buttons = append(card.Buttons, button(chat.SayRefresh, "", choiceRefresh))
+	return card
+}
+
+// OffersKeysOf reports whether a screen card has the very keys that a terminal takes.
+func OffersKeysOf(card chat.Reply, terminal agent.Terminal) bool {
+	for key := range keyLabels {
+		if _, isOffered := card.Button(chat.Choice(key)); isOffered != slices.Contains(terminal.Keys, key) {
+			return false
+		}
+	}
+	return true
+}
+
+// ReadPress turns a click on a screen card into a key. It reports false if the click is on no key of that card.
+func ReadPress(card chat.Reply, click chat.Click) (agent.Press, bool) {
+	if _, isOffered := card.Button(click.Choice); !isOffered || click.Choice == choiceRefresh {
+		return agent.Press{}, false
+	}
+	press := agent.Press{Key: agent.Key(click.Choice)}
+	if press.Key != agent.KeyText {
+		return press, true
+	}
+	press.Text = oneLine(click.Field(lineField))
+	return press, press.Text != ""
+}
+
+// oneLine replaces line breaks and other control characters, which a terminal would take for keys.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
+}

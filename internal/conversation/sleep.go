@@ -1,0 +1,107 @@
+package conversation
+
+import (
+	"slices"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+const (
+	// shortestRest is how long an agent has to be idle before its slot may go to another. It may be about to go on.
+	shortestRest = 5 * time.Second
+	// questionPatience is how long an unanswered question keeps a slot that another conversation needs.
+	questionPatience = 2 * time.Hour
+	// watcherGrace is how long after finding a person at the terminal the slot is not offered again.
+	watcherGrace = 30 * time.Second
+)
+
+// sleepIfUnused stops a managed agent that nobody has needed for a while, or whose slot
+// another conversation needs more. The next message resumes it.
+func sleepIfUnused(s *step) {
+	if s.record().Adopted {
+		return
+	}
+	spare := findSpare(s)
+	if spare.Since.IsZero() {
+		return
+	}
+	offerAt := spare.Since.Add(shortestRest)
+	if spare.HasQuestion {
+		offerAt = spare.Since.Add(questionPatience)
+	}
+	if hasCome(s, later(offerAt, s.state.watchedAt.Add(watcherGrace))) {
+		s.plan.Spare = spare
+	}
+	mustYield := s.seen.SlotWanted && s.plan.Spare == spare
+	timeout := s.seen.Settings.IdleTimeout
+	hasTimedOut := false
+	if timeout > 0 && !spare.HasQuestion {
+		hasTimedOut = hasCome(s, later(spare.Since, s.state.watchedAt).Add(timeout))
+	}
+	if !mustYield && !hasTimedOut {
+		return
+	}
+
+	s.plan.Look.Watchers = true
+	switch {
+	case !s.seen.Asked.Watchers:
+	case !s.seen.Agent.Unwatched:
+		s.state.watchedAt = s.now
+	case spare.HasQuestion:
+		giveUpQuestion(s, s.now.Sub(spare.Since))
+	default:
+		s.process().enter(FallingAsleep, s.now)
+	}
+}
+
+// hasCome asks for a step at t if that is still ahead, and otherwise returns true.
+func hasCome(s *step, t time.Time) bool {
+	if s.now.Before(t) {
+		s.wakeAt(t)
+		return false
+	}
+	return true
+}
+
+// findSpare finds since when the agent has been doing nothing. That is zero if it is at work, or is about to be.
+func findSpare(s *step) Spare {
+	report := s.seen.Agent
+	if hasTasksAtWork(report) || s.limit().holdsMessages(s.now) || s.inputs().has(isOpenClick) {
+		return Spare{}
+	}
+	asked := s.state.Cards.Screen.Shown
+	for _, question := range s.state.Cards.Questions {
+		asked = later(asked, question.Asked)
+	}
+	isAsking := report.Activity == agent.Asking || len(report.Questions) > 0
+	isIdle := report.Activity == agent.Idle && report.Turn == nil && !s.inputs().has(Input.isOpen)
+	switch {
+	case isAsking && !asked.IsZero():
+		return Spare{Since: asked, HasQuestion: true}
+	case isIdle:
+		return Spare{Since: later(s.record().Active, report.QuietSince)}
+	}
+	return Spare{}
+}
+
+// hasTasksAtWork reports whether any task is something else than a subagent that waits for an answer.
+func hasTasksAtWork(report agent.Report) bool {
+	return slices.ContainsFunc(report.Tasks, func(task agent.Task) bool {
+		isItsQuestion := func(q agent.Question) bool { return q.Asker == task.Name }
+		return task.Kind != agent.Subagent || !slices.ContainsFunc(report.Questions, isItsQuestion)
+	})
+}
+
+func giveUpQuestion(s *step, after time.Duration) {
+	why := chat.Notice(chat.SayQuestionLeft, chat.Span(after))
+	messages := s.inputs().all(isOpenInQueue)
+	if len(messages) == 0 {
+		s.tell(currentTarget(s), why)
+	}
+	for _, message := range messages {
+		s.offerResend(message, chat.Lost, why)
+	}
+	s.process().enter(FallingAsleep, s.now)
+}

@@ -1,0 +1,256 @@
+package conversation
+
+import (
+	"slices"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+const (
+	// longestSilence is how long a message may stand still before its sender is told why, whatever the reason.
+	longestSilence = 10 * time.Second
+	// explainAfter is for the reasons that are not going to pass in a moment.
+	explainAfter = 1500 * time.Millisecond
+	// screenAfter leaves the agent time to describe what it waits for, before its screen is shown instead.
+	screenAfter = 3 * time.Second
+)
+
+// screenUse says whether a reason comes with the screen card.
+type screenUse uint8
+
+const (
+	noScreen screenUse = iota
+	screenIfKeys
+	screenAlways
+)
+
+// explanation says how a reason is told.
+type explanation struct {
+	say chat.Say
+	// after is how long the reason has to last. If it is zero, only longestSilence applies.
+	after  time.Duration
+	screen screenUse
+	// isFault says that it helps to start the agent anew.
+	isFault bool
+	// button, if set, is a way on for those who meet need.
+	button chat.Say
+	need   chat.Need
+}
+
+var explanations = map[HoldReason]explanation{
+	HoldSlot:    {say: chat.SayHeldSlot, after: explainAfter},
+	HoldStart:   {say: chat.SayHeldStart, screen: screenIfKeys},
+	HoldClosing: {say: chat.SayHeldClosing},
+	HoldFetch:   {say: chat.SayHeldFetch},
+
+	HoldLimit:   {say: chat.SayHeldLimit, after: explainAfter, button: chat.SaySendNow, need: chat.NeedUser},
+	HoldResume:  {say: chat.SayHeldResume, after: explainAfter, button: chat.SaySendNow, need: chat.NeedUser},
+	HoldBusy:    {say: chat.SayHeldBusy, after: explainAfter},
+	HoldTasks:   {say: chat.SayHeldTasks, after: explainAfter},
+	HoldCommand: {say: chat.SayHeldCommand},
+	HoldClash:   {say: chat.SayHeldClash, after: explainAfter},
+
+	HoldDraft:       {say: chat.SayHeldDraft, after: explainAfter, button: chat.SayStash, need: chat.NeedOwner},
+	HoldQuestion:    {say: chat.SayHeldDialog, after: explainAfter},
+	HoldTerminal:    {say: chat.SayHeldTerminal, after: screenAfter, screen: screenAlways, isFault: true},
+	HoldUnreachable: {say: chat.SayHeldAway, isFault: true},
+	HoldUnreadable:  {say: chat.SayHeldUnreadable, after: screenAfter, screen: screenAlways, isFault: true},
+	HoldTooSmall:    {say: chat.SayHeldTooSmall, after: screenAfter, screen: screenAlways, isFault: true},
+	HoldSetting:     {say: chat.SayHeldSetting, after: explainAfter, screen: screenIfKeys, isFault: true},
+	HoldNotShown:    {say: chat.SayHeldNotShown, screen: screenIfKeys, isFault: true},
+	HoldSettling:    {say: chat.SayHeldSettling, isFault: true},
+
+	HoldUnknown: {say: chat.SayHeldUnknown, screen: screenAlways, isFault: true},
+}
+
+// wait is the machine of one message that does not move. It is not stored, and is found anew after a restart.
+type wait struct {
+	message chat.InputKey
+	reason  HoldReason
+	// since is when this reason began. untoldSince is when the sender last knew the true one, and is zero while they do.
+	since, untoldSince time.Time
+}
+
+// explainAt is when the reason is to be told. A reason that keeps changing does not put that off.
+func (w wait) explainAt() time.Time {
+	at := w.since.Add(longestSilence)
+	if after := explanations[w.reason].after; after > 0 {
+		at = w.since.Add(after)
+	}
+	if w.untoldSince.IsZero() {
+		return at
+	}
+	return earlier(at, w.untoldSince.Add(longestSilence))
+}
+
+// waits are oldest first. They are shared between states, so they are replaced and never edited.
+type waits []wait
+
+func (ws waits) has(reason HoldReason) bool {
+	return slices.ContainsFunc(ws, func(w wait) bool { return w.reason == reason })
+}
+
+// of returns a message's wait, which is zero if it has none.
+func (ws waits) of(message chat.InputKey) wait {
+	if i := slices.IndexFunc(ws, func(w wait) bool { return w.message == message }); i >= 0 {
+		return ws[i]
+	}
+	return wait{}
+}
+
+// explainWaits keeps the promise never to be silent. Every message that does not move has a reason,
+// which its sender is told. Whatever has no words or card of its own gets the screen.
+func explainWaits(s *step) {
+	if s.state.Cards.Screen.Card != nil {
+		s.plan.Look.Terminal = true
+	}
+	if isReportOutdated(s) {
+		s.wakeAt(s.now)
+		return
+	}
+	noteWaits(s)
+	handleHoldCard(s)
+	for _, w := range s.state.waits {
+		explainWait(s, w)
+	}
+	followScreen(s)
+}
+
+// isReportOutdated reports whether the next step, which follows at once, will know better why things stand still.
+func isReportOutdated(s *step) bool {
+	look := s.plan.Look
+	look.Terminal = s.seen.Asked.Terminal
+	return look != s.seen.Asked || len(s.plan.Do) > 0 || len(s.seen.Agent.Events) > 0
+}
+
+func noteWaits(s *step) {
+	var found waits
+	for _, message := range s.inputs().all(Input.isOpen) {
+		reason := holdOf(s, message)
+		if reason == "" {
+			continue
+		}
+		w := s.state.waits.of(message.Key())
+		if w.reason != reason {
+			w = wait{message: message.Key(), reason: reason, since: s.now, untoldSince: w.untoldSince}
+		}
+		switch {
+		case message.ToldHold == reason:
+			w.untoldSince = time.Time{}
+		case w.untoldSince.IsZero():
+			w.untoldSince = s.now
+		}
+		found = append(found, w)
+	}
+	s.state.waits = found
+}
+
+// explainWait tells a reason when it is due: once for all the messages that have it, as a reply to the last of them.
+func explainWait(s *step, w wait) {
+	how := explanations[w.reason]
+	lacksCard := how.button != "" && s.state.Cards.Hold.Card == nil
+	if s.inputs().find(w.message).ToldHold == w.reason && !lacksCard {
+		return
+	}
+	if due := w.explainAt(); s.now.Before(due) {
+		s.wakeAt(due)
+		return
+	}
+	mayOpenScreen := how.screen != noScreen && s.state.Cards.Screen.Card == nil
+	if mayOpenScreen && !s.seen.Asked.Terminal {
+		s.plan.Look.Terminal = true
+		return
+	}
+
+	held := s.inputs().all(func(i Input) bool { return s.state.waits.of(i.Key()).reason == w.reason })
+	for _, message := range held {
+		message.noteHoldTold(w.reason)
+	}
+	last := held[len(held)-1]
+	why := holdNotice(s, w.reason, last)
+	switch {
+	case mayOpenScreen && needsScreen(s, w.reason):
+		openScreen(s, ScreenOffered, last.Content.To, why)
+	case lacksCard:
+		card := s.newCard(last.Content.To, how.need, why.WithButton(how.button))
+		s.state.Cards.Hold = HoldCard{Reason: w.reason, Card: card}
+		s.postCard(card)
+	default:
+		s.send(chat.Topic(last.Key()), chat.PostKind(how.say), last.Content.To, why)
+	}
+}
+
+// holdNotice words a reason, and the ways on that work for this message.
+func holdNotice(s *step, reason HoldReason, message *Input) chat.Reply {
+	how := explanations[reason]
+	var args []chat.Arg
+	switch reason {
+	case HoldLimit:
+		args = append(args, chat.Arg{Time: s.limit().resetsAt()})
+	case HoldResume:
+		args = append(args, chat.Arg{Time: s.limit().endsAt()})
+	case HoldSlot:
+		args = append(args, chat.Number(s.seen.Slot.Taken))
+	case HoldSetting:
+		args = append(args, chat.Text(s.seen.Agent.Delivery.Setting))
+	default:
+	}
+	notice := chat.Notice(how.say, args...)
+	if message.canBeRecalled() {
+		notice = notice.Add(chat.SayWayRecall)
+	}
+	if how.isFault {
+		notice = notice.Add(wayOutOfFault(s))
+	}
+	return notice
+}
+
+func wayOutOfFault(s *step) chat.Say {
+	if s.record().Adopted {
+		return chat.SayWayDetach
+	}
+	return chat.SayWayRestart
+}
+
+// endOfWait closes the card of a reason that has passed. A message may go on waiting for another.
+func endOfWait(s *step) chat.Say {
+	if s.inputs().has(isWaitingInQueue) {
+		return chat.SayOutdated
+	}
+	return chat.SayNoLongerHeld
+}
+
+// HoldCard offers a way out of a hold. Card is nil if there is none.
+type HoldCard struct {
+	Reason HoldReason
+	Card   *chat.Card
+}
+
+// handleHoldCard closes the card of a hold that is over, or takes the way out that was clicked.
+func handleHoldCard(s *step) {
+	reason, card := s.state.Cards.Hold.Reason, s.state.Cards.Hold.Card
+	if card == nil {
+		return
+	}
+	if !s.state.waits.has(reason) {
+		s.closeCard(card, card.Reply.Closed(endOfWait(s).With()))
+		s.state.Cards.Hold = HoldCard{}
+		return
+	}
+	click := s.inputs().clickOn(card)
+	if click == nil {
+		return
+	}
+	s.closeCard(card, card.Reply.Closed(card.Reply.Chosen(click.Content.Click)))
+	s.state.Cards.Hold = HoldCard{}
+	s.settle(click, chat.Obeyed)
+	// The way out gets some time to work before the card is offered again.
+	s.state.waits = slices.DeleteFunc(slices.Clone(s.state.waits), func(w wait) bool { return w.reason == reason })
+	if reason == HoldDraft {
+		s.do(agent.SetDraftAside{})
+	} else {
+		s.limit().overrule()
+	}
+}
