@@ -167,7 +167,7 @@ func TestHowTurnsEnd(t *testing.T) {
 	w.talk("", "next")
 
 	w.play("throttle", model.Reply{Status: 429})
-	w.reply(w.say("throttle"), "not your usage limit")
+	w.reply(w.say("throttle"), "Scripted error")
 	w.play("fail", model.Reply{Status: 500})
 	w.reply(w.say("fail"), "provider_server_error")
 	w.wait("the older card to be outdated", func() bool { return len(w.postsWith("No longer needed")) == 1 })

@@ -89,8 +89,10 @@ func TestLimitsAreToldAtOnce(t *testing.T) {
 	w.press("Send again", nil)
 	w.asked("old")
 	w.reply(w.say("one too many"), "waiting here already")
-	w.reply(w.say("/new another"), "which is the limit")
+	another := w.say("/new another")
+	w.reply(another, "which is the limit")
 	release()
 	w.reply(old, "re: old")
-	w.wantPrompts("old")
+	w.reply(another, "re: another")
+	w.wantPrompts("old", "another")
 }

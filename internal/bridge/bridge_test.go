@@ -78,9 +78,13 @@ func (h *host) restartAfter(statement string) {
 
 // say sends a prompt, and lets the agents answer for a minute.
 func (h *host) say(id chat.ConversationID, key chat.InputKey) {
+	h.receive(id, key)
+	h.letAgentsWork()
+}
+
+func (h *host) receive(id chat.ConversationID, key chat.InputKey) {
 	home := chat.Target{Chat: chat.ChatID(id), Direct: true}
 	h.check(h.Receive(chat.Input{Key: key, Conversation: id, Kind: chat.InputPrompt, Created: time.Now(), Text: string(key), Home: home, To: home}))
-	h.letAgentsWork()
 }
 
 func (h *host) letAgentsWork() {
@@ -208,6 +212,95 @@ func TestABadRowStopsOneConversation(t *testing.T) {
 			})
 		})
 	}
+}
+
+// ask sends a prompt, whose turn stays open until the test ends it.
+func (h *host) ask(id chat.ConversationID, key chat.InputKey) {
+	h.receive(id, key)
+	h.letTimePass(time.Minute)
+}
+
+func (h *host) letTimePass(d time.Duration) {
+	const pause = 2 * time.Second
+	for range d / pause {
+		time.Sleep(pause)
+		h.agent.Play(func() {
+			for _, p := range h.agent.Processes() {
+				p.Advance()
+			}
+		})
+	}
+}
+
+// inTurnOf has the process act that serves a message.
+func (h *host) inTurnOf(key chat.InputKey, act func(*agenttest.Process)) {
+	h.agent.Play(func() {
+		for _, p := range h.agent.Processes() {
+			if turn := p.Turn(); turn != nil && slices.Contains(turn.Inputs, key) {
+				act(p)
+			}
+		}
+	})
+	h.letTimePass(time.Minute)
+}
+
+func (h *host) expectRunning(want ...chat.ConversationID) {
+	h.t.Helper()
+	if got := h.agent.Launched(); !slices.Equal(got, want) {
+		h.t.Fatalf("%q are running, want %q", got, want)
+	}
+}
+
+func finish(p *agenttest.Process) { p.Answer("done") }
+
+func TestTheLongestIdleAgentMakesRoom(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.say("a", "a1")
+		h.say("b", "b1")
+		h.say("a", "a2")
+		h.say("c", "c1")
+		h.expectRunning("a", "c")
+		h.expectPosts("b", "re: b1")
+		h.expectPosts("c", "re: c1")
+	})
+}
+
+func TestMessagesGetSlotsInTheirOrderThroughARestart(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.ask("a", "a1")
+		h.ask("b", "b1")
+		h.ask("z", "z1")
+		h.ask("c", "c1")
+		h.restartAfter("")
+		h.letTimePass(time.Minute)
+		h.expectRunning("a", "b")
+		h.expectPosts("c", string(chat.SayHeldSlot))
+
+		h.inTurnOf("b1", finish)
+		h.expectRunning("a", "z")
+		h.inTurnOf("a1", finish)
+		h.expectRunning("c", "z")
+	})
+}
+
+func TestAQuestionLeftForHoursMakesRoomAndATaskDoesNot(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.ask("a", "a1")
+		h.inTurnOf("a1", func(p *agenttest.Process) {
+			p.StartTask(agent.Task{Kind: agent.Shell, Name: "serve"})
+			finish(p)
+		})
+		h.ask("b", "b1")
+		h.inTurnOf("b1", func(p *agenttest.Process) {
+			p.Ask(agent.Question{Kind: agent.Plan, Details: []chat.Block{{Markdown: "the plan"}}})
+		})
+		h.ask("c", "c1")
+		h.letTimePass(time.Hour)
+		h.expectRunning("a", "b")
+		h.letTimePass(90 * time.Minute)
+		h.expectRunning("a", "c")
+		h.expectPosts("b", string(chat.SayThinking), "the plan", string(chat.SayQuestionLeft))
+	})
 }
 
 func TestRunningAgentsKeepTheirSlotsThroughARestart(t *testing.T) {

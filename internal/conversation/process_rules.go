@@ -23,9 +23,6 @@ func manageProcess(s *step) {
 	switch {
 	case process.exists() && hasEnded:
 		handleExit(s)
-	case process.Phase == Starting && hasQuestionToAnswer(s):
-		launch(s)
-		sleepIfUnused(s)
 	case process.Phase == Starting:
 		launch(s)
 	case process.takesInput():
@@ -84,8 +81,9 @@ func wakeIfNeeded(s *step) {
 // launch launches the process until there is one, and gives up if that is not ready in time.
 func launch(s *step) {
 	process := s.process()
-	if len(s.seen.Agent.Questions) > 0 || len(s.state.Cards.Questions) > 0 || s.state.Cards.Screen.offersKeys() {
+	if isAsking(s.seen.Agent) || len(s.state.Cards.Questions) > 0 || s.state.Cards.Screen.isInUse() {
 		process.extendStart(s.now)
+		sleepIfUnused(s)
 	}
 	if !s.now.Before(process.startDeadline()) {
 		s.plan.Look.Terminal = true

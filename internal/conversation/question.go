@@ -78,6 +78,11 @@ func isAwaited(s *step) bool {
 	return hasWork || s.process().isComingUp() || len(s.state.Cards.Questions) > 0
 }
 
+// isAsking reports whether the agent waits for a person, whether or not it can say what for.
+func isAsking(report agent.Report) bool {
+	return report.Activity == agent.Asking || len(report.Questions) > 0
+}
+
 // hasQuestionToAnswer reports whether the thread has a question's card that still takes a click.
 func hasQuestionToAnswer(s *step) bool {
 	return slices.ContainsFunc(s.state.Cards.Questions, func(q Question) bool {
@@ -156,7 +161,7 @@ func takeNewQuestion(s *step, asked agent.Question) {
 	}
 	isDialog := asked.Kind == agent.Dialog || asked.Kind == agent.FolderTrust
 	concernsOnlyTheDesk := isDialog && !isAwaited(s)
-	isOnScreenCard := isDialog && s.state.Cards.Screen.standsInForDialogs()
+	isOnScreenCard := isDialog && s.state.Cards.Screen.isInUse()
 	if asked.State == agent.Arriving || concernsOnlyTheDesk || isOnScreenCard {
 		return
 	}

@@ -44,12 +44,8 @@ type ScreenCard struct {
 	Card *chat.Card
 }
 
-// standsInForDialogs reports whether a person is working the keys, to whom a dialog's own card would be no news.
-func (c ScreenCard) standsInForDialogs() bool { return c.Card != nil && c.Phase != ScreenOffered }
-
-func (c ScreenCard) offersKeys() bool {
-	return c.Card != nil && !notice.OffersKeysOf(c.Card.Reply, agent.Terminal{})
-}
+// isInUse reports whether a person is working the keys.
+func (c ScreenCard) isInUse() bool { return c.Card != nil && c.Phase != ScreenOffered }
 
 // needsScreen reports whether a reason comes with the screen, given the terminal as it is.
 func needsScreen(s *step, reason HoldReason) bool {
@@ -59,10 +55,8 @@ func needsScreen(s *step, reason HoldReason) bool {
 
 // waitsWithoutCard reports whether the agent waits for a person, and the thread has no card to answer.
 func waitsWithoutCard(s *step) bool {
-	report := s.seen.Agent
-	waits := report.Activity == agent.Asking || len(report.Questions) > 0
 	mayGoOn := s.process().takesInput() || s.process().Phase == Starting
-	return waits && mayGoOn && isAwaited(s) && !hasQuestionToAnswer(s)
+	return isAsking(s.seen.Agent) && mayGoOn && isAwaited(s) && !hasQuestionToAnswer(s)
 }
 
 // reasonForScreen returns the words of the wait that needs the screen card, if there is one.

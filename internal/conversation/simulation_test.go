@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,7 @@ const (
 // TestSimulation holds random histories to the promises. A failure names its seed,
 // and -seed N -histories 1 repeats that history.
 func TestSimulation(t *testing.T) {
+	collectGarbageRarely(t)
 	var crashes, passes, prompts, approvals, presses int
 	explained := map[chat.Say]int{}
 	for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
@@ -54,6 +56,12 @@ func TestSimulation(t *testing.T) {
 	t.Logf("waits explained: %v", explained)
 }
 
+// collectGarbageRarely saves much of the time, since a history keeps next to nothing of what it allocates.
+func collectGarbageRarely(t *testing.T) {
+	before := debug.SetGCPercent(2000)
+	t.Cleanup(func() { debug.SetGCPercent(before) })
+}
+
 // timelineOf plays a history again, and returns what its conversation did.
 func timelineOf(seed uint64) string {
 	s := newSimulation(seed)
@@ -64,6 +72,7 @@ func timelineOf(seed uint64) string {
 
 // A simulation that finds nothing proves nothing, unless it is shown to find faults that are there.
 func TestSimulationFindsPlantedFaults(t *testing.T) {
+	collectGarbageRarely(t)
 	const mostHistories = 5000
 	for _, fault := range plantedFaults {
 		t.Run(fault.name, func(t *testing.T) {

@@ -75,10 +75,9 @@ func findSpare(s *step) Spare {
 	for _, question := range s.state.Cards.Questions {
 		asked = later(asked, question.Asked)
 	}
-	isAsking := report.Activity == agent.Asking || len(report.Questions) > 0
 	isIdle := report.Activity == agent.Idle && report.Turn == nil && !s.inputs().has(Input.isOpen)
 	switch {
-	case isAsking && !asked.IsZero():
+	case isAsking(report) && !asked.IsZero():
 		return Spare{Since: asked, HasQuestion: true}
 	case isIdle:
 		return Spare{Since: later(s.record().Active, report.QuietSince)}

@@ -122,7 +122,8 @@ func explainWaits(s *step) {
 func isReportOutdated(s *step) bool {
 	look := s.plan.Look
 	look.Terminal = s.seen.Asked.Terminal
-	return look != s.seen.Asked || len(s.plan.Do) > 0 || len(s.seen.Agent.Events) > 0
+	hasMovedOn := len(s.plan.Do) > 0 || len(s.plan.Commit.Update.Results) > 0 || len(s.seen.Agent.Events) > 0
+	return hasMovedOn || look != s.seen.Asked
 }
 
 func noteWaits(s *step) {

@@ -62,6 +62,8 @@ func (p *Process) Questions() []agent.Question { return p.questions }
 
 func (p *Process) activity() agent.Activity {
 	switch {
+	case p.menu != "":
+		return agent.Asking
 	case p.state != agent.Running:
 		return ""
 	case p.IsWaiting():

@@ -198,3 +198,14 @@ func BenchmarkAnswer(b *testing.B) {
 		})
 	}
 }
+
+func TestAPatchThatIsCutLosesTheButtonsThatNeedItWhole(t *testing.T) {
+	buttons := []chat.Button{{Label: chat.Verbatim("Enter"), NeedsWhole: true}, {Label: chat.Verbatim("Esc")}}
+	for lines, wantsEnter := range map[int]bool{10: true, 10_000: false} {
+		reply := chat.Reply{Buttons: buttons}.AddCode(strings.Repeat("a line\n", lines))
+		card := New("en", time.UTC).Patch(reply).In(FormCard, false).Body.Content
+		if strings.Contains(card, "Enter") != wantsEnter || !strings.Contains(card, "Esc") {
+			t.Errorf("a patch of %d lines has the wrong buttons", lines)
+		}
+	}
+}

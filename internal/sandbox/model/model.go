@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -21,6 +22,8 @@ type Reply struct {
 	Calls    []Call
 
 	Status int
+	// Error is the text of an API error, if it is not the usual one.
+	Error string
 	// LimitUntil makes it a usage limit of the type Limit: five_hour or seven_day.
 	LimitUntil time.Time
 	Limit      string
@@ -99,7 +102,7 @@ func sendError(w http.ResponseWriter, reply Reply) {
 		kind = "rate_limit_error"
 	}
 	w.WriteHeader(reply.Status)
-	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":"Scripted error"}}`, kind)
+	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":%s}}`, kind, quote(cmp.Or(reply.Error, "Scripted error")))
 }
 
 // sendStream sends a reply as server-sent events, with each block in one piece.
