@@ -97,7 +97,7 @@ func TestAnIdleClaudeSleeps(t *testing.T) {
 	adopted.adopt()
 	w.play("background", model.Use("Bash", `{"command":"sleep 600","run_in_background":true}`))
 	w.reply(w.say("/new background"), "re: background")
-	busy := w.attach(chat.Idle)
+	busy := w.attach(chat.Background)
 
 	w.talk("", "remember")
 	id := w.conversation(chat.Asleep).ID
