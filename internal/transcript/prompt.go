@@ -146,6 +146,9 @@ func (c content) withoutNotes(human bool) string {
 // afterNotes returns what follows the notes that open a text.
 func afterNotes(text string) string {
 	for {
+		if !strings.HasPrefix(strings.TrimSpace(text), "<") { // as nearly always, and quicker to see
+			return text
+		}
 		match := leadingNote.FindStringSubmatch(text)
 		if match == nil {
 			return text
@@ -161,7 +164,10 @@ func afterNotes(text string) string {
 // beforeNotes returns what precedes the notes that end a text on lines of their own.
 func beforeNotes(text string) string {
 	for {
-		lastTag := max(strings.LastIndex(text, "</"), 0)
+		lastTag := strings.LastIndex(text, "</")
+		if lastTag < 0 {
+			return text
+		}
 		match := trailingNote.FindStringSubmatch(text[lastTag:])
 		if match == nil {
 			return text

@@ -22,6 +22,10 @@ func WithoutReasoning(text string) string {
 // afterReasoning returns what follows the closed blocks of reasoning that open a text.
 func afterReasoning(text string) string {
 	for {
+		start := strings.TrimSpace(text)
+		if !strings.HasPrefix(start, "<") && !strings.HasPrefix(start, "◁") { // as nearly always, and quicker to see
+			return text
+		}
 		match := reasoningStart.FindStringSubmatch(text)
 		if match == nil {
 			return text

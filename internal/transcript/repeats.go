@@ -62,8 +62,11 @@ func (s *Repeats) add(hash uint64) bool {
 		return false
 	}
 	const hashesOfARecord = 2
-	if s.recent == nil || len(s.recent) >= hashesOfARecord*repeatReach {
-		s.older = s.recent
+	if len(s.recent) >= hashesOfARecord*repeatReach {
+		clear(s.older)
+		s.recent, s.older = s.older, s.recent
+	}
+	if s.recent == nil {
 		s.recent = map[uint64]struct{}{}
 	}
 	s.recent[hash] = struct{}{}

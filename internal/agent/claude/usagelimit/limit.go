@@ -22,23 +22,22 @@ func Parse(f transcript.Failure, text string, at time.Time, zone *time.Location)
 	if f.Code == "" {
 		return agent.Limit{}, false
 	}
-	limit := agent.Limit{Kind: agent.LimitOther, ResetsAt: f.ResetsAt}
+	isCertain := f.UsageLimit || wording.MatchString(text)
+	if !isCertain && !isQuota(text) {
+		return agent.Limit{}, false
+	}
+	limit := agent.Limit{Kind: cmp.Or(kindOf(f.LimitType), agent.LimitOther), ResetsAt: f.ResetsAt}
 	if limit.ResetsAt.IsZero() {
 		limit.ResetsAt = resetTime(text, at, zone)
 	}
-	// A quota that comes with another status and no reset, such as an unpaid bill, is an ordinary failure.
-	mayPass := f.Code == transcript.CodeRateLimited || !limit.ResetsAt.IsZero()
-	isInClaudesWords := wording.MatchString(text) && !isRelayed(text)
-	switch {
-	case f.UsageLimit && isRelayed(text):
-		limit.Kind = cmp.Or(kindOf(f.LimitType), agent.LimitOther)
-	case f.UsageLimit, isInClaudesWords:
+	if isCertain && !isRelayed(text) { // another provider's allowances are not Claude's, whatever they are called
 		limit.Kind = cmp.Or(kindOf(f.LimitType), kindOf(text), agent.LimitOther)
-	case isThrottling(text):
-		return agent.Limit{}, false
-	case wording.MatchString(text), mayPass && isQuota(text):
-		// Its kind stays LimitOther: only the provider's own words can say which of its allowances ran out.
-	default:
+		return limit, true
+	}
+	// A quota that comes with another status and no reset, such as an unpaid bill, is an ordinary failure.
+	willPass := isCertain || f.Code == transcript.CodeRateLimited || !limit.ResetsAt.IsZero()
+	isOnlyTooFast := !f.UsageLimit && isThrottling(text)
+	if !willPass || isOnlyTooFast {
 		return agent.Limit{}, false
 	}
 	return limit, true
