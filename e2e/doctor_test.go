@@ -39,6 +39,12 @@ func TestDoctorFindsWhatIsBrokenBeforeAStart(t *testing.T) {
 			}
 		}
 	}
+	claudeFile := func(name, text string) func(*world) {
+		return func(w *world) { w.write(filepath.Join(w.Home, ".claude", name), text) }
+	}
+	chatKeys := func(bindings string) func(*world) {
+		return claudeFile("keybindings.json", `{"bindings":[{"context":"Chat","bindings":{`+bindings+`}}]}`)
+	}
 	for name, c := range map[string]struct {
 		lark       larksim.Options
 		spoil      func(*world)
@@ -54,6 +60,10 @@ func TestDoctorFindsWhatIsBrokenBeforeAStart(t *testing.T) {
 		"old claude":       {spoil: standIn("claude", "echo '2.1.63 (Claude Code)'"), fails: "claude", fix: "claude update"},
 		"broken claude":    {spoil: standIn("claude", "exit 3"), fails: "claude", fix: "claude.command"},
 		"signed out":       {spoil: func(w *world) { w.Env = append(w.Env, "CLAUDE_CODE_OAUTH_TOKEN=") }, fails: "sign-in", fix: "claude auth login"},
+		"no key to send":   {spoil: chatKeys(`"enter":"chat:newline","ctrl+x enter":null`), fails: "keys", fix: "keybindings.json leaves chat:submit"},
+		"rebound key":      {spoil: chatKeys(`"enter":"chat:newline","meta+enter":"chat:submit"`), fix: "ok    keys"},
+		"broken keys":      {spoil: chatKeys(`"enter"`), fix: "warn  keys"},
+		"screen reader":    {spoil: claudeFile("settings.json", `{"axScreenReader":true}`), fails: "keys", fix: "axScreenReader is on"},
 		"wrong secret":     {spoil: func(w *world) { w.Config["lark.app_secret"] = `"wrong"` }, fails: "credentials", fix: "lark.app_secret"},
 		"no network":       {spoil: func(w *world) { w.Sim.Close() }, fails: "credentials", fix: "check the network"},
 		"wrong brand":      {lark: larksim.Options{WrongBrand: true}, fails: "credentials", fix: "switch lark.domain"},

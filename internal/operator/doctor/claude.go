@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
@@ -18,6 +21,7 @@ import (
 type runningClaude struct {
 	conversation chat.ConversationID
 	version      claude.Version
+	configDir    string
 }
 
 // runningClaudes reads the pid files of the conversations' Claudes. It leaves out those that name no version.
@@ -32,7 +36,7 @@ func runningClaudes(conversations []control.Conversation) []runningClaude {
 		status, _ := instance.Status() // without a pid file there is no version
 		version, err := claude.ParseVersion(status.Version)
 		if err == nil {
-			running = append(running, runningClaude{conversation: c.ID, version: version})
+			running = append(running, runningClaude{conversation: c.ID, version: version, configDir: instance.ConfigDir})
 		}
 	}
 	return running
@@ -45,6 +49,7 @@ func checkClaude(ctx context.Context, report reporter, cfg config.Config, runnin
 		return
 	}
 	checkSignIn(ctx, report, cfg.Claude.Command)
+	checkKeys(report, configDirs(running))
 	checkSelftest(report, cfg, installed, running)
 }
 
@@ -55,6 +60,42 @@ func checkSignIn(ctx context.Context, report reporter, command string) {
 		return
 	}
 	report.result("sign-in", err, "by "+method)
+}
+
+// configDirs returns where a new Claude would find its settings, and where the running ones do.
+func configDirs(running []runningClaude) []string {
+	dirs := []string{terminal.ConfigDir(os.Environ())}
+	for _, r := range running {
+		if !slices.Contains(dirs, r.configDir) {
+			dirs = append(dirs, r.configDir)
+		}
+	}
+	return dirs
+}
+
+// checkKeys fails on a setting that stops botmux. A file that cannot be read does not: Claude has its usual keys then.
+func checkKeys(report reporter, configDirs []string) {
+	var problems, unreadable []string
+	for _, dir := range configDirs {
+		keys, err := keymap.Load(dir)
+		if err != nil {
+			unreadable = append(unreadable, err.Error()+": mend or remove it")
+		}
+		problems = append(problems, keys.Problems()...)
+		if keymap.LoadPreferences(dir).ScreenReader {
+			problems = append(problems, fmt.Sprintf(
+				"%s is on for the Claude of %s, so it draws no input box for botmux to type into: turn it off",
+				keymap.ScreenReaderSetting, dir))
+		}
+	}
+	switch {
+	case len(problems) > 0:
+		report.fail("keys", strings.Join(slices.Concat(problems, unreadable), "\n"))
+	case len(unreadable) > 0:
+		report.warn("keys", strings.Join(unreadable, "\n"))
+	default:
+		report.pass("keys", "Claude has every key that botmux needs")
+	}
 }
 
 // checkSelftest warns of each version in use that has not passed the self-test.

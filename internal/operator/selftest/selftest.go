@@ -166,7 +166,7 @@ func (r *run) recordFailure(failed string) error {
 	}
 	err := record.Remove(r.version)
 	if len(r.settings.names()) > 0 {
-		lines = append(lines, "One of your settings above may be the cause: `botmux doctor` names the keys that botmux cannot do without.")
+		lines = append(lines, "One of your settings above may be the cause: `botmux doctor` names those that are known to stop botmux.")
 	}
 	last, found := record.Last()
 	switch {

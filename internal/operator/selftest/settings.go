@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 )
 
@@ -35,7 +36,7 @@ var displayKeys = []string{
 }
 
 // displayFiles match the files of the configuration directory that are copied whole.
-var displayFiles = []string{"keybindings.json", "themes/*.json"}
+var displayFiles = []string{keymap.FileName, "themes/*.json"}
 
 // object is a JSON object whose values are passed on unread.
 type object map[string]json.RawMessage
