@@ -27,11 +27,23 @@ type block struct {
 	ID    string `json:"id,omitempty"`
 	Name  string `json:"name,omitempty"`
 	Input struct {
-		Command string `json:"command"`
+		Command string `json:"command,omitempty"`
+		// These are for a subagent.
+		Description string `json:"description,omitempty"`
+		Prompt      string `json:"prompt,omitempty"`
 	} `json:"input,omitzero"`
 	Call    string `json:"tool_use_id,omitempty"`
 	Content string `json:"content,omitempty"`
 	IsError bool   `json:"is_error,omitempty"`
+}
+
+// askModel lets the rest of the program go on while the model thinks.
+func (s *standin) askModel(messages []message) (reply []block, stop string) {
+	s.Unlock()
+	defer s.Lock()
+	reply, stop, err := ask(messages)
+	must(err)
+	return reply, stop
 }
 
 // ask makes one call to the scripted model, which sends each block in one piece.
@@ -39,7 +51,7 @@ func ask(messages []message) (reply []block, stop string, err error) {
 	body, err := json.Marshal(record{
 		"model":    "scripted",
 		"stream":   true,
-		"tools":    []record{{"name": "Bash"}},
+		"tools":    []record{{"name": "Bash"}, {"name": "Agent"}},
 		"messages": messages,
 	})
 	if err != nil {

@@ -1,8 +1,8 @@
 // Standin is a light stand-in for Claude Code, for runs that need more turns or
 // more conversations than the real one can afford. It has what botmux looks at:
-// the input box, the queue, a permission dialog, the pid file and the transcript
-// in its recorded shapes. Its answers come from the scripted model. It runs no
-// hooks, and a resumed session starts with an empty context.
+// the input box, the queue, permission dialogs, background subagents, the pid
+// file and the transcript in its recorded shapes. Its answers come from the
+// scripted model. It runs no hooks, and a resumed session starts with an empty context.
 package main
 
 import (
@@ -11,7 +11,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -20,7 +22,12 @@ import (
 type standin struct {
 	sync.Mutex
 	session
-	terminal
+	box       box
+	history   []string    // the lines above the box
+	dialogs   []*dialog   // the first one shows
+	answered  int         // how many dialogs were answered since none was open
+	subagents []*subagent // those that run
+
 	queue   []string  // submitted, and not yet sent to the model
 	busy    bool      // a goroutine is working through the queue
 	context []message // what the model is sent
@@ -51,17 +58,28 @@ func run() error {
 		return err
 	}
 	defer os.Remove(s.pidFile) //nolint:errcheck // botmux ignores the pid file of a process that has ended
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
 	s.show()
+	go s.redrawOn(resized)
 	return s.readKeys(os.Stdin)
+}
+
+func (s *standin) redrawOn(resized <-chan os.Signal) {
+	for range resized {
+		s.Lock()
+		s.draw()
+		s.Unlock()
+	}
 }
 
 // show brings the screen and the pid file up to date.
 func (s *standin) show() {
 	state := "idle"
-	if s.busy {
+	if s.busy || len(s.subagents) > 0 {
 		state = "busy"
 	}
-	if s.question != nil {
+	if len(s.dialogs) > 0 {
 		state = "waiting"
 	}
 	s.draw()

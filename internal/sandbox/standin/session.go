@@ -92,7 +92,10 @@ func (s *session) write() {
 }
 
 // note adds a record that is outside the parent graph.
-func (s *session) note(r record) {
+func (s *session) note(r record) { s.append(s.path(), r) }
+
+// append has a record written to a file, after the lag.
+func (s *session) append(path string, r record) {
 	now := time.Now()
 	r["sessionId"] = s.id
 	r["timestamp"] = now.UTC().Format("2006-01-02T15:04:05.000Z")
@@ -100,26 +103,32 @@ func (s *session) note(r record) {
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	must(encoder.Encode(r))
-	s.lines <- pendingLine{s.path(), line.Bytes(), now.Add(s.lag)}
+	s.lines <- pendingLine{path, line.Bytes(), now.Add(s.lag)}
 }
 
 // add adds a record as the child of the last one.
 func (s *session) add(kind string, r record) {
+	s.leaf = s.link(r, kind, s.leaf)
+	s.note(r)
+}
+
+// link makes a record the child of parent, if there is one, and returns its uuid.
+func (s *session) link(r record, kind, parent string) (id string) {
 	r["parentUuid"] = nil
-	if s.leaf != "" {
-		r["parentUuid"] = s.leaf
+	if parent != "" {
+		r["parentUuid"] = parent
 	}
-	s.leaf = uuid.NewString()
+	id = uuid.NewString()
 	maps.Copy(r, record{
 		"type":        kind,
-		"uuid":        s.leaf,
+		"uuid":        id,
 		"isSidechain": false,
 		"userType":    "external",
 		"entrypoint":  "cli",
 		"cwd":         s.cwd,
 		"version":     "2.1.358",
 	})
-	s.note(r)
+	return id
 }
 
 func (s *session) noteQueue(operation, text string) {
@@ -155,14 +164,18 @@ func (s *session) writePidFile(state string, now time.Time) {
 		return
 	}
 	s.lastReport = state + named
-	data, err := json.Marshal(record{
+	status := record{
 		"pid":             os.Getpid(),
 		"sessionId":       named,
 		"cwd":             s.cwd,
 		"kind":            "interactive",
 		"status":          state,
 		"statusUpdatedAt": now.UnixMilli(),
-	})
+	}
+	if state == "waiting" {
+		status["waitingFor"] = "permission prompt"
+	}
+	data, err := json.Marshal(status)
 	must(err)
 	must(os.WriteFile(s.pidFile, data, 0o600))
 }

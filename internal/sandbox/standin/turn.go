@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// interruptMarker is what Claude Code records when a person says No in a permission dialog.
+// interruptMarker is what Claude Code records when a person says No, and no more, in a permission dialog.
 const interruptMarker = "[Request interrupted by user for tool use]"
 
 // submit takes what Enter found in the box, and reports false if that ends the program.
@@ -24,24 +24,33 @@ func (s *standin) submit(text string) bool {
 	s.queue = append(s.queue, text)
 	if s.busy {
 		s.noteQueue("enqueue", text)
-	} else {
-		s.busy = true
-		go s.work()
 	}
+	s.startWork("typed")
 	return true
 }
 
+// startWork has the queue worked through, unless that is going on. source says how its first text came.
+func (s *standin) startWork(source string) {
+	if !s.busy {
+		s.busy = true
+		go s.work(source)
+	}
+}
+
 // work empties the queue.
-func (s *standin) work() {
+func (s *standin) work(source string) {
 	s.Lock()
 	defer s.Unlock()
-	for source := "typed"; len(s.queue) > 0; source = "queued" {
+	for ; len(s.queue) > 0; source = "queued" {
 		if s.queue[0] == "/clear" {
 			s.queue = s.queue[1:]
 			s.context = nil
 			s.unsent = nil
 			s.history = nil
 			s.clear()
+			for _, a := range s.subagents {
+				s.writeMeta(a)
+			}
 			s.show()
 			continue
 		}
@@ -54,17 +63,26 @@ func (s *standin) work() {
 			if source == "queued" {
 				s.noteQueue("dequeue", "")
 			}
-			s.add("user", record{
-				"message":      record{"role": "user", "content": text},
-				"origin":       record{"kind": "human"},
-				"promptSource": source,
-			})
-			prompts = append(prompts, block{Type: "text", Text: text})
+			s.addPrompt(text, source)
+			prompts = append(prompts, forModel(text))
 		}
 		s.turn(prompts)
 	}
 	s.busy = false
 	s.show()
+}
+
+func (s *standin) addPrompt(text, source string) {
+	origin := "human"
+	if isNotification(text) {
+		origin = "task-notification"
+		source = "system"
+	}
+	s.add("user", record{
+		"message":      record{"role": "user", "content": text},
+		"origin":       record{"kind": origin},
+		"promptSource": source,
+	})
 }
 
 // takePrompts takes what is queued before the next command.
@@ -90,10 +108,7 @@ func (s *standin) turn(prompts []block) {
 	for len(input) > 0 {
 		recent := s.context[max(0, len(s.context)-maxContext):]
 		s.context = append(recent, message{"user", input})
-		s.Unlock()
-		reply, stop, err := ask(s.context)
-		s.Lock()
-		must(err)
+		reply, stop := s.askModel(s.context)
 		s.context = append(s.context, message{"assistant", reply})
 		input = nil
 		for _, b := range reply {
@@ -102,15 +117,14 @@ func (s *standin) turn(prompts []block) {
 				s.print(b.Text)
 				continue
 			}
-			allowed := s.askPermission(b.Input.Command)
-			if !allowed {
-				s.reject(b)
+			result, endsTurn := s.useTool(b)
+			if endsTurn {
+				s.interrupt(result)
 				return
 			}
-			input = append(input, s.runTool(b))
+			input = append(input, result)
 		}
 		if input != nil {
-			s.add("user", record{"message": message{"user", input}})
 			input = append(input, s.absorb()...)
 		}
 	}
@@ -122,8 +136,11 @@ func (s *standin) turn(prompts []block) {
 }
 
 func (s *standin) addReply(model, stop string, b block) {
-	reply := record{"role": "assistant", "model": model, "stop_reason": stop, "content": []block{b}}
-	s.add("assistant", record{"message": reply})
+	s.add("assistant", replyRecord(model, stop, b))
+}
+
+func replyRecord(model, stop string, b block) record {
+	return record{"message": record{"role": "assistant", "model": model, "stop_reason": stop, "content": []block{b}}}
 }
 
 // absorb adds the prompts that were queued meanwhile to the running turn.
@@ -131,36 +148,42 @@ func (s *standin) absorb() (prompts []block) {
 	for _, text := range s.takePrompts() {
 		s.noteQueue("remove", text)
 		attachment := record{"type": "queued_command", "prompt": text, "commandMode": "prompt"}
+		if isNotification(text) {
+			attachment["commandMode"] = "task-notification"
+		}
 		s.add("attachment", record{"attachment": attachment})
-		prompts = append(prompts, block{Type: "text", Text: text})
+		prompts = append(prompts, forModel(text))
 	}
 	return prompts
 }
 
-// askPermission waits for a person's answer to a dialog. Only sleep runs without one.
-func (s *standin) askPermission(command string) (allowed bool) {
-	if strings.HasPrefix(command, "sleep ") {
-		return true
+// useTool carries out a call of the main agent's, and records its result.
+func (s *standin) useTool(call block) (result block, endsTurn bool) {
+	r := record{}
+	if call.Name == "Agent" {
+		result, r["toolUseResult"] = s.launch(call)
+	} else {
+		v := s.askPermission(call.Input.Command, false)
+		result = s.resultOf(call, v)
+		endsTurn = !v.allowed && v.reason == ""
 	}
-	answer := make(chan bool, 1)
-	s.question = &question{command: command, answer: answer}
-	s.show()
-	s.Unlock()
-	defer s.Lock()
-	return <-answer
+	r["message"] = message{"user", []block{result}}
+	s.add("user", r)
+	return result, endsTurn
 }
 
-// reject records the end of a turn whose tool call got a No. The model hears of it with the next prompt.
-func (s *standin) reject(call block) {
-	result := block{Type: "tool_result", Call: call.ID, Content: "The user said no.", IsError: true}
+// interrupt records the end of a turn whose tool call got a bare No. The model hears of it with the next prompt.
+func (s *standin) interrupt(result block) {
 	marker := block{Type: "text", Text: interruptMarker}
-	s.add("user", record{"message": message{"user", []block{result}}})
 	s.add("user", record{"message": message{"user", []block{marker}}})
 	s.unsent = []block{result, marker}
 }
 
-// runTool runs a shell command and returns its result.
-func (s *standin) runTool(call block) block {
+// resultOf runs a shell command, if it is allowed.
+func (s *standin) resultOf(call block, v verdict) block {
+	if !v.allowed {
+		return block{Type: "tool_result", Call: call.ID, Content: strings.TrimSpace("The user said no. " + v.reason), IsError: true}
+	}
 	s.Unlock()
 	defer s.Lock()
 	out, err := exec.Command("sh", "-c", call.Input.Command).CombinedOutput()
