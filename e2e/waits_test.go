@@ -132,3 +132,25 @@ func TestAGatewaysLimitComesInItsOwnWords(t *testing.T) {
 		t.Errorf("the notice is %q", notice)
 	}
 }
+
+func TestTheScreenCardIsOneMessageThatTakesClickAfterClick(t *testing.T) {
+	w := start(t)
+	w.talk("", "first")
+	d := w.attach(chat.Idle)
+	d.key("\x0f") // Ctrl+O, the transcript view
+	w.wait("the box to go", func() bool { return !d.screen().HasBox })
+	id := w.say("second")
+	card := w.card("Refresh")
+	if !w.tryPress(user, card, "Refresh", nil).Refused {
+		t.Error("a user who may not approve can use the screen card")
+	}
+	for patches := range 2 {
+		w.wait("a click to count", func() bool { return !w.tryPress(owner, card, "Refresh", nil).Refused })
+		w.wait("a patch", func() bool { return len(w.Sim.Message(card.ID).Earlier) > patches })
+	}
+	d.key("\x0f")
+	w.reply(id, "re: second")
+	w.wait("the card to close", func() bool { return len(w.Sim.Message(card.ID).Buttons) == 0 })
+	w.wantRepliesWith(id, 0, "open question")
+	w.wantRepliesWith(id, 0, "Claude's terminal")
+}

@@ -46,6 +46,8 @@ type checker struct {
 	// views has what the terminal showed when each card was made, and keysClicked the clicks that no Press has used.
 	views       map[chat.CardID]agent.ViewID
 	keysClicked []agent.Press
+	// tookInput says that the process took input at the last commit.
+	tookInput bool
 	// silences has what the thread is owed, and since when.
 	silences map[silence]time.Time
 
@@ -178,6 +180,7 @@ func (c *checker) checkStage(input agent.Input, report agent.Report) {
 
 func (c *checker) checkCommit(change conversation.Change) {
 	c.checkStaged(change.Inputs)
+	c.checkSleep()
 	for _, post := range change.Update.Posts {
 		c.checkReason(post)
 	}
@@ -186,6 +189,16 @@ func (c *checker) checkCommit(change conversation.Change) {
 			c.checkScreenCard(card)
 		}
 	}
+}
+
+// checkSleep wants no agent to be put to sleep with a shell running.
+func (c *checker) checkSleep() {
+	isShell := func(t agent.Task) bool { return t.Kind == agent.Shell }
+	fallsAsleep := c.tookInput && c.world.disk.record.Process.Phase == conversation.FallingAsleep
+	if fallsAsleep && slices.ContainsFunc(c.liveProcess().Tasks(), isShell) {
+		c.fail(neverSilent, "background work is ended without a word")
+	}
+	c.tookInput = c.takesInput()
 }
 
 // checkStaged wants a prompt to be first staged only for an agent that works within the roots.

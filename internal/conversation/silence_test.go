@@ -166,7 +166,8 @@ func (c *checker) noteSilences() {
 		}
 	}
 	p := c.liveProcess()
-	isAwaited = isAwaited || p.Turn() != nil || hasSubagent(p)
+	hasOurTurn := p.Turn() != nil && p.Session == c.world.disk.record.Session
+	isAwaited = isAwaited || hasOurTurn || hasSubagent(p)
 	if isAwaited && (c.takesInput() || c.world.disk.record.Process.Phase == conversation.Starting) {
 		c.findSilenceOfAgent(p, owe)
 	}

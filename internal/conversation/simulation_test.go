@@ -194,6 +194,12 @@ var plantedFaults = []struct {
 			report.Questions = slices.DeleteFunc(slices.Clone(report.Questions), func(q agent.Question) bool { return q.Asker != "" })
 		}
 	})},
+	{"an agent with tasks counts as idle", neverSilent, seeing(func(_ *conversation.State, seen *conversation.Observation) {
+		if report := &seen.Agent; report.Activity == agent.Background {
+			report.Activity = agent.Idle
+			report.Tasks = nil
+		}
+	})},
 	{"a wait for a slot is not told", neverSilent, neverSaying(chat.SayHeldSlot)},
 	{"a slow start is not told", neverSilent, neverSaying(chat.SayHeldStart)},
 	{"a slow download is not told", neverSilent, neverSaying(chat.SayHeldFetch)},
@@ -412,7 +418,7 @@ func (s *simulation) agentActs() {
 // terminalActs begins or ends one of the troubles that a terminal can have.
 func (s *simulation) terminalActs(p *agenttest.Process) {
 	switch roll := s.random.IntN(6); {
-	case p.Staged() != nil && roll == 0:
+	case p.Staged() != nil && p.Session == s.disk.record.Session && roll == 0:
 		s.checker.mislaid[p.Staged().Key] = true
 		p.MislayStaged()
 	case hasTrouble(p) && roll < 5:

@@ -138,7 +138,7 @@ func noteWaits(s *step) {
 			w = wait{message: message.Key(), reason: reason, since: s.now, untoldSince: w.untoldSince}
 		}
 		switch {
-		case message.ToldHold == reason:
+		case isExplained(s, message, reason):
 			w.untoldSince = time.Time{}
 		case w.untoldSince.IsZero():
 			w.untoldSince = s.now
@@ -148,11 +148,18 @@ func noteWaits(s *step) {
 	s.state.waits = found
 }
 
+// isExplained reports whether the sender has been told a reason, and still has the card that is its way on.
+func isExplained(s *step, message *Input, reason HoldReason) bool {
+	how, cards := explanations[reason], s.state.Cards
+	lacksButton := how.button != "" && cards.Hold.Reason != reason
+	lacksScreen := how.screen == screenAlways && cards.Screen.Card == nil
+	return message.ToldHold == reason && !lacksButton && !lacksScreen
+}
+
 // explainWait tells a reason when it is due: once for all the messages that have it, as a reply to the last of them.
 func explainWait(s *step, w wait) {
 	how := explanations[w.reason]
-	lacksCard := how.button != "" && s.state.Cards.Hold.Card == nil
-	if s.inputs().find(w.message).ToldHold == w.reason && !lacksCard {
+	if isExplained(s, s.inputs().find(w.message), w.reason) {
 		return
 	}
 	if due := w.explainAt(); s.now.Before(due) {
@@ -174,7 +181,7 @@ func explainWait(s *step, w wait) {
 	switch {
 	case mayOpenScreen && needsScreen(s, w.reason):
 		openScreen(s, ScreenOffered, last.Content.To, why)
-	case lacksCard:
+	case how.button != "" && s.state.Cards.Hold.Card == nil:
 		card := s.newCard(last.Content.To, how.need, why.WithButton(how.button))
 		s.state.Cards.Hold = HoldCard{Reason: w.reason, Card: card}
 		s.postCard(card)
