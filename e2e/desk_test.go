@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +26,42 @@ func (w *world) sitDown(session, executable string) desk {
 	pane, err := w.Desk(w.t.Context(), session, slices.Concat([]string{executable}, rig.ManualMode)...)
 	w.check(err)
 	return w.at(pane)
+}
+
+// sitDownIn is sitDown in a pane of this size. argv is Claude with its flags.
+func (w *world) sitDownIn(size tmux.Size, argv ...string) desk {
+	w.t.Helper()
+	pane, err := w.Desk(w.t.Context(), "work", argv...)
+	w.check(err)
+	d := w.at(pane)
+	d.resize(size)
+	return d
+}
+
+// resize is what a smaller terminal does to a pane. It waits until Claude has drawn itself anew.
+func (d desk) resize(size tmux.Size) {
+	d.t.Helper()
+	columns, rows := strconv.Itoa(size.Columns), strconv.Itoa(size.Rows)
+	d.check(d.Pane.Server.Command(d.t.Context(), "resize-window", "-t", string(d.Pane.ID), "-x", columns, "-y", rows).Run())
+	d.wait("the box at the new size", func() bool {
+		screen := d.screen()
+		return screen.Size == size && screen.HasBox && slices.Contains(screen.Lines, strings.Repeat("─", size.Columns))
+	})
+}
+
+// visit attaches a terminal of this size to the pane's session, until leave is called.
+func (d desk) visit(size tmux.Size) (leave func()) {
+	d.t.Helper()
+	const visitor = "visitor"
+	server := d.Pane.Server
+	client := []string{"env", "-u", "TMUX", "tmux", "-S", string(server), "attach", "-t", string(d.Pane.ID)}
+	session := []string{"new-session", "-d", "-s", visitor, "-x", strconv.Itoa(size.Columns), "-y", strconv.Itoa(size.Rows), "--"}
+	d.check(server.Command(d.t.Context(), append(session, client...)...).Run())
+	d.wait("the visitor's size", func() bool { s := d.screen(); return s.Attached && s.Size.Columns == size.Columns })
+	return func() {
+		d.check(server.Kill(d.t.Context(), visitor))
+		d.wait("the visitor to go", func() bool { return !d.screen().Attached })
+	}
 }
 
 // at waits until the Claude in a pane is ready.

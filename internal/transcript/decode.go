@@ -131,12 +131,17 @@ func (c content) text() string {
 
 // Decode classifies one line. It keeps no reference to data.
 // It goes by the top-level type and not by the message's role, since Claude's request logs have a role too.
-func Decode(data []byte) (Record, error) {
+func Decode(data []byte) (Record, error) { return decode(data, false) }
+
+// DecodeWithSubagents is Decode for a file that may be a subagent's, whose lines Decode passes over.
+func DecodeWithSubagents(data []byte) (Record, error) { return decode(data, true) }
+
+func decode(data []byte, withSubagents bool) (Record, error) {
 	var l reportingLine
 	if err := l.parse(bytes.TrimPrefix(data, []byte("\ufeff"))); err != nil {
 		return Record{}, fmt.Errorf("not a transcript record: %w", err)
 	}
-	if l.Sidechain {
+	if l.Sidechain && !withSubagents {
 		return Record{}, nil
 	}
 	var r Record

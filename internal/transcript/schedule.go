@@ -77,6 +77,9 @@ func (s *Schedule) Sift(r Record) Record {
 	return r.emptied()
 }
 
+// IsHidingTurn reports whether the running turn is that of another session's task.
+func (s *Schedule) IsHidingTurn() bool { return s.turn == anotherSession }
+
 // notePrompt works out whom the turn works for that a prompt starts or joins.
 func (s *Schedule) notePrompt(r Record, isForeign bool) {
 	if s.replied && r.Kind != KindAbsorbed { // the last turn is over, even if it had no closing record

@@ -51,16 +51,22 @@ func (t Tasks) After(r Record) Tasks {
 	if r.tasks != nil {
 		t.Running = t.changedBy(*r.tasks, r.Results)
 	}
+	t.calls = OpenCallsAfter(t.calls, r)
+	return t
+}
+
+// OpenCallsAfter returns the tool calls that await their result after the next record. It does not modify open.
+func OpenCallsAfter(open []ToolCall, r Record) []ToolCall {
 	switch r.Kind {
 	case KindReply:
-		t.calls = slices.Concat(t.calls, r.Calls)
+		return slices.Concat(open, r.Calls)
 	case KindToolResult:
-		t.calls = without(t.calls, func(call ToolCall) bool { return answers(r.Results, call) })
+		return without(open, func(call ToolCall) bool { return answers(r.Results, call) })
 	case KindTurnEnd, KindInterrupt, KindError:
-		t.calls = nil
+		return nil
 	default:
+		return open
 	}
-	return t
 }
 
 // changedBy returns what runs after a change, which came with these results, if any.

@@ -55,8 +55,13 @@ func (q *Queue) MoveTo(offset int64, cutoff time.Time) {
 
 // Expect adds a typed message, or replaces what is known of it.
 func (q *Queue) Expect(m Expected) {
-	q.expected = slices.DeleteFunc(q.expected, func(old *Expected) bool { return old.ID == m.ID })
+	q.Forget(m.ID)
 	q.expected = append(q.expected, &m)
+}
+
+// Forget stops looking out for a message.
+func (q *Queue) Forget(id chat.InputKey) {
+	q.expected = slices.DeleteFunc(q.expected, func(m *Expected) bool { return m.ID == id })
 }
 
 // Waiting returns the messages that no turn has taken up yet, except those that are GivenUp.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/secret"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/rotation"
@@ -56,24 +57,27 @@ func (a *Agent) Adopt(_ context.Context, pick chat.Pick) (agent.Adoption, error)
 	if err != nil {
 		return agent.Adoption{}, fmt.Errorf("read Claude's status: %w", err)
 	}
-	place, last, err := joinSession(pane.ConfigDir, status)
+	saved := checkpoint{Adopted: true, Terminal: pane, Ready: true, Trust: rotation.Start(status.Session)}
+	last, err := joinSession(&saved, status)
 	if err != nil {
 		return agent.Adoption{}, err
 	}
-	saved := checkpoint{Adopted: true, Terminal: pane, Ready: true, Trust: rotation.Start(status.Session), Cursor: place}
+	hideSecretsOfTurn(last, secret.NewMask(pane.Environment()))
 	return agent.Adoption{Checkpoint: saved.encode(), Session: agent.SessionID(status.Session), LastTurn: last}, nil
 }
 
-// joinSession returns a session's last answered turn, and a cursor behind it: at the open turn, if there is one.
-func joinSession(configDir string, status terminal.Status) (place cursor, last *agent.Turn, err error) {
-	place = cursor{Session: status.Session, Confirmed: time.Now()}
-	file, exists := follow.Find(configDir, status.Session)
+// joinSession returns a session's last answered turn. It sets the cursor behind
+// that turn, at the open one if there is one, and notes the tasks that the last turns have started.
+func joinSession(saved *checkpoint, status terminal.Status) (last *agent.Turn, err error) {
+	place := &saved.Cursor
+	*place = cursor{Session: status.Session, Confirmed: time.Now()}
+	file, exists := follow.Find(saved.Terminal.ConfigDir, status.Session)
 	if !exists {
-		return place, nil, nil
+		return nil, nil
 	}
 	from, err := follow.LastTurns(file.Path)
 	if err != nil {
-		return place, nil, err
+		return nil, err
 	}
 
 	var queue turnqueue.Queue
@@ -85,7 +89,11 @@ func joinSession(configDir string, status terminal.Status) (place cursor, last *
 			}
 		}
 	}
+	var schedule transcript.Schedule
+	var tasks transcript.Tasks
 	_, err = follow.Read(file.Path, from, func(record transcript.Record) bool {
+		record = schedule.Sift(record)
+		tasks = tasks.After(record)
 		keepLastAnswer(queue.Step(record))
 		place.LastRead = later(place.LastRead, record.Time)
 		return true
@@ -96,5 +104,6 @@ func joinSession(configDir string, status terminal.Status) (place cursor, last *
 	}
 	place.Path = file.Path
 	place.Offset = queue.Cursor()
-	return place, last, err
+	saved.Tasks = tasks.Running
+	return last, err
 }

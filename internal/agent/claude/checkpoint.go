@@ -23,6 +23,12 @@ type checkpoint struct {
 	Cursor cursor         `json:"cursor"`
 	// Leftover is a text of ours that Claude may have put back into its input box.
 	Leftover string `json:"leftover,omitempty"`
+	// Unsent is the text that was last pasted, until the transcript shows it or the box is seen to be without it.
+	Unsent string `json:"unsent,omitempty"`
+	// DeskInput is when a person last submitted something at the terminal.
+	DeskInput time.Time `json:"desk_input,omitzero"`
+	// Tasks run in the background.
+	Tasks []transcript.Task `json:"tasks,omitempty"`
 	// Requests are the permission requests that wait for a person.
 	Requests []request `json:"requests,omitempty"`
 }

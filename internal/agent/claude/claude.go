@@ -2,9 +2,10 @@
 // interactive Claude in tmux, reads the answers from Claude's transcript, and
 // learns of Claude's questions from its hooks and from its screen.
 //
-// A driver is made of four parts with one job each: the reader turns the
-// transcript into events, the tracker finds out which session Claude writes to,
-// the typist uses the input box, and the asker keeps the open questions.
+// A driver is made of parts with one job each. The reader turns the transcript into
+// events, and the tracker finds out which session Claude writes to. The console looks at
+// the screen, and the typist uses the input box. Two askers keep the open questions: one
+// those that hooks bring, and one that which is on the screen.
 package claude
 
 import (

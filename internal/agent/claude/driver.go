@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/secret"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/rotation"
@@ -31,7 +33,7 @@ type driver struct {
 	log     *zap.Logger
 	changed wakeup.Signal
 
-	// saved is shared with the reader, the tracker, the typist and the asker.
+	// saved is shared with the parts below.
 	saved *checkpoint
 	// encoded is the checkpoint of the last report. It is made anew only when the essentials change.
 	encoded    agent.Checkpoint
@@ -39,8 +41,12 @@ type driver struct {
 
 	reader  *reader
 	tracker *tracker
+	console *console
 	typist  *typist
-	asker   *asker
+	hooks   *hookAsker
+	dialogs *dialogAsker
+	// mask has the secrets of the process's environment.
+	mask secret.Mask
 
 	status terminal.Status
 	// launched is when the process was launched, or when this driver took it over.
@@ -59,11 +65,28 @@ func newDriver(a *Agent, id chat.ConversationID, saved checkpoint, changed wakeu
 
 // resetProcessParts gives the parts that belong to one process a fresh start.
 func (d *driver) resetProcessParts() {
+	launcher := d.claude.options.Launcher
 	d.tracker = &tracker{saved: d.saved, reader: d.reader}
-	d.typist = &typist{saved: d.saved, reader: d.reader, log: d.log, lastStep: time.Now()}
-	d.asker = &asker{saved: d.saved, log: d.log, mailbox: func(use func(*mailbox)) { d.claude.withMailbox(d.id, use) }}
+	d.console = &console{saved: d.saved, log: d.log}
+	if !d.saved.Adopted {
+		d.console.restoreSize = func(ctx context.Context) error { return launcher.RestoreSize(ctx, string(d.id)) }
+	}
+	d.typist = &typist{saved: d.saved, reader: d.reader, console: d.console, lastStep: time.Now(), enters: map[string]int{}}
+	calls := &callFinder{saved: d.saved}
+	d.hooks = &hookAsker{saved: d.saved, console: d.console, calls: calls, mailbox: func(use func(*mailbox)) { d.claude.withMailbox(d.id, use) }}
+	d.dialogs = &dialogAsker{saved: d.saved, console: d.console, calls: calls}
+	d.loadSecrets()
 	d.status = terminal.Status{}
 	d.stopAsked = time.Time{}
+}
+
+// loadSecrets reads the process's environment too, since a person or a launcher script may have added to it.
+func (d *driver) loadSecrets() {
+	env := d.claude.options.Launcher.Env
+	if d.saved.hasProcess() {
+		env = slices.Concat(env, d.saved.Terminal.Environment())
+	}
+	d.mask = secret.NewMask(env)
 }
 
 // Observe implements agent.Driver.
@@ -74,8 +97,9 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 		// The process is looked at first, so that all it wrote before it ended or moved on is read.
 		d.observeProcess(r)
 		d.reader.read(r, d.typist.lastStep)
-		d.tracker.observe(r, d.asker.clearedSession())
+		d.tracker.observe(r, d.claude.clearedSession(d.id))
 		d.reader.endSilentTurn(r, d.typist.lastEscape)
+		d.reader.observeTasks(r)
 		if r.report.MovedTo == "" || d.tracker.wasRefused() {
 			d.observeExit(ctx, r)
 		} else if r.exited {
@@ -90,6 +114,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 	r.report.Turn = d.reader.openTurn()
 	r.report.Session = agent.SessionID(d.saved.Cursor.Session)
 	r.report.Checkpoint = d.checkpoint()
+	hideSecrets(&r.report, d.mask)
 	return r.report
 }
 
@@ -119,8 +144,9 @@ func (d *driver) observeProcess(r *round) {
 	if !errors.Is(err, terminal.ErrMidWrite) {
 		d.status = status
 	}
-	if d.status.State != "" {
-		d.saved.Ready = true
+	if !d.saved.Ready {
+		d.loadSecrets()
+		d.saved.Ready = d.status.State != ""
 	}
 	if !d.saved.Ready && err != nil && r.now.Sub(d.launched) > launcherDelay {
 		// claude.command may be a script, with Claude running below it.
@@ -159,7 +185,7 @@ func (d *driver) observeExit(ctx context.Context, r *round) {
 	lastOutput := d.saved.Terminal.LastOutput(ctx)
 	r.report.Terminal.Text = lastOutput
 	if nothingToResume.MatchString(lastOutput) {
-		d.reader.moveTo(cursor{Session: terminal.NewSessionID()})
+		d.reader.startWithoutHistory(terminal.NewSessionID())
 	}
 }
 
@@ -170,7 +196,7 @@ func (d *driver) observeTerminal(ctx context.Context, r *round, query agent.Quer
 		return
 	}
 	if query.Terminal {
-		r.report.Terminal = d.describeTerminal(ctx)
+		r.report.Terminal = d.console.describe(ctx, r.status)
 	}
 	if query.Watchers {
 		r.report.Unwatched = d.claude.options.Launcher.Unwatched(ctx, string(d.id))
@@ -183,7 +209,7 @@ func (d *driver) observeTerminal(ctx context.Context, r *round, query agent.Quer
 		r.wakeAtOnce()
 		return
 	}
-	d.asker.observe(ctx, r, query.SkipDialogs, d.launched)
+	d.observeQuestions(ctx, r, query.SkipDialogs)
 	next := query.Next
 	if d.tracker.isLeaving() {
 		next = nil
@@ -193,16 +219,16 @@ func (d *driver) observeTerminal(ctx context.Context, r *round, query agent.Quer
 	}
 }
 
-func (d *driver) describeTerminal(ctx context.Context) agent.Terminal {
-	pane := d.saved.Terminal
-	if d.saved.Adopted && !pane.InForeground() {
-		return agent.Terminal{} // the screen is some other program's
+func (d *driver) observeQuestions(ctx context.Context, r *round, skipDialogs bool) {
+	if d.reader.isInForeignTask() {
+		return // what that asks is not for this thread to read
 	}
-	screen, err := pane.Look(ctx)
-	if err != nil {
-		d.log.Debug("the terminal cannot be read", zap.Error(err))
+	isExplained := d.hooks.observe(ctx, r)
+	// The dialogs at the start come before the pid file does.
+	mayShowDialog := !d.saved.Ready || r.status.State == terminal.Waiting
+	if mayShowDialog && !skipDialogs && !isExplained {
+		d.dialogs.observe(ctx, r, later(d.launched, d.hooks.lastAnswer))
 	}
-	return agent.Terminal{Text: screen.Text(), Mode: screen.Mode()}
 }
 
 // Do implements agent.Driver.
@@ -215,7 +241,7 @@ func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
 	case agent.Release:
 		return d.release(ctx)
 	case agent.Prepare:
-		return d.typist.clearBox(ctx)
+		return d.typist.prepare(ctx, d.status)
 	case agent.Stage:
 		return d.typist.paste(ctx, effect.Input)
 	case agent.Submit:
@@ -223,9 +249,13 @@ func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
 	case agent.SetDraftAside:
 		return d.typist.stashDraft(ctx)
 	case agent.Interrupt:
-		return d.typist.escape(ctx)
+		return d.typist.interrupt(ctx)
+	case agent.StopTasks:
+		return d.console.stopTasks(ctx)
+	case agent.Press:
+		return d.console.press(ctx, effect)
 	case agent.Answer:
-		return d.asker.answer(ctx, effect, d.typist.escape)
+		return d.answer(ctx, effect)
 	case agent.Follow:
 		d.follow(effect)
 		return nil
@@ -233,9 +263,20 @@ func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
 	return fmt.Errorf("unknown effect %T", effect)
 }
 
+func (d *driver) answer(ctx context.Context, answer agent.Answer) error {
+	wasHooks := d.hooks.answer(answer)
+	if wasHooks {
+		return nil
+	}
+	return d.dialogs.answer(ctx, answer)
+}
+
 func (d *driver) launch(ctx context.Context, launch agent.Launch) error {
 	canResume := d.reader.skipToEnd() // whatever was added while the conversation slept is another process's work
 	session := d.saved.Cursor.Session
+	if hadHistory := d.saved.Cursor.Offset > 0; hadHistory && !canResume {
+		d.reader.startWithoutHistory(session)
+	}
 	pane, err := d.claude.options.Launcher.Start(ctx, terminal.Launch{
 		Name:        string(d.id),
 		Dir:         launch.Directory,
@@ -274,7 +315,7 @@ func (d *driver) stop(ctx context.Context, force bool) error {
 func (d *driver) release(ctx context.Context) error {
 	adopted := d.saved.Adopted
 	*d.saved = checkpoint{Adopted: adopted, Cursor: d.saved.Cursor}
-	d.asker.dropCalls()
+	d.hooks.dropCalls()
 	d.resetProcessParts()
 	d.claude.options.Watcher.Watch(d.changed)
 	if adopted {

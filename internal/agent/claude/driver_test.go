@@ -20,7 +20,7 @@ import (
 )
 
 func TestADialogThatGoesBackAndForthReachesTheLimitOfRedraws(t *testing.T) {
-	var a asker
+	var a dialogAsker
 	status := terminal.Status{Changed: time.Now()}
 	for _, id := range []agent.QuestionID{"ticked", "ticked", "unticked", "unticked", "ticked"} {
 		a.noteDrawing(status, id)
@@ -37,14 +37,15 @@ func TestADialogThatGoesBackAndForthReachesTheLimitOfRedraws(t *testing.T) {
 func TestOnlyACommandThatWasGivenUpMayBeLeftInTheBox(t *testing.T) {
 	compact := agent.Input{Key: "m1", Command: chat.Command{Verb: chat.VerbCompact}, Wording: "/compact ", Progress: agent.Submitted}
 	for hasRun, want := range map[bool]string{true: "", false: "/compact "} {
-		rd := reader{saved: &checkpoint{Terminal: terminal.Terminal{Pane: tmux.Pane{ID: "%1"}}}}
+		saved := &checkpoint{Unsent: compact.Wording}
+		rd := &reader{saved: saved}
 		rd.expect([]agent.Input{compact})
 		if hasRun {
 			rd.finishCommand(compact.Key, "")
 		}
 		rd.expect(nil)
-		if rd.saved.Leftover != want {
-			t.Errorf("run %t: the leftover is %q", hasRun, rd.saved.Leftover)
+		if leftover := (&typist{saved: saved, reader: rd}).abandoned(); leftover != want {
+			t.Errorf("run %t: the leftover is %q", hasRun, leftover)
 		}
 	}
 }

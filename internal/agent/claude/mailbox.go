@@ -62,6 +62,11 @@ func (a *Agent) withMailbox(id chat.ConversationID, use func(*mailbox)) {
 	}
 }
 
+func (a *Agent) clearedSession(id chat.ConversationID) (session transcript.SessionID) {
+	a.withMailbox(id, func(box *mailbox) { session = box.cleared })
+	return session
+}
+
 // ProcessAbove returns the nearest Claude at or above the process pid, or "".
 func ProcessAbove(pid int) agent.ProcessID {
 	instance, found := terminal.Nearest(pid)

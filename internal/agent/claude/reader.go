@@ -3,6 +3,7 @@ package claude
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -44,6 +45,7 @@ type reader struct {
 	failing bool
 
 	scheduled scheduleFilter
+	tasks     transcript.Tasks
 
 	streamed    convstream.Source
 	streamIsDue bool
@@ -51,6 +53,7 @@ type reader struct {
 
 func newReader(a *Agent, id chat.ConversationID, saved *checkpoint, log *zap.Logger) *reader {
 	r := &reader{claude: a, id: id, saved: saved, log: log, grew: time.Now()}
+	r.tasks.Running = saved.Tasks
 	r.moveTo(saved.Cursor)
 	return r
 }
@@ -64,6 +67,13 @@ func (rd *reader) moveTo(c cursor) {
 	rd.offset = c.Offset
 	rd.file = follow.File{}
 	rd.queue.MoveTo(c.Offset, c.History)
+}
+
+// startWithoutHistory goes on in an empty session, because the conversation's own cannot be resumed.
+func (rd *reader) startWithoutHistory(session transcript.SessionID) {
+	rd.log.Warn("the session's transcript is gone or empty, so Claude starts without it")
+	rd.emit(agent.Event{Kind: agent.HistoryGone})
+	rd.moveTo(cursor{Session: session})
 }
 
 // committableOffset never lies beyond the start of the open turn.
@@ -102,9 +112,6 @@ func (rd *reader) expect(given []agent.Input) {
 		known := rd.input(input.Key)
 		isNew := known == nil || !known.GivenAt.Equal(input.GivenAt)
 		wasJustGivenUp := known != nil && known.Progress != agent.GivenUp && input.Progress == agent.GivenUp
-		if wasJustGivenUp && rd.saved.hasProcess() {
-			rd.saved.Leftover = input.Wording // it never showed in the transcript, so it may still be in the box
-		}
 		if !input.IsCommand() && (isNew || wasJustGivenUp) {
 			rd.queue.Expect(turnqueue.Expected{
 				ID:       input.Key,
@@ -117,10 +124,9 @@ func (rd *reader) expect(given []agent.Input) {
 		}
 	}
 	for _, known := range rd.given {
-		// The conversation forgets a command that it has given up. One that ran is no longer among rd.given.
 		isForgotten := !slices.ContainsFunc(given, func(input agent.Input) bool { return input.Key == known.Key })
-		if known.IsCommand() && isForgotten && rd.saved.hasProcess() {
-			rd.saved.Leftover = known.Wording
+		if isForgotten {
+			rd.queue.Forget(known.Key)
 		}
 	}
 	rd.given = slices.Clone(given)
@@ -218,10 +224,30 @@ func (rd *reader) readRecords(path string) (follow.Progress, error) {
 			}
 		}
 		c.LastRead = later(c.LastRead, record.Time)
-		rd.translate(rd.queue.Step(record))
+		events := rd.queue.Step(record)
+		rd.noteDeskInput(record, events)
+		rd.translate(events)
+		rd.tasks = rd.tasks.After(record)
 		rd.noteOutsideTurn(record)
 		return true
 	})
+}
+
+// noteDeskInput notes a record of something that a person has submitted, and that holds no message of ours.
+func (rd *reader) noteDeskInput(record transcript.Record, events []turnqueue.Event) {
+	isPersons := record.IsPrompt() && record.Origin == transcript.OriginHuman
+	isQueuedText := record.Kind == transcript.KindEnqueued && !strings.HasPrefix(record.Text, "<") // and no note of Claude's
+	isOurs := slices.ContainsFunc(events, func(event turnqueue.Event) bool { return event.Message != "" })
+	if (isPersons || isQueuedText) && !isOurs {
+		rd.saved.DeskInput = later(rd.saved.DeskInput, record.Time)
+	}
+}
+
+// noteShown notes that Claude has taken an input out of the box.
+func (rd *reader) noteShown(input *agent.Input) {
+	if input != nil && input.Wording == rd.saved.Unsent {
+		rd.saved.Unsent = ""
+	}
 }
 
 // noteOutsideTurn takes the records that are no part of a turn.
@@ -240,6 +266,7 @@ func (rd *reader) noteOutsideTurn(record transcript.Record) {
 }
 
 func (rd *reader) finishCommand(key chat.InputKey, printed string) {
+	rd.noteShown(rd.input(key))
 	rd.emit(agent.Event{Kind: agent.CommandDone, Input: key, Text: printed})
 	rd.given = slices.DeleteFunc(rd.given, func(input agent.Input) bool { return input.Key == key })
 }
@@ -255,6 +282,7 @@ func (rd *reader) translate(events []turnqueue.Event) {
 		if input == nil {
 			continue // it was given up so long ago that the conversation has forgotten it
 		}
+		rd.noteShown(input)
 		translated := agent.Event{Input: input.Key}
 		switch event.Kind {
 		case turnqueue.Accepted:
@@ -280,8 +308,10 @@ func (rd *reader) finishTurn(turn *turnqueue.Turn) {
 	ended := describeTurn(turn)
 	rd.emit(agent.Event{Kind: agent.TurnEnded, Turn: ended})
 
+	if turn.Origin == transcript.OriginHuman {
+		rd.saved.Leftover = "" // all that the box held was submitted
+	}
 	// After an Esc that comes before the model's first word, Claude puts the prompt back into the box.
-	rd.saved.Leftover = ""
 	for _, key := range ended.Inputs {
 		if input := rd.input(key); input != nil && turn.Outcome == chat.Interrupted && !turn.Replied {
 			rd.saved.Leftover = input.Wording
@@ -295,18 +325,22 @@ func (rd *reader) endTurn() { rd.translate(rd.queue.End()) }
 // endSilentTurn ends a turn that Claude has stopped working on without a closing record.
 func (rd *reader) endSilentTurn(r *round, lastEscape time.Time) {
 	turn := rd.queue.Open()
+	if turn == nil {
+		return
+	}
+	// While a subagent works, Claude stays busy after an Esc.
+	wasStoppedBesideTasks := lastEscape.After(turn.Started) && !turn.Replied && len(rd.tasks.Running) > 0
 	switch {
-	case turn == nil:
 	case r.exited && turn.HasAnswer():
 		rd.endTurn()
 	case r.exited:
 		rd.queue.End() // it is not reported: its inputs are lost with the process
-	case r.status.State.AtRest():
+	case r.status.State.AtRest(), wasStoppedBesideTasks:
 		quiet := quietWithoutAnswer
 		if turn.HasAnswer() || lastEscape.After(turn.Started) {
 			quiet = quietWithAnswer
 		}
-		deadline := later(rd.grew, r.status.Changed).Add(quiet)
+		deadline := later(later(rd.grew, lastEscape), r.status.Changed).Add(quiet)
 		r.wakeAt(deadline)
 		if !r.now.Before(deadline) {
 			rd.endTurn()

@@ -36,6 +36,11 @@ func (rd *reader) withoutForeignTasks(path string, record transcript.Record) tra
 	return f.schedule.Sift(record)
 }
 
+// isInForeignTask reports whether Claude is working on another session's task.
+func (rd *reader) isInForeignTask() bool {
+	return rd.scheduled.session == rd.saved.Cursor.Session && rd.scheduled.schedule.IsHidingTurn()
+}
+
 // mayBeOfScheduledTask reports whether a record may start a hidden turn, or belong to one that began before a restart.
 func mayBeOfScheduledTask(record transcript.Record, turnIsOpen bool) bool {
 	isNoPersonsPrompt := record.Kind == transcript.KindPrompt && record.Origin != transcript.OriginHuman

@@ -1,19 +1,14 @@
 package claude
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/botmux/botmux/internal/agent"
-	"github.com/botmux/botmux/internal/agent/claude/prompt"
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
-	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/turnqueue"
 )
 
 const (
@@ -23,48 +18,33 @@ const (
 	enterCheckAfter = time.Second
 	// silentCommandAfter is how long Claude may rest before a command that printed nothing counts as done.
 	silentCommandAfter = 2 * time.Second
-	// maxCommandArgs is how many characters may follow a command. A longer paste would be taken for a prompt.
-	maxCommandArgs = 250
+	// tidyTime is how long the box is watched for something of ours that may turn up in it late.
+	tidyTime = 10 * time.Second
 )
 
 // typist gets texts into Claude's input box. terminal.Next decides each move.
 type typist struct {
-	saved  *checkpoint
-	reader *reader
-	log    *zap.Logger
+	saved   *checkpoint
+	reader  *reader
+	console *console
 
-	// lastStep is the time of the last paste or Enter, and enters counts the presses since that paste.
+	// lastStep is when something was last typed.
 	lastStep time.Time
-	enters   int
+	// enters counts the presses of each key that was to submit the last paste. A person may rebind it meanwhile.
+	enters map[string]int
+	probe    terminal.ProbePhase
+	// hasPressedCtrlC says that the box was emptied in that way since the last paste.
+	hasPressedCtrlC bool
+	// toPrepare is what the last StepPrepare was reported for.
+	toPrepare terminal.Attempt
 
 	lastClear, lastEscape time.Time
+	// lastStall is when Claude was last seen not to react.
+	lastStall time.Time
 
 	// obstacle is the last one that was reported, which has lasted from obstacleSince.
 	obstacle      agent.Obstacle
 	obstacleSince time.Time
-}
-
-// wording is the text to paste for an input.
-func wording(input agent.Input) string {
-	if input.Wording != "" {
-		return input.Wording
-	}
-	if !input.IsCommand() {
-		return prompt.Compose(turnqueue.NewTag(input.Tag), prompt.Input{
-			Text:      input.Text,
-			Owner:     input.MayNameFiles,
-			Quoted:    input.Extras.Quoted,
-			Forwarded: input.Extras.Forwarded,
-			Files:     input.Extras.Files,
-			Missing:   input.Extras.Missing,
-		})
-	}
-	args := input.Command.Args
-	if input.Command.Verb != chat.VerbCd { // whose argument is a directory that was checked
-		oneLine := strings.Join(strings.Fields(prompt.Clean(args)), " ")
-		args = prompt.Defuse(chat.Clip(oneLine, maxCommandArgs))
-	}
-	return strings.TrimSpace(fmt.Sprintf("/%s %s", input.Command.Verb, args)) + " "
 }
 
 // restingFor is how long Claude has been without a turn, and without anything typed.
@@ -79,17 +59,20 @@ func (t *typist) restingFor(now time.Time, status terminal.Status) time.Duration
 func (t *typist) observeRest(r *round) {
 	atRest := r.status.State.AtRest()
 	if atRest && !t.reader.failing {
-		r.report.QuietSince = later(r.status.Changed, t.lastStep)
+		r.report.QuietSince = later(r.status.Changed, later(t.lastStep, t.lastStall))
 	}
 	settled := t.lastEscape.Add(keyGap)
-	isOnItsWay := func(input agent.Input) bool {
-		return input.Progress == agent.Staged || input.Progress == agent.Submitted
-	}
-	if atRest && slices.ContainsFunc(t.reader.given, isOnItsWay) {
+	// An older Claude's status can lag behind its transcript.
+	statusLags := t.reader.queue.Open() != nil && r.status.Changed.Before(t.lastStep)
+	if r.report.Activity.AtRest() && (statusLags || slices.ContainsFunc(t.reader.given, isOnItsWay)) {
 		settled = later(settled, t.lastStep.Add(keyGap))
 	}
 	r.report.Settling = r.now.Before(settled)
 	r.wakeAt(settled)
+}
+
+func isOnItsWay(input agent.Input) bool {
+	return input.Progress == agent.Staged || input.Progress == agent.Submitted
 }
 
 // lastSubmitted returns the input that was typed last, if it has had its Enter and does not show in the transcript yet.
@@ -108,9 +91,14 @@ func (t *typist) lastSubmitted() *agent.Input {
 
 // observe reports the next step for the last submitted input, or else for next, which may be nil.
 func (t *typist) observe(ctx context.Context, r *round, next *agent.Input) {
+	if i := slices.IndexFunc(t.reader.given, isOnItsWay); i >= 0 {
+		t.saved.Unsent = t.reader.given[i].Wording
+	}
 	delivery := t.findDelivery(ctx, r, next)
-	// A Submit decides again from the same facts, so the obstacle that led to it is kept until then.
-	if delivery.Obstacle != t.obstacle && delivery.Step != agent.StepSubmit {
+	if delivery == (agent.Delivery{}) && next == nil {
+		delivery = t.tidy(ctx, r)
+	}
+	if delivery.Obstacle != t.obstacle {
 		t.obstacle = delivery.Obstacle
 		t.obstacleSince = r.now
 	}
@@ -131,8 +119,7 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 	}
 	if submitted := t.lastSubmitted(); submitted != nil {
 		checkAt := t.lastStep.Add(enterCheckAfter)
-		mayHaveLostEnter := r.status.State.AtRest() || r.status.State == terminal.Waiting
-		if next == nil && (!mayHaveLostEnter || r.now.Before(checkAt)) {
+		if next == nil && r.now.Before(checkAt) && t.probe == terminal.NotProbed {
 			r.wakeAt(checkAt)
 			return agent.Delivery{}
 		}
@@ -152,41 +139,95 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 	return delivery
 }
 
+// abandoned returns the text that was pasted for an input which has since been withdrawn or given up, or "".
+func (t *typist) abandoned() string {
+	isItsInput := func(input agent.Input) bool { return isOnItsWay(input) && input.Wording == t.saved.Unsent }
+	if slices.ContainsFunc(t.reader.given, isItsInput) {
+		return ""
+	}
+	return t.saved.Unsent
+}
+
+// tidy takes an abandoned text, or a probe, out of the box, so that nobody submits it later.
+func (t *typist) tidy(ctx context.Context, r *round) agent.Delivery {
+	if t.abandoned() == "" && t.probe != terminal.ProbeTyped {
+		return agent.Delivery{}
+	}
+	move, _ := t.nextMove(ctx, t.attemptFor(agent.Input{}), r.status)
+	r.poll(t.lastStep)
+	mayBeHidden := move == terminal.HoldStalled || move == terminal.HoldDialog
+	switch {
+	case move == terminal.DoClear, move == terminal.DoEraseProbe:
+		return agent.Delivery{Step: t.prepareStep(r, move)}
+	case !mayBeHidden && r.now.Sub(later(t.lastStep, t.lastStall)) >= tidyTime:
+		t.saved.Leftover = cmp.Or(t.abandoned(), t.saved.Leftover)
+		t.saved.Unsent = ""
+		t.probe = terminal.NotProbed
+	}
+	return agent.Delivery{}
+}
+
+func (t *typist) prepareStep(r *round, move terminal.Move) agent.Step {
+	if move == terminal.DoClear && r.now.Sub(t.lastClear) < keyGap {
+		r.poll(t.lastClear)
+		return ""
+	}
+	return agent.StepPrepare
+}
+
 // deliveryOf looks at the screen to find what can be done for one input.
 func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (delivery agent.Delivery, hasLeftBox bool) {
 	delivery = agent.Delivery{Input: input.Key}
-	move, err := t.nextMove(ctx, input, r.status)
-	if err != nil {
-		t.log.Debug("the terminal cannot be used", zap.Error(err))
-		delivery.Obstacle = agent.ObstacleUnreachable
+	move, screen := t.nextMove(ctx, t.attemptFor(input), r.status)
+	// A person may have edited our paste, and submitted it as their own.
+	seemsLost := input.Progress == agent.Staged && (move == terminal.DoProbe || move == terminal.DoPaste)
+	if seemsLost && t.saved.DeskInput.After(input.GivenAt) {
+		t.reader.emit(agent.Event{Kind: agent.InputMislaid, Input: input.Key})
 		return delivery, false
+	}
+	if _, canSubmit := t.saved.Terminal.Keys().Key(keymap.Submit); !canSubmit && move != terminal.Taken {
+		move = terminal.HoldNoEnter
 	}
 	switch move {
 	case terminal.DoPaste:
 		delivery.Step = agent.StepStage
-		delivery.Wording = wording(input)
+		delivery.Wording = wordingFor(input, screen)
 	case terminal.DoEnter:
 		delivery.Step = agent.StepSubmit
-	case terminal.DoClear:
-		if r.now.Sub(t.lastClear) >= keyGap {
-			delivery.Step = agent.StepPrepare
-		}
-		r.poll(t.lastClear)
-	case terminal.HoldDialog:
-		delivery.Obstacle = agent.ObstacleQuestion
-	case terminal.HoldDraft:
-		// After an early Esc the words in the box may be ours. That is known once the turn has ended.
-		turn := t.reader.queue.Open()
-		mayBeOurs := turn != nil && !turn.Replied && r.status.State.AtRest()
-		if !mayBeOurs {
-			delivery.Obstacle = agent.ObstacleDraft
-		}
+	case terminal.DoClear, terminal.DoProbe, terminal.DoEraseProbe:
+		delivery.Step = t.prepareStep(r, move)
 	case terminal.Wait:
 		r.poll(t.lastStep)
 	case terminal.Taken:
 		return delivery, true
+	default:
+		delivery.Obstacle, delivery.Setting = t.obstacleOf(move, screen, r.status)
 	}
 	return delivery, false
+}
+
+// obstacleOf gives the reason for a hold, with the setting that is to blame if there is one.
+func (t *typist) obstacleOf(hold terminal.Move, screen terminal.Screen, status terminal.Status) (obstacle agent.Obstacle, setting string) {
+	pane, turn := t.saved.Terminal, t.reader.queue.Open()
+	// After an early Esc the words in the box may be ours. That is known once the turn has ended.
+	mayBeOurs := turn != nil && !turn.Replied && (status.State.AtRest() || t.lastEscape.After(turn.Started))
+	switch {
+	case hold == terminal.HoldDialog:
+		return agent.ObstacleQuestion, ""
+	case hold == terminal.HoldDraft && mayBeOurs:
+		return "", ""
+	case hold == terminal.HoldDraft:
+		return agent.ObstacleDraft, ""
+	case hold == terminal.HoldStalled:
+		return agent.ObstacleUnreachable, ""
+	case hold == terminal.HoldNoEnter && pane.Keys().IsRebound(keymap.Submit):
+		return agent.ObstacleSetting, keymap.Setting(keymap.Submit)
+	case hold == terminal.HoldUnreadable && pane.UsesScreenReader():
+		return agent.ObstacleSetting, keymap.ScreenReaderSetting
+	case hold == terminal.HoldTooTall, hold == terminal.HoldUnreadable && screen.IsSmall():
+		return agent.ObstacleTooSmall, ""
+	}
+	return agent.ObstacleUnreadable, ""
 }
 
 var typingStages = map[agent.Progress]terminal.Stage{
@@ -195,71 +236,120 @@ var typingStages = map[agent.Progress]terminal.Stage{
 	agent.Submitted: terminal.Entered,
 }
 
-// nextMove decides from the screen, and from the status that is read after it.
-// observed is the status of the last round.
-func (t *typist) nextMove(ctx context.Context, input agent.Input, observed terminal.Status) (terminal.Move, error) {
-	pane := t.saved.Terminal
-	if !pane.InForeground() {
-		return terminal.Wait, terminal.ErrAway
-	}
-	screen, err := pane.Look(ctx)
-	if err != nil {
-		return terminal.Wait, err
-	}
-	status, _ := pane.Status() // with no pid file, the screen alone decides
-	now := time.Now()
-	attempt := terminal.Attempt{
-		Text:     wording(input),
+// attemptFor describes an input's typing so far. Its times are filled in with each look.
+func (t *typist) attemptFor(input agent.Input) terminal.Attempt {
+	submitKey, _ := t.saved.Terminal.Keys().Key(keymap.Submit)
+	return terminal.Attempt{
+		Text:     input.Wording,
 		Stage:    typingStages[input.Progress],
-		Since:    now.Sub(t.lastStep),
-		Rested:   t.restingFor(now, observed),
-		Enters:   t.enters,
-		Leftover: t.saved.Leftover,
+		Probe:    t.probe,
+		Enters:   t.enters[submitKey],
+		Leftover: cmp.Or(t.abandoned(), t.saved.Leftover),
 	}
-	if t.obstacle == agent.ObstacleQuestion {
-		attempt.Held = now.Sub(t.obstacleSince)
+}
+
+// nextMove decides from the screen, and from the status that is read after it.
+// observed is the status of the last round, up to which the transcript has been read.
+func (t *typist) nextMove(ctx context.Context, attempt terminal.Attempt, observed terminal.Status) (terminal.Move, terminal.Screen) {
+	t.toPrepare = attempt
+	move := terminal.HoldStalled
+	screen, err := t.console.look(ctx)
+	now := time.Now()
+	if err == nil {
+		status, _ := t.saved.Terminal.Status() // with no pid file, the screen alone decides
+		attempt.Since = now.Sub(t.lastStep)
+		attempt.Steady = now.Sub(later(later(observed.Changed, status.Changed), later(t.lastStep, t.lastStall)))
+		move = terminal.Next(attempt, screen, status.State)
 	}
-	return terminal.Next(attempt, screen, status.State), nil
+	if err != nil || screen.Unread {
+		t.lastStall = now
+	}
+	return move, screen
+}
+
+// prepare looks once more, and takes the step that the last report has found.
+func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
+	pane, attempt := t.saved.Terminal, t.toPrepare
+	move, screen := t.nextMove(ctx, attempt, observed)
+	var err error
+	switch move {
+	case terminal.DoProbe:
+		t.probe = terminal.ProbeTyped
+		err = pane.Probe(ctx)
+	case terminal.DoEraseProbe:
+		t.probe = terminal.ProbeErased
+		err = pane.EraseProbe(ctx, screen)
+	case terminal.DoClear:
+		err = t.emptyBox(ctx, attempt.Text+attempt.Leftover)
+	default:
+		return nil
+	}
+	t.lastStep = time.Now()
+	return err
+}
+
+// emptyBox empties one that holds a text of ours. Ctrl+C does that best, but
+// it would interrupt a turn, and a second one could make a slow Claude quit.
+func (t *typist) emptyBox(ctx context.Context, text string) error {
+	pane := t.saved.Terminal
+	t.lastClear = time.Now()
+	status, _ := pane.Status()
+	if !status.State.AtRest() || t.hasPressedCtrlC {
+		return pane.Erase(ctx, text)
+	}
+	t.hasPressedCtrlC = true
+	return pane.Press(ctx, terminal.KeyClear)
 }
 
 func (t *typist) paste(ctx context.Context, input agent.Input) error {
 	t.saved.Leftover = ""
 	err := t.saved.Terminal.Paste(ctx, input.Wording)
-	t.lastStep = time.Now()
-	t.enters = 0
+	t.noteTyped()
+	clear(t.enters)
+	t.hasPressedCtrlC = false
 	return err
+}
+
+func (t *typist) noteTyped() {
+	t.lastStep = time.Now()
+	t.probe = terminal.NotProbed
 }
 
 // submit looks once more before it presses Enter. The commit has taken time, and
 // an Enter that reached a permission dialog would approve it.
 func (t *typist) submit(ctx context.Context, input agent.Input, observed terminal.Status) error {
-	move, err := t.nextMove(ctx, input, observed)
+	move, _ := t.nextMove(ctx, t.attemptFor(input), observed)
 	if move != terminal.DoEnter {
 		if input.Progress == agent.Staged {
 			t.reader.emit(agent.Event{Kind: agent.InputNotSubmitted, Input: input.Key})
 		}
-		return err
+		return nil
 	}
-	err = t.saved.Terminal.Press(ctx, terminal.KeyEnter)
-	t.lastStep = time.Now()
-	t.enters++
+	key, _ := t.saved.Terminal.Keys().Key(keymap.Submit)
+	err := t.saved.Terminal.Press(ctx, terminal.Key(key))
+	t.noteTyped()
+	t.enters[key]++
 	return err
 }
 
-func (t *typist) clearBox(ctx context.Context) error {
-	t.lastClear = time.Now()
-	return t.saved.Terminal.Press(ctx, terminal.KeyClear)
-}
-
-func (t *typist) escape(ctx context.Context) error {
+// interrupt sends no second key to a Claude that has yet to read the first.
+func (t *typist) interrupt(ctx context.Context) error {
+	pane := t.saved.Terminal
+	if t.lastEscape.After(t.lastStep) {
+		screen, err := t.console.look(ctx)
+		if err != nil || screen.Unread {
+			return err
+		}
+	}
 	t.lastEscape = time.Now()
-	return t.saved.Terminal.Press(ctx, terminal.KeyEscape)
+	status, _ := pane.Status()
+	return pane.Interrupt(ctx, status.State)
 }
 
 func (t *typist) stashDraft(ctx context.Context) error {
-	screen, err := t.saved.Terminal.Look(ctx)
-	if err != nil || screen.Box == "" { // on an empty box, the same key would bring a stashed draft back
+	screen, err := t.console.look(ctx)
+	if err != nil || screen.Box == "" || screen.Unread { // on an empty box, the same key would bring a stashed draft back
 		return err
 	}
-	return t.saved.Terminal.Press(ctx, terminal.KeyStash)
+	return t.saved.Terminal.Perform(ctx, keymap.Stash)
 }

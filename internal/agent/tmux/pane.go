@@ -23,6 +23,39 @@ func (p Pane) Capture(ctx context.Context) (string, error) {
 	return p.Server.run(ctx, "", "capture-pane", "-p", "-e", "-t", string(p.ID))
 }
 
+// Size is a pane's size, in cells.
+type Size struct{ Columns, Rows int }
+
+// Shot is a pane's screen, with how the pane stood at that moment.
+type Shot struct {
+	// Capture is as Pane.Capture returns it.
+	Capture string
+	Size    Size
+	// Attached says that someone has the pane's session open in a terminal.
+	Attached bool
+	// TTY is the path of the pane's terminal device.
+	TTY string
+}
+
+// Shoot captures the screen and describes the pane, with one call of tmux.
+func (p Pane) Shoot(ctx context.Context) (Shot, error) {
+	const format = "#{pane_width} #{pane_height} #{session_attached} #{pane_tty}"
+	out, err := p.Server.run(ctx, "",
+		"display-message", "-p", "-t", string(p.ID), format, ";",
+		"capture-pane", "-p", "-e", "-t", string(p.ID))
+	if err != nil {
+		return Shot{}, err
+	}
+	description, capture, _ := strings.Cut(out, "\n")
+	shot := Shot{Capture: capture}
+	var clients int
+	if _, err := fmt.Sscan(description, &shot.Size.Columns, &shot.Size.Rows, &clients, &shot.TTY); err != nil {
+		return Shot{}, fmt.Errorf("tmux display-message: unexpected answer %q", description)
+	}
+	shot.Attached = clients > 0
+	return shot, nil
+}
+
 // CaptureMore is Capture plus the last ten rows that have scrolled off the screen, as some do when a pane dies.
 func (p Pane) CaptureMore(ctx context.Context) (string, error) {
 	return p.Server.run(ctx, "", "capture-pane", "-p", "-e", "-S", "-10", "-t", string(p.ID))

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -123,16 +124,31 @@ func UserServers() (servers []Server) {
 	return servers
 }
 
+// StartSize is the size of a pane that Start makes.
+var StartSize = Size{Columns: 160, Rows: 50}
+
+func (s Size) flags() []string {
+	return []string{"-x", strconv.Itoa(s.Columns), "-y", strconv.Itoa(s.Rows)}
+}
+
+// RestoreSize gives a session that Start made its first size again. Whoever attaches next still gets their own.
+func (s Server) RestoreSize(ctx context.Context, name string) error {
+	window := "=" + name + ":"
+	resize := append([]string{"resize-window", "-t", window}, StartSize.flags()...)
+	unpin := []string{";", "set-option", "-w", "-u", "-t", window, "window-size"}
+	_, err := s.run(ctx, "", append(resize, unpin...)...)
+	return err
+}
+
 // Start runs argv, with no shell, in a new session. The pane stays when its
 // process ends, so that its last output can be read. It fails if the name is taken.
 func (s Server) Start(ctx context.Context, name string, argv ...string) (Listing, error) {
-	const columns, rows = "160", "50"
-	args := []string{
+	session := []string{
 		"start-server", ";",
 		"set-option", "-g", "remain-on-exit", "on", ";",
-		"new-session", "-d", "-s", name, "-x", columns, "-y", rows, "-P", "-F", listFormat, "--",
+		"new-session", "-d", "-s", name, "-P", "-F", listFormat,
 	}
-	out, err := s.run(ctx, "", append(args, argv...)...)
+	out, err := s.run(ctx, "", slices.Concat(session, StartSize.flags(), []string{"--"}, argv)...)
 	if err != nil {
 		return Listing{}, err
 	}

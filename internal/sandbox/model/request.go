@@ -127,6 +127,7 @@ func (r *Request) addPrompt(text string) {
 
 var generatedPrefixes = []string{
 	"<local-command-", "<command-name>", "[Request interrupted", "[Image: ", "The user sent a new message",
+	"[Tool call refused by user]",
 }
 
 // isGenerated reports whether Claude Code wrote a text in the user's name.

@@ -27,6 +27,9 @@ type Call struct {
 	Source string          `json:"source,omitempty"`
 	Tool   string          `json:"tool_name,omitempty"`
 	Input  json.RawMessage `json:"tool_input,omitempty"`
+	// Subagent and SubagentType are empty if Claude itself calls.
+	Subagent     transcript.TaskID `json:"agent_id,omitempty"`
+	SubagentType string            `json:"agent_type,omitempty"`
 	// Called is when the hook started. Our hook adds it, because the call may reach the daemon much later.
 	Called time.Time `json:"botmux_called"`
 }

@@ -13,28 +13,31 @@ type Dialog struct {
 	Options []string
 	// Selected is the index of the option under the cursor.
 	Selected int
+	// Focus is that option's label with the rows below it, into which a narrow pane wraps it.
+	Focus string
 }
 
 var (
-	cursorRow    = regexp.MustCompile(`^ +❯ +[\pL\pN\pP\pS]`)
-	optionNumber = regexp.MustCompile(`^\d+\. +`)
-	keyHint      = regexp.MustCompile(`(?i)\b(enter|esc|tab|space|ctrl\+\w) to \w`)
+	cursorRow    = regexp.MustCompile(`^ +❯ *[\pL\pN\pP\pS]`)
+	optionNumber = regexp.MustCompile(`^\d+\. *`)
+	checkbox     = regexp.MustCompile(`^\[.\] `)
+	asksForWords = regexp.MustCompile(`^(Type something|Type here|Tell Claude)`)
 	costsMoney   = regexp.MustCompile(
 		`(?i)upgrade|extra.usage|credit|add funds|\bbuy\b|purchase|\bpay\b|billing|subscri|request more`)
 )
 
 func isSelected(line string) bool { return cursorRow.MatchString(line) }
 
-func isDialogTop(line string) bool { return isRule(line) || strings.HasPrefix(line, "▔▔▔") }
+func withoutCursor(line string) string { return strings.Replace(line, "❯", " ", 1) }
 
-// parseDialog finds the row with the cursor, and reads the list of options around it.
-func parseDialog(lines []string) Dialog {
-	cursor := lastIndex(lines, isSelected)
+// parseDialog finds the row with the cursor, and reads the list of options and the panel around it.
+func parseDialog(shown []string) (Dialog, Panel) {
+	cursor := lastIndex(shown, isSelected)
 	if cursor < 0 {
-		return Dialog{}
+		return Dialog{}, panelAround(shown, len(shown))
 	}
-	lines = slices.Clone(lines)
-	lines[cursor] = strings.Replace(lines[cursor], "❯", " ", 1)
+	lines := slices.Clone(shown)
+	lines[cursor] = withoutCursor(lines[cursor])
 	layout := listLayout{column: indentOf(lines[cursor]), numbered: isNumbered(lines[cursor])}
 
 	first := cursor
@@ -56,10 +59,11 @@ func parseDialog(lines []string) Dialog {
 			d.Options = append(d.Options, optionNumber.ReplaceAllString(label, ""))
 		}
 	}
+	d.Focus = layout.wholeLabel(lines[cursor:end])
 	// The text stops at the end of the list, because the key hints below it change when the cursor moves.
-	top := lastIndex(lines[:first], isDialogTop)
+	top := lastIndex(lines[:first], isPanelTop)
 	d.Text = compact(lines[top+1 : end])
-	return d
+	return d, panelAround(shown, first)
 }
 
 // listLayout is how a dialog draws its options. They all start in one column, and either all or none have a number.
@@ -84,6 +88,18 @@ func (l listLayout) contains(line string) bool {
 	return l.isOption(line) && !keyHint.MatchString(label)
 }
 
+// wholeLabel joins an option's first row, which rows begins with, and those that belong to it.
+func (l listLayout) wholeLabel(rows []string) string {
+	label := optionNumber.ReplaceAllString(strings.TrimSpace(rows[0]), "")
+	for _, row := range rows[1:] {
+		if indentOf(row) <= l.column || isNumbered(row) {
+			break
+		}
+		label += " " + strings.TrimSpace(row)
+	}
+	return label
+}
+
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
 func isNumbered(line string) bool { return optionNumber.MatchString(strings.TrimSpace(line)) }
@@ -104,8 +120,29 @@ func (d Dialog) Offered(option int) bool {
 	if option < 0 || option >= len(d.Options) {
 		return false
 	}
-	label := d.Options[option]
+	// What the model asks about may well be an upgrade, but its answer buys nothing.
+	isModelsQuestion := slices.ContainsFunc(d.Options, func(label string) bool { return strings.HasPrefix(label, "Type something") })
+	return isModelsQuestion || !isPaidFor(d.Options[option])
+}
+
+func isPaidFor(label string) bool {
 	// A permission option quotes a command or a path, which may happen to contain a word such as "billing".
 	grantsPermission := strings.HasPrefix(label, "Yes, and ")
-	return grantsPermission || !costsMoney.MatchString(label)
+	return costsMoney.MatchString(label) && !grantsPermission
+}
+
+// TakesWords reports whether an option is a field for a person's own words.
+func (d Dialog) TakesWords(option int) bool { return asksForWords.MatchString(d.Options[option]) }
+
+// IsOneChoice reports whether choosing one option answers the dialog. In a list of checkboxes it does not.
+func (d Dialog) IsOneChoice() bool {
+	return len(d.Options) > 0 && !slices.ContainsFunc(d.Options, checkbox.MatchString)
+}
+
+// refusal matches the label of the option that refuses a request. An older Claude in a narrow pane draws "N," for "No,".
+var refusal = regexp.MustCompile(`^(No$|No[ ,]|N,|Tell Claude|Type here)`)
+
+// isApproval reports whether an option allows just the one request, and changes no rule and no mode.
+func isApproval(label string) bool {
+	return label == "Yes" || strings.HasPrefix(label, "Yes, manually")
 }

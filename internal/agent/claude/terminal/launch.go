@@ -103,6 +103,11 @@ func (l Launcher) Unwatched(ctx context.Context, name string) bool {
 	return found && !pane.Attached
 }
 
+// RestoreSize undoes what a visitor's terminal has done to the size of a pane.
+func (l Launcher) RestoreSize(ctx context.Context, name string) error {
+	return l.server().RestoreSize(ctx, name)
+}
+
 // Stop closes the tmux session, which makes Claude end.
 func (l Launcher) Stop(ctx context.Context, name string) error { return l.server().Kill(ctx, name) }
 

@@ -6,6 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// countUnread is FIONREAD, the ioctl that counts the bytes which wait to be read from a terminal.
+const countUnread = 0x4004667f
+
 // Process states, from sys/proc.h.
 const (
 	stateStopped = 4

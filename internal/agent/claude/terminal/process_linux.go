@@ -6,7 +6,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"golang.org/x/sys/unix"
 )
+
+// countUnread is the ioctl that counts the bytes which wait to be read from a terminal.
+const countUnread = unix.TIOCINQ
 
 // bootID differs from one boot to the next. If it cannot be read, start times alone tell processes apart.
 var bootID = sync.OnceValue(func() string {

@@ -41,7 +41,8 @@ func TestOnlyAnEmptyBoxIsPastedInto(t *testing.T) {
 		DoPaste:   "busy_queued busy_retrying busy_streaming busy_tool idle idle_auto_mode interrupted refusal usage_limit_auto_continue",
 		HoldDraft: "idle_with_draft interrupted_prompt_restored dialog_permission_after_paste",
 		HoldDialog: "dialog_api_key dialog_ask_user_question dialog_bypass_permissions dialog_exit_plan_mode dialog_permission " +
-			"dialog_resume dialog_rewind dialog_rewind_confirm dialog_trust dialog_usage_limit onboarding_offline",
+			"dialog_resume dialog_rewind dialog_rewind_confirm dialog_trust dialog_usage_limit",
+		HoldUnreadable: "onboarding_offline",
 	} {
 		captures := recorded(t)
 		for name := range strings.FieldsSeq(names) {
@@ -148,6 +149,16 @@ func TestNextMove(t *testing.T) {
 	const text, old, long = "[lark:aaaaaa] hi ", "[lark:bbbbbb] before ", time.Minute
 	limitMenu, deferred := ParseScreen(recorded(t)["dialog_usage_limit"]), box(text)
 	deferred.Deferred = true
+	after := func(stage Stage, probe ProbePhase) Attempt {
+		return Attempt{Stage: stage, Since: 2 * reactionTime, Steady: 2 * reactionTime, Probe: probe}
+	}
+	unread := func(s Screen) Screen {
+		s.Unread = true
+		return s
+	}
+	scrolled := func(end string) Screen {
+		return ParseScreen("─── ↑ 2 more ───\n  " + end + "\n──────")
+	}
 	for name, c := range map[string]struct {
 		Attempt
 		Screen
@@ -159,21 +170,34 @@ func TestNextMove(t *testing.T) {
 		"the limit menu is open":          {Attempt{}, limitMenu, Waiting, HoldDialog},
 		"a menu opens after the paste":    {Attempt{Stage: Pasted, Since: long}, limitMenu, Busy, HoldDialog},
 		"the paste is not drawn yet":      {Attempt{Stage: Pasted}, box(""), Idle, Wait},
-		"the paste was lost":              {Attempt{Stage: Pasted, Since: long}, box(""), Idle, DoPaste},
 		"the paste shows":                 {Attempt{Stage: Pasted}, box(text), Busy, DoEnter},
 		"it shows, but Claude is asking":  {Attempt{Stage: Pasted}, box(text), Waiting, HoldDialog},
 		"the question waits for the box":  {Attempt{Stage: Pasted}, deferred, Waiting, DoEnter},
 		"someone typed into the paste":    {Attempt{Stage: Pasted, Since: long}, box(text + "x"), Idle, HoldDraft},
-		"never pasted again once entered": {Attempt{Stage: Entered, Since: long}, box(""), Idle, Taken},
-		"Enter was lost":                  {Attempt{Stage: Entered, Since: long, Rested: long, Enters: 1}, box(text), Idle, DoEnter},
-		"no second Enter while busy":      {Attempt{Stage: Entered, Since: long, Enters: 1}, box(text), Busy, Wait},
-		"no second Enter into a question": {Attempt{Stage: Entered, Since: long, Held: long, Enters: 1}, deferred, Waiting, HoldDialog},
-		"a crash kept Enter from it":      {Attempt{Stage: Entered, Since: long, Held: long}, deferred, Waiting, DoEnter},
-		"that Enter may be on its way":    {Attempt{Stage: Entered, Since: long}, deferred, Waiting, HoldDialog},
-		"no Enter without end":            {Attempt{Stage: Entered, Since: long, Rested: long, Enters: maxEnters}, box(text), Idle, Wait},
-		"our prompt was put back":         {Attempt{Leftover: old}, box(old), Idle, DoClear},
-		"Ctrl+C would interrupt":          {Attempt{Leftover: old}, box(old), Busy, HoldDraft},
-		"someone has edited it":           {Attempt{Leftover: old}, box(old + "x"), Idle, HoldDraft},
+		"never pasted again once entered": {after(Entered, ProbeErased), box(""), Idle, Taken},
+
+		"Claude has not read the paste":    {after(Pasted, NotProbed), unread(box("")), Idle, HoldStalled},
+		"Claude has not read the Enter":    {after(Entered, ProbeErased), unread(box(text)), Idle, HoldStalled},
+		"the paste is late or lost":        {after(Pasted, NotProbed), box(""), Idle, DoProbe},
+		"the probe is late too":            {after(Pasted, ProbeTyped), box(""), Idle, HoldStalled},
+		"the paste was late":               {after(Pasted, ProbeTyped), box(text + probe), Idle, DoEraseProbe},
+		"the probe is erased only once":    {after(Pasted, ProbeErased), box(text + probe), Idle, HoldStalled},
+		"the paste was lost":               {after(Pasted, ProbeErased), box(""), Idle, DoPaste},
+		"Enter is late or lost":            {after(Entered, NotProbed), box(text), Idle, DoProbe},
+		"Enter was late":                   {after(Entered, ProbeTyped), box("a draft" + probe), Busy, DoEraseProbe},
+		"Enter was lost":                   {after(Entered, ProbeErased), box(text), Idle, DoEnter},
+		"no second Enter while busy":       {after(Entered, NotProbed), box(text), Busy, DoProbe},
+		"no second Enter into a question":  {after(Entered, NotProbed), deferred, Waiting, DoProbe},
+		"a crash kept Enter from it":       {after(Entered, ProbeErased), deferred, Waiting, DoEnter},
+		"Claude's status has just changed": {Attempt{Stage: Entered, Since: long, Probe: ProbeErased}, box(text), Idle, Wait},
+		"no Enter without end":             {Attempt{Stage: Entered, Since: long, Steady: long, Enters: maxEnters}, box(text), Idle, HoldNoEnter},
+		"someone typed behind the probe":   {after(Pasted, ProbeTyped), box(probe + "mine"), Idle, HoldDraft},
+		"the last probe is on its way":     {after(Unsent, ProbeTyped), box(""), Idle, Wait},
+
+		"the box shows only the end": {after(Pasted, NotProbed), scrolled("aaa] hi"), Idle, DoClear},
+		"or the end of a draft":      {after(Pasted, NotProbed), scrolled("mine"), Idle, HoldDraft},
+		"our prompt was put back":    {Attempt{Leftover: old}, box(old), Idle, DoClear},
+		"someone has edited it":      {Attempt{Leftover: old}, box(old + "x"), Idle, HoldDraft},
 	} {
 		c.Attempt.Text = text
 		if got := Next(c.Attempt, c.Screen, c.State); got != c.Move {
@@ -195,7 +219,7 @@ func FuzzScreen(f *testing.F) {
 			t.Fatalf("%+v contradicts itself", s)
 		}
 		for _, stage := range []Stage{Unsent, Pasted, Entered} {
-			move := Next(Attempt{Text: text, Stage: stage, Since: time.Minute, Rested: time.Minute}, s, Idle)
+			move := Next(Attempt{Text: text, Stage: stage, Since: time.Minute, Steady: time.Minute, Probe: ProbeErased}, s, Idle)
 			ours := strings.HasPrefix(s.Box, "[") && strings.Contains(letters(s.Box), "larkaaaaaa")
 			if move == DoEnter && (stage == Unsent || !ours) || move == DoPaste && (stage == Entered || !s.HasBox || s.Box != "") {
 				t.Fatalf("move %d at stage %d with %q in the box", move, stage, s.Box)

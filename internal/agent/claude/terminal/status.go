@@ -13,6 +13,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/support/retry"
 	"github.com/botmux/botmux/internal/transcript"
 )
@@ -38,9 +39,19 @@ type Status struct {
 	Name    string
 	Version string
 	State   State
+	// WaitingFor says what kind of dialog is open.
+	WaitingFor string
 	// Changed is when State was set.
 	Changed time.Time
 }
+
+// isModelsQuestion reports whether the open dialog is a question that the model asks.
+func (s Status) isModelsQuestion() bool {
+	return s.WaitingFor == "input needed" || s.WaitingFor == "approve AskUserQuestion"
+}
+
+// isMenu reports whether the open dialog is one of Claude's own menus, such as that of /resume.
+func (s Status) isMenu() bool { return s.WaitingFor == "dialog open" }
 
 // Instance is a Claude process, with the directory where it keeps its files.
 type Instance struct {
@@ -69,13 +80,25 @@ func lastValue(env []string, name string) string {
 // minEnvEntries is the least that a real environment has. One that cannot be read may come back as a single entry.
 const minEnvEntries = 2
 
-// Recognise reports whether p is a Claude. It is one if it has a pid file.
-func Recognise(p Process) (Instance, bool) {
+// Environment returns the process's environment variables.
+func (p Process) Environment() []string {
 	env, _ := (&process.Process{Pid: int32(p.PID)}).Environ()
 	if len(env) < minEnvEntries {
-		env = os.Environ() // not every system reveals a process's environment, so assume that it is like ours
+		return os.Environ() // not every system reveals a process's environment, so assume that it is like ours
 	}
-	instance := Instance{Process: p, ConfigDir: ConfigDir(env)}
+	return env
+}
+
+// UsesScreenReader reports whether a setting, a variable or a flag has Claude draw for a screen reader.
+func (i Instance) UsesScreenReader() bool {
+	arguments, _ := (&process.Process{Pid: int32(i.PID)}).CmdlineSlice() // one that has ended has none
+	byVariable, _ := strconv.ParseBool(lastValue(i.Environment(), "CLAUDE_AX_SCREEN_READER"))
+	return byVariable || slices.Contains(arguments, "--ax-screen-reader") || keymap.LoadPreferences(i.ConfigDir).ScreenReader
+}
+
+// Recognise reports whether p is a Claude. It is one if it has a pid file.
+func Recognise(p Process) (Instance, bool) {
+	instance := Instance{Process: p, ConfigDir: ConfigDir(p.Environment())}
 	_, err := instance.Status()
 	return instance, err == nil || errors.Is(err, ErrMidWrite)
 }
@@ -118,6 +141,7 @@ type pidFile struct {
 	Version         string
 	ProcStart       string
 	Status          State
+	WaitingFor      string
 	UpdatedAt       int64
 	StatusUpdatedAt int64
 }
@@ -138,12 +162,13 @@ func (i Instance) readStatus() (Status, error) {
 		return Status{}, errStale
 	}
 	return Status{
-		Session: file.SessionID,
-		Dir:     file.Cwd,
-		Name:    file.Name,
-		Version: file.Version,
-		State:   file.Status,
-		Changed: time.UnixMilli(cmp.Or(file.StatusUpdatedAt, file.UpdatedAt)),
+		Session:    file.SessionID,
+		Dir:        file.Cwd,
+		Name:       file.Name,
+		Version:    file.Version,
+		State:      file.Status,
+		WaitingFor: file.WaitingFor,
+		Changed:    time.UnixMilli(cmp.Or(file.StatusUpdatedAt, file.UpdatedAt)),
 	}, nil
 }
 

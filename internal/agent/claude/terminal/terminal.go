@@ -3,9 +3,12 @@ package terminal
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
-	"time"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/tmux"
 )
 
@@ -25,20 +28,38 @@ type Terminal struct {
 // Key is the bytes of one key press.
 type Key string
 
-// The keys that botmux presses.
+// The keys that botmux presses, besides those that package keymap finds.
 const (
-	KeyEnter  Key = "\r"
-	KeyEscape Key = "\x1b"
-	KeyClear  Key = "\x03" // Ctrl+C empties the box; twice on an empty box, it quits Claude
-	KeyStash  Key = "\x13" // Ctrl+S puts a draft away until the next prompt has been submitted
-	keyUp     Key = "\x1b[A"
-	keyDown   Key = "\x1b[B"
+	KeyEnter     Key = "\r"
+	KeyEscape    Key = "\x1b"
+	KeyClear     Key = "\x03" // Ctrl+C interrupts a turn, or else empties the box; twice in a row, it quits Claude
+	keyBackspace Key = "\x7f"
+	keyVimDelete Key = "x"
+	keyTab       Key = "\t"
 )
 
 // Look reads the screen.
 func (t Terminal) Look(ctx context.Context) (Screen, error) {
-	capture, err := t.Pane.Capture(ctx)
-	return ParseScreen(capture), err
+	shot, err := t.Pane.Shoot(ctx)
+	if err != nil {
+		return Screen{}, err
+	}
+	screen := ParseScreen(shot.Capture)
+	screen.Size = shot.Size
+	screen.Attached = shot.Attached
+	screen.Unread = hasUnreadInput(shot.TTY)
+	return screen, nil
+}
+
+// hasUnreadInput reports whether bytes wait in a terminal device for its program to read them.
+func hasUnreadInput(tty string) bool {
+	device, err := unix.Open(tty, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false // a probe still keeps anything from being typed twice
+	}
+	defer unix.Close(device) //nolint:errcheck // nothing was written
+	count, err := unix.IoctlGetInt(device, countUnread)
+	return err == nil && count > 0
 }
 
 // lastOutputRows is the number of rows that LastOutput returns at most.
@@ -66,62 +87,65 @@ func (t Terminal) Paste(ctx context.Context, text string) error {
 // Press sends one key.
 func (t Terminal) Press(ctx context.Context, key Key) error { return t.write(ctx, string(key)) }
 
+// Keys returns the person's changes to Claude's keys, as they are now. Claude too reads them anew when they change.
+func (t Terminal) Keys() keymap.Map {
+	keys, _ := keymap.Load(t.ConfigDir) // Claude ignores a broken file too, and doctor names it
+	return keys
+}
+
+// Perform presses the key that an action has in this Claude.
+func (t Terminal) Perform(ctx context.Context, action keymap.Action) error {
+	key, found := t.Keys().Key(action)
+	if !found {
+		return fmt.Errorf("there is no key for %s", keymap.Setting(action))
+	}
+	return t.Press(ctx, Key(key))
+}
+
+// Interrupt presses the key that gets Claude out of what it is doing.
+func (t Terminal) Interrupt(ctx context.Context, state State) error {
+	action := keymap.Interrupt
+	if state == Waiting {
+		action = keymap.Dismiss
+	}
+	key, found := t.Keys().Key(action)
+	// With vim's keys, Esc only leaves the insert mode.
+	needsCtrlC := state == Busy && (!found || t.usesVim())
+	switch {
+	case needsCtrlC:
+		return t.Press(ctx, KeyClear)
+	case found:
+		return t.Press(ctx, Key(key))
+	}
+	return t.Press(ctx, KeyEscape)
+}
+
+func (t Terminal) usesVim() bool { return keymap.LoadPreferences(t.ConfigDir).UsesVim() }
+
+// Probe types the probe, a character that nobody else would type.
+func (t Terminal) Probe(ctx context.Context) error { return t.Paste(ctx, probe) }
+
+// EraseProbe deletes the probe, which the screen shows right before the cursor.
+func (t Terminal) EraseProbe(ctx context.Context, s Screen) error {
+	if !s.isInserting() && t.usesVim() {
+		return t.Press(ctx, keyVimDelete)
+	}
+	return t.Press(ctx, keyBackspace)
+}
+
+// maxErased is how many characters one call of Erase deletes at most.
+const maxErased = 1000
+
+// Erase deletes backwards from the cursor, which empties a box that holds this text.
+// Unlike KeyClear it interrupts nothing, and does no harm if it comes twice.
+func (t Terminal) Erase(ctx context.Context, text string) error {
+	return t.write(ctx, strings.Repeat(string(keyBackspace), min(tabWidth*len(text), maxErased)))
+}
+
 // write makes sure that the bytes go to Claude, and not to a shell that has taken its place.
 func (t Terminal) write(ctx context.Context, data string) error {
 	if !t.InForeground() {
 		return ErrAway
 	}
 	return t.Pane.Write(ctx, data)
-}
-
-const (
-	// chooseTimeout limits the whole of Choose.
-	chooseTimeout = 5 * time.Second
-	// choosePoll is the pause between two looks at the dialog.
-	choosePoll = 15 * time.Millisecond
-	// cursorRest is how long the cursor must stand still before we rely on where it is. An arrow key
-	// may be slow or lost, and some 150 ms after Claude draws its trust dialog, it resets the cursor.
-	cursorRest = 400 * time.Millisecond
-)
-
-// Choose picks an option in the dialog that has this text. It moves the cursor one option at a time, and presses
-// Enter only when the cursor has come to rest on the option. It returns ErrChanged if it sees another dialog.
-func (t Terminal) Choose(ctx context.Context, text string, option int) error {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
-	defer cancel()
-
-	lastSelected := -1
-	var stillSince time.Time // when the cursor last moved, or was told to
-	for ; ; time.Sleep(choosePoll) {
-		screen, err := t.Look(ctx)
-		if err != nil {
-			return err
-		}
-		dialog := screen.Dialog
-		if dialog.Text != text || !dialog.Offered(option) {
-			return ErrChanged
-		}
-		hasMoved := dialog.Selected != lastSelected
-		if hasMoved {
-			lastSelected = dialog.Selected
-			stillSince = time.Now()
-		}
-		isAtRest := time.Since(stillSince) >= cursorRest
-		isOnOption := dialog.Selected == option
-		if isOnOption && isAtRest {
-			return t.Press(ctx, KeyEnter)
-		}
-		needsArrow := !isOnOption && (hasMoved || isAtRest)
-		if !needsArrow {
-			continue
-		}
-		key := keyDown
-		if dialog.Selected > option {
-			key = keyUp
-		}
-		if err := t.Press(ctx, key); err != nil {
-			return err
-		}
-		stillSince = time.Now()
-	}
 }

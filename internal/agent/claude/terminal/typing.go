@@ -1,15 +1,31 @@
 package terminal
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 const (
-	// pasteTimeout is how long a paste may take to show before it counts as lost.
-	pasteTimeout = 5 * time.Second
-	// enterTimeout is how long Claude must have been idle, with our text in the box,
-	// before Enter counts as lost.
-	enterTimeout = time.Second
+	// reactionTime is how long Claude may take to show a paste or a key before it is probed.
+	reactionTime = time.Second
+	// probeTimeout is how long Claude may take to show the probe, or that it was erased, before that is tried again.
+	probeTimeout = 5 * time.Second
 	// maxEnters is how often Enter is pressed for one text at most.
 	maxEnters = 3
+)
+
+// probe tells late from lost. A paste or an Enter that does not show may still be on its way through
+// a slow Claude. Once the probe, which was typed after it, shows in the box, it is known to be lost.
+const probe = "⌁"
+
+// ProbePhase is how far a probe has come since the last paste or Enter.
+type ProbePhase uint8
+
+// The phases of a probe.
+const (
+	NotProbed   ProbePhase = iota
+	ProbeTyped             // it has not shown yet
+	ProbeErased            // it has shown, and the key that erases it was pressed
 )
 
 // Stage is how far the typing of a text has come.
@@ -26,15 +42,12 @@ const (
 type Attempt struct {
 	Text  string
 	Stage Stage
-	// Since is the time since the text was last pasted or entered.
-	Since time.Duration
-	// Rested is how long Claude has had no turn running.
-	Rested time.Duration
+	// Since is how long ago we last typed something. Steady is the same, or less if Claude's status has changed since.
+	Since, Steady time.Duration
+	Probe         ProbePhase
 	// Enters counts the times that Enter was pressed for the text.
 	Enters int
-	// Held is how long a question on the screen has been seen to hold up the text.
-	Held time.Duration
-	// Leftover is an earlier text of ours that Claude may have put back into the box.
+	// Leftover is an earlier text of ours that may be in the box.
 	Leftover string
 }
 
@@ -43,43 +56,109 @@ type Move uint8
 
 // The moves.
 const (
-	Wait       Move = iota // look again shortly
-	Taken                  // the entered text has left the box
-	HoldDialog             // a question has to be answered first
-	HoldDraft              // someone's words are in the box
-	DoPaste                // paste the text
-	DoEnter                // press Enter
-	DoClear                // empty the box, which holds the attempt's Leftover
+	Wait  Move = iota // look again shortly
+	Taken             // the entered text has left the box
+
+	HoldDialog     // a question has to be answered first
+	HoldDraft      // someone's words are in the box
+	HoldStalled    // Claude does not react
+	HoldUnreadable // there is neither a box nor a dialog
+	HoldTooTall    // the box cannot show the text
+	HoldNoEnter    // Enter does not submit the text
+
+	DoPaste      // paste the text
+	DoEnter      // press Enter
+	DoClear      // empty the box, which holds a text of ours that is not to be submitted as it is
+	DoProbe      // type the probe
+	DoEraseProbe // erase it
 )
 
 // Next decides the next step from a look at the screen and a status read after it.
-// It never presses Enter unless the box is seen to hold the text, and never pastes an entered text again.
+//
+// It never presses Enter unless the box is seen to hold the text, and never pastes an entered
+// text again. It repeats a paste or an Enter only when a probe has shown the last one to be lost.
 func Next(a Attempt, s Screen, state State) Move {
-	ours := s.Holds(a.Text)
-	// After a crash between storing Entered and pressing Enter. An Enter that was sent would have landed by now.
-	enterNeverSent := a.Enters == 0 && a.Held >= pasteTimeout
-	enterLost := a.Rested >= enterTimeout && a.Since >= enterTimeout
+	boxTakesKeys := s.HasBox && (state != Waiting || s.Deferred)
 	switch {
-	case a.Stage == Entered && !ours:
+	case s.Unread:
+		return waitOr(HoldStalled, a)
+	case boxTakesKeys && strings.HasSuffix(s.Box, probe):
+		return nextWithProbeShown(a)
+	case a.Stage == Entered && !s.Holds(a.Text):
 		return Taken
-	case a.Stage == Pasted && ours && s.Deferred:
-		return DoEnter // the question cannot be answered until our text is out of its way
-	case a.Stage == Entered && s.Deferred && enterNeverSent:
-		return DoEnter // for the same reason
-	case state == Waiting, !s.HasBox:
-		return HoldDialog
-	case a.Stage == Entered && enterLost && a.Enters < maxEnters:
-		return DoEnter
-	case a.Stage == Entered:
-		return Wait
-	case a.Stage == Pasted && ours:
-		return DoEnter
-	case s.Box == "" && (a.Stage == Unsent || a.Since >= pasteTimeout):
-		return DoPaste
-	case a.Stage == Pasted && a.Since < pasteTimeout:
-		return Wait
-	case a.Leftover != "" && s.Holds(a.Leftover) && state.AtRest():
+	case a.Stage == Entered && boxTakesKeys:
+		return nextAfterEnter(a)
+	case a.Stage == Pasted && boxTakesKeys && s.Holds(a.Text):
+		return DoEnter // also if Deferred: the question cannot be answered until our text is out of its way
+	case boxTakesKeys && s.holdsLeftover(a):
 		return DoClear
+	case state == Waiting, s.Dialog.Text != "":
+		return HoldDialog
+	case !s.HasBox:
+		return HoldUnreadable
+	case a.Stage == Pasted:
+		return nextAfterPaste(a, s)
+	case a.Probe == ProbeTyped && a.Since < probeTimeout:
+		return Wait // the last text's probe is still on its way
+	case s.isBoxEmpty():
+		return DoPaste
 	}
 	return HoldDraft
+}
+
+func (s Screen) isBoxEmpty() bool { return s.Box == "" && !s.Scrolled }
+
+func (s Screen) holdsLeftover(a Attempt) bool {
+	return a.Leftover != "" && (s.Holds(a.Leftover) || s.showsEndOf(a.Leftover))
+}
+
+// waitOr gives Claude its time to react before a hold is reported.
+func waitOr(hold Move, a Attempt) Move {
+	if a.Since < reactionTime {
+		return Wait
+	}
+	return hold
+}
+
+func nextWithProbeShown(a Attempt) Move {
+	if a.Probe == ProbeErased && a.Since < probeTimeout {
+		return waitOr(HoldStalled, a)
+	}
+	return DoEraseProbe
+}
+
+// nextAfterPaste is for a box that does not hold the pasted text alone.
+func nextAfterPaste(a Attempt, s Screen) Move {
+	canBeFolded := !isFolded(a.Text) && !strings.HasPrefix(a.Text, "/")
+	switch {
+	case s.isBoxEmpty():
+		return repeatIfLost(DoPaste, a)
+	case s.showsEndOf(a.Text) && canBeFolded:
+		return DoClear // a second paste is always folded
+	case s.showsEndOf(a.Text), s.Scrolled && s.isLow():
+		return HoldTooTall
+	}
+	return waitOr(HoldDraft, a)
+}
+
+// nextAfterEnter is for a box that still holds the entered text.
+func nextAfterEnter(a Attempt) Move {
+	if a.Enters >= maxEnters {
+		return waitOr(HoldNoEnter, a)
+	}
+	return repeatIfLost(DoEnter, a)
+}
+
+// repeatIfLost returns again, once a probe has come and gone and the first time has still not shown.
+// The pause after the probe lets the transcript tell of a text that a person has submitted.
+func repeatIfLost(again Move, a Attempt) Move {
+	switch {
+	case a.Steady < reactionTime:
+		return Wait
+	case a.Probe == ProbeErased:
+		return again
+	case a.Probe == NotProbed, a.Since >= probeTimeout:
+		return DoProbe
+	}
+	return HoldStalled
 }

@@ -15,6 +15,9 @@ const (
 	planTool = "ExitPlanMode"
 )
 
+// noReason is what the model is told of a denial that came with no words.
+const noReason = "The user said no."
+
 // describeRequest turns a permission request into a question. workdir stands in
 // if the call names no directory, as those from a hook of the first release do not.
 func describeRequest(call hook.Call, workdir string) agent.Question {
@@ -29,8 +32,8 @@ func describeRequest(call hook.Call, workdir string) agent.Question {
 		return agent.Question{Kind: agent.Plan, Details: append([]chat.Block{plan}, rest...)}
 	}
 	question := agent.Question{Kind: agent.Permission, Tool: call.Tool, Details: describeToolInput(call.Tool, input)}
-	if call.Tool != askTool {
-		question.Grant = grantFor(call, cmp.Or(call.Dir, workdir))
+	if directory := cmp.Or(call.Dir, workdir); call.Tool != askTool && directory != "" {
+		question.Grant = grantFor(call, directory)
 	}
 	return question
 }
@@ -70,7 +73,7 @@ func decide(call hook.Call, answer agent.Answer) hook.Decision {
 		input["answers"], _ = json.Marshal(answers) // strings always encode
 		return hook.Decision{Behavior: hook.Allow, Input: json.RawMessage(input.String())}
 	case answer.Verdict != agent.Allow:
-		return hook.Decision{Behavior: hook.Deny, Message: cmp.Or(answer.Reason, "The user said no.")}
+		return hook.Decision{Behavior: hook.Deny, Message: cmp.Or(answer.Reason, noReason)}
 	case call.Tool == planTool:
 		return hook.Decision{Behavior: hook.Allow, Input: call.Input} // without its input, the plan's dialog stays
 	}

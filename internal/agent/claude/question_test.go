@@ -62,7 +62,7 @@ func TestAQuestionShowsAllThatItWouldAllow(t *testing.T) {
 			t.Errorf("%s: %q", request, got)
 		}
 	}
-	menu := describeDialog(terminal.Screen{Dialog: terminal.Dialog{Text: "Limit", Options: []string{"Upgrade your plan", "Wait"}}})
+	menu := describeDialog(terminal.Dialog{Text: "Limit", Options: []string{"Upgrade your plan", "Wait"}})
 	if got := outline(menu); got != "dialog|Limit|Wait → " || menu.Options[0].Number != 1 {
 		t.Errorf("the limit menu: %+v", menu)
 	}

@@ -1,0 +1,99 @@
+package claude
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
+	"github.com/botmux/botmux/internal/transcript"
+)
+
+const (
+	// redrawTime is how long Claude is left to draw, after a resize or once it has caught up with its input.
+	redrawTime = 500 * time.Millisecond
+	// stallTime is how long input must have been unread for Claude to count as having been stalled.
+	stallTime = 200 * time.Millisecond
+)
+
+// console is how the parts of a driver see the screen. It also presses the keys that are no part of a message.
+type console struct {
+	saved *checkpoint
+	log   *zap.Logger
+	// restoreSize is nil for an adopted pane, which is never resized.
+	restoreSize func(context.Context) error
+
+	// unreadSince is when the screen was first seen with unread input, or zero.
+	unreadSince time.Time
+	// drawnAt is when the screen can be trusted again after a resize or a stall.
+	drawnAt time.Time
+}
+
+// look reads the screen. It counts as Unread for as long as it may be behind.
+func (c *console) look(ctx context.Context) (terminal.Screen, error) {
+	pane := c.saved.Terminal
+	if !pane.InForeground() {
+		return terminal.Screen{}, terminal.ErrAway // the screen may be some other program's
+	}
+	screen, err := pane.Look(ctx)
+	if err != nil {
+		c.log.Debug("the terminal cannot be read", zap.Error(err))
+		return screen, err
+	}
+	now := time.Now()
+	c.noteUnread(screen.Unread, now)
+
+	wasLeftSmaller := screen.Size.Columns < tmux.StartSize.Columns || screen.Size.Rows < tmux.StartSize.Rows
+	mayResize := c.restoreSize != nil && !screen.Attached && c.drawnAt.Add(redrawTime).Before(now)
+	if wasLeftSmaller && mayResize && c.restoreSize(ctx) == nil {
+		c.drawnAt = now.Add(redrawTime)
+	}
+	screen.Unread = screen.Unread || now.Before(c.drawnAt)
+	return screen, nil
+}
+
+func (c *console) noteUnread(isUnread bool, now time.Time) {
+	switch {
+	case isUnread && c.unreadSince.IsZero():
+		c.unreadSince = now
+	case !isUnread && !c.unreadSince.IsZero():
+		if now.Sub(c.unreadSince) >= stallTime {
+			c.drawnAt = now.Add(redrawTime)
+		}
+		c.unreadSince = time.Time{}
+	}
+}
+
+// describe is what the chat may see of the terminal, and do at it.
+func (c *console) describe(ctx context.Context, status terminal.Status) agent.Terminal {
+	screen, err := c.look(ctx)
+	if err != nil {
+		return agent.Terminal{}
+	}
+	return terminal.Describe(screen, status)
+}
+
+// press presses a person's key, unless the screen has changed.
+func (c *console) press(ctx context.Context, press agent.Press) error {
+	press.Text = oneLine(press.Text)
+	err := c.saved.Terminal.PressFor(ctx, press)
+	if errors.Is(err, terminal.ErrChanged) {
+		return nil
+	}
+	return err
+}
+
+// stopTasks ends the subagents and the shells that run in the background.
+func (c *console) stopTasks(ctx context.Context) error {
+	pane := c.saved.Terminal
+	var subagentsErr error
+	if slices.ContainsFunc(c.saved.Tasks, func(task transcript.Task) bool { return task.Kind == transcript.TaskSubagent }) {
+		subagentsErr = pane.StopSubagents(ctx)
+	}
+	return errors.Join(subagentsErr, pane.StopShells())
+}

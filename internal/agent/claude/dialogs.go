@@ -1,0 +1,181 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
+)
+
+const (
+	// dialogDelay lets a hook, or the person at the desk, deal with a dialog first.
+	dialogDelay = 1500 * time.Millisecond
+	// maxRedraws bounds the questions for one dialog whose text changes by itself.
+	maxRedraws = 3
+)
+
+// dialogAsker keeps the question that is on the screen, when no hook has brought it.
+// Whatever it cannot show whole, or cannot answer in one go, it leaves to a person's keys.
+type dialogAsker struct {
+	saved   *checkpoint
+	console *console
+	calls   *callFinder
+
+	// lastAnswer is when we last answered one.
+	lastAnswer time.Time
+
+	// asked is what was last reported.
+	asked dialogQuestion
+	// drawings are the ids that the dialog has had, one after the other, since Claude began to wait, at the status time drawnAt.
+	drawings []agent.QuestionID
+	drawnAt  time.Time
+}
+
+// dialogQuestion is a question with what it takes to answer it at the terminal.
+type dialogQuestion struct {
+	id     agent.QuestionID
+	dialog terminal.Dialog
+	// call is the id of the tool call that the dialog asks about, if that is known.
+	call string
+}
+
+// dialogID tells a dialog from an earlier one with the same text by the time of Claude's status.
+// The text may hold a secret, and an id is stored.
+func dialogID(status terminal.Status, text string) agent.QuestionID {
+	return agent.QuestionID(fmt.Sprintf("dialog/%d/%x", max(status.Changed.UnixMilli(), 0), sha256.Sum256([]byte(text))))
+}
+
+// observe reports the dialog. Its delay begins at the earliest at notBefore.
+func (a *dialogAsker) observe(ctx context.Context, r *round, notBefore time.Time) {
+	// The screen may still show the dialog that we have just answered.
+	if redrawnAt := a.lastAnswer.Add(dialogDelay); r.now.Before(redrawnAt) {
+		r.wakeAt(redrawnAt)
+		return
+	}
+	screen, err := a.console.look(ctx)
+	if err != nil || screen.Unread {
+		r.report.QuestionsUnknown = true
+		r.poll(r.status.Changed)
+		return
+	}
+	if !screen.HasBox && screen.Panel.NamesKeys() {
+		r.report.Activity = agent.Asking // at the start there is no status to say so
+	}
+
+	question, asked, found := a.describe(screen, r.status)
+	isArriving := r.now.Before(later(r.status.Changed, notBefore).Add(dialogDelay))
+	isBehindOurText := screen.Deferred && a.saved.Unsent != "" && screen.Holds(a.saved.Unsent)
+	switch {
+	case isArriving:
+		question.State = agent.Arriving
+		r.poll(r.status.Changed)
+	case isBehindOurText:
+		question.State = agent.Unreachable
+	case found && asked.call == "":
+		a.noteDrawing(r.status, question.ID)
+	}
+	keepsChanging := asked.call == "" && len(a.drawings) > maxRedraws && a.drawnAt.Equal(r.status.Changed)
+	if found && !keepsChanging {
+		a.asked = asked
+		r.report.Questions = append(r.report.Questions, question)
+	}
+}
+
+// describe makes the same question of a permission dialog as a hook would have brought.
+func (a *dialogAsker) describe(screen terminal.Screen, status terminal.Status) (question agent.Question, asked dialogQuestion, found bool) {
+	call, isKnown := identify(screen.Panel, a.calls.find())
+	switch {
+	case isKnown:
+		question = describeRequest(call.request, "") // the transcript does not say where it would run, so there is no grant
+		question.ID = agent.QuestionID("call/" + call.id)
+		question.Asker = a.calls.askerOf(call.request)
+		asked.call = call.id
+	case screen.Panel.Whole && screen.Dialog.IsOneChoice():
+		question = describeDialog(screen.Dialog)
+		question.ID = dialogID(status, screen.Dialog.Text)
+	default:
+		return question, asked, false
+	}
+	question.State = agent.Waiting
+	asked.id = question.ID
+	asked.dialog = screen.Dialog
+	return question, asked, true
+}
+
+func (a *dialogAsker) noteDrawing(status terminal.Status, id agent.QuestionID) {
+	if !a.drawnAt.Equal(status.Changed) {
+		a.drawnAt = status.Changed
+		a.drawings = nil
+	}
+	hasChanged := len(a.drawings) == 0 || a.drawings[len(a.drawings)-1] != id
+	if hasChanged && len(a.drawings) <= maxRedraws {
+		a.drawings = append(a.drawings, id)
+	}
+}
+
+func describeDialog(dialog terminal.Dialog) agent.Question {
+	question := agent.Question{Kind: agent.Dialog, Details: []chat.Block{{Code: dialog.Text}}}
+	if _, isTrust := dialog.Trust(); isTrust {
+		question.Kind = agent.FolderTrust
+	}
+	for number, label := range dialog.Options {
+		if dialog.Offered(number) {
+			question.Options = append(question.Options, agent.Option{Number: number, Label: label, TakesWords: dialog.TakesWords(number)})
+		}
+	}
+	return question
+}
+
+// answer gives an answer. If the dialog does not take it, the dialog stays and is reported again.
+func (a *dialogAsker) answer(ctx context.Context, answer agent.Answer) error {
+	if answer.Question != a.asked.id {
+		return nil
+	}
+	var err error
+	if a.asked.call != "" {
+		err = a.answerRequest(ctx, answer)
+	} else {
+		err = a.answerDialog(ctx, answer)
+	}
+	a.lastAnswer = time.Now()
+	a.asked = dialogQuestion{}
+	a.drawings = nil
+	if errors.Is(err, terminal.ErrChanged) {
+		return nil
+	}
+	return err
+}
+
+func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) error {
+	pane := a.saved.Terminal
+	isMeant := func(screen terminal.Screen) bool {
+		call, isKnown := identify(screen.Panel, a.calls.find())
+		return isKnown && call.id == a.asked.call
+	}
+	return pane.WithDraftAside(ctx, func() error {
+		if answer.Verdict == agent.Allow {
+			return pane.Approve(ctx, isMeant)
+		}
+		return pane.Refuse(ctx, cmp.Or(oneLine(answer.Reason), noReason))
+	})
+}
+
+func (a *dialogAsker) answerDialog(ctx context.Context, answer agent.Answer) error {
+	pane, dialog := a.saved.Terminal, a.asked.dialog
+	trust, isTrust := dialog.Trust()
+	switch {
+	case answer.Verdict == agent.Cancel:
+		return pane.Interrupt(ctx, terminal.Waiting)
+	case answer.Verdict == agent.Choose:
+		return pane.ChooseWithWords(ctx, dialog.Text, answer.Option, oneLine(answer.Reason))
+	case answer.Verdict == agent.Allow && isTrust:
+		return pane.Choose(ctx, dialog.Text, trust)
+	}
+	return nil
+}

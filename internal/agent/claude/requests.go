@@ -1,0 +1,217 @@
+package claude
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+)
+
+const (
+	// statusLag is how far apart in time a hook call, its dialog and Claude's status may be.
+	statusLag = 2 * time.Second
+	// grantTime is how long a request that is left to the dialog is first offered to the standing rules.
+	grantTime = 500 * time.Millisecond
+)
+
+// request is a permission request whose hook waits for a person. If they answer
+// at the terminal, Claude leaves the hook running, so there are only signs of that.
+type request struct {
+	Caller terminal.Process `json:"caller"`
+	// Asked is the time of the status with which Claude began to wait for it. A subagent's request has none.
+	Asked time.Time `json:"asked"`
+	// Call is the id of its tool call, once that has been found. The request is over when the call has a result.
+	Call string `json:"call,omitempty"`
+	// Shown says that the dialog of a subagent's request has been on the screen. A newer Claude shows none while the hook runs.
+	Shown bool `json:"shown,omitempty"`
+}
+
+func requestID(caller terminal.Process) agent.QuestionID {
+	return agent.QuestionID("hook/" + processID(caller))
+}
+
+// hookAsker keeps the questions that come from permission hooks.
+type hookAsker struct {
+	saved   *checkpoint
+	console *console
+	calls   *callFinder
+	mailbox func(use func(*mailbox))
+
+	// lastAnswer is when we last answered one.
+	lastAnswer time.Time
+}
+
+func (a *hookAsker) waitingCalls() (calls []*waitingCall) {
+	a.mailbox(func(box *mailbox) { calls = slices.Clone(box.calls) })
+	return calls
+}
+
+func (a *hookAsker) endCall(call *waitingCall, decision hook.Decision) {
+	a.mailbox(func(box *mailbox) { box.end(call, decision) })
+}
+
+// leaveToDialog ends a hook with no decision. If its request is still open, Claude's own dialog asks it.
+func (a *hookAsker) leaveToDialog(call *waitingCall) { a.endCall(call, hook.Decision{}) }
+
+// dropCalls forgets all that the hooks of an ended process have sent.
+func (a *hookAsker) dropCalls() {
+	for _, call := range a.waitingCalls() {
+		a.leaveToDialog(call)
+	}
+	a.mailbox(func(box *mailbox) { box.cleared = "" })
+}
+
+// observe reports the requests of hooks, and returns whether one of them is what Claude's dialog is about.
+func (a *hookAsker) observe(ctx context.Context, r *round) (explainsDialog bool) {
+	newCalls := a.waitingCalls()
+	var open []request
+	for _, known := range a.saved.Requests {
+		i := slices.IndexFunc(newCalls, func(c *waitingCall) bool { return c.caller == known.Caller })
+		if i < 0 { // the hook has ended, or has yet to call again after a restart
+			if known.Caller.Alive() {
+				open = append(open, known)
+				r.report.Questions = append(r.report.Questions, agent.Question{ID: requestID(known.Caller), State: agent.Unreachable})
+			}
+			continue
+		}
+		call := newCalls[i]
+		newCalls = slices.Delete(newCalls, i, i+1)
+		updated, isOpen := a.follow(ctx, r, known, call)
+		if isOpen {
+			open = append(open, updated)
+		} else {
+			a.leaveToDialog(call)
+		}
+	}
+	for _, call := range newCalls {
+		taken, isOpen := a.take(ctx, r, call)
+		if isOpen {
+			open = append(open, taken)
+		}
+	}
+	a.saved.Requests = open
+
+	hasDialog := func(known request) bool { return !known.Asked.IsZero() || known.Shown }
+	mayGetDialog := func(question agent.Question) bool { return question.State != agent.Waiting }
+	return slices.ContainsFunc(open, hasDialog) || slices.ContainsFunc(r.report.Questions, mayGetDialog)
+}
+
+// take deals with a call that is new, or whose dialog has yet to come.
+func (a *hookAsker) take(ctx context.Context, r *round, call *waitingCall) (taken request, isOpen bool) {
+	if call.call.Subagent != "" {
+		return a.takeOfSubagent(ctx, r, call)
+	}
+	deadline := call.call.Called.Add(statusLag)
+	switch {
+	case r.status.State == terminal.Waiting && r.status.Changed.Before(deadline):
+		a.report(r, call, agent.Waiting)
+		return request{Caller: call.caller, Asked: r.status.Changed}, true
+	case r.now.Before(deadline):
+		r.wakeAt(deadline)
+		a.report(r, call, agent.Arriving)
+	default:
+		a.leaveToDialog(call)
+	}
+	return request{}, false
+}
+
+func (a *hookAsker) takeOfSubagent(ctx context.Context, r *round, call *waitingCall) (taken request, isOpen bool) {
+	// While the hook runs, a person at the terminal would see no dialog. Without it, both they and the chat can answer.
+	screen, _ := a.console.look(ctx) // nobody is at a terminal that cannot be read
+	deadline := call.call.Called.Add(grantTime)
+	switch {
+	case !screen.Attached:
+		a.report(r, call, agent.Waiting)
+		return request{Caller: call.caller, Shown: asksAbout(screen.Panel, call.call)}, true
+	case r.now.Before(deadline):
+		r.wakeAt(deadline)
+		a.report(r, call, agent.Arriving)
+	default:
+		a.leaveToDialog(call)
+	}
+	return request{}, false
+}
+
+// follow finds out whether a known request is still open, and reports it if so.
+func (a *hookAsker) follow(ctx context.Context, r *round, known request, call *waitingCall) (updated request, isOpen bool) {
+	known, hasResult := a.followToolCall(r, known, call.call)
+	switch {
+	case hasResult:
+		return known, false
+	case call.call.Subagent != "":
+		return a.followOfSubagent(ctx, r, known, call)
+	}
+
+	isWaiting := r.status.State == terminal.Waiting
+	// Our own answer to another request moves the status too.
+	settledAt := a.lastAnswer.Add(statusLag)
+	isSettling := r.now.Before(settledAt)
+	r.wakeAt(settledAt)
+	if isWaiting && isSettling {
+		known.Asked = r.status.Changed
+	}
+	isSameWait := isWaiting && r.status.Changed.Equal(known.Asked)
+	switch {
+	case isSameWait:
+		a.report(r, call, agent.Waiting)
+	case isSettling:
+		a.report(r, call, agent.Unreachable)
+	}
+	return known, isSameWait || isSettling
+}
+
+// followToolCall ties a request to its tool call, and reports whether that has had its result.
+func (a *hookAsker) followToolCall(r *round, known request, asked hook.Call) (updated request, hasResult bool) {
+	if r.now.Before(asked.Called.Add(statusLag)) {
+		return known, false // the transcript may still end in an earlier call that looks the same
+	}
+	open := a.calls.find()
+	if known.Call != "" {
+		return known, !slices.ContainsFunc(open, func(call openCall) bool { return call.id == known.Call })
+	}
+	for _, call := range open {
+		if call.request.Subagent == asked.Subagent && isSameRequest(call.request, asked) {
+			known.Call = call.id // of several that look the same, the last has the last result
+		}
+	}
+	return known, false
+}
+
+func (a *hookAsker) followOfSubagent(ctx context.Context, r *round, known request, call *waitingCall) (updated request, isOpen bool) {
+	isShown := false
+	if r.status.State == terminal.Waiting {
+		screen, err := a.console.look(ctx)
+		isShown = asksAbout(screen.Panel, call.call) || err != nil && known.Shown
+	}
+	if known.Shown && !isShown {
+		return known, false
+	}
+	known.Shown = isShown
+	a.report(r, call, agent.Waiting)
+	return known, true
+}
+
+func (a *hookAsker) report(r *round, call *waitingCall, state agent.QuestionState) {
+	question := describeRequest(call.call, r.status.Dir)
+	question.ID = requestID(call.caller)
+	question.State = state
+	question.Asker = a.calls.askerOf(call.call)
+	question.Repeatable = true // an answer goes to that one hook process
+	r.report.Questions = append(r.report.Questions, question)
+}
+
+// answer reports whether the question is that of a waiting hook.
+func (a *hookAsker) answer(answer agent.Answer) (wasHooks bool) {
+	for _, call := range a.waitingCalls() {
+		if requestID(call.caller) == answer.Question {
+			a.endCall(call, decide(call.call, answer))
+			a.saved.Requests = slices.DeleteFunc(a.saved.Requests, func(r request) bool { return r.Caller == call.caller })
+			a.lastAnswer = time.Now()
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,114 @@
+// Package secret hides the secrets of a process's environment in texts that are about to be posted. It has no I/O.
+package secret
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	// A shorter value than minLength is taken for no secret. Nor is a plain word that is shorter than minWordLength:
+	// to hide "postgres" wherever it stands would spoil answers, and tell everyone the password.
+	minLength     = 8
+	minWordLength = 16
+	// partLength is how many characters of a secret count as a part of it on a screen.
+	partLength = 12
+)
+
+var (
+	secretName = regexp.MustCompile(`(?i)SECRET|PASSWORD|(^|_)(KEY|APIKEY|TOKEN|PASS|PASSWD|PWD|PAT|CREDENTIALS?|AUTH)$`)
+	// shownKey matches the end of an API key, as Claude shows it. That key may come from its settings.
+	shownKey = regexp.MustCompile(`sk-\s*ant-\s*\.\.\.(\s*[\w-]){1,20}`)
+)
+
+type secret struct{ name, value string }
+
+// Mask knows the secrets of one environment. The zero value knows none.
+type Mask struct{ secrets []secret }
+
+// NewMask finds the secrets among environment variables: by their names, and as the passwords in URLs.
+func NewMask(env []string) Mask {
+	var m Mask
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		address, err := url.Parse(value)
+		isURL := err == nil && address.Host != ""
+		switch {
+		case isURL:
+			password, _ := address.User.Password()
+			m.add(name, password)
+			m.add(name, url.QueryEscape(password))
+		case secretName.MatchString(name) && !isPath(value):
+			m.add(name, value)
+		}
+	}
+	// One secret may be the start of another.
+	slices.SortFunc(m.secrets, func(a, b secret) int { return cmp.Compare(len(b.value), len(a.value)) })
+	return m
+}
+
+func isPath(value string) bool {
+	return strings.HasPrefix(value, "/") || strings.HasPrefix(value, "~/")
+}
+
+func (m *Mask) add(name, value string) {
+	isWord := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+	isTooShort := len(value) < minLength || isWord && len(value) < minWordLength
+	if !isTooShort {
+		m.secrets = append(m.secrets, secret{name: name, value: value})
+	}
+}
+
+func (s secret) standIn() string { return "‹" + s.name + "›" }
+
+// Text replaces each secret with the name of its variable.
+func (m Mask) Text(text string) string {
+	for _, s := range m.secrets {
+		text = strings.ReplaceAll(text, s.value, s.standIn())
+	}
+	return text
+}
+
+// Screen is Text for a terminal's screen, where a secret may be cut short, or wrap from row to row.
+func (m Mask) Screen(text string) string {
+	for _, s := range m.secrets {
+		text = s.hideParts(text)
+	}
+	return shownKey.ReplaceAllString(text, "sk-ant-...")
+}
+
+// hideParts replaces each run of characters that is a part of the secret, whatever white space lies within it.
+func (s secret) hideParts(text string) string {
+	var visible []byte
+	var offsets []int // of each visible byte in text
+	for i := range len(text) {
+		if text[i] != ' ' && text[i] != '\n' {
+			visible = append(visible, text[i])
+			offsets = append(offsets, i)
+		}
+	}
+	value := strings.Join(strings.Fields(s.value), "")
+	isPart := func(from, to int) bool {
+		return to <= len(visible) && strings.Contains(value, string(visible[from:to]))
+	}
+
+	var hidden strings.Builder
+	copied := 0
+	for from := 0; from < len(visible); from++ {
+		to := from + min(partLength, len(value))
+		if !isPart(from, to) {
+			continue
+		}
+		for isPart(from, to+1) {
+			to++
+		}
+		hidden.WriteString(text[copied:offsets[from]] + s.standIn())
+		copied = offsets[to-1] + 1
+		from = to - 1
+	}
+	return hidden.String() + text[copied:]
+}

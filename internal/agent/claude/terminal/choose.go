@@ -1,0 +1,209 @@
+package terminal
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
+)
+
+const (
+	// chooseTimeout limits the whole of one answer to a dialog.
+	chooseTimeout = 10 * time.Second
+	// choosePoll is the pause between two looks at the dialog.
+	choosePoll = 15 * time.Millisecond
+	// cursorRest is how long the cursor must stand still before we rely on where it is.
+	// Some 150 ms after Claude draws its trust dialog, it resets the cursor.
+	cursorRest = 400 * time.Millisecond
+)
+
+// aim says which way the cursor has to go: down for 1, up for -1, and nowhere for 0.
+// It returns ErrChanged if the screen is not that of the dialog which is meant.
+type aim func(Screen) (direction int, err error)
+
+// Choose picks an option in the dialog that has this text. It returns ErrChanged if it sees another dialog.
+func (t Terminal) Choose(ctx context.Context, text string, option int) error {
+	return t.ChooseWithWords(ctx, text, option, "")
+}
+
+// ChooseWithWords is Choose, and types one line into the option first if that takes words.
+func (t Terminal) ChooseWithWords(ctx context.Context, text string, option int, words string) error {
+	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	defer cancel()
+	screen, err := t.moveCursor(ctx, func(s Screen) (int, error) {
+		if s.Dialog.Text != text || !s.Dialog.Offered(option) {
+			return 0, ErrChanged
+		}
+		return cmp.Compare(option, s.Dialog.Selected), nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case screen.Dialog.TakesWords(option):
+		return t.enterWords(ctx, screen, words)
+	}
+	return t.Perform(ctx, keymap.Accept)
+}
+
+// Approve says a plain yes in a permission dialog, if isMeant holds for the screen on which it would do so.
+func (t Terminal) Approve(ctx context.Context, isMeant func(Screen) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	defer cancel()
+	screen, err := t.moveCursor(ctx, towards(isApproval, -1))
+	if err != nil {
+		return err
+	}
+	if !isMeant(screen) {
+		return ErrChanged
+	}
+	return t.Perform(ctx, keymap.Accept)
+}
+
+// Refuse says no in a permission dialog, with a reason of one line. Claude ends its turn
+// after a bare no, but goes on after one that has a reason, as it does when a hook denies.
+func (t Terminal) Refuse(ctx context.Context, reason string) error {
+	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	defer cancel()
+	screen, err := t.moveCursor(ctx, towards(refusal.MatchString, 1))
+	if err != nil {
+		return err
+	}
+	switch {
+	case screen.Panel.Says("to amend"):
+		screen, err = t.writeAndWatch(ctx, screen, string(keyTab))
+		if err != nil {
+			return err
+		}
+	case !asksForWords.MatchString(screen.Dialog.Focus):
+		return t.Perform(ctx, keymap.Accept) // this dialog has no room for a reason
+	}
+	return t.enterWords(ctx, screen, reason)
+}
+
+// towards aims at the option whose label is wanted. If that is not on the screen, it goes the way of ifHidden.
+func towards(isWanted func(label string) bool, ifHidden int) aim {
+	return func(s Screen) (int, error) {
+		option := slices.IndexFunc(s.Dialog.Options, isWanted)
+		switch {
+		case s.HasBox:
+			return 0, ErrChanged
+		case isWanted(s.Dialog.Focus):
+			return 0, nil
+		case option < 0, option == s.Dialog.Selected:
+			return ifHidden, nil
+		}
+		return cmp.Compare(option, s.Dialog.Selected), nil
+	}
+}
+
+// moveCursor moves the cursor one option at a time, and returns the screen on which it has come to rest
+// at its aim. It sends an arrow only when the last one has shown, since that may be late and not lost.
+func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
+	screen, err := t.awaitRest(ctx)
+	for hasRested := true; err == nil; {
+		var direction int
+		direction, err = target(screen)
+		switch {
+		case err != nil:
+		case direction != 0:
+			screen, err = t.step(ctx, screen, direction)
+			hasRested = false
+		case hasRested:
+			return screen, nil
+		default:
+			screen, err = t.awaitRest(ctx)
+			hasRested = true
+		}
+	}
+	return Screen{}, err
+}
+
+func (t Terminal) step(ctx context.Context, from Screen, direction int) (Screen, error) {
+	action := keymap.Next
+	if direction < 0 {
+		action = keymap.Previous
+	}
+	if err := t.Perform(ctx, action); err != nil {
+		return Screen{}, err
+	}
+	return t.awaitChange(ctx, from)
+}
+
+// enterWords types into the option under the cursor, and confirms it once that shows.
+func (t Terminal) enterWords(ctx context.Context, before Screen, words string) error {
+	after, err := t.writeAndWatch(ctx, before, pasteStart+words+pasteEnd)
+	if err != nil {
+		return err
+	}
+	isSameOption := after.Dialog.Focus != "" && after.Dialog.Selected == before.Dialog.Selected
+	if !isSameOption {
+		return ErrChanged
+	}
+	return t.Press(ctx, KeyEnter)
+}
+
+func (t Terminal) writeAndWatch(ctx context.Context, before Screen, data string) (Screen, error) {
+	if err := t.write(ctx, data); err != nil {
+		return Screen{}, err
+	}
+	return t.awaitChange(ctx, before)
+}
+
+func hasSameCursor(a, b Screen) bool {
+	return a.Dialog.Selected == b.Dialog.Selected && a.Dialog.Focus == b.Dialog.Focus
+}
+
+// awaitChange waits until the cursor has moved, or the option under it has changed.
+func (t Terminal) awaitChange(ctx context.Context, before Screen) (Screen, error) {
+	for ; ; time.Sleep(choosePoll) {
+		screen, err := t.Look(ctx)
+		if err != nil || !hasSameCursor(before, screen) {
+			return screen, err
+		}
+	}
+}
+
+// awaitRest waits until Claude has read all its input, and the cursor has stood still for a while.
+func (t Terminal) awaitRest(ctx context.Context) (Screen, error) {
+	var last Screen
+	for stillSince := time.Now(); ; time.Sleep(choosePoll) {
+		screen, err := t.Look(ctx)
+		if screen.Unread || !hasSameCursor(last, screen) {
+			stillSince = time.Now()
+		}
+		if err != nil || time.Since(stillSince) >= cursorRest {
+			return screen, err
+		}
+		last = screen
+	}
+}
+
+// WithDraftAside calls answer with the dialog taking keys. If a person's draft
+// defers the dialog, it is put away first, and brought back afterwards.
+func (t Terminal) WithDraftAside(ctx context.Context, answer func() error) error {
+	screen, err := t.Look(ctx)
+	if err != nil {
+		return err
+	}
+	if !screen.Deferred {
+		return answer()
+	}
+	if err := t.Perform(ctx, keymap.Stash); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*chooseTimeout)
+	defer cancel()
+	if _, err := t.awaitChange(ctx, screen); err != nil {
+		return err
+	}
+	if err := answer(); err != nil {
+		return err
+	}
+	screen, err = t.awaitRest(ctx)
+	if err != nil || !screen.HasBox || !screen.isBoxEmpty() {
+		return err // Claude brings the draft back after the next prompt
+	}
+	return t.Perform(ctx, keymap.Stash)
+}

@@ -1,0 +1,120 @@
+package terminal
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
+)
+
+// harmlessKeys move about or cancel. They approve nothing, whatever the screen shows by now.
+var harmlessKeys = []agent.Key{agent.KeyUp, agent.KeyDown, agent.KeyLeft, agent.KeyRight, agent.KeyTab, agent.KeyEscape}
+
+// Describe says what a person in the chat may see of the screen, and which keys they may press on it.
+func Describe(s Screen, status Status) agent.Terminal {
+	described := agent.Terminal{Text: s.Text(), Mode: s.Mode()}
+	if s.HasBox {
+		return described
+	}
+	described.View = agent.ViewID(fmt.Sprintf("%s%x", waitPrefix(status), sha256.Sum256([]byte(compact(s.Panel.rows)))))
+	described.Keys = slices.Clone(harmlessKeys)
+	described.Withheld = whyNoEnter(s, status)
+	if described.Withheld == "" {
+		described.Keys = append(described.Keys, agent.KeyEnter)
+		if s.Panel.hints("space") {
+			described.Keys = append(described.Keys, agent.KeySpace)
+		}
+		if s.Panel.hints("shift+tab") {
+			described.Keys = append(described.Keys, agent.KeyShiftTab)
+		}
+	}
+	// Below a list of options, a paste would go to the input box.
+	isField := s.Dialog.Focus == "" || asksForWords.MatchString(checkbox.ReplaceAllString(s.Dialog.Focus, ""))
+	if isField || status.isMenu() {
+		described.Keys = append(described.Keys, agent.KeyText)
+	}
+	return described
+}
+
+// waitPrefix is the part of a view's id that stays the same for as long as Claude's status does.
+func waitPrefix(status Status) string { return fmt.Sprintf("%d/", max(status.Changed.UnixMilli(), 0)) }
+
+func whyNoEnter(s Screen, status Status) agent.Withheld {
+	if status.isModelsQuestion() {
+		return ""
+	}
+	chosen := s.Dialog.Focus
+	isAsking := status.State == Waiting || status.State == "" || chosen != ""
+	if chosen == "" && isAsking {
+		chosen = compact(s.Panel.rows)
+	}
+	onlyPicks := status.isMenu() && s.Dialog.Focus != "" && !strings.HasPrefix(chosen, "Yes")
+	mayApprove := isAsking && !onlyPicks && !refusal.MatchString(s.Dialog.Focus)
+	switch {
+	case isPaidFor(chosen):
+		return agent.WithheldCostsMoney
+	case mayApprove && !s.Panel.Whole, strings.HasSuffix(s.Dialog.Focus, "…") && !refusal.MatchString(chosen):
+		return agent.WithheldNotWhole
+	}
+	return ""
+}
+
+// mayPress reports whether a key that a person chose on an earlier view means the same on this screen.
+func mayPress(press agent.Press, s Screen, status Status) bool {
+	now := Describe(s, status)
+	if s.Unread || !slices.Contains(now.Keys, press.Key) {
+		return false
+	}
+	isSameWait := strings.HasPrefix(string(press.View), waitPrefix(status))
+	return press.View == now.View || isSameWait && slices.Contains(harmlessKeys, press.Key)
+}
+
+// The keys that a dialog's list takes can be rebound. The others are sent as they are.
+var (
+	listActions = map[agent.Key]keymap.Action{
+		agent.KeyUp:     keymap.Previous,
+		agent.KeyDown:   keymap.Next,
+		agent.KeyEnter:  keymap.Accept,
+		agent.KeyEscape: keymap.Dismiss,
+	}
+	plainKeys = map[agent.Key]Key{
+		agent.KeyUp:       "\x1b[A",
+		agent.KeyDown:     "\x1b[B",
+		agent.KeyRight:    "\x1b[C",
+		agent.KeyLeft:     "\x1b[D",
+		agent.KeyTab:      keyTab,
+		agent.KeyShiftTab: "\x1b[Z",
+		agent.KeySpace:    " ",
+		agent.KeyEnter:    KeyEnter,
+		agent.KeyEscape:   KeyEscape,
+	}
+)
+
+// disarm stands before words that may go into an input box, so that Claude takes them for no command.
+const disarm = "[lark] "
+
+// PressFor presses a key for a person in the chat. Its text must be one line with no control bytes.
+// It returns ErrChanged if the screen is no longer what they saw.
+func (t Terminal) PressFor(ctx context.Context, press agent.Press) error {
+	screen, err := t.Look(ctx)
+	if err != nil {
+		return err
+	}
+	status, _ := t.Status() // the dialogs at the start come before the pid file does
+	action, movesInList := listActions[press.Key]
+	switch {
+	case !mayPress(press, screen, status):
+		return ErrChanged
+	case press.Key == agent.KeyText && status.State != Waiting:
+		return t.Paste(ctx, disarm+press.Text+" ")
+	case press.Key == agent.KeyText:
+		return t.Paste(ctx, press.Text)
+	case movesInList && screen.Dialog.Focus != "":
+		return t.Perform(ctx, action)
+	}
+	return t.Press(ctx, plainKeys[press.Key])
+}
