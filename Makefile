@@ -5,7 +5,7 @@ RELEASED   := .tools/botmux-884260c/botmux
 LINT       := .tools/golangci-lint-v2.15.0/golangci-lint
 JS_CLIENT  := e2e/js/node_modules/.package-lock.json
 
-.PHONY: build check demo test lint tools
+.PHONY: build check demo matrix test lint tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/botmux ./cmd/botmux
@@ -23,6 +23,10 @@ test: tools lint build
 	go test -count=1 ./internal/conversation
 	go test -race -count=1 -timeout 20m -parallel 6 $$(go list ./... | grep -v '/conversation$$')
 
+# Every setting of Claude's in every size of pane. With RECORD=-record, it also renews testdata/matrix.
+matrix: tools
+	go test -count=1 -parallel 4 ./e2e -run TestMatrix -matrix $(RECORD)
+
 lint: $(LINT)
 	go build ./...
 	GOOS=darwin go vet ./cmd/...
@@ -30,7 +34,7 @@ lint: $(LINT)
 	$(LINT) run ./...
 
 tools: $(CLAUDE) $(OLD_CLAUDE) $(RELEASED) $(JS_CLIENT)
-	@scripts/need tmux chromium gcc git systemd-analyze=systemd dpkg-deb=dpkg shasum=perl
+	@scripts/need tmux chromium gcc git script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl
 
 # Claude Code's program is in the npm package for this platform, which the main package pulls in.
 .tools/claude-%/claude:

@@ -151,16 +151,16 @@ func TestDialogsWithoutHooks(t *testing.T) {
 	thread := d.adopt()
 	w.play("three things", model.Bash("touch first"), model.Bash("touch second"), model.Bash("touch third"))
 	id := w.sayIn(thread, "three things")
-	first := w.card("Yes")
+	first := w.card("Allow")
 	d.choose("Yes")
 	w.post("touch second")
-	if !w.tryPress(owner, first, "Yes", nil).Refused {
+	if !w.tryPress(owner, first, "Allow", nil).Refused {
 		t.Error("the card of a dialog that is gone still counts")
 	}
-	w.press("Yes", nil)
+	w.press("Allow", nil)
 	w.post("touch third")
-	w.press("No", nil)
-	w.reply(id, "interrupted")
+	w.press("Deny", nil)
+	w.reply(id, "re: three things")
 	if !w.exists("second") || w.exists("third") {
 		t.Error("the wrong option was chosen")
 	}

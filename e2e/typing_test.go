@@ -80,7 +80,7 @@ func TestAPaneThatCannotBeReadSaysSoAndItsMessageCanBeRecalled(t *testing.T) {
 // meddle puts a tmux in the daemon's way that runs a shell command just before one of its writes to a pane.
 // In the command, "$tmux" is the real tmux on the desk's server, and "$@" are the daemon's arguments.
 func (w *world) meddle() (before func(write int, command string)) {
-	real, err := exec.LookPath("tmux")
+	realTmux, err := exec.LookPath("tmux")
 	w.check(err)
 	dir := filepath.Join(w.Dir, "shim")
 	w.write(filepath.Join(dir, "tmux"), fmt.Sprintf(`#!/bin/sh
@@ -90,7 +90,7 @@ step=%[2]s/before$(($(wc -l <%[2]s/count)))
 tmux="%[1]s -S %[3]s"
 if mv $step $step.done 2>/dev/null; then . $step.done; fi
 exec %[1]s "$@"
-`, real, dir, w.DeskServer()))
+`, realTmux, dir, w.DeskServer()))
 	w.Env = append(w.Env, "PATH="+dir+":"+os.Getenv("PATH"))
 	return func(write int, command string) {
 		w.write(filepath.Join(dir, "count"), "")

@@ -56,7 +56,7 @@ func hasWorkToInterrupt(s *step) bool {
 		return false
 	}
 	isBusy := report.Activity == agent.Working || report.Activity == agent.Asking
-	isInTheWay := s.state.waits.has(HoldQuestion) || s.state.waits.has(HoldTerminal)
+	isInTheWay := slices.ContainsFunc([]HoldReason{HoldQuestion, HoldTerminal, HoldUnreadable}, s.state.waits.has)
 	return isBusy || isInTheWay || s.limit().willResume()
 }
 

@@ -71,6 +71,8 @@ type wait struct {
 	reason  HoldReason
 	// since is when this reason began. untoldSince is when the sender last knew the true one, and is zero while they do.
 	since, untoldSince time.Time
+	// firstSeen is when the message was found to stand still, for any reason.
+	firstSeen time.Time
 }
 
 // explainAt is when the reason is to be told. A reason that keeps changing does not put that off.
@@ -82,7 +84,7 @@ func (w wait) explainAt() time.Time {
 	if w.untoldSince.IsZero() {
 		return at
 	}
-	return earlier(at, w.untoldSince.Add(longestSilence))
+	return earlier(at, later(w.untoldSince.Add(longestSilence), w.firstSeen.Add(explainAfter)))
 }
 
 // waits are oldest first. They are shared between states, so they are replaced and never edited.
@@ -134,8 +136,12 @@ func noteWaits(s *step) {
 			continue
 		}
 		w := s.state.waits.of(message.Key())
+		if w.reason == "" {
+			w = newWait(s, message)
+		}
 		if w.reason != reason {
-			w = wait{message: message.Key(), reason: reason, since: s.now, untoldSince: w.untoldSince}
+			w.reason = reason
+			w.since = s.now
 		}
 		switch {
 		case isExplained(s, message, reason):
@@ -146,6 +152,18 @@ func noteWaits(s *step) {
 		found = append(found, w)
 	}
 	s.state.waits = found
+	s.state.hasNotedWaits = true
+}
+
+// newWait begins a wait. One that began before a restart counts from the
+// last stored sign of progress, or else frequent restarts would keep it untold.
+func newWait(s *step, message *Input) wait {
+	w := wait{message: message.Key(), firstSeen: s.now}
+	isOnItsWay := message.Stage != Accepted && message.Stage != Running
+	if !s.state.hasNotedWaits && isOnItsWay && s.process().takesInput() {
+		w.untoldSince = later(s.record().Active, message.Content.Created)
+	}
+	return w
 }
 
 // isExplained reports whether the sender has been told a reason, and still has the card that is its way on.

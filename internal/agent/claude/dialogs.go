@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 )
@@ -51,8 +52,8 @@ func dialogID(status terminal.Status, text string) agent.QuestionID {
 	return agent.QuestionID(fmt.Sprintf("dialog/%d/%x", max(status.Changed.UnixMilli(), 0), sha256.Sum256([]byte(text))))
 }
 
-// observe reports the dialog. Its delay begins at the earliest at notBefore.
-func (a *dialogAsker) observe(ctx context.Context, r *round, notBefore time.Time) {
+// observe reports the dialog. launched is when this driver first had the process.
+func (a *dialogAsker) observe(ctx context.Context, r *round, launched time.Time) {
 	// The screen may still show the dialog that we have just answered.
 	if redrawnAt := a.lastAnswer.Add(dialogDelay); r.now.Before(redrawnAt) {
 		r.wakeAt(redrawnAt)
@@ -69,7 +70,7 @@ func (a *dialogAsker) observe(ctx context.Context, r *round, notBefore time.Time
 	}
 
 	question, asked, found := a.describe(screen, r.status)
-	isArriving := r.now.Before(later(r.status.Changed, notBefore).Add(dialogDelay))
+	isArriving := r.now.Before(later(r.status.Changed, launched).Add(dialogDelay))
 	isBehindOurText := screen.Deferred && a.saved.Unsent != "" && screen.Holds(a.saved.Unsent)
 	switch {
 	case isArriving:
@@ -143,13 +144,18 @@ func (a *dialogAsker) answer(ctx context.Context, answer agent.Answer) error {
 	} else {
 		err = a.answerDialog(ctx, answer)
 	}
-	a.lastAnswer = time.Now()
-	a.asked = dialogQuestion{}
-	a.drawings = nil
+	a.noteAnswered()
 	if errors.Is(err, terminal.ErrChanged) {
 		return nil
 	}
 	return err
+}
+
+// noteAnswered is also for an answer that a hook has given.
+func (a *dialogAsker) noteAnswered() {
+	a.lastAnswer = time.Now()
+	a.asked = dialogQuestion{}
+	a.drawings = nil
 }
 
 func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) error {
@@ -171,7 +177,7 @@ func (a *dialogAsker) answerDialog(ctx context.Context, answer agent.Answer) err
 	trust, isTrust := dialog.Trust()
 	switch {
 	case answer.Verdict == agent.Cancel:
-		return pane.Interrupt(ctx, terminal.Waiting)
+		return pane.Perform(ctx, keymap.Dismiss)
 	case answer.Verdict == agent.Choose:
 		return pane.ChooseWithWords(ctx, dialog.Text, answer.Option, oneLine(answer.Reason))
 	case answer.Verdict == agent.Allow && isTrust:

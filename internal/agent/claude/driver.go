@@ -227,7 +227,7 @@ func (d *driver) observeQuestions(ctx context.Context, r *round, skipDialogs boo
 	// The dialogs at the start come before the pid file does.
 	mayShowDialog := !d.saved.Ready || r.status.State == terminal.Waiting
 	if mayShowDialog && !skipDialogs && !isExplained {
-		d.dialogs.observe(ctx, r, later(d.launched, d.hooks.lastAnswer))
+		d.dialogs.observe(ctx, r, d.launched)
 	}
 }
 
@@ -266,6 +266,7 @@ func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
 func (d *driver) answer(ctx context.Context, answer agent.Answer) error {
 	wasHooks := d.hooks.answer(answer)
 	if wasHooks {
+		d.dialogs.noteAnswered()
 		return nil
 	}
 	return d.dialogs.answer(ctx, answer)

@@ -32,7 +32,7 @@ type typist struct {
 	lastStep time.Time
 	// enters counts the presses of each key that was to submit the last paste. A person may rebind it meanwhile.
 	enters map[string]int
-	probe    terminal.ProbePhase
+	probe  terminal.ProbePhase
 	// hasPressedCtrlC says that the box was emptied in that way since the last paste.
 	hasPressedCtrlC bool
 	// toPrepare is what the last StepPrepare was reported for.
@@ -341,9 +341,9 @@ func (t *typist) interrupt(ctx context.Context) error {
 			return err
 		}
 	}
+	err := pane.Interrupt(ctx)
 	t.lastEscape = time.Now()
-	status, _ := pane.Status()
-	return pane.Interrupt(ctx, status.State)
+	return err
 }
 
 func (t *typist) stashDraft(ctx context.Context) error {

@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,6 +18,8 @@ const (
 	// cursorRest is how long the cursor must stand still before we rely on where it is.
 	// Some 150 ms after Claude draws its trust dialog, it resets the cursor.
 	cursorRest = 400 * time.Millisecond
+	// wordsChecked is how many characters of a person's words even a narrow option shows.
+	wordsChecked = 6
 )
 
 // aim says which way the cursor has to go: down for 1, up for -1, and nowhere for 0.
@@ -137,8 +140,10 @@ func (t Terminal) enterWords(ctx context.Context, before Screen, words string) e
 	if err != nil {
 		return err
 	}
+	// An older Claude in a narrow pane draws no cursor now, so the words are looked for too.
 	isSameOption := after.Dialog.Focus != "" && after.Dialog.Selected == before.Dialog.Selected
-	if !isSameOption {
+	showsWords := after.Panel.Says(fmt.Sprintf("%.*s", wordsChecked, words)) && !isApproval(after.Dialog.Focus)
+	if after.HasBox || !isSameOption && !showsWords {
 		return ErrChanged
 	}
 	return t.Press(ctx, KeyEnter)
@@ -190,15 +195,18 @@ func (t Terminal) WithDraftAside(ctx context.Context, answer func() error) error
 	if !screen.Deferred {
 		return answer()
 	}
-	if err := t.Perform(ctx, keymap.Stash); err != nil {
-		return err
+	hasDraft := !screen.isBoxEmpty()
+	if hasDraft {
+		if err := t.Perform(ctx, keymap.Stash); err != nil {
+			return err
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*chooseTimeout)
 	defer cancel()
 	if _, err := t.awaitChange(ctx, screen); err != nil {
 		return err
 	}
-	if err := answer(); err != nil {
+	if err := answer(); err != nil || !hasDraft {
 		return err
 	}
 	screen, err = t.awaitRest(ctx)

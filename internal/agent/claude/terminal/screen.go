@@ -39,6 +39,9 @@ type Screen struct {
 // deferredHintRows is how many rows above the box are searched for the hint that a question is deferred.
 const deferredHintRows = 6
 
+// deferredHint matches that hint, without its spaces. The second form shows for a moment once the box is empty.
+var deferredHint = regexp.MustCompile(`Sendorclearyourmessage|Youcananswerinamoment`)
+
 // ParseScreen reads the output of tmux capture-pane -e.
 func ParseScreen(capture string) Screen {
 	var s Screen
@@ -64,7 +67,7 @@ func ParseScreen(capture string) Screen {
 	s.footer = s.Lines[box.end:]
 	aboveBox := s.Lines[:max(0, box.first-1)]
 	hint := strings.Join(aboveBox[max(0, len(aboveBox)-deferredHintRows):], " ")
-	if strings.Contains(withoutSpaces(hint), withoutSpaces("Send or clear your message")) {
+	if deferredHint.MatchString(withoutSpaces(hint)) {
 		s.Deferred = true
 		s.Panel = panelAround(aboveBox, len(aboveBox))
 	}

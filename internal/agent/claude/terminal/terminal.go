@@ -102,24 +102,6 @@ func (t Terminal) Perform(ctx context.Context, action keymap.Action) error {
 	return t.Press(ctx, Key(key))
 }
 
-// Interrupt presses the key that gets Claude out of what it is doing.
-func (t Terminal) Interrupt(ctx context.Context, state State) error {
-	action := keymap.Interrupt
-	if state == Waiting {
-		action = keymap.Dismiss
-	}
-	key, found := t.Keys().Key(action)
-	// With vim's keys, Esc only leaves the insert mode.
-	needsCtrlC := state == Busy && (!found || t.usesVim())
-	switch {
-	case needsCtrlC:
-		return t.Press(ctx, KeyClear)
-	case found:
-		return t.Press(ctx, Key(key))
-	}
-	return t.Press(ctx, KeyEscape)
-}
-
 func (t Terminal) usesVim() bool { return keymap.LoadPreferences(t.ConfigDir).UsesVim() }
 
 // Probe types the probe, a character that nobody else would type.
