@@ -21,6 +21,8 @@ const (
 // box is the input box.
 type box struct {
 	units []unit
+	// stashed is a draft that was set aside, until the next prompt is submitted.
+	stashed []unit
 	// cursor is how many units are before it.
 	cursor int
 	// longPastes counts the long pastes so far, to number their placeholders.
@@ -38,6 +40,11 @@ func (b *box) press(key string) {
 	switch {
 	case key == keyClear, key == keyKillLine:
 		b.take()
+	case key == keyStash && b.isEmpty():
+		b.unstash()
+	case key == keyStash:
+		b.stashed = b.units
+		b.take()
 	case key == keyLeft:
 		b.cursor = max(0, b.cursor-1)
 	case key == keyEnd:
@@ -50,6 +57,12 @@ func (b *box) press(key string) {
 	case isCharacter(key):
 		b.insert(key)
 	}
+}
+
+func (b *box) unstash() {
+	b.units = b.stashed
+	b.cursor = len(b.units)
+	b.stashed = nil
 }
 
 func (b *box) insert(text string) {

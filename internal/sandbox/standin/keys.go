@@ -19,6 +19,7 @@ const (
 	keyBackspace = "\x7f"
 	keyClear     = "\x03" // Ctrl+C
 	keyEnd       = "\x05" // Ctrl+E
+	keyStash     = "\x13" // Ctrl+S
 	keyKillLine  = "\x15" // Ctrl+U
 )
 
@@ -87,7 +88,11 @@ func (s *standin) press(key string) bool {
 		s.box.press(keyBackspace)
 		s.box.insert("\n")
 	case key == keyEnter:
-		return s.submit(s.box.take())
+		text := s.box.take()
+		if text != "" {
+			s.box.unstash()
+		}
+		return s.submit(text)
 	default:
 		s.box.press(key)
 	}
