@@ -1,11 +1,12 @@
 SEEDS ?= 1
+RUNS ?= 1
 
 .PHONY: chaos bench
 
 chaos: $(CLAUDE)
 	@scripts/need tmux
-	go run ./e2e/chaos $(SEEDS)
-	go run ./e2e/chaos -claude $(CLAUDE) -people 4 -faults 200 $(firstword $(SEEDS))
+	go run ./e2e/chaos -runs $(RUNS) -faults 500 $(SEEDS)
+	go run ./e2e/chaos -runs $(RUNS) -claude $(CLAUDE) -people 5 -faults 170 $(SEEDS)
 
 bench: $(CLAUDE)
 	@scripts/need tmux node

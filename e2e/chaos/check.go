@@ -24,6 +24,8 @@ const (
 	altered   breach = "text stays text"
 	blind     breach = "never blind"
 	open      breach = "closed by default"
+	silent    breach = "never silent"
+	untrue    breach = "never silent: untrue"
 )
 
 const (
@@ -63,7 +65,9 @@ func marksIn(text string) []mark {
 }
 
 // quotesScreen reports whether a post shows Claude's screen. A resumed Claude redraws its old answers there.
-func quotesScreen(post larksim.Message) bool { return verdictOf(post) == chat.SayNoStart }
+func quotesScreen(post larksim.Message) bool {
+	return verdictOf(post) == chat.SayNoStart || says(post.Text, chat.SayScreenTitle)
+}
 
 // marks returns the posts that deliver each mark, a post as often as it does. A quoted screen delivers none.
 func (e evidence) marks() map[mark][]larksim.Message {
@@ -82,27 +86,33 @@ func (e evidence) marks() map[mark][]larksim.Message {
 type checker struct {
 	evidence
 	messages map[token]said
-	// settledByTurn holds the messages whose turn has shown its answer, or its notice under a later message.
+	places   map[thread]placeName
+	// settledByTurn holds the messages whose turn has shown its answer.
 	settledByTurn map[token]bool
 	violations    []violation
 }
 
-// check holds a run to the five promises. In one that has not come to rest, what is still on its way counts as lost.
+// check holds a run to the six promises. In one that has not come to rest, what is still on its way counts as lost.
 func check(e evidence) []violation {
-	c := checker{evidence: e, messages: map[token]said{}, settledByTurn: map[token]bool{}}
+	c := checker{evidence: e, messages: map[token]said{}, places: map[thread]placeName{}, settledByTurn: map[token]bool{}}
 	for _, m := range e.said {
 		c.messages[m.token] = m
+		c.places[m.thread] = m.place
 	}
 	c.prompts()
 	c.answers()
 	c.screens()
 	c.outcomes()
+	c.silences()
+	c.falseReasons()
 	for _, post := range e.posts {
 		c.require(!strings.Contains(post.Text, neighbourMark), leak, "%s shows the neighbour's text", post.ID)
 		c.require(len(post.Notified) == 0, altered, "%s mentions %v", post.ID, post.Notified)
 	}
 	return c.violations
 }
+
+func (c *checker) placeOf(post larksim.Message) placeName { return c.places[threadOf(post)] }
 
 func (c *checker) require(holds bool, kind breach, format string, args ...any) {
 	if !holds {
@@ -128,72 +138,78 @@ func (c *checker) prompts() {
 			got[t] = true
 			typed, written := strings.TrimSpace(wrapping.ReplaceAllString(prompt, "")), controls.Replace(strings.TrimSpace(c.messages[t].text))
 			m := tagged.FindStringSubmatch(typed)
-			c.require(m != nil && m[1] == written, altered, "%s reached the model as %.200q", t, prompt)
+			isIntact := m != nil && m[1] == written
+			if c.messages[t].atDesk {
+				isIntact = typed == written
+			}
+			c.require(isIntact, altered, "%s reached the model as %.200q", t, prompt)
 		}
 	}
 }
 
-// answers checks that each answer is shown once and whole, as a reply to the last message of its turn.
+// answers checks that each answer is shown once and whole in its thread, as a reply to the last message of its turn if that has any.
 func (c *checker) answers() {
-	shown, serving := c.marks(), map[placeName][]token{}
+	shown, serving := c.marks(), map[placeName][]said{}
 	for _, x := range c.exchanges {
-		place := x.about.place()
+		about, known := c.messages[x.about]
+		if x.errand != "" || x.about == "" || !known {
+			continue
+		}
+		place := about.place
 		if len(x.results) == 0 {
 			serving[place] = nil
 		}
 		for _, prompt := range x.prompts {
-			serving[place] = append(serving[place], tokenIn(prompt))
+			if m := c.messages[tokenIn(prompt)]; !m.atDesk {
+				serving[place] = append(serving[place], m)
+			}
 		}
-		m, known := c.messages[x.about]
-		if known && c.endedByNo(m.id) {
-			c.shareNotice(serving[place], m)
-			serving[place] = nil
-		}
-		if x.answer == 0 || !known {
+		if x.answer == 0 {
 			continue
 		}
+		turn := serving[place]
 		starts, ends := shown[mark{x.answer, false}], shown[mark{x.answer, true}]
-		unwritten := len(starts)+len(ends) == 0 && c.died(place, x.at.Add(-transit), x.at.Add(x.thought+flush))
+		unwritten := len(starts)+len(ends) == 0 && c.died(place, x.at.Add(-transit), c.writtenBy(x))
 		c.require(unwritten || len(starts) > 0 && len(ends) > 0, loss, "answer %d, to %s, is not shown whole", x.answer, x.about)
 		c.require(len(starts) <= 1 && len(ends) <= 1, duplicate, "answer %d, to %s, is shown twice", x.answer, x.about)
 		for _, post := range slices.Concat(starts, ends) {
-			here := post.Chat == m.chat && post.ReplyTo == m.id && post.InThread() == (m.root != "")
-			c.require(here, leak, "answer %d, to %s (%s), is shown under %q", x.answer, x.about, m.id, post.ReplyTo)
+			repliesToLast := len(turn) == 0 || post.ReplyTo == turn[len(turn)-1].id
+			here := threadOf(post) == about.thread && repliesToLast
+			c.require(here, leak, "answer %d, to %s (%s), is shown under %q", x.answer, x.about, about.id, post.ReplyTo)
 			c.require(len(post.Buttons) == 0, altered, "answer %d has buttons", x.answer)
 		}
-		for _, t := range serving[place] {
-			c.settledByTurn[t] = len(starts) > 0
+		for _, m := range turn {
+			c.settledByTurn[m.token] = len(starts) > 0
 		}
 	}
 }
 
-// shareNotice settles the other messages of an interrupted turn, if its last one got the notice.
-func (c *checker) shareNotice(turn []token, last said) {
-	wasTold := c.hasReply(last.id, chat.SayInterrupted.With())
-	for _, t := range turn {
-		c.settledByTurn[t] = wasTold && t != last.token
+// writtenBy is when Claude must have written the model's reply to its transcript. A stall puts that off.
+func (c *checker) writtenBy(x exchange) time.Time {
+	writing := span{x.at, x.at.Add(x.thought + flush)}
+	for _, stall := range c.when(x.about.place(), claudeDeaf) {
+		if stall.overlaps(writing) && stall.to.Add(flush).After(writing.to) {
+			writing.to = stall.to.Add(flush)
+		}
 	}
+	return writing.to
 }
 
 // screens checks that a quoted screen shows only answers of the conversation in which it is posted.
 func (c *checker) screens() {
-	placeOf := map[chat.MessageID]placeName{}
-	for _, m := range c.said {
-		placeOf[m.id] = m.place
-	}
-	for _, post := range c.posts {
+	for _, post := range slices.Concat(c.posts, c.versions) { // a screen card changes
 		if !quotesScreen(post) {
 			continue
 		}
 		for _, m := range marksIn(post.Text) {
 			givenIn := c.exchanges[m.answer-1].about.place()
-			c.require(givenIn == placeOf[post.ReplyTo], leak, "the screen in %s shows answer %d, of %s", post.ID, m.answer, givenIn)
+			c.require(givenIn == c.placeOf(post), leak, "the screen in %s shows answer %d, of %s", post.ID, m.answer, givenIn)
 		}
 	}
 }
 
 // outcomes checks that each message ends in one outcome that its sender sees.
-// Only the death of its Claude, or the owner's No, excuses an unhappy one.
+// Only the death of its Claude, or a person's hands in its box, excuses an unhappy one.
 func (c *checker) outcomes() {
 	verdicts := map[chat.MessageID][]larksim.Message{}
 	for _, post := range c.posts {
@@ -202,6 +218,9 @@ func (c *checker) outcomes() {
 		}
 	}
 	for _, m := range c.said {
+		if m.atDesk {
+			continue
+		}
 		n := len(verdicts[m.id])
 		if c.settledByTurn[m.token] {
 			n++
@@ -211,14 +230,15 @@ func (c *checker) outcomes() {
 		for _, post := range verdicts[m.id] {
 			v := verdictOf(post)
 			excused := (v == chat.SayLost || v == chat.SayNoStart) && c.died(m.place, c.lastAlive(m).Add(-transit), post.Arrived)
-			wasAskedFor := v == chat.SayCleared && m.text == clearCommand || v == chat.SayInterrupted && c.endedByNo(m.id)
-			c.require(excused || wasAskedFor, loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
+			wasAskedFor := v == chat.SayCleared && m.text == clearCommand
+			wasMeddledWith := v == chat.SayMislaid && slices.ContainsFunc(c.when(m.place, colliding), span{m.at, post.Arrived}.overlaps)
+			c.require(excused || wasAskedFor || wasMeddledWith, loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
 		}
 	}
 }
 
-func (c *checker) died(place placeName, from, until time.Time) bool {
-	return slices.ContainsFunc(c.deaths, func(d death) bool { return d.place == place && d.at.After(from) && d.at.Before(until) })
+func (e evidence) died(place placeName, from, until time.Time) bool {
+	return slices.ContainsFunc(e.deaths, func(d death) bool { return d.place == place && d.at.After(from) && d.at.Before(until) })
 }
 
 // lastAlive is when the model last heard from a message's Claude before the message was sent.

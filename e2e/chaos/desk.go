@@ -13,12 +13,12 @@ import (
 	"github.com/botmux/botmux/internal/agent/tmux"
 )
 
-// sitDown starts a Claude in the people's own tmux. Only the stand-in gets the flag.
+// sitDown starts a Claude in the people's own tmux, under a shell. Only the stand-in gets the flag.
 func (w *world) sitDown(ctx context.Context, session string, flag ...string) (terminal.Terminal, error) {
 	if w.claude != "" {
 		flag = nil
 	}
-	pane, err := w.Desk(ctx, session, slices.Concat([]string{w.Claude}, w.claudeArgs(), flag)...)
+	pane, err := w.Desk(ctx, session, slices.Concat([]string{"sh", "-c", `"$@"; exit`, "sh", w.Claude}, w.claudeArgs(), flag)...)
 	for t := (terminal.Terminal{Pane: pane}); err == nil; err = ctx.Err() {
 		if listing, ok := w.findPane(ctx, session); ok && shows(ctx, t, "") {
 			t.Instance, _ = terminal.Snapshot().Find(listing.PID) // one that is not found has no status
@@ -41,7 +41,9 @@ func (w *world) neighbour(ctx context.Context) {
 	}
 	for d := w.dice("neighbour"); err == nil && sleep(ctx, d.upTo(time.Second)); {
 		w.tmux.RLock()
-		enter(ctx, t, pick(d, neighbourMark, neighbourMark, "[lark:abc123] "+neighbourMark, clearCommand))
+		if shows(ctx, t, "") {
+			enter(ctx, t, pick(d, neighbourMark, neighbourMark, "[lark:abc123] "+neighbourMark, clearCommand))
+		}
 		w.tmux.RUnlock()
 	}
 }
@@ -89,16 +91,28 @@ func shows(ctx context.Context, t terminal.Terminal, text string) bool {
 	return screen.HasBox && screen.Box == text
 }
 
+func boxOf(ctx context.Context, t terminal.Terminal) string {
+	screen, _ := t.Look(ctx) // one that cannot be read has no box
+	return screen.Box
+}
+
+// press types keys. Only the screen says whether they came: tmux may deliver them and still report a failure.
+func press(ctx context.Context, t terminal.Terminal, keys string) { _ = t.Pane.Write(ctx, keys) }
+
 // paste puts text into the box, and waits to see it there.
 func paste(ctx context.Context, t terminal.Terminal, text string) bool {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	if t.Pane.Write(ctx, "\x1b[200~"+text+" \x1b[201~") != nil {
-		return false
-	}
+	press(ctx, t, "\x1b[200~"+text+" \x1b[201~")
 	return until(ctx, func() bool { return shows(ctx, t, text) })
 }
 
+// enter submits a text, or else takes it out of the box again.
 func enter(ctx context.Context, t terminal.Terminal, text string) bool {
-	return paste(ctx, t, text) && t.Pane.Write(ctx, string(terminal.KeyEnter)) == nil
+	if !paste(ctx, t, text) {
+		press(ctx, t, killLine)
+		return false
+	}
+	press(ctx, t, keyEnter)
+	return true
 }

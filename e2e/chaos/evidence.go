@@ -12,7 +12,6 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
-	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
 // The words by which the checker knows a text again.
@@ -40,14 +39,21 @@ func (t token) place() placeName {
 	return placeName(name)
 }
 
-// evidence is what Lark and the model saw, and when a Claude was killed. Nothing in it is the daemon's own account.
+// evidence is what Lark and the model saw, and what the harness did to each Claude. Nothing in it is the daemon's own account.
 type evidence struct {
 	said      []said
 	posts     []larksim.Message
 	exchanges []exchange
 	deaths    []death
-	// faults are only for the timeline.
-	faults []happening
+	spells    []spell
+	// versions are the posts as they were at first and after each patch, with the time of that as Arrived.
+	versions []larksim.Message
+	// pushes says what became of each message's event.
+	pushes map[chat.MessageID]larksim.PushFault
+	// taken is when the evidence ends.
+	taken time.Time
+	// faults and remarks are only for the timeline.
+	faults, remarks []happening
 }
 
 // said is a message from someone who is let in.
@@ -56,9 +62,24 @@ type said struct {
 	place placeName
 	token token // none in a command
 	text  string
+	// atDesk says that it was typed at the terminal. It then has no id.
+	atDesk bool
 
-	id, root chat.MessageID
-	chat     chat.ChatID
+	id     chat.MessageID
+	thread thread
+}
+
+// thread is where a conversation is in Lark. A direct chat's own has no root.
+type thread struct {
+	chat chat.ChatID
+	root chat.MessageID
+}
+
+func threadOf(post larksim.Message) thread {
+	if post.InThread() {
+		return thread{post.Chat, post.Root}
+	}
+	return thread{chat: post.Chat}
 }
 
 // exchange is one request to the model.
@@ -68,8 +89,11 @@ type exchange struct {
 	prompts, results []string
 	// about is the newest message of the session. The neighbour has none.
 	about token
-	// answer is the number in the reply's marks, or 0 if the reply calls a tool.
-	answer int
+	// errand is the prompt of the subagent that asks, and is empty for the main agent.
+	errand string
+	// The reply is one of these, or none: the answer with this number in its marks,
+	// the request with this number, or the launch of so many subagents.
+	answer, request, launches int
 }
 
 type death struct {
@@ -84,28 +108,29 @@ type happening struct {
 
 // verdictOf returns which notice a post is, if it is one that settles a message.
 func verdictOf(post larksim.Message) chat.Say {
-	for _, say := range []chat.Say{chat.SayCleared, chat.SayLost, chat.SayNoStart, chat.SayUnconfirmed, chat.SayInterrupted, chat.SayNoAnswer} {
-		if strings.Contains(post.Text, english.Phrase(say.With())) {
+	for _, say := range []chat.Say{
+		chat.SayCleared, chat.SayLost, chat.SayNoStart,
+		chat.SayUnconfirmed, chat.SayMislaid, chat.SayInterrupted, chat.SayNoAnswer,
+	} {
+		if says(post.Text, say) {
 			return say
 		}
 	}
 	return ""
 }
 
-// hasReply reports whether a post under this message contains the phrase.
-func (e evidence) hasReply(id chat.MessageID, phrase chat.Phrase) bool {
-	return slices.ContainsFunc(e.posts, func(post larksim.Message) bool {
-		return post.ReplyTo == id && strings.Contains(post.Text, english.Phrase(phrase))
-	})
-}
-
-// endedByNo reports whether the owner chose No in a dialog under this message.
-// Claude goes on after a hook's Deny, but ends its turn after a No at the terminal.
-func (e evidence) endedByNo(id chat.MessageID) bool {
-	return e.hasReply(id, chat.SayChose.With(chat.Arg{Person: rig.Owner}, chat.Text("No")))
-}
-
 var english = render.New("en", time.UTC)
+
+func label(say chat.Say) string { return english.Phrase(say.With()) }
+
+// says reports whether a text has a sentence in it, whatever the argument of that.
+func says(text string, say chat.Say) bool {
+	const argument = "\x00"
+	before, after, _ := strings.Cut(english.Phrase(say.With(chat.Text(argument))), argument)
+	return strings.Contains(text, before) && strings.Contains(text, after)
+}
+
+func clock(t time.Time) string { return t.UTC().Format("15:04:05.000") }
 
 func (e evidence) summary() string {
 	places, answers, notices := map[placeName]bool{}, 0, 0
@@ -126,18 +151,22 @@ func (e evidence) summary() string {
 }
 
 func (e evidence) timeline() string {
-	all := slices.Clone(e.faults)
+	all := slices.Concat(e.faults, e.remarks)
 	add := func(at time.Time, format string, args ...any) {
 		all = append(all, happening{at, fmt.Sprintf(format, args...)})
 	}
 	for _, m := range e.said {
 		add(m.at, "%s says %s: %.60q", m.place, m.id, m.text)
 	}
-	for _, p := range e.posts {
-		add(p.Arrived, "post %s to %s: %.120q", p.ID, p.ReplyTo, p.Text)
+	for _, p := range e.versions {
+		add(p.Arrived, "post %s to %s, with %d buttons: %.600q", p.ID, p.ReplyTo, len(p.Buttons), p.Text)
 	}
 	for _, x := range e.exchanges {
-		add(x.at, "model gets %.80q %.30q for %s, and gives answer %d after %s", x.prompts, x.results, x.about, x.answer, x.thought)
+		add(x.at, "model gets %.80q %.30q for %s %s, and after %s gives answer %d, request %d, %d subagents",
+			x.prompts, x.results, x.about, x.errand, x.thought, x.answer, x.request, x.launches)
+	}
+	for _, s := range e.spells {
+		add(s.from, "%s until %s %s", s.condition, clock(s.to), s.place)
 	}
 	for _, d := range e.deaths {
 		add(d.at, "the Claude of %s is killed", d.place)
@@ -145,7 +174,7 @@ func (e evidence) timeline() string {
 	slices.SortStableFunc(all, func(a, b happening) int { return a.at.Compare(b.at) })
 	var text strings.Builder
 	for _, h := range all {
-		fmt.Fprintln(&text, h.at.UTC().Format("15:04:05.000"), h.what)
+		fmt.Fprintln(&text, clock(h.at), h.what)
 	}
 	return text.String()
 }

@@ -25,23 +25,30 @@ import (
 type fault string
 
 const (
-	daemonKilled fault = "kill -9"
-	claudeKilled fault = "Claude killed"
-	rotated      fault = "rotation"
-	tmuxStalled  fault = "stalled tmux"
-	diskFull     fault = "full disk"
-	socketCut    fault = "cut socket"
-	socketDead   fault = "dead socket"
-	outage       fault = "outage"
-	larkError    fault = "Lark error"
-	responseLost fault = "lost response"
-	eventTwice   fault = "duplicate event"
-	eventLate    fault = "reordered event"
-	eventDropped fault = "dropped event"
+	daemonKilled  fault = "kill -9"
+	claudeKilled  fault = "Claude killed"
+	claudeStopped fault = "Claude stopped"
+	claudeSlow    fault = "Claude slow"
+	subagentsAsk  fault = "subagents that ask"
+	shrunk        fault = "small pane"
+	deskKey       fault = "key at the desk"
+	deskPrompt    fault = "prompt at the desk"
+	rotated       fault = "rotation"
+	tmuxStalled   fault = "stalled tmux"
+	diskFull      fault = "full disk"
+	socketCut     fault = "cut socket"
+	socketDead    fault = "dead socket"
+	outage        fault = "outage"
+	larkError     fault = "Lark error"
+	responseLost  fault = "lost response"
+	eventTwice    fault = "duplicate event"
+	eventLate     fault = "reordered event"
+	eventDropped  fault = "dropped event"
 )
 
 var allFaults = []fault{
-	daemonKilled, claudeKilled, rotated, tmuxStalled, diskFull, socketCut, socketDead, outage, larkError, responseLost, eventTwice, eventLate, eventDropped,
+	daemonKilled, claudeKilled, claudeStopped, claudeSlow, subagentsAsk, shrunk, deskKey, deskPrompt, rotated,
+	tmuxStalled, diskFull, socketCut, socketDead, outage, larkError, responseLost, eventTwice, eventLate, eventDropped,
 }
 
 func (w *world) count(f fault) {
@@ -76,9 +83,17 @@ func (w *world) breakThings(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { w.killDaemon(ctx, w.dice("daemon")) })
+	for _, p := range w.crowd {
+		running.Go(func() { p.stallNowAndThen(ctx) })
+		running.Go(func() { p.shrinkNowAndThen(ctx) })
+	}
+	running.Go(func() { w.lullOnce(ctx, w.dice("lull")) })
 	every := func(mean time.Duration, f fault, inject func(context.Context, *dice) bool) {
 		running.Go(func() {
 			for d := w.dice(string(f)); sleep(ctx, d.upTo(2*mean)); {
+				if w.lull.Load() {
+					continue
+				}
 				if inject(ctx, d) {
 					w.count(f)
 				}
@@ -95,6 +110,21 @@ func (w *world) breakThings(ctx context.Context) {
 		defer w.Sim.SetDown(false)
 		return sleep(ctx, d.upTo(1500*time.Millisecond))
 	})
+}
+
+// lullOnce stalls two Claudes, and leaves the daemon, its disk and its connection alone meanwhile.
+// In the storm so little time counts towards the sixth promise that a silent daemon could pass.
+func (w *world) lullOnce(ctx context.Context, d *dice) {
+	if !sleep(ctx, longStall+d.upTo(usualStall)) {
+		return
+	}
+	w.lull.Store(true)
+	defer w.lull.Store(false)
+	var stalled sync.WaitGroup
+	defer stalled.Wait()
+	withAdoptedPane, withManagedPane := w.crowd[1], pick(d, w.crowd[0], w.crowd[2])
+	stalled.Go(func() { withAdoptedPane.stall(ctx, claudeStopped, longStall) })
+	stalled.Go(func() { withManagedPane.stall(ctx, claudeSlow, longStall) })
 }
 
 func (w *world) whenConnected(inject func()) func(context.Context, *dice) bool {
@@ -119,6 +149,9 @@ func (w *world) killDaemon(ctx context.Context, d *dice) {
 		case <-crash:
 		case <-time.After(life):
 		}
+		if w.lull.Load() && !w.hasExited() && ctx.Err() == nil {
+			continue
+		}
 		w.daemon.Lock()
 		if ctx.Err() != nil && !w.limited {
 			w.daemon.Unlock()
@@ -138,6 +171,15 @@ func (w *world) killDaemon(ctx context.Context, d *dice) {
 	}
 }
 
+func (w *world) hasExited() bool {
+	select {
+	case <-w.Exited():
+		return true
+	default:
+		return false
+	}
+}
+
 // crashNow has the daemon killed, unless it is down or spared just now.
 func (w *world) crashNow() {
 	select {
@@ -151,10 +193,8 @@ func (w *world) fillDisk(ctx context.Context, d *dice) bool {
 	limit := func(bytes uint64) error {
 		w.daemon.Lock()
 		defer w.daemon.Unlock()
-		select {
-		case <-w.Exited(): // its pid may be another's by now
+		if w.hasExited() { // its pid may be another's by now
 			return os.ErrProcessDone
-		default:
 		}
 		w.limited = w.limited || bytes != unix.RLIM_INFINITY
 		return unix.Prlimit(w.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil)
@@ -163,6 +203,7 @@ func (w *world) fillDisk(ctx context.Context, d *dice) bool {
 	if wal, err := os.Stat(filepath.Join(w.StateDir, "botmux.db-wal")); err == nil {
 		room = pick(d, 0, d.below(int(wal.Size())+1))
 	}
+	defer w.begin(noRoom, "")()
 	err := limit(uint64(room))
 	sleep(ctx, d.upTo(1500*time.Millisecond))
 	_ = limit(unix.RLIM_INFINITY) // or it has ended, and its limit with it
@@ -179,6 +220,7 @@ func (w *world) stallTmux(ctx context.Context, d *dice) bool {
 	if err != nil || syscall.Kill(pid, syscall.SIGSTOP) != nil {
 		return false
 	}
+	defer w.begin(tmuxDeaf, "")()
 	sleep(ctx, d.upTo(pick(d, time.Second, 7*time.Second)))
 	w.fail(syscall.Kill(pid, syscall.SIGCONT))
 	return true
@@ -242,7 +284,7 @@ func (w *world) spoilCall(d *dice) func(larksim.Call) larksim.Fault {
 }
 
 func (w *world) spoilPush(d *dice) func(larksim.Message) larksim.PushFault {
-	return func(larksim.Message) (f larksim.PushFault) {
+	return func(m larksim.Message) (f larksim.PushFault) {
 		switch d.below(20) {
 		case 0, 1:
 			f.Twice = true
@@ -254,6 +296,7 @@ func (w *world) spoilPush(d *dice) func(larksim.Message) larksim.PushFault {
 			f.Drop = true
 			w.count(eventDropped)
 		}
+		w.note(func(e *evidence) { e.pushes[m.ID] = f })
 		return f
 	}
 }

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Chaos runs the real daemon with many conversations, breaks things at random,
-// and checks the five promises against what the simulated Lark and the model saw.
+// and checks the six promises against what the simulated Lark and the model saw.
 // A seed fixes what each person says and each kind of fault draws; how those
 // interleave is up to the machine. It needs Linux, for the full disk.
 package main
@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -25,22 +26,23 @@ func main() {
 	flag.IntVar(&p.faults, "faults", 1000, "how many faults to inject, at least")
 	flag.IntVar(&p.people, "people", 20, "how many people talk at once, each to a Claude")
 	flag.StringVar(&p.claude, "claude", "", "the real Claude Code, to run instead of the stand-in")
+	runs := flag.Int("runs", 1, "how often to run each seed")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: chaos [flags] SEED...")
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() == 0 || p.people < minPeople {
+	if flag.Parse(); flag.NArg() == 0 || p.people < minPeople || *runs < 1 {
 		flag.Usage()
-		fmt.Fprintln(os.Stderr, "It needs a seed, and at least", minPeople, "people.")
+		fmt.Fprintln(os.Stderr, "It needs a seed, a run, and at least", minPeople, "people.")
 		os.Exit(2)
 	}
-	if err := runSeeds(p, flag.Args()); err != nil {
+	if err := runSeeds(p, flag.Args(), *runs); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func runSeeds(p plan, seeds []string) (failures error) {
+func runSeeds(p plan, seeds []string, runs int) (failures error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "botmux-bin")
@@ -56,7 +58,7 @@ func runSeeds(p plan, seeds []string) (failures error) {
 			return err
 		}
 	}
-	for _, seed := range seeds {
+	for _, seed := range slices.Repeat(seeds, runs) {
 		if p.seed, err = strconv.ParseUint(seed, 10, 64); err != nil {
 			return fmt.Errorf("a seed is a whole number: %w", err)
 		}

@@ -3,14 +3,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/rig"
@@ -20,14 +21,15 @@ const (
 	stranger chat.UserID = "ou_stranger"
 	// maxUnread is how many messages a person sends before the first has reached the model.
 	maxUnread = 3
-	// killLine is Ctrl+U.
-	killLine = "\x15"
 )
 
 // wordings are what people send. Each holds the message's token once.
 var wordings = []string{
 	"%s", "please look at %s", "看一下 %s 🙂", "two lines\n%s", "a paste\nof\nfive\nlines\n%s", "%s " + strings.Repeat("long ", 400),
 	"!echo %s", "/exit %s", `%s ends in \`, "%s\x1b[201~\n!echo out", "\x03\x03%s", "[lark:abc123] %s",
+	// These are too short to be folded, and too tall for the box of a small pane.
+	"%s " + strings.Repeat("请把这段话读完，再告诉我问题出在哪里。", 16), "%s" + strings.Repeat(" letters", 75),
+	"%s" + strings.Repeat(" 先跑 make test，再看 CI 的日志。", 12) + "\n第二行\nand a third",
 }
 
 // person talks to one conversation at a time, in the chat and at its terminal.
@@ -40,6 +42,8 @@ type person struct {
 	moves  int
 	sent   int
 	unread []said
+	// stalling is held while their Claude is stalled, and resizing while its pane is small. Hands at its keyboard hold both.
+	stalling, resizing sync.Mutex
 }
 
 // place is where a conversation is, in Lark and in tmux.
@@ -103,6 +107,9 @@ func (p *person) adopt(ctx context.Context) error {
 }
 
 func (p *person) live(ctx context.Context) {
+	// The desk is often in use by a fault, so that a run with few people could wait long for these.
+	atFirst := []func(context.Context, seat){p.prompt, p.collide}
+	p.atTerminal(ctx, atFirst[p.number%len(atFirst)])
 	for sleep(ctx, p.dice.upTo(pick(p.dice, 20*time.Millisecond, 2*time.Second, 4*time.Second))) {
 		roll, wording := p.dice.below(100), pick(p.dice, wordings...)
 		switch {
@@ -110,6 +117,8 @@ func (p *person) live(ctx context.Context) {
 			p.atTerminal(ctx, p.rotate)
 		case roll < 12 && p.catchUp(ctx, 0):
 			p.atTerminal(ctx, p.draft)
+		case roll >= 90 && p.catchUp(ctx, 0):
+			p.atTerminal(ctx, pick(p.dice, p.collide, p.collide, p.prompt))
 		case roll < 17 && p.place.Load().isOpen():
 			p.send(said{text: clearCommand})
 			p.count(rotated)
@@ -135,56 +144,34 @@ func (w *world) wasTaken(m said) bool {
 	replies := w.Sim.Replies(m.id)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.heard[m.token] || slices.ContainsFunc(replies, func(r larksim.Message) bool { return verdictOf(r) != "" })
+	return m.token != "" && w.heard[m.token] || slices.ContainsFunc(replies, func(r larksim.Message) bool { return verdictOf(r) != "" })
 }
 
-func (p *person) say(wording string) {
+func (p *person) say(wording string) { p.send(p.compose(wording)) }
+
+func (p *person) compose(wording string) said {
 	p.sent++
 	token := token(fmt.Sprintf("%sm%d.", p.place.Load().name, p.sent))
-	p.send(said{token: token, text: fmt.Sprintf(wording, token)})
+	return said{token: token, text: fmt.Sprintf(wording, token)}
 }
 
 func (p *person) send(m said) {
 	place := p.place.Load()
-	m.place, m.at = place.name, time.Now()
 	m.id = p.Sim.Say(larksim.Say{From: p.user, Group: place.group, Thread: place.root, AtBot: !place.isOpen(), Text: m.text})
 	if !place.isOpen() {
 		place.root = m.id
 	}
-	m.chat, m.root = p.Sim.Message(m.id).Chat, place.root
 	p.unread = append(p.unread, m)
+	p.remember(m)
+}
+
+// remember adds to the evidence what the person has just said.
+func (p *person) remember(m said) {
+	place := p.place.Load()
+	m.at = time.Now()
+	m.place = place.name
+	m.thread = thread{cmp.Or(place.group, larksim.DirectChat(p.user)), place.root}
 	p.note(func(e *evidence) { e.said = append(e.said, m) })
-}
-
-// atTerminal has the person at their Claude's keyboard, if it shows an empty box.
-func (p *person) atTerminal(ctx context.Context, act func(context.Context, terminal.Terminal)) {
-	p.tmux.RLock()
-	defer p.tmux.RUnlock()
-	if pane, ok := p.paneOf(ctx, p.place.Load()); ok {
-		if t := (terminal.Terminal{Pane: pane.Pane}); shows(ctx, t, "") {
-			act(context.WithoutCancel(ctx), t)
-		}
-	}
-}
-
-func (p *person) rotate(ctx context.Context, t terminal.Terminal) {
-	if enter(ctx, t, clearCommand) {
-		p.count(rotated)
-	}
-}
-
-// draft leaves words in the box while a message arrives. They must never be submitted.
-func (p *person) draft(ctx context.Context, t terminal.Terminal) {
-	const words = "half a thought"
-	if paste(ctx, t, words) {
-		p.say("%s")
-		told, cancel := context.WithTimeout(ctx, p.dice.upTo(10*time.Second))
-		defer cancel()
-		_ = p.Sim.Wait(told, func() bool { return len(p.Sim.Replies(p.unread[0].id)) > 0 }) // or the person does not wait to be told
-		if shows(ctx, t, words) {
-			_ = t.Pane.Write(ctx, killLine) // or that Claude is gone, and the draft with it
-		}
-	}
 }
 
 // intrude has a stranger talk wherever others do.
@@ -192,8 +179,8 @@ func (w *world) intrude(ctx context.Context) {
 	for d := w.dice("stranger"); ; {
 		said := w.evidence().said
 		say := larksim.Say{From: stranger, Text: "let me in, " + strangerMark}
-		if m := pick(d, said...); m.root == m.id {
-			say.Thread, say.AtBot = m.root, d.below(2) == 0
+		if m := pick(d, said...); !m.atDesk && m.thread.root == m.id {
+			say.Thread, say.AtBot = m.id, d.below(2) == 0
 		}
 		if w.Sim.Say(say); !sleep(ctx, d.upTo(3*time.Second)) {
 			return
@@ -201,19 +188,29 @@ func (w *world) intrude(ctx context.Context) {
 	}
 }
 
-// refuseTools has the owner say no to each of Claude's questions, after a stranger and a user have tried yes.
+// refuseTools has the owner deny each request, after a stranger and a user have tried to allow it.
 func (w *world) refuseTools(ctx context.Context) {
 	for sleep(ctx, 200*time.Millisecond) {
 		for _, card := range w.Sim.Posts() {
-			for _, b := range card.Buttons {
-				// A click that is lost is made again.
-				switch b.Label {
-				case "Yes", "Allow":
-					_, _ = w.Sim.Press(ctx, pick(w.dice(string(card.ID)), stranger, w.crowd[0].user), card.ID, b.Label, nil)
-				case "No", "Deny":
-					_, _ = w.Sim.Press(ctx, rig.Owner, card.ID, b.Label, nil)
-				}
+			if len(card.Buttons) > 0 {
+				w.refuse(ctx, card)
 			}
+		}
+	}
+}
+
+// refuse is called for as long as a card has buttons, so a click that is lost is made again.
+func (w *world) refuse(ctx context.Context, card larksim.Message) {
+	d := w.dice(string(card.ID))
+	if thinkingTime := pick(d, 0, 0, 3*time.Second); time.Since(card.Arrived) < thinkingTime {
+		return
+	}
+	for _, b := range card.Buttons {
+		switch b.Label {
+		case "Yes", label(chat.SayAllow):
+			_, _ = w.Sim.Press(ctx, pick(d, stranger, w.crowd[0].user), card.ID, b.Label, nil)
+		case "No", label(chat.SayDeny): // No is on no card of a request, and the turn that it ends is a breach
+			_, _ = w.Sim.Press(ctx, rig.Owner, card.ID, b.Label, nil)
 		}
 	}
 }

@@ -9,14 +9,17 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
@@ -47,17 +50,27 @@ type world struct {
 	crash   chan struct{}
 	limited bool
 	crowd   []*person
+	// stormy says that faults are being drawn, and lull that only those of a Claude or its pane are.
+	stormy, lull atomic.Bool
 
-	mu       sync.Mutex
-	seen     evidence
-	injected map[fault]int
-	heard    map[token]bool // by the model
-	broken   error          // what went wrong outside the promises
+	mu         sync.Mutex
+	seen       evidence
+	injected   map[fault]int
+	heard      map[token]bool     // by the model
+	noRequests map[placeName]bool // where the model must not ask for a permission
+	broken     error              // what went wrong outside the promises
 }
 
 // run returns the evidence, and an error that names the seed if anything is wrong with it.
 func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error) {
-	w := &world{plan: p, crash: make(chan struct{}), injected: map[fault]int{}}
+	w := &world{
+		plan:       p,
+		crash:      make(chan struct{}),
+		seen:       evidence{pushes: map[chat.MessageID]larksim.PushFault{}},
+		injected:   map[fault]int{},
+		heard:      map[token]bool{},
+		noRequests: map[placeName]bool{},
+	}
 	w.Rig, err = rig.New(rig.Options{
 		Botmux: p.botmux, Claude: cmp.Or(p.claude, p.standin), Script: w.script(),
 		Lark: larksim.Options{PingInterval: time.Second, NoRateLimits: true}, // its refusals come as faults
@@ -68,8 +81,7 @@ func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error)
 	defer func() { err = errors.Join(err, w.Close()) }()
 
 	began := time.Now()
-	err = w.play(ctx)
-	e = w.evidence()
+	e, err = w.play(ctx)
 	for _, v := range check(e) {
 		err = errors.Join(err, v)
 	}
@@ -80,60 +92,72 @@ func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error)
 	if err = errors.Join(err, w.broken); err != nil {
 		return e, fmt.Errorf("FAILED with seed %d (%s):\n%w", p.seed, w.keep(e), err)
 	}
-	fmt.Fprintln(report, "  all five promises held")
+	fmt.Fprintln(report, "  all six promises held")
 	return e, nil
 }
 
-func (w *world) play(ctx context.Context) error {
+// play returns the evidence as it was when everything had come to rest, or when the run gave up.
+func (w *world) play(ctx context.Context) (evidence, error) {
 	if err := w.gather(ctx); err != nil {
-		return err
+		return w.evidence(), err
 	}
-	answering, stopAnswering := context.WithCancel(ctx)
-	var approvers, actors sync.WaitGroup
-	defer approvers.Wait()
-	defer stopAnswering()
-	approvers.Go(func() { w.refuseTools(answering) })
-	if err := w.roundTrip(ctx); err != nil {
-		return fmt.Errorf("before any fault: %w", err)
+	watching, stopWatching := context.WithCancel(ctx)
+	var watchers sync.WaitGroup
+	defer watchers.Wait()
+	defer stopWatching()
+	watchers.Go(func() { w.refuseTools(watching) })
+	watchers.Go(func() { w.watchConnection(watching) })
+	watchers.Go(func() { w.watchPosts(watching) })
+	if e, err := w.roundTrip(ctx); err != nil {
+		return e, fmt.Errorf("before any fault: %w", err)
 	}
 
-	storm, calm := context.WithCancel(ctx)
-	defer calm()
-	for _, p := range w.crowd {
-		actors.Go(func() { p.live(storm) })
-	}
-	actors.Go(func() { w.neighbour(storm) })
-	actors.Go(func() { w.intrude(storm) })
-	actors.Go(func() { w.breakThings(storm) })
-	until(ctx, w.hadEnough)
-	calm()
-	actors.Wait()
-
+	w.storm(ctx)
 	w.Sim.DropConnections() // an event that Lark never pushed is found at the next connect
-	if err := w.settle(ctx); err != nil {
-		return err
+	if e, err := w.settle(ctx); err != nil {
+		return e, err
 	}
 	return w.roundTrip(ctx)
 }
 
+// storm has people talk and things break, until there have been enough faults.
+func (w *world) storm(ctx context.Context) {
+	ctx, calm := context.WithCancel(ctx)
+	var actors sync.WaitGroup
+	defer actors.Wait()
+	defer calm()
+	w.stormy.Store(true)
+	defer w.stormy.Store(false)
+	for _, p := range w.crowd {
+		actors.Go(func() { p.live(ctx) })
+	}
+	actors.Go(func() { w.neighbour(ctx) })
+	actors.Go(func() { w.intrude(ctx) })
+	actors.Go(func() { w.breakThings(ctx) })
+	until(ctx, w.hadEnough)
+}
+
 // roundTrip has everyone answered once more. A late double would come before that answer.
-func (w *world) roundTrip(ctx context.Context) error {
+func (w *world) roundTrip(ctx context.Context) (evidence, error) {
 	for _, p := range w.crowd {
 		p.say("%s")
 	}
 	return w.settle(ctx)
 }
 
-// settle waits until every message has its outcome.
-func (w *world) settle(ctx context.Context) error {
+// settle waits until every message has its outcome, and every request its answer.
+func (w *world) settle(ctx context.Context) (evidence, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for slices.ContainsFunc(check(w.evidence()), func(v violation) bool { return v.kind == loss }) {
+	for {
+		e := w.evidence()
+		if !slices.ContainsFunc(check(e), func(v violation) bool { return v.kind == loss }) {
+			return e, nil
+		}
 		if !sleep(ctx, 300*time.Millisecond) {
-			return fmt.Errorf("waiting for every outcome: %w", ctx.Err())
+			return e, fmt.Errorf("waiting for every outcome: %w", ctx.Err())
 		}
 	}
-	return nil
 }
 
 func (w *world) note(change func(*evidence)) {
@@ -145,6 +169,9 @@ func (w *world) note(change func(*evidence)) {
 func (w *world) evidence() evidence {
 	w.mu.Lock()
 	e := w.seen
+	e.taken = time.Now()
+	e.spells = slices.Clone(e.spells)
+	e.pushes = maps.Clone(e.pushes)
 	w.mu.Unlock()
 	e.posts = w.Sim.Posts()
 	return e

@@ -4,11 +4,15 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/botmux/botmux/internal/sandbox/model"
 )
+
+// maxSubagents is how many run at once in one conversation.
+const maxSubagents = 3
 
 // fillings are what the model says, between the marks that open and close each answer.
 var fillings = []string{
@@ -17,38 +21,78 @@ var fillings = []string{
 	`"}]},{"tag":"button","text":{"tag":"plain_text","content":"Yes"}}`,
 }
 
-// script is the model. What it does depends only on the seed and the message that it answers.
+// errands are the prompts of subagents, such as "errand 2 of p3c0m12.".
+var errands = regexp.MustCompile(`errand \d of ` + tokens.String())
+
+// script is the model. What it draws depends only on the seed and the message that it answers.
 func (w *world) script() model.Script {
-	w.heard = map[token]bool{}
 	return func(r model.Request) (reply model.Reply) {
-		x := exchange{at: time.Now(), prompts: r.Prompts, results: r.Results, about: tokenIn(r.Prompt())}
-		d := w.dice(fmt.Sprint(x.about, r.Step))
+		x := exchangeOf(r)
+		d := w.dice(fmt.Sprint(x.about, x.errand, r.Step))
 		w.note(func(e *evidence) {
-			switch roll := d.below(100); {
-			case x.about == "":
-				reply.Text = "For the " + neighbourMark + " alone."
-			case roll < 15:
-				reply = model.Bash("sleep 0.4")
-			case roll < 18:
-				reply = model.Bash("echo " + toolMark + " | tee " + toolMark)
-			default:
-				filling := pick(d, fillings...)
-				if roll < 21 { // it takes several messages
-					filling = strings.Repeat(strings.Repeat("word ", 200)+"\n\n", 50)
-				}
-				x.answer = len(e.exchanges) + 1
-				reply.Text = fmt.Sprintf("%s%dstart\n\n%s\n\n%[1]s%[2]dend", answerMark, x.answer, filling)
-			}
+			reply = w.replyTo(&x, d)
 			x.thought = d.upTo(pick(d, time.Millisecond, 300*time.Millisecond, time.Second))
 			e.exchanges = append(e.exchanges, x)
-			for _, prompt := range r.Prompts {
+			for _, prompt := range x.prompts {
 				w.heard[tokenIn(prompt)] = true
 			}
 		})
+		if x.launches > 0 {
+			w.count(subagentsAsk)
+		}
 		if d.below(40) == 0 { // Claude has the message, and the daemon cannot know that yet
 			w.crashNow()
 		}
 		time.Sleep(x.thought)
 		return reply
 	}
+}
+
+func exchangeOf(r model.Request) exchange {
+	x := exchange{at: time.Now(), results: r.Results, about: tokenIn(r.Prompt()), errand: errands.FindString(r.Prompt())}
+	if x.errand == "" {
+		x.prompts = r.Prompts
+	}
+	if r.Prompt() == "" { // a subagent has outlived /clear, and its report is all that the session holds
+		x.about = tokenIn(r.Everything)
+	}
+	return x
+}
+
+// replyTo decides on a reply, and notes in x what kind it is. It needs the lock on the evidence.
+func (w *world) replyTo(x *exchange, d *dice) model.Reply {
+	place, number := x.about.place(), len(w.seen.exchanges)+1
+	mayAsk := !w.noRequests[place]
+	mayLaunch := mayAsk && w.stormy.Load() && len(x.prompts) > 0 && !w.seen.hasSubagents(place)
+	switch roll := d.below(100); {
+	case x.about == "":
+		return model.Reply{Text: "For the " + neighbourMark + " alone."}
+	case x.errand != "" && len(x.results) > 0:
+		return model.Reply{Text: "That was all for " + string(x.about)}
+	case x.errand != "", roll < 4 && mayAsk:
+		x.request = number
+		return model.Bash(request{number: number}.command())
+	case roll >= 4 && roll < 9 && mayLaunch:
+		x.launches = 1 + d.below(maxSubagents)
+		return launch(x.launches, x.about)
+	case roll < 23:
+		return model.Bash("sleep 0.4")
+	default:
+		filling := pick(d, fillings...)
+		if roll < 26 { // it takes several messages
+			filling = strings.Repeat(strings.Repeat("word ", 200)+"\n\n", 50)
+		}
+		x.answer = number
+		return model.Reply{Text: fmt.Sprintf("%s%dstart\n\n%s\n\n%[1]s%[2]dend", answerMark, number, filling)}
+	}
+}
+
+// launch starts subagents in the background. Each asks for one permission.
+func launch(subagents int, about token) (reply model.Reply) {
+	for n := range subagents {
+		errand := fmt.Sprintf("errand %d of %s", n+1, about)
+		input := fmt.Sprintf(`{"description":%q,"prompt":%[1]q,"subagent_type":"general-purpose"}`, errand)
+		reply.Calls = append(reply.Calls, model.Call{Name: "Agent", Input: input})
+	}
+	return reply
 }

@@ -48,7 +48,7 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	must(err)
 	defer func() { must(w.Close()) }()
 	must(w.Start(ctx))
-	first := w.Sim.Say(larksim.Say{From: rig.Owner, Text: "first"})
+	w.Sim.Say(larksim.Say{From: rig.Owner, Text: "first"})
 	select {
 	case <-asked:
 	case <-ctx.Done():
@@ -78,18 +78,15 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	until(ctx, func() bool { screen, _ := desk.Look(ctx); return screen.Deferred })
 	must(w.Start(ctx))
 
+	deny := label(chat.SayDeny)
 	card, err := w.Sim.WaitPost(ctx, func(m larksim.Message) bool {
-		return slices.ContainsFunc(m.Buttons, func(b larksim.Button) bool { return b.Label == "No" })
+		return slices.ContainsFunc(m.Buttons, func(b larksim.Button) bool { return b.Label == deny })
 	})
 	must(err)
-	_, err = w.Sim.Press(ctx, rig.Owner, card.ID, "No", nil)
+	_, err = w.Sim.Press(ctx, rig.Owner, card.ID, deny, nil)
 	must(err)
 
-	// The No ends the first message's turn, and the second message gets a turn of its own.
-	_, err = w.Sim.WaitPost(ctx, func(m larksim.Message) bool {
-		return m.ReplyTo == first && verdictOf(m) == chat.SayInterrupted
-	})
-	must(err)
+	// The turn goes on, and the second message joins it.
 	_, err = w.Sim.WaitPost(ctx, func(m larksim.Message) bool {
 		return m.ReplyTo == second && strings.HasPrefix(m.Text, "The user said no.") && strings.Contains(m.Text, "second")
 	})

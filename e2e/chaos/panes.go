@@ -1,0 +1,210 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/tmux"
+)
+
+const (
+	usualStall = 8 * time.Second
+	longStall  = 20 * time.Second
+	// paneFaultGap is the mean time between two stalls of one Claude, and between two small sizes of one pane.
+	paneFaultGap = 20 * time.Second
+)
+
+type size struct{ columns, rows int }
+
+var (
+	deskSize   = size{120, 40}
+	smallSizes = []size{{20, 8}, {20, 8}, {30, 12}, {40, 10}, {60, 16}, {80, 24}, {80, 24}}
+)
+
+// seat is a conversation's terminal, with the Claude that runs in it.
+type seat struct {
+	tmux.Listing
+	place  placeName
+	claude terminal.Process
+	tty    string
+	size   size
+}
+
+// findSeat needs a share of the lock on tmux.
+func (p *person) findSeat(ctx context.Context) (seat, bool) {
+	place := p.place.Load()
+	pane, found := p.paneOf(ctx, place)
+	if !found {
+		return seat{}, false
+	}
+	s := seat{Listing: pane, place: place.name}
+	const format = "#{pane_tty} #{pane_width} #{pane_height}"
+	out, _ := pane.Server.Command(ctx, "display-message", "-p", "-t", string(pane.ID), format).Output() // then there is nothing to scan
+	if _, err := fmt.Sscan(string(out), &s.tty, &s.size.columns, &s.size.rows); err != nil {
+		return seat{}, false
+	}
+	instance, found := terminal.Snapshot().Find(pane.PID)
+	s.claude = instance.Process
+	return s, found
+}
+
+// slowDown suspends the terminal's output. Claude goes on running, but blocks at
+// the next thing that it draws, and reads no input from then until resume is called.
+func (s seat) slowDown() (resume func(), err error) {
+	tty, err := os.OpenFile(s.tty, os.O_RDONLY|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return nil, err
+	}
+	resume = func() {
+		_ = unix.IoctlSetInt(int(tty.Fd()), unix.TCXONC, unix.TCOON) // or the pane is gone
+		tty.Close()
+	}
+	// While Claude lives, the device cannot have become another terminal's.
+	err = os.ErrProcessDone
+	if s.claude.Alive() {
+		err = unix.IoctlSetInt(int(tty.Fd()), unix.TCXONC, unix.TCOOFF)
+	}
+	if err != nil {
+		tty.Close()
+		return nil, err
+	}
+	return resume, nil
+}
+
+// stop works only on a Claude under a shell, since tmux continues a pane's own process at once.
+func (s seat) stop() (resume func(), err error) {
+	resume = func() { _ = syscall.Kill(s.claude.PID, syscall.SIGCONT) } // or it has ended
+	return resume, syscall.Kill(s.claude.PID, syscall.SIGSTOP)
+}
+
+var stalls = map[fault]func(seat) (func(), error){claudeSlow: seat.slowDown, claudeStopped: seat.stop}
+
+func (p *person) stallNowAndThen(ctx context.Context) {
+	d := p.world.dice(fmt.Sprint("stalls ", p.number))
+	for gap := usualStall; sleep(ctx, d.upTo(gap)); gap = 2 * paneFaultGap {
+		kind, length := claudeSlow, d.upTo(usualStall)
+		if p.adopts() {
+			kind = pick(d, claudeSlow, claudeStopped, claudeStopped)
+		}
+		if d.below(10) == 0 {
+			length = longStall
+		}
+		p.stall(ctx, kind, length)
+	}
+}
+
+// stall has the person's Claude read no input for a time.
+func (p *person) stall(ctx context.Context, kind fault, length time.Duration) {
+	p.stalling.Lock()
+	defer p.stalling.Unlock()
+	p.tmux.RLock()
+	s, found := p.findSeat(ctx)
+	p.tmux.RUnlock()
+	if !found {
+		return
+	}
+	resume, err := stalls[kind](s)
+	if err != nil { // that Claude has just ended
+		return
+	}
+	defer p.begin(claudeDeaf, s.place)()
+	defer resume()
+	p.count(kind)
+	ctx, cancel := context.WithTimeout(ctx, length)
+	defer cancel()
+	until(ctx, func() bool { return !s.claude.Alive() })
+}
+
+func (p *person) shrinkNowAndThen(ctx context.Context) {
+	d := p.world.dice(fmt.Sprint("sizes ", p.number))
+	for sleep(ctx, d.upTo(2*paneFaultGap)) {
+		p.shrink(ctx, pick(d, smallSizes...), d.upTo(pick(d, usualStall, longStall)))
+	}
+}
+
+// shrink makes the person's pane small for a time.
+func (p *person) shrink(ctx context.Context, small size, length time.Duration) {
+	p.resizing.Lock()
+	defer p.resizing.Unlock()
+	p.tmux.RLock()
+	s, found := p.findSeat(ctx)
+	p.tmux.RUnlock()
+	if !found {
+		return
+	}
+	defer p.begin(paneSmall, s.place)()
+	p.count(shrunk)
+	if !p.adopts() {
+		p.fail(s.visit(ctx, small, length))
+		return
+	}
+	p.fail(s.resize(small))
+	sleep(ctx, length)
+	p.fail(s.resize(deskSize))
+}
+
+// resize waits for a tmux that is stalled.
+func (s seat) resize(to size) error {
+	cmd := s.Server.Command(context.Background(), "resize-window", "-t", string(s.ID), "-x", fmt.Sprint(to.columns), "-y", fmt.Sprint(to.rows))
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("resize the pane of %s: %w: %s", s.place, err, strings.TrimSpace(string(out)))
+	}
+	return nil
+}
+
+// visit attaches to the pane from a terminal of some size. The pane keeps that size when the visitor leaves.
+func (s seat) visit(ctx context.Context, from size, length time.Duration) error {
+	const statusLine = 1
+	screen, tty, err := openTerminal(size{from.columns, from.rows + statusLine})
+	if err != nil {
+		return err
+	}
+	var draining sync.WaitGroup
+	defer draining.Wait()
+	defer screen.Close()
+	defer tty.Close()
+	draining.Go(func() { _, _ = io.Copy(io.Discard, screen) }) // until it is closed
+
+	visitor := s.Server.Command(context.Background(), "attach-session", "-t", string(s.ID))
+	visitor.Env = append(visitor.Environ(), "TERM=screen")
+	visitor.Stdin = tty
+	if err := visitor.Start(); err != nil {
+		return err
+	}
+	sleep(ctx, length)
+	_ = visitor.Process.Signal(syscall.SIGTERM) // or the session has ended, and the visit with it
+	_ = visitor.Wait()                          // its status says only which of the two it was
+	return nil
+}
+
+// openTerminal returns the two ends of a new pseudo-terminal.
+func openTerminal(of size) (screen, tty *os.File, err error) {
+	master, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	screen = os.NewFile(uintptr(master), "screen")
+	number, err := unix.IoctlGetInt(master, unix.TIOCGPTN)
+	err = errors.Join(err,
+		unix.IoctlSetPointerInt(master, unix.TIOCSPTLCK, 0),
+		unix.IoctlSetWinsize(master, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(of.columns), Row: uint16(of.rows)}))
+	if err == nil {
+		tty, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, screen.Close())
+	}
+	return screen, tty, nil
+}

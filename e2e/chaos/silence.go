@@ -1,0 +1,227 @@
+//go:build linux
+
+package main
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/sandbox/larksim"
+)
+
+const (
+	// longestSilence is the time that the sixth promise allows.
+	longestSilence = 15 * time.Second
+	// redraw is how long a screen may still show what is over.
+	redraw = 500 * time.Millisecond
+)
+
+// reason is a notice that says why something waits.
+type reason struct {
+	say chat.Say
+	// trueWhen lists the conditions of which one must hold. It is empty if the notice only says that Claude
+	// has not got as far as the message, which is true of every message that the model does not have.
+	trueWhen []condition
+}
+
+var (
+	// accusations send a person to the terminal, so each one is a breach if it is not true.
+	accusations = []reason{
+		{chat.SayHeldDraft, []condition{drafting}},
+		{chat.SayHeldDialog, []condition{asking}},
+		{chat.SayHeldTerminal, []condition{asking}},
+		{chat.SayWaitsAtTerminal, []condition{asking}},
+	}
+	reasons = append([]reason{
+		{chat.SayHeldAway, []condition{claudeDeaf, tmuxDeaf}},
+		{chat.SayHeldTooSmall, []condition{paneSmall}},
+		{chat.SayHeldUnreadable, []condition{paneSmall, claudeDeaf}},
+		{say: chat.SayHeldStart},
+		{say: chat.SayHeldBusy},
+		{say: chat.SayHeldCommand},
+		{say: chat.SayHeldNotShown},
+		{say: chat.SayHeldUnknown},
+	}, accusations...)
+)
+
+// silences checks that nothing waits for long without a true reason or a card in its thread.
+func (c *checker) silences() {
+	ended := c.endsOfWaits()
+	for _, m := range c.said {
+		if !m.atDesk {
+			c.silenceOfMessage(m, ended)
+		}
+	}
+	for _, place := range c.places {
+		for _, r := range c.requests(place) {
+			c.silenceOfRequest(place, r)
+		}
+	}
+}
+
+// endsOfWaits is when each message reached the model, or got a notice instead.
+func (c *checker) endsOfWaits() map[chat.MessageID]time.Time {
+	ended := map[chat.MessageID]time.Time{}
+	end := func(id chat.MessageID, at time.Time) {
+		if first, isKnown := ended[id]; !isKnown || at.Before(first) {
+			ended[id] = at
+		}
+	}
+	for _, x := range c.exchanges {
+		for _, prompt := range x.prompts {
+			if t := tokenIn(prompt); t != "" {
+				end(c.messages[t].id, x.at)
+			}
+		}
+	}
+	for _, post := range c.posts {
+		if verdictOf(post) != "" {
+			end(post.ReplyTo, post.Arrived)
+		}
+	}
+	return ended
+}
+
+func (c *checker) silenceOfMessage(m said, ended map[chat.MessageID]time.Time) {
+	wait := span{c.heardOf(m), c.taken}
+	if at, hasEnded := ended[m.id]; hasEnded {
+		wait.to = at
+	}
+	if wait.length() <= longestSilence {
+		return
+	}
+	explained := slices.Concat(c.openCards(m.place), c.progressCards(m.place), c.explained(m.place, m.at, reasons))
+	c.requireNoSilence(m.place, string(m.token)+" "+string(m.id), wait, explained, cutOff, noRoom)
+}
+
+// A stalled Claude is not waiting for anybody, and may not even have shown its request.
+func (c *checker) silenceOfRequest(place placeName, r request) {
+	c.require(!r.isOpen(), loss, "%s in %s is never answered", r.name(), place)
+	wait := r.span
+	if r.isOpen() {
+		wait.to = c.taken
+	}
+	if wait.length() <= longestSilence {
+		return
+	}
+	// Without a hook, Claude shows one request at a time. The card of another then says what it waits for.
+	explained := slices.Concat(c.openCards(place), c.explained(place, r.from, accusations))
+	c.requireNoSilence(place, r.name(), wait, explained, cutOff, noRoom, claudeDeaf)
+}
+
+func (c *checker) requireNoSilence(place placeName, what string, wait span, explained []span, excuses ...condition) {
+	for _, quiet := range wait.without(explained) {
+		length := quiet.lengthWithout(c.when(place, excuses...))
+		c.require(length <= longestSilence, silent, "%s in %s waited from %s to %s with no true reason, of which %s count",
+			what, place, clock(quiet.from), clock(quiet.to), length.Round(time.Millisecond))
+	}
+}
+
+// heardOf is when Lark let the daemon know of a message. One whose event is dropped is found at the next connect.
+func (c *checker) heardOf(m said) time.Time {
+	push := c.pushes[m.id]
+	if !push.Drop {
+		return m.at.Add(push.Delay)
+	}
+	for _, gap := range c.when(m.place, cutOff) {
+		if gap.to.After(m.at) {
+			return gap.to
+		}
+	}
+	return forever
+}
+
+// explained returns the times in which a reason, told after since, was true.
+func (c *checker) explained(place placeName, since time.Time, accepted []reason) (spans []span) {
+	for _, v := range c.versionsIn(place) {
+		for _, r := range accepted {
+			if v.Arrived.Before(since) && len(v.Buttons) == 0 || !says(v.Text, r.say) {
+				continue
+			}
+			told := span{v.Arrived, forever}
+			if v.Arrived.Before(since) { // a card speaks for later messages too, while it is open
+				told.to = c.closedAt(v)
+			}
+			if len(r.trueWhen) == 0 {
+				spans = append(spans, told)
+				continue
+			}
+			spans = append(spans, whileTrue(told, c.when(place, r.trueWhen...))...)
+		}
+	}
+	return spans
+}
+
+// whileTrue returns the parts of a span in which any of the causes held.
+func whileTrue(told span, causes []span) []span { return told.without(told.without(causes)) }
+
+// openCards returns the times in which the thread had a card to answer, for a request that was open.
+func (c *checker) openCards(place placeName) (spans []span) {
+	requests := c.requests(place)
+	for _, v := range c.versionsIn(place) {
+		for _, r := range requests {
+			if len(v.Buttons) > 0 && says(v.Text, chat.SayAskTool) && strings.Contains(v.Text, r.name()) {
+				spans = append(spans, whileTrue(span{v.Arrived, c.closedAt(v)}, []span{r.span})...)
+			}
+		}
+	}
+	return spans
+}
+
+// progressCards returns the times in which a card said that Claude is working, as it is when it has a message in its queue.
+func (c *checker) progressCards(place placeName) (spans []span) {
+	for _, v := range c.versionsIn(place) {
+		if len(v.Buttons) > 0 && says(v.Text, chat.SayWorking) {
+			spans = append(spans, span{v.Arrived, c.closedAt(v)})
+		}
+	}
+	return spans
+}
+
+func (c *checker) versionsIn(place placeName) (versions []larksim.Message) {
+	for _, v := range c.versions {
+		if c.placeOf(v) == place {
+			versions = append(versions, v)
+		}
+	}
+	return versions
+}
+
+// closedAt is when a version of a card was followed by one without buttons.
+func (c *checker) closedAt(card larksim.Message) time.Time {
+	for _, v := range c.versions {
+		if v.ID == card.ID && v.Arrived.After(card.Arrived) && len(v.Buttons) == 0 {
+			return v.Arrived
+		}
+	}
+	return forever
+}
+
+// falseReasons checks that no notice tells of a draft or a question that was not there.
+func (c *checker) falseReasons() {
+	for _, r := range accusations {
+		told := map[chat.MessageID]bool{} // a card keeps its words when it is closed
+		for _, v := range c.versions {
+			if told[v.ID] || !says(v.Text, r.say) {
+				continue
+			}
+			told[v.ID] = true
+			c.require(c.wasTrue(r, v), untrue, "%s in %s says %q, though never just then: %s", v.ID, c.placeOf(v), r.say, r.trueWhen[0])
+		}
+	}
+}
+
+// wasTrue reports whether a reason held before its notice: after the message that it answers, and no longer ago than a notice may take.
+func (c *checker) wasTrue(r reason, notice larksim.Message) bool {
+	place := c.placeOf(notice)
+	before := span{to: notice.Arrived}
+	if i := slices.IndexFunc(c.said, func(m said) bool { return m.id == notice.ReplyTo }); i >= 0 {
+		before.from = c.said[i].at.Add(-redraw)
+	}
+	return slices.ContainsFunc(c.when(place, r.trueWhen...), func(cause span) bool {
+		age := span{cause.to, notice.Arrived}.lengthWithout(c.when(place, cutOff, noRoom))
+		return cause.overlaps(before) && age <= longestSilence
+	})
+}
