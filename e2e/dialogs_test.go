@@ -87,6 +87,22 @@ func TestARequestThatMissedItsHookHasTheSameCard(t *testing.T) {
 	w.wantPosts(0, "interrupted")
 }
 
+func TestADenyThatWasBegunBeforeStillHasItsReason(t *testing.T) {
+	w := start(t)
+	d := w.sitDown("work", newClaude)
+	w.play("go", model.Bash("touch denied"))
+	id := w.sayIn(d.adopt(), "go")
+	w.card("Deny")
+	d.key("\x1b[A")
+	d.sees("❯ 4. No")
+	d.key("\t")
+	d.sees("tell Claude what to do")
+	w.press("Deny", form{"reason": {"not today"}})
+	if answer := w.reply(id, "re: go"); !strings.Contains(answer.Text, "not today") {
+		t.Errorf("Claude got %q", answer.Text)
+	}
+}
+
 func TestTypedWordsReachADialogWithoutHooks(t *testing.T) {
 	w := start(t)
 	thread := w.sitDown("work", newClaude).adopt()

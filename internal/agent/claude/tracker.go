@@ -176,9 +176,8 @@ func (t *tracker) follow(effect agent.Follow) (rule rotation.Rule, moved bool) {
 	file, _ := follow.Find(t.saved.Terminal.ConfigDir, decision.To) // if it is yet to be made, it has no history
 	born, _ := follow.FirstTime(file.Path, 0)                       // if it cannot be read, it counts as old
 	times := rotation.Times{Now: time.Now(), Confirmed: old.Confirmed, Written: t.reader.file.Modified, LastRead: old.LastRead, FirstStamp: born}
-	wasWatching := noticed.Sub(old.Confirmed) < watchingGap
-	if born.Before(old.Confirmed) && wasWatching {
-		times.Confirmed = noticed // Claude has only just come to this older file
+	if hasJustResumed(born, old.Confirmed, noticed) {
+		times.Confirmed = noticed
 	}
 	history := rotation.Boundary(decision.Rule, times)
 	offset, _ := follow.Since(file.Path, earliestTyped(t.reader.queue.Waiting(), history)) // it only saves reading the history
@@ -194,4 +193,11 @@ func (t *tracker) follow(effect agent.Follow) (rule rotation.Rule, moved bool) {
 		Confirmed:   noticed,
 	})
 	return decision.Rule, true
+}
+
+// hasJustResumed reports whether Claude has only just come to an older file, given when that was
+// born and when the pid file last named the old session. A new file is born a little before it is named.
+func hasJustResumed(born, confirmed, noticed time.Time) bool {
+	wasWatching := noticed.Sub(confirmed) < watchingGap
+	return wasWatching && born.Before(confirmed.Add(-statusLag))
 }

@@ -34,3 +34,15 @@ func TestAnEndedClaudeIsFollowedNowhere(t *testing.T) {
 		}
 	}
 }
+
+// If it counted as resumed, a turn between the /clear and our noticing it would be taken for history.
+func TestAFileBornJustBeforeThePidFileNamesItIsNew(t *testing.T) {
+	confirmed := time.Now()
+	noticed := confirmed.Add(2 * time.Second)
+	if hasJustResumed(confirmed.Add(-150*time.Millisecond), confirmed, noticed) {
+		t.Error("the file of a /clear counts as resumed")
+	}
+	if !hasJustResumed(confirmed.Add(-time.Hour), confirmed, noticed) {
+		t.Error("an old file counts as new")
+	}
+}

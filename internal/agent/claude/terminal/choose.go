@@ -79,10 +79,17 @@ func (t Terminal) Refuse(ctx context.Context, reason string) error {
 		if err != nil {
 			return err
 		}
-	case !asksForWords.MatchString(screen.Dialog.Focus):
+	case !screen.isRefusalAField():
 		return t.Perform(ctx, keymap.Accept) // this dialog has no room for a reason
 	}
 	return t.enterWords(ctx, screen, reason)
+}
+
+// isRefusalAField reports whether the No under the cursor takes words as it is: that of a plan, or
+// one that has had its Tab. A No that only looks like a field is confirmed with Enter, or is marked "(esc)".
+func (s Screen) isRefusalAField() bool {
+	wasOpened := s.Dialog.Focus != "No" && !s.Panel.hints("enter") && !s.Panel.Says("(esc)")
+	return asksForWords.MatchString(s.Dialog.Focus) || wasOpened
 }
 
 // towards aims at the option whose label is wanted. If that is not on the screen, it goes the way of ifHidden.
