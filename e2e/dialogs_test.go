@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -85,6 +86,29 @@ func TestARequestThatMissedItsHookHasTheSameCard(t *testing.T) {
 	w.reply(id, "went on after")
 	w.wait("the draft to come back", func() bool { return d.screen().Box == "my draft" })
 	w.wantPosts(0, "interrupted")
+}
+
+func TestRequestsForFilesHaveTheirUsualCardsWithoutHooks(t *testing.T) {
+	w := start(t)
+	thread := w.sitDown("work", newClaude).adopt()
+	outside := filepath.Join(w.Dir, "outside.txt")
+	w.write(outside, "found outside")
+	write := func(name, text string) model.Call {
+		return model.Call{Name: "Write", Input: fmt.Sprintf(`{"file_path":%q,"content":%q}`, w.file(name), text)}
+	}
+	w.play("files",
+		model.Reply{Calls: []model.Call{write("README.md", "A Bash command runs main.py"), write("main.py", "pass")}},
+		model.Use("Read", `{"file_path":`+jsonText(outside)+`}`))
+	id := w.sayIn(thread, "files")
+	for _, step := range []struct{ label, shows string }{{"Allow", "README.md"}, {"Deny", "+ pass"}, {"Allow", outside}} {
+		if card := w.press(step.label, nil); !strings.Contains(card.Text, step.shows) {
+			t.Errorf("the card for %s is %q", step.shows, card.Text)
+		}
+	}
+	w.reply(id, "found outside")
+	if !w.exists("README.md") || w.exists("main.py") {
+		t.Error("the wrong file was written")
+	}
 }
 
 func TestADenyThatWasBegunBeforeStillHasItsReason(t *testing.T) {
@@ -185,7 +209,8 @@ func TestNoSecretOfTheEnvironmentIsPosted(t *testing.T) {
 	const key, token = "sk-ant-api03-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ghp_9876543210zyxwvu"
 	w := newWorld(t, larksim.Options{})
 	w.Env = slices.DeleteFunc(w.Env, func(entry string) bool { return strings.HasPrefix(entry, "CLAUDE_CODE_OAUTH_TOKEN=") })
-	w.Env = append(w.Env, "ANTHROPIC_API_KEY="+key, "GH_TOKEN="+token)
+	w.Env = append(w.Env, "ANTHROPIC_API_KEY="+key)
+	w.write(w.file(".claude/settings.local.json"), `{"env":{"GH_TOKEN":"`+token+`"}}`)
 	w.start()
 	w.play("leak", model.Bash("echo "+token+" | tee leaked"))
 	id := w.say("leak")

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
@@ -117,7 +118,7 @@ func TestAStalledClaudeGetsAMessageOnce(t *testing.T) {
 
 	before(paste, stop)
 	recalled := w.sayIn(thread, "never mind")
-	w.wait("the paste to wait in the terminal", func() bool { return d.screen().Unread })
+	w.wait("the paste to wait in the terminal", func() bool { return d.screen().IsBehind })
 	w.Sim.Recall(recalled)
 	w.post("recalled message was dropped")
 	d.check(syscall.Kill(d.Instance.PID, syscall.SIGCONT))
@@ -148,6 +149,47 @@ func TestALatePasteOrEnterIsNotRepeated(t *testing.T) {
 	d.key(terminal.KeyClear)
 	w.barrier(thread)
 	w.wantPrompts("a late paste", "a late Enter")
+}
+
+func TestAFoldedDraftIsNeitherSubmittedNorErased(t *testing.T) {
+	const draft = "private\nfour line\ndraft at\nthe desk"
+	w := start(t)
+	slowHook := `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"sleep 3"}]}]}}`
+	w.write(filepath.Join(w.Home, ".claude", "settings.json"), slowHook)
+	d := w.sitDown("work", newClaude)
+	thread := d.adopt()
+	d.draft(draft)
+	id := w.sayIn(thread, "a\nb\nc\nd")
+	w.press("Set the draft aside and send", nil)
+	w.reply(id, "re: a")
+	d.key(terminal.KeyClear)
+	w.wait("an empty box", func() bool { return d.screen().Box == "" })
+
+	// Claude puts a stopped prompt back. The person replaces it with one of their own that folds alike.
+	w.hold("e\nf\ng\nh")
+	id = w.sayIn(thread, "e\nf\ng\nh")
+	w.asked("e\nf")
+	w.sayIn(thread, "/stop")
+	w.reply(id, "interrupted")
+	w.reply(w.sayIn(thread, "/screen"), "❯")
+	d.check(d.Erase(t.Context(), "e\nf\ng\nh with its tag"))
+	w.wait("an empty box", func() bool { return d.screen().Box == "" })
+	d.draft(draft)
+	w.reply(w.sayIn(thread, "next"), "there is a draft")
+	w.wantPrompts("a\nb\nc\nd", "e\nf\ng\nh")
+}
+
+func TestAnEarlierStashIsNotOverwritten(t *testing.T) {
+	w := start(t)
+	d := w.sitDown("work", newClaude)
+	thread := d.adopt()
+	d.draft("first draft")
+	d.check(d.Perform(t.Context(), keymap.Stash))
+	w.wait("an empty box", func() bool { return d.screen().Box == "" })
+	d.draft("second draft")
+	if notice := w.reply(w.sayIn(thread, "hello"), "would erase an earlier one"); len(notice.Buttons) > 0 {
+		t.Errorf("the notice offers %v", notice.Buttons)
+	}
 }
 
 func TestAPasteThatAPersonEditsAndSubmitsRunsOnce(t *testing.T) {

@@ -72,10 +72,11 @@ type Obstacle string
 
 // The obstacles.
 const (
-	ObstacleQuestion    Obstacle = "question"    // it waits for an answer
-	ObstacleDraft       Obstacle = "draft"       // a person is writing to it
-	ObstacleUnreachable Obstacle = "unreachable" // it does not respond
-	ObstacleUnreadable  Obstacle = "unreadable"  // it cannot be told what its terminal would do with an input
-	ObstacleTooSmall    Obstacle = "too_small"   // the same, because its terminal is too small
-	ObstacleSetting     Obstacle = "setting"     // one of its settings takes away a key that is needed
+	ObstacleQuestion    Obstacle = "question"     // it waits for an answer
+	ObstacleDraft       Obstacle = "draft"        // a person is writing to it
+	ObstacleSecondDraft Obstacle = "second_draft" // the same, and their draft cannot be set aside, since another has been
+	ObstacleUnreachable Obstacle = "unreachable"  // it does not respond
+	ObstacleUnreadable  Obstacle = "unreadable"   // it cannot be told what its terminal would do with an input
+	ObstacleTooSmall    Obstacle = "too_small"    // the same, because its terminal is too small
+	ObstacleSetting     Obstacle = "setting"      // one of its settings takes away a key that is needed
 )

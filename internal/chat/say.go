@@ -48,6 +48,7 @@ const (
 // Messages that wait.
 const (
 	SayHeldDraft       Say = "held_draft"
+	SayHeldSecondDraft Say = "held_second_draft"
 	SayHeldDialog      Say = "held_dialog"
 	SayHeldLimit       Say = "held_limit"
 	SayHeldBusy        Say = "held_busy"

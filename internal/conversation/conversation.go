@@ -33,8 +33,6 @@ type State struct {
 	Tasks []Task
 
 	waits waits
-	// hasNotedWaits is false from a restart until the waits have been found anew.
-	hasNotedWaits bool
 	// screenNeededSince is when a wait began to need the screen card. It is zero if none does, or if there is a card.
 	screenNeededSince time.Time
 	// watchedAt is when a person at the terminal last kept the agent from being put to sleep.

@@ -22,15 +22,16 @@ const (
 	HoldCommand HoldReason = "command" // the agent is carrying out a command
 	HoldClash   HoldReason = "clash"   // the agent is in another conversation's session
 
-	HoldDraft       HoldReason = "draft"       // a person is writing to the agent at its terminal
-	HoldQuestion    HoldReason = "question"    // the agent waits for the answer to a card
-	HoldTerminal    HoldReason = "terminal"    // it waits for something that has no card
-	HoldUnreachable HoldReason = "unreachable" // it does not respond
-	HoldUnreadable  HoldReason = "unreadable"  // its terminal cannot be understood
-	HoldTooSmall    HoldReason = "too_small"   // the same, because of its size
-	HoldSetting     HoldReason = "setting"     // one of its settings is in the way
-	HoldNotShown    HoldReason = "not_shown"   // it has not shown that it has a submitted input
-	HoldSettling    HoldReason = "settling"    // a /stop waits for it to react to the last key
+	HoldDraft       HoldReason = "draft"        // a person is writing to the agent at its terminal
+	HoldSecondDraft HoldReason = "second_draft" // the same, and another draft has been set aside
+	HoldQuestion    HoldReason = "question"     // the agent waits for the answer to a card
+	HoldTerminal    HoldReason = "terminal"     // it waits for something that has no card
+	HoldUnreachable HoldReason = "unreachable"  // it does not respond
+	HoldUnreadable  HoldReason = "unreadable"   // its terminal cannot be understood
+	HoldTooSmall    HoldReason = "too_small"    // the same, because of its size
+	HoldSetting     HoldReason = "setting"      // one of its settings is in the way
+	HoldNotShown    HoldReason = "not_shown"    // it has not shown that it has a submitted input
+	HoldSettling    HoldReason = "settling"     // a /stop waits for it to react to the last key
 
 	HoldUnknown HoldReason = "unknown" // none of the others
 )
@@ -112,6 +113,7 @@ func holdOfSubmitted(s *step, message *Input) HoldReason {
 
 var obstacleReasons = map[agent.Obstacle]HoldReason{
 	agent.ObstacleDraft:       HoldDraft,
+	agent.ObstacleSecondDraft: HoldSecondDraft,
 	agent.ObstacleUnreachable: HoldUnreachable,
 	agent.ObstacleUnreadable:  HoldUnreadable,
 	agent.ObstacleTooSmall:    HoldTooSmall,

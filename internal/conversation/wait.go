@@ -53,6 +53,7 @@ var explanations = map[HoldReason]explanation{
 	HoldClash:   {say: chat.SayHeldClash, after: explainAfter},
 
 	HoldDraft:       {say: chat.SayHeldDraft, after: explainAfter, button: chat.SayStash, need: chat.NeedOwner},
+	HoldSecondDraft: {say: chat.SayHeldSecondDraft, after: explainAfter, isFault: true},
 	HoldQuestion:    {say: chat.SayHeldDialog, after: explainAfter},
 	HoldTerminal:    {say: chat.SayHeldTerminal, after: screenAfter, screen: screenAlways, isFault: true},
 	HoldUnreachable: {say: chat.SayHeldAway, isFault: true},
@@ -152,16 +153,15 @@ func noteWaits(s *step) {
 		found = append(found, w)
 	}
 	s.state.waits = found
-	s.state.hasNotedWaits = true
 }
 
-// newWait begins a wait. One that began before a restart counts from the
-// last stored sign of progress, or else frequent restarts would keep it untold.
+// newWait begins a wait. A sender who has heard nothing has waited since they wrote,
+// however late the message has come here and however often the daemon has started since.
 func newWait(s *step, message *Input) wait {
 	w := wait{message: message.Key(), firstSeen: s.now}
 	isOnItsWay := message.Stage != Accepted && message.Stage != Running
-	if !s.state.hasNotedWaits && isOnItsWay && s.process().takesInput() {
-		w.untoldSince = later(s.record().Active, message.Content.Created)
+	if isOnItsWay && message.ToldHold == "" {
+		w.untoldSince = message.Content.Created
 	}
 	return w
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
-	"github.com/botmux/botmux/internal/agent/claude/secret"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/rotation"
@@ -62,7 +61,7 @@ func (a *Agent) Adopt(_ context.Context, pick chat.Pick) (agent.Adoption, error)
 	if err != nil {
 		return agent.Adoption{}, err
 	}
-	hideSecretsOfTurn(last, secret.NewMask(pane.Environment()))
+	hideSecretsOfTurn(last, maskFor(pane.Instance, status.Dir, nil))
 	return agent.Adoption{Checkpoint: saved.encode(), Session: agent.SessionID(status.Session), LastTurn: last}, nil
 }
 

@@ -23,8 +23,10 @@ type checkpoint struct {
 	Cursor cursor         `json:"cursor"`
 	// Leftover is a text of ours that Claude may have put back into its input box.
 	Leftover string `json:"leftover,omitempty"`
-	// Unsent is the text that was last pasted, until the transcript shows it or the box is seen to be without it.
-	Unsent string `json:"unsent,omitempty"`
+	// Pasted is the text that was last pasted, until the transcript shows it or the box is seen to be without it.
+	Pasted string `json:"pasted,omitempty"`
+	// Placeholder is how the box has shown Pasted or Leftover, if that is folded.
+	Placeholder string `json:"placeholder,omitempty"`
 	// DeskInput is when a person last submitted something at the terminal.
 	DeskInput time.Time `json:"desk_input,omitzero"`
 	// Tasks run in the background.
@@ -81,6 +83,12 @@ func (c checkpoint) essentials() checkpoint {
 	c.Cursor.Confirmed = time.Time{}
 	c.Requests = slices.Clone(c.Requests)
 	return c
+}
+
+// expectBack notes a text that Claude may have put back into its box, where it gets a new placeholder.
+func (c *checkpoint) expectBack(text string) {
+	c.Leftover = text
+	c.Placeholder = ""
 }
 
 func (c checkpoint) hasProcess() bool { return c.Terminal.Pane.ID != "" }

@@ -34,7 +34,7 @@ type console struct {
 	drawnAt time.Time
 }
 
-// look reads the screen. It counts as Unread for as long as it may be behind.
+// look reads the screen. It counts as behind for a moment after a resize or a stall too.
 func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 	pane := c.saved.Terminal
 	if !pane.InForeground() {
@@ -46,14 +46,14 @@ func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 		return screen, err
 	}
 	now := time.Now()
-	c.noteUnread(screen.Unread, now)
+	c.noteUnread(screen.IsBehind, now)
 
 	wasLeftSmaller := screen.Size.Columns < tmux.StartSize.Columns || screen.Size.Rows < tmux.StartSize.Rows
 	mayResize := c.restoreSize != nil && !screen.Attached && c.drawnAt.Add(redrawTime).Before(now)
 	if wasLeftSmaller && mayResize && c.restoreSize(ctx) == nil {
 		c.drawnAt = now.Add(redrawTime)
 	}
-	screen.Unread = screen.Unread || now.Before(c.drawnAt)
+	screen.IsBehind = screen.IsBehind || now.Before(c.drawnAt)
 	return screen, nil
 }
 

@@ -42,14 +42,13 @@ type dialogAsker struct {
 type dialogQuestion struct {
 	id     agent.QuestionID
 	dialog terminal.Dialog
-	// call is the id of the tool call that the dialog asks about, if that is known.
-	call string
+	// callID is that of the tool call which the dialog asks about, if that is known.
+	callID string
 }
 
-// dialogID tells a dialog from an earlier one with the same text by the time of Claude's status.
-// The text may hold a secret, and an id is stored.
+// dialogID has a hash of the text, since that may hold a secret and an id is stored.
 func dialogID(status terminal.Status, text string) agent.QuestionID {
-	return agent.QuestionID(fmt.Sprintf("dialog/%d/%x", max(status.Changed.UnixMilli(), 0), sha256.Sum256([]byte(text))))
+	return agent.QuestionID(fmt.Sprintf("dialog/%s%x", status.WaitID(), sha256.Sum256([]byte(text))))
 }
 
 // observe reports the dialog. launched is when this driver first had the process.
@@ -60,9 +59,9 @@ func (a *dialogAsker) observe(ctx context.Context, r *round, launched time.Time)
 		return
 	}
 	screen, err := a.console.look(ctx)
-	if err != nil || screen.Unread {
+	if err != nil || screen.IsBehind {
 		r.report.QuestionsUnknown = true
-		r.poll(r.status.Changed)
+		r.pollSlowly(r.status.Changed)
 		return
 	}
 	if !screen.HasBox && screen.Panel.NamesKeys() {
@@ -71,17 +70,17 @@ func (a *dialogAsker) observe(ctx context.Context, r *round, launched time.Time)
 
 	question, asked, found := a.describe(screen, r.status)
 	isArriving := r.now.Before(later(r.status.Changed, launched).Add(dialogDelay))
-	isBehindOurText := screen.Deferred && a.saved.Unsent != "" && screen.Holds(a.saved.Unsent)
+	isBehindOurText := screen.Deferred && a.saved.Pasted != "" && screen.Holds(a.saved.Pasted)
 	switch {
 	case isArriving:
 		question.State = agent.Arriving
-		r.poll(r.status.Changed)
+		r.pollSlowly(r.status.Changed)
 	case isBehindOurText:
 		question.State = agent.Unreachable
-	case found && asked.call == "":
+	case found && asked.callID == "":
 		a.noteDrawing(r.status, question.ID)
 	}
-	keepsChanging := asked.call == "" && len(a.drawings) > maxRedraws && a.drawnAt.Equal(r.status.Changed)
+	keepsChanging := asked.callID == "" && len(a.drawings) > maxRedraws && a.drawnAt.Equal(r.status.Changed)
 	if found && !keepsChanging {
 		a.asked = asked
 		r.report.Questions = append(r.report.Questions, question)
@@ -91,12 +90,13 @@ func (a *dialogAsker) observe(ctx context.Context, r *round, launched time.Time)
 // describe makes the same question of a permission dialog as a hook would have brought.
 func (a *dialogAsker) describe(screen terminal.Screen, status terminal.Status) (question agent.Question, asked dialogQuestion, found bool) {
 	call, isKnown := identify(screen.Panel, a.calls.find())
+	isBlockedByDraft := screen.Box != "" && screen.HasStash
 	switch {
-	case isKnown:
+	case isKnown && !status.IsModelsQuestion() && !isBlockedByDraft:
 		question = describeRequest(call.request, "") // the transcript does not say where it would run, so there is no grant
 		question.ID = agent.QuestionID("call/" + call.id)
 		question.Asker = a.calls.askerOf(call.request)
-		asked.call = call.id
+		asked.callID = call.id
 	case screen.Panel.Whole && screen.Dialog.IsOneChoice():
 		question = describeDialog(screen.Dialog)
 		question.ID = dialogID(status, screen.Dialog.Text)
@@ -139,7 +139,7 @@ func (a *dialogAsker) answer(ctx context.Context, answer agent.Answer) error {
 		return nil
 	}
 	var err error
-	if a.asked.call != "" {
+	if a.asked.callID != "" {
 		err = a.answerRequest(ctx, answer)
 	} else {
 		err = a.answerDialog(ctx, answer)
@@ -162,13 +162,13 @@ func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) er
 	pane := a.saved.Terminal
 	isMeant := func(screen terminal.Screen) bool {
 		call, isKnown := identify(screen.Panel, a.calls.find())
-		return isKnown && call.id == a.asked.call
+		return isKnown && call.id == a.asked.callID
 	}
 	return pane.WithDraftAside(ctx, func() error {
 		if answer.Verdict == agent.Allow {
 			return pane.Approve(ctx, isMeant)
 		}
-		return pane.Refuse(ctx, cmp.Or(oneLine(answer.Reason), noReason))
+		return pane.Refuse(ctx, isMeant, cmp.Or(oneLine(answer.Reason), noReason))
 	})
 }
 

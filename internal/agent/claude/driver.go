@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -75,18 +74,8 @@ func (d *driver) resetProcessParts() {
 	calls := &callFinder{saved: d.saved}
 	d.hooks = &hookAsker{saved: d.saved, console: d.console, calls: calls, mailbox: func(use func(*mailbox)) { d.claude.withMailbox(d.id, use) }}
 	d.dialogs = &dialogAsker{saved: d.saved, console: d.console, calls: calls}
-	d.loadSecrets()
 	d.status = terminal.Status{}
 	d.stopAsked = time.Time{}
-}
-
-// loadSecrets reads the process's environment too, since a person or a launcher script may have added to it.
-func (d *driver) loadSecrets() {
-	env := d.claude.options.Launcher.Env
-	if d.saved.hasProcess() {
-		env = slices.Concat(env, d.saved.Terminal.Environment())
-	}
-	d.mask = secret.NewMask(env)
 }
 
 // Observe implements agent.Driver.
@@ -142,11 +131,11 @@ func (d *driver) observeProcess(r *round) {
 
 	status, err := pane.Status()
 	if !errors.Is(err, terminal.ErrMidWrite) {
+		d.learnSecrets(status.Dir)
 		d.status = status
 	}
-	if !d.saved.Ready {
-		d.loadSecrets()
-		d.saved.Ready = d.status.State != ""
+	if d.status.State != "" {
+		d.saved.Ready = true
 	}
 	if !d.saved.Ready && err != nil && r.now.Sub(d.launched) > launcherDelay {
 		// claude.command may be a script, with Claude running below it.
@@ -171,6 +160,15 @@ func (d *driver) observeProcess(r *round) {
 	}
 	if !d.stopAsked.IsZero() {
 		r.poll(d.stopAsked)
+	}
+}
+
+// learnSecrets reads them anew while the process starts, and whenever it has come to another directory.
+func (d *driver) learnSecrets(dir string) {
+	isFirstLook := d.status.Dir == ""
+	hasMoved := dir != "" && dir != d.status.Dir
+	if isFirstLook || hasMoved {
+		d.mask = maskFor(d.saved.Terminal.Instance, dir, d.claude.options.Launcher.Env)
 	}
 }
 

@@ -37,7 +37,7 @@ func TestADialogThatGoesBackAndForthReachesTheLimitOfRedraws(t *testing.T) {
 func TestOnlyACommandThatWasGivenUpMayBeLeftInTheBox(t *testing.T) {
 	compact := agent.Input{Key: "m1", Command: chat.Command{Verb: chat.VerbCompact}, Wording: "/compact ", Progress: agent.Submitted}
 	for hasRun, want := range map[bool]string{true: "", false: "/compact "} {
-		saved := &checkpoint{Unsent: compact.Wording}
+		saved := &checkpoint{Pasted: compact.Wording}
 		rd := &reader{saved: saved}
 		rd.expect([]agent.Input{compact})
 		if hasRun {

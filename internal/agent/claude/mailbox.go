@@ -24,7 +24,7 @@ type mailbox struct {
 
 // waitingCall is a hook process that waits for a decision.
 type waitingCall struct {
-	call     hook.Call
+	request  hook.Call
 	caller   terminal.Process
 	decision chan hook.Decision // has room for the one
 }
@@ -91,7 +91,7 @@ func (a *Agent) Hook(ctx context.Context, id chat.ConversationID, pid int, call 
 		return hook.Decision{}
 	}
 
-	waiting := &waitingCall{call: call, caller: caller, decision: make(chan hook.Decision, 1)}
+	waiting := &waitingCall{request: call, caller: caller, decision: make(chan hook.Decision, 1)}
 	a.withMailbox(id, func(box *mailbox) {
 		box.calls = append(box.calls, waiting)
 		box.wake()

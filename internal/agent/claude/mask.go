@@ -1,10 +1,34 @@
 package claude
 
 import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/secret"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 )
+
+// maskFor knows the secrets of a Claude that works in dir: those in its environment, and those that its settings add to it.
+func maskFor(instance terminal.Instance, dir string, launchEnv []string) secret.Mask {
+	env := slices.Concat(launchEnv, instance.Environment())
+	for _, path := range []string{
+		filepath.Join(instance.ConfigDir, "settings.json"),
+		filepath.Join(dir, ".claude", "settings.json"),
+		filepath.Join(dir, ".claude", "settings.local.json"),
+	} {
+		var settings struct{ Env map[string]string }
+		data, _ := os.ReadFile(path)
+		_ = json.Unmarshal(data, &settings) // a file that is missing or broken adds nothing
+		for name, value := range settings.Env {
+			env = append(env, name+"="+value)
+		}
+	}
+	return secret.NewMask(env)
+}
 
 // hideSecrets goes through every text of a report that may be posted. The report is not yet shared with anyone.
 func hideSecrets(report *agent.Report, mask secret.Mask) {

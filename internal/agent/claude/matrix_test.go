@@ -96,6 +96,29 @@ func TestARecordedDialogIsApprovedOnlyIfItsCommandIsKnown(t *testing.T) {
 	})
 }
 
+func TestADialogsToolIsNotTakenFromWhatItQuotes(t *testing.T) {
+	const top, dashes, options = "────────\n", "╌╌╌╌╌╌\n", " ❯ 1. Yes\n   2. No"
+	call := func(tool, input string) openCall {
+		return openCall{id: tool + input, request: hook.Call{Tool: tool, Input: json.RawMessage(input)}}
+	}
+	publish := call("mcp__db__publish", `{"path":"notes.md","body":"a\nb"}`)
+	read, writeNotes := call("Read", `{"file_path":"/w/notes.md"}`), call("Write", `{"file_path":"/w/notes.md"}`)
+	writeReadme := call("Write", `{"file_path":"/w/README.md"}`)
+	open := []openCall{read, writeNotes, writeReadme, publish, bashCall("bash", "notes.md")}
+	for capture, want := range map[string]string{
+		top + " Tool use\n" + dashes + " db - publish(notes.md)\n" + dashes + " Do you want to proceed?\n" + options:            publish.id,
+		top + " Create file\n" + dashes + " Bash command notes.md\n" + dashes + " Do you want to create README.md?\n" + options: writeReadme.id,
+		" notes.md\n" + dashes + " Do you want to proceed?\n" + options:                                                         "",
+		top + "  Do you want tests for notes.md?\n" + options:                                                                   "",
+		top + " Tool use\n" + dashes + " other(notes.md)\n" + dashes + " Do you want to proceed?\n" + options:                   "",
+	} {
+		found, isKnown := identify(terminal.ParseScreen(capture).Panel, open)
+		if isKnown != (want != "") || isKnown && found.id != want {
+			t.Errorf("%q (%t) is found for\n%s", found.id, isKnown, capture)
+		}
+	}
+}
+
 func TestCallsThatADialogCannotTellApartAreNotIdentified(t *testing.T) {
 	cut := terminal.ParseScreen(" │ echo last\n╌╌╌╌\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n ↑ 51 more lines").Panel
 	first, second := bashCall("first", "rm a\necho last"), bashCall("second", "rm b\necho last")

@@ -245,8 +245,8 @@ func (rd *reader) noteDeskInput(record transcript.Record, events []turnqueue.Eve
 
 // noteShown notes that Claude has taken an input out of the box.
 func (rd *reader) noteShown(input *agent.Input) {
-	if input != nil && input.Wording == rd.saved.Unsent {
-		rd.saved.Unsent = ""
+	if input != nil && input.Wording == rd.saved.Pasted {
+		rd.saved.Pasted = ""
 	}
 }
 
@@ -298,7 +298,7 @@ func (rd *reader) translate(events []turnqueue.Event) {
 			translated.Kind = agent.InputBlocked
 			translated.Text = event.Reason
 			input.Progress = agent.GivenUp
-			rd.saved.Leftover = input.Wording
+			rd.saved.expectBack(input.Wording)
 		}
 		rd.emit(translated)
 	}
@@ -314,7 +314,7 @@ func (rd *reader) finishTurn(turn *turnqueue.Turn) {
 	// After an Esc that comes before the model's first word, Claude puts the prompt back into the box.
 	for _, key := range ended.Inputs {
 		if input := rd.input(key); input != nil && turn.Outcome == chat.Interrupted && !turn.Replied {
-			rd.saved.Leftover = input.Wording
+			rd.saved.expectBack(input.Wording)
 		}
 	}
 }

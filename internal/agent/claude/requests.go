@@ -23,8 +23,8 @@ type request struct {
 	Caller terminal.Process `json:"caller"`
 	// Asked is the time of the status with which Claude began to wait for it. A subagent's request has none.
 	Asked time.Time `json:"asked"`
-	// Call is the id of its tool call, once that has been found. The request is over when the call has a result.
-	Call string `json:"call,omitempty"`
+	// CallID is that of its tool call, once that has been found. The request is over when the call has a result.
+	CallID string `json:"call,omitempty"`
 	// Shown says that the dialog of a subagent's request has been on the screen. A newer Claude shows none while the hook runs.
 	Shown bool `json:"shown,omitempty"`
 }
@@ -101,10 +101,10 @@ func (a *hookAsker) observe(ctx context.Context, r *round) (explainsDialog bool)
 
 // take deals with a call that is new, or whose dialog has yet to come.
 func (a *hookAsker) take(ctx context.Context, r *round, call *waitingCall) (taken request, isOpen bool) {
-	if call.call.Subagent != "" {
+	if call.request.Subagent != "" {
 		return a.takeOfSubagent(ctx, r, call)
 	}
-	deadline := call.call.Called.Add(statusLag)
+	deadline := call.request.Called.Add(statusLag)
 	switch {
 	case r.status.State == terminal.Waiting && r.status.Changed.Before(deadline):
 		a.report(r, call, agent.Waiting)
@@ -121,11 +121,11 @@ func (a *hookAsker) take(ctx context.Context, r *round, call *waitingCall) (take
 func (a *hookAsker) takeOfSubagent(ctx context.Context, r *round, call *waitingCall) (taken request, isOpen bool) {
 	// While the hook runs, a person at the terminal would see no dialog. Without it, both they and the chat can answer.
 	screen, _ := a.console.look(ctx) // nobody is at a terminal that cannot be read
-	deadline := call.call.Called.Add(grantTime)
+	deadline := call.request.Called.Add(grantTime)
 	switch {
 	case !screen.Attached:
 		a.report(r, call, agent.Waiting)
-		return request{Caller: call.caller, Shown: asksAbout(screen.Panel, call.call)}, true
+		return request{Caller: call.caller, Shown: fitOf(screen.Panel, call.request) == fits}, true
 	case r.now.Before(deadline):
 		r.wakeAt(deadline)
 		a.report(r, call, agent.Arriving)
@@ -137,11 +137,11 @@ func (a *hookAsker) takeOfSubagent(ctx context.Context, r *round, call *waitingC
 
 // follow finds out whether a known request is still open, and reports it if so.
 func (a *hookAsker) follow(ctx context.Context, r *round, known request, call *waitingCall) (updated request, isOpen bool) {
-	known, hasResult := a.followToolCall(r, known, call.call)
+	known, hasResult := a.followToolCall(r, known, call.request)
 	switch {
 	case hasResult:
 		return known, false
-	case call.call.Subagent != "":
+	case call.request.Subagent != "":
 		return a.followOfSubagent(ctx, r, known, call)
 	}
 
@@ -169,12 +169,12 @@ func (a *hookAsker) followToolCall(r *round, known request, asked hook.Call) (up
 		return known, false // the transcript may still end in an earlier call that looks the same
 	}
 	open := a.calls.find()
-	if known.Call != "" {
-		return known, !slices.ContainsFunc(open, func(call openCall) bool { return call.id == known.Call })
+	if known.CallID != "" {
+		return known, !slices.ContainsFunc(open, func(call openCall) bool { return call.id == known.CallID })
 	}
 	for _, call := range open {
 		if call.request.Subagent == asked.Subagent && isSameRequest(call.request, asked) {
-			known.Call = call.id // of several that look the same, the last has the last result
+			known.CallID = call.id // of several that look the same, the last has the last result
 		}
 	}
 	return known, false
@@ -184,7 +184,7 @@ func (a *hookAsker) followOfSubagent(ctx context.Context, r *round, known reques
 	isShown := false
 	if r.status.State == terminal.Waiting {
 		screen, err := a.console.look(ctx)
-		isShown = asksAbout(screen.Panel, call.call) || err != nil && known.Shown
+		isShown = fitOf(screen.Panel, call.request) == fits || err != nil && known.Shown
 	}
 	if known.Shown && !isShown {
 		return known, false
@@ -195,10 +195,10 @@ func (a *hookAsker) followOfSubagent(ctx context.Context, r *round, known reques
 }
 
 func (a *hookAsker) report(r *round, call *waitingCall, state agent.QuestionState) {
-	question := describeRequest(call.call, r.status.Dir)
+	question := describeRequest(call.request, r.status.Dir)
 	question.ID = requestID(call.caller)
 	question.State = state
-	question.Asker = a.calls.askerOf(call.call)
+	question.Asker = a.calls.askerOf(call.request)
 	question.Repeatable = true // an answer goes to that one hook process
 	r.report.Questions = append(r.report.Questions, question)
 }
@@ -207,7 +207,7 @@ func (a *hookAsker) report(r *round, call *waitingCall, state agent.QuestionStat
 func (a *hookAsker) answer(answer agent.Answer) (wasHooks bool) {
 	for _, call := range a.waitingCalls() {
 		if requestID(call.caller) == answer.Question {
-			a.endCall(call, decide(call.call, answer))
+			a.endCall(call, decide(call.request, answer))
 			a.saved.Requests = slices.DeleteFunc(a.saved.Requests, func(r request) bool { return r.Caller == call.caller })
 			a.lastAnswer = time.Now()
 			return true

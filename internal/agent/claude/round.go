@@ -9,8 +9,9 @@ import (
 
 // The bounds of the pause between two looks at something that gives no sign when it changes.
 const (
-	shortestPoll = 5 * time.Millisecond
-	longestPoll  = time.Second
+	shortestPoll     = 5 * time.Millisecond
+	shortestSlowPoll = 200 * time.Millisecond
+	longestPoll      = time.Second
 )
 
 // round is one call of Observe, as the parts of a driver see it.
@@ -32,9 +33,14 @@ func (r *round) wakeAt(t time.Time) {
 }
 
 // poll asks for another round soon, and less soon the longer the wait has lasted.
-func (r *round) poll(waitingSince time.Time) {
+func (r *round) poll(waitingSince time.Time) { r.pollAfter(shortestPoll, waitingSince) }
+
+// pollSlowly is poll for a wait that a person or a stall has to end.
+func (r *round) pollSlowly(waitingSince time.Time) { r.pollAfter(shortestSlowPoll, waitingSince) }
+
+func (r *round) pollAfter(shortest time.Duration, waitingSince time.Time) {
 	pause := r.now.Sub(waitingSince) / 4
-	r.wakeAt(r.now.Add(min(max(pause, shortestPoll), longestPoll)))
+	r.wakeAt(r.now.Add(min(max(pause, shortest), longestPoll)))
 }
 
 func (r *round) wakeAtOnce() { r.report.Wake = r.now }

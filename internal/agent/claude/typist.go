@@ -12,14 +12,10 @@ import (
 )
 
 const (
-	// keyGap keeps two presses of Esc or Ctrl+C apart, since together they mean something else.
-	keyGap = 1500 * time.Millisecond
 	// enterCheckAfter is how long after an Enter the box is looked at, in case the key was lost.
 	enterCheckAfter = time.Second
 	// silentCommandAfter is how long Claude may rest before a command that printed nothing counts as done.
 	silentCommandAfter = 2 * time.Second
-	// tidyTime is how long the box is watched for something of ours that may turn up in it late.
-	tidyTime = 10 * time.Second
 )
 
 // typist gets texts into Claude's input box. terminal.Next decides each move.
@@ -35,8 +31,10 @@ type typist struct {
 	probe  terminal.ProbePhase
 	// hasPressedCtrlC says that the box was emptied in that way since the last paste.
 	hasPressedCtrlC bool
-	// toPrepare is what the last StepPrepare was reported for.
-	toPrepare terminal.Attempt
+	// toPrepare is the input that the last StepPrepare was reported for. It is zero for one that only tidies.
+	toPrepare agent.Input
+	// seenLeftover is the leftover that has been looked for in the box.
+	seenLeftover string
 
 	lastClear, lastEscape time.Time
 	// lastStall is when Claude was last seen not to react.
@@ -61,11 +59,11 @@ func (t *typist) observeRest(r *round) {
 	if atRest && !t.reader.failing {
 		r.report.QuietSince = later(r.status.Changed, later(t.lastStep, t.lastStall))
 	}
-	settled := t.lastEscape.Add(keyGap)
+	settled := t.lastEscape.Add(terminal.KeyGap)
 	// An older Claude's status can lag behind its transcript.
 	statusLags := t.reader.queue.Open() != nil && r.status.Changed.Before(t.lastStep)
 	if r.report.Activity.AtRest() && (statusLags || slices.ContainsFunc(t.reader.given, isOnItsWay)) {
-		settled = later(settled, t.lastStep.Add(keyGap))
+		settled = later(settled, t.lastStep.Add(terminal.KeyGap))
 	}
 	r.report.Settling = r.now.Before(settled)
 	r.wakeAt(settled)
@@ -92,8 +90,9 @@ func (t *typist) lastSubmitted() *agent.Input {
 // observe reports the next step for the last submitted input, or else for next, which may be nil.
 func (t *typist) observe(ctx context.Context, r *round, next *agent.Input) {
 	if i := slices.IndexFunc(t.reader.given, isOnItsWay); i >= 0 {
-		t.saved.Unsent = t.reader.given[i].Wording
+		t.saved.Pasted = t.reader.given[i].Wording
 	}
+	t.lookForLeftover(ctx, r)
 	delivery := t.findDelivery(ctx, r, next)
 	if delivery == (agent.Delivery{}) && next == nil {
 		delivery = t.tidy(ctx, r)
@@ -103,7 +102,7 @@ func (t *typist) observe(ctx context.Context, r *round, next *agent.Input) {
 		t.obstacleSince = r.now
 	}
 	if delivery.Obstacle != "" {
-		r.poll(t.obstacleSince)
+		r.pollSlowly(t.obstacleSince)
 	}
 	r.report.Delivery = &delivery
 }
@@ -139,37 +138,11 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 	return delivery
 }
 
-// abandoned returns the text that was pasted for an input which has since been withdrawn or given up, or "".
-func (t *typist) abandoned() string {
-	isItsInput := func(input agent.Input) bool { return isOnItsWay(input) && input.Wording == t.saved.Unsent }
-	if slices.ContainsFunc(t.reader.given, isItsInput) {
-		return ""
-	}
-	return t.saved.Unsent
-}
-
-// tidy takes an abandoned text, or a probe, out of the box, so that nobody submits it later.
-func (t *typist) tidy(ctx context.Context, r *round) agent.Delivery {
-	if t.abandoned() == "" && t.probe != terminal.ProbeTyped {
-		return agent.Delivery{}
-	}
-	move, _ := t.nextMove(ctx, t.attemptFor(agent.Input{}), r.status)
-	r.poll(t.lastStep)
-	mayBeHidden := move == terminal.HoldStalled || move == terminal.HoldDialog
-	switch {
-	case move == terminal.DoClear, move == terminal.DoEraseProbe:
-		return agent.Delivery{Step: t.prepareStep(r, move)}
-	case !mayBeHidden && r.now.Sub(later(t.lastStep, t.lastStall)) >= tidyTime:
-		t.saved.Leftover = cmp.Or(t.abandoned(), t.saved.Leftover)
-		t.saved.Unsent = ""
-		t.probe = terminal.NotProbed
-	}
-	return agent.Delivery{}
-}
-
-func (t *typist) prepareStep(r *round, move terminal.Move) agent.Step {
-	if move == terminal.DoClear && r.now.Sub(t.lastClear) < keyGap {
-		r.poll(t.lastClear)
+// prepareStep returns the step for a move that runs nothing, unless it is too soon for that.
+func (t *typist) prepareStep(r *round, move terminal.Move, input agent.Input) agent.Step {
+	t.toPrepare = input
+	if move == terminal.DoClear && r.now.Sub(t.lastClear) < terminal.KeyGap {
+		r.pollSlowly(t.lastClear)
 		return ""
 	}
 	return agent.StepPrepare
@@ -194,8 +167,9 @@ func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (d
 		delivery.Wording = wordingFor(input, screen)
 	case terminal.DoEnter:
 		delivery.Step = agent.StepSubmit
+		t.saved.Placeholder = screen.Placeholder()
 	case terminal.DoClear, terminal.DoProbe, terminal.DoEraseProbe:
-		delivery.Step = t.prepareStep(r, move)
+		delivery.Step = t.prepareStep(r, move, input)
 	case terminal.Wait:
 		r.poll(t.lastStep)
 	case terminal.Taken:
@@ -216,6 +190,8 @@ func (t *typist) obstacleOf(hold terminal.Move, screen terminal.Screen, status t
 		return agent.ObstacleQuestion, ""
 	case hold == terminal.HoldDraft && mayBeOurs:
 		return "", ""
+	case hold == terminal.HoldDraft && screen.HasStash:
+		return agent.ObstacleSecondDraft, ""
 	case hold == terminal.HoldDraft:
 		return agent.ObstacleDraft, ""
 	case hold == terminal.HoldStalled:
@@ -231,7 +207,7 @@ func (t *typist) obstacleOf(hold terminal.Move, screen terminal.Screen, status t
 }
 
 var typingStages = map[agent.Progress]terminal.Stage{
-	agent.NotGiven:  terminal.Unsent,
+	agent.NotGiven:  terminal.NotPasted,
 	agent.Staged:    terminal.Pasted,
 	agent.Submitted: terminal.Entered,
 }
@@ -240,18 +216,18 @@ var typingStages = map[agent.Progress]terminal.Stage{
 func (t *typist) attemptFor(input agent.Input) terminal.Attempt {
 	submitKey, _ := t.saved.Terminal.Keys().Key(keymap.Submit)
 	return terminal.Attempt{
-		Text:     input.Wording,
-		Stage:    typingStages[input.Progress],
-		Probe:    t.probe,
-		Enters:   t.enters[submitKey],
-		Leftover: cmp.Or(t.abandoned(), t.saved.Leftover),
+		Text:        input.Wording,
+		Stage:       typingStages[input.Progress],
+		Probe:       t.probe,
+		Enters:      t.enters[submitKey],
+		Leftover:    cmp.Or(t.abandoned(), t.saved.Leftover),
+		Placeholder: t.saved.Placeholder,
 	}
 }
 
 // nextMove decides from the screen, and from the status that is read after it.
 // observed is the status of the last round, up to which the transcript has been read.
 func (t *typist) nextMove(ctx context.Context, attempt terminal.Attempt, observed terminal.Status) (terminal.Move, terminal.Screen) {
-	t.toPrepare = attempt
 	move := terminal.HoldStalled
 	screen, err := t.console.look(ctx)
 	now := time.Now()
@@ -261,7 +237,7 @@ func (t *typist) nextMove(ctx context.Context, attempt terminal.Attempt, observe
 		attempt.Steady = now.Sub(later(later(observed.Changed, status.Changed), later(t.lastStep, t.lastStall)))
 		move = terminal.Next(attempt, screen, status.State)
 	}
-	if err != nil || screen.Unread {
+	if err != nil || screen.IsBehind {
 		t.lastStall = now
 	}
 	return move, screen
@@ -269,7 +245,7 @@ func (t *typist) nextMove(ctx context.Context, attempt terminal.Attempt, observe
 
 // prepare looks once more, and takes the step that the last report has found.
 func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
-	pane, attempt := t.saved.Terminal, t.toPrepare
+	pane, attempt := t.saved.Terminal, t.attemptFor(t.toPrepare)
 	move, screen := t.nextMove(ctx, attempt, observed)
 	var err error
 	switch move {
@@ -303,6 +279,7 @@ func (t *typist) emptyBox(ctx context.Context, text string) error {
 
 func (t *typist) paste(ctx context.Context, input agent.Input) error {
 	t.saved.Leftover = ""
+	t.saved.Placeholder = ""
 	err := t.saved.Terminal.Paste(ctx, input.Wording)
 	t.noteTyped()
 	clear(t.enters)
@@ -337,7 +314,7 @@ func (t *typist) interrupt(ctx context.Context) error {
 	pane := t.saved.Terminal
 	if t.lastEscape.After(t.lastStep) {
 		screen, err := t.console.look(ctx)
-		if err != nil || screen.Unread {
+		if err != nil || screen.IsBehind {
 			return err
 		}
 	}
@@ -348,7 +325,8 @@ func (t *typist) interrupt(ctx context.Context) error {
 
 func (t *typist) stashDraft(ctx context.Context) error {
 	screen, err := t.console.look(ctx)
-	if err != nil || screen.Box == "" || screen.Unread { // on an empty box, the same key would bring a stashed draft back
+	// On an empty box, the same key would bring a stashed draft back.
+	if err != nil || screen.Box == "" || screen.IsBehind || screen.HasStash {
 		return err
 	}
 	return t.saved.Terminal.Perform(ctx, keymap.Stash)

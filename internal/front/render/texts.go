@@ -104,6 +104,10 @@ var texts = map[chat.Say]text{
 		"Your message waits: there is a draft in Claude's input box at the terminal.",
 		"消息在等待：终端的 Claude 输入框里有一份草稿。",
 	},
+	chat.SayHeldSecondDraft: {
+		"Your message waits: there is a draft in Claude's input box at the terminal. Setting it aside would erase an earlier one, so it has to be sent or cleared there.",
+		"消息在等待：终端的 Claude 输入框里有一份草稿。暂存它会覆盖之前暂存的草稿，因此需要先在终端发送或清空它。",
+	},
 	chat.SayHeldDialog: {
 		"Your message waits until Claude's open question is answered, here or at the terminal. /screen shows it.",
 		"消息在等待：请先在这里或终端回答 Claude 的问题。/screen 可查看。",

@@ -7,11 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 const (
-	// A shorter value than minLength is taken for no secret. Nor is a plain word that is shorter than minWordLength:
+	// A shorter value than minLength is taken for no secret. Nor is a plain word or number that is shorter than minWordLength:
 	// to hide "postgres" wherever it stands would spoil answers, and tell everyone the password.
 	minLength     = 8
 	minWordLength = 16
@@ -20,7 +19,12 @@ const (
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)SECRET|PASSWORD|(^|_)(KEY|APIKEY|TOKEN|PASS|PASSWD|PWD|PAT|CREDENTIALS?|AUTH)$`)
+	secretName = regexp.MustCompile(`(?i)SECRET|PASSWORD|(^|_)(KEY|APIKEY|TOKEN|PASS|PASSWD|PAT|CREDENTIALS?|HEADERS)(_|$)|_(AUTH|PWD)$`)
+	// aboutSecret matches the name of a variable that only says where or which a secret is.
+	aboutSecret = regexp.MustCompile(`(?i)_(FILE|PATH|DIR|ID|NAME)$`)
+	// filePath matches a path. A key in base64 may begin with a slash too, but has capitals and no dot.
+	filePath  = regexp.MustCompile(`^~?/([^A-Z]*$|.*\.)`)
+	plainWord = regexp.MustCompile(`^(\pL+|\d+)$`)
 	// shownKey matches the end of an API key, as Claude shows it. That key may come from its settings.
 	shownKey = regexp.MustCompile(`sk-\s*ant-\s*\.\.\.(\s*[\w-]){1,20}`)
 )
@@ -39,11 +43,21 @@ func NewMask(env []string) Mask {
 		isURL := err == nil && address.Host != ""
 		switch {
 		case isURL:
-			password, _ := address.User.Password()
+			password, hasPassword := address.User.Password()
+			if !hasPassword {
+				password = address.User.Username() // as in https://TOKEN@host
+			}
 			m.add(name, password)
 			m.add(name, url.QueryEscape(password))
-		case secretName.MatchString(name) && !isPath(value):
+		case secretName.MatchString(name) && !aboutSecret.MatchString(name) && !filePath.MatchString(value):
 			m.add(name, value)
+			// A card may show a key of several lines with a sign before each, and a header without its name.
+			for line := range strings.Lines(value) {
+				words := strings.Fields(line)
+				if len(words) > 0 && !strings.HasPrefix(line, "-----") {
+					m.add(name, words[len(words)-1])
+				}
+			}
 		}
 	}
 	// One secret may be the start of another.
@@ -51,15 +65,11 @@ func NewMask(env []string) Mask {
 	return m
 }
 
-func isPath(value string) bool {
-	return strings.HasPrefix(value, "/") || strings.HasPrefix(value, "~/")
-}
-
 func (m *Mask) add(name, value string) {
-	isWord := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
-	isTooShort := len(value) < minLength || isWord && len(value) < minWordLength
-	if !isTooShort {
-		m.secrets = append(m.secrets, secret{name: name, value: value})
+	found := secret{name: name, value: value}
+	isTooShort := len(value) < minLength || plainWord.MatchString(value) && len(value) < minWordLength
+	if !isTooShort && !slices.Contains(m.secrets, found) {
+		m.secrets = append(m.secrets, found)
 	}
 }
 

@@ -12,7 +12,9 @@ import (
 
 const (
 	// chooseTimeout limits the whole of one answer to a dialog.
-	chooseTimeout = 10 * time.Second
+	chooseTimeout = 6 * time.Second
+	// draftTimeout limits the same with a draft that has to be put away first.
+	draftTimeout = 9 * time.Second
 	// choosePoll is the pause between two looks at the dialog.
 	choosePoll = 15 * time.Millisecond
 	// cursorRest is how long the cursor must stand still before we rely on where it is.
@@ -64,16 +66,22 @@ func (t Terminal) Approve(ctx context.Context, isMeant func(Screen) bool) error 
 	return t.Perform(ctx, keymap.Accept)
 }
 
-// Refuse says no in a permission dialog, with a reason of one line. Claude ends its turn
-// after a bare no, but goes on after one that has a reason, as it does when a hook denies.
-func (t Terminal) Refuse(ctx context.Context, reason string) error {
+// Refuse says no in a permission dialog for which isMeant holds, with a reason of one line. Claude ends
+// its turn after a bare no, but goes on after one that has a reason, as it does when a hook denies.
+func (t Terminal) Refuse(ctx context.Context, isMeant func(Screen) bool, reason string) error {
 	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
 	defer cancel()
-	screen, err := t.moveCursor(ctx, towards(refusal.MatchString, 1))
+	screen, err := t.Look(ctx)
+	if err != nil || !isMeant(screen) {
+		return cmp.Or(err, ErrChanged)
+	}
+	screen, err = t.moveCursor(ctx, towards(refusal.MatchString, 1))
 	if err != nil {
 		return err
 	}
 	switch {
+	case screen.Panel.Whole && !isMeant(screen): // in a small pane, the request has scrolled out of sight by now
+		return ErrChanged
 	case screen.Panel.Says("to amend"):
 		screen, err = t.writeAndWatch(ctx, screen, string(keyTab))
 		if err != nil {
@@ -108,17 +116,24 @@ func towards(isWanted func(label string) bool, ifHidden int) aim {
 	}
 }
 
-// moveCursor moves the cursor one option at a time, and returns the screen on which it has come to rest
-// at its aim. It sends an arrow only when the last one has shown, since that may be late and not lost.
+// moveCursor moves the cursor one option at a time, and returns the screen on which it has come to rest at its aim.
+//
+// It sends an arrow only when the last one has shown, since that may be late and not lost. It
+// moves at least once: that shows that the screen is not one which a slow Claude has left behind.
 func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
 	screen, err := t.awaitRest(ctx)
+	hasMoved := screen.Panel.Whole && len(screen.Dialog.Options) == 1 // there is nowhere to go
 	for hasRested := true; err == nil; {
 		var direction int
 		direction, err = target(screen)
+		if direction == 0 && !hasMoved {
+			direction = awayFrom(screen.Dialog.Selected)
+		}
 		switch {
 		case err != nil:
 		case direction != 0:
 			screen, err = t.step(ctx, screen, direction)
+			hasMoved = true
 			hasRested = false
 		case hasRested:
 			return screen, nil
@@ -128,6 +143,13 @@ func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
 		}
 	}
 	return Screen{}, err
+}
+
+func awayFrom(option int) (direction int) {
+	if option == 0 {
+		return 1
+	}
+	return -1
 }
 
 func (t Terminal) step(ctx context.Context, from Screen, direction int) (Screen, error) {
@@ -182,7 +204,7 @@ func (t Terminal) awaitRest(ctx context.Context) (Screen, error) {
 	var last Screen
 	for stillSince := time.Now(); ; time.Sleep(choosePoll) {
 		screen, err := t.Look(ctx)
-		if screen.Unread || !hasSameCursor(last, screen) {
+		if screen.IsBehind || !hasSameCursor(last, screen) {
 			stillSince = time.Now()
 		}
 		if err != nil || time.Since(stillSince) >= cursorRest {
@@ -203,12 +225,15 @@ func (t Terminal) WithDraftAside(ctx context.Context, answer func() error) error
 		return answer()
 	}
 	hasDraft := !screen.isBoxEmpty()
+	if hasDraft && screen.HasStash {
+		return ErrChanged
+	}
 	if hasDraft {
 		if err := t.Perform(ctx, keymap.Stash); err != nil {
 			return err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, draftTimeout)
 	defer cancel()
 	if _, err := t.awaitChange(ctx, screen); err != nil {
 		return err

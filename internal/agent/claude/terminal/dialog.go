@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ type Dialog struct {
 	Selected int
 	// Focus is that option's label with the rows below it, into which a narrow pane wraps it.
 	Focus string
+
+	// wholeLabels has the same for each option.
+	wholeLabels map[int]string
 }
 
 var (
@@ -49,13 +53,14 @@ func parseDialog(shown []string) (Dialog, Panel) {
 		end++
 	}
 
-	var d Dialog
+	d := Dialog{wholeLabels: map[int]string{}}
 	for i := first; i < end; i++ {
 		if i == cursor {
 			d.Selected = len(d.Options)
 		}
 		label := strings.TrimSpace(lines[i])
 		if label != "" && layout.isOption(lines[i]) {
+			d.wholeLabels[len(d.Options)] = layout.wholeLabel(lines[i:end])
 			d.Options = append(d.Options, optionNumber.ReplaceAllString(label, ""))
 		}
 	}
@@ -122,7 +127,7 @@ func (d Dialog) Offered(option int) bool {
 	}
 	// What the model asks about may well be an upgrade, but its answer buys nothing.
 	isModelsQuestion := slices.ContainsFunc(d.Options, func(label string) bool { return strings.HasPrefix(label, "Type something") })
-	return isModelsQuestion || !isPaidFor(d.Options[option])
+	return isModelsQuestion || !isPaidFor(cmp.Or(d.wholeLabels[option], d.Options[option]))
 }
 
 func isPaidFor(label string) bool {

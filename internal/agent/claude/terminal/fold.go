@@ -36,10 +36,10 @@ func (s Screen) IsSmall() bool {
 	return s.isLow() || s.Size.Columns > 0 && s.Size.Columns < narrowColumns
 }
 
-// mayFold reports whether Claude could show a placeholder for this text.
+// mayFold reports whether Claude could show a placeholder for this text. The pane may have been lower when it was pasted.
 func (s Screen) mayFold(text string) bool {
 	length := len(text) + (tabWidth-1)*strings.Count(text, "\t")
-	return isFolded(text) || length > maxShownLength || s.isLow()
+	return strings.Contains(text, "\n") || length > maxShownLength || s.isLow()
 }
 
 func isFolded(text string) bool { return strings.Count(text, "\n") > maxShownNewlines }

@@ -56,6 +56,24 @@ func (s Screen) Holds(text string) bool {
 	return showsEnd && !strings.HasPrefix(box, shellPrompt)
 }
 
+// Placeholder returns the box's text if that is one folded paste, or else "". Each paste has a number of its own.
+func (s Screen) Placeholder() string {
+	if _, isFolded := parsePastePlaceholder(s.Box); !isFolded {
+		return ""
+	}
+	return strings.Join(strings.Fields(s.Box), " ")
+}
+
+// holdsAs is Holds for a text that was seen to get this placeholder, if it is not empty.
+// Holds alone cannot tell our folded text from a person's that has as many lines.
+func (s Screen) holdsAs(text, placeholder string) bool {
+	isAnotherPaste := placeholder != "" && s.Placeholder() != "" && s.Placeholder() != placeholder
+	return s.Holds(text) && !isAnotherPaste
+}
+
+// MayHold is Holds, or else reports whether the box is scrolled and ends as this text does.
+func (s Screen) MayHold(text string) bool { return s.Holds(text) || s.showsEndOf(text) }
+
 // showsEndOf reports whether the box is scrolled, and what it shows is the end of this text.
 func (s Screen) showsEndOf(text string) bool {
 	return s.Scrolled && strings.HasSuffix(letters(text), letters(s.Box))

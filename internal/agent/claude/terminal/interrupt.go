@@ -7,8 +7,8 @@ import (
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
 )
 
-// escapeGap keeps two presses of Esc apart. Closer together, they open the rewind menu.
-const escapeGap = time.Second
+// KeyGap keeps two presses of Esc or Ctrl+C apart, since together they mean something else.
+const KeyGap = 1500 * time.Millisecond
 
 // Interrupt presses the key that gets Claude out of what it is doing.
 func (t Terminal) Interrupt(ctx context.Context) error {
@@ -40,12 +40,12 @@ func (t Terminal) leaveInsertMode(ctx context.Context, before Status) (hasInterr
 	if err := t.Press(ctx, KeyEscape); err != nil {
 		return false, err
 	}
-	for readAt := time.Now(); time.Since(readAt) < escapeGap; time.Sleep(choosePoll) {
+	for readAt := time.Now(); time.Since(readAt) < KeyGap; time.Sleep(choosePoll) {
 		screen, err := t.Look(ctx)
 		if err != nil {
 			return false, err
 		}
-		if screen.Unread {
+		if screen.IsBehind {
 			readAt = time.Now()
 		}
 	}

@@ -20,7 +20,7 @@ func Describe(s Screen, status Status) agent.Terminal {
 	if s.HasBox {
 		return described
 	}
-	described.View = agent.ViewID(fmt.Sprintf("%s%x", waitPrefix(status), sha256.Sum256([]byte(compact(s.Panel.rows)))))
+	described.View = agent.ViewID(fmt.Sprintf("%s%x", status.WaitID(), sha256.Sum256([]byte(compact(s.Panel.rows)))))
 	described.Keys = slices.Clone(harmlessKeys)
 	described.Withheld = whyNoEnter(s, status)
 	if described.Withheld == "" {
@@ -40,11 +40,8 @@ func Describe(s Screen, status Status) agent.Terminal {
 	return described
 }
 
-// waitPrefix is the part of a view's id that stays the same for as long as Claude's status does.
-func waitPrefix(status Status) string { return fmt.Sprintf("%d/", max(status.Changed.UnixMilli(), 0)) }
-
 func whyNoEnter(s Screen, status Status) agent.Withheld {
-	if status.isModelsQuestion() {
+	if status.IsModelsQuestion() {
 		return ""
 	}
 	chosen := s.Dialog.Focus
@@ -66,10 +63,10 @@ func whyNoEnter(s Screen, status Status) agent.Withheld {
 // mayPress reports whether a key that a person chose on an earlier view means the same on this screen.
 func mayPress(press agent.Press, s Screen, status Status) bool {
 	now := Describe(s, status)
-	if s.Unread || !slices.Contains(now.Keys, press.Key) {
+	if s.IsBehind || !slices.Contains(now.Keys, press.Key) {
 		return false
 	}
-	isSameWait := strings.HasPrefix(string(press.View), waitPrefix(status))
+	isSameWait := strings.HasPrefix(string(press.View), status.WaitID())
 	return press.View == now.View || isSameWait && slices.Contains(harmlessKeys, press.Key)
 }
 

@@ -50,7 +50,7 @@ func TestAKeyIsPressedOnlyOnTheViewThatWasShown(t *testing.T) {
 	onNo := ParseScreen(rule + " touch x\n   1. Yes\n ❯ 2. No")
 	onYes := ParseScreen(rule + " touch x\n ❯ 1. Yes\n   2. No")
 	behind := onNo
-	behind.Unread = true
+	behind.IsBehind = true
 	for name, c := range map[string]struct {
 		key    agent.Key
 		screen Screen

@@ -12,12 +12,14 @@ type Panel struct {
 	Whole bool
 	// rows run from below its top rule, or from the top of the screen, to its last hint.
 	rows []string
+	// hasTop says that its top rule is on the screen.
+	hasTop bool
 }
 
 var (
 	keyHint = regexp.MustCompile(`(?i)\b(enter|esc|tab|space|ctrl\+\w) to \w`)
-	// permissionQuestion matches the row above the options of a permission dialog.
-	permissionQuestion = regexp.MustCompile(`^ +Do you want\b`)
+	// permissionQuestion matches the first row of the question in a permission dialog.
+	permissionQuestion = regexp.MustCompile(`^ +(Do you want|Would you like|Claude has written)\b`)
 )
 
 // quoteIndent is how far an older Claude indents what a permission dialog is about.
@@ -30,16 +32,36 @@ func isDashedRule(line string) bool { return strings.HasPrefix(strings.TrimSpace
 // panelAround returns the panel that begins above the row inside, and takes up the rest of the lines.
 func panelAround(lines []string, inside int) Panel {
 	top := lastIndex(lines[:inside], isPanelTop)
-	p := Panel{rows: lines[top+1:]}
+	p := Panel{rows: lines[top+1:], hasTop: top >= 0}
 	isCutShort := func(row string) bool { return strings.HasSuffix(row, "…") }
 	hidesSomething := slices.ContainsFunc(p.rows, hiddenRows.MatchString) || slices.ContainsFunc(p.Quoted(), isCutShort)
-	p.Whole = top >= 0 && !hidesSomething
+	p.Whole = p.hasTop && !hidesSomething
 	return p
 }
 
 // Says reports whether the panel has these words, wherever its rows wrap.
 func (p Panel) Says(words string) bool {
-	return strings.Contains(withoutSpaces(strings.Join(p.rows, "")), withoutSpaces(words))
+	return strings.Contains(WithoutSpaces(strings.Join(p.rows, "")), WithoutSpaces(words))
+}
+
+// Heading is the panel's first words, as far as its first row has them. It is empty if the top is off the screen.
+func (p Panel) Heading() string {
+	first := slices.IndexFunc(p.rows, func(row string) bool { return row != "" })
+	if !p.hasTop || first < 0 {
+		return ""
+	}
+	return strings.TrimSpace(p.rows[first])
+}
+
+// Asks reports whether this question stands right above the panel's numbered options.
+func (p Panel) Asks(question string) bool {
+	start := lastIndex(p.rows, permissionQuestion.MatchString)
+	if start < 0 {
+		return false
+	}
+	rest := p.rows[start:]
+	options := slices.IndexFunc(rest, func(row string) bool { return isNumbered(withoutCursor(row)) })
+	return options > 0 && strings.HasSuffix(WithoutSpaces(strings.Join(rest[:options], "")), WithoutSpaces(question))
 }
 
 // NamesKeys reports whether the panel says which keys to press, and so waits for a person.
@@ -47,7 +69,7 @@ func (p Panel) NamesKeys() bool { return slices.ContainsFunc(p.rows, keyHint.Mat
 
 // hints reports whether the panel says that this key does something.
 func (p Panel) hints(key string) bool {
-	return strings.Contains(strings.ToLower(withoutSpaces(strings.Join(p.rows, ""))), key+"to")
+	return strings.Contains(strings.ToLower(WithoutSpaces(strings.Join(p.rows, ""))), key+"to")
 }
 
 // Quoted returns the rows in which a permission dialog shows what it is about, such as a command, without white space.
@@ -62,7 +84,7 @@ func (p Panel) Quoted() []string {
 	}
 	var quoted []string
 	for _, row := range above {
-		text := withoutSpaces(strings.TrimPrefix(row, " │"))
+		text := WithoutSpaces(strings.TrimPrefix(row, " │"))
 		if text != "" && (isBetweenRules || indentOf(row) >= quoteIndent) {
 			quoted = append(quoted, text)
 		}

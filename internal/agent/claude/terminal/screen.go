@@ -15,8 +15,8 @@ type Screen struct {
 	Size  tmux.Size
 	// Attached says that someone has the pane open in a terminal.
 	Attached bool
-	// Unread says that Claude has yet to read some input, which the screen therefore does not show.
-	Unread bool
+	// IsBehind says that the screen may not show all that was sent to Claude, as when Claude has yet to read it.
+	IsBehind bool
 
 	// HasBox says that Claude's input box is on the screen.
 	HasBox bool
@@ -33,6 +33,9 @@ type Screen struct {
 	// Until then, key presses go to the box.
 	Deferred bool
 
+	// HasStash says that a draft has been put away already. Putting away another would overwrite it.
+	HasStash bool
+
 	footer []string // the rows below the box
 }
 
@@ -41,6 +44,8 @@ const deferredHintRows = 6
 
 // deferredHint matches that hint, without its spaces. The second form shows for a moment once the box is empty.
 var deferredHint = regexp.MustCompile(`Sendorclearyourmessage|Youcananswerinamoment`)
+
+var stashHint = regexp.MustCompile(`draft stashed|› Stashed`)
 
 // ParseScreen reads the output of tmux capture-pane -e.
 func ParseScreen(capture string) Screen {
@@ -67,7 +72,8 @@ func ParseScreen(capture string) Screen {
 	s.footer = s.Lines[box.end:]
 	aboveBox := s.Lines[:max(0, box.first-1)]
 	hint := strings.Join(aboveBox[max(0, len(aboveBox)-deferredHintRows):], " ")
-	if deferredHint.MatchString(withoutSpaces(hint)) {
+	s.HasStash = stashHint.MatchString(hint)
+	if deferredHint.MatchString(WithoutSpaces(hint)) {
 		s.Deferred = true
 		s.Panel = panelAround(aboveBox, len(aboveBox))
 	}
@@ -89,8 +95,8 @@ func lastIndex(lines []string, match func(string) bool) int {
 	return -1
 }
 
-// withoutSpaces lets texts be compared wherever their rows wrap.
-func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
+// WithoutSpaces lets texts be compared wherever their rows wrap.
+func WithoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
 
 var permissionMode = regexp.MustCompile(`[⏸⏵] (\w[\w' ]*?) on\b`)
 
@@ -111,15 +117,6 @@ func (s Screen) isInserting() bool {
 
 // Text is the screen in a form that fits a chat message: with shorter rules and fewer blank rows.
 func (s Screen) Text() string { return compact(s.Lines) }
-
-// Question is what Claude asks, without the conversation above it.
-// If the start of the question cannot be found, it is the whole screen.
-func (s Screen) Question() string {
-	if s.Dialog.Text != "" {
-		return s.Dialog.Text
-	}
-	return compact(s.Panel.rows)
-}
 
 var (
 	longRule   = regexp.MustCompile(`([─╌▔]{24})[─╌▔]+`)

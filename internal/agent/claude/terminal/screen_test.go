@@ -57,13 +57,13 @@ func TestOnlyAnEmptyBoxIsPastedInto(t *testing.T) {
 // A card that showed the conversation would show its answers a second time.
 func TestAQuestionLeavesOutTheConversation(t *testing.T) {
 	for _, name := range []string{"dialog_permission", "dialog_permission_after_paste"} {
-		got := ParseScreen(recorded(t)[name]).Question()
-		if !strings.HasPrefix(got, " Bash command") || !strings.Contains(got, "Do you want to proceed?") {
-			t.Errorf("%s:\n%s", name, got)
+		s := ParseScreen(recorded(t)[name])
+		if s.Panel.Heading() != "Bash command" || !s.Panel.Asks("Do you want to proceed?") || s.Panel.Says("Running it") {
+			t.Errorf("%s:\n%s", name, compact(s.Panel.rows))
 		}
 	}
-	if got := ParseScreen("an unknown\npanel").Question(); got != "an unknown\npanel" {
-		t.Errorf("what cannot be read is shown as %q", got)
+	if got := ParseScreen(recorded(t)["dialog_permission"]).Dialog.Text; !strings.HasPrefix(got, " Bash command") {
+		t.Errorf("the dialog is\n%s", got)
 	}
 }
 
@@ -111,6 +111,24 @@ func TestDialogsOfferAllButWhatCostsMoney(t *testing.T) {
 	}
 }
 
+func TestAPaidOptionIsNotOfferedWhereItWraps(t *testing.T) {
+	d := ParseScreen(rule + " ❯ 1. Stop\n   2. Switch to\n      extra usage").Dialog
+	if !d.Offered(0) || d.Offered(1) {
+		t.Errorf("of %q, the second is offered: %t", d.Options, d.Offered(1))
+	}
+}
+
+func TestAPlaceholderIsOursOnlyWithItsNumber(t *testing.T) {
+	const text, ours, theirs = "[lark:aaaaaa] a\nb\nc\nd ", "[Pasted text #2 +3 lines]", "[Pasted text #1 +3 lines]"
+	entered := Attempt{Text: text, Placeholder: ours, Stage: Entered, Since: time.Minute, Steady: time.Minute, Probe: ProbeErased}
+	next := Attempt{Leftover: text, Placeholder: ours}
+	for shown, want := range map[string][2]Move{ours: {DoEnter, DoClear}, theirs: {Taken, HoldDraft}} {
+		if got := [2]Move{Next(entered, box(shown), Idle), Next(next, box(shown), Idle)}; got != want {
+			t.Errorf("on %s the moves are %v, want %v", shown, got, want)
+		}
+	}
+}
+
 func TestTheBoxHoldsOurTextAloneOrNot(t *testing.T) {
 	const short, lines = "[lark:aaaaaa] fix the café ", "[lark:aaaaaa] a\nb\nc\nd "
 	end := strings.Repeat("word ", 30)
@@ -124,6 +142,7 @@ func TestTheBoxHoldsOurTextAloneOrNot(t *testing.T) {
 		{"❯\u00a0/clear \x1b[7m[\x1b[0;2mname]\x1b[0m", "/clear ", true},
 		{"❯\u00a0[Pasted text #3 +3 lines]", lines, true},
 		{"❯\u00a0[Pasted text #3]", short + strings.Repeat("x", 800), true},
+		{"❯\u00a0[Pasted text #3 +1 line]", "[lark:aaaaaa] folded when\nthe pane was low ", true},
 		{"❯\u00a0[Image #1][lark:aaaaaa] look", "[lark:aaaaaa] look\n/a.png ", true},
 		{"❯\u00a0" + end, short + end, true},
 		{"❯\u00a0", short, false},
@@ -153,7 +172,7 @@ func TestNextMove(t *testing.T) {
 		return Attempt{Stage: stage, Since: 2 * reactionTime, Steady: 2 * reactionTime, Probe: probe}
 	}
 	unread := func(s Screen) Screen {
-		s.Unread = true
+		s.IsBehind = true
 		return s
 	}
 	scrolled := func(end string) Screen {
@@ -192,7 +211,7 @@ func TestNextMove(t *testing.T) {
 		"Claude's status has just changed": {Attempt{Stage: Entered, Since: long, Probe: ProbeErased}, box(text), Idle, Wait},
 		"no Enter without end":             {Attempt{Stage: Entered, Since: long, Steady: long, Enters: maxEnters}, box(text), Idle, HoldNoEnter},
 		"someone typed behind the probe":   {after(Pasted, ProbeTyped), box(probe + "mine"), Idle, HoldDraft},
-		"the last probe is on its way":     {after(Unsent, ProbeTyped), box(""), Idle, Wait},
+		"the last probe is on its way":     {after(NotPasted, ProbeTyped), box(""), Idle, Wait},
 
 		"the box shows only the end": {after(Pasted, NotProbed), scrolled("aaa] hi"), Idle, DoClear},
 		"or the end of a draft":      {after(Pasted, NotProbed), scrolled("mine"), Idle, HoldDraft},
@@ -218,10 +237,10 @@ func FuzzScreen(f *testing.F) {
 		if d := s.Dialog; d.Selected >= max(1, len(d.Options)) || d.Text != "" && (s.HasBox || d.Options == nil) || !s.HasBox && s.Mode() != "" {
 			t.Fatalf("%+v contradicts itself", s)
 		}
-		for _, stage := range []Stage{Unsent, Pasted, Entered} {
+		for _, stage := range []Stage{NotPasted, Pasted, Entered} {
 			move := Next(Attempt{Text: text, Stage: stage, Since: time.Minute, Steady: time.Minute, Probe: ProbeErased}, s, Idle)
 			ours := strings.HasPrefix(s.Box, "[") && strings.Contains(letters(s.Box), "larkaaaaaa")
-			if move == DoEnter && (stage == Unsent || !ours) || move == DoPaste && (stage == Entered || !s.HasBox || s.Box != "") {
+			if move == DoEnter && (stage == NotPasted || !ours) || move == DoPaste && (stage == Entered || !s.HasBox || s.Box != "") {
 				t.Fatalf("move %d at stage %d with %q in the box", move, stage, s.Box)
 			}
 		}

@@ -45,10 +45,13 @@ type Status struct {
 	Changed time.Time
 }
 
-// isModelsQuestion reports whether the open dialog is a question that the model asks.
-func (s Status) isModelsQuestion() bool {
+// IsModelsQuestion reports whether the open dialog is a question that the model asks.
+func (s Status) IsModelsQuestion() bool {
 	return s.WaitingFor == "input needed" || s.WaitingFor == "approve AskUserQuestion"
 }
+
+// WaitID names the time for which Claude has this status. It tells a dialog from an earlier one that looks the same.
+func (s Status) WaitID() string { return strconv.FormatInt(max(s.Changed.UnixMilli(), 0), 10) + "/" }
 
 // isMenu reports whether the open dialog is one of Claude's own menus, such as that of /resume.
 func (s Status) isMenu() bool { return s.WaitingFor == "dialog open" }

@@ -19,7 +19,7 @@ var (
 )
 
 // Terminal is a Claude in a tmux pane. It can be read and typed into. It has no way to kill, restart or
-// resize anything, so it is safe to use on a pane that a person started and botmux has only adopted.
+// resize Claude, so it is safe to use on a pane that a person started and botmux has only adopted.
 type Terminal struct {
 	Pane tmux.Pane `json:"pane"`
 	Instance
@@ -47,7 +47,7 @@ func (t Terminal) Look(ctx context.Context) (Screen, error) {
 	screen := ParseScreen(shot.Capture)
 	screen.Size = shot.Size
 	screen.Attached = shot.Attached
-	screen.Unread = hasUnreadInput(shot.TTY)
+	screen.IsBehind = hasUnreadInput(shot.TTY)
 	return screen, nil
 }
 

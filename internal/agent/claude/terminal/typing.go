@@ -33,7 +33,7 @@ type Stage uint8
 
 // The stages. Each is stored before its step is taken, so after a crash the step may not have happened.
 const (
-	Unsent Stage = iota
+	NotPasted Stage = iota
 	Pasted
 	Entered
 )
@@ -49,6 +49,8 @@ type Attempt struct {
 	Enters int
 	// Leftover is an earlier text of ours that may be in the box.
 	Leftover string
+	// Placeholder is how the box has shown the last text of ours, if that was folded.
+	Placeholder string
 }
 
 // Move is the next step of typing.
@@ -80,15 +82,15 @@ const (
 func Next(a Attempt, s Screen, state State) Move {
 	boxTakesKeys := s.HasBox && (state != Waiting || s.Deferred)
 	switch {
-	case s.Unread:
+	case s.IsBehind:
 		return waitOr(HoldStalled, a)
 	case boxTakesKeys && strings.HasSuffix(s.Box, probe):
 		return nextWithProbeShown(a)
-	case a.Stage == Entered && !s.Holds(a.Text):
+	case a.Stage == Entered && !s.holdsAs(a.Text, a.Placeholder):
 		return Taken
 	case a.Stage == Entered && boxTakesKeys:
 		return nextAfterEnter(a)
-	case a.Stage == Pasted && boxTakesKeys && s.Holds(a.Text):
+	case a.Stage == Pasted && boxTakesKeys && s.holdsAs(a.Text, a.Placeholder):
 		return DoEnter // also if Deferred: the question cannot be answered until our text is out of its way
 	case boxTakesKeys && s.holdsLeftover(a):
 		return DoClear
@@ -109,7 +111,7 @@ func Next(a Attempt, s Screen, state State) Move {
 func (s Screen) isBoxEmpty() bool { return s.Box == "" && !s.Scrolled }
 
 func (s Screen) holdsLeftover(a Attempt) bool {
-	return a.Leftover != "" && (s.Holds(a.Leftover) || s.showsEndOf(a.Leftover))
+	return a.Leftover != "" && (s.holdsAs(a.Leftover, a.Placeholder) || s.showsEndOf(a.Leftover))
 }
 
 // waitOr gives Claude its time to react before a hold is reported.
