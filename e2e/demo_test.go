@@ -27,6 +27,8 @@ func TestDemo(t *testing.T) {
 			{"Ask me something", "SQLite", `"SQLite"`},
 			{"Make a plan", "Approve", "approved"},
 			{"Do a long job", "Stop", "interrupted"},
+			{"Work in the background", "Allow", "News from the background"},
+			{"/status", "Deny", "shell: Serve the site"},
 			{"/adopt", "Adopt desk:0.0", "Adopted desk:0.0"},
 			{"Hit the usage limit", "", "5-hour usage limit"},
 		},
@@ -36,6 +38,8 @@ func TestDemo(t *testing.T) {
 			{"问我一个问题", "SQLite", `"SQLite"`},
 			{"做个方案", "批准", "approved"},
 			{"做一件耗时的事", "停止", "被中断"},
+			{"在后台干活", "允许", "后台有新消息"},
+			{"/status", "拒绝", "命令：运行开发服务器"},
 			{"触发用量上限", "", "五小时用量上限"},
 		},
 	} {
