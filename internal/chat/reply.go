@@ -47,7 +47,13 @@ type Button struct {
 	Requires [][]string `json:"requires,omitempty"`
 	// NeedsWhole leaves the button out of a patch that is too long to be shown whole.
 	NeedsWhole bool `json:"needs_whole,omitempty"`
+	// Row sets a button of Reply.Buttons apart, above the fields, of which its click then carries none.
+	// Buttons with the same Row stand side by side. Those with none stand below the fields.
+	Row ButtonRow `json:"row,omitempty"`
 }
+
+// ButtonRow numbers a row of buttons, from 1 at the top.
+type ButtonRow int
 
 // Field is a form's input: free text, or a choice among Options.
 type Field struct {

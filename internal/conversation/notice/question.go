@@ -23,6 +23,9 @@ const (
 
 const reasonField = "reason"
 
+// rowOfPlainOptions has the options of a dialog that need no words. They stand above the field of one that does.
+const rowOfPlainOptions chat.ButtonRow = 1
+
 // Each item of a form has two fields: for the options that are picked, and for the person's own words.
 func pickField(item int) string { return "pick" + strconv.Itoa(item) }
 func ownField(item int) string  { return "own" + strconv.Itoa(item) }
@@ -101,6 +104,8 @@ func dialogCard(question agent.Question) chat.Reply {
 			field := wordsField(option.Number)
 			card.Fields = append(card.Fields, chat.Field{Name: field, Label: chat.SayWordsFor.With(chat.Text(option.Label))})
 			choose.Requires = [][]string{{field}}
+		} else {
+			choose.Row = rowOfPlainOptions
 		}
 		card.Buttons = append(card.Buttons, choose)
 	}

@@ -14,21 +14,25 @@ const choiceRefresh chat.Choice = "refresh"
 
 const lineField = "line"
 
-var keyLabels = map[agent.Key]chat.Phrase{
-	agent.KeyUp:       chat.Verbatim("↑"),
-	agent.KeyDown:     chat.Verbatim("↓"),
-	agent.KeyLeft:     chat.Verbatim("←"),
-	agent.KeyRight:    chat.Verbatim("→"),
-	agent.KeyTab:      chat.Verbatim("Tab"),
-	agent.KeyShiftTab: chat.Verbatim("Shift+Tab"),
-	agent.KeySpace:    chat.SayKeySpace.With(),
-	agent.KeyEnter:    chat.Verbatim("Enter"),
-	agent.KeyEscape:   chat.Verbatim("Esc"),
-	agent.KeyText:     chat.SayKeyText.With(),
-}
+// The keys stand right below the screen. Those that only move have a row to themselves, so that a slip decides nothing.
+const (
+	rowThatMoves   chat.ButtonRow = 1
+	rowThatDecides chat.ButtonRow = 2
+)
 
-// keysThatChoose can approve something, unlike those that only move or cancel.
-var keysThatChoose = []agent.Key{agent.KeyEnter, agent.KeySpace, agent.KeyShiftTab, agent.KeyText}
+// keyButtons lack only their choices. A key that can approve something needs the screen to be shown whole.
+var keyButtons = map[agent.Key]chat.Button{
+	agent.KeyUp:       {Label: chat.Verbatim("↑"), Row: rowThatMoves},
+	agent.KeyDown:     {Label: chat.Verbatim("↓"), Row: rowThatMoves},
+	agent.KeyLeft:     {Label: chat.Verbatim("←"), Row: rowThatMoves},
+	agent.KeyRight:    {Label: chat.Verbatim("→"), Row: rowThatMoves},
+	agent.KeyTab:      {Label: chat.Verbatim("Tab"), Row: rowThatMoves},
+	agent.KeyEscape:   {Label: chat.Verbatim("Esc"), Row: rowThatDecides},
+	agent.KeyEnter:    {Label: chat.Verbatim("Enter"), Row: rowThatDecides, NeedsWhole: true, Tone: chat.ToneAsk},
+	agent.KeySpace:    {Label: chat.SayKeySpace.With(), Row: rowThatDecides, NeedsWhole: true},
+	agent.KeyShiftTab: {Label: chat.Verbatim("Shift+Tab"), Row: rowThatDecides, NeedsWhole: true},
+	agent.KeyText:     {Label: chat.SayKeyText.With(), NeedsWhole: true, Requires: [][]string{{lineField}}},
+}
 
 var withheldReasons = map[agent.Withheld]chat.Say{
 	agent.WithheldCostsMoney: chat.SayEnterCosts,
@@ -48,9 +52,9 @@ func Screen(why chat.Reply, terminal agent.Terminal) chat.Reply {
 	card.Tone = chat.ToneAsk
 
 	for _, key := range terminal.Keys {
-		keyButton := chat.Button{Label: keyLabels[key], Choice: chat.Choice(key), NeedsWhole: slices.Contains(keysThatChoose, key)}
+		keyButton := keyButtons[key]
+		keyButton.Choice = chat.Choice(key)
 		if key == agent.KeyText {
-			keyButton.Requires = [][]string{{lineField}}
 			card.Fields = []chat.Field{{Name: lineField, Label: chat.SayKeyLine.With()}}
 		}
 		card.Buttons = append(card.Buttons, keyButton)
@@ -61,7 +65,7 @@ func Screen(why chat.Reply, terminal agent.Terminal) chat.Reply {
 
 // OffersKeysOf reports whether a screen card has the very keys that a terminal takes.
 func OffersKeysOf(card chat.Reply, terminal agent.Terminal) bool {
-	for key := range keyLabels {
+	for key := range keyButtons {
 		if _, isOffered := card.Button(chat.Choice(key)); isOffered != slices.Contains(terminal.Keys, key) {
 			return false
 		}

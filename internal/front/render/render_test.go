@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -207,5 +208,36 @@ func TestAPatchThatIsCutLosesTheButtonsThatNeedItWhole(t *testing.T) {
 		if strings.Contains(card, "Enter") != wantsEnter || !strings.Contains(card, "Esc") {
 			t.Errorf("a patch of %d lines has the wrong buttons", lines)
 		}
+	}
+}
+
+func TestButtonsWithARowStandAboveTheForm(t *testing.T) {
+	reply := chat.Reply{
+		Fields: []chat.Field{{Name: "line"}},
+		Buttons: []chat.Button{
+			{Label: chat.Verbatim("Type")},
+			{Label: chat.Verbatim("Esc"), Row: 2},
+			{Label: chat.Verbatim("Up"), Row: 1},
+			{Label: chat.Verbatim("Down"), Row: 1},
+		},
+	}
+	var drawn card
+	if err := json.Unmarshal([]byte(english.Patch(reply).In(FormCard, false).Body.Content), &drawn); err != nil {
+		t.Fatal(err)
+	}
+	var layout []string
+	for _, e := range drawn.Body.Elements {
+		row := e
+		if e.Tag == "form" {
+			row = e.Elements[len(e.Elements)-1]
+		}
+		line := e.Tag
+		for _, column := range row.Columns {
+			line += " " + column.Elements[0].Text.Content
+		}
+		layout = append(layout, line)
+	}
+	if want := []string{"column_set Up Down", "column_set Esc", "form Type"}; !slices.Equal(layout, want) {
+		t.Errorf("the card has %q, want %q", layout, want)
 	}
 }

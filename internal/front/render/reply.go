@@ -1,6 +1,7 @@
 package render
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -201,23 +202,41 @@ func namesPeople(p chat.Phrase) bool {
 	return slices.ContainsFunc(p.Args, func(a chat.Arg) bool { return a.Person != "" || namesPeople(a.Phrase) })
 }
 
-// controls returns what stands at the foot of a reply: its form, or else its buttons.
+// controls returns what stands at the foot of a reply: the rows of buttons that are set apart, and then the others.
 func (r *Renderer) controls(reply chat.Reply) []piece {
-	if len(reply.Fields) == 0 || len(reply.Buttons) == 0 {
-		return r.buttonRows(reply.Buttons)
+	rows := map[chat.ButtonRow][]chat.Button{}
+	var others []chat.Button
+	for _, button := range reply.Buttons {
+		if button.Row == 0 {
+			others = append(others, button)
+		} else {
+			rows[button.Row] = append(rows[button.Row], button)
+		}
+	}
+	var pieces []piece
+	for _, row := range slices.Sorted(maps.Keys(rows)) {
+		pieces = append(pieces, r.buttonRows(rows[row])...)
+	}
+	return append(pieces, r.formOrButtons(reply.Fields, others)...)
+}
+
+// formOrButtons returns a form that the buttons submit, or only the buttons if there is no field.
+func (r *Renderer) formOrButtons(fields []chat.Field, buttons []chat.Button) []piece {
+	if len(fields) == 0 || len(buttons) == 0 {
+		return r.buttonRows(buttons)
 	}
 	var lines []string // These stand for the form if it cannot be sent as a card.
-	for _, field := range reply.Fields {
+	for _, field := range fields {
 		lines = append(lines, r.Phrase(field.Label))
 		for _, option := range field.Options {
 			lines = append(lines, "- "+option)
 		}
 	}
-	lines = append(lines, r.buttonsAsText(reply.Buttons))
+	lines = append(lines, r.buttonsAsText(buttons))
 	return []piece{{
 		kind: kindControls,
 		text: strings.Join(lines, "\n"),
-		draw: func(f filter) element { return r.form(reply.Fields, reply.Buttons, f) },
+		draw: func(f filter) element { return r.form(fields, buttons, f) },
 	}}
 }
 
