@@ -53,6 +53,8 @@ type checker struct {
 
 	promptsRun, approvals, presses int
 	waitsExplained                 map[chat.Say]int
+	// reasonKeys are the keys of the posts that have given a reason to wait.
+	reasonKeys []chat.PostKey
 }
 
 // answer is the end of a turn that the conversation has to post.

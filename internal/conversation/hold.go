@@ -149,6 +149,11 @@ func reasonToWait(s *step, next *Input) HoldReason {
 	awaitsSubagents := next.verb() == chat.VerbModel && !s.record().Adopted && hasSubagents(s)
 	awaitsLimit := !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled()
 	switch {
+	// A reason that was told stays while it is true. Otherwise each of the work's questions would bring two notices.
+	case next.ToldHold == HoldTasks && awaitsSubagents:
+		return HoldTasks
+	case next.ToldHold == HoldBusy && awaitsQuiet && s.seen.Agent.Turn != nil:
+		return HoldBusy
 	case awaitsQuiet && s.seen.Agent.Activity == agent.Asking:
 		return holdOfAsking(s)
 	case awaitsQuiet && s.seen.Agent.Activity.AtRest():

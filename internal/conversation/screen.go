@@ -59,16 +59,19 @@ func waitsWithoutCard(s *step) bool {
 	return isAsking(s.seen.Agent) && mayGoOn && isAwaited(s) && !hasQuestionToAnswer(s)
 }
 
+// waitsThatMayNeedScreen returns the waits that have been told, and whose reason can come with the screen.
+func waitsThatMayNeedScreen(s *step) waits {
+	return slices.DeleteFunc(slices.Clone(s.state.waits), func(w wait) bool {
+		isTold := s.inputs().find(w.message).ToldHold == w.reason
+		return !isTold || explanations[w.reason].screen == noScreen
+	})
+}
+
 // reasonForScreen returns the words of the wait that needs the screen card, if there is one.
 func reasonForScreen(s *step) (why chat.Reply, isNeeded bool) {
-	for _, w := range slices.Backward(s.state.waits) {
-		message := s.inputs().find(w.message)
-		if message.ToldHold != w.reason || explanations[w.reason].screen == noScreen {
-			continue
-		}
-		s.plan.Look.Terminal = true
+	for _, w := range slices.Backward(waitsThatMayNeedScreen(s)) {
 		if needsScreen(s, w.reason) {
-			return holdNotice(s, w.reason, message), true
+			return holdNotice(s, w.reason, s.inputs().find(w.message)), true
 		}
 	}
 	if waitsWithoutCard(s) {
@@ -89,6 +92,9 @@ func followScreen(s *step) {
 		return
 	}
 	// Without a look at the terminal it is not known yet whether it has keys.
+	if len(waitsThatMayNeedScreen(s)) > 0 {
+		s.plan.Look.Terminal = true
+	}
 	awaitsLook := s.plan.Look.Terminal && !s.seen.Asked.Terminal
 	switch {
 	case !isNeeded && !awaitsLook:

@@ -121,7 +121,8 @@ func (c *checker) isTrue(reason chat.Say) bool {
 	}
 }
 
-// checkReason wants each reason to be true when it is given, and a recall to be advised only where it works.
+// checkReason wants each reason to be true when it is given and to reach the thread,
+// and a recall to be advised only where it works.
 func (c *checker) checkReason(post chat.Post) {
 	reason := reasonOf(post)
 	if reason == "" {
@@ -131,6 +132,10 @@ func (c *checker) checkReason(post chat.Post) {
 	if !c.isTrue(reason) {
 		c.fail(neverSilent, "%s is told %s, which is not true", post.To.ReplyTo, reason)
 	}
+	if slices.Contains(c.reasonKeys, post.Key) {
+		c.fail(neverSilent, "%s is told %s under a key that was used before, so the front drops it", post.To.ReplyTo, reason)
+	}
+	c.reasonKeys = append(c.reasonKeys, post.Key)
 	advisesRecall := slices.ContainsFunc(post.Reply.Blocks, func(b chat.Block) bool { return b.Phrase.Say == chat.SayWayRecall })
 	if advisesRecall && !c.hasInputAt(conversation.Stored, conversation.Fetching, conversation.Staging) {
 		c.fail(neverSilent, "%s is advised a recall that cannot work", post.To.ReplyTo)
@@ -190,6 +195,10 @@ func (c *checker) findSilenceOf(input conversation.Input, owe func(silence)) {
 
 	for _, post := range slices.Backward(c.world.front.posts[c.world.postsBefore[input.Key()]:]) {
 		reason := reasonOf(post)
+		isToItsSender := reason != "" && post.To.ReplyTo == input.Content.To.ReplyTo
+		if isToItsSender && !c.isTrue(reason) {
+			break // it has overruled whatever the sender was told before
+		}
 		if reason == "" || !c.isTrue(reason) {
 			continue
 		}

@@ -31,14 +31,19 @@ func sleepIfUnused(s *step) {
 	if spare.HasQuestion {
 		offerAt = spare.Since.Add(questionPatience)
 	}
-	if hasCome(s, later(offerAt, s.state.watchedAt.Add(watcherGrace))) {
+	offerAt = later(offerAt, s.state.watchedAt.Add(watcherGrace))
+	s.wakeAtIfAhead(offerAt)
+	isOffered := !s.now.Before(offerAt)
+	if isOffered {
 		s.plan.Spare = spare
 	}
-	mustYield := s.seen.SlotWanted && s.plan.Spare == spare
-	timeout := s.seen.Settings.IdleTimeout
+	mustYield := isOffered && s.seen.SlotWanted
+
 	hasTimedOut := false
-	if timeout > 0 && !spare.HasQuestion {
-		hasTimedOut = hasCome(s, later(spare.Since, s.state.watchedAt).Add(timeout))
+	if timeout := s.seen.Settings.IdleTimeout; timeout > 0 && !spare.HasQuestion {
+		timeoutAt := later(spare.Since, s.state.watchedAt).Add(timeout)
+		s.wakeAtIfAhead(timeoutAt)
+		hasTimedOut = !s.now.Before(timeoutAt)
 	}
 	if !mustYield && !hasTimedOut {
 		return
@@ -54,15 +59,6 @@ func sleepIfUnused(s *step) {
 	default:
 		s.process().enter(FallingAsleep, s.now)
 	}
-}
-
-// hasCome asks for a step at t if that is still ahead, and otherwise returns true.
-func hasCome(s *step, t time.Time) bool {
-	if s.now.Before(t) {
-		s.wakeAt(t)
-		return false
-	}
-	return true
 }
 
 // findSpare finds since when the agent has been doing nothing. That is zero if it is at work, or is about to be.
@@ -85,7 +81,7 @@ func findSpare(s *step) Spare {
 	return Spare{}
 }
 
-// hasTasksAtWork reports whether any task is something else than a subagent that waits for an answer.
+// hasTasksAtWork reports whether any task is other than a subagent that waits for an answer.
 func hasTasksAtWork(report agent.Report) bool {
 	return slices.ContainsFunc(report.Tasks, func(task agent.Task) bool {
 		isItsQuestion := func(q agent.Question) bool { return q.Asker == task.Name }

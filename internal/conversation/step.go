@@ -41,6 +41,13 @@ func (s *step) wakeAt(t time.Time) {
 	}
 }
 
+// wakeAtIfAhead is wakeAt for a time that may have passed, which asks for nothing.
+func (s *step) wakeAtIfAhead(t time.Time) {
+	if s.now.Before(t) {
+		s.wakeAt(t)
+	}
+}
+
 func (s *step) post(post chat.Post) {
 	update := &s.plan.Commit.Update
 	update.Posts = append(update.Posts, post)
@@ -51,7 +58,7 @@ func (s *step) send(topic chat.Topic, kind chat.PostKind, to chat.Target, reply 
 	s.post(chat.Send(chat.PostKey{Conversation: s.record().ID, Topic: topic, Kind: kind}, to, reply))
 }
 
-// tell posts a notice about the conversation itself.
+// tell posts a notice that is no input's outcome, and that may be needed again.
 func (s *step) tell(to chat.Target, reply chat.Reply) {
 	s.send(chat.Topic(s.newID()), chat.PostReply, to, reply)
 }

@@ -175,6 +175,7 @@ func isExplained(s *step, message *Input, reason HoldReason) bool {
 }
 
 // explainWait tells a reason when it is due: once for all the messages that have it, as a reply to the last of them.
+// One that comes back after another is told again, so that the newest notice is the true one.
 func explainWait(s *step, w wait) {
 	how := explanations[w.reason]
 	if isExplained(s, s.inputs().find(w.message), w.reason) {
@@ -204,7 +205,7 @@ func explainWait(s *step, w wait) {
 		s.state.Cards.Hold = HoldCard{Reason: w.reason, Card: card}
 		s.postCard(card)
 	default:
-		s.send(chat.Topic(last.Key()), chat.PostKind(how.say), last.Content.To, why)
+		s.tell(last.Content.To, why)
 	}
 }
 

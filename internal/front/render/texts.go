@@ -28,7 +28,7 @@ var texts = map[chat.Say]text{
 		"原文见下；请调整请求，或联系管理员。",
 	},
 	chat.SayAtTerminal: {"Typed at the terminal", "在终端输入"},
-	chat.SayAfterTask:  {"Background work finished", "后台任务已完成"},
+	chat.SayAfterTask:  {"Background work finished", "后台任务已结束"},
 	chat.SayByItself:   {"Claude went on by itself", "Claude 自行继续"},
 	chat.SayContinue:   {"Continue", "继续"},
 
@@ -157,8 +157,8 @@ var texts = map[chat.Say]text{
 		"Claude 仍在执行命令，消息要等它完成。/stop 可中断。",
 	},
 	chat.SayHeldTerminal: {
-		"Your message waits: Claude's terminal shows something that has to be answered or closed first. /screen shows it with its keys, and /stop presses Esc.",
-		"消息在等待：Claude 的终端上有内容需要先回答或关闭。/screen 可查看并按键，/stop 相当于按 Esc。",
+		"Your message waits: Claude's terminal shows something that has to be answered or closed first. /stop presses Esc.",
+		"消息在等待：Claude 的终端上有内容需要先回答或关闭。/stop 相当于按 Esc。",
 	},
 	chat.SayHeldUnreadable: {
 		"Your message waits: botmux cannot read Claude's screen, and does not press Enter blindly.",
@@ -169,8 +169,8 @@ var texts = map[chat.Say]text{
 		"消息在等待：Claude 的窗格太小，botmux 无法识别。窗格调大后会继续。",
 	},
 	chat.SayHeldSetting: {
-		"Your message waits: one of Claude's settings takes away a key that botmux needs. It goes on once this is changed: {1}",
-		"消息在等待：Claude 的一项设置占用了 botmux 需要的按键。修改后会继续：{1}",
+		"Your message waits: one of Claude's settings keeps botmux from typing it. It goes on once this is changed: {1}",
+		"消息在等待：Claude 的一项设置使 botmux 无法输入。修改这项设置后会继续：{1}",
 	},
 	chat.SayHeldNotShown: {
 		"Claude has not yet shown that it got the message which was typed for it. Nothing is typed twice. /screen shows its terminal.",
@@ -181,8 +181,8 @@ var texts = map[chat.Say]text{
 		"Claude 对上一次输入还没有反应，一有反应就会中断它。",
 	},
 	chat.SayHeldUnknown: {
-		"Your message does not move, and botmux cannot tell why. /screen shows Claude's terminal.",
-		"消息没有进展，botmux 无法判断原因。/screen 可查看 Claude 的终端。",
+		"Your message does not move, and botmux cannot tell why.",
+		"消息没有进展，botmux 无法判断原因。",
 	},
 	chat.SayWaitsAtTerminal: {
 		"Claude waits for someone to act at its terminal.",
@@ -190,12 +190,12 @@ var texts = map[chat.Say]text{
 	},
 	chat.SayWayRecall: {"To drop your message, recall it.", "如不再需要，撤回消息即可。"},
 	chat.SayWayRestart: {
-		"/restart starts Claude anew, with its history.",
-		"/restart 可重启 Claude，历史会保留。",
+		"If nothing else helps, /restart starts Claude anew, with its history.",
+		"如果仍无法解决，可用 /restart 重启 Claude，历史会保留。",
 	},
 	chat.SayWayDetach: {
-		"/detach lets go of this Claude, and /new starts another.",
-		"/detach 可解除接管，/new 可另开一个对话。",
+		"If nothing else helps, /detach lets go of this Claude, and /new starts another.",
+		"如果仍无法解决，可用 /detach 解除接管，再用 /new 另开一个对话。",
 	},
 	chat.SayStash:        {"Set the draft aside and send", "暂存草稿并发送"},
 	chat.SaySendNow:      {"Try now", "现在就试"},
