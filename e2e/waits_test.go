@@ -154,3 +154,12 @@ func TestTheScreenCardIsOneMessageThatTakesClickAfterClick(t *testing.T) {
 	w.wantRepliesWith(id, 0, "open question")
 	w.wantRepliesWith(id, 0, "Claude's terminal")
 }
+
+func TestASubagentThatAsksIsNotSaidToBeWorking(t *testing.T) {
+	w := start(t)
+	w.play("check web", model.Bash("touch web"))
+	w.play("audit", model.Reply{Calls: []model.Call{subagent("audit web", "check web")}})
+	w.reply(w.say("audit"), "re: audit")
+	w.requestOf("web")
+	w.conversation(chat.Waiting)
+}

@@ -150,6 +150,8 @@ func (s State) Status(now time.Time, activity agent.Activity) chat.State {
 		return chat.Starting
 	case !s.Record.Process.exists():
 		return chat.Asleep
+	case activity != agent.Working && len(s.Cards.Questions) > 0:
+		return chat.Waiting // a subagent's question does not show in the activity
 	}
 	return statusOf(activity)
 }
