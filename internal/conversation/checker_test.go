@@ -145,6 +145,9 @@ func (c *checker) checkPress(press agent.Press) {
 
 // checkScreenCard wants only the terminal's own keys to be offered, and only to those who may approve.
 func (c *checker) checkScreenCard(card chat.Card) {
+	if c.isInAnothersSession() {
+		c.fail(oursOnly, "the screen is shown while it has another conversation's session")
+	}
 	terminal := c.world.process().Terminal()
 	c.views[card.ID] = terminal.View
 	if card.Need == chat.NeedUser {

@@ -81,6 +81,8 @@ func showScreen(s *step, command *Input) {
 		reply = chat.Notice(chat.SayAsleep)
 	case report.Process.State == agent.Exited, report.Terminal.Text == "":
 		reply = chat.Notice(chat.SayNoScreen)
+	case isInAnothersSession(s):
+		reply = chat.Notice(chat.SayClash, chat.Text(s.seen.Destination.Holder))
 	case len(report.Terminal.Keys) > 0:
 		openScreen(s, ScreenInUse, command.Content.To, chat.Reply{})
 		s.settle(command, chat.Obeyed)

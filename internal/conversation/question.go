@@ -56,6 +56,9 @@ func handleQuestions(s *step) {
 	}
 	s.state.Cards.Questions = kept
 
+	if isInAnothersSession(s) {
+		return // what it asks there is not for this thread to read
+	}
 	for _, asked := range report.Questions {
 		hasCard := slices.ContainsFunc(kept, func(q Question) bool { return q.ID == asked.ID })
 		if !hasCard {

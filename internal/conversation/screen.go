@@ -82,6 +82,11 @@ func reasonForScreen(s *step) (why chat.Reply, isNeeded bool) {
 
 // followScreen opens the screen card for a wait that has lasted, and keeps it true until that is over.
 func followScreen(s *step) {
+	if isInAnothersSession(s) { // the screen has that conversation's text
+		closeScreen(s, chat.SayOutdated)
+		s.state.screenNeededSince = time.Time{}
+		return
+	}
 	why, isNeeded := reasonForScreen(s)
 	if s.state.Cards.Screen.Card != nil {
 		s.state.screenNeededSince = time.Time{}

@@ -67,6 +67,11 @@ func hasSubagent(p *agenttest.Process) bool {
 	return slices.ContainsFunc(p.Tasks(), func(t agent.Task) bool { return t.Kind == agent.Subagent })
 }
 
+func (c *checker) isInAnothersSession() bool {
+	session := c.liveProcess().Session
+	return session != c.world.disk.record.Session && c.world.machine.sessions[session].Holder != ""
+}
+
 func (c *checker) takesInput() bool {
 	phase := c.world.disk.record.Process.Phase
 	return phase == conversation.Ready || phase == conversation.InUse
@@ -173,7 +178,9 @@ func (c *checker) noteSilences() {
 	p := c.liveProcess()
 	hasOurTurn := p.Turn() != nil && p.Session == c.world.disk.record.Session
 	isAwaited = isAwaited || hasOurTurn || hasSubagent(p)
-	if isAwaited && (c.takesInput() || c.world.disk.record.Process.Phase == conversation.Starting) {
+	mayGoOn := c.takesInput() || c.world.disk.record.Process.Phase == conversation.Starting
+	// What the agent asks in another's session may not be shown. The thread is owed that reason instead.
+	if isAwaited && mayGoOn && !c.isInAnothersSession() {
 		c.findSilenceOfAgent(p, owe)
 	}
 }
