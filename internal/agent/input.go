@@ -78,5 +78,5 @@ const (
 	ObstacleUnreachable Obstacle = "unreachable"  // it does not respond
 	ObstacleUnreadable  Obstacle = "unreadable"   // it cannot be told what its terminal would do with an input
 	ObstacleTooSmall    Obstacle = "too_small"    // the same, because its terminal is too small
-	ObstacleSetting     Obstacle = "setting"      // one of its settings takes away a key that is needed
+	ObstacleSetting     Obstacle = "setting"      // one of its settings is in the way
 )

@@ -193,7 +193,7 @@ func (d *driver) observeTerminal(ctx context.Context, r *round, query agent.Quer
 		r.report.QuestionsUnknown = r.report.Process.State != agent.Exited
 		return
 	}
-	if query.Terminal {
+	if query.Terminal && !d.reader.isInForeignTask() {
 		r.report.Terminal = d.console.describe(ctx, r.status)
 	}
 	if query.Watchers {

@@ -82,3 +82,14 @@ func TestATurnThatDiedWithClaudeIsNotReportedAsInterrupted(t *testing.T) {
 		t.Errorf("after the move: %+v", second)
 	}
 }
+
+func TestATextThatClaudeHasTakenAndStillDrawsIsNoDraft(t *testing.T) {
+	taken := agent.Input{Key: "m1", Wording: "[lark:aaaaaa] hello ", Progress: agent.Queued}
+	typist := typist{saved: &checkpoint{}, reader: &reader{given: []agent.Input{taken}}}
+	for box, want := range map[string]agent.Obstacle{taken.Wording: agent.ObstacleUnreachable, "mine": agent.ObstacleDraft} {
+		screen := terminal.ParseScreen("──────\n❯\u00a0" + box + "\n──────")
+		if got, _ := typist.obstacleOf(terminal.HoldDraft, screen, terminal.Status{State: terminal.Busy}); got != want {
+			t.Errorf("with %q in the box, the obstacle is %q", box, got)
+		}
+	}
+}

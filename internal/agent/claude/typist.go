@@ -185,11 +185,18 @@ func (t *typist) obstacleOf(hold terminal.Move, screen terminal.Screen, status t
 	pane, turn := t.saved.Terminal, t.reader.queue.Open()
 	// After an early Esc the words in the box may be ours. That is known once the turn has ended.
 	mayBeOurs := turn != nil && !turn.Replied && (status.State.AtRest() || t.lastEscape.After(turn.Started))
+	// A slow Claude can take a text, and write it to the transcript, before it draws the empty box.
+	isStillDrawn := func(input agent.Input) bool {
+		wasTaken := input.Progress == agent.Queued || input.Progress == agent.InTurn
+		return wasTaken && screen.HoldsAs(input.Wording, t.saved.Placeholder)
+	}
 	switch {
 	case hold == terminal.HoldDialog:
 		return agent.ObstacleQuestion, ""
 	case hold == terminal.HoldDraft && mayBeOurs:
 		return "", ""
+	case hold == terminal.HoldDraft && slices.ContainsFunc(t.reader.given, isStillDrawn):
+		return agent.ObstacleUnreachable, ""
 	case hold == terminal.HoldDraft && screen.HasStash:
 		return agent.ObstacleSecondDraft, ""
 	case hold == terminal.HoldDraft:

@@ -160,6 +160,7 @@ func (s Server) Start(ctx context.Context, name string, argv ...string) (Listing
 
 // Kill ends the session of exactly this name, which sends SIGHUP to its process.
 func (s Server) Kill(ctx context.Context, name string) error {
-	_, err := s.run(ctx, "", "kill-session", "-t", "="+name)
+	// tmux 3.3 crashes if a visitor leaves a dead pane that has asked for focus reports. The reset turns those off.
+	_, err := s.run(ctx, "", "send-keys", "-R", "-t", "="+name+":", ";", "kill-session", "-t", "="+name)
 	return err
 }

@@ -128,3 +128,31 @@ func TestAWriteToAStalledServerDoesNotLandLater(t *testing.T) {
 	check(t, pane.Write(t.Context(), "x"))
 	eventually(t, "only the later byte", func() bool { return got() == "x" })
 }
+
+// A killed Claude leaves focus reports turned on.
+func TestKillingADeadPaneThatHasAVisitorSparesTheOthers(t *testing.T) {
+	s, visitors := private(t), private(t)
+	recorder(t, s, "other")
+	pane, err := s.Start(t.Context(), "visited", "sh", "-c", `printf '\033[?1004hready'; exec cat`)
+	check(t, err)
+	_, err = visitors.Start(t.Context(), "visitor", "sh", "-c", `cd "$0" && TMUX= exec tmux -S tmux.sock attach -t visited`, filepath.Dir(string(s)))
+	check(t, err)
+	eventually(t, "the visitor", func() bool {
+		shot, _ := pane.Shoot(t.Context())
+		return shot.Attached && strings.Contains(shot.Capture, "ready")
+	})
+	check(t, syscall.Kill(pane.PID, syscall.SIGKILL))
+	eventually(t, "the pane to die", func() bool {
+		panes, _ := s.Panes(t.Context())
+		return slices.ContainsFunc(panes, func(l Listing) bool { return l.Dead })
+	})
+
+	check(t, s.Kill(t.Context(), "visited"))
+	eventually(t, "the visitor to go", func() bool {
+		panes, _ := visitors.Panes(t.Context())
+		return len(panes) == 1 && panes[0].Dead
+	})
+	if panes, err := s.Panes(t.Context()); len(panes) != 1 {
+		t.Errorf("the server has %d panes: %v", len(panes), err)
+	}
+}

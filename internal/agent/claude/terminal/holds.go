@@ -64,19 +64,23 @@ func (s Screen) Placeholder() string {
 	return strings.Join(strings.Fields(s.Box), " ")
 }
 
-// holdsAs is Holds for a text that was seen to get this placeholder, if it is not empty.
+// HoldsAs is Holds for a text that was seen to get this placeholder, if it is not empty.
 // Holds alone cannot tell our folded text from a person's that has as many lines.
-func (s Screen) holdsAs(text, placeholder string) bool {
+func (s Screen) HoldsAs(text, placeholder string) bool {
 	isAnotherPaste := placeholder != "" && s.Placeholder() != "" && s.Placeholder() != placeholder
 	return s.Holds(text) && !isAnotherPaste
 }
 
-// MayHold is Holds, or else reports whether the box is scrolled and ends as this text does.
-func (s Screen) MayHold(text string) bool { return s.Holds(text) || s.showsEndOf(text) }
+// MayHold reports whether the box holds this text, or as much of it as it can show.
+func (s Screen) MayHold(text string) bool { return s.Holds(text) || s.showsPartOf(text) }
 
-// showsEndOf reports whether the box is scrolled, and what it shows is the end of this text.
-func (s Screen) showsEndOf(text string) bool {
-	return s.Scrolled && strings.HasSuffix(letters(text), letters(s.Box))
+// showsPartOf reports whether the box is too small for its text, and what it shows is of this one.
+func (s Screen) showsPartOf(text string) bool {
+	shown, whole := letters(s.Box), letters(text)
+	if s.cutOff {
+		return shown != "" && strings.Contains(whole, shown)
+	}
+	return s.Scrolled && strings.HasSuffix(whole, shown)
 }
 
 // parsePastePlaceholder returns the number of newlines in the paste, if the box holds only a placeholder.

@@ -36,6 +36,8 @@ type Screen struct {
 	// HasStash says that a draft has been put away already. Putting away another would overwrite it.
 	HasStash bool
 
+	// cutOff says that the screen ends within the box, so its last rows may be missing.
+	cutOff bool
 	footer []string // the rows below the box
 }
 
@@ -70,6 +72,7 @@ func ParseScreen(capture string) Screen {
 	s.Box = boxText(typedRows[box.first:box.end])
 	s.Scrolled = box.scrolled
 	s.footer = s.Lines[box.end:]
+	s.cutOff = len(s.footer) == 0
 	aboveBox := s.Lines[:max(0, box.first-1)]
 	hint := strings.Join(aboveBox[max(0, len(aboveBox)-deferredHintRows):], " ")
 	s.HasStash = stashHint.MatchString(hint)

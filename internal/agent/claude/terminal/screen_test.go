@@ -200,6 +200,7 @@ func TestNextMove(t *testing.T) {
 		"the paste is late or lost":        {after(Pasted, NotProbed), box(""), Idle, DoProbe},
 		"the probe is late too":            {after(Pasted, ProbeTyped), box(""), Idle, HoldStalled},
 		"the paste was late":               {after(Pasted, ProbeTyped), box(text + probe), Idle, DoEraseProbe},
+		"it shows before the probe does":   {after(Pasted, ProbeTyped), box(text), Idle, HoldStalled},
 		"the probe is erased only once":    {after(Pasted, ProbeErased), box(text + probe), Idle, HoldStalled},
 		"the paste was lost":               {after(Pasted, ProbeErased), box(""), Idle, DoPaste},
 		"Enter is late or lost":            {after(Entered, NotProbed), box(text), Idle, DoProbe},
@@ -214,6 +215,7 @@ func TestNextMove(t *testing.T) {
 		"the last probe is on its way":     {after(NotPasted, ProbeTyped), box(""), Idle, Wait},
 
 		"the box shows only the end": {after(Pasted, NotProbed), scrolled("aaa] hi"), Idle, DoClear},
+		"or only the start":          {after(Pasted, NotProbed), ParseScreen("──────\n❯\u00a0[lark:aaa\n  aaa]"), Idle, DoClear},
 		"or the end of a draft":      {after(Pasted, NotProbed), scrolled("mine"), Idle, HoldDraft},
 		"our prompt was put back":    {Attempt{Leftover: old}, box(old), Idle, DoClear},
 		"someone has edited it":      {Attempt{Leftover: old}, box(old + "x"), Idle, HoldDraft},

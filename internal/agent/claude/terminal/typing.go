@@ -86,12 +86,12 @@ func Next(a Attempt, s Screen, state State) Move {
 		return waitOr(HoldStalled, a)
 	case boxTakesKeys && strings.HasSuffix(s.Box, probe):
 		return nextWithProbeShown(a)
-	case a.Stage == Entered && !s.holdsAs(a.Text, a.Placeholder):
+	case a.Stage == Entered && !s.HoldsAs(a.Text, a.Placeholder):
 		return Taken
 	case a.Stage == Entered && boxTakesKeys:
 		return nextAfterEnter(a)
-	case a.Stage == Pasted && boxTakesKeys && s.holdsAs(a.Text, a.Placeholder):
-		return DoEnter // also if Deferred: the question cannot be answered until our text is out of its way
+	case a.Stage == Pasted && boxTakesKeys && s.HoldsAs(a.Text, a.Placeholder):
+		return nextWithPasteShown(a, s) // also if Deferred: the question cannot be answered until our text is out of its way
 	case boxTakesKeys && s.holdsLeftover(a):
 		return DoClear
 	case state == Waiting, s.Dialog.Text != "":
@@ -111,15 +111,15 @@ func Next(a Attempt, s Screen, state State) Move {
 func (s Screen) isBoxEmpty() bool { return s.Box == "" && !s.Scrolled }
 
 func (s Screen) holdsLeftover(a Attempt) bool {
-	return a.Leftover != "" && (s.holdsAs(a.Leftover, a.Placeholder) || s.showsEndOf(a.Leftover))
+	return a.Leftover != "" && (s.HoldsAs(a.Leftover, a.Placeholder) || s.showsPartOf(a.Leftover))
 }
 
-// waitOr gives Claude its time to react before a hold is reported.
-func waitOr(hold Move, a Attempt) Move {
+// waitOr gives Claude its time to react before a move is made.
+func waitOr(move Move, a Attempt) Move {
 	if a.Since < reactionTime {
 		return Wait
 	}
-	return hold
+	return move
 }
 
 func nextWithProbeShown(a Attempt) Move {
@@ -129,15 +129,26 @@ func nextWithProbeShown(a Attempt) Move {
 	return DoEraseProbe
 }
 
+// nextWithPasteShown keeps Enter back while a probe is on its way, which would be submitted with the text.
+func nextWithPasteShown(a Attempt, s Screen) Move {
+	switch {
+	case a.Probe != ProbeTyped:
+		return DoEnter
+	case s.cutOff:
+		return waitOr(DoClear, a) // the probe may be in a row that cannot be seen
+	}
+	return repeatIfLost(DoEnter, a)
+}
+
 // nextAfterPaste is for a box that does not hold the pasted text alone.
 func nextAfterPaste(a Attempt, s Screen) Move {
 	canBeFolded := !isFolded(a.Text) && !strings.HasPrefix(a.Text, "/")
 	switch {
 	case s.isBoxEmpty():
 		return repeatIfLost(DoPaste, a)
-	case s.showsEndOf(a.Text) && canBeFolded:
+	case s.showsPartOf(a.Text) && canBeFolded:
 		return DoClear // a second paste is always folded
-	case s.showsEndOf(a.Text), s.Scrolled && s.isLow():
+	case s.showsPartOf(a.Text), s.cutOff && s.Scrolled:
 		return HoldTooTall
 	}
 	return waitOr(HoldDraft, a)
