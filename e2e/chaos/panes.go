@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"syscall"
@@ -177,16 +178,25 @@ func (s seat) visit(ctx context.Context, from size, length time.Duration) error 
 	defer tty.Close()
 	draining.Go(func() { _, _ = io.Copy(io.Discard, screen) }) // until it is closed
 
-	visitor := s.Server.Command(context.Background(), "attach-session", "-t", string(s.ID))
+	visitor := s.commandOfVisitor("attach-session", "-t", string(s.ID))
 	visitor.Env = append(visitor.Environ(), "TERM=screen")
 	visitor.Stdin = tty
 	if err := visitor.Start(); err != nil {
 		return err
 	}
 	sleep(ctx, length)
-	_ = visitor.Process.Signal(syscall.SIGTERM) // or the session has ended, and the visit with it
-	_ = visitor.Wait()                          // its status says only which of the two it was
+	if err := s.commandOfVisitor("detach-client", "-t", tty.Name()).Run(); err != nil {
+		_ = visitor.Process.Signal(syscall.SIGTERM) // the session has ended, or the visitor has not got in yet
+	}
+	_ = visitor.Wait() // its status says only which of these it was
 	return nil
+}
+
+// commandOfVisitor first resets the pane if it is dead. tmux 3.3 crashes when a client comes to or
+// leaves a dead pane whose program had asked to hear of the focus. Nothing in botmux can prevent that.
+func (s seat) commandOfVisitor(args ...string) *exec.Cmd {
+	reset := []string{"if-shell", "-F", "-t", string(s.ID), "#{pane_dead}", "send-keys -R -t " + string(s.ID), ";"}
+	return s.Server.Command(context.Background(), append(reset, args...)...)
 }
 
 // openTerminal returns the two ends of a new pseudo-terminal.

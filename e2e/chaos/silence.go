@@ -30,6 +30,7 @@ var (
 	// accusations send a person to the terminal, so each one is a breach if it is not true.
 	accusations = []reason{
 		{chat.SayHeldDraft, []condition{drafting}},
+		{chat.SayHeldSecondDraft, []condition{drafting}},
 		{chat.SayHeldDialog, []condition{asking}},
 		{chat.SayHeldTerminal, []condition{asking}},
 		{chat.SayWaitsAtTerminal, []condition{asking}},

@@ -13,6 +13,7 @@ import (
 // The sequences that draw the screen.
 const (
 	alternateScreen = "\x1b[?1049h"
+	reportFocus     = "\x1b[?1004h" // Claude Code asks for that, and tmux treats its pane differently then
 	cursorHome      = "\x1b[H"
 	eraseLine       = "\x1b[2K"
 	eraseBelow      = "\x1b[J"
@@ -56,7 +57,7 @@ func (s *standin) draw() {
 	if len(rows) < pane.rows {
 		screen += "\r\n" + eraseBelow
 	}
-	fmt.Print(alternateScreen + cursorHome + screen)
+	fmt.Print(alternateScreen + reportFocus + cursorHome + screen)
 }
 
 // rule is a line across the pane, which may start with a label.
