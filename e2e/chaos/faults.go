@@ -127,10 +127,12 @@ func (w *world) lullOnce(ctx context.Context, d *dice) {
 	stalled.Go(func() { withManagedPane.stall(ctx, claudeSlow, longStall) })
 }
 
+// whenConnected waits for a connection to spoil, since a run goes on until it has had every kind of fault.
 func (w *world) whenConnected(inject func()) func(context.Context, *dice) bool {
-	return func(context.Context, *dice) bool {
-		defer inject()
-		return w.Sim.Connections() > 0
+	return func(ctx context.Context, _ *dice) bool {
+		isConnected := until(ctx, func() bool { return w.Sim.Connections() > 0 })
+		inject()
+		return isConnected
 	}
 }
 
