@@ -153,6 +153,10 @@ func (p *person) shrink(ctx context.Context, small size, length time.Duration) {
 	}
 	p.fail(s.resize(small))
 	sleep(ctx, length)
+	// A Claude that has slept through both sizes never mends its screen. Its person would, and botmux may not.
+	p.stalling.Lock()
+	defer p.stalling.Unlock()
+	time.Sleep(redraw)
 	p.fail(s.resize(deskSize))
 }
 
