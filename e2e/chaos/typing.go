@@ -134,9 +134,12 @@ func (p *person) typeUnseen(ctx context.Context, s seat) bool {
 // putRight clears the box, or takes the stray key out and submits the rest.
 func (p *person) putRight(ctx context.Context, s seat) {
 	box := boxOf(ctx, s.terminal())
+	// Botmux's probe may stand behind the message, which ends in a token or is a placeholder.
+	rest := strings.Trim(box, strayKey+" ")
+	isOnlyMessage := strings.HasSuffix(rest, ".") || strings.HasSuffix(rest, "]")
 	var trim string
 	switch {
-	case box == strayKey, p.dice.below(3) == 0:
+	case !isOnlyMessage, p.dice.below(3) == 0:
 		press(ctx, s.terminal(), keyEnd+killLine)
 		return
 	case strings.HasPrefix(box, strayKey):
