@@ -62,6 +62,7 @@ func TestKillAtEveryStep(t *testing.T) {
 		{"before the paste", tripped("before", paste)},
 		{"after the paste", tripped("after", paste)},
 		{"after\na\nlong\npaste", tripped("after", paste)},
+		{"after\nanother\nlong\npaste", tripped("after", paste)},
 		{"before Enter", tripped("before", enter)},
 		{"after Enter", tripped("after", enter)},
 		{"in mid-turn", func(text string) chat.MessageID {

@@ -78,6 +78,15 @@ func TestAPaneThatCannotBeReadSaysSoAndItsMessageCanBeRecalled(t *testing.T) {
 	w.wantPosts(0, "draft", "open question")
 }
 
+// A pane that shrinks and grows again while Claude is stalled loses rows in the same way.
+func TestAWipedScreenIsDrawnAnew(t *testing.T) {
+	w := start(t)
+	d := w.sitDown("work", newClaude)
+	thread := d.adopt()
+	d.check(d.Pane.Server.Command(t.Context(), "send-keys", "-R", "-t", string(d.Pane.ID)).Run())
+	w.talk(thread, "hello")
+}
+
 // meddle puts a tmux in the daemon's way that runs a shell command just before one of its writes to a pane.
 // In the command, "$tmux" is the real tmux on the desk's server, and "$@" are the daemon's arguments.
 func (w *world) meddle() (before func(write int, command string)) {

@@ -91,6 +91,12 @@ func (c *checkpoint) expectBack(text string) {
 	c.Placeholder = ""
 }
 
+// forgetBox is for a box that was seen empty.
+func (c *checkpoint) forgetBox() {
+	c.Leftover = ""
+	c.Placeholder = ""
+}
+
 func (c checkpoint) hasProcess() bool { return c.Terminal.Pane.ID != "" }
 
 func processID(p terminal.Process) agent.ProcessID {

@@ -32,6 +32,8 @@ type console struct {
 	unreadSince time.Time
 	// drawnAt is when the screen can be trusted again after a resize or a stall.
 	drawnAt time.Time
+	// hasAskedToRedraw says that Claude was asked to, since its screen could last be read.
+	hasAskedToRedraw bool
 }
 
 // look reads the screen. It counts as behind for a moment after a resize or a stall too.
@@ -48,13 +50,32 @@ func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 	now := time.Now()
 	c.noteUnread(screen.IsBehind, now)
 
-	wasLeftSmaller := screen.Size.Columns < tmux.StartSize.Columns || screen.Size.Rows < tmux.StartSize.Rows
-	mayResize := c.restoreSize != nil && !screen.Attached && c.drawnAt.Add(redrawTime).Before(now)
-	if wasLeftSmaller && mayResize && c.restoreSize(ctx) == nil {
-		c.drawnAt = now.Add(redrawTime)
+	if err := c.mend(ctx, screen, now); err != nil {
+		c.log.Debug("the screen could not be mended", zap.Error(err))
 	}
 	screen.IsBehind = screen.IsBehind || now.Before(c.drawnAt)
 	return screen, nil
+}
+
+// mend undoes what a visitor's terminal has done to a managed pane, and has a screen that cannot be read drawn anew, once.
+func (c *console) mend(ctx context.Context, screen terminal.Screen, now time.Time) error {
+	isReadable := screen.HasBox || screen.Dialog.Text != "" || screen.Panel.NamesKeys()
+	wasLeftSmaller := screen.Size.Columns < tmux.StartSize.Columns || screen.Size.Rows < tmux.StartSize.Rows
+	mayResize := c.restoreSize != nil && !screen.Attached && c.drawnAt.Add(redrawTime).Before(now)
+	switch {
+	case wasLeftSmaller && mayResize:
+		if err := c.restoreSize(ctx); err != nil {
+			return err
+		}
+	case isReadable:
+		c.hasAskedToRedraw = false
+		return nil
+	case c.hasAskedToRedraw, !c.saved.Ready:
+		return nil
+	}
+	c.hasAskedToRedraw = true
+	c.drawnAt = now.Add(redrawTime)
+	return c.saved.Terminal.Redraw()
 }
 
 func (c *console) noteUnread(isUnread bool, now time.Time) {

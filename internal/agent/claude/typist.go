@@ -165,6 +165,7 @@ func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (d
 	case terminal.DoPaste:
 		delivery.Step = agent.StepStage
 		delivery.Wording = wordingFor(input, screen)
+		t.saved.forgetBox() // here, so that it is committed before the paste
 	case terminal.DoEnter:
 		delivery.Step = agent.StepSubmit
 		t.saved.Placeholder = screen.Placeholder()
@@ -285,8 +286,6 @@ func (t *typist) emptyBox(ctx context.Context, text string) error {
 }
 
 func (t *typist) paste(ctx context.Context, input agent.Input) error {
-	t.saved.Leftover = ""
-	t.saved.Placeholder = ""
 	err := t.saved.Terminal.Paste(ctx, input.Wording)
 	t.noteTyped()
 	clear(t.enters)

@@ -104,6 +104,10 @@ func (t Terminal) Perform(ctx context.Context, action keymap.Action) error {
 
 func (t Terminal) usesVim() bool { return keymap.LoadPreferences(t.ConfigDir).UsesVim() }
 
+// Redraw has a running Claude draw its whole screen anew, as it does when a shell brings it back to the foreground.
+// Otherwise it draws only what it has changed, and so never mends what tmux has cut off in a resize that it missed.
+func (t Terminal) Redraw() error { return unix.Kill(t.PID, unix.SIGCONT) }
+
 // Probe types the probe, a character that nobody else would type.
 func (t Terminal) Probe(ctx context.Context) error { return t.Paste(ctx, probe) }
 
