@@ -93,3 +93,17 @@ func TestATextThatClaudeHasTakenAndStillDrawsIsNoDraft(t *testing.T) {
 		}
 	}
 }
+
+func TestAClaudeThatDrawsLateGetsTimeToDrawAPersonsKey(t *testing.T) {
+	pasted := time.Now()
+	for took, want := range map[time.Duration]time.Duration{
+		30 * time.Millisecond:  0,
+		200 * time.Millisecond: 200 * time.Millisecond,
+		7 * time.Second:        redrawTime,
+	} {
+		shown := pasted.Add(took)
+		if got := submitAt(pasted, shown).Sub(shown); got != want {
+			t.Errorf("a paste that took %v waits %v", took, got)
+		}
+	}
+}

@@ -14,6 +14,8 @@ import (
 const (
 	// enterCheckAfter is how long after an Enter the box is looked at, in case the key was lost.
 	enterCheckAfter = time.Second
+	// quickDraw is how long a Claude that is not slow takes to draw a paste.
+	quickDraw = 60 * time.Millisecond
 	// silentCommandAfter is how long Claude may rest before a command that printed nothing counts as done.
 	silentCommandAfter = 2 * time.Second
 )
@@ -26,6 +28,8 @@ type typist struct {
 
 	// lastStep is when something was last typed.
 	lastStep time.Time
+	// shownAt is when the box was first seen to hold the last paste.
+	shownAt time.Time
 	// enters counts the presses of each key that was to submit the last paste. A person may rebind it meanwhile.
 	enters map[string]int
 	probe  terminal.ProbePhase
@@ -148,6 +152,28 @@ func (t *typist) prepareStep(r *round, move terminal.Move, input agent.Input) ag
 	return agent.StepPrepare
 }
 
+// submitStep returns the step for a text that the box holds alone, unless it is too soon for that.
+func (t *typist) submitStep(r *round, input agent.Input) agent.Step {
+	if t.shownAt.Before(input.GivenAt) {
+		t.shownAt = r.now
+	}
+	if due := submitAt(input.GivenAt, t.shownAt); r.now.Before(due) {
+		r.wakeAt(due)
+		return ""
+	}
+	return agent.StepSubmit
+}
+
+// submitAt is when a paste may have its Enter. A Claude that was slow to
+// draw it gets as long again, to draw any key that a person has pressed since.
+func submitAt(pasted, shown time.Time) time.Time {
+	took := shown.Sub(pasted)
+	if took <= quickDraw {
+		return shown
+	}
+	return shown.Add(min(took, redrawTime))
+}
+
 // deliveryOf looks at the screen to find what can be done for one input.
 func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (delivery agent.Delivery, hasLeftBox bool) {
 	delivery = agent.Delivery{Input: input.Key}
@@ -167,8 +193,8 @@ func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (d
 		delivery.Wording = wordingFor(input, screen)
 		t.saved.forgetBox() // here, so that it is committed before the paste
 	case terminal.DoEnter:
-		delivery.Step = agent.StepSubmit
 		t.saved.Placeholder = screen.Placeholder()
+		delivery.Step = t.submitStep(r, input)
 	case terminal.DoClear, terminal.DoProbe, terminal.DoEraseProbe:
 		delivery.Step = t.prepareStep(r, move, input)
 	case terminal.Wait:
