@@ -77,24 +77,21 @@ func isOnItsWay(input agent.Input) bool {
 	return input.Progress == agent.Staged || input.Progress == agent.Submitted
 }
 
-// lastSubmitted returns the input that was typed last, if it has had its Enter and does not show in the transcript yet.
-func (t *typist) lastSubmitted() *agent.Input {
+// lastTyped returns the input that was typed last and has not been given up, or nil.
+func (t *typist) lastTyped() *agent.Input {
 	var last *agent.Input
 	for i, input := range t.reader.given {
 		if input.Progress != agent.GivenUp && (last == nil || input.GivenAt.After(last.GivenAt)) {
 			last = &t.reader.given[i]
 		}
 	}
-	if last == nil || last.Progress != agent.Submitted {
-		return nil
-	}
 	return last
 }
 
 // observe reports the next step for the last submitted input, or else for next, which may be nil.
 func (t *typist) observe(ctx context.Context, r *round, next *agent.Input) {
-	if i := slices.IndexFunc(t.reader.given, isOnItsWay); i >= 0 {
-		t.saved.Pasted = t.reader.given[i].Wording
+	if last := t.lastTyped(); last != nil && isOnItsWay(*last) {
+		t.saved.Pasted = last.Wording
 	}
 	t.lookForLeftover(ctx, r)
 	delivery := t.findDelivery(ctx, r, next)
@@ -120,7 +117,7 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 			next = nil // this round's records have shown it further on
 		}
 	}
-	if submitted := t.lastSubmitted(); submitted != nil {
+	if submitted := t.lastTyped(); submitted != nil && submitted.Progress == agent.Submitted {
 		checkAt := t.lastStep.Add(enterCheckAfter)
 		if next == nil && r.now.Before(checkAt) && t.probe == terminal.NotProbed {
 			r.wakeAt(checkAt)
@@ -207,39 +204,6 @@ func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (d
 	return delivery, false
 }
 
-// obstacleOf gives the reason for a hold, with the setting that is to blame if there is one.
-func (t *typist) obstacleOf(hold terminal.Move, screen terminal.Screen, status terminal.Status) (obstacle agent.Obstacle, setting string) {
-	pane, turn := t.saved.Terminal, t.reader.queue.Open()
-	// After an early Esc the words in the box may be ours. That is known once the turn has ended.
-	mayBeOurs := turn != nil && !turn.Replied && (status.State.AtRest() || t.lastEscape.After(turn.Started))
-	// A slow Claude can take a text, and write it to the transcript, before it draws the empty box.
-	isStillDrawn := func(input agent.Input) bool {
-		wasTaken := input.Progress == agent.Queued || input.Progress == agent.InTurn
-		return wasTaken && screen.HoldsAs(input.Wording, t.saved.Placeholder)
-	}
-	switch {
-	case hold == terminal.HoldDialog:
-		return agent.ObstacleQuestion, ""
-	case hold == terminal.HoldDraft && mayBeOurs:
-		return "", ""
-	case hold == terminal.HoldDraft && slices.ContainsFunc(t.reader.given, isStillDrawn):
-		return agent.ObstacleUnreachable, ""
-	case hold == terminal.HoldDraft && screen.HasStash:
-		return agent.ObstacleSecondDraft, ""
-	case hold == terminal.HoldDraft:
-		return agent.ObstacleDraft, ""
-	case hold == terminal.HoldStalled:
-		return agent.ObstacleUnreachable, ""
-	case hold == terminal.HoldNoEnter && pane.Keys().IsRebound(keymap.Submit):
-		return agent.ObstacleSetting, keymap.Setting(keymap.Submit)
-	case hold == terminal.HoldUnreadable && pane.UsesScreenReader():
-		return agent.ObstacleSetting, keymap.ScreenReaderSetting
-	case hold == terminal.HoldTooTall, hold == terminal.HoldUnreadable && screen.IsSmall():
-		return agent.ObstacleTooSmall, ""
-	}
-	return agent.ObstacleUnreadable, ""
-}
-
 var typingStages = map[agent.Progress]terminal.Stage{
 	agent.NotGiven:  terminal.NotPasted,
 	agent.Staged:    terminal.Pasted,
@@ -275,91 +239,4 @@ func (t *typist) nextMove(ctx context.Context, attempt terminal.Attempt, observe
 		t.lastStall = now
 	}
 	return move, screen
-}
-
-// prepare looks once more, and takes the step that the last report has found.
-func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
-	pane, attempt := t.saved.Terminal, t.attemptFor(t.toPrepare)
-	move, screen := t.nextMove(ctx, attempt, observed)
-	var err error
-	switch move {
-	case terminal.DoProbe:
-		t.probe = terminal.ProbeTyped
-		err = pane.Probe(ctx)
-	case terminal.DoEraseProbe:
-		t.probe = terminal.ProbeErased
-		err = pane.EraseProbe(ctx, screen)
-	case terminal.DoClear:
-		err = t.emptyBox(ctx, attempt.Text+attempt.Leftover)
-	default:
-		return nil
-	}
-	t.lastStep = time.Now()
-	return err
-}
-
-// emptyBox empties one that holds a text of ours. Ctrl+C does that best, but
-// it would interrupt a turn, and a second one could make a slow Claude quit.
-func (t *typist) emptyBox(ctx context.Context, text string) error {
-	pane := t.saved.Terminal
-	t.lastClear = time.Now()
-	status, _ := pane.Status()
-	if !status.State.AtRest() || t.hasPressedCtrlC {
-		return pane.Erase(ctx, text)
-	}
-	t.hasPressedCtrlC = true
-	return pane.Press(ctx, terminal.KeyClear)
-}
-
-func (t *typist) paste(ctx context.Context, input agent.Input) error {
-	err := t.saved.Terminal.Paste(ctx, input.Wording)
-	t.noteTyped()
-	clear(t.enters)
-	t.hasPressedCtrlC = false
-	return err
-}
-
-func (t *typist) noteTyped() {
-	t.lastStep = time.Now()
-	t.probe = terminal.NotProbed
-}
-
-// submit looks once more before it presses Enter. The commit has taken time, and
-// an Enter that reached a permission dialog would approve it.
-func (t *typist) submit(ctx context.Context, input agent.Input, observed terminal.Status) error {
-	move, _ := t.nextMove(ctx, t.attemptFor(input), observed)
-	if move != terminal.DoEnter {
-		if input.Progress == agent.Staged {
-			t.reader.emit(agent.Event{Kind: agent.InputNotSubmitted, Input: input.Key})
-		}
-		return nil
-	}
-	key, _ := t.saved.Terminal.Keys().Key(keymap.Submit)
-	err := t.saved.Terminal.Press(ctx, terminal.Key(key))
-	t.noteTyped()
-	t.enters[key]++
-	return err
-}
-
-// interrupt sends no second key to a Claude that has yet to read the first.
-func (t *typist) interrupt(ctx context.Context) error {
-	pane := t.saved.Terminal
-	if t.lastEscape.After(t.lastStep) {
-		screen, err := t.console.look(ctx)
-		if err != nil || screen.IsBehind {
-			return err
-		}
-	}
-	err := pane.Interrupt(ctx)
-	t.lastEscape = time.Now()
-	return err
-}
-
-func (t *typist) stashDraft(ctx context.Context) error {
-	screen, err := t.console.look(ctx)
-	// On an empty box, the same key would bring a stashed draft back.
-	if err != nil || screen.Box == "" || screen.IsBehind || screen.HasStash {
-		return err
-	}
-	return t.saved.Terminal.Perform(ctx, keymap.Stash)
 }

@@ -1,0 +1,99 @@
+package claude
+
+import (
+	"context"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+)
+
+// This file has the effects that the typist performs. All that it reports is in typist.go.
+
+// prepare looks once more, and takes the step that the last report has found.
+func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
+	pane, attempt := t.saved.Terminal, t.attemptFor(t.toPrepare)
+	move, screen := t.nextMove(ctx, attempt, observed)
+	var err error
+	switch move {
+	case terminal.DoProbe:
+		t.probe = terminal.ProbeTyped
+		err = pane.Probe(ctx)
+	case terminal.DoEraseProbe:
+		t.probe = terminal.ProbeErased
+		err = pane.EraseProbe(ctx, screen)
+	case terminal.DoClear:
+		err = t.emptyBox(ctx, attempt.Text+attempt.Leftover)
+	default:
+		return nil
+	}
+	t.lastStep = time.Now()
+	return err
+}
+
+// emptyBox removes a text of ours from the box. Ctrl+C does that best, but
+// it would interrupt a turn, and a second one could make a slow Claude quit.
+func (t *typist) emptyBox(ctx context.Context, text string) error {
+	pane := t.saved.Terminal
+	t.lastClear = time.Now()
+	status, _ := pane.Status()
+	if !status.State.AtRest() || t.hasPressedCtrlC {
+		return pane.Erase(ctx, text)
+	}
+	t.hasPressedCtrlC = true
+	return pane.Press(ctx, terminal.KeyClear)
+}
+
+func (t *typist) paste(ctx context.Context, input agent.Input) error {
+	err := t.saved.Terminal.Paste(ctx, input.Wording)
+	t.noteTyped()
+	clear(t.enters)
+	t.hasPressedCtrlC = false
+	return err
+}
+
+func (t *typist) noteTyped() {
+	t.lastStep = time.Now()
+	t.probe = terminal.NotProbed
+}
+
+// submit looks once more before it presses Enter. The commit has taken time, and
+// an Enter that reached a permission dialog would approve it.
+func (t *typist) submit(ctx context.Context, input agent.Input, observed terminal.Status) error {
+	move, _ := t.nextMove(ctx, t.attemptFor(input), observed)
+	if move != terminal.DoEnter {
+		if input.Progress == agent.Staged {
+			t.reader.emit(agent.Event{Kind: agent.InputNotSubmitted, Input: input.Key})
+		}
+		return nil
+	}
+	key, _ := t.saved.Terminal.Keys().Key(keymap.Submit)
+	err := t.saved.Terminal.Press(ctx, terminal.Key(key))
+	t.noteTyped()
+	t.enters[key]++
+	return err
+}
+
+// interrupt sends no second key to a Claude that has yet to read the first.
+func (t *typist) interrupt(ctx context.Context) error {
+	pane := t.saved.Terminal
+	if t.lastEscape.After(t.lastStep) {
+		screen, err := t.console.look(ctx)
+		if err != nil || screen.IsBehind {
+			return err
+		}
+	}
+	err := pane.Interrupt(ctx)
+	t.lastEscape = time.Now()
+	return err
+}
+
+func (t *typist) stashDraft(ctx context.Context) error {
+	screen, err := t.console.look(ctx)
+	// On an empty box, the same key would bring a stashed draft back.
+	if err != nil || screen.Box == "" || screen.IsBehind || screen.HasStash {
+		return err
+	}
+	return t.saved.Terminal.Perform(ctx, keymap.Stash)
+}
