@@ -33,6 +33,8 @@ type State struct {
 	Tasks []Task
 
 	waits waits
+	// movedAt is when the process or a queued message last came a step further.
+	movedAt time.Time
 	// screenNeededSince is when a wait began to need the screen card. It is zero if none does, or if there is a card.
 	screenNeededSince time.Time
 	// watchedAt is when a person at the terminal last kept the agent from being put to sleep.

@@ -79,6 +79,11 @@ func (q queue) changedFrom(before, arrivals []Input) []Input {
 	return changed
 }
 
+// hasMovedFrom reports whether a queued message has reached another stage.
+func (q queue) hasMovedFrom(before queue) bool {
+	return before.has(func(old Input) bool { return isOpenInQueue(old) && q.find(old.Key()).Stage != old.Stage })
+}
+
 // withoutFinished drops the settled inputs, but for the latest of those that may still run.
 func (q queue) withoutFinished() queue {
 	excess := len(q.all(Input.mayStillRun)) - MaxLate

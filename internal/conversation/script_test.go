@@ -126,9 +126,9 @@ func (s *script) command(line string) error {
 		s.say(message(key, owner, text))
 	case "user":
 		s.say(message(key, user, text))
-	case "hours-ago":
+	case "hours-ago", "minutes-ago":
 		input := message(key, owner, text)
-		input.Created = s.now.Add(-2 * time.Hour)
+		input.Created = s.now.Add(-map[string]time.Duration{"hours-ago": 2 * time.Hour, "minutes-ago": 2 * time.Minute}[verb])
 		s.say(input)
 	case "with-file":
 		input := message(key, owner, text)

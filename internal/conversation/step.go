@@ -157,6 +157,9 @@ func (s *step) finish(before State) (State, Plan) {
 	if held := before.Record.heldSession(); held != s.record().heldSession() {
 		change.LeftSession = held
 	}
+	if s.process().Phase != before.Record.Process.Phase || s.inputs().hasMovedFrom(before.Inputs) {
+		s.state.movedAt = s.now
+	}
 	s.state.Inputs = s.inputs().withoutFinished()
 
 	if !s.seen.Agent.Wake.IsZero() {

@@ -13,6 +13,8 @@ const (
 	longestSilence = 10 * time.Second
 	// explainAfter is for the reasons that are not going to pass in a moment.
 	explainAfter = 1500 * time.Millisecond
+	// stillAfter is longer than any one step of a message's way takes on a busy machine.
+	stillAfter = 4 * time.Second
 	// screenAfter leaves the agent time to describe what it waits for, before its screen is shown instead.
 	screenAfter = 3 * time.Second
 )
@@ -76,8 +78,9 @@ type wait struct {
 	firstSeen time.Time
 }
 
-// explainAt is when the reason is to be told. A reason that keeps changing does not put that off.
-func (w wait) explainAt() time.Time {
+// explainAt is when the reason is to be told. A reason that keeps changing
+// does not put that off, but a conversation that has just moved on does.
+func (w wait) explainAt(movedAt time.Time) time.Time {
 	at := w.since.Add(longestSilence)
 	if after := explanations[w.reason].after; after > 0 {
 		at = w.since.Add(after)
@@ -85,7 +88,8 @@ func (w wait) explainAt() time.Time {
 	if w.untoldSince.IsZero() {
 		return at
 	}
-	return earlier(at, later(w.untoldSince.Add(longestSilence), w.firstSeen.Add(explainAfter)))
+	standsStillAt := later(w.firstSeen.Add(explainAfter), movedAt.Add(stillAfter))
+	return earlier(at, later(w.untoldSince.Add(longestSilence), standsStillAt))
 }
 
 // waits are oldest first. They are shared between states, so they are replaced and never edited.
@@ -140,7 +144,8 @@ func noteWaits(s *step) {
 		if w.reason == "" {
 			w = newWait(s, message)
 		}
-		if w.reason != reason {
+		isInMovingQueue := reason == HoldUnknown && w.since.Before(s.state.movedAt)
+		if w.reason != reason || isInMovingQueue {
 			w.reason = reason
 			w.since = s.now
 		}
@@ -181,7 +186,7 @@ func explainWait(s *step, w wait) {
 	if isExplained(s, s.inputs().find(w.message), w.reason) {
 		return
 	}
-	if due := w.explainAt(); s.now.Before(due) {
+	if due := w.explainAt(s.state.movedAt); s.now.Before(due) {
 		s.wakeAt(due)
 		return
 	}

@@ -126,13 +126,14 @@ func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
 	for hasRested := true; err == nil; {
 		var direction int
 		direction, err = target(screen)
-		if direction == 0 && !hasMoved {
-			direction = awayFrom(screen.Dialog.Selected)
-		}
 		switch {
 		case err != nil:
 		case direction != 0:
 			screen, err = t.step(ctx, screen, direction)
+			hasMoved = true
+			hasRested = false
+		case !hasMoved:
+			screen, err = t.stepAwayAndBack(ctx, screen)
 			hasMoved = true
 			hasRested = false
 		case hasRested:
@@ -145,11 +146,16 @@ func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
 	return Screen{}, err
 }
 
-func awayFrom(option int) (direction int) {
-	if option == 0 {
-		return 1
+func (t Terminal) stepAwayAndBack(ctx context.Context, from Screen) (Screen, error) {
+	direction := -1
+	if from.Dialog.Selected == 0 {
+		direction = 1
 	}
-	return -1
+	away, err := t.step(ctx, from, direction)
+	if err != nil || away.HasBox {
+		return Screen{}, cmp.Or(err, ErrChanged)
+	}
+	return t.step(ctx, away, -direction)
 }
 
 func (t Terminal) step(ctx context.Context, from Screen, direction int) (Screen, error) {
