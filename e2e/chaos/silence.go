@@ -217,12 +217,23 @@ func (c *checker) falseReasons() {
 // wasTrue reports whether a reason held before its notice: after the message that it answers, and no longer ago than a notice may take.
 func (c *checker) wasTrue(r reason, notice larksim.Message) bool {
 	place := c.placeOf(notice)
-	before := span{to: notice.Arrived}
+	var sent time.Time
 	if i := slices.IndexFunc(c.said, func(m said) bool { return m.id == notice.ReplyTo }); i >= 0 {
-		before.from = c.said[i].at.Add(-redraw)
+		sent = c.said[i].at
 	}
 	return slices.ContainsFunc(c.when(place, r.trueWhen...), func(cause span) bool {
+		cause.to = c.redrawnAfter(place, cause.to)
 		age := span{cause.to, notice.Arrived}.lengthWithout(c.when(place, cutOff, noRoom))
-		return cause.overlaps(before) && age <= longestSilence
+		return cause.overlaps(span{sent.Add(-redraw), notice.Arrived}) && age <= longestSilence
 	})
+}
+
+// redrawnAfter is t, unless Claude stalled before it could draw what changed then. Its screen shows the old state until the stall ends.
+func (c *checker) redrawnAfter(place placeName, t time.Time) time.Time {
+	for _, stall := range c.when(place, claudeDeaf) {
+		if stall.overlaps(span{t, t.Add(redraw)}) {
+			return stall.to
+		}
+	}
+	return t
 }
