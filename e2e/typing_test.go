@@ -147,6 +147,10 @@ func TestALatePasteOrEnterIsNotRepeated(t *testing.T) {
 	before(1, late)
 	w.talk(thread, "a late paste")
 
+	// The person submits a prompt of their own just as ours is pasted.
+	before(1, "$tmux send-keys mine; sleep 0.3; $tmux send-keys Enter; sleep 0.3; "+late)
+	w.talk(thread, "behind the desk")
+
 	d.draft("half typed")
 	id := w.sayIn(thread, "a late Enter")
 	w.card("Set the draft aside and send")
@@ -157,7 +161,7 @@ func TestALatePasteOrEnterIsNotRepeated(t *testing.T) {
 	w.wait("the draft to come back", func() bool { return d.screen().Box == "half typed" })
 	d.key(terminal.KeyClear)
 	w.barrier(thread)
-	w.wantPrompts("a late paste", "a late Enter")
+	w.wantPrompts("a late paste", "mine", "behind the desk", "a late Enter")
 }
 
 func TestAFoldedDraftIsNeitherSubmittedNorErased(t *testing.T) {

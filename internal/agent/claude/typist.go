@@ -176,8 +176,8 @@ func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (d
 	delivery = agent.Delivery{Input: input.Key}
 	move, screen := t.nextMove(ctx, t.attemptFor(input), r.status)
 	// A person may have edited our paste, and submitted it as their own.
-	seemsLost := input.Progress == agent.Staged && (move == terminal.DoProbe || move == terminal.DoPaste)
-	if seemsLost && t.saved.DeskInput.After(input.GivenAt) {
+	isGone := input.Progress == agent.Staged && move == terminal.DoPaste
+	if isGone && t.saved.DeskInput.After(input.GivenAt) {
 		t.reader.emit(agent.Event{Kind: agent.InputMislaid, Input: input.Key})
 		return delivery, false
 	}
@@ -214,12 +214,13 @@ var typingStages = map[agent.Progress]terminal.Stage{
 func (t *typist) attemptFor(input agent.Input) terminal.Attempt {
 	submitKey, _ := t.saved.Terminal.Keys().Key(keymap.Submit)
 	return terminal.Attempt{
-		Text:        input.Wording,
-		Stage:       typingStages[input.Progress],
-		Probe:       t.probe,
-		Enters:      t.enters[submitKey],
-		Leftover:    cmp.Or(t.abandoned(), t.saved.Leftover),
-		Placeholder: t.saved.Placeholder,
+		Text:            input.Wording,
+		Stage:           typingStages[input.Progress],
+		Probe:           t.probe,
+		Enters:          t.enters[submitKey],
+		Leftover:        cmp.Or(t.abandoned(), t.saved.Leftover),
+		Placeholder:     t.saved.Placeholder,
+		LeftoverMayCome: t.abandoned() != "",
 	}
 }
 

@@ -214,11 +214,12 @@ func TestNextMove(t *testing.T) {
 		"someone typed behind the probe":   {after(Pasted, ProbeTyped), box(probe + "mine"), Idle, HoldDraft},
 		"the last probe is on its way":     {after(NotPasted, ProbeTyped), box(""), Idle, Wait},
 
-		"the box shows only the end": {after(Pasted, NotProbed), scrolled("aaa] hi"), Idle, DoClear},
-		"or only the start":          {after(Pasted, NotProbed), ParseScreen("──────\n❯\u00a0[lark:aaa\n  aaa]"), Idle, DoClear},
-		"or the end of a draft":      {after(Pasted, NotProbed), scrolled("mine"), Idle, HoldDraft},
-		"our prompt was put back":    {Attempt{Leftover: old}, box(old), Idle, DoClear},
-		"someone has edited it":      {Attempt{Leftover: old}, box(old + "x"), Idle, HoldDraft},
+		"the box shows only the end":    {after(Pasted, NotProbed), scrolled("aaa] hi"), Idle, DoClear},
+		"or only the start":             {after(Pasted, NotProbed), ParseScreen("──────\n❯\u00a0[lark:aaa\n  aaa]"), Idle, DoClear},
+		"or the end of a draft":         {after(Pasted, NotProbed), scrolled("mine"), Idle, HoldDraft},
+		"a withdrawn paste may be late": {Attempt{Leftover: old, LeftoverMayCome: true, Steady: long}, box(""), Idle, DoProbe},
+		"our prompt was put back":       {Attempt{Leftover: old}, box(old), Idle, DoClear},
+		"someone has edited it":         {Attempt{Leftover: old}, box(old + "x"), Idle, HoldDraft},
 	} {
 		c.Attempt.Text = text
 		if got := Next(c.Attempt, c.Screen, c.State); got != c.Move {

@@ -49,6 +49,8 @@ type Attempt struct {
 	Enters int
 	// Leftover is an earlier text of ours that may be in the box.
 	Leftover string
+	// LeftoverMayCome says that it was pasted and never submitted, so a slow Claude may yet draw it.
+	LeftoverMayCome bool
 	// Placeholder is how the box has shown the last text of ours, if that was folded.
 	Placeholder string
 }
@@ -102,6 +104,8 @@ func Next(a Attempt, s Screen, state State) Move {
 		return nextAfterPaste(a, s)
 	case a.Probe == ProbeTyped && a.Since < probeTimeout:
 		return Wait // the last text's probe is still on its way
+	case s.isBoxEmpty() && a.LeftoverMayCome:
+		return repeatIfLost(DoPaste, a)
 	case s.isBoxEmpty():
 		return DoPaste
 	}
