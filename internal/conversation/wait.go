@@ -15,6 +15,8 @@ const (
 	explainAfter = 1500 * time.Millisecond
 	// stillAfter is longer than any one step of a message's way takes on a busy machine.
 	stillAfter = 4 * time.Second
+	// firstLook is how long a message whose reason is overdue gets to move, once it is found.
+	firstLook = 500 * time.Millisecond
 	// screenAfter leaves the agent time to describe what it waits for, before its screen is shown instead.
 	screenAfter = 3 * time.Second
 )
@@ -88,7 +90,7 @@ func (w wait) explainAt(movedAt time.Time) time.Time {
 	if w.untoldSince.IsZero() {
 		return at
 	}
-	standsStillAt := later(w.firstSeen.Add(explainAfter), movedAt.Add(stillAfter))
+	standsStillAt := later(w.firstSeen.Add(firstLook), movedAt.Add(stillAfter))
 	return earlier(at, later(w.untoldSince.Add(longestSilence), standsStillAt))
 }
 
@@ -160,12 +162,12 @@ func noteWaits(s *step) {
 	s.state.waits = found
 }
 
-// newWait begins a wait. A sender who has heard nothing has waited since they wrote,
+// newWait begins a wait. Unless they know its reason, the sender has waited since they wrote,
 // however late the message has come here and however often the daemon has started since.
 func newWait(s *step, message *Input) wait {
 	w := wait{message: message.Key(), firstSeen: s.now}
 	isOnItsWay := message.Stage != Accepted && message.Stage != Running
-	if isOnItsWay && message.ToldHold == "" {
+	if isOnItsWay {
 		w.untoldSince = message.Content.Created
 	}
 	return w
