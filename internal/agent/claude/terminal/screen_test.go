@@ -216,6 +216,7 @@ func TestNextMove(t *testing.T) {
 
 		"the box shows only the end":    {after(Pasted, NotProbed), scrolled("aaa] hi"), Idle, DoClear},
 		"or only the start":             {after(Pasted, NotProbed), ParseScreen("──────\n❯\u00a0[lark:aaa\n  aaa]"), Idle, DoClear},
+		"or the end of an entered text": {after(Entered, NotProbed), scrolled("aaa] hi"), Idle, HoldTooTall},
 		"or the end of a draft":         {after(Pasted, NotProbed), scrolled("mine"), Idle, HoldDraft},
 		"a withdrawn paste may be late": {Attempt{Leftover: old, LeftoverMayCome: true, Steady: long}, box(""), Idle, DoProbe},
 		"our prompt was put back":       {Attempt{Leftover: old}, box(old), Idle, DoClear},

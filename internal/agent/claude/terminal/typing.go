@@ -88,6 +88,8 @@ func Next(a Attempt, s Screen, state State) Move {
 		return waitOr(HoldStalled, a)
 	case boxTakesKeys && strings.HasSuffix(s.Box, probe):
 		return nextWithProbeShown(a)
+	case a.Stage == Entered && !s.Holds(a.Text) && s.showsPartOf(a.Text):
+		return waitOr(HoldTooTall, a) // the pane has shrunk, and the Enter may never have been sent
 	case a.Stage == Entered && !s.HoldsAs(a.Text, a.Placeholder):
 		return Taken
 	case a.Stage == Entered && boxTakesKeys:
