@@ -16,6 +16,7 @@ import (
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/support/wakeup"
+	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
@@ -104,6 +105,19 @@ func TestAClaudeThatDrawsLateGetsTimeToDrawAPersonsKey(t *testing.T) {
 		shown := pasted.Add(took)
 		if got := submitAt(pasted, shown).Sub(shown); got != want {
 			t.Errorf("a paste that took %v waits %v", took, got)
+		}
+	}
+}
+
+func TestATurnIsNotEndedWhileClaudeIsStalled(t *testing.T) {
+	now := time.Now()
+	longAgo := now.Add(-time.Minute)
+	for lastStall, wantEnded := range map[time.Time]bool{longAgo: true, now: false} {
+		rd := reader{saved: &checkpoint{}, grew: longAgo}
+		rd.queue.Step(transcript.Record{Kind: transcript.KindPrompt, ID: "u1", Origin: transcript.OriginHuman, Time: longAgo})
+		rd.endSilentTurn(&round{now: now, status: terminal.Status{State: terminal.Idle, Changed: longAgo}}, time.Time{}, lastStall)
+		if rd.hasEvent(agent.TurnEnded) != wantEnded {
+			t.Errorf("stalled %v ago: ended %t", now.Sub(lastStall), !wantEnded)
 		}
 	}
 }

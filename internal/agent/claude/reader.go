@@ -323,7 +323,8 @@ func (rd *reader) finishTurn(turn *turnqueue.Turn) {
 func (rd *reader) endTurn() { rd.translate(rd.queue.End()) }
 
 // endSilentTurn ends a turn that Claude has stopped working on without a closing record.
-func (rd *reader) endSilentTurn(r *round, lastEscape time.Time) {
+// The time up to lastStall is not quiet: Claude says "idle" before it writes its answer, and may stall in between.
+func (rd *reader) endSilentTurn(r *round, lastEscape, lastStall time.Time) {
 	turn := rd.queue.Open()
 	if turn == nil {
 		return
@@ -340,7 +341,7 @@ func (rd *reader) endSilentTurn(r *round, lastEscape time.Time) {
 		if turn.HasAnswer() || lastEscape.After(turn.Started) {
 			quiet = quietWithAnswer
 		}
-		deadline := later(later(rd.grew, lastEscape), r.status.Changed).Add(quiet)
+		deadline := later(later(rd.grew, r.status.Changed), later(lastEscape, lastStall)).Add(quiet)
 		r.wakeAt(deadline)
 		if !r.now.Before(deadline) {
 			rd.endTurn()

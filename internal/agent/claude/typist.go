@@ -57,6 +57,13 @@ func (t *typist) restingFor(now time.Time, status terminal.Status) time.Duration
 	return now.Sub(later(status.Changed, t.lastStep))
 }
 
+// noteIfStopped counts it as a stall if Claude's process is stopped in the midst of a turn.
+func (t *typist) noteIfStopped(r *round) {
+	if t.reader.queue.Open() != nil && !t.saved.Terminal.InForeground() {
+		t.lastStall = r.now
+	}
+}
+
 // observeRest reports whether Claude is at rest, or has yet to react to a key.
 func (t *typist) observeRest(r *round) {
 	atRest := r.status.State.AtRest()
