@@ -110,9 +110,7 @@ func (p *person) stallNowAndThen(ctx context.Context) {
 func (p *person) stall(ctx context.Context, kind fault, length time.Duration) {
 	p.stalling.Lock()
 	defer p.stalling.Unlock()
-	p.tmux.RLock()
-	s, found := p.findSeat(ctx)
-	p.tmux.RUnlock()
+	s, found := p.findSeatWhenTmuxRuns(ctx)
 	if !found {
 		return
 	}
@@ -139,9 +137,7 @@ func (p *person) shrinkNowAndThen(ctx context.Context) {
 func (p *person) shrink(ctx context.Context, small size, length time.Duration) {
 	p.resizing.Lock()
 	defer p.resizing.Unlock()
-	p.tmux.RLock()
-	s, found := p.findSeat(ctx)
-	p.tmux.RUnlock()
+	s, found := p.findSeatWhenTmuxRuns(ctx)
 	if !found {
 		return
 	}
@@ -221,4 +217,11 @@ func openTerminal(of size) (screen, tty *os.File, err error) {
 		return nil, nil, errors.Join(err, screen.Close())
 	}
 	return screen, tty, nil
+}
+
+// findSeatWhenTmuxRuns waits for a stall of tmux to end, and does not keep the next one off.
+func (p *person) findSeatWhenTmuxRuns(ctx context.Context) (seat, bool) {
+	p.tmux.RLock()
+	defer p.tmux.RUnlock()
+	return p.findSeat(ctx)
 }

@@ -32,7 +32,7 @@ type console struct {
 	unreadSince time.Time
 	// drawnAt is when the screen can be trusted again after a resize or a stall.
 	drawnAt time.Time
-	// hasAskedToRedraw says that Claude was asked to, since its screen could last be read.
+	// hasAskedToRedraw keeps a screen that stays unreadable from being redrawn again and again.
 	hasAskedToRedraw bool
 }
 
@@ -57,7 +57,8 @@ func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 	return screen, nil
 }
 
-// mend undoes what a visitor's terminal has done to a managed pane, and has a screen that cannot be read drawn anew, once.
+// mend gives a managed pane its size back after a visit. It asks Claude
+// to redraw after that, and also when the screen has become unreadable.
 func (c *console) mend(ctx context.Context, screen terminal.Screen, now time.Time) error {
 	isReadable := screen.HasBox || screen.Dialog.Text != "" || screen.Panel.NamesKeys()
 	wasLeftSmaller := screen.Size.Columns < tmux.StartSize.Columns || screen.Size.Rows < tmux.StartSize.Rows
@@ -101,7 +102,7 @@ func (c *console) describe(ctx context.Context, status terminal.Status) agent.Te
 
 // press presses a person's key, unless the screen has changed.
 func (c *console) press(ctx context.Context, press agent.Press) error {
-	press.Text = oneLine(press.Text)
+	press.Text = safeLine(press.Text)
 	err := c.saved.Terminal.PressFor(ctx, press)
 	if errors.Is(err, terminal.ErrChanged) {
 		return nil

@@ -168,7 +168,7 @@ func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) er
 		if answer.Verdict == agent.Allow {
 			return pane.Approve(ctx, isMeant)
 		}
-		return pane.Refuse(ctx, isMeant, cmp.Or(oneLine(answer.Reason), noReason))
+		return pane.Refuse(ctx, isMeant, cmp.Or(safeLine(answer.Reason), noReason))
 	})
 }
 
@@ -179,7 +179,7 @@ func (a *dialogAsker) answerDialog(ctx context.Context, answer agent.Answer) err
 	case answer.Verdict == agent.Cancel:
 		return pane.Perform(ctx, keymap.Dismiss)
 	case answer.Verdict == agent.Choose:
-		return pane.ChooseWithWords(ctx, dialog.Text, answer.Option, oneLine(answer.Reason))
+		return pane.ChooseWithWords(ctx, dialog.Text, answer.Option, safeLine(answer.Reason))
 	case answer.Verdict == agent.Allow && isTrust:
 		return pane.Choose(ctx, dialog.Text, trust)
 	}

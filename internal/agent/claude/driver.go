@@ -274,7 +274,8 @@ func (d *driver) answer(ctx context.Context, answer agent.Answer) error {
 func (d *driver) launch(ctx context.Context, launch agent.Launch) error {
 	canResume := d.reader.skipToEnd() // whatever was added while the conversation slept is another process's work
 	session := d.saved.Cursor.Session
-	if hadHistory := d.saved.Cursor.Offset > 0; hadHistory && !canResume {
+	hadHistory := d.saved.Cursor.Offset > 0
+	if hadHistory && !canResume {
 		d.reader.startWithoutHistory(session)
 	}
 	pane, err := d.claude.options.Launcher.Start(ctx, terminal.Launch{

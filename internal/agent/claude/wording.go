@@ -42,12 +42,12 @@ func wording(input agent.Input) string {
 	}
 	args := input.Command.Args
 	if input.Command.Verb != chat.VerbCd { // whose argument is a directory that was checked
-		args = oneLine(chat.Clip(args, maxCommandArgs))
+		args = safeLine(chat.Clip(args, maxCommandArgs))
 	}
 	return strings.TrimSpace(fmt.Sprintf("/%s %s", input.Command.Verb, args)) + " "
 }
 
-// oneLine makes a person's words safe to paste into a field.
-func oneLine(words string) string {
+// safeLine makes a person's words safe to paste into a field.
+func safeLine(words string) string {
 	return prompt.Defuse(strings.Join(strings.Fields(prompt.Clean(words)), " "))
 }

@@ -168,7 +168,7 @@ func nextAfterEnter(a Attempt) Move {
 	return repeatIfLost(DoEnter, a)
 }
 
-// repeatIfLost returns again, once a probe has come and gone and the first time has still not shown.
+// repeatIfLost allows a paste or an Enter to be repeated, once a probe has shown that the first one is lost.
 // The pause after the probe lets the transcript tell of a text that a person has submitted.
 func repeatIfLost(again Move, a Attempt) Move {
 	switch {
