@@ -35,6 +35,8 @@ func (r Record) MayBeScheduled() bool {
 	return r.schedule != nil && (r.schedule.runs != nil || r.schedule.mayRun != nil)
 }
 
+func (r Record) isFiring() bool { return r.schedule != nil && r.schedule.isFiring }
+
 // scheduledTask is the task whose prompt r is known to be, or nil.
 func (r Record) scheduledTask() *scheduledTask {
 	if r.schedule == nil {

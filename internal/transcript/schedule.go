@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"strings"
+	"time"
 
 	fastjson "github.com/goccy/go-json"
 )
@@ -19,8 +20,9 @@ type Schedule struct {
 	foreignWork set[TaskID]
 
 	turn turnOwner
-	// replied says that the model has written something since the last prompt.
-	replied bool
+	// replied says that the model has written something for the last prompt, and lastReply when it last did.
+	replied   bool
+	lastReply time.Time
 	// foreignTurnFailed says that the last turn was hidden, and ended in an error.
 	foreignTurnFailed bool
 }
@@ -51,6 +53,10 @@ func (s *set[T]) add(item T) {
 // another session's task. Then it returns one that says nothing.
 func (s *Schedule) Sift(r Record) Record {
 	r = s.firings.Mark(r)
+	// Tasks fire only while Claude is idle, so a person's prompt that has had no reply was cancelled.
+	if r.isFiring() && s.turn == person && !s.replied {
+		s.turn = nobodyKnown
+	}
 	isForeignPrompt := s.isForeignPrompt(r)
 	if r.IsPrompt() || r.scheduledTask() != nil {
 		s.notePrompt(r, isForeignPrompt)
@@ -59,6 +65,7 @@ func (s *Schedule) Sift(r Record) Record {
 	switch r.Kind {
 	case KindReply:
 		s.replied = true
+		s.lastReply = r.Time
 	case KindError:
 		s.foreignTurnFailed = s.turn == anotherSession
 		s.turn = nobodyKnown
@@ -90,7 +97,7 @@ func (s *Schedule) notePrompt(r Record, isForeign bool) {
 	} else if isForeign && s.turn != person {
 		s.turn = anotherSession
 	}
-	s.replied = false
+	s.replied = r.IsLateFor(s.lastReply)
 	s.foreignTurnFailed = false
 }
 

@@ -40,6 +40,8 @@ type Queue struct {
 	read     int64     // the offset behind the last record
 	cutoff   time.Time // see MoveTo
 	repeats  transcript.Repeats
+	// hasHistory says that a record of the parent graph has been read.
+	hasHistory bool
 }
 
 // MoveTo continues at an offset of this or another file, and keeps the expected messages.
@@ -51,6 +53,7 @@ func (q *Queue) MoveTo(offset int64, cutoff time.Time) {
 	q.read = offset
 	q.cutoff = cutoff
 	q.repeats = transcript.Repeats{}
+	q.hasHistory = false
 }
 
 // Expect adds a typed message, or replaces what is known of it.
@@ -101,6 +104,20 @@ func (q *Queue) MayBeForeign(r transcript.Record) bool {
 func (q *Queue) Step(r transcript.Record) []Event {
 	q.read = r.End
 	r = q.repeats.Sift(r)
+	var events []Event
+	if q.open != nil && q.open.isSupersededBy(r) {
+		events = q.End()
+	}
+	events = append(events, q.stepByKind(r)...)
+	q.hasHistory = q.hasHistory || r.ID != ""
+
+	if q.open != nil && q.open.isOver() && !q.open.awaitsPrompt {
+		events = append(events, q.End()...)
+	}
+	return events
+}
+
+func (q *Queue) stepByKind(r transcript.Record) []Event {
 	switch r.Kind {
 	case transcript.KindEnqueued, transcript.KindWithdrawn, transcript.KindBlocked:
 		return q.stepOutsideTurn(r)
@@ -112,33 +129,10 @@ func (q *Queue) Step(r transcript.Record) []Event {
 		}
 	default:
 	}
-	if q.open == nil {
-		return nil
+	if q.open != nil && !q.open.isOver() {
+		q.open.step(r)
 	}
-	return q.stepInTurn(r)
-}
-
-// stepInTurn applies a record other than a prompt to the open turn, which it may end.
-func (q *Queue) stepInTurn(r transcript.Record) []Event {
-	t := q.open
-	belongsToTurn := r.Kind != transcript.KindOther || t.records[r.Parent]
-	if r.ID != "" && belongsToTurn {
-		t.records[r.ID] = true
-		t.Ended = r.Time
-	}
-	switch r.Kind {
-	case transcript.KindTurnEnd:
-		t.finish(chat.NoAnswer)
-	case transcript.KindInterrupt:
-		t.Outcome = chat.Interrupted
-	case transcript.KindError:
-		t.fail(r)
-	default:
-		t.apply(r)
-		return nil
-	}
-	q.open = nil
-	return []Event{{Kind: Ended, Turn: t}}
+	return nil
 }
 
 // End ends the open turn, if there is one. Call it when no closing record will come,
@@ -148,7 +142,9 @@ func (q *Queue) End() []Event {
 	if t == nil {
 		return nil
 	}
-	t.finish(chat.Interrupted)
+	if !t.isOver() {
+		t.finish(chat.Interrupted)
+	}
 	q.open = nil
 	return []Event{{Kind: Ended, Turn: t}}
 }
@@ -159,13 +155,13 @@ func (q *Queue) isHistory(r transcript.Record) bool {
 
 func (q *Queue) startTurn(r transcript.Record, origin transcript.Origin) {
 	q.open = &Turn{
-		ID:         r.ID,
-		Started:    r.Time,
-		Ended:      r.Time,
-		Origin:     origin,
-		offset:     r.Offset,
-		lacksStart: !r.IsPrompt(),
-		records:    map[transcript.ID]bool{},
+		ID:           r.ID,
+		Started:      r.Time,
+		Ended:        r.Time,
+		Origin:       origin,
+		offset:       r.Offset,
+		awaitsPrompt: !r.IsPrompt() && r.Parent != "" && !q.hasHistory,
+		records:      map[transcript.ID]bool{},
 	}
 }
 
@@ -192,7 +188,7 @@ func (q *Queue) stepPrompt(r transcript.Record) []Event {
 	}
 	t := q.open
 	t.records[r.ID] = true
-	t.lacksStart = false
+	t.awaitsPrompt = false
 	if r.Origin == transcript.OriginHuman {
 		t.Origin = r.Origin
 		t.Prompts = append(t.Prompts, Prompt{Text: r.Text, Ours: len(expected) > 0})

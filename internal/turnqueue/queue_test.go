@@ -51,6 +51,7 @@ func play(script string) string {
 	var q Queue
 	var f file
 	var told []string
+	var unwritten transcript.Record
 	for step := range strings.SplitSeq(strings.NewReplacer("<", "[lark:00000", ">", "]").Replace(script), "; ") {
 		var events []Event
 		switch verb, text, _ := strings.Cut(step, " "); verb {
@@ -60,6 +61,10 @@ func play(script string) string {
 			events = q.End()
 		case "history":
 			q.MoveTo(0, epoch.Add(time.Hour))
+		case "unwritten": // a first prompt, which "written" then puts into the file
+			unwritten = *f.add(transcript.KindPrompt, text)
+		case "written":
+			events = q.Step(unwritten)
 		case "foreign":
 			if r := f.add(transcript.KindPrompt, text); q.MayBeForeign(*r) && q.MayBeForeign(*f.add(transcript.KindReply, "theirs")) {
 				f.leaf, told = r.Parent, append(told, "doubted")
@@ -95,6 +100,11 @@ func TestAttribution(t *testing.T) {
 		"Esc withholds half an answer":     {"lark a x; user <a> x; text hal; esc", "[a] interrupted"},
 		"early Esc, a command, a prompt":   {"lark a x; user <a> x; command /model; user desk; text 1; end", "[a] interrupted; [] 1"},
 		"a reply whose start was not seen": {"end; text 1; end", "[] 1"},
+		"a prompt after its reply":         {"lark a x; unwritten <a> x; text 1; written; end", "[a] 1"},
+		"a prompt after its turn's end":    {"lark a x; unwritten <a> x; text 1; end; other; written", "[a] 1"},
+		"a prompt after an Esc":            {"lark a x; unwritten <a> x; text hal; esc; end; written", "[a] interrupted"},
+		"a prompt that is never written":   {"unwritten x; text 1; end; text 2; end; user y; text 3; end", "[] 1; [] 2; [] 3"},
+		"nor anything else":                {"unwritten x; text 1; end; idle", "[] 1"},
 		"a quoted tag":                     {"lark a x; lark b see <a> x; user <b> see <a> x; text 1; end; user what is <a>?; text 2; end", "[b] 1; [] 2"},
 		"a tag in a tool's output":         {"lark a x; user desk; call; result <a> x; text 1; end", "[] 1"},
 		"a damaged tag, oldest first":      {"lark a ok; lark b ok; user 00a] ok; text 1; end; user not ok; text 2; end; user ok; text 3; end", "[a] 1; [] 2; [b] 3"},

@@ -22,7 +22,7 @@ type Turn struct {
 	Replied  bool
 	Activity transcript.Activity
 
-	// Outcome is empty while the turn is open.
+	// Outcome is empty until the turn is over.
 	Outcome chat.Outcome
 	// Text is the answer, or the error's wording.
 	Text    string
@@ -32,8 +32,9 @@ type Turn struct {
 	offset int64
 	// records holds the ids of its prompts and of their descendants.
 	records map[transcript.ID]bool
-	// lacksStart says that it began with a reply, and no prompt has been seen.
-	lacksStart bool
+	// awaitsPrompt says that it opens the file with a reply, so its prompt may be written late, even after
+	// its closing record. Such a turn stays open for that. See transcript.Record.IsLateFor.
+	awaitsPrompt bool
 	// promptsEnded is set by the first reply or command. A prompt after that starts another turn.
 	promptsEnded bool
 	// answer holds the replies with text that the model has written since its last tool call.
@@ -59,14 +60,45 @@ func (t *Turn) Answer() string {
 	return transcript.WithoutReasoning(strings.Join(texts, "\n\n")) // which may have had a record to itself
 }
 
+func (t *Turn) isOver() bool { return t.Outcome != "" }
+
+func (t *Turn) isLatePrompt(r transcript.Record) bool {
+	return t.awaitsPrompt && r.IsLateFor(t.Started)
+}
+
+// isSupersededBy reports whether the turn is over, and r shows that the next has begun without its prompt having come.
+func (t *Turn) isSupersededBy(r transcript.Record) bool {
+	canStartTurn := r.IsPrompt() || r.Kind == transcript.KindReply || r.Kind == transcript.KindError
+	return t.isOver() && canStartTurn && !t.isLatePrompt(r)
+}
+
 // isJoinedBy reports whether a prompt belongs to this turn, rather than starting the next.
 func (t *Turn) isJoinedBy(prompt transcript.Record) bool {
-	if prompt.Kind == transcript.KindAbsorbed || t.lacksStart && prompt.IsLateFor(t.Started) {
+	if prompt.Kind == transcript.KindAbsorbed || t.isLatePrompt(prompt) {
 		return true
 	}
 	// Queued prompts that share a turn each descend from the one before.
 	// A prompt that follows an early Esc is a sibling of the cancelled one instead.
 	return !t.promptsEnded && t.records[prompt.Parent]
+}
+
+// step takes a record other than a prompt, which may end the turn.
+func (t *Turn) step(r transcript.Record) {
+	belongsToTurn := r.Kind != transcript.KindOther || t.records[r.Parent]
+	if r.ID != "" && belongsToTurn {
+		t.records[r.ID] = true
+		t.Ended = r.Time
+	}
+	switch r.Kind {
+	case transcript.KindTurnEnd:
+		t.finish(chat.NoAnswer)
+	case transcript.KindInterrupt:
+		t.Outcome = chat.Interrupted
+	case transcript.KindError:
+		t.fail(r)
+	default:
+		t.apply(r)
+	}
 }
 
 // apply takes a record that neither starts nor ends the turn.
