@@ -25,6 +25,7 @@ const (
 	fieldParent          = 1
 	fieldGroup           = 2
 	fieldForegroundGroup = 5
+	fieldThreads         = 17
 	fieldStartTime       = 19
 )
 
@@ -35,20 +36,32 @@ const (
 	stateDead    = "X"
 )
 
-// inspect describes a live process. It reads /proc directly to get the start time in clock ticks, which is
-// exact and is what the pid file holds. A start time derived from the boot time would drift with the clock.
-func inspect(pid int) (procInfo, bool) {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	if err != nil {
-		return procInfo{}, false
-	}
+// readStat returns the fields of a process's first thread, or none if that is gone.
+func readStat(pid int) []string {
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") // it fails once the thread is gone
 	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
 	fields := strings.Fields(string(afterName))
-	if len(fields) <= fieldStartTime {
+	if len(fields) <= fieldStartTime || fields[fieldState] == stateDead || fields[fieldThreads] == "0" {
+		return nil
+	}
+	return fields
+}
+
+// inspect describes a live process. It reads /proc directly to get the start time in clock ticks, which is
+// exact and is what the pid file holds. A start time derived from the boot time would drift with the clock.
+//
+// When any thread but the first calls exec, as in our launcher, the first one becomes
+// a zombie, and then gives its place to the caller. The process lives all the while.
+func inspect(pid int) (procInfo, bool) {
+	fields := readStat(pid)
+	if fields == nil {
+		fields = readStat(pid) // another thread may have just taken its place
+	}
+	if fields == nil {
 		return procInfo{}, false
 	}
 	state := fields[fieldState]
-	if state == stateZombie || state == stateDead {
+	if state == stateZombie && fields[fieldThreads] == "1" {
 		return procInfo{}, false
 	}
 	parent, err := strconv.Atoi(fields[fieldParent])
