@@ -27,6 +27,8 @@ type checkpoint struct {
 	Pasted string `json:"pasted,omitempty"`
 	// Placeholder is how the box has shown Pasted or Leftover, if that is folded.
 	Placeholder string `json:"placeholder,omitempty"`
+	// OwesDraft says that a person's draft was put away for a dialog, and is to be brought back after that.
+	OwesDraft bool `json:"owes_draft,omitempty"`
 	// DeskInput is when a person last submitted something at the terminal.
 	DeskInput time.Time `json:"desk_input,omitzero"`
 	// Tasks run in the background.
@@ -91,8 +93,9 @@ func (c *checkpoint) expectBack(text string) {
 	c.Placeholder = ""
 }
 
-// forgetBox is for a box that was seen empty.
+// forgetBox is for a box that was seen empty, and is about to get a text.
 func (c *checkpoint) forgetBox() {
+	c.OwesDraft = false // Claude itself brings it back once that text is submitted
 	c.Leftover = ""
 	c.Placeholder = ""
 }

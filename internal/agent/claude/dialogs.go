@@ -164,12 +164,17 @@ func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) er
 		call, isKnown := identify(screen.Panel, a.calls.find())
 		return isKnown && call.id == a.asked.callID
 	}
-	return pane.WithDraftAside(ctx, func() error {
-		if answer.Verdict == agent.Allow {
-			return pane.Approve(ctx, isMeant)
-		}
-		return pane.Refuse(ctx, isMeant, cmp.Or(safeLine(answer.Reason), noReason))
-	})
+	hasStashed, err := pane.ShowDeferred(ctx)
+	if hasStashed {
+		a.saved.OwesDraft = true
+	}
+	if err != nil {
+		return err
+	}
+	if answer.Verdict == agent.Allow {
+		return pane.Approve(ctx, isMeant)
+	}
+	return pane.Refuse(ctx, isMeant, cmp.Or(safeLine(answer.Reason), noReason))
 }
 
 func (a *dialogAsker) answerDialog(ctx context.Context, answer agent.Answer) error {

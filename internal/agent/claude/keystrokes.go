@@ -25,6 +25,9 @@ func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
 		err = pane.EraseProbe(ctx, screen)
 	case terminal.DoClear:
 		err = t.emptyBox(ctx, attempt.Text+attempt.Leftover)
+	case terminal.DoUnstash:
+		t.saved.OwesDraft = false // a second press would put it away again
+		err = pane.Perform(ctx, keymap.Stash)
 	default:
 		return nil
 	}

@@ -28,7 +28,7 @@ func (t *typist) abandoned() string {
 // tidy takes an abandoned text, or a probe, out of the box, so that nobody submits it later.
 func (t *typist) tidy(ctx context.Context, r *round) agent.Delivery {
 	if t.abandoned() == "" && t.probe != terminal.ProbeTyped {
-		return agent.Delivery{}
+		return t.offerDraft(ctx, r)
 	}
 	move, _ := t.nextMove(ctx, t.attemptFor(agent.Input{}), r.status)
 	r.pollSlowly(t.lastStep)
@@ -39,6 +39,22 @@ func (t *typist) tidy(ctx context.Context, r *round) agent.Delivery {
 	case !mayBeHidden && r.now.Sub(later(t.lastStep, t.lastStall)) >= tidyTime:
 		t.saved.Pasted = ""
 		t.probe = terminal.NotProbed
+	}
+	return agent.Delivery{}
+}
+
+// offerDraft has a draft that we put away brought back, as soon as the box is there again.
+func (t *typist) offerDraft(ctx context.Context, r *round) agent.Delivery {
+	if !t.saved.OwesDraft {
+		return agent.Delivery{}
+	}
+	switch move, _ := t.nextMove(ctx, t.attemptFor(agent.Input{}), r.status); move {
+	case terminal.DoUnstash:
+		return agent.Delivery{Step: t.prepareStep(r, move, agent.Input{})}
+	case terminal.HoldDraft:
+		t.saved.OwesDraft = false // it is back, or the person has begun another
+	default:
+		r.pollSlowly(r.status.Changed)
 	}
 	return agent.Delivery{}
 }

@@ -228,6 +228,7 @@ func (t *typist) attemptFor(input agent.Input) terminal.Attempt {
 		Leftover:        cmp.Or(t.abandoned(), t.saved.Leftover),
 		Placeholder:     t.saved.Placeholder,
 		LeftoverMayCome: t.abandoned() != "",
+		WantsDraftBack:  input.Key == "" && t.saved.OwesDraft,
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 const (
 	// chooseTimeout limits the whole of one answer to a dialog.
 	chooseTimeout = 6 * time.Second
-	// draftTimeout limits the same with a draft that has to be put away first.
-	draftTimeout = 9 * time.Second
+	// deferredTimeout limits the wait for a dialog that a draft has held back.
+	deferredTimeout = 3 * time.Second
 	// choosePoll is the pause between two looks at the dialog.
 	choosePoll = 15 * time.Millisecond
 	// cursorRest is how long the cursor must stand still before we rely on where it is.
@@ -220,36 +220,24 @@ func (t Terminal) awaitRest(ctx context.Context) (Screen, error) {
 	}
 }
 
-// WithDraftAside calls answer with the dialog taking keys. If a person's draft
-// defers the dialog, it is put away first, and brought back afterwards.
-func (t Terminal) WithDraftAside(ctx context.Context, answer func() error) error {
+// ShowDeferred brings up a dialog that Claude holds back while a person is writing.
+// It reports whether it has put their draft away for that, which the stash key brings back.
+func (t Terminal) ShowDeferred(ctx context.Context) (hasStashed bool, err error) {
 	screen, err := t.Look(ctx)
-	if err != nil {
-		return err
-	}
-	if !screen.Deferred {
-		return answer()
+	if err != nil || !screen.Deferred {
+		return false, err
 	}
 	hasDraft := !screen.isBoxEmpty()
 	if hasDraft && screen.HasStash {
-		return ErrChanged
+		return false, ErrChanged
 	}
 	if hasDraft {
 		if err := t.Perform(ctx, keymap.Stash); err != nil {
-			return err
+			return false, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, draftTimeout)
+	ctx, cancel := context.WithTimeout(ctx, deferredTimeout)
 	defer cancel()
-	if _, err := t.awaitChange(ctx, screen); err != nil {
-		return err
-	}
-	if err := answer(); err != nil || !hasDraft {
-		return err
-	}
-	screen, err = t.awaitRest(ctx)
-	if err != nil || !screen.HasBox || !screen.isBoxEmpty() {
-		return err // Claude brings the draft back after the next prompt
-	}
-	return t.Perform(ctx, keymap.Stash)
+	_, err = t.awaitChange(ctx, screen)
+	return hasDraft, err
 }

@@ -214,6 +214,10 @@ func TestNextMove(t *testing.T) {
 		"someone typed behind the probe":   {after(Pasted, ProbeTyped), box(probe + "mine"), Idle, HoldDraft},
 		"the last probe is on its way":     {after(NotPasted, ProbeTyped), box(""), Idle, Wait},
 
+		"the box is back for a draft":  {Attempt{WantsDraftBack: true}, box(""), Busy, DoUnstash},
+		"its dialog is slow to close":  {Attempt{WantsDraftBack: true}, limitMenu, Busy, HoldDialog},
+		"the person has begun another": {Attempt{WantsDraftBack: true}, box("mine"), Idle, HoldDraft},
+
 		"the box shows only the end":    {after(Pasted, NotProbed), scrolled("aaa] hi"), Idle, DoClear},
 		"or only the start":             {after(Pasted, NotProbed), ParseScreen("──────\n❯\u00a0[lark:aaa\n  aaa]"), Idle, DoClear},
 		"or the end of an entered text": {after(Entered, NotProbed), scrolled("aaa] hi"), Idle, HoldTooTall},

@@ -53,6 +53,8 @@ type Attempt struct {
 	LeftoverMayCome bool
 	// Placeholder is how the box has shown the last text of ours, if that was folded.
 	Placeholder string
+	// WantsDraftBack says that there is no text to type, and that a draft which we put away is to be returned.
+	WantsDraftBack bool
 }
 
 // Move is the next step of typing.
@@ -75,6 +77,7 @@ const (
 	DoClear      // empty the box, which holds a text of ours that is not to be submitted as it is
 	DoProbe      // type the probe
 	DoEraseProbe // erase it
+	DoUnstash    // bring the person's draft back
 )
 
 // Next decides the next step from a look at the screen and a status read after it.
@@ -108,6 +111,8 @@ func Next(a Attempt, s Screen, state State) Move {
 		return Wait // the last text's probe is still on its way
 	case s.isBoxEmpty() && a.LeftoverMayCome:
 		return repeatIfLost(DoPaste, a)
+	case s.isBoxEmpty() && a.WantsDraftBack:
+		return DoUnstash
 	case s.isBoxEmpty():
 		return DoPaste
 	}
