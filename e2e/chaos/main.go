@@ -8,7 +8,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -42,7 +41,7 @@ func main() {
 	}
 }
 
-func runSeeds(p plan, seeds []string, runs int) (failures error) {
+func runSeeds(p plan, seeds []string, runs int) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "botmux-bin")
@@ -58,16 +57,21 @@ func runSeeds(p plan, seeds []string, runs int) (failures error) {
 			return err
 		}
 	}
+	failures := 0
 	for _, seed := range slices.Repeat(seeds, runs) {
 		if p.seed, err = strconv.ParseUint(seed, 10, 64); err != nil {
 			return fmt.Errorf("a seed is a whole number: %w", err)
 		}
 		if _, err := p.run(ctx, os.Stdout); err != nil {
-			failures = errors.Join(failures, err)
+			fmt.Fprintln(os.Stderr, err)
+			failures++
 		}
 		if ctx.Err() != nil {
 			break
 		}
 	}
-	return failures
+	if failures > 0 {
+		return fmt.Errorf("runs that failed: %d", failures)
+	}
+	return nil
 }
