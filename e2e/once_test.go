@@ -12,6 +12,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
+	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
 // tripwire puts a tmux in the daemon's way that can kill it just before or after one of its writes to a pane.
@@ -179,6 +180,18 @@ func TestCatchUpAndLatePushes(t *testing.T) {
 	}
 	w.barrier(root)
 	w.wantPrompts("root", "missed", "while down")
+}
+
+func TestCatchUpFindsTheRepliesInAThreadThatIsNewToIt(t *testing.T) {
+	w := newWorld(t, larksim.Options{})
+	w.Config["access.chats"] = rig.List(group)
+	w.start()
+	w.Stop(syscall.SIGTERM)
+	root := w.Sim.Say(larksim.Say{From: owner, Group: group, AtBot: true, Text: "root", Unpushed: true})
+	reply := w.Sim.Say(larksim.Say{From: owner, Thread: root, Text: "and this", Unpushed: true})
+	w.start()
+	w.reply(reply, "re: and this")
+	w.wantPrompts("root", "and this")
 }
 
 func TestFetchingIsPatientAndHoldsUpNoAnswer(t *testing.T) {

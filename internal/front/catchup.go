@@ -3,12 +3,14 @@ package front
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/retry"
 )
@@ -55,11 +57,19 @@ func (f *Front) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	places, err := f.store.Places(time.Now().Add(-catchUpReach))
-	if err != nil {
-		return err
-	}
-	var failure error
+	// A chat's history can name threads that are new to us, so the threads are looked up after it.
+	chatsErr := f.listAll(ctx, f.store.Chats, historyStart)
+	threadsErr := f.listAll(ctx, f.recentThreads, historyStart)
+	return errors.Join(chatsErr, threadsErr)
+}
+
+func (f *Front) recentThreads() ([]store.Place, error) {
+	return f.store.Threads(time.Now().Add(-catchUpReach))
+}
+
+// listAll goes on after a place has failed. It returns the last failure that is worth another try.
+func (f *Front) listAll(ctx context.Context, findPlaces func() ([]store.Place, error), historyStart time.Time) error {
+	places, failure := findPlaces()
 	for _, place := range places {
 		err := f.list(ctx, place, historyStart)
 		if _, fromLark := errors.AsType[*lark.Error](err); fromLark && !isTemporary(err) {
@@ -99,18 +109,31 @@ func (f *Front) list(ctx context.Context, place store.Place, historyStart time.T
 	if err != nil {
 		return err
 	}
-	for _, m := range messages {
-		if m.Created.Before(historyStart) {
-			continue
-		}
-		if m.Recalled && !m.FromBot {
-			if err := f.recall(m.ID); err != nil {
-				return err
+	messages = slices.DeleteFunc(messages, func(m chat.Message) bool { return m.FromBot || m.Created.Before(historyStart) })
+	return f.admitListed(place.Place, messages, now)
+}
+
+// admitListed stores all that was listed in one commit. Most of it is known, and a
+// commit for each message would wait its turn behind every busy conversation.
+func (f *Front) admitListed(place chat.Place, oldestFirst []chat.Message, listedUntil time.Time) error {
+	defer f.toRoute.Raise()
+	if len(oldestFirst) > 0 {
+		endArrival := f.burst.begin(oldestFirst[0].Created)
+		defer endArrival()
+	}
+	return f.store.UpdateFront(func(tx *store.FrontTx) error {
+		for _, m := range oldestFirst {
+			if m.Recalled {
+				if err := noteRecall(tx, m.ID); err != nil {
+					return err
+				}
+			}
+			if route.Concerns(m) {
+				if err := f.checkAndStore(tx, m); err != nil {
+					return err
+				}
 			}
 		}
-		if err := f.admit(m); err != nil {
-			return err
-		}
-	}
-	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.MarkListed(place.Place, now) })
+		return tx.MarkListed(place, listedUntil)
+	})
 }

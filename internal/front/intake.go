@@ -10,7 +10,7 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// admit checks access and stores a message, whether it was pushed or listed. Lark
+// admit checks access and stores a message that was pushed. Lark
 // gets its ack only if this succeeds, so a full disk delays a message and does not lose it.
 func (f *Front) admit(m chat.Message) error {
 	if !route.Concerns(m) {
@@ -20,29 +20,38 @@ func (f *Front) admit(m chat.Message) error {
 	defer f.toRoute.Raise()
 	defer endArrival()
 
-	err := f.store.UpdateFront(func(tx *store.FrontTx) error {
-		role, err := f.roleOf(tx, m.Sender, m.Chat)
-		if err != nil {
-			return err
-		}
-		if role == route.Stranger {
-			return turnAway(tx, m)
-		}
-		return addToInbox(tx, m)
-	})
+	err := f.store.UpdateFront(func(tx *store.FrontTx) error { return f.checkAndStore(tx, m) })
 	if err != nil {
 		f.log.Error("a message could not be stored, and was left with Lark: check the disk of state_dir", zap.Error(err))
 	}
 	return err
 }
 
-func addToInbox(tx *store.FrontTx, m chat.Message) error {
-	added, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Unrouted, Message: m})
-	addressesBot := m.Direct || m.MentionsBot
-	if !added || !addressesBot {
+func (f *Front) checkAndStore(tx *store.FrontTx, m chat.Message) error {
+	role, err := f.roleOf(tx, m.Sender, m.Chat)
+	if err != nil {
 		return err
 	}
-	return tx.UpsertPlace(chat.Place{Chat: m.Chat, Direct: m.Direct}, m.Created)
+	if role == route.Stranger {
+		return turnAway(tx, m)
+	}
+	return addToInbox(tx, m)
+}
+
+func addToInbox(tx *store.FrontTx, m chat.Message) error {
+	_, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Unrouted, Message: m})
+	addressesBot := m.Direct || m.MentionsBot
+	if err != nil || !addressesBot {
+		return err
+	}
+	if err := tx.UpsertPlace(chat.Place{Chat: m.Chat, Direct: m.Direct}, m.Created); err != nil {
+		return err
+	}
+	if m.Thread == "" {
+		return nil
+	}
+	// A message that is known may have got its thread since, with replies that were never pushed.
+	return tx.UpsertPlace(chat.Place{Chat: m.Chat, Direct: m.Direct, Thread: m.Thread}, m.Created)
 }
 
 // turnAway keeps the id of a stranger's message and none of its words, so that it
@@ -72,27 +81,29 @@ func turnAway(tx *store.FrontTx, m chat.Message) error {
 	return tx.Post(chat.Send(key, to, chat.Notice(chat.SayStranger, chat.Text(m.Sender))))
 }
 
-// recall notes that a message was taken back, and tells its conversation if it has gone to one.
 func (f *Front) recall(id chat.MessageID) error {
-	return f.store.UpdateFront(func(tx *store.FrontTx) error {
-		now := time.Now()
-		isNews, err := tx.AddRecall(id, now)
-		if !isNews {
-			return err
+	return f.store.UpdateFront(func(tx *store.FrontTx) error { return noteRecall(tx, id) })
+}
+
+// noteRecall notes that a message was taken back, and tells its conversation if it has gone to one.
+func noteRecall(tx *store.FrontTx, id chat.MessageID) error {
+	now := time.Now()
+	isNews, err := tx.AddRecall(id, now)
+	if !isNews {
+		return err
+	}
+	messages, err := tx.OpenMessagesOf(id)
+	if err != nil {
+		return err
+	}
+	for _, m := range messages {
+		if m.State == store.Unrouted {
+			continue // the router will find the recall
 		}
-		messages, err := tx.OpenMessagesOf(id)
+		err := tx.SendInput(chat.Input{Key: m.Key + "/recall", Conversation: m.Conversation, Kind: chat.InputRecall, Created: now, About: m.Key})
 		if err != nil {
 			return err
 		}
-		for _, m := range messages {
-			if m.State == store.Unrouted {
-				continue // the router will find the recall
-			}
-			err := tx.SendInput(chat.Input{Key: m.Key + "/recall", Conversation: m.Conversation, Kind: chat.InputRecall, Created: now, About: m.Key})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }

@@ -28,11 +28,17 @@ func (t *FrontTx) MarkListed(p chat.Place, until time.Time) error {
 	return t.exec(`UPDATE places SET watermark = ? WHERE chat = ? AND thread = ?`, until.UnixMilli(), p.Chat, p.Thread)
 }
 
-// Places returns the chats, and then the threads that were in use after the given time; of each, the latest first.
-func (s *Store) Places(activeAfter time.Time) ([]Place, error) {
+// Chats returns the places that are no threads, the latest in use first.
+func (s *Store) Chats() ([]Place, error) { return s.places(`thread = ''`) }
+
+// Threads returns those that were in use after the given time, the latest first.
+func (s *Store) Threads(activeAfter time.Time) ([]Place, error) {
+	return s.places(`thread != '' AND active > ?`, activeAfter.UnixMilli())
+}
+
+func (s *Store) places(condition string, args ...any) ([]Place, error) {
 	skip := func(p Place, err error) error { return s.skipUnreadable("the chat "+string(p.Place.Chat), err) }
-	return queryRows(s.db, skip, `SELECT chat, thread, direct, watermark FROM places
-		WHERE thread = '' OR active > ? ORDER BY thread != '', active DESC`, activeAfter.UnixMilli())
+	return queryRows(s.db, skip, `SELECT chat, thread, direct, watermark FROM places WHERE `+condition+` ORDER BY active DESC`, args...)
 }
 
 // HistoryStart is when this database began to keep track of messages. Of an

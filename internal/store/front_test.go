@@ -41,8 +41,12 @@ func (f fixture) keys(state MessageState) string {
 	return names(must(f.Messages(state)), func(m Message) chat.InputKey { return m.Key })
 }
 
+func (f fixture) allPlaces(activeAfter int) []Place {
+	return append(must(f.Chats()), must(f.Threads(at(activeAfter)))...)
+}
+
 func (f fixture) places(activeAfter int) string {
-	return names(must(f.Places(at(activeAfter))), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
+	return names(f.allPlaces(activeAfter), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
 }
 
 func TestMessagesAreAddedOnceAndComeInTheOrderOfWriting(t *testing.T) {
@@ -108,7 +112,7 @@ func TestOnlyListingMovesThePointThatAPlaceIsListedFrom(t *testing.T) {
 			tx.UpsertPlace(live, at(1)), tx.UpsertPlace(live, at(9)), tx.UpsertPlace(live, at(2)))
 	})
 	expect(t, "places", f.places(5), "d/ g/live")
-	places := must(f.Places(at(5)))
+	places := f.allPlaces(5)
 	expect(t, "the listed one", places[0], Place{direct, at(3)})
 	expect(t, "the one in use", places[1], Place{live, at(1)})
 }
