@@ -1,6 +1,9 @@
 package transcript
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // scheduledTask is a prompt that Claude Code submits at a set time. Either field may be unknown.
 type scheduledTask struct {
@@ -55,6 +58,8 @@ type Firings struct {
 	due int
 	// inTurn says that a turn has begun, so that an unmarked text is a part of it, such as the body of a skill.
 	inTurn bool
+	// lastReply is when the model last wrote something.
+	lastReply time.Time
 }
 
 // Mark returns the next record, as no person's if it is the prompt of a scheduled task.
@@ -64,8 +69,13 @@ func (f *Firings) Mark(r Record) Record {
 	}
 	switch r.Kind {
 	case KindPrompt:
-		f.inTurn = r.Origin != OriginAuto || strings.HasPrefix(r.Text, "/")
-	case KindReply, KindToolResult:
+		if !r.IsLateFor(f.lastReply) {
+			f.inTurn = r.Origin != OriginAuto || strings.HasPrefix(r.Text, "/")
+		}
+	case KindReply:
+		f.inTurn = true
+		f.lastReply = r.Time
+	case KindToolResult:
 		f.inTurn = true
 	case KindTurnEnd, KindError, KindInterrupt:
 		f.inTurn = false

@@ -70,6 +70,7 @@ func TestWhatAScheduleHides(t *testing.T) {
 		{"a person who comes first", "fire; user hi; meta image; text Hi; end; meta b; text B; end", "human:hi Hi"},
 		{"a person's prompt that was cancelled", "user hi; fire; runs b; text B; end", "human:hi"},
 		{"a prompt that was written after its turn", "early Hi; end; late hi; runs b; text B; end", "Hi human:hi"},
+		{"or after the firing", "early Hi; end; fire; late hi; meta b; text B; end", "Hi human:hi"},
 		{"a person who shares the turn", "fire; user hi; runs b; text Hi; end", "human:hi Hi"},
 		{"a person who joins the turn", "fire; runs b; text B; joins hi; text Hi; end", "human:hi Hi"},
 		{"no closing records", "make a; user hi; text Hi; fire; runs b; text B; fire; runs a; text A", "human:hi Hi auto:a A"},

@@ -149,6 +149,13 @@ func (q *Queue) End() []Event {
 	return []Event{{Kind: Ended, Turn: t}}
 }
 
+// DropUnprompted forgets the open turn if it still awaits its prompt. Call it when that has turned out not to be ours to read.
+func (q *Queue) DropUnprompted() {
+	if q.open != nil && q.open.awaitsPrompt {
+		q.open = nil
+	}
+}
+
 func (q *Queue) isHistory(r transcript.Record) bool {
 	return !r.Time.IsZero() && !r.Time.After(q.cutoff)
 }

@@ -121,3 +121,23 @@ func TestATurnIsNotEndedWhileClaudeIsStalled(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherSessionsTaskIsNoTurnThoughItsAnswerIsWrittenFirst(t *testing.T) {
+	const records = `{"type":"assistant","uuid":"a","parentUuid":"p","timestamp":"2026-01-01T00:00:02Z","message":{"content":"private"}}
+{"type":"system","subtype":"turn_duration","uuid":"e","parentUuid":"a","timestamp":"2026-01-01T00:00:03Z"}
+{"type":"system","subtype":"scheduled_task_fire","uuid":"f","timestamp":"2026-01-01T00:00:00Z"}
+{"type":"user","isMeta":true,"uuid":"p","parentUuid":"f","timestamp":"2026-01-01T00:00:01Z","message":{"content":"private job"}}
+`
+	path := filepath.Join(t.TempDir(), "s.jsonl")
+	if err := os.WriteFile(path, []byte(records), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	rd := reader{saved: &checkpoint{Cursor: cursor{Session: "s"}}}
+	if _, err := rd.readRecords(path); err != nil {
+		t.Fatal(err)
+	}
+	rd.endTurn()
+	if events := rd.takeEvents(); len(events) > 0 {
+		t.Errorf("the thread would get %+v", events[0].Turn)
+	}
+}

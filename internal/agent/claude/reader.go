@@ -211,6 +211,9 @@ func (rd *reader) readRecords(path string) (follow.Progress, error) {
 	checkedForOthers := false
 	return follow.Read(path, rd.offset, func(record transcript.Record) bool {
 		record = rd.withoutForeignTasks(path, record)
+		if rd.isInForeignTask() {
+			rd.queue.DropUnprompted() // its first replies may have been written ahead of its prompt
+		}
 		if rd.queue.MayBeForeign(record) {
 			if !checkedForOthers {
 				checkedForOthers = true
