@@ -165,7 +165,8 @@ func (a *hookAsker) follow(ctx context.Context, r *round, known request, call *w
 
 // followToolCall ties a request to its tool call, and reports whether that has had its result.
 func (a *hookAsker) followToolCall(r *round, known request, asked hook.Call) (updated request, hasResult bool) {
-	if r.now.Before(asked.Called.Add(statusLag)) {
+	if writtenAt := asked.Called.Add(statusLag); r.now.Before(writtenAt) {
+		r.wakeAt(writtenAt)
 		return known, false // the transcript may still end in an earlier call that looks the same
 	}
 	open := a.calls.find()
@@ -185,6 +186,9 @@ func (a *hookAsker) followOfSubagent(ctx context.Context, r *round, known reques
 	if r.status.State == terminal.Waiting {
 		screen, err := a.console.look(ctx)
 		isShown = fitOf(screen.Panel, call.request) == fits || err != nil && known.Shown
+		if !isShown && known.CallID == "" {
+			r.pollSlowly(r.status.Changed) // until then, nothing would tell of an answer at the terminal
+		}
 	}
 	if known.Shown && !isShown {
 		return known, false

@@ -68,11 +68,16 @@ func (t *typist) lookForLeftover(ctx context.Context, r *round) {
 	}
 	screen, err := t.console.look(ctx)
 	canBeRead := err == nil && screen.HasBox && !screen.IsBehind
+	if err != nil || screen.IsBehind {
+		t.lastStall = r.now
+	}
+	// An early Esc writes no record, so the transcript alone does not say since when Claude has had time.
+	lastChange := later(later(t.reader.grew, r.status.Changed), later(t.lastEscape, t.lastStall))
 	switch {
 	case canBeRead && screen.MayHold(leftover):
 		t.seenLeftover = leftover
 		t.saved.Placeholder = screen.Placeholder()
-	case canBeRead && r.now.Sub(t.reader.grew) >= putBackTime:
+	case canBeRead && r.now.Sub(lastChange) >= putBackTime:
 		t.saved.Leftover = ""
 	default:
 		r.pollSlowly(t.reader.grew)

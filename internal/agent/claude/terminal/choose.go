@@ -11,10 +11,8 @@ import (
 )
 
 const (
-	// chooseTimeout limits the whole of one answer to a dialog.
+	// chooseTimeout limits the whole of one answer to a dialog, and the wait for one that is deferred.
 	chooseTimeout = 6 * time.Second
-	// deferredTimeout limits the wait for a dialog that a draft has held back.
-	deferredTimeout = 3 * time.Second
 	// choosePoll is the pause between two looks at the dialog.
 	choosePoll = 15 * time.Millisecond
 	// cursorRest is how long the cursor must stand still before we rely on where it is.
@@ -236,7 +234,7 @@ func (t Terminal) ShowDeferred(ctx context.Context) (hasStashed bool, err error)
 			return false, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, deferredTimeout)
+	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
 	defer cancel()
 	_, err = t.awaitChange(ctx, screen)
 	return hasDraft, err

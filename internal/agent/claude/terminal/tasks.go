@@ -20,8 +20,23 @@ func (t Terminal) StopSubagents(ctx context.Context) error {
 	if err := t.Perform(ctx, keymap.StopAgents); err != nil {
 		return err
 	}
+	if err := t.awaitRead(ctx); err != nil {
+		return err
+	}
 	time.Sleep(confirmGap)
 	return t.Perform(ctx, keymap.StopAgents)
+}
+
+// awaitRead waits until Claude has read all its input.
+func (t Terminal) awaitRead(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	defer cancel()
+	for ; ; time.Sleep(choosePoll) {
+		screen, err := t.Look(ctx)
+		if err != nil || !screen.IsBehind {
+			return err
+		}
+	}
 }
 
 // toolShellMark is in the command line of each shell that Claude's Bash tool starts, and not in a hook's or a server's.
