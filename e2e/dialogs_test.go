@@ -184,7 +184,7 @@ func TestANoticeWithNoOptionsIsAnsweredByKeys(t *testing.T) {
 	w.start()
 	w.play("work", model.Bash("python3 -c 'print(6*7)' | tee /tmp/nothing-here/x"))
 	id := w.say("work")
-	if card := w.card("Refresh"); !hasButton(card, "Enter") || !strings.Contains(card.Text, "Auto mode") {
+	if card := w.post("Auto mode"); !hasButton(card, "Refresh") || !hasButton(card, "Enter") {
 		t.Errorf("the card has %v under %q", card.Buttons, card.Text)
 	}
 	w.pressKey("Auto mode", "Shift+Tab", nil)

@@ -171,7 +171,12 @@ func (w *world) redrawClaude(perl string) string {
 			perl -e 'while (sysread STDIN, $_, 65536) { %[2]s; syswrite STDOUT, $_ }'`, newClaude, perl))
 }
 
-func TestSelftestFailsOnAClaudeThatDrawsItsBoxDifferently(t *testing.T) {
+// Its first check has to pass in time, so it does not share the machine with the parallel tests.
+func TestSelftestFails(t *testing.T) {
+	t.Run("on a Claude that draws its box differently", failOnAClaudeThatDrawsItsBoxDifferently)
+}
+
+func failOnAClaudeThatDrawsItsBoxDifferently(t *testing.T) {
 	w := newSelftestWorld(t)
 	w.check(passes.In(w.StateDir).Add(claude.Version{2, 1, 300}))
 	w.check(passes.In(w.StateDir).Add(claude.NewestTested))

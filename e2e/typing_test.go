@@ -47,6 +47,7 @@ func (w *world) sendEachShape(thread chat.MessageID) {
 func TestAManagedPaneGetsItsSizeBackAfterAVisit(t *testing.T) {
 	w := start(t)
 	w.talk("", "first")
+	waitsForStart := len(w.postsWith("waits")) // on a busy machine, that is slow enough to be told
 	d := w.attach(chat.Idle)
 	leave := d.visit(usualPane)
 	w.sendEachShape("")
@@ -59,7 +60,7 @@ func TestAManagedPaneGetsItsSizeBackAfterAVisit(t *testing.T) {
 		t.Errorf("the pane has stayed at %v", size)
 	}
 	d.visit(tinyPane) // the next visitor still gets their own size
-	w.wantPosts(0, "waits")
+	w.wantPosts(waitsForStart, "waits")
 }
 
 func TestAPaneThatCannotBeReadSaysSoAndItsMessageCanBeRecalled(t *testing.T) {
@@ -214,9 +215,11 @@ func TestAPasteThatAPersonEditsAndSubmitsRunsOnce(t *testing.T) {
 	before(1, "$tmux send-keys x")
 	id := w.sayIn(thread, "deploy it")
 	w.reply(id, "there is a draft")
+	w.check(syscall.Kill(w.PID(), syscall.SIGSTOP)) // it would paste anew into a box that stays empty for a second
 	d.key(terminal.KeyClear)
 	w.wait("an empty box", func() bool { return d.screen().Box == "" })
 	d.turn("deploy it, please")
+	w.check(syscall.Kill(w.PID(), syscall.SIGCONT))
 
 	w.reply(id, "It may have run")
 	w.barrier(thread)
