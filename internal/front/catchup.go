@@ -18,6 +18,8 @@ import (
 const (
 	// catchUpReach is how far back catch-up looks, and for how long an unused thread is listed.
 	catchUpReach = 7 * day
+	// busyFor is for how long after its last message a place is listed ahead of the others.
+	busyFor = time.Hour
 	// catchUpOverlap allows for Lark's clock, and for messages that are listed a little late.
 	catchUpOverlap = time.Minute
 )
@@ -57,20 +59,21 @@ func (f *Front) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A chat's history can name threads that are new to us, so the threads are looked up after it.
-	chatsErr := f.listAll(ctx, f.store.Chats, historyStart)
-	threadsErr := f.listAll(ctx, f.recentThreads, historyStart)
-	return errors.Join(chatsErr, threadsErr)
+	tried := map[chat.Place]bool{}
+	firstErr := f.listUntried(ctx, tried, historyStart)
+	secondErr := f.listUntried(ctx, tried, historyStart) // the threads that were first met in a chat's history
+	return errors.Join(firstErr, secondErr)
 }
 
-func (f *Front) recentThreads() ([]store.Place, error) {
-	return f.store.Threads(time.Now().Add(-catchUpReach))
-}
-
-// listAll goes on after a place has failed. It returns the last failure that is worth another try.
-func (f *Front) listAll(ctx context.Context, findPlaces func() ([]store.Place, error), historyStart time.Time) error {
-	places, failure := findPlaces()
+// listUntried lists each place that is not in tried, and adds it. It returns the last failure that is worth another try.
+func (f *Front) listUntried(ctx context.Context, tried map[chat.Place]bool, historyStart time.Time) error {
+	now := time.Now()
+	places, failure := f.store.Places(now.Add(-catchUpReach), now.Add(-busyFor))
 	for _, place := range places {
+		if tried[place.Place] {
+			continue
+		}
+		tried[place.Place] = true
 		err := f.list(ctx, place, historyStart)
 		if _, fromLark := errors.AsType[*lark.Error](err); fromLark && !isTemporary(err) {
 			f.log.Warn("a chat's history cannot be read, so messages that Lark did not push stay unseen",

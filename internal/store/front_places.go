@@ -28,17 +28,12 @@ func (t *FrontTx) MarkListed(p chat.Place, until time.Time) error {
 	return t.exec(`UPDATE places SET watermark = ? WHERE chat = ? AND thread = ?`, until.UnixMilli(), p.Chat, p.Thread)
 }
 
-// Chats returns the places that are no threads, the latest in use first.
-func (s *Store) Chats() ([]Place, error) { return s.places(`thread = ''`) }
-
-// Threads returns those that were in use after the given time, the latest first.
-func (s *Store) Threads(activeAfter time.Time) ([]Place, error) {
-	return s.places(`thread != '' AND active > ?`, activeAfter.UnixMilli())
-}
-
-func (s *Store) places(condition string, args ...any) ([]Place, error) {
+// Places returns the chats, and the threads that were in use after activeAfter. Those in use after busyAfter
+// come first. Otherwise the longest unlisted do, so that a catch-up which is cut short goes on where it was.
+func (s *Store) Places(activeAfter, busyAfter time.Time) ([]Place, error) {
 	skip := func(p Place, err error) error { return s.skipUnreadable("the chat "+string(p.Place.Chat), err) }
-	return queryRows(s.db, skip, `SELECT chat, thread, direct, watermark FROM places WHERE `+condition+` ORDER BY active DESC`, args...)
+	return queryRows(s.db, skip, `SELECT chat, thread, direct, watermark FROM places
+		WHERE thread = '' OR active > ? ORDER BY active > ? DESC, watermark`, activeAfter.UnixMilli(), busyAfter.UnixMilli())
 }
 
 // HistoryStart is when this database began to keep track of messages. Of an

@@ -41,12 +41,8 @@ func (f fixture) keys(state MessageState) string {
 	return names(must(f.Messages(state)), func(m Message) chat.InputKey { return m.Key })
 }
 
-func (f fixture) allPlaces(activeAfter int) []Place {
-	return append(must(f.Chats()), must(f.Threads(at(activeAfter)))...)
-}
-
 func (f fixture) places(activeAfter int) string {
-	return names(f.allPlaces(activeAfter), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
+	return names(must(f.Places(at(activeAfter), at(activeAfter))), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
 }
 
 func TestMessagesAreAddedOnceAndComeInTheOrderOfWriting(t *testing.T) {
@@ -111,10 +107,21 @@ func TestOnlyListingMovesThePointThatAPlaceIsListedFrom(t *testing.T) {
 		return errors.Join(tx.UpsertPlace(direct, at(0)), tx.MarkListed(direct, at(3)), tx.UpsertPlace(old, at(1)),
 			tx.UpsertPlace(live, at(1)), tx.UpsertPlace(live, at(9)), tx.UpsertPlace(live, at(2)))
 	})
-	expect(t, "places", f.places(5), "d/ g/live")
-	places := f.allPlaces(5)
-	expect(t, "the listed one", places[0], Place{direct, at(3)})
-	expect(t, "the one in use", places[1], Place{live, at(1)})
+	expect(t, "places", f.places(5), "g/live d/")
+	places := must(f.Places(at(5), at(5)))
+	expect(t, "the one in use", places[0], Place{live, at(1)})
+	expect(t, "the listed one", places[1], Place{direct, at(3)})
+}
+
+func TestACatchUpThatIsCutShortGoesOnWhereItWas(t *testing.T) {
+	f := newFixture(t)
+	f.updateFront(func(tx *FrontTx) error {
+		return errors.Join(tx.UpsertPlace(chat.Place{Chat: "quiet"}, at(0)), tx.UpsertPlace(chat.Place{Chat: "g"}, at(6)),
+			tx.UpsertPlace(chat.Place{Chat: "g", Thread: "a"}, at(7)), tx.UpsertPlace(chat.Place{Chat: "g", Thread: "b"}, at(8)))
+	})
+	expect(t, "at first", f.places(5), "g/ g/a g/b quiet/")
+	f.updateFront(func(tx *FrontTx) error { return tx.MarkListed(chat.Place{Chat: "g"}, at(9)) })
+	expect(t, "after one was listed", f.places(5), "g/a g/b g/ quiet/")
 }
 
 func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
