@@ -37,8 +37,9 @@ type Screen struct {
 	HasStash bool
 
 	// cutOff says that the screen ends within the box, so its last rows may be missing.
-	cutOff bool
-	footer []string // the rows below the box
+	cutOff  bool
+	boxRows []string // the rows of the box, as they are drawn
+	footer  []string // the rows below the box
 }
 
 // deferredHintRows is how many rows above the box are searched for the hint that a question is deferred.
@@ -71,6 +72,7 @@ func ParseScreen(capture string) Screen {
 	s.HasBox = true
 	s.Box = boxText(typedRows[box.first:box.end])
 	s.Scrolled = box.scrolled
+	s.boxRows = s.Lines[box.first:box.end]
 	s.footer = s.Lines[box.end:]
 	s.cutOff = len(s.footer) == 0
 	aboveBox := s.Lines[:max(0, box.first-1)]
