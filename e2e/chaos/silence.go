@@ -40,6 +40,7 @@ var (
 		{chat.SayHeldTooSmall, []condition{paneSmall}},
 		{chat.SayHeldUnreadable, []condition{paneSmall, claudeDeaf}},
 		{say: chat.SayHeldStart},
+		{say: chat.SayHeldQueue},
 		{say: chat.SayHeldBusy},
 		{say: chat.SayHeldCommand},
 		{say: chat.SayHeldNotShown},

@@ -14,6 +14,7 @@ const (
 	HoldStart   HoldReason = "start"   // the process is being started
 	HoldClosing HoldReason = "closing" // the process of a closed conversation has yet to end
 	HoldFetch   HoldReason = "fetch"   // the front is fetching a message's files
+	HoldQueue   HoldReason = "queue"   // earlier messages are being given to the agent
 
 	HoldLimit   HoldReason = "limit"   // a usage limit is in force
 	HoldResume  HoldReason = "resume"  // it has reset, and the agent is about to resume by itself
@@ -55,7 +56,7 @@ func holdOf(s *step, message *Input) HoldReason {
 	case isInAnothersSession(s):
 		return HoldClash
 	case message.canBeWithdrawn():
-		return holdOfQueue(s)
+		return holdOfQueue(s, message)
 	}
 	return holdOfSubmitted(s, message)
 }
@@ -73,7 +74,7 @@ func holdOfProcess(s *step) HoldReason {
 }
 
 // holdOfQueue is the reason why the next input does not go, and so that of all behind it.
-func holdOfQueue(s *step) HoldReason {
+func holdOfQueue(s *step, message *Input) HoldReason {
 	if obstacle := obstacleOf(s); obstacle != "" {
 		return obstacle
 	}
@@ -82,13 +83,22 @@ func holdOfQueue(s *step) HoldReason {
 	case next == nil:
 		return holdOfSubmitted(s, s.inputs().first(isRunningCommand))
 	case next.Stage == Staging:
-		return HoldUnknown
+		return holdBehind(s, next, message)
 	}
 	if reason := reasonToWait(s, next); reason != "" {
 		return reason
 	}
 	if next.Stage == Fetching {
 		return HoldFetch
+	}
+	return holdBehind(s, next, message)
+}
+
+// holdBehind is the reason for a message while nothing is known to keep the next one back.
+func holdBehind(s *step, next, message *Input) HoldReason {
+	queueIsMoving := s.now.Before(s.state.movedAt.Add(stillAfter))
+	if queueIsMoving && message.Key() != next.Key() {
+		return HoldQueue
 	}
 	return HoldUnknown
 }

@@ -90,6 +90,11 @@ func (c *checker) isTrue(reason chat.Say) bool {
 		return phase == conversation.Closing
 	case chat.SayHeldFetch:
 		return c.hasInputAt(conversation.Fetching)
+	case chat.SayHeldQueue:
+		isElsewhere := func(i conversation.Input) bool {
+			return i.Stage != conversation.Stored && i.Stage != conversation.Staging
+		}
+		return len(slices.DeleteFunc(slices.Clone(w.disk.inputs), isElsewhere)) > 1
 	case chat.SayHeldLimit:
 		return w.now.Before(limit.Limit.ResetsAt)
 	case chat.SayHeldResume:

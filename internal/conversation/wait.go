@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -38,6 +39,8 @@ type explanation struct {
 	screen screenUse
 	// isFault says that it helps to start the agent anew.
 	isFault bool
+	// outlastsMoves says that the reason is told when it is overdue, even if the conversation has just moved on.
+	outlastsMoves bool
 	// button, if set, is a way on for those who meet need.
 	button chat.Say
 	need   chat.Need
@@ -48,6 +51,7 @@ var explanations = map[HoldReason]explanation{
 	HoldStart:   {say: chat.SayHeldStart, screen: screenIfKeys},
 	HoldClosing: {say: chat.SayHeldClosing},
 	HoldFetch:   {say: chat.SayHeldFetch},
+	HoldQueue:   {say: chat.SayHeldQueue, outlastsMoves: true},
 
 	HoldLimit:   {say: chat.SayHeldLimit, after: explainAfter, button: chat.SaySendNow, need: chat.NeedUser},
 	HoldResume:  {say: chat.SayHeldResume, after: explainAfter, button: chat.SaySendNow, need: chat.NeedUser},
@@ -60,7 +64,7 @@ var explanations = map[HoldReason]explanation{
 	HoldSecondDraft: {say: chat.SayHeldSecondDraft, after: explainAfter, isFault: true},
 	HoldQuestion:    {say: chat.SayHeldDialog, after: explainAfter},
 	HoldTerminal:    {say: chat.SayHeldTerminal, after: screenAfter, screen: screenAlways, isFault: true},
-	HoldUnreachable: {say: chat.SayHeldAway, isFault: true},
+	HoldUnreachable: {say: chat.SayHeldAway, isFault: true, outlastsMoves: true},
 	HoldUnreadable:  {say: chat.SayHeldUnreadable, after: screenAfter, screen: screenAlways, isFault: true},
 	HoldTooSmall:    {say: chat.SayHeldTooSmall, after: screenAfter, screen: screenAlways, isFault: true},
 	HoldSetting:     {say: chat.SayHeldSetting, after: explainAfter, screen: screenIfKeys, isFault: true},
@@ -81,16 +85,17 @@ type wait struct {
 }
 
 // explainAt is when the reason is to be told. A reason that keeps changing
-// does not put that off, but a conversation that has just moved on does.
+// does not put that off, but for most reasons a conversation that has just moved on does.
 func (w wait) explainAt(movedAt time.Time) time.Time {
-	at := w.since.Add(longestSilence)
-	if after := explanations[w.reason].after; after > 0 {
-		at = w.since.Add(after)
-	}
+	how := explanations[w.reason]
+	at := w.since.Add(cmp.Or(how.after, longestSilence))
 	if w.untoldSince.IsZero() {
 		return at
 	}
 	standsStillAt := later(w.firstSeen.Add(firstLook), movedAt.Add(stillAfter))
+	if how.outlastsMoves {
+		standsStillAt = w.since.Add(firstLook)
+	}
 	return earlier(at, later(w.untoldSince.Add(longestSilence), standsStillAt))
 }
 

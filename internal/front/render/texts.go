@@ -140,6 +140,10 @@ var texts = map[chat.Say]text{
 		"Your message waits: this conversation is closing, and Claude's process has yet to end. /new starts another meanwhile.",
 		"消息在等待：本对话正在关闭，Claude 的进程尚未结束。可先用 /new 另开一个对话。",
 	},
+	chat.SayHeldQueue: {
+		"Your message waits its turn: earlier ones are still being typed into Claude.",
+		"消息在排队：前面的消息仍在输入给 Claude。",
+	},
 	chat.SayHeldFetch: {
 		"Your message waits: files or quoted messages are still being downloaded from Lark.",
 		"消息在等待：文件或引用的消息仍在下载。",
