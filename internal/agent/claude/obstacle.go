@@ -16,7 +16,7 @@ func (t *typist) obstacleOf(hold terminal.Move, screen terminal.Screen, status t
 	// A slow Claude can take a text, and write it to the transcript, before it draws the empty box.
 	isStillDrawn := func(input agent.Input) bool {
 		wasTaken := input.Progress == agent.Queued || input.Progress == agent.InTurn
-		return wasTaken && screen.HoldsAs(input.Wording, t.saved.Placeholder)
+		return wasTaken && (screen.HoldsAs(input.Wording, t.saved.Placeholder) || screen.ShowsCropped(input.Wording))
 	}
 	switch {
 	case hold == terminal.HoldDialog:

@@ -2,10 +2,11 @@ package terminal
 
 import "strings"
 
-// showsCropped reports whether the box shows this text, less what lay beyond the right edge. That is what
+// ShowsCropped reports whether the box shows this text, less what lay beyond the right edge. That is what
 // tmux leaves of it when a pane gets narrower, until Claude has drawn itself anew.
-func (s Screen) showsCropped(text string) bool {
-	if !s.HasBox || s.Box == "" || s.Holds(text) {
+func (s Screen) ShowsCropped(text string) bool {
+	shown := letters(s.Box)
+	if shown == "" || shown == letters(text) {
 		return false
 	}
 	isPartOfPlaceholder := strings.HasPrefix(s.Box, "[Pasted text") && !strings.Contains(s.Box, "]")
@@ -13,7 +14,7 @@ func (s Screen) showsCropped(text string) bool {
 		return len(s.boxRows) == 1 && s.reachesEdge(s.boxRows[0])
 	}
 	rest := letters(text)
-	mayBeCropped := false
+	mayBeCropped := s.Scrolled
 	for _, row := range s.boxRows {
 		missing, after, found := strings.Cut(rest, letters(row))
 		if !found || missing != "" && !mayBeCropped {

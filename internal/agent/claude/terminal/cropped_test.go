@@ -15,7 +15,8 @@ func TestOurTextIsNoDraftWhenANarrowedPaneHasCroppedIt(t *testing.T) {
 		"[lark:aaaaaa] two\n  看一下\n  end":        false, // a person has deleted some of it
 		"[lark:aaaaaa] t":                        false,
 		"x[lark:aaaaaa] two\n  看一下这个构建为什\n  end": false,
-		"a draft that is lo":                     false,
+		"[lark:aaaaaa] two\n  lines\n  看一下这个构建\n  为什么失败\n  end ⌁?": false,
+		"a draft that is lo": false,
 	} {
 		screen := ParseScreen(rule + "\n❯\u00a0" + rows + "\n" + rule)
 		for stage, ifNotOurs := range map[Stage]Move{Pasted: HoldDraft, Entered: Taken} {

@@ -91,7 +91,7 @@ func Next(a Attempt, s Screen, state State) Move {
 		return waitOr(HoldStalled, a)
 	case boxTakesKeys && strings.HasSuffix(s.Box, probe):
 		return nextWithProbeShown(a)
-	case a.Stage == Entered && !s.Holds(a.Text) && (s.showsPartOf(a.Text) || s.showsCropped(a.Text)):
+	case a.Stage == Entered && !s.Holds(a.Text) && (s.showsPartOf(a.Text) || s.ShowsCropped(a.Text)):
 		return waitOr(HoldTooTall, a) // the pane has shrunk, and the Enter may never have been sent
 	case a.Stage == Entered && !s.HoldsAs(a.Text, a.Placeholder):
 		return Taken
@@ -159,7 +159,7 @@ func nextAfterPaste(a Attempt, s Screen) Move {
 		return repeatIfLost(DoPaste, a)
 	case s.showsPartOf(a.Text) && canBeFolded:
 		return DoClear // a second paste is always folded
-	case s.showsPartOf(a.Text), s.showsCropped(a.Text), s.cutOff && s.Scrolled:
+	case s.showsPartOf(a.Text), s.ShowsCropped(a.Text), s.cutOff && s.Scrolled:
 		return HoldTooTall
 	}
 	return waitOr(HoldDraft, a)
