@@ -95,6 +95,15 @@ func TestATextThatClaudeHasTakenAndStillDrawsIsNoDraft(t *testing.T) {
 	}
 }
 
+func TestNoDraftIsToldWhileOurLastTextIsUnaccountedFor(t *testing.T) {
+	entered := agent.Input{Key: "m1", Wording: "[lark:aaaaaa] hello ", Progress: agent.Submitted}
+	typist := typist{saved: &checkpoint{}, reader: &reader{given: []agent.Input{entered}}}
+	screen := terminal.ParseScreen("──────\n❯\u00a0#13]\n──────")
+	if got, _ := typist.obstacleOf(terminal.HoldDraft, screen, terminal.Status{State: terminal.Idle}); got != "" {
+		t.Errorf("the obstacle is %q", got)
+	}
+}
+
 func TestAClaudeThatDrawsLateGetsTimeToDrawAPersonsKey(t *testing.T) {
 	pasted := time.Now()
 	for took, want := range map[time.Duration]time.Duration{
