@@ -58,10 +58,18 @@ func (c *carrier[T]) run(ctx context.Context, log *zap.Logger) {
 }
 
 // carryPending goes through the queue once. A row that fails holds up only its own conversation.
+//
+// A long pass removes rows as it goes. Otherwise a daemon that keeps being restarted
+// would hand over the same first rows each time, and never come to the last.
 func (c *carrier[T]) carryPending() error {
 	rows, failures := c.queue.Pending(c.received...)
 	heldUp := map[chat.ConversationID]bool{}
+	removalDue := time.Now().Add(removalDelay)
 	for _, row := range rows {
+		if time.Now().After(removalDue) {
+			c.removeReceived()
+			removalDue = time.Now().Add(removalDelay)
+		}
 		if heldUp[row.Conversation] {
 			continue
 		}

@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -127,6 +128,27 @@ func TestWhatWasNotTakenIsCarriedAfterARestart(t *testing.T) {
 
 		send("a3")
 		e.mend()
+		defer run(t, st, e)()
+		e.expect(t, "a2", "a3")
+	})
+}
+
+func TestACrashInALongPassRepeatsOnlyItsLastRows(t *testing.T) {
+	inBothDirections(t, func(t *testing.T, st *store.Store, send func(...string)) {
+		slowly := func() error {
+			time.Sleep(time.Second)
+			return nil
+		}
+		crash := func() error {
+			runtime.Goexit()
+			return nil
+		}
+		send("a1", "a2", "a3")
+		stop := run(t, st, &ends{faults: map[string]func() error{"a1": slowly, "a3": crash}})
+		time.Sleep(time.Minute)
+		stop()
+
+		e := &ends{}
 		defer run(t, st, e)()
 		e.expect(t, "a2", "a3")
 	})
