@@ -114,7 +114,7 @@ func TestProgressIsOneQuietCard(t *testing.T) {
 	d.written("re: long")
 	w.start()
 	w.reply(id, "re: long")
-	if w.post("Turn ended after").ID != card.ID || len(w.Sim.Posts()) != 2 {
+	if w.post("Turn ended after").ID != card.ID || len(w.Sim.Posts())-len(w.postsWith("still starting")) != 2 {
 		t.Error("there is more than the card and the answer")
 	}
 

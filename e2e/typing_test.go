@@ -47,7 +47,6 @@ func (w *world) sendEachShape(thread chat.MessageID) {
 func TestAManagedPaneGetsItsSizeBackAfterAVisit(t *testing.T) {
 	w := start(t)
 	w.talk("", "first")
-	waitsForStart := len(w.postsWith("waits")) // on a busy machine, that is slow enough to be told
 	d := w.attach(chat.Idle)
 	leave := d.visit(usualPane)
 	w.sendEachShape("")
@@ -60,7 +59,7 @@ func TestAManagedPaneGetsItsSizeBackAfterAVisit(t *testing.T) {
 		t.Errorf("the pane has stayed at %v", size)
 	}
 	d.visit(tinyPane) // the next visitor still gets their own size
-	w.wantPosts(waitsForStart, "waits")
+	w.wantPosts(0, "too small", "cannot read", "draft", "has to be answered", "open question", "cannot tell why")
 }
 
 func TestAPaneThatCannotBeReadSaysSoAndItsMessageCanBeRecalled(t *testing.T) {

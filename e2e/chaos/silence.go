@@ -40,7 +40,7 @@ var (
 		{chat.SayHeldTooSmall, []condition{paneSmall}},
 		{chat.SayHeldUnreadable, []condition{paneSmall, claudeDeaf}},
 		{say: chat.SayHeldStart},
-		{say: chat.SayHeldQueue},
+		{say: chat.SayHeldMoving},
 		{say: chat.SayHeldBusy},
 		{say: chat.SayHeldCommand},
 		{say: chat.SayHeldNotShown},
@@ -121,8 +121,18 @@ func (c *checker) requireNoSilence(place placeName, what string, wait span, expl
 	}
 }
 
-// heardOf is when Lark let the daemon know of a message. One whose event is dropped is found at the next connect.
+// heardOf is when the daemon could know that a message is for it. A reply in a thread says that only together with its root.
 func (c *checker) heardOf(m said) time.Time {
+	heard := c.pushedOrListed(m)
+	root := slices.IndexFunc(c.said, func(other said) bool { return other.id != "" && other.id == m.thread.root })
+	if root >= 0 && c.pushedOrListed(c.said[root]).After(heard) {
+		return c.pushedOrListed(c.said[root])
+	}
+	return heard
+}
+
+// pushedOrListed is when Lark let the daemon know of a message. One whose event is dropped is found at the next connect.
+func (c *checker) pushedOrListed(m said) time.Time {
 	push := c.pushes[m.id]
 	if !push.Drop {
 		return m.at.Add(push.Delay)

@@ -57,7 +57,7 @@ const (
 	SayHeldSlot        Say = "held_slot"
 	SayHeldStart       Say = "held_start"
 	SayHeldClosing     Say = "held_closing"
-	SayHeldQueue       Say = "held_queue"
+	SayHeldMoving      Say = "held_moving"
 	SayHeldFetch       Say = "held_fetch"
 	SayHeldResume      Say = "held_resume"
 	SayHeldTasks       Say = "held_tasks"

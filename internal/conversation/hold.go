@@ -14,7 +14,7 @@ const (
 	HoldStart   HoldReason = "start"   // the process is being started
 	HoldClosing HoldReason = "closing" // the process of a closed conversation has yet to end
 	HoldFetch   HoldReason = "fetch"   // the front is fetching a message's files
-	HoldQueue   HoldReason = "queue"   // earlier messages are being given to the agent
+	HoldMoving  HoldReason = "moving"  // it, or an earlier message, is being given to the agent
 
 	HoldLimit   HoldReason = "limit"   // a usage limit is in force
 	HoldResume  HoldReason = "resume"  // it has reset, and the agent is about to resume by itself
@@ -56,7 +56,7 @@ func holdOf(s *step, message *Input) HoldReason {
 	case isInAnothersSession(s):
 		return HoldClash
 	case message.canBeWithdrawn():
-		return holdOfQueue(s, message)
+		return holdOfQueue(s)
 	}
 	return holdOfSubmitted(s, message)
 }
@@ -74,7 +74,7 @@ func holdOfProcess(s *step) HoldReason {
 }
 
 // holdOfQueue is the reason why the next input does not go, and so that of all behind it.
-func holdOfQueue(s *step, message *Input) HoldReason {
+func holdOfQueue(s *step) HoldReason {
 	if obstacle := obstacleOf(s); obstacle != "" {
 		return obstacle
 	}
@@ -83,7 +83,7 @@ func holdOfQueue(s *step, message *Input) HoldReason {
 	case next == nil:
 		return holdOfSubmitted(s, s.inputs().first(isRunningCommand))
 	case next.Stage == Staging:
-		return holdBehind(s, next, message)
+		return holdWithoutCause(s, HoldUnknown)
 	}
 	if reason := reasonToWait(s, next); reason != "" {
 		return reason
@@ -91,16 +91,15 @@ func holdOfQueue(s *step, message *Input) HoldReason {
 	if next.Stage == Fetching {
 		return HoldFetch
 	}
-	return holdBehind(s, next, message)
+	return holdWithoutCause(s, HoldUnknown)
 }
 
-// holdBehind is the reason for a message while nothing is known to keep the next one back.
-func holdBehind(s *step, next, message *Input) HoldReason {
-	queueIsMoving := s.now.Before(s.state.movedAt.Add(stillAfter))
-	if queueIsMoving && message.Key() != next.Key() {
-		return HoldQueue
+// holdWithoutCause is the reason while nothing is known to keep a message back. That is usual between two steps of its way.
+func holdWithoutCause(s *step, ifStill HoldReason) HoldReason {
+	if s.now.Before(s.state.movedAt.Add(stillAfter)) {
+		return HoldMoving
 	}
-	return HoldUnknown
+	return ifStill
 }
 
 // holdOfSubmitted is the reason for a message that the agent has, or may have.
@@ -118,7 +117,7 @@ func holdOfSubmitted(s *step, message *Input) HoldReason {
 	case message.Stage == Running:
 		return HoldUnknown
 	}
-	return HoldNotShown
+	return holdWithoutCause(s, HoldNotShown)
 }
 
 var obstacleReasons = map[agent.Obstacle]HoldReason{

@@ -42,11 +42,18 @@ func (p ProgressCard) shows(turn *agent.Turn) bool {
 
 func (p ProgressCard) showsOnlyTasks() bool { return p.Card != nil && p.Turn == "" }
 
-// progressDue is when a turn's card is next posted or patched. shown is zero if there is no card yet.
-func progressDue(started, shown time.Time) time.Time {
-	if shown.IsZero() {
-		return started.Add(firstProgress)
+// firstProgressDue is when a turn gets its card. That is sooner if a message in the agent's queue
+// has waited long, since the card is all that tells its sender why.
+func firstProgressDue(s *step, turn *agent.Turn) time.Time {
+	waitingSince := turn.Started
+	if queued := s.inputs().first(func(i Input) bool { return i.Stage == Accepted }); queued != nil {
+		waitingSince = earlier(waitingSince, queued.Content.Created)
 	}
+	return later(waitingSince.Add(firstProgress), turn.Started.Add(explainAfter))
+}
+
+// nextProgressDue is when a turn's card is next patched.
+func nextProgressDue(started, shown time.Time) time.Time {
 	return shown.Add(max(firstProgress, shown.Sub(started)/progressSlowdown))
 }
 
@@ -82,13 +89,13 @@ func showProgress(s *step) {
 
 func showTurn(s *step, turn *agent.Turn) {
 	progress := &s.state.Cards.Progress
-	due := progressDue(turn.Started, time.Time{})
+	due := firstProgressDue(s, turn)
 	switch {
 	case !progress.shows(turn):
 	case progress.Phase == ProgressStopped:
 		due = progress.Shown.Add(firstProgress) // the turn has not stopped, so the button is needed again
 	default:
-		due = progressDue(turn.Started, progress.Shown)
+		due = nextProgressDue(turn.Started, progress.Shown)
 	}
 	if s.now.Before(due) {
 		s.wakeAt(due)

@@ -33,7 +33,7 @@ func TestProgressStartsLateAndSlowsDown(t *testing.T) {
 	started := time.Unix(1798200000, 0)
 	for length, want := range map[time.Duration]int{9 * time.Second: 0, 10 * time.Second: 1, 3 * time.Minute: 12, 10 * time.Minute: 18, 10 * time.Hour: 41} {
 		calls := 0
-		for due := progressDue(started, time.Time{}); due.Sub(started) <= length; due = progressDue(started, due) {
+		for due := started.Add(firstProgress); due.Sub(started) <= length; due = nextProgressDue(started, due) {
 			calls++
 		}
 		if calls != want {

@@ -90,11 +90,8 @@ func (c *checker) isTrue(reason chat.Say) bool {
 		return phase == conversation.Closing
 	case chat.SayHeldFetch:
 		return c.hasInputAt(conversation.Fetching)
-	case chat.SayHeldQueue:
-		isElsewhere := func(i conversation.Input) bool {
-			return i.Stage != conversation.Stored && i.Stage != conversation.Staging
-		}
-		return len(slices.DeleteFunc(slices.Clone(w.disk.inputs), isElsewhere)) > 1
+	case chat.SayHeldMoving:
+		return c.hasInputAt(conversation.Stored, conversation.Staging, conversation.Submitting, conversation.Accepted)
 	case chat.SayHeldLimit:
 		return w.now.Before(limit.Limit.ResetsAt)
 	case chat.SayHeldResume:

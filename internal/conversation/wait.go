@@ -16,6 +16,8 @@ const (
 	explainAfter = 1500 * time.Millisecond
 	// stillAfter is longer than any one step of a message's way takes on a busy machine.
 	stillAfter = 4 * time.Second
+	// lateAfter is the age from which a message counts as having come late.
+	lateAfter = time.Minute
 	// firstLook is how long a message whose reason is overdue gets to move, once it is found.
 	firstLook = 500 * time.Millisecond
 	// screenAfter leaves the agent time to describe what it waits for, before its screen is shown instead.
@@ -39,8 +41,6 @@ type explanation struct {
 	screen screenUse
 	// isFault says that it helps to start the agent anew.
 	isFault bool
-	// outlastsMoves says that the reason is told when it is overdue, even if the conversation has just moved on.
-	outlastsMoves bool
 	// button, if set, is a way on for those who meet need.
 	button chat.Say
 	need   chat.Need
@@ -51,7 +51,7 @@ var explanations = map[HoldReason]explanation{
 	HoldStart:   {say: chat.SayHeldStart, screen: screenIfKeys},
 	HoldClosing: {say: chat.SayHeldClosing},
 	HoldFetch:   {say: chat.SayHeldFetch},
-	HoldQueue:   {say: chat.SayHeldQueue, outlastsMoves: true},
+	HoldMoving:  {say: chat.SayHeldMoving},
 
 	HoldLimit:   {say: chat.SayHeldLimit, after: explainAfter, button: chat.SaySendNow, need: chat.NeedUser},
 	HoldResume:  {say: chat.SayHeldResume, after: explainAfter, button: chat.SaySendNow, need: chat.NeedUser},
@@ -64,7 +64,7 @@ var explanations = map[HoldReason]explanation{
 	HoldSecondDraft: {say: chat.SayHeldSecondDraft, after: explainAfter, isFault: true},
 	HoldQuestion:    {say: chat.SayHeldDialog, after: explainAfter},
 	HoldTerminal:    {say: chat.SayHeldTerminal, after: screenAfter, screen: screenAlways, isFault: true},
-	HoldUnreachable: {say: chat.SayHeldAway, isFault: true, outlastsMoves: true},
+	HoldUnreachable: {say: chat.SayHeldAway, after: screenAfter, isFault: true},
 	HoldUnreadable:  {say: chat.SayHeldUnreadable, after: screenAfter, screen: screenAlways, isFault: true},
 	HoldTooSmall:    {say: chat.SayHeldTooSmall, after: screenAfter, screen: screenAlways, isFault: true},
 	HoldSetting:     {say: chat.SayHeldSetting, after: explainAfter, screen: screenIfKeys, isFault: true},
@@ -84,19 +84,18 @@ type wait struct {
 	firstSeen time.Time
 }
 
-// explainAt is when the reason is to be told. A reason that keeps changing
-// does not put that off, but for most reasons a conversation that has just moved on does.
+// explainAt is when the reason is to be told. A reason that keeps changing does not put that off.
+// Nor do moves, unless the message came so late that a few seconds more are not worth a notice.
 func (w wait) explainAt(movedAt time.Time) time.Time {
-	how := explanations[w.reason]
-	at := w.since.Add(cmp.Or(how.after, longestSilence))
+	at := w.since.Add(cmp.Or(explanations[w.reason].after, longestSilence))
 	if w.untoldSince.IsZero() {
 		return at
 	}
-	standsStillAt := later(w.firstSeen.Add(firstLook), movedAt.Add(stillAfter))
-	if how.outlastsMoves {
-		standsStillAt = w.since.Add(firstLook)
+	overdueAt := later(w.untoldSince.Add(longestSilence), w.firstSeen.Add(firstLook))
+	if cameLate := w.firstSeen.Sub(w.untoldSince) > lateAfter; cameLate {
+		overdueAt = later(overdueAt, movedAt.Add(stillAfter))
 	}
-	return earlier(at, later(w.untoldSince.Add(longestSilence), standsStillAt))
+	return earlier(at, overdueAt)
 }
 
 // waits are oldest first. They are shared between states, so they are replaced and never edited.
@@ -151,7 +150,7 @@ func noteWaits(s *step) {
 		if w.reason == "" {
 			w = newWait(s, message)
 		}
-		isInMovingQueue := reason == HoldUnknown && w.since.Before(s.state.movedAt)
+		isInMovingQueue := reason == HoldMoving && w.since.Before(s.state.movedAt)
 		if w.reason != reason || isInMovingQueue {
 			w.reason = reason
 			w.since = s.now
@@ -165,6 +164,9 @@ func noteWaits(s *step) {
 		found = append(found, w)
 	}
 	s.state.waits = found
+	if found.has(HoldMoving) {
+		s.wakeAt(s.state.movedAt.Add(stillAfter))
+	}
 }
 
 // newWait begins a wait. Unless they know its reason, the sender has waited since they wrote,

@@ -133,16 +133,16 @@ var texts = map[chat.Say]text{
 		"消息在排队：已有 {1} 个对话在忙，达到上限。其中任何一个空闲或关闭后就会执行；/list 可查看对话。",
 	},
 	chat.SayHeldStart: {
-		"Your message waits: Claude is slow to start. /screen shows its terminal, and /restart starts it anew.",
-		"消息在等待：Claude 启动较慢。/screen 可查看终端，/restart 可重新启动。",
+		"Your message waits: Claude is still starting. /screen shows its terminal, and /restart starts it anew.",
+		"消息在等待：Claude 仍在启动。/screen 可查看终端，/restart 可重新启动。",
 	},
 	chat.SayHeldClosing: {
 		"Your message waits: this conversation is closing, and Claude's process has yet to end. /new starts another meanwhile.",
 		"消息在等待：本对话正在关闭，Claude 的进程尚未结束。可先用 /new 另开一个对话。",
 	},
-	chat.SayHeldQueue: {
-		"Your message waits its turn: earlier ones are still being typed into Claude.",
-		"消息在排队：前面的消息仍在输入给 Claude。",
+	chat.SayHeldMoving: {
+		"Your message is on its way: Claude is slow to take input just now.",
+		"消息正在送达：Claude 目前接收输入较慢。",
 	},
 	chat.SayHeldFetch: {
 		"Your message waits: files or quoted messages are still being downloaded from Lark.",
