@@ -27,6 +27,8 @@ type checkpoint struct {
 	Pasted string `json:"pasted,omitempty"`
 	// Placeholder is how the box has shown Pasted or Leftover, if that is folded.
 	Placeholder string `json:"placeholder,omitempty"`
+	// Probed says that a probe may be on its way into the box. It is committed before the probe is typed.
+	Probed bool `json:"probed,omitempty"`
 	// OwesDraft says that a person's draft was put away for a dialog, and is to be brought back after that.
 	OwesDraft bool `json:"owes_draft,omitempty"`
 	// DeskInput is when a person last submitted something at the terminal.

@@ -70,7 +70,7 @@ func (d *driver) resetProcessParts() {
 	if !d.saved.Adopted {
 		d.console.restoreSize = func(ctx context.Context) error { return launcher.RestoreSize(ctx, string(d.id)) }
 	}
-	d.typist = &typist{saved: d.saved, reader: d.reader, console: d.console, lastStep: time.Now(), enters: map[string]int{}}
+	d.typist = newTypist(d.saved, d.reader, d.console)
 	calls := &callFinder{saved: d.saved}
 	d.hooks = &hookAsker{saved: d.saved, console: d.console, calls: calls, mailbox: func(use func(*mailbox)) { d.claude.withMailbox(d.id, use) }}
 	d.dialogs = &dialogAsker{saved: d.saved, console: d.console, calls: calls}

@@ -104,6 +104,15 @@ func TestNoDraftIsToldWhileOurLastTextIsUnaccountedFor(t *testing.T) {
 	}
 }
 
+func TestAProbeIsRememberedBeforeItIsTyped(t *testing.T) {
+	before := newTypist(&checkpoint{}, nil, nil)
+	before.prepareStep(&round{}, terminal.DoProbe, agent.Input{})
+	saved, err := decodeCheckpoint(before.saved.encode())
+	if after := newTypist(&saved, nil, nil); err != nil || !after.probe.MayBeOnItsWay() {
+		t.Errorf("after a restart the probe's phase is %d (%v)", after.probe, err)
+	}
+}
+
 func TestAClaudeThatDrawsLateGetsTimeToDrawAPersonsKey(t *testing.T) {
 	pasted := time.Now()
 	for took, want := range map[time.Duration]time.Duration{

@@ -27,7 +27,7 @@ func (t *typist) abandoned() string {
 
 // tidy takes an abandoned text, or a probe, out of the box, so that nobody submits it later.
 func (t *typist) tidy(ctx context.Context, r *round) agent.Delivery {
-	if t.abandoned() == "" && t.probe != terminal.ProbeTyped {
+	if t.abandoned() == "" && !t.probe.MayBeOnItsWay() {
 		return t.offerDraft(ctx, r)
 	}
 	move, _ := t.nextMove(ctx, t.attemptFor(agent.Input{}), r.status)

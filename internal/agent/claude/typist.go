@@ -49,6 +49,14 @@ type typist struct {
 	obstacleSince time.Time
 }
 
+func newTypist(saved *checkpoint, reader *reader, console *console) *typist {
+	t := &typist{saved: saved, reader: reader, console: console, lastStep: time.Now(), enters: map[string]int{}}
+	if saved.Probed {
+		t.probe = terminal.ProbeUnsure
+	}
+	return t
+}
+
 // restingFor is how long Claude has been without a turn, and without anything typed.
 func (t *typist) restingFor(now time.Time, status terminal.Status) time.Duration {
 	if !status.State.AtRest() {
@@ -100,6 +108,7 @@ func (t *typist) observe(ctx context.Context, r *round, next *agent.Input) {
 	if last := t.lastTyped(); last != nil && isOnItsWay(*last) {
 		t.saved.Pasted = last.Wording
 	}
+	t.saved.Probed = t.probe.MayBeOnItsWay()
 	t.lookForLeftover(ctx, r)
 	delivery := t.findDelivery(ctx, r, next)
 	if delivery == (agent.Delivery{}) && next == nil {
@@ -149,6 +158,9 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 // prepareStep returns the step for a move that runs nothing, unless it is too soon for that.
 func (t *typist) prepareStep(r *round, move terminal.Move, input agent.Input) agent.Step {
 	t.toPrepare = input
+	if move == terminal.DoProbe {
+		t.saved.Probed = true
+	}
 	if move == terminal.DoClear && r.now.Sub(t.lastClear) < terminal.KeyGap {
 		r.pollSlowly(t.lastClear)
 		return ""

@@ -214,6 +214,10 @@ func TestNextMove(t *testing.T) {
 		"someone typed behind the probe":   {after(Pasted, ProbeTyped), box(probe + "mine"), Idle, HoldDraft},
 		"the last probe is on its way":     {after(NotPasted, ProbeTyped), box(""), Idle, Wait},
 
+		"a probe may have outlived us": {after(Pasted, ProbeUnsure), box(text), Idle, DoProbe},
+		"or the last text's":           {after(NotPasted, ProbeUnsure), box(""), Idle, DoProbe},
+		"and has shown":                {after(Pasted, ProbeUnsure), box(text + probe), Idle, DoEraseProbe},
+
 		"the box is back for a draft":  {Attempt{WantsDraftBack: true}, box(""), Busy, DoUnstash},
 		"its dialog is slow to close":  {Attempt{WantsDraftBack: true}, limitMenu, Busy, HoldDialog},
 		"the person has begun another": {Attempt{WantsDraftBack: true}, box("mine"), Idle, HoldDraft},

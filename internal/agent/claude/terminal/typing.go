@@ -26,7 +26,11 @@ const (
 	NotProbed   ProbePhase = iota
 	ProbeTyped             // it has not shown yet
 	ProbeErased            // it has shown, and the key that erases it was pressed
+	ProbeUnsure            // one may have been typed before a restart, and only another can tell
 )
+
+// MayBeOnItsWay reports whether a probe could still turn up in the box.
+func (p ProbePhase) MayBeOnItsWay() bool { return p == ProbeTyped || p == ProbeUnsure }
 
 // Stage is how far the typing of a text has come.
 type Stage uint8
@@ -109,7 +113,7 @@ func Next(a Attempt, s Screen, state State) Move {
 		return nextAfterPaste(a, s)
 	case a.Probe == ProbeTyped && a.Since < probeTimeout:
 		return Wait // the last text's probe is still on its way
-	case s.isBoxEmpty() && a.LeftoverMayCome:
+	case s.isBoxEmpty() && (a.LeftoverMayCome || a.Probe == ProbeUnsure):
 		return repeatIfLost(DoPaste, a)
 	case s.isBoxEmpty() && a.WantsDraftBack:
 		return DoUnstash
@@ -143,7 +147,7 @@ func nextWithProbeShown(a Attempt) Move {
 // nextWithPasteShown keeps Enter back while a probe is on its way, which would be submitted with the text.
 func nextWithPasteShown(a Attempt, s Screen) Move {
 	switch {
-	case a.Probe != ProbeTyped:
+	case !a.Probe.MayBeOnItsWay():
 		return DoEnter
 	case s.cutOff:
 		return waitOr(DoClear, a) // the probe may be in a row that cannot be seen
@@ -181,7 +185,7 @@ func repeatIfLost(again Move, a Attempt) Move {
 		return Wait
 	case a.Probe == ProbeErased:
 		return again
-	case a.Probe == NotProbed, a.Since >= probeTimeout:
+	case a.Probe == NotProbed, a.Probe == ProbeUnsure, a.Since >= probeTimeout:
 		return DoProbe
 	}
 	return HoldStalled
