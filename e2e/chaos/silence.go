@@ -14,6 +14,8 @@ import (
 const (
 	// longestSilence is the time that the sixth promise allows.
 	longestSilence = 15 * time.Second
+	// delivery is how long a notice may be on its way. Its cause can end meanwhile.
+	delivery = 2 * time.Second
 	// redraw is how long a screen may still show what is over.
 	redraw = 500 * time.Millisecond
 )
@@ -160,7 +162,11 @@ func (c *checker) explained(place placeName, since time.Time, accepted []reason)
 				spans = append(spans, told)
 				continue
 			}
-			spans = append(spans, whileTrue(told, c.when(place, r.trueWhen...))...)
+			causes := c.when(place, r.trueWhen...)
+			spans = append(spans, whileTrue(told, causes)...)
+			if onItsWay := (span{v.Arrived.Add(-delivery), v.Arrived}); slices.ContainsFunc(causes, onItsWay.overlaps) {
+				spans = append(spans, span{v.Arrived, v.Arrived.Add(time.Millisecond)})
+			}
 		}
 	}
 	return spans

@@ -101,6 +101,9 @@ func TestTheSixthPromise(t *testing.T) {
 		"a wrong reason":             {waitsUntil(60).while(claudeDeaf, 0, 60).tells(10, chat.SayHeldTooSmall), []breach{silent}},
 		"a reason in another thread": {waitsUntil(60).while(claudeDeaf, 0, 60).tells(10, chat.SayHeldAway).with(misplaceNotice), []breach{silent}},
 		"a reason that has passed":   {waitsUntil(60).while(drafting, 0, 20).tells(2, chat.SayHeldDraft), []breach{silent}},
+		"one that passed on its way": {waitsUntil(20).while(claudeDeaf, 0, 9).tells(10, chat.SayHeldAway), nil},
+		"is good for no longer":      {waitsUntil(26).while(claudeDeaf, 0, 9).tells(10, chat.SayHeldAway), []breach{silent}},
+		"one that had passed before": {waitsUntil(20).while(claudeDeaf, 0, 7).tells(10, chat.SayHeldAway), []breach{silent}},
 		"the last resort":            {waitsUntil(60).tells(10, chat.SayHeldUnknown), nil},
 
 		"a draft that was there":         {waitsUntil(5).while(drafting, 0, 2).tells(3, chat.SayHeldDraft), nil},
