@@ -118,7 +118,7 @@ func TestABurstIsTypedInOrder(t *testing.T) {
 		return !slices.ContainsFunc(ids, func(id chat.MessageID) bool { return len(w.Sim.Message(id).Reactions) > 0 }) && w.status().Backlog.Waiting == 0
 	})
 	for _, id := range ids {
-		if replies := w.Sim.Replies(id); len(replies) > 1 {
+		if replies := w.replies(id); len(replies) > 1 {
 			t.Errorf("%s has %d replies", id, len(replies))
 		}
 	}
@@ -145,7 +145,7 @@ func TestMessagesDuringATurn(t *testing.T) {
 	close(gate)
 	w.reply(steer, "re: steer")
 	w.wait("both to be settled", func() bool { return len(w.Sim.Message(third).Reactions)+len(w.Sim.Message(steer).Reactions) == 0 })
-	if replies := w.Sim.Replies(third); len(replies) > 0 {
+	if replies := w.replies(third); len(replies) > 0 {
 		t.Errorf("the absorbed turn was answered twice: %q", replies[0].Text)
 	}
 }

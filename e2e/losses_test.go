@@ -117,12 +117,11 @@ func TestAConversationGetsOutOfADirectoryThatIsGone(t *testing.T) {
 
 func TestAMessageThatHasWaitedLongStillGetsItsDownloadRetried(t *testing.T) {
 	w := start(t)
-	w.talk("", "warm up") // a slow start would be a second reply
 	w.Sim.FailNext(larksim.APIDownload, larksim.Fault{Status: 503})
 	file := larksim.File{Name: "notes.txt", Data: []byte("notes")}
 	id := w.Sim.Say(larksim.Say{From: owner, Text: "read this", Files: []larksim.File{file}, Created: time.Now().Add(-11 * time.Minute)})
 	w.reply(id, "re: read this")
-	if prompt := w.asked("read this").Prompt(); !strings.Contains(prompt, "notes.txt") || len(w.Sim.Replies(id)) != 1 {
+	if prompt := w.asked("read this").Prompt(); !strings.Contains(prompt, "notes.txt") || len(w.replies(id)) != 1 {
 		t.Errorf("the model got %q", prompt)
 	}
 }

@@ -104,7 +104,7 @@ func TestKillAtEveryStep(t *testing.T) {
 	}
 	w.wantPrompts(texts...)
 	for i, id := range ids {
-		if replies := w.Sim.Replies(id); len(replies) != 1 {
+		if replies := w.replies(id); len(replies) != 1 {
 			t.Errorf("killed %s: %d replies", texts[i], len(replies))
 		}
 	}

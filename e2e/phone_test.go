@@ -71,7 +71,7 @@ func TestClaudeSendsFiles(t *testing.T) {
 	w.play("share", model.Bash("botmux send --file out/report.bin --image plot.png halfway there"))
 	thread := w.say("/new share")
 	w.reply(thread, "re: share")
-	replies := w.Sim.Replies(thread)
+	replies := w.replies(thread)
 	if len(replies) != 4 || replies[0].Text != "halfway there" || !replies[1].Files[0].Image || !bytes.Equal(replies[2].Files[0].Data, data) || replies[2].Files[0].Name != "report.bin" {
 		t.Fatalf("the thread has %d replies, or the wrong ones", len(replies))
 	}
@@ -114,7 +114,7 @@ func TestProgressIsOneQuietCard(t *testing.T) {
 	d.written("re: long")
 	w.start()
 	w.reply(id, "re: long")
-	if w.post("Turn ended after").ID != card.ID || len(w.Sim.Posts())-len(w.postsWith("still starting")) != 2 {
+	if w.post("Turn ended after").ID != card.ID || len(withoutSlowness(w.Sim.Posts())) != 2 {
 		t.Error("there is more than the card and the answer")
 	}
 

@@ -120,7 +120,7 @@ func TestACommandForAnotherBotIsLeftAlone(t *testing.T) {
 	other := []chat.Person{{ID: "ou_otherbot", Name: "OtherBot"}}
 	command := w.Sim.Say(larksim.Say{From: owner, Thread: thread, Text: "/stop @_user_1", Mentions: other})
 	w.barrier(thread)
-	if replies := w.Sim.Replies(command); len(replies) > 0 {
+	if replies := w.replies(command); len(replies) > 0 {
 		t.Errorf("it was answered: %q", replies[0].Text)
 	}
 }

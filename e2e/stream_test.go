@@ -148,7 +148,7 @@ func TestClosedConversationsAreForgotten(t *testing.T) {
 	w.crash()
 	w.Sim.Push(id)
 	w.barrier("")
-	if replies, log := w.Sim.Replies(id), w.cli("log", string(w.conversation(chat.Idle).ID)); len(replies) != 1 || !strings.Contains(log, "re: kept") {
+	if replies, log := w.replies(id), w.cli("log", string(w.conversation(chat.Idle).ID)); len(replies) != 1 || !strings.Contains(log, "re: kept") {
 		t.Errorf("%d replies to the forgotten message; the open conversation has\n%s", len(replies), log)
 	}
 }

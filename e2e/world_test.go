@@ -237,6 +237,18 @@ func (w *world) reply(to chat.MessageID, text string) (reply larksim.Message) {
 	return reply
 }
 
+// slowness matches the notices that any message can get on a busy machine.
+var slowness = regexp.MustCompile(`is still starting|is on its way|terminal does not respond`)
+
+func withoutSlowness(posts []larksim.Message) []larksim.Message {
+	return slices.DeleteFunc(posts, func(m larksim.Message) bool { return slowness.MatchString(m.Text) })
+}
+
+// replies are those to a message so far, for a test that counts them.
+func (w *world) replies(to chat.MessageID) []larksim.Message {
+	return withoutSlowness(w.Sim.Replies(to))
+}
+
 // talk says something and waits for the model's usual answer.
 func (w *world) talk(thread chat.MessageID, text string) {
 	w.t.Helper()
