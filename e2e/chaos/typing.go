@@ -60,9 +60,13 @@ func (p *person) draft(ctx context.Context, s seat) {
 		defer cancel()
 		_ = p.Sim.Wait(told, func() bool { return len(p.Sim.Replies(p.unread[0].id)) > 0 }) // or the person does not wait to be told
 		// To answer a dialog botmux sets the draft aside, and it may come back only after the message.
+		// So the person waits out any dialog, lest they erase an empty box and leave the draft behind.
 		isBack, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
-		until(isBack, func() bool { return !s.claude.Alive() || shows(ctx, s.terminal(), words) })
+		until(isBack, func() bool {
+			screen, _ := s.terminal().Look(ctx) // one that cannot be read has no box
+			return !s.claude.Alive() || screen.Box == words && !screen.Deferred
+		})
 	}
 	press(ctx, s.terminal(), killLine)
 }
