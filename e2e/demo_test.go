@@ -54,11 +54,7 @@ func TestDemo(t *testing.T) {
 			}
 			until := func(selector, condition string) {
 				t.Helper()
-				expression := fmt.Sprintf("[...document.querySelectorAll(%q)].some((e) => %s)", selector, condition)
-				if _, err := chromedp.Run(tab, chromedp.Poll[bool](expression, chromedp.WithPollingTimeout(patience))); err != nil {
-					text, _ := chromedp.Run(tab, chromedp.Evaluate[string]("document.body.innerText"))
-					t.Fatalf("%s: %v\n%s", expression, err, text)
-				}
+				browser.Until(tab, t, fmt.Sprintf("[...document.querySelectorAll(%q)].some((e) => %s)", selector, condition))
 			}
 			snap := func(i int) {
 				picture, err := chromedp.Run(tab, chromedp.CaptureScreenshot())

@@ -32,14 +32,7 @@ func TestPageOnAPhone(t *testing.T) {
 	}
 	until := func(condition string) {
 		t.Helper()
-		_, err := chromedp.Run(tab, chromedp.Poll[bool](condition))
-		if err != nil && strings.Contains(err.Error(), "Cannot find context") { // the poll began in the page before a reload
-			_, err = chromedp.Run(tab, chromedp.Poll[bool](condition))
-		}
-		if err != nil {
-			text, _ := chromedp.Run(tab, chromedp.Evaluate[string]("document.body.innerText"))
-			t.Fatalf("%s: %v\n%s", condition, err, text)
-		}
+		browser.Until(tab, t, condition)
 	}
 	shows := func(text string) string { return fmt.Sprintf("document.body.innerText.includes(%q)", text) }
 	picture := func(name string) { // kept by go test -artifacts

@@ -100,9 +100,7 @@ func (r rig) do(steps ...chromedp.Action[chromedp.Void]) {
 // until waits for a JavaScript expression to hold, in which $ is querySelector.
 func (r rig) until(expression string) {
 	r.t.Helper()
-	if _, err := chromedp.Run(r.tab, chromedp.Poll[bool](fmt.Sprintf("(($) => !!(%s))((s) => document.querySelector(s))", expression))); err != nil {
-		r.t.Fatalf("%s: %v\n%s", expression, err, must(chromedp.Run(r.tab, chromedp.OuterHTML("#messages"))))
-	}
+	browser.Until(r.tab, r.t, fmt.Sprintf("(($) => %s)((s) => document.querySelector(s))", expression))
 }
 
 func (r rig) shows(selector, text string) {
