@@ -60,7 +60,6 @@ func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 // mend gives a managed pane its size back after a visit. It asks Claude
 // to redraw after that, and also when the screen has become unreadable.
 func (c *console) mend(ctx context.Context, screen terminal.Screen, now time.Time) error {
-	isReadable := screen.HasBox || screen.Dialog.Text != "" || screen.Panel.NamesKeys()
 	wasLeftSmaller := screen.Size.Columns < tmux.StartSize.Columns || screen.Size.Rows < tmux.StartSize.Rows
 	mayResize := c.restoreSize != nil && !screen.Attached && c.drawnAt.Add(redrawTime).Before(now)
 	switch {
@@ -68,7 +67,7 @@ func (c *console) mend(ctx context.Context, screen terminal.Screen, now time.Tim
 		if err := c.restoreSize(ctx); err != nil {
 			return err
 		}
-	case isReadable:
+	case screen.IsReadable():
 		c.hasAskedToRedraw = false
 		return nil
 	case c.hasAskedToRedraw, !c.saved.Ready:

@@ -96,6 +96,26 @@ func TestARecordedDialogIsApprovedOnlyIfItsCommandIsKnown(t *testing.T) {
 	})
 }
 
+func TestADialogIsOverOnlyWhenTheScreenShowsSomethingElse(t *testing.T) {
+	earlier := bashCall("earlier", "touch earlier").request
+	if hasMovedOn(terminal.ParseScreen(""), earlier) {
+		t.Error("a blank screen ends a dialog")
+	}
+	forEachRecording(t, func(t *testing.T, r recordedScreen) {
+		if !hasMovedOn(r.screen, earlier) {
+			t.Errorf("an earlier dialog goes on in\n%s", r.screen.Text())
+		}
+		showsCommand := r.Command != "" && r.screen.Panel.Says(r.Command)
+		if showsCommand && hasMovedOn(r.screen, bashCall("asked", r.Command).request) {
+			t.Errorf("the dialog is over in\n%s", r.screen.Text())
+		}
+		r.screen.IsBehind = true
+		if hasMovedOn(r.screen, earlier) {
+			t.Errorf("a screen that is behind ends a dialog:\n%s", r.screen.Text())
+		}
+	})
+}
+
 func TestADialogsToolIsNotTakenFromWhatItQuotes(t *testing.T) {
 	const top, dashes, options = "────────\n", "╌╌╌╌╌╌\n", " ❯ 1. Yes\n   2. No"
 	call := func(tool, input string) openCall {

@@ -181,21 +181,30 @@ func (a *hookAsker) followToolCall(r *round, known request, asked hook.Call) (up
 	return known, false
 }
 
+// followOfSubagent ends a request whose dialog has come and gone. Only the screen
+// can tell that, since the round's status may be from before the dialog came.
 func (a *hookAsker) followOfSubagent(ctx context.Context, r *round, known request, call *waitingCall) (updated request, isOpen bool) {
-	isShown := false
-	if r.status.State == terminal.Waiting {
-		screen, err := a.console.look(ctx)
-		isShown = fitOf(screen.Panel, call.request) == fits || err != nil && known.Shown
-		if !isShown && known.CallID == "" {
-			r.pollSlowly(r.status.Changed) // until then, nothing would tell of an answer at the terminal
+	isWaiting := r.status.State == terminal.Waiting
+	if isWaiting || known.Shown {
+		screen, _ := a.console.look(ctx) // without a look, the screen is empty and so unreadable
+		if known.Shown && hasMovedOn(screen, call.request) {
+			return known, false
 		}
+		known.Shown = known.Shown || fitOf(screen.Panel, call.request) == fits
 	}
-	if known.Shown && !isShown {
-		return known, false
+
+	mayBeAboutToGo := known.Shown && !isWaiting
+	mayComeAndGoUnseen := isWaiting && !known.Shown && known.CallID == ""
+	if mayBeAboutToGo || mayComeAndGoUnseen {
+		r.pollSlowly(r.status.Changed)
 	}
-	known.Shown = isShown
 	a.report(r, call, agent.Waiting)
 	return known, true
+}
+
+// hasMovedOn reports whether the screen clearly shows something other than a request's dialog.
+func hasMovedOn(screen terminal.Screen, asked hook.Call) bool {
+	return screen.IsReadable() && !screen.IsBehind && fitOf(screen.Panel, asked) != fits
 }
 
 func (a *hookAsker) report(r *round, call *waitingCall, state agent.QuestionState) {

@@ -135,3 +135,8 @@ func compact(lines []string) string {
 	text = blankLines.ReplaceAllString(text, "\n\n")
 	return strings.Trim(text, "\n")
 }
+
+// IsReadable reports whether the screen shows the input box, or something that asks for a key.
+func (s Screen) IsReadable() bool {
+	return s.HasBox || s.Dialog.Text != "" || s.Panel.NamesKeys()
+}
