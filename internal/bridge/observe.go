@@ -51,7 +51,7 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 			return seen, err
 		}
 	}
-	seen.SlotWanted = b.slots.isWanted(l.id)
+	seen.SlotWanted = b.slots.tellIfWanted(l.id)
 	if look.Slot {
 		seen.Slot = b.slots.claim(slotRequest{id: l.id, since: cmp.Or(look.NeededSince, now), changed: l.changed})
 	}

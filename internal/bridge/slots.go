@@ -19,6 +19,8 @@ type slots struct {
 	mu      sync.Mutex
 	holders map[chat.ConversationID]slotHolder
 	queue   []slotRequest
+	// told has the holders that have heard that they are to yield. They may be about to, so no other is asked in their place.
+	told map[chat.ConversationID]bool
 }
 
 type slotHolder struct {
@@ -35,7 +37,7 @@ type slotRequest struct {
 }
 
 func newSlots(limit int) *slots {
-	return &slots{limit: limit, holders: map[chat.ConversationID]slotHolder{}}
+	return &slots{limit: limit, holders: map[chat.ConversationID]slotHolder{}, told: map[chat.ConversationID]bool{}}
 }
 
 // claim gives a conversation a slot, if it has one already or its turn has come. Otherwise it keeps its place in the queue.
@@ -76,11 +78,17 @@ func (s *slots) update(id chat.ConversationID, holder slotHolder) {
 	}
 }
 
-// isWanted reports whether a conversation is asked to give its slot up.
-func (s *slots) isWanted(id chat.ConversationID) bool {
+// tellIfWanted lets a conversation know whether it is asked to give its slot up.
+func (s *slots) tellIfWanted(id chat.ConversationID) (isWanted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Contains(s.askedToYield(), id)
+	isWanted = slices.Contains(s.askedToYield(), id)
+	if isWanted {
+		s.told[id] = true
+	} else {
+		delete(s.told, id)
+	}
+	return isWanted
 }
 
 // release frees a conversation's slot, or its place in the queue.
@@ -89,6 +97,7 @@ func (s *slots) release(id chat.ConversationID) {
 	defer s.mu.Unlock()
 	if _, isHolder := s.holders[id]; isHolder || s.placeOf(id) >= 0 {
 		delete(s.holders, id)
+		delete(s.told, id)
 		s.leaveQueue(id)
 	}
 }
@@ -123,15 +132,18 @@ func (s *slots) countFreeSoon() int {
 	return free
 }
 
-// askedToYield returns as many holders as the queue needs: the longest idle first, and those with a question last.
+// askedToYield returns as many holders as the queue needs: those that have
+// been told already, then the longest idle, and those with a question last.
 func (s *slots) askedToYield() []chat.ConversationID {
 	if len(s.queue) == 0 {
 		return nil
 	}
-	var idle, asking []chat.ConversationID
+	var told, idle, asking []chat.ConversationID
 	for id, holder := range s.holders {
 		switch {
 		case holder.isLeaving || holder.spare.Since.IsZero():
+		case s.told[id]:
+			told = append(told, id)
 		case holder.spare.HasQuestion:
 			asking = append(asking, id)
 		default:
@@ -141,9 +153,10 @@ func (s *slots) askedToYield() []chat.ConversationID {
 	longestFirst := func(a, b chat.ConversationID) int {
 		return cmp.Or(s.holders[a].spare.Since.Compare(s.holders[b].spare.Since), cmp.Compare(a, b))
 	}
+	slices.SortFunc(told, longestFirst)
 	slices.SortFunc(idle, longestFirst)
 	slices.SortFunc(asking, longestFirst)
-	spare := slices.Concat(idle, asking)
+	spare := slices.Concat(told, idle, asking)
 	needed := max(len(s.queue)-s.countFreeSoon(), 0)
 	return spare[:min(needed, len(spare))]
 }
