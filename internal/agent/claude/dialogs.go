@@ -24,9 +24,8 @@ const (
 // dialogAsker keeps the question that is on the screen, when no hook has brought it.
 // Whatever it cannot show whole, or cannot answer in one go, it leaves to a person's keys.
 type dialogAsker struct {
-	saved   *checkpoint
-	console *console
-	calls   *callFinder
+	saved *checkpoint
+	calls *callFinder
 
 	// lastAnswer is when we last answered one.
 	lastAnswer time.Time
@@ -52,13 +51,13 @@ func dialogID(status terminal.Status, text string) agent.QuestionID {
 }
 
 // observe reports the dialog. launched is when this driver first had the process.
-func (a *dialogAsker) observe(ctx context.Context, r *round, launched time.Time) {
+func (a *dialogAsker) observe(r *round, launched time.Time) {
 	// The screen may still show the dialog that we have just answered.
 	if redrawnAt := a.lastAnswer.Add(dialogDelay); r.now.Before(redrawnAt) {
 		r.wakeAt(redrawnAt)
 		return
 	}
-	screen, err := a.console.look(ctx)
+	screen, err := r.look()
 	if err != nil || screen.IsBehind {
 		r.report.QuestionsUnknown = true
 		r.pollSlowly(r.status.Changed)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -72,8 +73,8 @@ func (d *driver) resetProcessParts() {
 	}
 	d.typist = newTypist(d.saved, d.reader, d.console)
 	calls := &callFinder{saved: d.saved}
-	d.hooks = &hookAsker{saved: d.saved, console: d.console, calls: calls, mailbox: func(use func(*mailbox)) { d.claude.withMailbox(d.id, use) }}
-	d.dialogs = &dialogAsker{saved: d.saved, console: d.console, calls: calls}
+	d.hooks = &hookAsker{saved: d.saved, calls: calls, mailbox: func(use func(*mailbox)) { d.claude.withMailbox(d.id, use) }}
+	d.dialogs = &dialogAsker{saved: d.saved, calls: calls}
 	d.status = terminal.Status{}
 	d.stopAsked = time.Time{}
 }
@@ -81,6 +82,7 @@ func (d *driver) resetProcessParts() {
 // Observe implements agent.Driver.
 func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) agent.Report {
 	r := &round{now: now}
+	r.look = sync.OnceValues(func() (terminal.Screen, error) { return d.console.look(ctx) })
 	d.reader.expect(query.Given)
 	if d.saved.hasProcess() {
 		// The process is looked at first, so that all it wrote before it ended or moved on is read.
@@ -208,7 +210,7 @@ func (d *driver) observeTerminal(ctx context.Context, r *round, query agent.Quer
 		r.wakeAtOnce()
 		return
 	}
-	d.observeQuestions(ctx, r, query.SkipDialogs)
+	d.observeQuestions(r, query.SkipDialogs)
 	next := query.Next
 	if d.tracker.isLeaving() {
 		next = nil
@@ -218,15 +220,15 @@ func (d *driver) observeTerminal(ctx context.Context, r *round, query agent.Quer
 	}
 }
 
-func (d *driver) observeQuestions(ctx context.Context, r *round, skipDialogs bool) {
+func (d *driver) observeQuestions(r *round, skipDialogs bool) {
 	if d.reader.isInForeignTask() {
 		return // what that asks is not for this thread to read
 	}
-	isExplained := d.hooks.observe(ctx, r)
+	isExplained := d.hooks.observe(r)
 	// The dialogs at the start come before the pid file does.
 	mayShowDialog := !d.saved.Ready || r.status.State == terminal.Waiting
 	if mayShowDialog && !skipDialogs && !isExplained {
-		d.dialogs.observe(ctx, r, d.launched)
+		d.dialogs.observe(r, d.launched)
 	}
 }
 

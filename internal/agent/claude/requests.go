@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -36,7 +35,6 @@ func requestID(caller terminal.Process) agent.QuestionID {
 // hookAsker keeps the questions that come from permission hooks.
 type hookAsker struct {
 	saved   *checkpoint
-	console *console
 	calls   *callFinder
 	mailbox func(use func(*mailbox))
 
@@ -65,7 +63,7 @@ func (a *hookAsker) dropCalls() {
 }
 
 // observe reports the requests of hooks, and returns whether one of them is what Claude's dialog is about.
-func (a *hookAsker) observe(ctx context.Context, r *round) (explainsDialog bool) {
+func (a *hookAsker) observe(r *round) (explainsDialog bool) {
 	newCalls := a.waitingCalls()
 	var open []request
 	for _, known := range a.saved.Requests {
@@ -79,7 +77,7 @@ func (a *hookAsker) observe(ctx context.Context, r *round) (explainsDialog bool)
 		}
 		call := newCalls[i]
 		newCalls = slices.Delete(newCalls, i, i+1)
-		updated, isOpen := a.follow(ctx, r, known, call)
+		updated, isOpen := a.follow(r, known, call)
 		if isOpen {
 			open = append(open, updated)
 		} else {
@@ -87,7 +85,7 @@ func (a *hookAsker) observe(ctx context.Context, r *round) (explainsDialog bool)
 		}
 	}
 	for _, call := range newCalls {
-		taken, isOpen := a.take(ctx, r, call)
+		taken, isOpen := a.take(r, call)
 		if isOpen {
 			open = append(open, taken)
 		}
@@ -100,9 +98,9 @@ func (a *hookAsker) observe(ctx context.Context, r *round) (explainsDialog bool)
 }
 
 // take deals with a call that is new, or whose dialog has yet to come.
-func (a *hookAsker) take(ctx context.Context, r *round, call *waitingCall) (taken request, isOpen bool) {
+func (a *hookAsker) take(r *round, call *waitingCall) (taken request, isOpen bool) {
 	if call.request.Subagent != "" {
-		return a.takeOfSubagent(ctx, r, call)
+		return a.takeOfSubagent(r, call)
 	}
 	deadline := call.request.Called.Add(statusLag)
 	switch {
@@ -118,9 +116,9 @@ func (a *hookAsker) take(ctx context.Context, r *round, call *waitingCall) (take
 	return request{}, false
 }
 
-func (a *hookAsker) takeOfSubagent(ctx context.Context, r *round, call *waitingCall) (taken request, isOpen bool) {
+func (a *hookAsker) takeOfSubagent(r *round, call *waitingCall) (taken request, isOpen bool) {
 	// While the hook runs, a person at the terminal would see no dialog. Without it, both they and the chat can answer.
-	screen, _ := a.console.look(ctx) // nobody is at a terminal that cannot be read
+	screen, _ := r.look() // nobody is at a terminal that cannot be read
 	deadline := call.request.Called.Add(grantTime)
 	switch {
 	case !screen.Attached:
@@ -136,13 +134,13 @@ func (a *hookAsker) takeOfSubagent(ctx context.Context, r *round, call *waitingC
 }
 
 // follow finds out whether a known request is still open, and reports it if so.
-func (a *hookAsker) follow(ctx context.Context, r *round, known request, call *waitingCall) (updated request, isOpen bool) {
+func (a *hookAsker) follow(r *round, known request, call *waitingCall) (updated request, isOpen bool) {
 	known, hasResult := a.followToolCall(r, known, call.request)
 	switch {
 	case hasResult:
 		return known, false
 	case call.request.Subagent != "":
-		return a.followOfSubagent(ctx, r, known, call)
+		return a.followOfSubagent(r, known, call)
 	}
 
 	isWaiting := r.status.State == terminal.Waiting
@@ -183,10 +181,10 @@ func (a *hookAsker) followToolCall(r *round, known request, asked hook.Call) (up
 
 // followOfSubagent ends a request whose dialog has come and gone. Only the screen
 // can tell that, since the round's status may be from before the dialog came.
-func (a *hookAsker) followOfSubagent(ctx context.Context, r *round, known request, call *waitingCall) (updated request, isOpen bool) {
+func (a *hookAsker) followOfSubagent(r *round, known request, call *waitingCall) (updated request, isOpen bool) {
 	isWaiting := r.status.State == terminal.Waiting
 	if isWaiting || known.Shown {
-		screen, _ := a.console.look(ctx) // without a look, the screen is empty and so unreadable
+		screen, _ := r.look() // without a look, the screen is empty and so unreadable
 		if known.Shown && hasMovedOn(screen, call.request) {
 			return known, false
 		}
