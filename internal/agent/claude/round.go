@@ -21,8 +21,8 @@ type round struct {
 	status terminal.Status
 	// exited says that the process has ended, or has been let go.
 	exited bool
-	// look reads the screen at its first call, and gives that same screen at each later one. All questions are
-	// found on it. With a look of its own, a dialog that has just come could be asked twice: as a hook's, and as nobody's.
+	// look reads the screen once in a round, so that hookAsker and dialogAsker see the same one.
+	// Otherwise both could report a dialog that came between their looks.
 	look   func() (terminal.Screen, error)
 	report agent.Report
 }
