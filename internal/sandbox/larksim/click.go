@@ -8,22 +8,12 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// Press clicks the first button with this label on a card, in its latest version that has one.
-// Fields fill in its form, and may be nil.
-func (s *Sim) Press(
-	ctx context.Context, by chat.UserID, card chat.MessageID, label string, fields map[string][]string,
-) (chat.Toast, error) {
-	click := chat.Click{By: by, Message: card, Fields: fields}
-	hasLabel := func(b Button) bool { return b.Label == label }
-	return s.click(ctx, click, hasLabel, fmt.Sprintf("labelled %q", label))
-}
-
-// Click presses the button that has c.Choice, and c.Card if that is set, on the
-// card c.Message, as c.By, with c.Fields filled in. A button that a patch removed
-// can still be pressed, as on a phone that has not seen the patch.
-func (s *Sim) Click(ctx context.Context, c chat.Click) (chat.Toast, error) {
-	hasChoice := func(b Button) bool { return b.Choice == c.Choice && (c.Card == "" || b.Card == c.Card) }
-	return s.click(ctx, c, hasChoice, fmt.Sprintf("with the choice %q", c.Choice))
+// clicker presses buttons as Lark's client does.
+type clicker struct {
+	world   *world
+	archive *archive
+	hub     *hub
+	uploads uploads
 }
 
 // clickResponse is the bot's answer to a click.
@@ -36,30 +26,30 @@ type clickResponse struct {
 
 // click presses the matching button on c.Message, and waits for the bot's toast.
 // The description of the button is for the error if there is no such button.
-func (s *Sim) click(ctx context.Context, c chat.Click, match func(Button) bool, description string) (chat.Toast, error) {
+func (k *clicker) click(ctx context.Context, c chat.Click, match func(Button) bool, description string) (chat.Toast, error) {
 	var d *delivery
-	s.update(func() {
-		m := s.messages[c.Message]
+	k.world.update(func() {
+		m := k.archive.messages[c.Message]
 		if m == nil {
 			return
 		}
-		pressed, found := s.findButton(m, match)
+		pressed, found := k.findButton(m, match)
 		if !found {
 			return
 		}
 		event := object{
 			"operator": object{"open_id": c.By, "tenant_key": tenantKey},
-			"token":    s.newID("c"),
+			"token":    k.world.newID("c"),
 			"host":     "im_message",
 			"context":  object{"open_message_id": m.ID, "open_chat_id": m.Chat},
 			"action":   pressed.action(c.Fields),
 		}
-		d = s.deliver("card.action.trigger", event, nil)
+		d = k.hub.deliver("card.action.trigger", event, nil)
 	})
 	if d == nil {
 		return chat.Toast{}, fmt.Errorf("message %q never had a button %s", c.Message, description)
 	}
-	if err := s.awaitAck(ctx, d); err != nil {
+	if err := k.hub.awaitAck(ctx, d); err != nil {
 		return chat.Toast{}, err
 	}
 	var reply clickResponse
@@ -69,10 +59,10 @@ func (s *Sim) click(ctx context.Context, c chat.Click, match func(Button) bool, 
 }
 
 // findButton returns the first matching button in the latest version of a card that has one.
-func (s *Sim) findButton(m *stored, match func(Button) bool) (button, bool) {
+func (k *clicker) findButton(m *stored, match func(Button) bool) (button, bool) {
 	versions := append(slices.Clone(m.Earlier), m.Body)
 	for _, body := range slices.Backward(versions) {
-		for _, b := range s.inspect(body).buttons {
+		for _, b := range inspect(body, k.uploads).buttons {
 			if match(b.shown) {
 				return b, true
 			}

@@ -1,7 +1,6 @@
 package larksim
 
 import (
-	"slices"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -58,7 +57,9 @@ type Fault struct {
 
 // Intercept shows every later REST call to decide, nil to stop. Calls that
 // overlap reach decide concurrently. It may use the Sim.
-func (s *Sim) Intercept(decide func(Call) Fault) { s.update(func() { s.intercept = decide }) }
+func (s *Sim) Intercept(decide func(Call) Fault) {
+	s.world.update(func() { s.gateway.intercept = decide })
+}
 
 // FailNext gives the next calls of one API a fault each, in order, and lets all
 // others pass. It replaces any Intercept.
@@ -86,39 +87,13 @@ type PushFault struct {
 // InterceptPushes shows every later push of a message to decide, nil to stop.
 // Decide is called for one at a time, and must not use the Sim.
 func (s *Sim) InterceptPushes(decide func(Message) PushFault) {
-	s.update(func() { s.interceptPush = decide })
-}
-
-// Count is len(Calls(apis...)), at no cost in a long run.
-func (s *Sim) Count(apis ...API) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	n := 0
-	for api, count := range s.counts {
-		if len(apis) == 0 || slices.Contains(apis, api) {
-			n += count
-		}
-	}
-	return n
-}
-
-// Calls returns the calls of the given APIs, or of all, in order of arrival. Held ones are included.
-func (s *Sim) Calls(apis ...API) []Call {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var calls []Call
-	for _, call := range s.calls {
-		if len(apis) == 0 || slices.Contains(apis, call.API) {
-			calls = append(calls, call)
-		}
-	}
-	return calls
+	s.world.update(func() { s.pusher.intercept = decide })
 }
 
 // SetDown begins or ends an outage: connections are dropped, and every call gets a 503.
 // People can still say things.
 func (s *Sim) SetDown(down bool) {
-	s.update(func() { s.down = down })
+	s.world.update(func() { s.world.down = down })
 	if down {
 		s.DropConnections()
 	}
@@ -126,9 +101,9 @@ func (s *Sim) SetDown(down bool) {
 
 // DropConnections closes every long connection.
 func (s *Sim) DropConnections() {
-	s.update(func() {
-		for len(s.sockets) > 0 {
-			s.hangUp(s.sockets[0])
+	s.world.update(func() {
+		for len(s.hub.sockets) > 0 {
+			s.hub.hangUp(s.hub.sockets[0])
 		}
 	})
 }
@@ -136,12 +111,12 @@ func (s *Sim) DropConnections() {
 // Mute leaves the present long connections open but dead: no frames, no pongs, no acks.
 // They still take their share of the events.
 func (s *Sim) Mute() {
-	s.update(func() {
-		for _, sock := range s.sockets {
+	s.world.update(func() {
+		for _, sock := range s.hub.sockets {
 			sock.muted = true
 		}
 	})
 }
 
 // ExpireTokens refuses every token issued so far, before its stated expiry.
-func (s *Sim) ExpireTokens() { s.update(func() { clear(s.tokens) }) }
+func (s *Sim) ExpireTokens() { s.world.update(func() { clear(s.app.tokens) }) }

@@ -11,6 +11,16 @@ import (
 
 const maxDownload = 100 << 20
 
+// uploads are the bot's files and images, by key.
+type uploads map[string]File
+
+// fileAPI serves uploads and downloads.
+type fileAPI struct {
+	world   *world
+	archive *archive
+	uploads uploads
+}
+
 // fileKind holds all that differs between images and files.
 type fileKind struct {
 	body     chat.BodyType // also the form's field, and the type to download with
@@ -35,10 +45,10 @@ func (f File) reference() object {
 	return o
 }
 
-func (s *Sim) uploadImage(r request) response { return s.upload(r, File{Image: true}) }
-func (s *Sim) uploadFile(r request) response  { return s.upload(r, File{}) }
+func (api *fileAPI) uploadImage(r request) response { return api.upload(r, File{Image: true}) }
+func (api *fileAPI) uploadFile(r request) response  { return api.upload(r, File{}) }
 
-func (s *Sim) upload(r request, file File) response {
+func (api *fileAPI) upload(r request, file File) response {
 	kind := file.kind()
 	r.http.Body = io.NopCloser(bytes.NewReader(r.body))
 	if err := r.http.ParseMultipartForm(int64(len(r.body))); err != nil {
@@ -61,13 +71,13 @@ func (s *Sim) upload(r request, file File) response {
 	case file.Image && !strings.HasPrefix(http.DetectContentType(file.Data), "image/"):
 		return refuse(codeNotAnImage, "Can't recognize the image format.")
 	}
-	file.Key = s.newID(kind.prefix)
-	s.files[file.Key] = file
+	file.Key = api.world.newID(kind.prefix)
+	api.uploads[file.Key] = file
 	return success(object{kind.keyField: file.Key})
 }
 
-func (s *Sim) download(r request) response {
-	m := s.messages[r.messageID()]
+func (api *fileAPI) download(r request) response {
+	m := api.archive.messages[r.messageID()]
 	if m == nil || m.Body.Type == chat.BodyCard {
 		return refuse(codeNoDownloads, "Unsupported message type.")
 	}

@@ -19,7 +19,7 @@ import (
 
 // inspection is what Lark makes of a body that the bot sends.
 type inspection struct {
-	uploads map[string]File
+	uploads uploads
 
 	refusal  response // the first reason found to refuse the body
 	lines    []string // what a reader sees
@@ -62,8 +62,8 @@ var peopleTag = regexp.MustCompile(`(?i)<(at|person)\s[^<>]*?` +
 	`\b(id|ids|user_id|open_id|email)\s*=\s*["']?([^"'\s<>]*)` +
 	`[^<>]*>(?:</(?:at|person)>)?`)
 
-func (s *Sim) inspect(body chat.Body) *inspection {
-	in := &inspection{uploads: s.files, usedIDs: map[string]bool{}, usedNames: map[string]bool{}}
+func inspect(body chat.Body, uploaded uploads) *inspection {
+	in := &inspection{uploads: uploaded, usedIDs: map[string]bool{}, usedNames: map[string]bool{}}
 	raw := []byte(body.Content)
 	valid := isJSONObject(raw)
 	var content messageContent

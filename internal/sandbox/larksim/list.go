@@ -14,13 +14,19 @@ const (
 	maxPageSize     = 50
 )
 
+// readAPI serves the calls that fetch and list messages.
+type readAPI struct {
+	archive *archive
+	app     *app
+}
+
 func (r request) wantsOriginalCards() bool {
 	return r.query("card_msg_content_type") == "user_card_content"
 }
 
 // get returns a message and, level by level, all that it forwards.
-func (s *Sim) get(r request) response {
-	m := s.messages[r.messageID()]
+func (api *readAPI) get(r request) response {
+	m := api.archive.messages[r.messageID()]
 	if m == nil {
 		return refuse(codeDeleted, "Action unavailable as the message has been deleted.")
 	}
@@ -43,13 +49,13 @@ func (s *Sim) get(r request) response {
 }
 
 // list returns a page of the messages in a chat or in a thread.
-func (s *Sim) list(r request) response {
+func (api *readAPI) list(r request) response {
 	var messages []*stored
 	var listedChat *room
 	id := r.query("container_id")
 	switch r.query("container_id_type") {
 	case "chat":
-		listedChat = s.chats[chat.ChatID(id)]
+		listedChat = api.archive.chats[chat.ChatID(id)]
 		if listedChat == nil {
 			return refuse(codeNotInChat, "Bot/User can NOT be out of the chat.")
 		}
@@ -62,18 +68,18 @@ func (s *Sim) list(r request) response {
 			messages = messages[firstFrom(messages, start):]
 		}
 	case "thread":
-		messages = s.threads[chat.ThreadID(id)]
+		messages = api.archive.threads[chat.ThreadID(id)]
 		if messages == nil {
 			return refuse(codeNoThread, "The thread does NOT exist.")
 		}
-		listedChat = s.chats[messages[0].Chat]
+		listedChat = api.archive.chats[messages[0].Chat]
 	default:
 		return refuse(codeBadParameter, "invalid container_id_type")
 	}
-	if !listedChat.direct && !s.granted(scopeGroup) {
+	if !listedChat.direct && !api.app.granted(scopeGroup) {
 		return refuse(codeNotPermitted, "Lack of necessary permissions, ext=need scope: "+scopeGroup)
 	}
-	return s.page(messages, r)
+	return api.page(messages, r)
 }
 
 // firstFrom returns the index of the first message that was created in the given second or later.
@@ -83,7 +89,7 @@ func firstFrom(messages []*stored, second int64) int {
 
 // page returns one page of messages. A page token is the id of the page's first message,
 // so messages that arrive in between do not shift the pages.
-func (s *Sim) page(messages []*stored, r request) response {
+func (api *readAPI) page(messages []*stored, r request) response {
 	size, err := strconv.Atoi(cmp.Or(r.query("page_size"), defaultPageSize))
 	if err != nil || size < 1 || size > maxPageSize {
 		return refuse(codeBadField, "field validation failed: page_size")
@@ -95,7 +101,7 @@ func (s *Sim) page(messages []*stored, r request) response {
 		step = -1
 	}
 	if token := r.query("page_token"); token != "" {
-		i = slices.Index(messages, s.messages[chat.MessageID(token)])
+		i = slices.Index(messages, api.archive.messages[chat.MessageID(token)])
 		if i < 0 {
 			return refuse(codeBadParameter, "invalid page_token")
 		}

@@ -1,12 +1,8 @@
 package larksim
 
 import (
-	"cmp"
+	"context"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -46,109 +42,54 @@ type Say struct {
 // Say stores a message and pushes it. It panics if the message to reply to does not exist.
 func (s *Sim) Say(say Say) chat.MessageID {
 	var m *stored
-	s.update(func() {
-		m = s.compose(say)
-		if parent := cmp.Or(say.Thread, say.Quote); parent != "" {
-			s.place(m, s.mustFind(parent), say.Thread != "")
-		} else {
-			m.Chat = cmp.Or(say.Group, DirectChat(say.From))
-			if s.chats[m.Chat] == nil {
-				s.chats[m.Chat] = &room{direct: m.Chat == DirectChat(say.From)}
-			}
+	s.world.update(func() {
+		m = s.archive.addSaid(say)
+		if say.Unpushed {
+			return
 		}
-		s.add(m)
-		if say.Topic {
-			m.topic = true
-			s.openThread(m)
-		}
-		if say.AlsoToChat {
-			m.twin = s.compose(say)
-			m.twin.Chat = m.Chat
-			m.twin.twin = m
-			s.add(m.twin)
-		}
-		if !say.Unpushed {
-			s.push(m)
-			if m.twin != nil {
-				s.push(m.twin)
-			}
+		s.pusher.push(m)
+		if m.twin != nil {
+			s.pusher.push(m.twin)
 		}
 	})
 	return m.ID
 }
 
-func (s *Sim) mustFind(id chat.MessageID) *stored {
-	m := s.messages[id]
-	if m == nil {
-		panic(fmt.Sprintf("larksim: there is no message %q", id))
-	}
-	return m
+// Push sends a stored message's event, for the first time or again, under a new event id.
+func (s *Sim) Push(id chat.MessageID) {
+	s.world.update(func() { s.pusher.push(s.archive.mustFind(id)) })
 }
 
-// compose gives a message the form that Lark's clients give it.
-func (s *Sim) compose(say Say) *stored {
-	m := &stored{
-		Message:  Message{Sender: say.From, Created: say.Created, Text: say.Text, Files: slices.Clone(say.Files)},
-		mentions: slices.Clone(say.Mentions),
-	}
-	for i, file := range m.Files {
-		m.Files[i].Key = cmp.Or(file.Key, s.newID(file.kind().prefix))
-	}
-	text := say.Text
-	if say.AtBot {
-		m.mentions = append(m.mentions, chat.Person{ID: BotID, Name: BotName})
-		text = mentionKey(len(m.mentions)-1) + " " + text
-	}
-	for _, inner := range say.Forward {
-		child := s.compose(inner)
-		child.ID = chat.MessageID(s.newID("om"))
-		if child.Created.IsZero() {
-			child.Created = time.Now()
-		}
-		m.forwarded = append(m.forwarded, child)
-		m.Files = append(m.Files, child.Files...) // Lark serves them under the bundle's id.
-	}
-	switch {
-	case say.Body.Type != "":
-		m.Body = say.Body
-	case len(m.forwarded) > 0:
-		m.Body = chat.Body{Type: "merge_forward", Content: "Merged and Forwarded Message"}
-	case len(m.Files) == 0:
-		m.Body = chat.Body{Type: chat.BodyText, Content: encode(object{"text": text})}
-	case len(m.Files) == 1 && text == "":
-		file := m.Files[0]
-		m.Body = chat.Body{Type: file.kind().body, Content: encode(file.reference())}
-	default:
-		m.Body = postWithFiles(text, m.Files)
-	}
-	return m
+// Recall takes a message back and pushes the event.
+func (s *Sim) Recall(id chat.MessageID) {
+	s.world.update(func() {
+		m := s.archive.mustFind(id)
+		m.Recalled = true
+		s.pusher.pushRecall(m)
+	})
 }
 
-var mentionKeys = regexp.MustCompile(`@_user_\d+`)
-
-// postWithFiles returns the rich text that a client makes of a text with files, or of several files.
-func postWithFiles(text string, files []File) chat.Body {
-	var lines [][]object
-	for line := range strings.SplitSeq(text, "\n") {
-		var nodes []object
-		keys := mentionKeys.FindAllString(line, -1)
-		for i, words := range mentionKeys.Split(line, -1) {
-			nodes = append(nodes, object{"tag": "text", "text": words})
-			if i < len(keys) {
-				nodes = append(nodes, object{"tag": "at", "user_id": keys[i], "user_name": ""})
-			}
-		}
-		lines = append(lines, nodes)
-	}
-	var attached []object
-	for _, file := range files {
-		if file.Image {
-			lines = append(lines, []object{{"tag": "img", "image_key": file.Key}})
-		} else {
-			attached = append(attached, file.reference())
-		}
-	}
-	return chat.Body{Type: "post", Content: encode(object{"title": "", "content": lines, "files": attached})}
+// Event pushes an event of any type, once, and waits for its ack.
+func (s *Sim) Event(ctx context.Context, eventType string, event map[string]any) error {
+	var d *delivery
+	s.world.update(func() { d = s.hub.deliver(eventType, event, nil) })
+	return s.hub.awaitAck(ctx, d)
 }
 
-func mentionKey(index int) string { return "@_user_" + strconv.Itoa(index+1) }
+// Press clicks the first button with this label on a card, in its latest version that has one.
+// Fields fill in its form, and may be nil.
+func (s *Sim) Press(
+	ctx context.Context, by chat.UserID, card chat.MessageID, label string, fields map[string][]string,
+) (chat.Toast, error) {
+	click := chat.Click{By: by, Message: card, Fields: fields}
+	hasLabel := func(b Button) bool { return b.Label == label }
+	return s.clicker.click(ctx, click, hasLabel, fmt.Sprintf("labelled %q", label))
+}
+
+// Click presses the button that has c.Choice, and c.Card if that is set, on the
+// card c.Message, as c.By, with c.Fields filled in. A button that a patch removed
+// can still be pressed, as on a phone that has not seen the patch.
+func (s *Sim) Click(ctx context.Context, c chat.Click) (chat.Toast, error) {
+	hasChoice := func(b Button) bool { return b.Choice == c.Choice && (c.Card == "" || b.Card == c.Card) }
+	return s.clicker.click(ctx, c, hasChoice, fmt.Sprintf("with the choice %q", c.Choice))
+}

@@ -3,7 +3,6 @@ package larksim
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -20,6 +19,15 @@ const (
 
 // sensitive matches what the audit refuses: an e-mail address or a Chinese mobile number.
 var sensitive = regexp.MustCompile(`[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}|\b1[3-9]\d{9}\b`)
+
+// sendAPI serves the calls that post a message or change a card.
+type sendAPI struct {
+	world   *world
+	archive *archive
+	limiter *limiter
+	uploads uploads
+	uuids   map[string]uuidUse
+}
 
 // uuidUse records the message that was sent under a uuid, and when.
 type uuidUse struct {
@@ -47,14 +55,14 @@ func (m messageRequest) body() chat.Body {
 	return chat.Body{Type: cmp.Or(m.Type, chat.BodyCard), Content: m.Content}
 }
 
-func (s *Sim) send(r request) response {
+func (api *sendAPI) send(r request) response {
 	sent := r.message()
 	uuid := sent.UUID
-	if first, ok := s.uuids[uuid]; ok && s.now().Sub(first.at) < uuidWindow {
+	if first, ok := api.uuids[uuid]; ok && api.world.now().Sub(first.at) < uuidWindow {
 		return success(first.message.item(false))
 	}
 	m := &stored{Message: Message{Sender: BotID, UUID: uuid, Chat: chat.ChatID(sent.ReceiveID)}}
-	parent := s.messages[r.messageID()]
+	parent := api.archive.messages[r.messageID()]
 	switch {
 	case len(uuid) > maxUUID || sent.Type == "":
 		return refuse(codeBadParameter, "Your request contains an invalid request parameter.")
@@ -66,28 +74,28 @@ func (s *Sim) send(r request) response {
 		return refuse(codeDeleted, "Action unavailable as the message has been deleted.")
 	case r.query("receive_id_type") == "open_id":
 		m.Chat = DirectChat(chat.UserID(m.Chat))
-		s.chats[m.Chat] = cmp.Or(s.chats[m.Chat], &room{direct: true})
+		api.archive.chats[m.Chat] = cmp.Or(api.archive.chats[m.Chat], &room{direct: true})
 	case r.query("receive_id_type") != "chat_id":
 		return refuse(codeBadParameter, "Your request contains an invalid request parameter.")
-	case s.chats[m.Chat] == nil:
+	case api.archive.chats[m.Chat] == nil:
 		return refuse(codeNotInChat, "Bot/User can NOT be out of the chat.")
 	}
-	refusal := s.setContent(m, r, string(m.Chat))
+	refusal := api.setContent(m, r, string(m.Chat))
 	if refusal.refused() {
 		return refusal
 	}
 	if parent != nil {
-		s.place(m, parent, sent.InThread)
+		api.archive.place(m, parent, sent.InThread)
 	}
-	s.add(m)
+	api.archive.add(m)
 	if uuid != "" {
-		s.uuids[uuid] = uuidUse{message: m, at: s.now()}
+		api.uuids[uuid] = uuidUse{message: m, at: api.world.now()}
 	}
 	return success(m.item(false))
 }
 
-func (s *Sim) patch(r request) response {
-	m := s.messages[r.messageID()]
+func (api *sendAPI) patch(r request) response {
+	m := api.archive.messages[r.messageID()]
 	switch {
 	case m == nil:
 		return refuse(codeDeleted, "Action unavailable as the message has been deleted.")
@@ -97,11 +105,11 @@ func (s *Sim) patch(r request) response {
 		return refuse(codeBadParameter, "This message is NOT a card of this app.")
 	case !decodeCard(m.Body.Content).canBePatched(), !decodeCard(r.message().Content).canBePatched():
 		return refuse(codeBadParameter, "Only a card with update_multi can be updated.")
-	case s.now().Sub(m.storedAt) > patchWindow:
+	case api.world.now().Sub(m.storedAt) > patchWindow:
 		return refuse(codeTooOldToPatch, "Message can only be modified within 14 days of being sent.")
 	}
 	before := m.Body
-	refusal := s.setContent(m, r, string(m.ID))
+	refusal := api.setContent(m, r, string(m.ID))
 	if refusal.refused() {
 		return refusal
 	}
@@ -111,7 +119,7 @@ func (s *Sim) patch(r request) response {
 
 // setContent gives m the request's content, unless Lark would refuse it.
 // The request counts against the rate limit that rateKey names.
-func (s *Sim) setContent(m *stored, r request, rateKey string) response {
+func (api *sendAPI) setContent(m *stored, r request, rateKey string) response {
 	body := r.message().body()
 	limit := maxCardRequest
 	if body.Type == chat.BodyText {
@@ -120,14 +128,14 @@ func (s *Sim) setContent(m *stored, r request, rateKey string) response {
 	if len(r.body) > limit {
 		return refuse(codeTooLong, "The length of the message content reaches its limit.")
 	}
-	seen := s.inspect(body)
+	seen := inspect(body, api.uploads)
 	switch {
 	case seen.refusal.refused():
 		return seen.refusal
-	case s.opts.Audit && sensitive.MatchString(seen.text()):
+	case api.world.opts.Audit && sensitive.MatchString(seen.text()):
 		return refuse(codeAudit, "The messages do NOT pass the audit, ext=contain sensitive data")
 	}
-	wait := s.throttle(rateKey, perChatRate, time.Second)
+	wait := api.limiter.throttle(rateKey, perChatRate, time.Second)
 	if wait > 0 {
 		return refuse(codeChatRateLimit, "This operation triggers the frequency limit.")
 	}
@@ -141,46 +149,4 @@ func (s *Sim) setContent(m *stored, r request, rateKey string) response {
 		m.Buttons = append(m.Buttons, button.shown)
 	}
 	return response{}
-}
-
-var knownEmoji = []string{"OnIt", "Typing", "DONE", "OK", "THUMBSUP"}
-
-type reactionRequest struct {
-	Reaction struct {
-		Emoji string `json:"emoji_type"`
-	} `json:"reaction_type"`
-}
-
-func (s *Sim) react(r request) response {
-	var body reactionRequest
-	decode(r.body, &body)
-	emoji := body.Reaction.Emoji
-	m := s.messages[r.messageID()]
-	switch {
-	case m == nil || m.Recalled:
-		return refuse(codeNothingToReact, "The message is not found, maybe not exist or deleted.")
-	case !slices.Contains(knownEmoji, emoji):
-		return refuse(codeBadEmoji, "reaction type is invalid.")
-	}
-	i := slices.IndexFunc(m.Reactions, func(have Reaction) bool { return have.Emoji == emoji })
-	if i < 0 { // Adding the same emoji again returns the existing reaction.
-		i = len(m.Reactions)
-		m.Reactions = append(m.Reactions, Reaction{ID: chat.ReactionID(s.newID("reaction")), Emoji: emoji})
-		m.Reacted++
-	}
-	return success(object{"reaction_id": m.Reactions[i].ID, "reaction_type": object{"emoji_type": emoji}})
-}
-
-func (s *Sim) unreact(r request) response {
-	m := s.messages[r.messageID()]
-	if m == nil || m.Recalled {
-		return refuse(codeNothingToReact, "The message is not found, maybe not exist or deleted.")
-	}
-	id := chat.ReactionID(r.http.PathValue("reaction"))
-	i := slices.IndexFunc(m.Reactions, func(have Reaction) bool { return have.ID == id })
-	if i < 0 {
-		return refuse(codeBadReaction, "The request has an invalid reaction_id.")
-	}
-	m.Reactions = slices.Delete(slices.Clone(m.Reactions), i, i+1)
-	return success(object{})
 }

@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -54,40 +53,18 @@ var defaultLadder = []time.Duration{
 	200 * time.Millisecond, 500 * time.Millisecond, time.Second, 3 * time.Second, 10 * time.Second,
 }
 
-// Sim is a running simulated Lark.
+// Sim is a running simulated Lark. It only passes a test's wishes on to the parts, under their one lock.
 type Sim struct {
-	opts    Options
-	url     string
-	server  *http.Server
-	closed  chan struct{}
-	running sync.WaitGroup
+	world  *world
+	server *http.Server
 
-	mu      sync.Mutex
-	changed chan struct{} // closed and replaced by every change
-	serial  int           // the number in the latest id
-	skew    time.Duration // how far Advance has moved the clock
-
-	messages map[chat.MessageID]*stored
-	chats    map[chat.ChatID]*room
-	threads  map[chat.ThreadID][]*stored
-	posts    []*stored
-	files    map[string]File // the bot's uploads, by key
-	uuids    map[string]uuidUse
-
-	tokens    map[string]time.Time // when each expires
-	lastToken string
-	rates     map[string][]time.Time // the recent calls that count against each limit
-	scan      Scan
-
-	sockets  []*socket
-	connects int
-	inFlight map[string]*delivery // by the frame's message_id
-
-	calls         []Call
-	counts        map[API]int
-	intercept     func(Call) Fault
-	interceptPush func(Message) PushFault
-	down          bool
+	archive   *archive
+	registrar *registrar
+	app       *app
+	hub       *hub
+	pusher    *pusher
+	clicker   *clicker
+	gateway   *gateway
 }
 
 // Start serves a new simulated Lark on a free loopback port, until Close.
@@ -100,90 +77,66 @@ func Start(opts Options) (*Sim, error) {
 	if opts.Ladder == nil {
 		opts.Ladder = defaultLadder
 	}
-	s := &Sim{
-		opts:     opts,
-		url:      "http://" + listener.Addr().String(),
-		closed:   make(chan struct{}),
-		changed:  make(chan struct{}),
-		messages: map[chat.MessageID]*stored{},
-		chats:    map[chat.ChatID]*room{},
-		threads:  map[chat.ThreadID][]*stored{},
-		files:    map[string]File{},
-		uuids:    map[string]uuidUse{},
-		tokens:   map[string]time.Time{},
-		rates:    map[string][]time.Time{},
-		counts:   make(map[API]int),
-		inFlight: map[string]*delivery{},
-	}
-	s.server = &http.Server{Handler: s.routes(), ReadHeaderTimeout: time.Minute}
-	s.running.Go(func() { _ = s.server.Serve(listener) }) // It ends only when the Sim is closed.
+	w := newWorld(opts, "http://"+listener.Addr().String())
+	s := &Sim{world: w, archive: newArchive(w), registrar: &registrar{world: w}, app: newApp(w), hub: newHub(w)}
+	limiter := newLimiter(w)
+	files := &fileAPI{world: w, archive: s.archive, uploads: uploads{}}
+	sending := &sendAPI{world: w, archive: s.archive, limiter: limiter, uploads: files.uploads, uuids: map[string]uuidUse{}}
+	s.pusher = &pusher{world: w, archive: s.archive, app: s.app, hub: s.hub}
+	s.clicker = &clicker{world: w, archive: s.archive, hub: s.hub, uploads: files.uploads}
+	s.gateway = &gateway{world: w, app: s.app, limiter: limiter, counts: map[API]int{}}
+	routes := s.routes(sending, &readAPI{archive: s.archive, app: s.app}, &reactionAPI{world: w, archive: s.archive}, files)
+	s.server = &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
+	w.running.Go(func() { _ = s.server.Serve(listener) }) // It ends only when the Sim is closed.
 	return s, nil
 }
 
+// routes serves the open endpoints to anyone, and the guarded ones only with a token and a scope.
+func (s *Sim) routes(sending *sendAPI, reading *readAPI, reactions *reactionAPI, files *fileAPI) http.Handler {
+	mux := http.NewServeMux()
+	open := func(pattern string, api API, handle handler) {
+		mux.Handle(pattern, s.gateway.endpoint(api, handle))
+	}
+	guarded := func(pattern string, api API, scope string, handle handler) {
+		open(pattern, api, s.gateway.guard(api, scope, handle))
+	}
+	mux.HandleFunc("GET /ws", s.hub.serveSocket)
+	open("POST /callback/ws/endpoint", APIBootstrap, s.hub.bootstrap)
+	open("POST /oauth/v1/app/registration", APIRegister, s.registrar.register)
+	open("POST /open-apis/auth/v3/tenant_access_token/internal", APIToken, s.app.issueToken)
+	guarded("GET /open-apis/bot/v3/info", APIBot, "", botInfo)
+	guarded("GET /open-apis/application/v6/scopes", APIScopes, "", s.app.listScopes)
+	guarded("POST /open-apis/im/v1/messages", APISend, scopeSend, sending.send)
+	guarded("POST /open-apis/im/v1/messages/{id}/reply", APISend, scopeSend, sending.send)
+	guarded("PATCH /open-apis/im/v1/messages/{id}", APIPatch, scopeSend, sending.patch)
+	guarded("POST /open-apis/im/v1/messages/{id}/reactions", APIReact, scopeReact, reactions.react)
+	guarded("DELETE /open-apis/im/v1/messages/{id}/reactions/{reaction}", APIUnreact, scopeReact, reactions.unreact)
+	guarded("GET /open-apis/im/v1/messages", APIList, scopeRead, reading.list)
+	guarded("GET /open-apis/im/v1/messages/{id}", APIGet, scopeRead, reading.get)
+	guarded("GET /open-apis/im/v1/messages/{id}/resources/{key}", APIDownload, scopeRead, files.download)
+	guarded("POST /open-apis/im/v1/images", APIUpload, scopeUpload, files.uploadImage)
+	guarded("POST /open-apis/im/v1/files", APIUpload, scopeUpload, files.uploadFile)
+	return mux
+}
+
 // URL is the base of every address: the value for lark.domain.
-func (s *Sim) URL() string { return s.url }
+func (s *Sim) URL() string { return s.world.url }
 
 // Close drops every connection, releases held calls and waits for its goroutines.
 func (s *Sim) Close() {
-	s.update(func() {
-		if !s.isClosed() {
-			close(s.closed)
-		}
-	})
+	s.world.close()
 	_ = s.server.Close() // This fails only if it was closed before.
 	s.DropConnections()
-	s.running.Wait()
-}
-
-func (s *Sim) isClosed() bool {
-	select {
-	case <-s.closed:
-		return true
-	default:
-		return false
-	}
+	s.world.running.Wait()
 }
 
 // Changed returns a channel that the next change of any kind closes.
-func (s *Sim) Changed() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.changed
-}
+func (s *Sim) Changed() <-chan struct{} { return s.world.nextChange() }
 
 // Wait returns once cond holds, or with ctx's error. It calls cond after every
 // change, and cond may call any method that changes nothing.
-func (s *Sim) Wait(ctx context.Context, cond func() bool) error {
-	for {
-		changed := s.Changed()
-		if cond() {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
+func (s *Sim) Wait(ctx context.Context, cond func() bool) error { return s.world.wait(ctx, cond) }
 
 // Advance ages every uuid, token, rate limit and card by d. New messages are
 // still stamped with the real time, which the daemon shares.
-func (s *Sim) Advance(d time.Duration) { s.update(func() { s.skew += d }) }
-
-// update makes a change under the lock and wakes those who wait. Unexported
-// methods expect the lock to be held, unless they serve a connection.
-func (s *Sim) update(change func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change()
-	close(s.changed)
-	s.changed = make(chan struct{})
-}
-
-func (s *Sim) now() time.Time { return time.Now().Add(s.skew) }
-
-func (s *Sim) newID(prefix string) string {
-	s.serial++
-	return fmt.Sprintf("%s_%06d", prefix, s.serial)
-}
+func (s *Sim) Advance(d time.Duration) { s.world.update(func() { s.world.skew += d }) }

@@ -61,12 +61,12 @@ func (m *stored) commonFields() object {
 }
 
 // receiveEvent returns m as the event im.message.receive_v1 gives it.
-func (s *Sim) receiveEvent(m *stored) object {
+func (m *stored) receiveEvent(isDirect bool) object {
 	message := m.commonFields()
 	message["message_type"] = m.Body.Type
 	message["content"] = m.content(false)
 	message["chat_type"] = "group"
-	if s.chats[m.Chat].direct {
+	if isDirect {
 		message["chat_type"] = "p2p"
 	}
 	if m.topic {

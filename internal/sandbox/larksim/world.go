@@ -1,0 +1,86 @@
+package larksim
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// world is what all parts of a Sim share: the options, the lock, the clock and the ids.
+// The methods of the parts expect the lock to be held, unless they serve a connection or wait.
+type world struct {
+	opts    Options
+	url     string
+	closed  chan struct{}
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced by every change
+	serial  int           // the number in the latest id
+	skew    time.Duration // how far Advance has moved the clock
+	down    bool          // there is an outage
+}
+
+func newWorld(opts Options, url string) *world {
+	return &world{opts: opts, url: url, closed: make(chan struct{}), changed: make(chan struct{})}
+}
+
+// update makes a change under the lock and wakes those who wait.
+func (w *world) update(change func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change()
+	close(w.changed)
+	w.changed = make(chan struct{})
+}
+
+// read returns what look finds under the lock.
+func read[T any](w *world, look func() T) T {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return look()
+}
+
+func (w *world) nextChange() <-chan struct{} {
+	return read(w, func() chan struct{} { return w.changed })
+}
+
+// wait calls cond, without the lock, after every change until it holds.
+func (w *world) wait(ctx context.Context, cond func() bool) error {
+	for {
+		changed := w.nextChange()
+		if cond() {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (w *world) close() {
+	w.update(func() {
+		if !w.isClosed() {
+			close(w.closed)
+		}
+	})
+}
+
+func (w *world) isClosed() bool {
+	select {
+	case <-w.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+func (w *world) now() time.Time { return time.Now().Add(w.skew) }
+
+func (w *world) newID(prefix string) string {
+	w.serial++
+	return fmt.Sprintf("%s_%06d", prefix, w.serial)
+}
