@@ -69,6 +69,8 @@ func TestDoctorFindsWhatIsBrokenBeforeAStart(t *testing.T) {
 		"wrong brand":      {lark: larksim.Options{WrongBrand: true}, fails: "credentials", fix: "switch lark.domain"},
 		"missing scope":    {lark: larksim.Options{MissingScopes: []string{"im:resource"}}, fails: "scopes", fix: "im:resource (for sending files"},
 		"unlisted scopes":  {spoil: func(w *world) { w.Sim.FailNext(larksim.APIScopes, larksim.Fault{Code: 99991672}) }, fix: "?     scopes"},
+		"missing event":    {lark: larksim.Options{MissingSubscriptions: []string{"im.message.recalled_v1"}}, fails: "events", fix: "botmux setup --repair"},
+		"unlisted events":  {spoil: func(w *world) { w.Sim.FailNext(larksim.APIApp, larksim.Fault{Code: 99991672}) }, fix: "?     events"},
 		"oldest claude":    {spoil: func(w *world) { w.Config["claude.command"] = jsonText(oldClaude) }, fix: "ok    sign-in"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -176,7 +176,7 @@ func TestBadInputGetsOneMessageAndChangesNoData(t *testing.T) {
 func TestMissingScopeIsNamedOnceAndStopsNothing(t *testing.T) {
 	w := newWorld(t, larksim.Options{MissingScopes: []string{"im:message.group_msg"}})
 	w.start()
-	w.sighting(w.LogPath, `im:message.group_msg \(for .*grant the scope`)
+	w.sighting(w.LogPath, `im:message.group_msg \(for .*setup --repair.*grant the scope`)
 	w.Sim.DropConnections()
 	w.wait("a second connection", func() bool { return w.Sim.Connects() == 2 })
 	w.reply(w.say("/help"), "/status")
@@ -255,7 +255,7 @@ func TestStatusHealthAndMetricsFollowAnOutage(t *testing.T) {
 	w.Sim.SetDown(false)
 	w.reply(question, "re: slow")
 	w.attach(chat.Idle).moveBy("/clear")
-	metrics := shows(http.StatusOK, "botmux_outbox_depth 0\n", "botmux_delivery_delay_seconds_count 1\n", `botmux_rotations_total{rule="`)
+	metrics := shows(http.StatusOK, "botmux_outbox_depth 0\n", "botmux_delivery_delay_seconds_count 1\n", "botmux_lark_calls_this_month ", `botmux_rotations_total{rule="`)
 
 	names := func(pattern, text string) []string {
 		found := map[string]bool{}

@@ -57,7 +57,7 @@ func TestFromAnEmptyHomeToTheFirstAnswer(t *testing.T) {
 
 	screen := filepath.Join(w.Dir, "screen")
 	setup := w.spawn(w.setup("\n\n"), screen)
-	w.sighting(screen, `(?s)█▀.*Scan this.*user_code=`)
+	w.sighting(screen, `(?s)within 60 minutes.*user_code=.*█▀`)
 	w.Sim.Scan(larksim.Scan{Brand: "lark", By: owner})
 	if w.exit(setup) != 0 || strings.Contains(w.contents(screen), larksim.AppSecret) {
 		t.Fatal(w.contents(screen))
@@ -167,4 +167,22 @@ func TestSetupRefusesBadInputAndWritesNothing(t *testing.T) {
 	if left, _ := os.ReadDir(filepath.Dir(w.ConfigPath)); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}
+}
+
+func TestWhatTheFirstScanLeftOutIsRepairedByAnother(t *testing.T) {
+	w := newcomer(t, larksim.Options{MissingScopes: []string{"im:message.group_msg"}, MissingSubscriptions: []string{"im.message.recalled_v1"}})
+	w.exits(78, w.typed("", "setup", "--repair"), "run `botmux setup`")
+	w.Sim.Scan(larksim.Scan{Brand: "feishu", By: owner})
+	w.exits(0, w.setup(""), "im:message.group_msg (for", "im.message.recalled_v1 (for", "botmux setup --repair")
+	before := w.contents(w.ConfigPath)
+	w.exits(1, w.typed("", "setup", "--repair", "--owner", "ou_x"), "takes no --owner")
+
+	w.Sim.Scan(larksim.Scan{})
+	screen := filepath.Join(w.Dir, "screen")
+	repair := w.spawn(w.typed("", "setup", "--repair"), screen)
+	w.Sim.Scan(larksim.Scan{Brand: "feishu", Link: w.sighting(screen, `(http:\S+clientID=cli_sim\S+)\n`)})
+	if w.exit(repair) != 0 || w.contents(w.ConfigPath) != before {
+		t.Fatal(w.contents(screen))
+	}
+	w.exits(0, w.typed("", "doctor"), "ok    scopes", "ok    events")
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/botmux/botmux/internal/link"
 	"github.com/botmux/botmux/internal/operator/health"
 	"github.com/botmux/botmux/internal/operator/metrics"
+	"github.com/botmux/botmux/internal/operator/quota"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/retry"
 	"github.com/botmux/botmux/internal/transcript/follow"
@@ -47,6 +48,7 @@ type daemon struct {
 
 	// The front.
 	lark   *lark.Client
+	calls  *quota.Counter
 	outbox *outbox.Outbox
 	front  *front.Front
 	// connected is closed at the first connect to Lark.
@@ -60,6 +62,10 @@ func newDaemon(cfg config.Config, st *store.Store, streams convstream.Store, log
 		return nil, err
 	}
 	d := &daemon{config: cfg, log: log, store: st, storage: storage, metrics: metrics.New(), connected: make(chan struct{})}
+	d.calls, err = quota.Load(st, cfg.Timezone.Location)
+	if err != nil {
+		return nil, err
+	}
 	if err := d.wireHost(streams); err != nil {
 		return nil, err
 	}
@@ -101,7 +107,7 @@ func (d *daemon) wireHost(streams convstream.Store) error {
 
 func (d *daemon) wireFront() {
 	renderer := render.New(d.config.Language, d.config.Timezone.Location)
-	d.lark = lark.New(lark.Config(d.config.Lark), d.log, d.metrics.Call)
+	d.lark = lark.New(lark.Config(d.config.Lark), d.log, d.countCall)
 	d.outbox = outbox.New(d.store, d.lark, renderer, d.log, d.metrics.Delivered)
 	noteFirstConnect := sync.OnceFunc(func() { close(d.connected) })
 	d.front = front.New(front.Options{
@@ -116,6 +122,13 @@ func (d *daemon) wireFront() {
 		},
 		Log: d.log,
 	})
+}
+
+func (d *daemon) countCall(api string, code int) {
+	d.metrics.Call(api, code)
+	if code != lark.CodeNoResponse { // or an outage's retries would count
+		d.calls.Add()
+	}
 }
 
 func newLauncher(cfg config.Config) (terminal.Launcher, error) {
@@ -144,13 +157,15 @@ func (d *daemon) sweepRegularly(ctx context.Context) {
 	}
 }
 
-// warnOfScopes lets the daemon go on: much works without some of them, and one may be granted at any time.
-func (d *daemon) warnOfScopes(ctx context.Context) {
+// warnOfMissingGrants lets the daemon go on: much works without some of them, and one may be granted at any time.
+func (d *daemon) warnOfMissingGrants(ctx context.Context) {
 	select {
 	case <-ctx.Done():
 	case <-d.connected:
-		if err := d.lark.CheckScopes(ctx); errors.Is(err, lark.ErrScopes) {
-			d.log.Warn(err.Error())
+		for _, grants := range []lark.Grants{d.lark.Scopes(ctx), d.lark.Subscriptions(ctx)} {
+			if len(grants.Missing) > 0 {
+				d.log.Warn(grants.Err().Error())
+			}
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/botmux/botmux/internal/bridge"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/operator/control"
+	"github.com/botmux/botmux/internal/operator/quota"
 )
 
 // Status implements control.Daemon.
@@ -27,6 +28,8 @@ func (d *daemon) Status() (control.Status, error) {
 		Conversations:   []control.Conversation{},
 		UnreadableLines: d.claude.UnreadableLines(),
 	}
+	month, calls := d.calls.ThisMonth()
+	status.LarkCalls = control.LarkCalls{Month: string(month), Count: calls, Free: quota.FreeCalls}
 	for _, problem := range slices.Concat(d.storage.Failures(), d.store.UnreadableRows()) {
 		status.Problems = append(status.Problems, firstLine(problem))
 	}

@@ -17,6 +17,7 @@ const pingTimeout = 5 * time.Second
 // newSite wires the HTTP side to the daemon.
 func (d *daemon) newSite(streams web.Streams) *web.Server {
 	d.metrics.Gauge("botmux_outbox_depth", "Posts that are not delivered yet.", d.outboxDepth)
+	d.metrics.Gauge("botmux_lark_calls_this_month", "Calls that Lark has answered in this calendar month, across restarts.", d.callsThisMonth)
 	return web.New(web.Options{
 		Token:         d.config.HTTP.Token,
 		Streams:       streams,
@@ -33,6 +34,11 @@ func (d *daemon) outboxDepth() float64 {
 		d.log.Warn("the outbox cannot be read", zap.Error(err))
 	}
 	return float64(backlog.Waiting)
+}
+
+func (d *daemon) callsThisMonth() float64 {
+	_, calls := d.calls.ThisMonth()
+	return float64(calls)
 }
 
 func (d *daemon) listForSite() []web.Conversation {

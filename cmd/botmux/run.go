@@ -106,8 +106,9 @@ func runDaemon(ctx context.Context, cfg config.Config) error {
 	var infallible sync.WaitGroup
 	defer infallible.Wait()
 	infallible.Go(func() { d.link.Run(ctx, d.front) })
+	infallible.Go(func() { d.calls.Run(ctx, log) })
 	infallible.Go(func() { d.sweepRegularly(ctx) })
-	infallible.Go(func() { d.warnOfScopes(ctx) })
+	infallible.Go(func() { d.warnOfMissingGrants(ctx) })
 	infallible.Go(func() { systemd.Run(ctx, d.checkAlive, log) })
 	infallible.Go(func() { reloader{cfg, d.front.SetAccess, level, log}.run(ctx, hangUps) })
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/signal"
@@ -9,11 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/operator/service"
 	"github.com/botmux/botmux/internal/operator/setup"
 )
 
 func setupCommand(locate locator) *cobra.Command {
 	var given setup.Answers
+	var repair bool
 	cmd := &cobra.Command{
 		Use:     "setup",
 		Short:   "Create a Lark app by a QR code, or take an existing one, and write the configuration",
@@ -26,6 +29,9 @@ func setupCommand(locate locator) *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
 			defer stop()
+			if repair {
+				return repairApp(ctx, cmd, path, given.Force)
+			}
 			if err := setup.Run(ctx, path, given, os.Stdin, cmd.OutOrStdout()); err != nil {
 				return err
 			}
@@ -39,13 +45,33 @@ func setupCommand(locate locator) *cobra.Command {
 	flags.StringVar(&given.AppID, "app-id", "", "use the existing app of this `id`, and create none")
 	flags.StringVar(&given.AppSecret, "app-secret", "",
 		"its `secret`; ps shows flags, so prefer the question or "+config.EnvSecret)
-	flags.StringVar(&given.Domain, "domain", "", "its `brand`: feishu, lark or a base URL")
+	flags.StringVar(&given.Domain, "domain", "", "the app's `brand`: feishu, lark or a base URL")
 	flags.StringVar(&given.Owner, "owner", "", "the owner's `open_id`, instead of whoever scans or sends the code")
 	flags.StringVar(&given.Workdir, "workdir", "", "the `directory` where conversations start")
 	flags.StringVar(&given.Language, "language", "", "the `language` of notices: en or zh")
 	flags.StringVar(&given.Claude, "claude", "claude", "the Claude Code `executable`")
-	flags.BoolVar(&given.Force, "force", false, "replace an existing configuration")
+	flags.BoolVar(&given.Force, "force", false, "replace an existing configuration; with --repair, scan even if nothing is missing")
+	flags.BoolVar(&repair, "repair", false, "add the scopes, events and callbacks that the configured app lacks, by one more scan")
 	return cmd
+}
+
+// repairApp reads the configuration as its daemon would, in the service's environment if there is one.
+func repairApp(ctx context.Context, cmd *cobra.Command, path string, force bool) error {
+	for _, name := range []string{"app-id", "app-secret", "domain", "owner", "workdir", "language", "claude"} {
+		if cmd.Flag(name).Changed {
+			return fmt.Errorf("--repair keeps the configuration, so it takes no --%s: leave that out, or edit %s", name, path)
+		}
+	}
+	if units := service.For(path); units.Installed() {
+		if err := units.TakeEnvironment(); err != nil {
+			return err
+		}
+	}
+	cfg, err := config.Load(path)
+	if err != nil {
+		return err
+	}
+	return setup.Repair(ctx, cfg, force, cmd.OutOrStdout())
 }
 
 // configFlag returns the --config flag as it was given, or "", to be added to a command that botmux suggests.

@@ -47,6 +47,9 @@ func printStatus(w io.Writer, s control.Status) error {
 	} else {
 		fmt.Fprintf(w, "Lark: not connected: %s\n", s.Connection.Problem)
 	}
+	if s.LarkCalls.Month != "" {
+		fmt.Fprintf(w, "Lark calls: %s\n", s.LarkCalls)
+	}
 	fmt.Fprintf(w, "Undelivered: %d", s.Backlog.Waiting)
 	if s.Backlog.Waiting > 0 {
 		fmt.Fprintf(w, ", the oldest for %s", age(s.Backlog.Oldest))

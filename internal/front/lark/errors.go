@@ -63,7 +63,7 @@ const (
 
 const (
 	fixCredentials = "check lark.app_id, lark.app_secret and lark.domain against the app's Credentials page"
-	fixScope       = "grant the scope in the developer console, then publish a new version of the app"
+	fixScope       = "run `botmux setup --repair`, or grant the scope in the developer console and publish a new version of the app"
 	fixBot         = "enable the Bot feature in the developer console, then publish a new version of the app"
 )
 

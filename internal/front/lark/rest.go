@@ -29,7 +29,7 @@ const (
 // The codes that onCall is given when Lark has not named an error.
 const (
 	codeSuccess    = 0
-	codeNoResponse = -1
+	CodeNoResponse = -1
 )
 
 // dialer finds a dead peer in half a minute, as after a suspend or a change of network.
@@ -96,7 +96,7 @@ func (c *Client) roundTrip(ctx context.Context, r request, token string) error {
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {
-		c.onCall(r.api, codeNoResponse)
+		c.onCall(r.api, CodeNoResponse)
 		return networkError(err)
 	}
 	defer resp.Body.Close()
@@ -111,7 +111,7 @@ func (c *Client) roundTrip(ctx context.Context, r request, token string) error {
 func (c *Client) readResponse(r request, resp *http.Response) error {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxResponseSize))
 	if err != nil {
-		c.onCall(r.api, codeNoResponse)
+		c.onCall(r.api, CodeNoResponse)
 		return networkError(err)
 	}
 	var status responseStatus

@@ -41,6 +41,7 @@ type Status struct {
 	PID           int            `json:"pid"`
 	Connection    Connection     `json:"connection"`
 	Backlog       Backlog        `json:"backlog"`
+	LarkCalls     LarkCalls      `json:"lark_calls"`
 	Conversations []Conversation `json:"conversations"`
 	// UnreadableLines counts the transcript lines that were skipped since the start.
 	UnreadableLines int64 `json:"unreadable_lines"`
@@ -64,6 +65,18 @@ type Connection struct {
 	Connected bool      `json:"connected"`
 	Since     time.Time `json:"since,omitzero"`
 	Problem   string    `json:"problem,omitempty"`
+}
+
+// LarkCalls counts the daemon's calls in this calendar month. It is zero if the daemon is of an earlier release.
+type LarkCalls struct {
+	Month string `json:"month"`
+	Count int    `json:"count"`
+	// Free is how many a free tenant has, for all its apps together.
+	Free int `json:"free_tenant_quota"`
+}
+
+func (c LarkCalls) String() string {
+	return fmt.Sprintf("%d in %s; a free tenant has %d a month, for all its apps together", c.Count, c.Month, c.Free)
 }
 
 // Backlog is what has not been delivered.

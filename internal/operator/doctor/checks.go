@@ -61,12 +61,16 @@ func checkLark(ctx context.Context, report reporter, app config.Lark) {
 	if err != nil {
 		return
 	}
-	err = client.CheckScopes(ctx)
-	if err != nil && !errors.Is(err, lark.ErrScopes) {
-		report.unknown("scopes", err.Error())
+	checkGrants(report, "scopes", client.Scopes(ctx), "all granted")
+	checkGrants(report, "events", client.Subscriptions(ctx), "all subscribed, and the callback too")
+}
+
+func checkGrants(report reporter, check string, grants lark.Grants, success string) {
+	if grants.Unlisted != nil {
+		report.unknown(check, grants.Err().Error())
 		return
 	}
-	report.result("scopes", err, "all granted")
+	report.result(check, grants.Err(), success)
 }
 
 // checkDaemon judges the daemon's status, or the error that came in its place.
@@ -98,6 +102,7 @@ func checkDaemon(report reporter, status control.Status, err error, hasService b
 	failIf("replies", backlog.Parked > 0,
 		fmt.Sprintf("%d parked: %s; then restart botmux, or write in that chat", backlog.Parked, backlog.Reason),
 		fmt.Sprintf("%d on their way, none parked", backlog.Waiting))
+	checkQuota(report, status.LarkCalls)
 	failIf("transcripts", status.UnreadableLines > 0,
 		fmt.Sprintf("%d unreadable lines since the start; the log names the conversation: if Claude Code was upgraded, upgrade botmux too", status.UnreadableLines),
 		"every line was read")

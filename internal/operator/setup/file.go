@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -35,8 +36,8 @@ type file struct {
 	} `toml:"claude"`
 }
 
-// writeDraft writes the answers so far to a new private file next to the real one, and returns its name.
-func (d *dialogue) writeDraft() (name string, err error) {
+// fileText returns the answers so far as a configuration file.
+func (d *dialogue) fileText() ([]byte, error) {
 	f := file{StateDir: d.stateDir, Language: d.Language}
 	f.Lark.AppID = d.AppID
 	f.Lark.Domain = d.Domain
@@ -50,27 +51,50 @@ func (d *dialogue) writeDraft() (name string, err error) {
 	f.Claude.Command = d.Claude
 	f.Claude.Workdir = d.Workdir
 
-	if err := os.MkdirAll(filepath.Dir(d.path), 0o700); err != nil {
-		return "", fmt.Errorf("%w: name another file with --config", err)
-	}
-	out, err := os.CreateTemp(filepath.Dir(d.path), ".draft")
-	if err != nil {
-		return "", fmt.Errorf("%w: name another file with --config", err)
-	}
-	_, err = out.WriteString(heading)
-	encoder := toml.NewEncoder(out)
+	text := bytes.NewBufferString(heading)
+	encoder := toml.NewEncoder(text)
 	encoder.Indent = ""
-	if err := errors.Join(err, encoder.Encode(f), out.Sync(), out.Close()); err != nil {
+	err := encoder.Encode(f)
+	return text.Bytes(), err
+}
+
+// writeDraft writes text to a new private file in the directory of path, and returns its name.
+func writeDraft(path string, text []byte) (name string, err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	out, err := os.CreateTemp(filepath.Dir(path), ".draft")
+	if err != nil {
+		return "", err
+	}
+	_, err = out.Write(text)
+	if err := errors.Join(err, out.Sync(), out.Close()); err != nil {
 		return "", errors.Join(err, os.Remove(out.Name()))
 	}
 	return out.Name(), nil
 }
 
-// checkAnswers loads and checks the answers so far, as the daemon would. It also chooses the state directory.
-func (d *dialogue) checkAnswers() error {
-	name, err := d.writeDraft()
+// replaceFile leaves either the old text at path or the new one, whenever it is interrupted.
+func replaceFile(path string, text []byte) error {
+	name, err := writeDraft(path, text)
 	if err != nil {
 		return err
+	}
+	if err := os.Rename(name, path); err != nil {
+		return errors.Join(err, os.Remove(name))
+	}
+	return nil
+}
+
+// checkAnswers loads and checks the answers so far, as the daemon would. It also chooses the state directory.
+func (d *dialogue) checkAnswers() error {
+	text, err := d.fileText()
+	if err != nil {
+		return err
+	}
+	name, err := writeDraft(d.path, text)
+	if err != nil {
+		return fmt.Errorf("%w: name another file with --config", err)
 	}
 	cfg, err := config.Load(name)
 	removeErr := os.Remove(name)
@@ -103,12 +127,9 @@ func (d *dialogue) checkAnswers() error {
 
 // save replaces the configuration file with the answers so far.
 func (d *dialogue) save() error {
-	name, err := d.writeDraft()
+	text, err := d.fileText()
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(name, d.path); err != nil {
-		return errors.Join(err, os.Remove(name))
-	}
-	return nil
+	return replaceFile(d.path, text)
 }

@@ -31,7 +31,7 @@ func (d *dialogue) findOwner(ctx context.Context) error {
 	defer stopListening()
 	code := rand.Text()[:codeLength]
 	var first sync.Once
-	return d.client().Listen(ctx, lark.Handler{
+	return newClient(d.Lark).Listen(ctx, lark.Handler{
 		Connected: sync.OnceFunc(func() {
 			fmt.Fprintf(d.out, "\nSend this code to the bot in a direct chat, to become its owner: %s\n", code)
 		}),

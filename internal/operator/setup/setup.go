@@ -1,5 +1,5 @@
 // Package setup is the dialogue that makes a first configuration. It checks what it
-// can before it creates an app, and replaces no file unless it is told to.
+// can before it creates an app, and replaces no file unless it is told to. It also repairs an app that lacks rights.
 package setup
 
 import (
@@ -11,14 +11,9 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
-
-	"github.com/skip2/go-qrcode"
-	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
-	"github.com/botmux/botmux/internal/front/lark"
 )
 
 // Answers holds what was given as flags. Setup asks for what is empty, or finds it out.
@@ -101,8 +96,8 @@ func (d *dialogue) askLocalSettings(ctx context.Context) error {
 	if d.Workdir == "" {
 		d.Workdir = d.ask(ctx, "The directory where Claude works; it will trust all that is below", "~/code")
 	}
-	if d.AppID != "" && d.Domain == "" {
-		d.Domain = d.ask(ctx, "The app's brand, feishu or lark", "feishu")
+	if d.Domain == "" {
+		d.Domain = d.ask(ctx, "The brand that you use, feishu (飞书) or lark", "feishu")
 	}
 	d.Workdir = config.Resolve(cwd, d.Workdir)
 	if strings.Contains(d.Claude, "/") {
@@ -137,24 +132,17 @@ func (d *dialogue) findApp(ctx context.Context) error {
 	if d.AppSecret == "" {
 		return fmt.Errorf("the app's secret is missing: type it, or give it as --app-secret or %s", config.EnvSecret)
 	}
-	client := d.client()
-	if err := client.Probe(ctx); err != nil {
+	if err := newClient(d.Lark).Probe(ctx); err != nil {
 		return fmt.Errorf("%w (here they are --app-id, --app-secret and --domain)", err)
 	}
-	d.reportScopes(ctx, client)
+	d.warnOfMissingGrants(ctx)
 	return nil
 }
 
 func (d *dialogue) createApp(ctx context.Context) error {
-	app, err := lark.Register(ctx, d.Domain, func(link string, valid time.Duration) {
-		if code, err := qrcode.New(link, qrcode.Low); err == nil { // a link that is too long can still be opened
-			fmt.Fprint(d.out, "\n", code.ToSmallString(false))
-		}
-		fmt.Fprintf(d.out, "\nScan this with Feishu or Lark within %.0f minutes, and confirm the new app. Or open:\n%s\n",
-			valid.Minutes(), link)
-	})
+	app, err := scan(ctx, d.Lark, d.out)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: run `botmux setup` again, or give an existing app with --app-id", err)
 	}
 	d.Lark = config.Lark(app.Config)
 	d.Owner = cmp.Or(d.Owner, string(app.Owner))
@@ -162,16 +150,20 @@ func (d *dialogue) createApp(ctx context.Context) error {
 	if err := d.save(); err != nil { // at once, so that no interruption loses the secret
 		return err
 	}
-	d.reportScopes(ctx, d.client())
+	d.warnOfMissingGrants(ctx)
 	return nil
 }
 
-func (d *dialogue) client() *lark.Client { return lark.New(lark.Config(d.Lark), zap.NewNop(), nil) }
-
-// reportScopes warns of permissions that the app lacks.
-// Setup goes on, since an administrator may take days to grant them.
-func (d *dialogue) reportScopes(ctx context.Context, client *lark.Client) {
-	if err := client.CheckScopes(ctx); err != nil {
-		fmt.Fprintln(d.out, "Warning:", err)
+// warnOfMissingGrants says what the app lacks. Even a new one may, since Lark is free to ignore what
+// the QR code asks for. Setup goes on, since an administrator may take days to grant it.
+func (d *dialogue) warnOfMissingGrants(ctx context.Context) {
+	grants := listGrants(ctx, d.Lark)
+	if grants.areWhole() {
+		fmt.Fprintln(d.out, "It has all the scopes, events and callbacks that botmux needs.")
+	}
+	for _, err := range []error{grants.scopes.Err(), grants.subscriptions.Err()} {
+		if err != nil {
+			fmt.Fprintln(d.out, "Warning:", err)
+		}
 	}
 }

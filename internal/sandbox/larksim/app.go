@@ -48,6 +48,34 @@ func (a *app) listScopes(request) response {
 	return success(object{"scopes": scopes})
 }
 
+// subscribed returns those of some events or callbacks that the app gets.
+func (a *app) subscribed(names ...string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(a.world.opts.MissingSubscriptions, name) })
+}
+
+func (a *app) describe(request) response {
+	callbacks := object{"callback_type": "websocket", "subscribed_callbacks": a.subscribed("card.action.trigger")}
+	return success(object{"app": object{"app_id": AppID, "online_version_id": "oav_sim", "callback_info": callbacks}})
+}
+
+func (a *app) describeVersion(request) response {
+	events := []object{}
+	for _, name := range a.subscribed("im.message.receive_v1", "im.message.recalled_v1") {
+		events = append(events, object{"event_type": name})
+	}
+	return success(object{"app_version": object{"version_id": "oav_sim", "event_infos": events}})
+}
+
+// grant gives the app scopes, events and callbacks.
+func (a *app) grant(names []string) {
+	without := func(missing []string) []string {
+		return slices.DeleteFunc(slices.Clone(missing), func(name string) bool { return slices.Contains(names, name) })
+	}
+	opts := &a.world.opts
+	opts.MissingScopes = without(opts.MissingScopes)
+	opts.MissingSubscriptions = without(opts.MissingSubscriptions)
+}
+
 const (
 	tokenLife = 2 * time.Hour
 	// tokenRenewal is how long before a token expires Lark starts to issue the next one.
@@ -66,7 +94,7 @@ func (a *app) issueToken(r request) response {
 	switch {
 	case a.world.opts.WrongBrand || credentials.AppID != AppID:
 		return response{code: codeBadAppID, msg: "invalid param"}
-	case credentials.AppSecret != AppSecret:
+	case credentials.AppSecret != a.world.secret:
 		return response{code: codeBadAppSecret, msg: "app secret invalid"}
 	}
 	if a.tokens[a.lastToken].Sub(a.world.now()) < tokenRenewal {

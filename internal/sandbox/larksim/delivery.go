@@ -43,6 +43,10 @@ func (h *hub) deliver(eventType string, event object, ladder []time.Duration) *d
 	}
 	payload := encode(object{"schema": "2.0", "header": header, "event": event})
 	d := &delivery{payload: []byte(payload), ladder: ladder}
+	if slices.Contains(h.world.opts.MissingSubscriptions, eventType) {
+		d.state = dropped
+		return d
+	}
 	h.attempt(d)
 	return d
 }

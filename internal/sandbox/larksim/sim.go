@@ -43,6 +43,8 @@ type Options struct {
 	Audit bool
 	// MissingScopes are not granted to the app.
 	MissingScopes []string
+	// MissingSubscriptions are events and callbacks that the app is not subscribed to, and never gets.
+	MissingSubscriptions []string
 	// WrongBrand makes this the host of the brand that the app does not belong to.
 	WrongBrand bool
 }
@@ -78,7 +80,8 @@ func Start(opts Options) (*Sim, error) {
 		opts.Ladder = defaultLadder
 	}
 	w := newWorld(opts, "http://"+listener.Addr().String())
-	s := &Sim{world: w, archive: newArchive(w), registrar: &registrar{world: w}, app: newApp(w), hub: newHub(w)}
+	s := &Sim{world: w, archive: newArchive(w), app: newApp(w), hub: newHub(w)}
+	s.registrar = &registrar{world: w, app: s.app}
 	limiter := newLimiter(w)
 	files := &fileAPI{world: w, archive: s.archive, uploads: uploads{}}
 	sending := &sendAPI{world: w, archive: s.archive, limiter: limiter, uploads: files.uploads, uuids: map[string]uuidUse{}}
@@ -106,6 +109,8 @@ func (s *Sim) routes(sending *sendAPI, reading *readAPI, reactions *reactionAPI,
 	open("POST /open-apis/auth/v3/tenant_access_token/internal", APIToken, s.app.issueToken)
 	guarded("GET /open-apis/bot/v3/info", APIBot, "", botInfo)
 	guarded("GET /open-apis/application/v6/scopes", APIScopes, "", s.app.listScopes)
+	guarded("GET /open-apis/application/v6/applications/{app}", APIApp, "", s.app.describe)
+	guarded("GET /open-apis/application/v6/applications/{app}/app_versions/{version}", APIApp, "", s.app.describeVersion)
 	guarded("POST /open-apis/im/v1/messages", APISend, scopeSend, sending.send)
 	guarded("POST /open-apis/im/v1/messages/{id}/reply", APISend, scopeSend, sending.send)
 	guarded("PATCH /open-apis/im/v1/messages/{id}", APIPatch, scopeSend, sending.patch)

@@ -70,7 +70,7 @@ func (h *hub) bootstrap(r request) response {
 	switch {
 	case h.world.opts.WrongBrand:
 		return response{code: codeWrongBrand, msg: "Incorrect domain name"}
-	case credentials.AppID != AppID || credentials.AppSecret != AppSecret:
+	case credentials.AppID != AppID || credentials.AppSecret != h.world.secret:
 		return response{code: codeSocketCredentials, msg: "app_id or app_secret is invalid"}
 	case len(h.sockets) >= maxSockets:
 		return response{code: codeTooManyConnections, msg: "the number of connections exceeded the limit"}

@@ -20,10 +20,11 @@ type world struct {
 	serial  int           // the number in the latest id
 	skew    time.Duration // how far Advance has moved the clock
 	down    bool          // there is an outage
+	secret  string        // the app's, which a scan can change
 }
 
 func newWorld(opts Options, url string) *world {
-	return &world{opts: opts, url: url, closed: make(chan struct{}), changed: make(chan struct{})}
+	return &world{opts: opts, url: url, secret: AppSecret, closed: make(chan struct{}), changed: make(chan struct{})}
 }
 
 // update makes a change under the lock and wakes those who wait.
