@@ -74,7 +74,7 @@ func (a *archive) add(m *stored) {
 	m.storedAt = a.world.now()
 	if m.Created.IsZero() {
 		// No two messages of a chat share a stamp, so that their order is defined.
-		room.lastStamp = time.UnixMilli(max(m.Arrived.UnixMilli(), room.lastStamp.UnixMilli()+1))
+		room.lastStamp = time.UnixMilli(max(a.world.stamp().UnixMilli(), room.lastStamp.UnixMilli()+1))
 		m.Created = room.lastStamp
 	}
 	m.Created = time.UnixMilli(m.Created.UnixMilli())

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/botmux/botmux/internal/chat"
 )
@@ -29,7 +28,7 @@ func compose(w *world, say Say) *stored {
 		child := compose(w, inner)
 		child.ID = chat.MessageID(w.newID("om"))
 		if child.Created.IsZero() {
-			child.Created = time.Now()
+			child.Created = w.stamp()
 		}
 		m.forwarded = append(m.forwarded, child)
 		m.Files = append(m.Files, child.Files...) // Lark serves them under the bundle's id.

@@ -36,7 +36,7 @@ func (h *hub) deliver(eventType string, event object, ladder []time.Duration) *d
 	header := object{
 		"event_id":    h.world.newID("ev"),
 		"event_type":  eventType,
-		"create_time": millis(time.Now()),
+		"create_time": millis(h.world.stamp()),
 		"token":       "",
 		"app_id":      AppID,
 		"tenant_key":  tenantKey,

@@ -53,7 +53,7 @@ func (p *pusher) pushRecall(m *stored) {
 	event := object{
 		"message_id":  m.ID,
 		"chat_id":     m.Chat,
-		"recall_time": millis(time.Now()),
+		"recall_time": millis(p.world.stamp()),
 		"recall_type": "message_owner",
 	}
 	m.pushed = p.hub.deliver("im.message.recalled_v1", event, p.world.opts.Ladder)

@@ -47,6 +47,9 @@ type Options struct {
 	MissingSubscriptions []string
 	// WrongBrand makes this the host of the brand that the app does not belong to.
 	WrongBrand bool
+	// ClockAhead is how far Lark's clock is ahead of this machine's, or behind it if negative.
+	// It shows in the stamps of messages and events, and in the Date of responses.
+	ClockAhead time.Duration
 }
 
 const defaultPingInterval = 90 * time.Second
@@ -89,7 +92,7 @@ func Start(opts Options) (*Sim, error) {
 	s.clicker = &clicker{world: w, archive: s.archive, hub: s.hub, uploads: files.uploads}
 	s.gateway = &gateway{world: w, app: s.app, limiter: limiter, counts: map[API]int{}}
 	routes := s.routes(sending, &readAPI{archive: s.archive, app: s.app}, &reactionAPI{world: w, archive: s.archive}, files)
-	s.server = &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
+	s.server = &http.Server{Handler: w.withDate(routes), ReadHeaderTimeout: time.Minute}
 	w.running.Go(func() { _ = s.server.Serve(listener) }) // It ends only when the Sim is closed.
 	return s, nil
 }
@@ -142,6 +145,6 @@ func (s *Sim) Changed() <-chan struct{} { return s.world.nextChange() }
 // change, and cond may call any method that changes nothing.
 func (s *Sim) Wait(ctx context.Context, cond func() bool) error { return s.world.wait(ctx, cond) }
 
-// Advance ages every uuid, token, rate limit and card by d. New messages are
-// still stamped with the real time, which the daemon shares.
+// Advance ages every uuid, token, rate limit and card by d. It does not move
+// the clock by which new messages are stamped.
 func (s *Sim) Advance(d time.Duration) { s.world.update(func() { s.world.skew += d }) }

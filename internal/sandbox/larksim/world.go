@@ -3,6 +3,7 @@ package larksim
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 )
@@ -80,6 +81,17 @@ func (w *world) isClosed() bool {
 }
 
 func (w *world) now() time.Time { return time.Now().Add(w.skew) }
+
+// stamp is the time that Lark's clock shows.
+func (w *world) stamp() time.Time { return time.Now().Add(w.opts.ClockAhead) }
+
+// withDate dates each response by Lark's clock, at the time of its request.
+func (w *world) withDate(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(response http.ResponseWriter, r *http.Request) {
+		response.Header().Set("Date", w.stamp().UTC().Format(http.TimeFormat))
+		next.ServeHTTP(response, r)
+	})
+}
 
 func (w *world) newID(prefix string) string {
 	w.serial++
