@@ -54,7 +54,7 @@ func TestInputAsPeopleSendIt(t *testing.T) {
 
 	w.reply(w.Sim.Say(larksim.Say{From: owner, Files: []larksim.File{{Name: "big.bin", Data: make([]byte, 1<<20+1)}}}), "big.bin")
 	w.Sim.Say(larksim.Say{From: owner, Forward: []larksim.Say{{From: user, Text: "it broke"}, {From: stranger, Text: "since Monday"}}})
-	if got := w.asked("Forwarded").Prompt(); !strings.Contains(got, "> it broke") || !strings.Contains(got, "> since Monday") {
+	if got := w.asked("Forwarded").Prompt(); !strings.Contains(got, "> Person 1: it broke") || !strings.Contains(got, "> Person 2: since Monday") {
 		t.Errorf("Claude got %q", got)
 	}
 	w.wantPosts(0, "wants to use")

@@ -114,6 +114,7 @@ func (d *daemon) wireFront() {
 		Config:        d.config,
 		Store:         d.store,
 		Lark:          d.lark,
+		Cards:         d.outbox,
 		Conversations: d.link.Conversations,
 		Phrase:        renderer.Phrase,
 		OnConnect: func() {

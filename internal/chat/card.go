@@ -117,6 +117,18 @@ func (r Reply) Button(choice Choice) (Button, bool) {
 	return Button{}, false
 }
 
+const buttonNamePrefix = "press_" // no field's name has an underscore
+
+// Name is a button's name in a form. It repeats the button's card and choice,
+// since Lark may leave the button's value out when the form is submitted.
+func (b Button) Name() string { return buttonNamePrefix + string(b.Card) + "_" + string(b.Choice) }
+
+// ParseButtonName undoes Button.Name.
+func ParseButtonName(name string) (CardID, Choice) {
+	card, choice, _ := strings.Cut(strings.TrimPrefix(name, buttonNamePrefix), "_")
+	return CardID(card), Choice(choice)
+}
+
 // Closed returns r with nothing left to press, and with the reason for that at its top.
 func (r Reply) Closed(reason Phrase) Reply {
 	closed := Reply{Title: r.Title, Blocks: []Block{{Phrase: reason}}}

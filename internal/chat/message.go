@@ -31,12 +31,14 @@ type Person struct {
 
 // Message is one Lark message, the same whether it was pushed, listed or fetched.
 type Message struct {
-	ID      MessageID `json:"id"`
-	Chat    ChatID    `json:"chat"`
-	Direct  bool      `json:"direct,omitempty"`
-	Sender  UserID    `json:"sender"`
-	FromBot bool      `json:"from_bot,omitempty"`
-	Created time.Time `json:"created"`
+	ID     MessageID `json:"id"`
+	Chat   ChatID    `json:"chat"`
+	Direct bool      `json:"direct,omitempty"`
+	Sender UserID    `json:"sender"`
+	// SenderName is known only of a fetched message, and not always then.
+	SenderName string    `json:"sender_name,omitempty"`
+	FromBot    bool      `json:"from_bot,omitempty"`
+	Created    time.Time `json:"created"`
 
 	// Root and Parent with a Thread mean a reply in that thread; without one, a quotation.
 	Root   MessageID `json:"root,omitempty"`
@@ -95,4 +97,11 @@ type Click struct {
 type Toast struct {
 	Text    string
 	Refused bool
+}
+
+// ClickResponse is what Lark is told of a click.
+type ClickResponse struct {
+	Toast Toast
+	// Card, if set, replaces the card that was clicked.
+	Card Body
 }

@@ -58,6 +58,13 @@ type Post struct {
 	Reply Reply    `json:"reply,omitzero"`
 }
 
+// Original returns the key of the earlier post that p changes.
+func (p Post) Original() PostKey {
+	key := p.Key
+	key.Kind = p.Of
+	return key
+}
+
 // Send is the post of a new message.
 func Send(key PostKey, to Target, reply Reply) Post {
 	return Post{Key: key, Op: OpSend, To: to, Reply: reply}

@@ -33,30 +33,73 @@ func addCard(tx *store.FrontTx, card chat.Card) error {
 	return tx.AddCard(row)
 }
 
+// Cards is the outbox's part in a click.
+type Cards interface {
+	// PausePatches keeps patches away from a card until some time after responded is called.
+	PausePatches(card chat.MessageID) (responded func())
+	// Replacement renders a reply to stand in place of the card that a post has made.
+	Replacement(original chat.PostKey, reply chat.Reply) (chat.Body, error)
+}
+
+// clickResult is what a click has led to at the front.
+type clickResult struct {
+	toast chat.Say
+	// taken is the card, if the click counts.
+	taken *chat.Card
+}
+
 // click checks a press on a button, and makes sure that only the first one on a card counts.
-func (f *Front) click(click chat.Click) chat.Toast {
-	var toast chat.Say
+//
+// Lark may undo a patch that comes beside a click, so the response itself carries the card's next form.
+// The patch is still made, later, because nothing tells us whether the response has arrived.
+func (f *Front) click(click chat.Click) chat.ClickResponse {
+	responded := f.options.Cards.PausePatches(click.Message)
+	defer responded()
+	patches := f.patches.watch()
+	defer patches.stop()
+
+	var result clickResult
 	err := f.store.UpdateFront(func(tx *store.FrontTx) (err error) {
-		toast, err = f.takeClick(tx, click)
+		result, err = f.takeClick(tx, click)
 		return err
 	})
 	if err != nil {
 		f.log.Error("a click could not be stored: check the disk of state_dir", zap.Error(err))
-		toast = chat.SayClickFailed
+		result = clickResult{toast: chat.SayClickFailed}
 	}
 	f.toRoute.Raise()
-	return chat.Toast{Text: f.options.Phrase(toast.With()), Refused: toast != chat.SayClickTaken}
+
+	response := chat.ClickResponse{Toast: chat.Toast{Text: f.options.Phrase(result.toast.With()), Refused: result.taken == nil}}
+	if result.taken != nil {
+		response.Card = f.nextForm(*result.taken, click, patches)
+	}
+	return response
 }
 
-func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (toast chat.Say, err error) {
+// nextForm returns what a clicked card is to show: what its conversation makes of it, if that comes in time, and else who chose what.
+func (f *Front) nextForm(card chat.Card, click chat.Click, patches *patchWatch) chat.Body {
+	next := card.Reply.Closed(card.Reply.Chosen(click))
+	if card.Offer == nil {
+		if patch, cameInTime := patches.next(card.Post); cameInTime {
+			next = patch
+		}
+	}
+	body, err := f.options.Cards.Replacement(card.Post, next)
+	if err != nil {
+		f.log.Warn("a clicked card changes only with its patch", zap.Error(err))
+	}
+	return body
+}
+
+func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, error) {
 	row, err := tx.Card(click.Card)
 	if row == nil {
-		return chat.SayClickSpent, err
+		return clickResult{toast: chat.SayClickSpent}, err
 	}
 	card := row.Card
 	role, err := f.roleOf(tx, click.By, card.To.Chat)
 	if err != nil {
-		return "", err
+		return clickResult{}, err
 	}
 	isForSomeoneElse := card.For != "" && card.For != click.By && role != route.Owner
 	mayClick := click.Chat == card.To.Chat && f.access.Load().Meets(role, card.Need) && !isForSomeoneElse
@@ -64,19 +107,19 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (toast chat.Say, 
 	hasExpired := card.Offer != nil && time.Since(row.Created) > offerLife
 	switch {
 	case !mayClick:
-		return chat.SayClickDenied, nil
+		return clickResult{toast: chat.SayClickDenied}, nil
 	case row.State == store.CardClosed, !isOffered, hasExpired:
-		return chat.SayClickSpent, nil
+		return clickResult{toast: chat.SayClickSpent}, nil
 	case !click.Completes(button):
-		return chat.SayClickIncomplete, nil
+		return clickResult{toast: chat.SayClickIncomplete}, nil
 	case card.Offer != nil:
 		return f.takeOffer(tx, *row, click)
 	}
 
 	if err := tx.CloseCard(card.ID); err != nil {
-		return "", err
+		return clickResult{}, err
 	}
-	return chat.SayClickTaken, tx.SendInput(chat.Input{
+	return clickResult{toast: chat.SayClickTaken, taken: &card}, tx.SendInput(chat.Input{
 		Key:          chat.InputKey(card.ID),
 		Conversation: card.Post.Conversation,
 		Kind:         chat.InputClick,
@@ -89,25 +132,26 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (toast chat.Say, 
 
 // takeOffer puts the card's message into the inbox anew. From there it passes
 // the same checks as a new message, with the rights that its sender has now.
-func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (toast chat.Say, err error) {
+func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (clickResult, error) {
 	card, message := row.Card, row.Message
 	pick, sends := card.Offer.Picks[click.Choice]
 	senderRole, err := f.roleOf(tx, message.Sender, card.To.Chat)
 	if err != nil {
-		return "", err
+		return clickResult{}, err
 	}
 	if sends && senderRole == route.Stranger {
-		return chat.SayClickDenied, nil
+		return clickResult{toast: chat.SayClickDenied}, nil
 	}
 
 	if err := tx.CloseCard(card.ID); err != nil {
-		return "", err
+		return clickResult{}, err
 	}
 	if err := tx.Post(card.Close(card.Reply.Closed(card.Reply.Chosen(click)))); err != nil {
-		return "", err
+		return clickResult{}, err
 	}
+	taken := clickResult{toast: chat.SayClickTaken, taken: &card}
 	if !sends {
-		return chat.SayClickTaken, nil
+		return taken, nil
 	}
 	prompt := card.Offer.Prompt
 	if prompt != nil {
@@ -124,5 +168,5 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 		To:           card.To,
 		Message:      message,
 	})
-	return chat.SayClickTaken, err
+	return taken, err
 }

@@ -89,12 +89,10 @@ func (f *fetch) textsOf(ctx context.Context, id chat.MessageID) []string {
 		return nil
 	}
 	takesFiles := messages[0].FromBot || f.isLetIn(messages[0].Sender)
-	var texts []string
 	for _, m := range messages {
-		if m.Text != "" {
-			texts = append(texts, m.Text)
+		for _, kind := range m.Unreadable {
+			f.miss(kind)
 		}
-		f.extras.Missing = append(f.extras.Missing, m.Unreadable...)
 		if takesFiles {
 			f.download(ctx, m.Attachments)
 			continue
@@ -103,7 +101,13 @@ func (f *fetch) textsOf(ctx context.Context, id chat.MessageID) []string {
 			f.miss(attachmentName(attachment))
 		}
 	}
-	return texts
+	if messages[0].Forwarded {
+		return chatLog(messages[1:])
+	}
+	if messages[0].Text == "" {
+		return nil
+	}
+	return []string{messages[0].Text}
 }
 
 func (f *fetch) isLetIn(who chat.UserID) bool {

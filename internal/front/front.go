@@ -31,6 +31,7 @@ type Options struct {
 	Config config.Config
 	Store  *store.Store
 	Lark   *lark.Client
+	Cards  Cards
 	// Conversations asks the hosts for their open conversations.
 	Conversations func() ([]chat.Summary, error)
 	// Phrase words a toast in the configured language.
@@ -47,6 +48,7 @@ type Front struct {
 	log     *zap.Logger
 	access  atomic.Pointer[route.Access]
 	burst   burst
+	patches patchFeed
 
 	toRoute, toFetch, connected wakeup.Signal
 	routerPing                  chan struct{}

@@ -30,9 +30,18 @@ func withFront(t *testing.T, test func(fixture)) {
 		var cfg config.Config
 		cfg.Access = config.Access{Owners: []string{"ann", "olga"}, Users: []string{"bob"}}
 		cfg.Limits.MaxAge.Duration = time.Hour
-		options := Options{Config: cfg, Store: st, Phrase: func(p chat.Phrase) string { return string(p.Say) }, Log: zap.NewNop()}
+		options := Options{Config: cfg, Store: st, Cards: plainCards{}, Phrase: func(p chat.Phrase) string { return string(p.Say) }, Log: zap.NewNop()}
 		test(fixture{New(options), t})
 	})
+}
+
+// plainCards renders a reply as the key of its first phrase.
+type plainCards struct{}
+
+func (plainCards) PausePatches(chat.MessageID) func() { return func() {} }
+
+func (plainCards) Replacement(_ chat.PostKey, reply chat.Reply) (chat.Body, error) {
+	return chat.Body{Content: string(reply.Blocks[0].Phrase.Say)}, nil
 }
 
 func (f fixture) check(errs ...error) {
@@ -93,7 +102,7 @@ func (f fixture) offerAgain(input chat.Input) chat.Click {
 
 func (f fixture) expectToast(what string, click chat.Click, want chat.Say) {
 	f.t.Helper()
-	if got := f.click(click); got.Text != string(want) || got.Refused == (want == chat.SayClickTaken) {
+	if got := f.click(click).Toast; got.Text != string(want) || got.Refused == (want == chat.SayClickTaken) {
 		f.t.Errorf("%s: the toast is %+v, want %s", what, got, want)
 	}
 }
@@ -123,6 +132,30 @@ func TestOnlyTheFirstRightfulClickCounts(t *testing.T) {
 			t.Errorf("the host gets %+v", inputs)
 		}
 	})
+}
+
+func TestTheResponseToAClickHasTheCardThatItsConversationMakesInTime(t *testing.T) {
+	for delay, want := range map[time.Duration]chat.Say{300 * time.Millisecond: chat.SayOutdated, 2 * time.Second: chat.SayChose} {
+		withFront(t, func(f fixture) {
+			input := f.send(direct("ann", "m1"))
+			card := chat.NewCard("card", input.Conversation, input.To, chat.NeedUser, chat.Reply{}.WithButton(chat.SayStop))
+			other := chat.NewCard("other", input.Conversation, input.To, chat.NeedUser, chat.Reply{})
+			f.postCard(card)
+			patches := []chat.Post{other.Close(chat.Notice(chat.SayElsewhere)), card.Close(chat.Notice(chat.SayOutdated))}
+			applied := make(chan error)
+			time.AfterFunc(delay, func() { applied <- f.Apply(chat.Update{Key: "patches", Posts: patches}) })
+
+			clicked := time.Now()
+			response := f.click(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
+			if took := time.Since(clicked); response.Card.Content != string(want) || took != min(delay, patchPatience) {
+				t.Errorf("with a patch after %s, the response came after %s with %q", delay, took, response.Card.Content)
+			}
+			f.check(<-applied)
+			if second := f.click(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice}); second.Card.Content != "" {
+				t.Errorf("a click that does not count changes the card to %q", second.Card.Content)
+			}
+		})
+	}
 }
 
 func TestAMessageIsSentAgainWithTheRightsThatItsSenderHasNow(t *testing.T) {

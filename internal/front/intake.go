@@ -13,14 +13,18 @@ import (
 // admit checks access and stores a message that was pushed. Lark
 // gets its ack only if this succeeds, so a full disk delays a message and does not lose it.
 func (f *Front) admit(m chat.Message) error {
-	if !route.Concerns(m) {
+	if !route.Concerns(m) && !mayLackThread(m) {
 		return nil
 	}
 	endArrival := f.burst.begin(m.Created)
 	defer f.toRoute.Raise()
 	defer endArrival()
 
-	err := f.store.UpdateFront(func(tx *store.FrontTx) error { return f.checkAndStore(tx, m) })
+	m, err := f.withThread(m)
+	if err != nil || !route.Concerns(m) {
+		return err
+	}
+	err = f.store.UpdateFront(func(tx *store.FrontTx) error { return f.checkAndStore(tx, m) })
 	if err != nil {
 		f.log.Error("a message could not be stored, and was left with Lark: check the disk of state_dir", zap.Error(err))
 	}

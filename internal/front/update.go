@@ -25,6 +25,9 @@ func (f *Front) Apply(update chat.Update) error {
 		}
 		return tx.EndBinding(update.Conversation, update.Ending, time.Now())
 	})
+	if err == nil {
+		f.patches.publish(update.Posts)
+	}
 	if len(update.Fetch) > 0 {
 		f.toFetch.Raise()
 	}

@@ -41,18 +41,23 @@ type Progress struct {
 	// Loss is why an earlier part was not shown.
 	Loss string
 
-	Sent     []chat.MessageID
-	Thread   chat.ThreadID
-	Card     chat.MessageID // the message that a patch replaces
-	Marked   chat.MessageID // the message that has the Reaction
-	Reaction chat.ReactionID
+	Sent   []chat.MessageID
+	Thread chat.ThreadID
+	Card   chat.MessageID // the message that a patch replaces
+	// CardPlain and CardMasked say in which form Lark took that Card.
+	CardPlain, CardMasked bool
+	Marked                chat.MessageID // the message that has the Reaction
+	Reaction              chat.ReactionID
 }
 
-const progressColumns = `part, refusals, form, masked, detour, loss, thread, card, marked, reaction,
+const progressColumns = `part, refusals, form, masked, detour, loss, thread, card, card_plain, card_masked, marked, reaction,
 	(SELECT iif(count(*) = 0, 'null', json_group_array(message ORDER BY position)) FROM sent_messages WHERE post = seq)`
 
 func (p *Progress) columns() []any {
-	return []any{&p.Part, &p.Refusals, &p.Form, &p.Masked, asJSON(&p.Detour), &p.Loss, &p.Thread, &p.Card, &p.Marked, &p.Reaction, asJSON(&p.Sent)}
+	return []any{
+		&p.Part, &p.Refusals, &p.Form, &p.Masked, asJSON(&p.Detour), &p.Loss,
+		&p.Thread, &p.Card, &p.CardPlain, &p.CardMasked, &p.Marked, &p.Reaction, asJSON(&p.Sent),
+	}
 }
 
 // Post adds p to the outbox. If its key was stored before, nothing changes.
@@ -124,8 +129,9 @@ func (s *Store) SentSince(since time.Time) (map[chat.MessageID]bool, error) {
 func (t *FrontTx) SavePost(o Outgoing) error {
 	p := o.Progress
 	err := t.exec(`UPDATE outbox SET problem = ?, part = ?, refusals = ?, form = ?, masked = ?, detour = ?, loss = ?,
-		thread = ?, card = ?, marked = ?, reaction = ? WHERE seq = ?`,
-		o.Problem, p.Part, p.Refusals, p.Form, p.Masked, asJSON(&p.Detour), p.Loss, p.Thread, p.Card, p.Marked, p.Reaction, o.Seq)
+		thread = ?, card = ?, card_plain = ?, card_masked = ?, marked = ?, reaction = ? WHERE seq = ?`,
+		o.Problem, p.Part, p.Refusals, p.Form, p.Masked, asJSON(&p.Detour), p.Loss,
+		p.Thread, p.Card, p.CardPlain, p.CardMasked, p.Marked, p.Reaction, o.Seq)
 	if err != nil {
 		return err
 	}

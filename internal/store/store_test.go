@@ -208,7 +208,7 @@ func TestNoQueryOnAMessagesWayScansATable(t *testing.T) {
 }
 
 func (f fixture) planOf(statement string) (steps []string) {
-	const mostArguments = 12
+	const mostArguments = 20
 	rows := must(f.db.Query("EXPLAIN QUERY PLAN "+statement, make([]any, mostArguments)...))
 	defer rows.Close()
 	for rows.Next() {

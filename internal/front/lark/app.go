@@ -19,7 +19,7 @@ func (c *Client) Probe(ctx context.Context) error {
 		path:   larkws.GenEndpointUri,
 		body:   encode(larkws.BootstrapRequest{AppID: c.cfg.AppID, AppSecret: c.cfg.AppSecret}),
 	}, "")
-	if e, ok := errors.AsType[*Error](err); ok && e.Class == Refused {
+	if e, ok := errors.AsType[*Error](err); ok && e.Class == Unfamiliar {
 		return c.socketRefusal(ctx, e.Code, e.Msg)
 	}
 	if err != nil {

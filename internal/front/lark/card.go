@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -36,12 +37,16 @@ const maxCardDepth = 32
 
 var numericEntity = regexp.MustCompile(`&#\d+;`)
 
+// stubText matches what Lark gives in place of a card's body, when it does not give the card.
+var stubText = regexp.MustCompile(`(?i)^(请升级至最新版本客户端，以查看内容|(please )?(upgrade|update) .*\blatest\b.* to view .{0,20})[.。]?$`)
+
 // readCard returns the text of a card, with a line for each element.
 func (r *contentReader) readCard(content []byte) string {
 	lines := cardLines(originalCard(content), 0)
-	if len(lines) == 0 {
-		r.noteUnreadable(string(r.body.Type))
+	if len(lines) == 0 || slices.ContainsFunc(lines, stubText.MatchString) {
+		r.noteUnreadable("card")
 	}
+	lines = slices.DeleteFunc(lines, stubText.MatchString)
 	return r.replacePlaceholders(strings.Join(lines, "\n"))
 }
 

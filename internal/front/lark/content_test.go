@@ -82,7 +82,12 @@ var samples = map[string]struct {
 		chat.Body{Type: "interactive", Content: `{"user_dsl":{"title":7,"header":{"title":{"content":"a"}},"elements":[null,{"text":["b"]}]}}`},
 		chat.Message{Text: "a\nb"},
 	},
-	"card without words": {card(`{"tag":"hr"}`), chat.Message{Unreadable: []string{"interactive"}}},
+	"card without words": {card(`{"tag":"hr"}`), chat.Message{Unreadable: []string{"card"}}},
+	"stub in Chinese, under a title": {
+		chat.Body{Type: "interactive", Content: `{"title":"Alert","elements":[[{"tag":"text","text":"请升级至最新版本客户端，以查看内容"}]]}`},
+		chat.Message{Text: "Alert", Unreadable: []string{"card"}},
+	},
+	"card that only speaks of upgrades": {markdownCard("Upgrade to the latest Go"), chat.Message{Text: "Upgrade to the latest Go"}},
 }
 
 func TestContentBecomesMarkdown(t *testing.T) {

@@ -22,6 +22,7 @@ const (
 	NoThreads  Class = "no_threads"  // a reply can be made here, but not in a thread
 	Audit      Class = "audit"       // the tenant's content audit refused the text
 	Refused    Class = "refused"     // this request will never be taken
+	Unfamiliar Class = "unfamiliar"  // a code that we do not know, so a person may or may not be able to mend it
 )
 
 // Error is a failed call. Its text names the fix where there is one.
@@ -52,18 +53,21 @@ var ErrTooBig = errors.New("the file is too big")
 
 // The codes that this package tests for or makes itself.
 const (
+	codeInternal       = 2200
 	codeNoBot          = 230006
 	codeUploadTooBig   = 234006
 	codeDownloadTooBig = 234037
 	codeRateLimit      = 99991400
 	codeBadTenantToken = 99991663
 	codeBadAppToken    = 99991664
+	codeBadToken       = 99991665
 	codeBadAccessToken = 99991671
 )
 
 const (
 	fixCredentials = "check lark.app_id, lark.app_secret and lark.domain against the app's Credentials page"
 	fixScope       = "run `botmux setup --repair`, or grant the scope in the developer console and publish a new version of the app"
+	fixAppOff      = "the app is disabled or not installed; have the tenant's administrator enable it"
 	fixBot         = "enable the Bot feature in the developer console, then publish a new version of the app"
 )
 
@@ -73,25 +77,33 @@ type meaning struct {
 	fix   string // what the operator can do about it, if anything
 }
 
-// meanings holds every code that is not simply Refused.
+// meanings holds every code that we know.
 var meanings = map[int]meaning{
 	codeRateLimit: {class: Temporary},
 	230020:        {class: Temporary}, // the rate limit of one chat or card
 	11232:         {class: Temporary}, // the same, by its older code
+	11233:         {class: Temporary},
+	11247:         {class: Temporary},
+	232096:        {class: Temporary},
+	234019:        {class: Temporary},
 	1000040350:    {Temporary, "the app has 50 connections; stop the other programs that use it"},
 
 	// A caller sees these only if a new token was refused too.
 	codeBadTenantToken: {class: Temporary},
 	codeBadAppToken:    {class: Temporary},
+	codeBadToken:       {class: Temporary},
 	codeBadAccessToken: {class: Temporary},
 
-	230049: {class: Unknown}, // still being sent
-	2200:   {class: Unknown}, // an internal error
+	230049:       {class: Unknown}, // still being sent
+	codeInternal: {class: Unknown},
 
 	10003:      {Parked, fixCredentials},
 	10014:      {Parked, fixCredentials},
 	10015:      {Parked, fixCredentials},
 	1000040351: {Parked, `the app belongs to the other brand; switch lark.domain between "feishu" and "lark"`},
+	99991401:   {Parked, "add this machine's address to the IP allowlist in the app's Security Settings, or empty that list"},
+	99991662:   {Parked, fixAppOff},
+	99991673:   {Parked, fixAppOff},
 	99991403:   {Parked, "the tenant's monthly quota of API calls is spent; raise its plan, or wait for the next month"},
 	99991672:   {Parked, fixScope},
 	230027:     {Parked, fixScope},
@@ -105,6 +117,8 @@ var meanings = map[int]meaning{
 	230011: {class: AnchorGone}, // the message was recalled
 	230110: {class: AnchorGone}, // the message was deleted
 	230019: {class: AnchorGone}, // the thread is gone
+	230050: {class: AnchorGone}, // the bot may not see the message
+	230111: {class: AnchorGone}, // the message is about to destroy itself
 	231003: {class: AnchorGone}, // the message to react to is gone
 	230031: {class: AnchorGone}, // the card is too old to patch
 
@@ -112,11 +126,24 @@ var meanings = map[int]meaning{
 	230072: {class: NoThreads},
 	230022: {class: Audit},
 	230028: {class: Audit},
+
+	230001:             {class: Refused}, // a bad parameter, such as a link
+	230025:             {class: Refused}, // too long
+	230099:             {class: Refused}, // a bad card
+	231001:             {class: Refused}, // no such emoji
+	231011:             {class: Refused}, // no such reaction
+	234001:             {class: Refused}, // a bad upload
+	234003:             {class: Refused}, // no such file in the message
+	234010:             {class: Refused}, // an empty file
+	234011:             {class: Refused}, // not an image
+	234043:             {class: Refused}, // this type of message has no files
+	codeUploadTooBig:   {class: Refused},
+	codeDownloadTooBig: {class: Refused},
 }
 
 // errorForCode classifies one of Lark's error codes.
 func errorForCode(code int, msg string) *Error {
-	return &Error{Class: cmp.Or(meanings[code].class, Refused), Code: code, Msg: msg}
+	return &Error{Class: cmp.Or(meanings[code].class, Unfamiliar), Code: code, Msg: msg}
 }
 
 // responseError classifies a response that is not a success.

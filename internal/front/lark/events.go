@@ -2,6 +2,7 @@ package lark
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	larkevent "github.com/larksuite/oapi-sdk-go/v3/event"
@@ -21,7 +22,7 @@ type Handler struct {
 	Message func(chat.Message) error
 	Recall  func(chat.MessageID) error
 	// Click is never pushed again.
-	Click func(chat.Click) chat.Toast
+	Click func(chat.Click) chat.ClickResponse
 	// Connected runs after every connect, and must not block.
 	Connected func()
 }
@@ -69,7 +70,8 @@ type clickEvent struct {
 		Message chat.MessageID `json:"open_message_id"`
 	} `json:"context"`
 	Action struct {
-		// Value is what package render put on the button.
+		// Name and Value are what package render put on the button. Only a form's button has a name.
+		Name  string `json:"name"`
 		Value struct {
 			Card   chat.CardID `json:"card"`
 			Choice chat.Choice `json:"choice"`
@@ -96,7 +98,7 @@ func (c *Client) newDispatcher(h Handler) *dispatcher.EventDispatcher {
 	) (*callback.CardActionTriggerResponse, error) {
 		var response callback.CardActionTriggerResponse
 		err := c.runHandler(callbackClick, func() error {
-			response.Toast = handleClick(h, event.Body)
+			response = handleClick(h, event.Body)
 			return nil
 		})
 		return &response, err
@@ -142,13 +144,16 @@ func handleRecall(h Handler, body []byte) error {
 	return h.Recall(decodeEvent[recallEvent](body).Message)
 }
 
-// handleClick returns the toast to show to the person who clicked, if any.
-func handleClick(h Handler, body []byte) *callback.Toast {
+func handleClick(h Handler, body []byte) callback.CardActionTriggerResponse {
 	if h.Click == nil {
-		return nil
+		return callback.CardActionTriggerResponse{}
 	}
-	click := readClick(decodeEvent[clickEvent](body))
-	return toast(h.Click(click))
+	answer := h.Click(readClick(decodeEvent[clickEvent](body)))
+	response := callback.CardActionTriggerResponse{Toast: toast(answer.Toast)}
+	if answer.Card.Content != "" {
+		response.Card = &callback.Card{Type: "raw", Data: json.RawMessage(answer.Card.Content)}
+	}
+	return response
 }
 
 // readClick leaves out the fields of a form that are empty.
@@ -159,6 +164,9 @@ func readClick(event clickEvent) chat.Click {
 		Message: event.Context.Message,
 		Card:    event.Action.Value.Card,
 		Choice:  event.Action.Value.Choice,
+	}
+	if click.Card == "" {
+		click.Card, click.Choice = chat.ParseButtonName(event.Action.Name)
 	}
 	for name, values := range event.Action.Form {
 		for _, value := range values {

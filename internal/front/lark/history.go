@@ -37,55 +37,6 @@ func originalCardsQuery() url.Values {
 	return url.Values{"card_msg_content_type": {"user_card_content"}}
 }
 
-// Fetch returns a message and then, if it is a forwarded bundle, all that it holds.
-// Cards come as their text. Lark does not say here whether the chat is Direct.
-func (c *Client) Fetch(ctx context.Context, id chat.MessageID) ([]chat.Message, error) {
-	envelopes, err := c.get(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	var messages []chat.Message
-	for _, e := range envelopes {
-		message, err := c.read(ctx, e)
-		if err != nil {
-			return nil, err
-		}
-		for i := range message.Attachments {
-			message.Attachments[i].Message = id // Lark serves the files in a bundle under the bundle's id.
-		}
-		messages = append(messages, message)
-	}
-	return messages, nil
-}
-
-// get returns the message first, and after it the messages that it forwards.
-func (c *Client) get(ctx context.Context, id chat.MessageID) ([]envelope, error) {
-	var response messagesResponse
-	err := c.call(ctx, request{
-		api:      "get",
-		method:   http.MethodGet,
-		path:     messagePath(id),
-		query:    originalCardsQuery(),
-		response: &response,
-	})
-	if err != nil {
-		return nil, err
-	}
-	var requested, forwarded []envelope
-	for _, item := range response.Data.Items {
-		e := fromItem(item)
-		if e.message.ID == id {
-			requested = append(requested, e)
-		} else {
-			forwarded = append(forwarded, e)
-		}
-	}
-	if len(requested) == 0 {
-		return nil, &Error{Class: AnchorGone, Msg: "there is no message " + string(id)}
-	}
-	return append(requested, forwarded...), nil
-}
-
 // History returns the messages made at a place since a time, oldest first.
 // A chat's history has the roots of its threads, but not their replies, unless
 // one was also sent to the chat.
@@ -122,11 +73,11 @@ type Posted struct {
 func (c *Client) ReadBack(ctx context.Context, to chat.Target, since time.Time) ([]Posted, error) {
 	place := chat.Place{Chat: to.Chat}
 	if to.Root != "" {
-		root, err := c.get(ctx, to.Root)
+		thread, err := c.ThreadOf(ctx, to.Root)
 		if err != nil {
 			return nil, err
 		}
-		place.Thread = root[0].message.Thread
+		place.Thread = thread
 	}
 	items, err := c.list(ctx, place, since, originalCardsQuery())
 	if err != nil {

@@ -140,7 +140,7 @@ func (c *Client) socketFailure(ctx context.Context, err error) *Error {
 // so the credentials are blamed only if Lark refuses to issue a token too.
 func (c *Client) socketRefusal(ctx context.Context, code int, msg string) *Error {
 	failure := errorForCode(code, msg)
-	if failure.Class != Refused {
+	if failure.Class != Unfamiliar {
 		return failure
 	}
 	_, err := c.token(ctx, "")

@@ -252,9 +252,9 @@ func TestRecallAndOtherEventsAreAcked(t *testing.T) {
 
 func TestClickCarriesItsFormAndGetsItsToast(t *testing.T) {
 	clicks := make(chan chat.Click, 1)
-	r := newRig(t, larksim.Options{}).listen(Handler{Click: func(c chat.Click) chat.Toast {
+	r := newRig(t, larksim.Options{}).listen(Handler{Click: func(c chat.Click) chat.ClickResponse {
 		clicks <- c
-		return chat.Toast{Text: "by " + string(c.By), Refused: c.By != ann}
+		return chat.ClickResponse{Toast: chat.Toast{Text: "by " + string(c.By), Refused: c.By != ann}}
 	}})
 	sent := must(r.Send(r.ctx, r.asked(), card(`{"tag":"form","name":"f","elements":[
 		{"tag":"input","name":"why"},{"tag":"input","name":"blank"},{"tag":"multi_select_static","name":"which"},

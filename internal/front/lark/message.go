@@ -64,6 +64,7 @@ type messageItem struct {
 	Deleted looseBool `json:"deleted"`
 	Sender  struct {
 		ID   chat.UserID `json:"id"` // for a bot, its app id
+		Name string      `json:"sender_name"`
 		Type string      `json:"sender_type"`
 	} `json:"sender"`
 	Type chat.BodyType `json:"msg_type"`
@@ -114,6 +115,7 @@ func fromItem(item messageItem) envelope {
 	e := fromHeader(item.messageHeader)
 	e.message.Recalled = bool(item.Deleted)
 	e.message.Sender = item.Sender.ID
+	e.message.SenderName = item.Sender.Name
 	e.message.FromBot = item.Sender.Type != senderTypeUser
 	e.body = chat.Body{Type: item.Type, Content: item.Body.Content}
 	for _, m := range item.Mentions {

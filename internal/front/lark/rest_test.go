@@ -155,6 +155,17 @@ func TestEachFailureHasItsClass(t *testing.T) {
 		{larksim.Fault{Code: 230099}, Refused, ""},
 		{larksim.Fault{Code: 230025}, Refused, ""},
 		{larksim.Fault{Status: 413}, Refused, ""},
+		{larksim.Fault{Code: 99991401}, Parked, "IP allowlist"},
+		{larksim.Fault{Code: 99991662}, Parked, "enable it"},
+		{larksim.Fault{Code: 99991673}, Parked, "enable it"},
+		{larksim.Fault{Code: 99991665}, Temporary, ""},
+		{larksim.Fault{Code: 11233}, Temporary, ""},
+		{larksim.Fault{Code: 11247}, Temporary, ""},
+		{larksim.Fault{Code: 232096}, Temporary, ""},
+		{larksim.Fault{Code: 234019}, Temporary, ""},
+		{larksim.Fault{Code: 230050}, AnchorGone, ""},
+		{larksim.Fault{Code: 230111}, AnchorGone, ""},
+		{larksim.Fault{Code: 239999}, Unfamiliar, "239999"},
 	} {
 		r.sim.FailNext(larksim.APISend, c.fault, c.fault)
 		_, err := r.Send(r.ctx, to, text("answer"), "u")
@@ -288,6 +299,19 @@ func TestFetchOpensBundlesAndCards(t *testing.T) {
 	}
 	_, err := r.Fetch(r.ctx, "om/../gone")
 	_ = r.fails(err, AnchorGone)
+}
+
+func TestABundleThatLarkFailsOnIsAskedForAgainAtOnceButACardIsNot(t *testing.T) {
+	r := newRig(t, larksim.Options{})
+	said := []larksim.Say{{From: ann, Name: "Ann", Text: "it broke"}}
+	if got := must(r.Fetch(r.ctx, r.sim.Say(larksim.Say{From: ann, Forward: said}))); got[1].SenderName != "Ann" {
+		t.Errorf("a sound bundle gave %+v", got)
+	}
+	if got := must(r.Fetch(r.ctx, r.sim.Say(larksim.Say{From: ann, Forward: said, FailsAsOriginals: true}))); got[1].Text != "it broke" {
+		t.Errorf("the failing bundle gave %+v", got)
+	}
+	_, err := r.Fetch(r.ctx, r.sim.Say(larksim.Say{From: ann, Body: markdownCard("disk full"), FailsAsOriginals: true}))
+	_ = r.fails(err, Unknown)
 }
 
 func TestReadBackFindsOnlyOurPostsAtTheTarget(t *testing.T) {

@@ -32,7 +32,7 @@ type tokenResponse struct {
 }
 
 func isTokenRefused(err error) bool {
-	return slices.Contains([]int{codeBadTenantToken, codeBadAppToken, codeBadAccessToken}, codeOf(err))
+	return slices.Contains([]int{codeBadTenantToken, codeBadAppToken, codeBadToken, codeBadAccessToken}, codeOf(err))
 }
 
 // token returns the cached token. It asks Lark for a new one if that is about to expire, or is the one

@@ -28,12 +28,7 @@ func (j *job) patch(ctx context.Context) error {
 	var progress store.Progress // This is not stored, since a patch can safely start again after a crash.
 	for {
 		body := part.In(currentForm(progress, part), progress.Masked).Body
-		refusal, err := j.retryUntilAnswered(ctx, func() error {
-			if j.superseded() {
-				return nil
-			}
-			return j.outbox.client.Patch(ctx, original.Card, body)
-		})
+		refusal, err := j.retryUntilAnswered(ctx, func() error { return j.patchOnce(ctx, original.Card, body) })
 		if err != nil {
 			return err
 		}
@@ -52,6 +47,22 @@ func (j *job) patch(ctx context.Context) error {
 	}
 }
 
+// patchOnce makes the call away from any click on the card, and again if a click came during it.
+func (j *job) patchOnce(ctx context.Context, card chat.MessageID, body chat.Body) error {
+	for {
+		if err := j.outbox.clicks.waitUntilOver(ctx, card); err != nil {
+			return err
+		}
+		if j.superseded() {
+			return nil
+		}
+		err := j.outbox.client.Patch(ctx, card, body)
+		if j.outbox.clicks.timeLeft(card) <= 0 {
+			return err
+		}
+	}
+}
+
 // react adds a reaction. It is skipped if its removal is already waiting. But if the reaction
 // may exist, it is made again all the same, because only that tells the id that the removal needs.
 func (j *job) react(ctx context.Context) error {
@@ -64,7 +75,7 @@ func (j *job) react(ctx context.Context) error {
 		j.recordOutcome(start, err)
 		j.post.Progress.Marked = j.post.To.ReplyTo
 		j.post.Progress.Reaction = reaction
-		if err != nil && asLarkError(err).Class == lark.Parked {
+		if err != nil && parks(asLarkError(err)) {
 			// A reaction is not parked: by the time that someone has fixed the cause, it would mean nothing.
 			j.log().Warn("a message is left without its reaction", zap.Error(err))
 			return nil
@@ -84,14 +95,19 @@ func (j *job) unreact(ctx context.Context) error {
 		return nil
 	}
 	_, err = j.retryUntilAnswered(ctx, func() error {
-		return j.outbox.client.Unreact(ctx, original.Marked, original.Reaction)
+		err := j.outbox.client.Unreact(ctx, original.Marked, original.Reaction)
+		if err != nil && asLarkError(err).Class == lark.Unfamiliar {
+			j.log().Warn("a reaction is left on its message", zap.Error(err))
+			return nil
+		}
+		return err
 	})
 	return err
 }
 
 // waitForOriginal waits until the post that j changes is finished, and returns what that post has made at Lark.
 func (j *job) waitForOriginal(ctx context.Context) (store.Progress, error) {
-	key := originalKey(j.post.Post)
+	key := j.post.Original()
 	if finished, isUnsent := j.outbox.whenFinished(key); isUnsent {
 		select {
 		case <-finished:

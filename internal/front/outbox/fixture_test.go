@@ -64,6 +64,7 @@ func (f *fixture) run() {
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.URL()}, zap.NewNop(), func(string, int) {})
 	f.logs, f.box = logs, New(f.store, client, render.New("en", f.zone), zap.New(core), func(time.Duration) { f.delivered.Add(1) })
 	f.box.newBackoff = func() retry.Pauses { return retry.Backoff(time.Millisecond, 20*time.Millisecond) }
+	f.box.clicks.started = time.Time{}
 	f.box.now = func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)

@@ -99,6 +99,9 @@ func (j *job) retryUntilAnswered(ctx context.Context, try func() error) (refusal
 	for {
 		err := try()
 		if err == nil {
+			if wasParked := j.post.Problem != ""; wasParked {
+				j.outbox.Wake() // What has been mended may have parked others too.
+			}
 			j.post.Problem = ""
 			return nil, nil
 		}
@@ -115,8 +118,8 @@ func (j *job) retryUntilAnswered(ctx context.Context, try func() error) (refusal
 				warned = true
 			}
 			pause = pauses.NextBackOff()
-		case lark.Parked:
-			j.park(ctx, err.Error())
+		case lark.Parked, lark.Unfamiliar:
+			j.park(ctx, parkedReason(failure))
 			pause = parkedPauses.NextBackOff()
 		default:
 			// Lark's message is not logged, because it can quote the text that was refused.

@@ -69,6 +69,16 @@ func TestAfterAnHourTheThreadIsReadBack(t *testing.T) {
 	}
 }
 
+func TestACardThatLarkHasRewrittenIsStillFoundByReadingBack(t *testing.T) {
+	f := start(t, unpaced)
+	f.FailNext(larksim.APISend, lost, larksim.Fault{Code: 99991403})
+	f.answer(f.thread("oc_1"), "```go\nx := 1\n```")
+	f.until("parking", func() bool { return f.backlog().Parked == 1 })
+	f.age(2 * time.Hour)
+	f.box.Wake()
+	f.wantPosts("x := 1")
+}
+
 func TestAThreadThatCannotBeReadBackStillGetsItsAnswer(t *testing.T) {
 	f := start(t, larksim.Options{MissingScopes: []string{"im:message.group_msg"}})
 	f.SetDown(true)

@@ -31,6 +31,8 @@ type Outbox struct {
 	log         *zap.Logger
 	onDelivered func(delay time.Duration)
 
+	clicks *clickPauses
+
 	// Tests replace these two.
 	now        func() time.Time
 	newBackoff func() retry.Pauses
@@ -58,15 +60,8 @@ func queueIDOf(p chat.Post) queueID {
 	case chat.OpReact:
 		return queueID{original: p.Key}
 	default:
-		return queueID{original: originalKey(p)}
+		return queueID{original: p.Original()}
 	}
-}
-
-// originalKey returns the key of the earlier post that p changes.
-func originalKey(p chat.Post) chat.PostKey {
-	key := p.Key
-	key.Kind = p.Of
-	return key
 }
 
 // queue holds the waiting posts of one queueID. It exists, and has a goroutine, for as long as it has posts.
@@ -90,6 +85,7 @@ func New(
 		renderer:    renderer,
 		log:         log,
 		onDelivered: onDelivered,
+		clicks:      newClickPauses(pauseAfterClick),
 		now:         wallClock,
 		newBackoff:  func() retry.Pauses { return retry.Backoff(firstPause, longestPause) },
 		queues:      map[queueID]*queue{},

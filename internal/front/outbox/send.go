@@ -23,6 +23,8 @@ const (
 	uuidLife = 50 * time.Minute
 	// clockSkew is how far Lark's clock may be from ours.
 	clockSkew = 10 * time.Minute
+	// probeAfter is how long a post is parked on a code that we do not know before its content is suspected.
+	probeAfter = 10 * time.Minute
 )
 
 // send delivers the parts of a new message that are left. It fails only if ctx ends first.
@@ -71,11 +73,12 @@ func (j *job) removeFileCopy() {
 // sendPart sends a part in its current form, until Lark accepts or refuses it. It fails only if ctx ends first.
 func (j *job) sendPart(ctx context.Context, part render.Part) (sent lark.Sent, refusal *lark.Error, err error) {
 	progress := j.post.Progress
-	message := part.In(currentForm(progress, part), progress.Masked)
+	partKey := fmt.Sprintf("%s-%d", j.post.Seed, progress.Part)
+	message := part.Marked(partKey).In(currentForm(progress, part), progress.Masked)
 	to := cmp.Or(progress.Detour, j.post.To)
-	uuid := fmt.Sprintf("%s-%d-%d", j.post.Seed, progress.Part, progress.Refusals)
+	uuid := fmt.Sprintf("%s-%d", partKey, progress.Refusals)
 
-	refusal, err = j.retryUntilAnswered(ctx, func() (err error) {
+	try := func() (err error) {
 		if j.uuidMayHaveExpired() {
 			sent, err = j.readBack(ctx, to, message.Body)
 			if err != nil || sent.ID != "" {
@@ -91,7 +94,8 @@ func (j *job) sendPart(ctx context.Context, part render.Part) (sent lark.Sent, r
 		}
 		sent, err = j.sendOnce(ctx, to, message.Body, uuid)
 		return err
-	})
+	}
+	refusal, err = j.retryUntilAnswered(ctx, func() error { return j.blameContent(ctx, to, try()) })
 	if refusal == nil || !j.outcomeUnknown() {
 		return sent, refusal, err
 	}
@@ -106,6 +110,27 @@ func (j *job) sendPart(ctx context.Context, part render.Part) (sent lark.Sent, r
 		return sent, nil, err
 	}
 	return sent, refusal, err
+}
+
+// blameContent finds out whether a lasting refusal that we do not know is about the post's content, which no operator
+// can mend. It is if Lark takes a short text at the same place. The refusal then leads to a simpler form, and frees the thread.
+func (j *job) blameContent(ctx context.Context, to chat.Target, err error) error {
+	if err == nil {
+		return nil
+	}
+	failure := asLarkError(err)
+	hasLasted := j.outbox.now().Sub(j.post.Stored) > probeAfter
+	if failure.Class != lark.Unfamiliar || !hasLasted {
+		return err
+	}
+	probeErr := j.outbox.limiterOf(to.Chat).do(ctx, func() error {
+		_, err := j.outbox.client.Send(ctx, to, j.outbox.renderer.Probe(failure.Code), j.post.Seed+"-probe")
+		return err
+	})
+	if probeErr != nil {
+		return err
+	}
+	return &lark.Error{Class: lark.Refused, Code: failure.Code}
 }
 
 // uuidMayHaveExpired reports whether sending again could duplicate a message that arrived long ago.

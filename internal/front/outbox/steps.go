@@ -22,8 +22,10 @@ func currentForm(p store.Progress, part render.Part) render.Form {
 func afterAccepted(p store.Progress, part render.Part, sent lark.Sent) store.Progress {
 	p.Sent = append(p.Sent, sent.ID)
 	p.Thread = cmp.Or(sent.Thread, p.Thread)
-	if currentForm(p, part) == render.FormCard {
+	if form := currentForm(p, part); form == render.FormCard || form == render.FormPlainCard {
 		p.Card = sent.ID
+		p.CardPlain = form == render.FormPlainCard
+		p.CardMasked = p.Masked
 	}
 	return nextPart(p)
 }
@@ -101,6 +103,17 @@ func otherTarget(intended, tried chat.Target, class lark.Class) (chat.Target, bo
 		return tried, false
 	}
 	return next, next.Chat != ""
+}
+
+// parks reports whether a post that meets this failure is kept until a person has mended the cause.
+func parks(e *lark.Error) bool { return e.Class == lark.Parked || e.Class == lark.Unfamiliar }
+
+// parkedReason leaves out Lark's words for a code that we do not know, because they can quote the reply.
+func parkedReason(e *lark.Error) string {
+	if e.Class == lark.Unfamiliar {
+		return fmt.Sprintf("lark: refused with code %d, which botmux does not know: look it up in Lark's list of error codes", e.Code)
+	}
+	return e.Error()
 }
 
 // Lark's error codes for an app that lacks a scope.

@@ -97,6 +97,15 @@ func TestManyTablesAndLocalImagesNeedNoRefusal(t *testing.T) {
 	f.wantCalls(larksim.APISend, 3)
 }
 
+func TestOddWebAddressesNeedNoRefusal(t *testing.T) {
+	f := start(t, unpaced)
+	f.answer(f.thread("oc_1"), "打开 http://localhost:3000，然后 GET http://host/{id} 和 https://a.example/?a=1&region=eu")
+	if m := f.wantPosts("然后 GET http://host/{id} 和")[0]; strings.Contains(m.Text, "®") {
+		t.Errorf("it shows %q", m.Text)
+	}
+	f.wantCalls(larksim.APISend, 1)
+}
+
 func TestTheAuditGetsAMaskedCopyThatSaysSo(t *testing.T) {
 	f := start(t, larksim.Options{Audit: true})
 	to := f.thread("oc_1")

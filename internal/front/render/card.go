@@ -37,11 +37,13 @@ type plainText struct {
 // element is any component of a card; its tag says which fields apply.
 type element struct {
 	Tag        string     `json:"tag"`
+	ID         string     `json:"element_id,omitempty"`
 	Content    string     `json:"content,omitempty"`
 	Text       *plainText `json:"text,omitempty"`
 	Name       string     `json:"name,omitempty"`
 	Type       string     `json:"type,omitempty"`
 	Width      string     `json:"width,omitempty"`
+	Required   *bool      `json:"required,omitempty"`
 	FlexMode   string     `json:"flex_mode,omitempty"`
 	FormAction string     `json:"form_action_type,omitempty"`
 	Behaviors  []behavior `json:"behaviors,omitempty"`
@@ -95,7 +97,7 @@ func markdownElement(s string) element { return element{Tag: "markdown", Content
 // buttonRow sets buttons side by side, in a row that wraps on a narrow screen. If submit is set, they submit a form.
 func (r *Renderer) buttonRow(buttons []chat.Button, submit bool, f filter) element {
 	row := element{Tag: "column_set", FlexMode: "flow"}
-	for i, b := range buttons {
+	for _, b := range buttons {
 		button := element{
 			Tag:       "button",
 			Type:      buttonTypes[b.Tone],
@@ -103,7 +105,7 @@ func (r *Renderer) buttonRow(buttons []chat.Button, submit bool, f filter) eleme
 			Behaviors: []behavior{{Type: "callback", Value: callback{Card: b.Card, Choice: b.Choice}}},
 		}
 		if submit {
-			button.Name = "submit_" + strconv.Itoa(i) // No field's name has an underscore, so this one is unique.
+			button.Name = b.Name()
 			button.FormAction = "submit"
 		}
 		row.Columns = append(row.Columns, element{Tag: "column", Width: "auto", Elements: []element{button}})
@@ -115,7 +117,8 @@ func (r *Renderer) buttonRow(buttons []chat.Button, submit bool, f filter) eleme
 func (r *Renderer) form(fields []chat.Field, buttons []chat.Button, f filter) element {
 	form := element{Tag: "form", Name: "form_0"}
 	for _, field := range fields {
-		control := element{Tag: "input", Name: field.Name, Width: "fill"}
+		// Unless it is told otherwise, Lark does not submit a form with an empty multi-select.
+		control := element{Tag: "input", Name: field.Name, Width: "fill", Required: new(false)}
 		switch {
 		case len(field.Options) > 0 && field.Multi:
 			control.Tag = "multi_select_static"
@@ -162,30 +165,6 @@ func truncate(s string, limit int) string {
 		previousStart = start
 	}
 	return s
-}
-
-// Same reports whether a message read back from Lark shows what was sent. Lark
-// may reorder a card's JSON and add to it, and it gives each upload a new key.
-func Same(sent, seen chat.Body) bool {
-	return sent.Type == seen.Type && visibleText(sent) == visibleText(seen)
-}
-
-// visibleText returns the words of a card or a text message, with single spaces between them.
-func visibleText(body chat.Body) string {
-	// The errors are ignored, because a field of another shape is skipped and the rest is still read.
-	var asText textContent
-	_ = json.Unmarshal([]byte(body.Content), &asText)
-	var asCard card
-	_ = json.Unmarshal([]byte(body.Content), &asCard)
-
-	found := []string{asText.Text, asCard.Config.Summary.Content}
-	for _, e := range asCard.Body.Elements {
-		found = append(found, e.Content)
-		if e.Text != nil {
-			found = append(found, e.Text.Content)
-		}
-	}
-	return collapseSpaces(strings.Join(found, " "))
 }
 
 func collapseSpaces(s string) string { return strings.Join(strings.Fields(s), " ") }

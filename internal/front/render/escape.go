@@ -181,7 +181,7 @@ func escapeNext(s string) (replacement string, length int) {
 	c := s[0]
 	isBackslashEscape := c == '\\' && len(s) > 1 && util.IsPunct(s[1])
 	isLinkDefinition := strings.HasPrefix(s, "]:")
-	isLinkOffTheWeb := strings.HasPrefix(s, "](") && !webLinkTarget.MatchString(s)
+	isLinkTarget := strings.HasPrefix(s, "](")
 	switch {
 	case isBackslashEscape:
 		if strings.IndexByte(unsafeAfterBackslash, s[1]) >= 0 {
@@ -190,15 +190,22 @@ func escapeNext(s string) (replacement string, length int) {
 		return s[:2], 2
 	case c == '<':
 		if match := autolink.FindStringSubmatch(s); match != nil {
-			return match[1] + " ", len(match[0])
+			address, length := escapeAddress(match[1])
+			return address + match[1][length:] + " ", len(match[0])
 		}
 		return entity(c), 1
 	case c == '!' && imageStart.MatchString(s):
 		return "🖼 ", 1 // Without its exclamation mark the image is a link.
 	case c == '`', strings.HasPrefix(s, "!["), strings.HasPrefix(s, "~~~"):
 		return entity(c), 1
-	case isLinkDefinition, isLinkOffTheWeb:
+	case isLinkTarget && webLinkTarget.MatchString(s):
+		return escapeTarget(s)
+	case isLinkDefinition, isLinkTarget:
 		return "]" + entity(s[1]), 2
+	case (c == 'h' || c == 'H') && bareAddress.MatchString(s):
+		return escapeAddress(s)
+	case c == '&' && startsWithLooseEntity(s):
+		return entity(c), 1
 	default:
 		return s[:1], 1
 	}

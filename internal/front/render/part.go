@@ -2,6 +2,8 @@ package render
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -10,7 +12,7 @@ import (
 // Form is one way to show a part.
 type Form string
 
-// The forms of a new message, and the two simpler ones of a patch, which must stay a card.
+// The forms.
 const (
 	FormCard   Form = "card"
 	FormText   Form = "text"
@@ -18,7 +20,8 @@ const (
 	FormFile   Form = "file"
 	FormNotice Form = "notice" // says only that something could not be delivered
 
-	FormPlainCard  Form = "plain card"
+	// These two are for what must stay a card: a part with buttons, and a patch.
+	FormPlainCard  Form = "plain card" // has no Markdown
 	FormNoticeCard Form = "notice card"
 )
 
@@ -35,6 +38,7 @@ type Part struct {
 	tone   chat.Tone
 	number string // such as "Part 1/3", or empty if the reply has one card
 	pieces []piece
+	mark   string
 }
 
 // Message is a part in one form: a body, or else something to upload.
@@ -77,6 +81,12 @@ func (p Part) In(form Form, masked bool) Message {
 	}
 }
 
+// Probe is a short text that no rule about content can refuse. It says that a reply which
+// Lark keeps refusing with this code follows in a simpler form.
+func (r *Renderer) Probe(code int) chat.Body {
+	return textMessage(fill(r.translate(wordSimplerForm), strconv.Itoa(code))).Body
+}
+
 // notice says that p could not be delivered.
 func (p Part) notice() Message {
 	if p.file != nil {
@@ -84,6 +94,10 @@ func (p Part) notice() Message {
 		return textMessage(fill(p.renderer.translate(wordFileUndelivered), name))
 	}
 	return textMessage(joinParagraphs(p.number, p.renderer.translate(wordUndelivered)))
+}
+
+func hasControls(pieces []piece) bool {
+	return slices.ContainsFunc(pieces, func(p piece) bool { return p.kind == kindControls })
 }
 
 // flatten keeps the buttons and forms, and joins each run of other pieces into one piece of plain text.
@@ -126,6 +140,9 @@ func (p Part) card(f filter, note string) Message {
 	if len(elements) == 0 && p.title == "" {
 		elements = append(elements, plainElement(p.renderer.translate(wordEmpty)))
 	}
+	if len(elements) > 0 {
+		elements[0].ID = p.mark
+	}
 	c.Body.Elements = elements
 	return Message{Body: chat.Body{Type: chat.BodyCard, Content: encode(c)}}
 }
@@ -148,14 +165,10 @@ func (p Part) summary(f filter) string {
 // source is the part's text as it was written.
 func (p Part) source() string {
 	paragraphs := []string{p.title, p.number}
-	hasControls := false
 	for _, piece := range p.pieces {
 		paragraphs = append(paragraphs, piece.source())
-		if piece.kind == kindControls {
-			hasControls = true
-		}
 	}
-	if hasControls {
+	if hasControls(p.pieces) {
 		paragraphs = append(paragraphs, p.renderer.translate(wordNoButtons))
 	}
 	return cmp.Or(joinParagraphs(paragraphs...), p.renderer.translate(wordEmpty))

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"flag"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -41,6 +42,7 @@ var fragments = []string{
 	"\n| a | b |\n|---|:-:|\n", "| `c|d` | e |\n", "\n\nx | y\n-|-\n", "\n> | q |\n> |---|\n",
 	"<", ">", "<at id=all></at>", `<at user_id="all">`, "<AT\nid=all>", "<person id=ou_x>", "<font color=red>", "<!--", "<div>", "at id=all>", "@_all",
 	"!", "[", "]", "(", ")", "![plot](./out.png)", "![x][r]", "\n[r]: ./a.png\n", "[doc](https://a.example/b)", "[f](file:///etc)",
+	"http://localhost:3000", "https://", "&reg", "{id}", "](https://a.example/飞书",
 	"<https://a.example>", "<mailto:ann@b.example>", "ann@b.example", "13812345678",
 }
 
@@ -103,7 +105,14 @@ func checkAnswer(t failer, markdown string) {
 	}
 }
 
+var percentRun = regexp.MustCompile(`(%[0-9A-F]{2})+`)
+
+// keepsLetters counts a letter that is percent-encoded in an address as kept.
 func keepsLetters(shown, written string) bool {
+	shown = percentRun.ReplaceAllStringFunc(shown, func(run string) string {
+		decoded, _ := url.PathUnescape(run) // the pattern admits only valid escapes
+		return run + decoded
+	})
 	for _, c := range strings.ToValidUTF8(written, " ") {
 		if unicode.IsLetter(c) || unicode.IsDigit(c) {
 			var found bool

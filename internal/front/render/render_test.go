@@ -70,6 +70,25 @@ func TestMarkdownIsRewrittenOnlyWhereLarkNeedsIt(t *testing.T) {
 	}
 }
 
+func TestWebAddressesAreWrittenSoThatLarkTakesThem(t *testing.T) {
+	for written, want := range map[string]string{
+		"See https://a.example/x?a=1&b=2.":        "See https://a.example/x?a=1&b=2.",
+		"打开http://localhost:3000，然后":              "打开http://localhost:3000 ，然后",
+		"**http://localhost:3000**。":              "**http://localhost:3000** 。",
+		"`http://localhost:3000，然后`":              "`http://localhost:3000，然后`",
+		"https://a.example/?a=1&region=eu&copy=2": "https://a.example/?a=1&%72egion=eu&%63opy=2",
+		"<https://a.example/?a&reg=1>":            "https://a.example/?a&%72eg=1 ",
+		"[飞书](https://a.example/飞?a&reg=1)，好":     "[飞书](https://a.example/%E9%A3%9E?a&%72eg=1)，好",
+		"GET http://host/{id}.":                   "GET http&#58;//host/{id}.",
+		"http://localhost:PORT":                   "http&#58;//localhost&#58;PORT",
+		"f(&region), R&D &amp; more":              "f(&#38;region), R&D &amp; more",
+	} {
+		if got := markdownElements(t, english.Parts(answer(written))[0]); !slices.Equal(got, []string{want}) {
+			t.Errorf("%q became %q, want %q", written, got, want)
+		}
+	}
+}
+
 func numberedLines(format string, n int) string {
 	var b strings.Builder
 	for i := range n {
@@ -183,6 +202,18 @@ func TestSameOverlooksWhatLarkChangesAndNothingElse(t *testing.T) {
 	seen := chat.Body{Type: chat.BodyCard, Content: `{"body":{"elements":[{"content":"ok","element_id":"e1","tag":"markdown"}]},"config":{"summary":{"content":"ok"}}}`}
 	if other := english.Parts(answer("no"))[0].In(FormCard, false).Body; !Same(sent, seen) || Same(other, seen) {
 		t.Errorf("the same card: %v, another: %v", Same(sent, seen), Same(other, seen))
+	}
+}
+
+func TestAMarkedCardIsKnownByItsMarkAlone(t *testing.T) {
+	marked := func(markdown, key string) chat.Body {
+		return english.Parts(answer(markdown))[0].Marked(key).In(FormCard, false).Body
+	}
+	if !Same(marked("```go\nx\n```", "first"), marked("```plain_text\nx\n```", "first")) {
+		t.Error("a card that Lark rewrote is not known again")
+	}
+	if Same(marked("ok", "first"), marked("ok", "second")) {
+		t.Error("another card with the same words is taken for it")
 	}
 }
 

@@ -119,8 +119,12 @@ func (r *Renderer) singleCard(reply chat.Reply, limit int, cutNote text) (card P
 }
 
 func (r *Renderer) cardPart(reply chat.Reply, pieces []piece) Part {
+	forms := []Form{FormCard, FormText, FormFile, FormNotice}
+	if hasControls(pieces) {
+		forms = []Form{FormCard, FormPlainCard, FormText, FormFile, FormNotice}
+	}
 	return Part{
-		Forms:    []Form{FormCard, FormText, FormFile, FormNotice},
+		Forms:    forms,
 		renderer: r,
 		title:    truncate(r.Phrase(reply.Title), maxLabel),
 		tone:     reply.Tone,

@@ -27,6 +27,10 @@ var (
 		"The file {1} could not be delivered. It must hold 1 byte to 30 MB, and the app needs the im:resource scope.",
 		"文件 {1} 未能送达。文件不能为空或超过 30 MB，且应用需要 im:resource 权限。",
 	}
+	wordSimplerForm = text{
+		"Lark keeps refusing a reply, with code {1}. botmux now tries it in a simpler form.",
+		"有一条回复一直被拒收（错误码 {1}），botmux 将改用更简单的形式发送。",
+	}
 	wordNotShown = text{"Lark refused this card's update.", "这张卡片的更新被拒收。"}
 
 	timeLayout = text{"Mon 2 Jan 15:04 MST", "1月2日 15:04 MST"}

@@ -56,9 +56,9 @@ func open(t *testing.T, opts Options) rig {
 	go func() {
 		done <- r.bot.Listen(t.Context(), lark.Handler{
 			Message: func(m chat.Message) error { r.heard <- m; return nil },
-			Click: func(c chat.Click) chat.Toast {
+			Click: func(c chat.Click) chat.ClickResponse {
 				r.clicks <- c
-				return chat.Toast{Text: "<b>" + string(c.Choice), Refused: c.Choice == "deny"}
+				return chat.ClickResponse{Toast: chat.Toast{Text: "<b>" + string(c.Choice), Refused: c.Choice == "deny"}}
 			},
 		})
 	}()

@@ -53,6 +53,7 @@ type cardElement struct {
 	ImageKey   string     `json:"img_key"`
 	UserID     string     `json:"user_id"`
 	FormAction string     `json:"form_action_type"`
+	Required   *bool      `json:"required"`
 	Behaviors  []behavior `json:"behaviors"`
 
 	Header      cardHeader  `json:"header"`
@@ -62,6 +63,14 @@ type cardElement struct {
 	Options     elementList `json:"options"`
 	Columns     elementList `json:"columns"`
 	Elements    elementList `json:"elements"`
+}
+
+// isRequired reports whether a form can be submitted only with this control filled in.
+func (e cardElement) isRequired() bool {
+	if e.Required == nil {
+		return e.Tag == "multi_select_static"
+	}
+	return *e.Required
 }
 
 // behavior is something that a button does when it is pressed.
@@ -94,8 +103,8 @@ type button struct {
 	form  form // set if it submits one
 }
 
-// form maps the names of a form's controls to their tags.
-type form map[string]string
+// form has a form's controls, by their names.
+type form map[string]cardElement
 
 // checkCard checks a card of schema 2.0, the only one that botmux sends.
 func (in *inspection) checkCard(card cardJSON) {
@@ -187,7 +196,7 @@ func (in *inspection) checkControl(e cardElement, inForm form) {
 	case e.Tag == "button":
 		in.buttons = append(in.buttons, newButton(e, inForm))
 	case inForm != nil:
-		inForm[e.Name] = e.Tag
+		inForm[e.Name] = e
 	}
 }
 

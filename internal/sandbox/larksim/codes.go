@@ -2,6 +2,7 @@ package larksim
 
 // Lark's error codes for the app and its connection.
 const (
+	codeInternal           = 2200
 	codeBadAppID           = 10003
 	codeBadAppSecret       = 10014
 	codeAppRateLimit       = 99991400

@@ -15,6 +15,10 @@ func compose(w *world, say Say) *stored {
 	m := &stored{
 		Message:  Message{Sender: say.From, Created: say.Created, Text: say.Text, Files: slices.Clone(say.Files)},
 		mentions: slices.Clone(say.Mentions),
+
+		senderName:       say.Name,
+		omitsThreadID:    say.Topic || say.OmitThreadID,
+		failsAsOriginals: say.FailsAsOriginals,
 	}
 	for i, file := range m.Files {
 		m.Files[i].Key = cmp.Or(file.Key, w.newID(file.kind().prefix))

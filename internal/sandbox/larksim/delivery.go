@@ -28,11 +28,39 @@ type delivery struct {
 	deadline *time.Timer
 	state    deliveryState
 	ackedAt  time.Time
-	response []byte
+	// onEnd, if set, gets the response once the event is acked, or nothing once it is given up.
+	onEnd func(response []byte)
 }
 
 // deliver starts to push an event, which is redelivered after each wait in ladder until it is acked.
 func (h *hub) deliver(eventType string, event object, ladder []time.Duration) *delivery {
+	return h.start(eventType, &delivery{payload: h.wrap(eventType, event), ladder: ladder})
+}
+
+// call starts to push a callback, which is never redelivered.
+func (h *hub) call(eventType string, event object, onEnd func(response []byte)) *delivery {
+	return h.start(eventType, &delivery{payload: h.wrap(eventType, event), onEnd: onEnd})
+}
+
+func (h *hub) start(eventType string, d *delivery) *delivery {
+	if slices.Contains(h.world.opts.MissingSubscriptions, eventType) {
+		d.end(dropped, nil)
+	} else {
+		h.attempt(d)
+	}
+	return d
+}
+
+func (d *delivery) end(state deliveryState, response []byte) {
+	d.state = state
+	d.payload = nil
+	if d.onEnd != nil {
+		d.onEnd(response)
+	}
+}
+
+// wrap returns an event with its header.
+func (h *hub) wrap(eventType string, event object) []byte {
 	header := object{
 		"event_id":    h.world.newID("ev"),
 		"event_type":  eventType,
@@ -41,14 +69,7 @@ func (h *hub) deliver(eventType string, event object, ladder []time.Duration) *d
 		"app_id":      AppID,
 		"tenant_key":  tenantKey,
 	}
-	payload := encode(object{"schema": "2.0", "header": header, "event": event})
-	d := &delivery{payload: []byte(payload), ladder: ladder}
-	if slices.Contains(h.world.opts.MissingSubscriptions, eventType) {
-		d.state = dropped
-		return d
-	}
-	h.attempt(d)
-	return d
+	return []byte(encode(object{"schema": "2.0", "header": header, "event": event}))
 }
 
 // attempt sends the event to one random connection.
@@ -100,15 +121,13 @@ func (h *hub) endAttempt(id string, ack larkws.Response) {
 		h.retry(d)
 		return
 	}
-	d.state = acked
 	d.ackedAt = time.Now()
-	d.response = ack.Data
-	d.payload = nil
+	d.end(acked, ack.Data)
 }
 
 func (h *hub) retry(d *delivery) {
 	if len(d.ladder) == 0 || h.world.isClosed() {
-		d.state = dropped
+		d.end(dropped, nil)
 		return
 	}
 	time.AfterFunc(d.ladder[0], func() { h.world.update(func() { h.attempt(d) }) })

@@ -73,6 +73,7 @@ func inspect(body chat.Body, uploaded uploads) *inspection {
 		in.refuseCard(cardMalformed, "parse card json err")
 	case body.Type == chat.BodyCard:
 		in.checkCard(decodeCard(body.Content))
+		in.checkProperties("", raw)
 	case !valid:
 		in.refuse(codeBadParameter, "content is not a string in json format")
 	case body.Type == chat.BodyText && content.Text != "":
@@ -192,7 +193,7 @@ func (in *inspection) checkMarkdown(source string) {
 		}
 		return ast.WalkContinue, nil
 	})
-	in.lines = append(in.lines, unescapeOutsideCode(source, code))
+	in.lines = append(in.lines, outsideCode(source, code, in.readProse))
 
 	in.tables += tables
 	if tables > maxTablesPerElement {
@@ -200,20 +201,34 @@ func (in *inspection) checkMarkdown(source string) {
 	}
 }
 
-// unescapeOutsideCode shows entities as characters, except in the given stretches of code.
-func unescapeOutsideCode(source string, code []text.Segment) string {
-	var shown strings.Builder
+var (
+	linkTarget = regexp.MustCompile(`\]\(https?://[!-~]*?\)`)
+	// badAddress matches an address that runs into text such as Chinese, or has a character that no address has.
+	badAddress = regexp.MustCompile("https?://[^\\s|`\\]]*([{}^\\\\]|[^\\x00-\\x7f])")
+)
+
+// readProse returns Markdown that is not code as a reader sees it. Like Lark, it takes &reg for an entity.
+func (in *inspection) readProse(prose string) string {
+	if badAddress.MatchString(linkTarget.ReplaceAllString(prose, " ")) {
+		in.refuseCard(cardMalformed, "invalid url")
+	}
+	return html.UnescapeString(prose)
+}
+
+// outsideCode applies change to all of source but the given stretches of code.
+func outsideCode(source string, code []text.Segment, change func(string) string) string {
+	var changed strings.Builder
 	done := 0
 	for _, segment := range code {
 		if segment.Start < done {
 			continue
 		}
-		shown.WriteString(html.UnescapeString(source[done:segment.Start]))
-		shown.WriteString(source[segment.Start:segment.Stop])
+		changed.WriteString(change(source[done:segment.Start]))
+		changed.WriteString(source[segment.Start:segment.Stop])
 		done = segment.Stop
 	}
-	shown.WriteString(html.UnescapeString(source[done:]))
-	return shown.String()
+	changed.WriteString(change(source[done:]))
+	return changed.String()
 }
 
 func (in *inspection) checkImage(key string) {

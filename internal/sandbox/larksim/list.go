@@ -2,6 +2,7 @@ package larksim
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"sort"
 	"strconv"
@@ -30,7 +31,10 @@ func (api *readAPI) get(r request) response {
 	if m == nil {
 		return refuse(codeDeleted, "Action unavailable as the message has been deleted.")
 	}
-	items := []object{m.item(r.wantsOriginalCards())}
+	if m.failsAsOriginals && r.wantsOriginalCards() {
+		return response{status: http.StatusInternalServerError, code: codeInternal, msg: "Internal Error"}
+	}
+	items := []object{m.fetched(r)}
 	if m.Recalled {
 		return success(object{"items": items})
 	}
@@ -39,7 +43,7 @@ func (api *readAPI) get(r request) response {
 		parent := queue[0]
 		queue = queue[1:]
 		for _, child := range parent.forwarded {
-			item := child.item(r.wantsOriginalCards())
+			item := child.fetched(r)
 			item["upper_message_id"] = parent.ID
 			items = append(items, item)
 			queue = append(queue, child)

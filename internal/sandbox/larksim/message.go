@@ -22,7 +22,8 @@ type Message struct {
 	Thread chat.ThreadID
 
 	Body    chat.Body
-	Earlier []chat.Body // what each patch replaced, oldest first
+	Earlier []chat.Body // what each patch or response to a click replaced, oldest first
+	Undone  int         // how many patches were taken, and undone because they came beside a click
 	// Text is what a reader sees, button labels aside: a line per element, Markdown as its source.
 	Text     string
 	Buttons  []Button
@@ -70,4 +71,24 @@ type stored struct {
 	twin      *stored   // pairs a thread reply with its copy in the chat
 	topic     bool      // every reply to it is in its thread
 	pushed    *delivery // the latest event about it
+	clicks    clicks
+
+	senderName       string
+	omitsThreadID    bool // in its event
+	failsAsOriginals bool // when it is fetched with its original cards
+}
+
+// show gives the bot's message a body, and keeps the one that it had.
+func (m *stored) show(body chat.Body, seen *inspection) {
+	if m.Body.Type != "" {
+		m.Earlier = append(m.Earlier, m.Body)
+	}
+	m.Body = body
+	m.Text = seen.text()
+	m.Files = seen.files
+	m.Buttons = nil
+	m.Notified = append(m.Notified, seen.notified...)
+	for _, button := range seen.buttons {
+		m.Buttons = append(m.Buttons, button.shown)
+	}
 }

@@ -11,6 +11,7 @@ import (
 // Say is something that a person sends. From and Text are enough for a direct message.
 type Say struct {
 	From  chat.UserID
+	Name  string      // of the sender; Lark gives it only with a fetched message, if asked
 	Group chat.ChatID // empty for the direct chat; a reply takes its parent's chat
 	// Thread is a message to reply under, or one inside the thread to reply in.
 	Thread chat.MessageID
@@ -18,6 +19,8 @@ type Say struct {
 	Quote chat.MessageID
 	// Topic starts a topic in a topic group: it has a thread at once, which its event does not name.
 	Topic bool
+	// OmitThreadID leaves the thread out of a reply's event, as a topic group can.
+	OmitThreadID bool
 
 	Text string
 	// AtBot puts a mention of the bot before Text.
@@ -28,6 +31,8 @@ type Say struct {
 	Files []File
 	// Forward makes it a bundle of forwarded messages.
 	Forward []Say
+	// FailsAsOriginals makes Lark fail to fetch the message with its original cards, as it often does with a bundle.
+	FailsAsOriginals bool
 	// Body, if set, is the raw type and content. Files can then be downloaded by their Key.
 	Body chat.Body
 

@@ -80,10 +80,11 @@ func (api *sendAPI) send(r request) response {
 	case api.archive.chats[m.Chat] == nil:
 		return refuse(codeNotInChat, "Bot/User can NOT be out of the chat.")
 	}
-	refusal := api.setContent(m, r, string(m.Chat))
+	seen, refusal := api.checkContent(r, string(m.Chat))
 	if refusal.refused() {
 		return refusal
 	}
+	m.show(sent.body(), seen)
 	if parent != nil {
 		api.archive.place(m, parent, sent.InThread)
 	}
@@ -108,45 +109,43 @@ func (api *sendAPI) patch(r request) response {
 	case api.world.now().Sub(m.storedAt) > patchWindow:
 		return refuse(codeTooOldToPatch, "Message can only be modified within 14 days of being sent.")
 	}
-	before := m.Body
-	refusal := api.setContent(m, r, string(m.ID))
+	seen, refusal := api.checkContent(r, string(m.ID))
 	if refusal.refused() {
 		return refusal
 	}
-	m.Earlier = append(m.Earlier, before)
+	if m.clicks.undoesPatchAt(api.world.now()) {
+		m.Undone++
+	} else {
+		m.show(r.message().body(), seen)
+	}
 	return success(object{})
 }
 
-// setContent gives m the request's content, unless Lark would refuse it.
+// checkContent returns what Lark makes of the request's content, or else its refusal.
 // The request counts against the rate limit that rateKey names.
-func (api *sendAPI) setContent(m *stored, r request, rateKey string) response {
+func (api *sendAPI) checkContent(r request, rateKey string) (*inspection, response) {
 	body := r.message().body()
 	limit := maxCardRequest
 	if body.Type == chat.BodyText {
 		limit = maxTextRequest
 	}
 	if len(r.body) > limit {
-		return refuse(codeTooLong, "The length of the message content reaches its limit.")
+		return nil, refuse(codeTooLong, "The length of the message content reaches its limit.")
 	}
 	seen := inspect(body, api.uploads)
 	switch {
 	case seen.refusal.refused():
-		return seen.refusal
-	case api.world.opts.Audit && sensitive.MatchString(seen.text()):
-		return refuse(codeAudit, "The messages do NOT pass the audit, ext=contain sensitive data")
+		return nil, seen.refusal
+	case api.world.failsAudit(seen):
+		return nil, refuse(codeAudit, "The messages do NOT pass the audit, ext=contain sensitive data")
 	}
 	wait := api.limiter.throttle(rateKey, perChatRate, time.Second)
 	if wait > 0 {
-		return refuse(codeChatRateLimit, "This operation triggers the frequency limit.")
+		return nil, refuse(codeChatRateLimit, "This operation triggers the frequency limit.")
 	}
+	return seen, response{}
+}
 
-	m.Body = body
-	m.Text = seen.text()
-	m.Files = seen.files
-	m.Buttons = nil
-	m.Notified = append(m.Notified, seen.notified...)
-	for _, button := range seen.buttons {
-		m.Buttons = append(m.Buttons, button.shown)
-	}
-	return response{}
+func (w *world) failsAudit(seen *inspection) bool {
+	return w.opts.Audit && sensitive.MatchString(seen.text())
 }

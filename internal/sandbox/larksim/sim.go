@@ -41,6 +41,8 @@ type Options struct {
 	NoRateLimits bool
 	// Audit refuses content that holds an e-mail address or a mobile number.
 	Audit bool
+	// OmitFormValue leaves the button's value out of a form's submit.
+	OmitFormValue bool
 	// MissingScopes are not granted to the app.
 	MissingScopes []string
 	// MissingSubscriptions are events and callbacks that the app is not subscribed to, and never gets.

@@ -182,20 +182,24 @@ func TestContentIsRefusedAsLarkWould(t *testing.T) {
 		body chat.Body
 		want string
 	}{
-		"three tables":      {cardOf(md(strings.Repeat(table, 3))), "0 success"},
-		"seven tables":      {cardOf(md(strings.Repeat(table, 4)), md(strings.Repeat(table, 3))), "11310"},
-		"201 elements":      {cardOf(slices.Repeat([]object{md("a")}, 201)...), "11310"},
-		"image by path":     {cardOf(md("![plot](./out.png)")), "200570"},
-		"image in code":     {cardOf(md("`![plot](./out.png)`")), "0 success"},
-		"unknown person":    {cardOf(md("<at id=nobody></at>")), "100290"},
-		"old tag":           {cardOf(object{"tag": "note"}), "200861"},
-		"form, no submit":   {cardOf(object{"tag": "form", "name": "f"}), "230099"},
-		"bad JSON":          {chat.Body{Type: chat.BodyCard, Content: "{"}, "200621"},
-		"big card":          {cardOf(md(strings.Repeat("a", 31<<10))), "230025"},
-		"big once escaped":  {cardOf(md(strings.Repeat("<", 6<<10))), "230025"},
-		"as big, as text":   {plain(strings.Repeat("a ", 20<<10)), "0 success"},
-		"e-mail address":    {plain("ann@a.example"), "230028"},
-		"file not uploaded": {chat.Body{Type: chat.BodyFile, Content: `{"file_key":"k"}`}, "230001"},
+		"three tables":           {cardOf(md(strings.Repeat(table, 3))), "0 success"},
+		"seven tables":           {cardOf(md(strings.Repeat(table, 4)), md(strings.Repeat(table, 3))), "11310"},
+		"201 elements":           {cardOf(slices.Repeat([]object{md("a")}, 201)...), "11310"},
+		"image by path":          {cardOf(md("![plot](./out.png)")), "200570"},
+		"image in code":          {cardOf(md("`![plot](./out.png)`")), "0 success"},
+		"unknown person":         {cardOf(md("<at id=nobody></at>")), "100290"},
+		"unknown property":       {cardOf(object{"tag": "div", "text": object{"tag": "plain_text", "content": "a", "bold": true}}), "property: bold"},
+		"another tag's property": {cardOf(object{"tag": "hr", "content": "a"}), "property: content"},
+		"address in Chinese":     {cardOf(md("http://localhost:3000，然后")), "invalid url"},
+		"address with a gap":     {cardOf(md("http://host/{id}")), "invalid url"},
+		"old tag":                {cardOf(object{"tag": "note"}), "200861"},
+		"form, no submit":        {cardOf(object{"tag": "form", "name": "f"}), "230099"},
+		"bad JSON":               {chat.Body{Type: chat.BodyCard, Content: "{"}, "200621"},
+		"big card":               {cardOf(md(strings.Repeat("a", 31<<10))), "230025"},
+		"big once escaped":       {cardOf(md(strings.Repeat("<", 6<<10))), "230025"},
+		"as big, as text":        {plain(strings.Repeat("a ", 20<<10)), "0 success"},
+		"e-mail address":         {plain("ann@a.example"), "230028"},
+		"file not uploaded":      {chat.Body{Type: chat.BodyFile, Content: `{"file_key":"k"}`}, "230001"},
 	} {
 		if resp := r.reply(r.root(), c.body, ""); !strings.Contains(fmt.Sprint(resp.Code, " ", resp.Msg), c.want) {
 			t.Errorf("%s: got %d %s, want %s", name, resp.Code, resp.Msg, c.want)

@@ -3,6 +3,7 @@ package larksim
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"strconv"
 	"time"
 
@@ -69,7 +70,7 @@ func (m *stored) receiveEvent(isDirect bool) object {
 	if isDirect {
 		message["chat_type"] = "p2p"
 	}
-	if m.topic {
+	if m.omitsThreadID {
 		delete(message, "thread_id")
 	}
 	var mentions []object
@@ -125,13 +126,27 @@ func (m *stored) item(originalCards bool) object {
 const cardStub = `{"title":null,"elements":` +
 	`[[{"tag":"text","text":"Upgrade to the latest app version to view the content"}]]}`
 
+// fenceLanguage matches the language after a code block's opening fence.
+var fenceLanguage = regexp.MustCompile("(```+)[\\w+#.-]+")
+
 // content hides a 2.0 card behind a stub, unless its original was asked for.
+// Even that is not as it was sent: Lark rewrites its Markdown.
 func (m *stored) content(originalCards bool) string {
-	if m.Body.Type != chat.BodyCard || originalCards {
+	switch {
+	case m.Body.Type != chat.BodyCard || decodeCard(m.Body.Content).Schema != "2.0":
 		return m.Body.Content
-	}
-	if decodeCard(m.Body.Content).Schema == "2.0" {
+	case originalCards:
+		return fenceLanguage.ReplaceAllString(m.Body.Content, "${1}plain_text")
+	default:
 		return cardStub
 	}
-	return m.Body.Content
+}
+
+// fetched returns m as the response to r has it.
+func (m *stored) fetched(r request) object {
+	item := m.item(r.wantsOriginalCards())
+	if r.query("with_sender_name") == "true" && m.senderName != "" {
+		item["sender"].(object)["sender_name"] = m.senderName
+	}
+	return item
 }
