@@ -44,7 +44,7 @@ func upgradeInTheMidstOfWork(t *testing.T, upgrade func(*world)) {
 	// The direct chat has a stream with a reader, a grant, a turn in flight and a message queued behind it.
 	w.play("grant", model.Bash("touch granted"))
 	granted := w.say("grant")
-	w.press("Allow for this conversation", nil)
+	w.tryPress(owner, w.card("Allow"), "Allow for this conversation", nil) // Lark undoes the old release's patch
 	w.reply(granted, "re: grant")
 	reader := streamReader{world: w, id: w.firstConversationByCLI(), offset: "-1"}
 	w.talk("", "read")
@@ -57,7 +57,7 @@ func upgradeInTheMidstOfWork(t *testing.T, upgrade func(*world)) {
 	// One thread has an open approval card.
 	w.play("approve", model.Bash("touch approved"))
 	asking := w.say("/new approve")
-	approval := w.card("Allow")
+	approval := w.post("touch approved")
 
 	// One has an adopted pane, and a reply that Lark does not take.
 	desk := w.sitDown("work", newClaude)
