@@ -94,6 +94,7 @@ func upgradeInTheMidstOfWork(t *testing.T, upgrade func(*world)) {
 	for name, thread := range map[string]chat.MessageID{"managed": asking, "adopted": adopted} {
 		w.play(name, model.Bash("touch "+name))
 		id := w.sayIn(thread, name)
+		w.post("touch " + name)
 		w.press("Allow for this conversation", nil) // only a hook's card has this button
 		w.reply(id, "re: "+name)
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
+	larkapplication "github.com/larksuite/oapi-sdk-go/v3/service/application/v6"
 	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
 	larkws "github.com/larksuite/oapi-sdk-go/v3/ws"
 
@@ -38,6 +39,9 @@ var sdkCalls = map[string]sdkTypes{
 	"POST /open-apis/auth/v3/tenant_access_token/internal": typesOf[nothing, larkcore.SelfBuiltTenantAccessTokenReq](),
 	"GET /open-apis/bot/v3/info":                           typesOf[nothing, nothing](),
 	"GET /open-apis/application/v6/scopes":                 typesOf[nothing, nothing](),
+
+	"GET /open-apis/application/v6/applications/{app}":                        typesOf[larkapplication.GetApplicationReqBuilder, nothing](),
+	"GET /open-apis/application/v6/applications/{app}/app_versions/{version}": typesOf[larkapplication.GetApplicationAppVersionReqBuilder, nothing](),
 
 	"POST /open-apis/im/v1/messages":                             typesOf[larkim.CreateMessageReqBuilder, larkim.CreateMessageReqBody](),
 	"POST /open-apis/im/v1/messages/{id}/reply":                  typesOf[larkim.ReplyMessageReqBuilder, larkim.ReplyMessageReqBody](),
@@ -126,7 +130,8 @@ func TestTheSDKsTypesDecodeEveryRequestStrictly(t *testing.T) {
 	r.http = &http.Client{Transport: strict}
 
 	r.ok(r.Probe(r.ctx))
-	must(r.MissingScopes(r.ctx))
+	r.ok(r.Scopes(r.ctx).Unlisted)
+	r.ok(r.Subscriptions(r.ctx).Unlisted)
 	root := r.sim.Say(larksim.Say{From: ann, Group: group, Files: []larksim.File{{Key: "k", Name: "a.log", Data: []byte("x")}}})
 	for range pageSize {
 		r.sim.Say(larksim.Say{From: ann, Group: group, Text: "so that there is a second page"})

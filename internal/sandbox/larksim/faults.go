@@ -16,7 +16,7 @@ const (
 	APIRegister  API = "register"
 	APIBot       API = "bot"
 	APIScopes    API = "scopes"
-	APIApp       API = "app" // the app's settings, or those of its published version
+	APIApp       API = "app"  // the app's settings, or those of its published version
 	APISend      API = "send" // a new message, whether or not it is a reply
 	APIPatch     API = "patch"
 	APIReact     API = "react"
