@@ -29,7 +29,10 @@ type part struct {
 	measure func(bench, context.Context) error
 }
 
-var parts = []part{{"real", bench.real}, {"standin", bench.own}, {"load", bench.load}, {"replay", bench.replay}, {"soak", bench.soak}}
+var parts = []part{
+	{"real", bench.real}, {"standin", bench.own}, {"load", bench.load}, {"replay", bench.replay}, {"soak", bench.soak},
+	{"year", bench.year}, {"line", bench.longLine},
+}
 
 func main() {
 	claude := flag.String("claude", "claude", "the real Claude Code")
@@ -43,7 +46,7 @@ func main() {
 func run(claude string, wanted []string) (err error) {
 	for _, name := range wanted {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("there is no part %q: name real, standin, load, replay or soak, or none for all", name)
+			return fmt.Errorf("there is no part %q: name real, standin, load, replay, soak, year or line, or none for all", name)
 		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -60,8 +60,16 @@ func (w *world) idle(stretch time.Duration) (memory, cpu float64) {
 	return pss(w.PID()), cpu
 }
 
-func (w *world) metrics(ctx context.Context) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+w.site+"/metrics", nil)
+// megabytesRead counts all that a process has read, whether or not it came from the disk.
+func megabytesRead(pid int) float64 {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/io", pid))
+	return field(text, "rchar") / megabyte
+}
+
+func (w *world) metrics(ctx context.Context) ([]byte, error) { return w.get(ctx, "/metrics") }
+
+func (w *world) get(ctx context.Context, route string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+w.site+route, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +80,7 @@ func (w *world) metrics(ctx context.Context) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("/metrics answered %s", response.Status)
+		return nil, fmt.Errorf("%s answered %s", route, response.Status)
 	}
 	return io.ReadAll(response.Body)
 }

@@ -1,0 +1,87 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/sandbox/aged"
+	"github.com/botmux/botmux/internal/transcript/follow"
+)
+
+const (
+	longLineSize = 40 * megabyte
+	// mostPerByte is the target: the memory that a line may cost, for each of its bytes.
+	mostPerByte = 3
+)
+
+// longLine measures by how much one long line of each kind raises the peak memory.
+func (b bench) longLine(ctx context.Context) error {
+	for _, kind := range aged.LongLines {
+		inReplay, err := b.replayLongLine(ctx, kind)
+		if err != nil {
+			return err
+		}
+		var inDaemon float64
+		err = b.within(ctx, b.standin, func(w *world) (err error) {
+			inDaemon, err = w.followLongLine(ctx, kind)
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", kind.What, err)
+		}
+		const size = longLineSize / megabyte
+		row{what: "Peak memory that a line of 40 MB adds: " + kind.What, target: "120 MB", met: max(inDaemon, inReplay) <= mostPerByte*size}.
+			print("daemon %.0f MB, `replay` %.0f MB", inDaemon, inReplay)
+	}
+	return nil
+}
+
+func (b bench) replayLongLine(ctx context.Context, kind aged.LongLine) (added float64, err error) {
+	path := filepath.Join(b.dir, "long.jsonl")
+	peakWith := func(size int) (float64, error) {
+		if err := os.WriteFile(path, kind.Turn("", size), 0o600); err != nil {
+			return 0, err
+		}
+		return peakOf(ctx, []string{b.botmux, "replay", "--json", path})
+	}
+	short, shortErr := peakWith(100)
+	long, longErr := peakWith(longLineSize)
+	return long - short, errors.Join(shortErr, longErr, os.Remove(path))
+}
+
+// followLongLine adds a turn to the transcript of a running conversation, and waits until the chat and the stream have it.
+func (w *world) followLongLine(ctx context.Context, kind aged.LongLine) (added float64, err error) {
+	if _, err := w.open(ctx, 1); err != nil {
+		return 0, err
+	}
+	time.Sleep(time.Second)
+	before := peakRSS(w.PID())
+	path := follow.Changed(filepath.Join(w.Home, ".claude"), time.Time{})[0].Path
+	if err := kind.AppendTurn(path, longLineSize); err != nil {
+		return 0, err
+	}
+	for deadline := time.Now().Add(patience); !w.hasEndOfLongTurn(); time.Sleep(200 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return 0, errors.New("the turn did not reach both the chat and the stream")
+		}
+	}
+	return peakRSS(w.PID()) - before, nil
+}
+
+func (w *world) hasEndOfLongTurn() bool {
+	posts := w.Sim.Posts()
+	streams, _ := filepath.Glob(filepath.Join(w.StateDir, "streams.db*")) // the pattern is well formed
+	inStream := false
+	for _, file := range streams {
+		stored, _ := os.ReadFile(file) // a side file may go
+		inStream = inStream || strings.Contains(string(stored), aged.LastWords)
+	}
+	return inStream && strings.Contains(posts[len(posts)-1].Text, aged.LastWords)
+}
