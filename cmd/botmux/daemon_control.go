@@ -19,13 +19,31 @@ import (
 
 // Status implements control.Daemon.
 func (d *daemon) Status() (control.Status, error) {
+	all, err := d.bridge.Status()
+	if err != nil {
+		return control.Status{}, err
+	}
+	return d.statusWith(all)
+}
+
+// BriefStatus implements control.Daemon.
+func (d *daemon) BriefStatus() (control.Status, error) {
+	page, more, err := d.bridge.StatusPage(chat.ListQuery{Page: 1})
+	if err != nil {
+		return control.Status{}, err
+	}
+	status, err := d.statusWith(page)
+	status.Unlisted = more
+	return status, err
+}
+
+func (d *daemon) statusWith(conversations []bridge.Status) (control.Status, error) {
 	backlog, backlogErr := d.store.Backlog()
-	conversations, conversationsErr := d.bridge.Status()
 	status := control.Status{
 		PID:             os.Getpid(),
 		Connection:      control.Connection(d.lark.Link()),
 		Backlog:         control.Backlog(backlog),
-		Conversations:   []control.Conversation{},
+		Conversations:   make([]control.Conversation, 0, len(conversations)),
 		UnreadableLines: d.claude.UnreadableLines(),
 	}
 	month, calls := d.calls.ThisMonth()
@@ -47,7 +65,7 @@ func (d *daemon) Status() (control.Status, error) {
 			Problem: firstLine(c.Problem),
 		})
 	}
-	return status, errors.Join(backlogErr, conversationsErr)
+	return status, backlogErr
 }
 
 // firstLine leaves out the stack of a panic, which is in the log.

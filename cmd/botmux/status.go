@@ -18,7 +18,7 @@ import (
 )
 
 func statusCommand(load loader) *cobra.Command {
-	var asJSON bool
+	var asJSON, all bool
 	cmd := &cobra.Command{
 		Use: "status", Short: "Show the connection, the backlog and the conversations", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -26,7 +26,11 @@ func statusCommand(load loader) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			status, err := control.Client(cfg.StateDir).Status(cmd.Context())
+			ask := control.Client(cfg.StateDir).BriefStatus
+			if all || asJSON {
+				ask = control.Client(cfg.StateDir).Status
+			}
+			status, err := ask(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -36,7 +40,8 @@ func statusCommand(load loader) *cobra.Command {
 			return printStatus(cmd.OutOrStdout(), status)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every conversation")
+	cmd.Flags().BoolVar(&all, "all", false, "list every conversation, however long it has been asleep")
 	return cmd
 }
 
@@ -72,6 +77,9 @@ func printStatus(w io.Writer, s control.Status) error {
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s ago\t%s\n", c.ID, c.State, kind, c.Pane, age(c.Active), c.Workdir)
 	}
+	if s.Unlisted > 0 {
+		fmt.Fprintf(table, "And %d more, all asleep: botmux status --all lists them.\n", s.Unlisted)
+	}
 	return table.Flush()
 }
 
@@ -103,7 +111,7 @@ func awaitPane(ctx context.Context, daemon control.Client, id chat.ConversationI
 		return control.Conversation{}, err
 	}
 	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		status, err := daemon.Status(ctx)
+		status, err := daemon.BriefStatus(ctx)
 		if err != nil {
 			return control.Conversation{}, err
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/panics"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
@@ -88,7 +89,13 @@ func (b *Bridge) Run(ctx context.Context) error {
 
 // resume takes up what the last daemon left.
 func (b *Bridge) resume() error {
-	open, err := b.store.OpenConversations()
+	// One that has outlived the retention is left alone, since its loop would make its stream anew.
+	lately := min(recentlyUsed, b.options.Config.Limits.Retention.Duration)
+	unfinished, err := b.store.UnfinishedConversations(time.Now().Add(-lately))
+	if err != nil {
+		return err
+	}
+	open, err := b.store.OpenAmong(unfinished)
 	if err != nil {
 		return err
 	}
@@ -97,11 +104,10 @@ func (b *Bridge) resume() error {
 			b.slots.keep(c.ID)
 		}
 	}
-	unfinished, err := b.store.UnfinishedConversations(time.Now().Add(-recentlyUsed))
 	for _, id := range unfinished {
-		b.notify(id, mail{})
+		b.notify(id, mail{hasInputs: true})
 	}
-	return err
+	return nil
 }
 
 // Receive commits an input from the front, unless it has done so before.
@@ -135,12 +141,43 @@ func (b *Bridge) notify(id chat.ConversationID, news mail) {
 	if l == nil {
 		l = newLoop(b, id)
 		b.loops[id] = l
-		b.unstarted = append(b.unstarted, l)
-		b.loopAdded.Raise()
+		b.startLater(l)
 	}
 	l.mail.hasInputs = l.mail.hasInputs || news.hasInputs
 	l.mail.wakeRequested = l.mail.wakeRequested || news.wakeRequested
 	l.changed.Raise()
+}
+
+// startLater hands a loop to Run. The caller holds the lock.
+func (b *Bridge) startLater(l *loop) {
+	b.unstarted = append(b.unstarted, l)
+	b.loopAdded.Raise()
+}
+
+// whileDormant calls change unless the conversation has a loop, and keeps one from starting until that returns.
+func (b *Bridge) whileDormant(id chat.ConversationID, change func() error) error {
+	standby := newLoop(b, id) // it takes the mail that comes meanwhile
+	standby.view.Store(&view{state: chat.Asleep})
+	b.mu.Lock()
+	hasLoop := b.loops[id] != nil
+	if !hasLoop {
+		b.loops[id] = standby
+	}
+	b.mu.Unlock()
+	if hasLoop {
+		return nil
+	}
+
+	err := panics.AsError(change)
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if standby.mail == (mail{}) {
+		delete(b.loops, id)
+	} else {
+		b.startLater(standby)
+	}
+	return err
 }
 
 func (b *Bridge) takeUnstarted() []*loop {

@@ -31,6 +31,8 @@ type host struct {
 	store *store.Store
 	agent *faultyAgent
 	stop  func()
+	// deleteStream is called for each stream that a sweep deletes.
+	deleteStream func(chat.ConversationID)
 }
 
 func withHost(t *testing.T, test func(*host)) {
@@ -39,6 +41,8 @@ func withHost(t *testing.T, test func(*host)) {
 		h.cfg.StateDir = t.TempDir()
 		h.cfg.Claude.Workdir = t.TempDir()
 		h.cfg.Limits = config.Limits{MaxRunning: 2, MaxWaiting: 9, MaxAge: config.Duration{Duration: time.Hour}}
+		h.cfg.Limits.Retention.Duration = retention
+		h.cfg.Claude.IdleTimeout.Duration = 4 * time.Hour
 		h.start()
 		defer func() { h.stop() }()
 		test(h)
@@ -52,11 +56,18 @@ func (h *host) check(errs ...error) {
 	}
 }
 
-func (h *host) start() {
+// open makes a bridge that does not run yet.
+func (h *host) open() {
 	var err error
 	h.store, err = store.Open(h.cfg.StateDir)
 	h.check(err)
-	h.Bridge = New(Options{Config: h.cfg, Store: h.store, Agent: h.agent, OnTurn: func(chat.Outcome) {}, Log: zap.NewNop()})
+	deleteStream := func(id chat.ConversationID) error { h.deleteStream(id); return nil }
+	h.Bridge = New(Options{Config: h.cfg, Store: h.store, Agent: h.agent, OnTurn: func(chat.Outcome) {}, DeleteStream: deleteStream, Log: zap.NewNop()})
+	h.stop = func() { h.check(h.store.Close()) }
+}
+
+func (h *host) start() {
+	h.open()
 	ctx, cancel := context.WithCancel(h.t.Context())
 	ended := make(chan error)
 	go func() { ended <- h.Run(ctx) }()
@@ -69,11 +80,15 @@ func (h *host) start() {
 // restartAfter runs SQL in the database between a stop and a start.
 func (h *host) restartAfter(statement string) {
 	h.stop()
+	h.exec(statement)
+	h.start()
+}
+
+func (h *host) exec(statement string) {
 	db, err := sql.Open("sqlite", filepath.Join(h.cfg.StateDir, store.FileName))
 	h.check(err)
 	_, err = db.Exec(statement)
 	h.check(err, db.Close())
-	h.start()
 }
 
 // say sends a prompt, and lets the agents answer for a minute.
@@ -135,6 +150,7 @@ func (h *host) expectProblem(id chat.ConversationID, words string) {
 type faultyAgent struct {
 	*agenttest.Fake
 	panicsFor atomic.Value // a chat.ConversationID
+	opened    atomic.Int64
 }
 
 type faultyDriver struct {
@@ -143,6 +159,7 @@ type faultyDriver struct {
 }
 
 func (a *faultyAgent) Open(id chat.ConversationID, from agent.Checkpoint, changed wakeup.Signal) (agent.Driver, error) {
+	a.opened.Add(1)
 	driver, err := a.Fake.Open(id, from, changed)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,11 @@
 package bridge
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -30,36 +34,65 @@ type Status struct {
 	Problem error
 }
 
-// Status describes the open conversations, oldest first.
+// Status describes all open conversations, oldest first.
 func (b *Bridge) Status() ([]Status, error) {
 	open, err := b.store.OpenConversations()
+	return describe(open, b.views()), err
+}
+
+// StatusPage describes one page of the open conversations, from the one that was used last, and counts those on later pages.
+func (b *Bridge) StatusPage(query chat.ListQuery) (page []Status, more int, err error) {
+	views := b.views()
+	withLoops := slices.Collect(maps.Keys(views))
+	skipped := (query.Page - 1) * chat.PageSize
+	awake, awakeErr := b.store.OpenAmong(withLoops)
+	asleep, asleepErr := b.store.LastUsed(query.Chat, withLoops, skipped, chat.PageSize)
+	total, totalErr := b.store.CountOpen(query.Chat)
+
+	awake = slices.DeleteFunc(awake, func(c store.Overview) bool { return query.Chat != "" && c.Home.Chat != query.Chat })
+	slices.SortFunc(awake, func(x, y store.Overview) int { return y.Active.Compare(x.Active) })
+	shown := asleep
+	if query.Page == 1 {
+		shown = slices.Concat(awake, asleep)
+	}
+	more = max(total-len(awake)-skipped-len(asleep), 0)
+	return describe(shown, views), more, errors.Join(awakeErr, asleepErr, totalErr)
+}
+
+// Conversations is StatusPage for the front.
+func (b *Bridge) Conversations(query chat.ListQuery) (chat.List, error) {
+	page, more, err := b.StatusPage(query)
+	list := chat.List{More: more}
+	for _, status := range page {
+		list.Conversations = append(list.Conversations, status.Summary)
+	}
+	return list, err
+}
+
+// views returns what each loop has last published. A conversation without a loop is asleep.
+func (b *Bridge) views() map[chat.ConversationID]view {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var all []Status
-	for _, c := range open {
-		seen := &view{state: chat.Asleep}
-		if l := b.loops[c.ID]; l != nil {
-			seen = l.view.Load()
-		}
-		all = append(all, Status{
-			Summary: chat.Summary{ID: c.ID, Chat: c.Home.Chat, State: seen.state, Workdir: c.Workdir, Active: c.Active},
+	views := make(map[chat.ConversationID]view, len(b.loops))
+	for id, l := range b.loops {
+		views[id] = *l.view.Load()
+	}
+	return views
+}
+
+func describe(open []store.Overview, views map[chat.ConversationID]view) []Status {
+	all := make([]Status, len(open))
+	for i, c := range open {
+		seen := views[c.ID]
+		all[i] = Status{
+			Summary: chat.Summary{ID: c.ID, Chat: c.Home.Chat, State: cmp.Or(seen.state, chat.Asleep), Workdir: c.Workdir, Active: c.Active},
 			Adopted: c.Adopted,
 			Session: agent.SessionID(c.Session),
 			Process: seen.process,
 			Problem: seen.problem,
-		})
+		}
 	}
-	return all, err
-}
-
-// Conversations lists the open conversations for the front.
-func (b *Bridge) Conversations() ([]chat.Summary, error) {
-	all, err := b.Status()
-	var summaries []chat.Summary
-	for _, status := range all {
-		summaries = append(summaries, status.Summary)
-	}
-	return summaries, err
+	return all
 }
 
 // ConversationOf returns the open conversation that has a process, or "".

@@ -3,21 +3,36 @@ package bridge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/store"
 )
 
 // leftSessionsKept is how long it is remembered that a session was another conversation's.
 const leftSessionsKept = 30 * 24 * time.Hour
 
-// Sweep ends the agents that no conversation has any more, and deletes what is left of
-// conversations that closed longer ago than limits.retention. The agent's own records stay.
+// Sweep ends the agents that no conversation has any more. It closes the managed conversations that have been unused
+// for limits.retention, and deletes what is left of those that closed so long ago. The agent's own records stay.
 func (b *Bridge) Sweep(ctx context.Context) error {
-	return errors.Join(b.discardOrphans(ctx), b.deleteExpired())
+	now := time.Now()
+	expiry, err := b.store.Expiry(now, b.options.Config.Limits.Retention.Duration)
+	if err != nil {
+		return err
+	}
+	forgotten := expiry.OlderThan(now.Add(-leftSessionsKept))
+	return errors.Join(
+		b.discardOrphans(ctx),
+		b.closeUnused(ctx, expiry),
+		b.deleteExpired(ctx, expiry),
+		b.store.UpdateHost(func(tx *store.HostTx) error { return tx.PruneLeftSessions(forgotten) }),
+	)
 }
 
 // discardOrphans is for a database that was removed or replaced while its agents ran on.
@@ -35,20 +50,67 @@ func (b *Bridge) discardOrphans(ctx context.Context) error {
 	return failures
 }
 
-func (b *Bridge) deleteExpired() error {
-	cfg, now := b.options.Config, time.Now()
-	expired, err := b.store.ExpiredConversations(now.Add(-cfg.Limits.Retention.Duration))
+func (b *Bridge) closeUnused(ctx context.Context, expiry store.Period) error {
+	unused, err := b.store.UnusedConversations(expiry)
 	if err != nil {
 		return err
 	}
-	for _, id := range expired {
+	return b.forEachDormant(ctx, unused, func(id chat.ConversationID) error { return b.closeIfUnused(id, expiry.Before) })
+}
+
+func (b *Bridge) closeIfUnused(id chat.ConversationID, usedBefore time.Time) error {
+	state, stateErr := loadState(b.store, id)
+	arrivals, arrivalsErr := loadArrivals(b.store, id)
+	if err := errors.Join(stateErr, arrivalsErr); err != nil {
+		return err
+	}
+	change := conversation.Expire(time.Now(), usedBefore, *state, arrivals)
+	if !change.IsEmpty() {
+		b.options.Log.Info("closing a conversation that was unused for limits.retention", zap.String("conversation", string(id)))
+	}
+	return b.commit(id, change)
+}
+
+func (b *Bridge) deleteExpired(ctx context.Context, expiry store.Period) error {
+	expired, err := b.store.ExpiredConversations(expiry)
+	if err != nil {
+		return err
+	}
+	return b.forEachDormant(ctx, expired, func(id chat.ConversationID) error {
 		// The row goes last, so a sweep that is cut short is taken up again.
-		if err := errors.Join(b.options.DeleteStream(id), os.RemoveAll(cfg.AttachmentDir(string(id)))); err != nil {
+		if err := errors.Join(b.options.DeleteStream(id), os.RemoveAll(b.options.Config.AttachmentDir(string(id)))); err != nil {
 			return err
 		}
-		if err := b.store.UpdateHost(func(tx *store.HostTx) error { return tx.DeleteConversation(id) }); err != nil {
+		return b.store.UpdateHost(func(tx *store.HostTx) error { return tx.DeleteConversation(id) })
+	})
+}
+
+// forEachDormant goes on after a failure, and returns the first. A conversation that has a loop is left to the next sweep.
+func (b *Bridge) forEachDormant(ctx context.Context, ids []chat.ConversationID, change func(chat.ConversationID) error) error {
+	var firstFailure error
+	for _, id := range ids {
+		if err := ctx.Err(); err != nil {
 			return err
+		}
+		err := b.whileDormant(id, func() error { return change(id) })
+		if err != nil && firstFailure == nil {
+			firstFailure = fmt.Errorf("conversation %s: %w", id, err)
 		}
 	}
-	return b.store.UpdateHost(func(tx *store.HostTx) error { return tx.PruneLeftSessions(now.Add(-leftSessionsKept)) })
+	return firstFailure
+}
+
+// KeptCheckpoint returns the agent's checkpoint of a conversation whose stream is to be kept.
+// It is empty if there is no such conversation, or if that closed longer ago than the retention.
+func KeptCheckpoint(st *store.Store, id chat.ConversationID, retention time.Duration) (agent.Checkpoint, error) {
+	row, err := st.Conversation(id)
+	if row == nil {
+		return "", err
+	}
+	expiry, err := st.Expiry(time.Now(), retention)
+	hasExpired := !row.Closed.IsZero() && expiry.Holds(row.Closed)
+	if err != nil || hasExpired {
+		return "", err
+	}
+	return agent.Checkpoint(row.Checkpoint), nil
 }

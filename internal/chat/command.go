@@ -49,7 +49,7 @@ type Rules struct {
 
 var rules = map[Verb]Rules{
 	VerbHelp:    {Scope: ScopeFront, TakesArgs: true},
-	VerbList:    {Scope: ScopeFront},
+	VerbList:    {Scope: ScopeFront, TakesArgs: true},
 	VerbAllow:   {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
 	VerbRevoke:  {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
 	VerbNew:     {Scope: ScopeOpening, TakesArgs: true},

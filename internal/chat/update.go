@@ -1,7 +1,5 @@
 package chat
 
-import "time"
-
 // UpdateKey identifies an update for ever, so that a front applies it once.
 type UpdateKey string
 
@@ -44,15 +42,8 @@ type Ending string
 // The endings.
 const (
 	EndingClosed Ending = "closed"
+	// EndingExpired is that of a conversation which closed itself, since nobody used it. Its thread has not been told.
+	EndingExpired Ending = "expired"
 	// EndingNeverOpened leaves the thread as if there had been no conversation, as after a refused /new.
 	EndingNeverOpened Ending = "never_opened"
 )
-
-// Summary describes an open conversation, for /list.
-type Summary struct {
-	ID      ConversationID
-	Chat    ChatID
-	State   State
-	Workdir string
-	Active  time.Time
-}

@@ -101,6 +101,7 @@ func closeConversation(s *step, command *Input) {
 		s.refuse(input, chat.SayEnded)
 	}
 	s.process().enter(Closing, s.now)
+	s.record().Active = s.now
 	done := chat.SayClosed
 	if s.record().Adopted {
 		done = chat.SayDetached

@@ -9,6 +9,9 @@ func receiveInputs(s *step) {
 			continue
 		}
 		s.state.Inputs = s.inputs().with(arrival)
+		if s.process().Phase == Asleep {
+			s.record().Active = s.now // a command that needs no agent is a use too
+		}
 		refuseIfQueueIsFull(s, s.inputs().find(arrival.Key()))
 	}
 	// These come last, since their time is by our clock and that of their message is by Lark's.

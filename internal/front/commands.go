@@ -15,7 +15,8 @@ const userIDPrefix = "ou_"
 func (r *routing) runCommand() (chat.Outcome, chat.Reply, error) {
 	switch r.command.Verb {
 	case chat.VerbList:
-		return chat.Obeyed, r.listConversations(), nil
+		outcome, reply := r.list.reply()
+		return outcome, reply, nil
 	case chat.VerbAllow, chat.VerbRevoke:
 		return r.changeGuests()
 	default:
@@ -25,21 +26,6 @@ func (r *routing) runCommand() (chat.Outcome, chat.Reply, error) {
 		}
 		return chat.Obeyed, help, nil
 	}
-}
-
-// listConversations shows an owner in private all of them, and anyone else those of the chat.
-func (r *routing) listConversations() chat.Reply {
-	seesAll := r.role == route.Owner && r.route.To.Direct
-	var list chat.Reply
-	for _, c := range r.conversations {
-		if seesAll || c.Chat == r.route.To.Chat {
-			list = list.Add(chat.SayListRow, chat.Text(c.ID), c.State.InWords(), chat.Text(c.Workdir), chat.Arg{Time: c.Active})
-		}
-	}
-	if len(list.Blocks) == 0 {
-		return chat.Notice(chat.SayNoneOpen)
-	}
-	return list
 }
 
 // changeGuests is /allow and /revoke.

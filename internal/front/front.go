@@ -33,7 +33,7 @@ type Options struct {
 	Lark   *lark.Client
 	Cards  Cards
 	// Conversations asks the hosts for their open conversations.
-	Conversations func() ([]chat.Summary, error)
+	Conversations func(chat.ListQuery) (chat.List, error)
 	// Phrase words a toast in the configured language.
 	Phrase func(chat.Phrase) string
 	// OnConnect runs whenever Lark can be reached again.
@@ -123,7 +123,11 @@ func (f *Front) roleOf(tx *store.FrontTx, who chat.UserID, in chat.ChatID) (rout
 // limits.retention, and what Lark can no longer deliver a second time.
 func (f *Front) Sweep() error {
 	now := time.Now()
-	expired, err := f.store.ExpiredBindings(now.Add(-f.options.Config.Limits.Retention.Duration))
+	expiry, err := f.store.Expiry(now, f.options.Config.Limits.Retention.Duration)
+	if err != nil {
+		return err
+	}
+	expired, err := f.store.ExpiredBindings(expiry)
 	if err != nil {
 		return err
 	}
@@ -132,5 +136,6 @@ func (f *Front) Sweep() error {
 			return err
 		}
 	}
-	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.PruneFront(now.Add(-catchUpReach - day)) })
+	outOfReach := expiry.OlderThan(now.Add(-catchUpReach - day))
+	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.PruneFront(outOfReach) })
 }

@@ -198,14 +198,14 @@ func TestAnUpdateThatComesTwiceIsAppliedOnce(t *testing.T) {
 
 func TestAMessageThatCannotBeRoutedHoldsUpOnlyItsOwnChat(t *testing.T) {
 	withFront(t, func(f fixture) {
-		f.options.Conversations = func() ([]chat.Summary, error) { panic("planted") }
+		f.options.Conversations = func(chat.ListQuery) (chat.List, error) { panic("planted") }
 		f.check(f.admit(direct("ann", "/list")), f.admit(direct("ann", "behind")), f.admit(direct("bob", "elsewhere")))
 		err := f.routeAll()
 		if keys := f.takeKeys(); err == nil || !slices.Equal(keys, []chat.InputKey{"elsewhere"}) {
 			t.Errorf("routed %q, with the error %v", keys, err)
 		}
 
-		f.options.Conversations = func() ([]chat.Summary, error) { return nil, nil }
+		f.options.Conversations = func(chat.ListQuery) (chat.List, error) { return chat.List{}, nil }
 		f.check(f.routeAll())
 		if keys := f.takeKeys(); !slices.Equal(keys, []chat.InputKey{"behind"}) {
 			t.Errorf("then routed %q", keys)

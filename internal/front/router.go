@@ -71,11 +71,11 @@ func (f *Front) routeAll() error {
 func (f *Front) routeOne(message store.Message) error {
 	r := routing{front: f, message: message, command: commandOf(message)}
 	if r.command.Verb == chat.VerbList { // the hosts are asked outside the transaction
-		conversations, err := f.options.Conversations()
+		list, err := f.askForList(message.Message, r.command.Args)
 		if err != nil {
 			return err
 		}
-		r.conversations = conversations
+		r.list = list
 	}
 	return f.store.UpdateFront(r.run)
 }

@@ -17,8 +17,8 @@ type routing struct {
 	tx      *store.FrontTx
 	message store.Message
 	command chat.Command
-	// conversations are the open ones, if the command is /list.
-	conversations []chat.Summary
+	// list is what the hosts have said, if the command is /list.
+	list listing
 
 	role  route.Role
 	route route.Route
@@ -78,6 +78,7 @@ func (r *routing) gatherFacts() (route.Request, error) {
 		Role:            r.role,
 		Route:           r.route,
 		HasConversation: r.binding.IsOpen(),
+		HasExpired:      r.binding.HasExpired(),
 		Age:             time.Since(r.message.Created),
 		MaxAge:          r.front.options.Config.Limits.MaxAge.Duration,
 	}, err
@@ -142,6 +143,9 @@ func (r *routing) input() chat.Input {
 func (r *routing) deliver() error {
 	opens := !r.binding.IsOpen()
 	if opens {
+		if err := r.tellOfExpiry(); err != nil {
+			return err
+		}
 		if err := r.bind(); err != nil {
 			return err
 		}
@@ -169,6 +173,16 @@ func (r *routing) deliver() error {
 		}
 	}
 	return r.tx.SaveMessage(r.message)
+}
+
+// tellOfExpiry is for a prompt that opens a conversation in a thread whose last one has closed itself.
+// Its sender would otherwise take the new one for the old.
+func (r *routing) tellOfExpiry() error {
+	if !r.binding.HasExpired() || r.route.Way != route.ToNew || r.command.Verb != "" {
+		return nil
+	}
+	key := chat.PostKey{Topic: chat.Topic(r.message.Key), Kind: chat.PostKind(chat.SayExpiredAnew)}
+	return r.tx.Post(chat.Send(key, r.route.To, chat.Notice(chat.SayExpiredAnew)))
 }
 
 // bind gives the route's place a new conversation. Its host may yet decline to open it.
@@ -213,6 +227,11 @@ func (r *routing) tellSender(verdict route.Verdict) error {
 		if !to.Direct { // a group is told once, since its people may well go on talking in the thread
 			id := r.binding.Conversation
 			key = chat.PostKey{Conversation: id, Topic: chat.Topic(id), Kind: chat.PostKind(chat.SayEnded)}
+		}
+	case route.SayExpired:
+		if !to.Direct { // likewise, but nobody has seen this one end, so each person is told
+			topic := string(r.binding.Conversation) + "/" + string(r.message.Message.Sender)
+			key = chat.PostKey{Topic: chat.Topic(topic), Kind: chat.PostKind(chat.SayExpired)}
 		}
 	default:
 	}

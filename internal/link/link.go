@@ -22,8 +22,8 @@ import (
 type Host interface {
 	// Receive returns once the input is committed, now or at an earlier call.
 	Receive(chat.Input) error
-	// Conversations lists the open ones.
-	Conversations() ([]chat.Summary, error)
+	// Conversations lists a page of the open ones.
+	Conversations(chat.ListQuery) (chat.List, error)
 }
 
 // Front is the end of a link that faces the chat.
@@ -45,7 +45,9 @@ func NewMemory(st *store.Store, host Host, log *zap.Logger) *Memory {
 }
 
 // Conversations is how the front asks for the open conversations.
-func (m *Memory) Conversations() ([]chat.Summary, error) { return m.host.Conversations() }
+func (m *Memory) Conversations(query chat.ListQuery) (chat.List, error) {
+	return m.host.Conversations(query)
+}
 
 // Run carries rows in both directions until ctx ends.
 func (m *Memory) Run(ctx context.Context, front Front) {

@@ -24,9 +24,9 @@ type ends struct {
 	faults map[string]func() error
 }
 
-func (e *ends) Receive(input chat.Input) error         { return e.take(string(input.Key)) }
-func (e *ends) Apply(update chat.Update) error         { return e.take(string(update.Key)) }
-func (e *ends) Conversations() ([]chat.Summary, error) { return nil, nil }
+func (e *ends) Receive(input chat.Input) error                  { return e.take(string(input.Key)) }
+func (e *ends) Apply(update chat.Update) error                  { return e.take(string(update.Key)) }
+func (e *ends) Conversations(chat.ListQuery) (chat.List, error) { return chat.List{}, nil }
 
 func (e *ends) take(key string) error {
 	e.mu.Lock()

@@ -64,7 +64,7 @@ type row[T any] interface {
 func queryRows[T any, Row row[T]](db querier, onUnreadable func(T, error) error, query string, args ...any) ([]T, error) {
 	rows, err := db.Query(query, args...)
 	if err != nil {
-		return nil, fmt.Errorf("use the database: %w", err)
+		return nil, fmt.Errorf("use the database: %w", withAdvice(err))
 	}
 	defer rows.Close()
 	var found []T
@@ -77,7 +77,7 @@ func queryRows[T any, Row row[T]](db querier, onUnreadable func(T, error) error,
 			return nil, err
 		}
 	}
-	return found, rows.Err()
+	return found, withAdvice(rows.Err())
 }
 
 // failOnUnreadable is for rows that are of no use unless all of them can be read.
@@ -101,14 +101,14 @@ func queryValue[T any](db querier, query string, args ...any) (T, error) {
 	if errors.Is(err, sql.ErrNoRows) {
 		return value, nil
 	}
-	return value, err
+	return value, withAdvice(err)
 }
 
 // queryValues returns the one column of all the rows of a query.
 func queryValues[T any](db querier, query string, args ...any) ([]T, error) {
 	rows, err := db.Query(query, args...)
 	if err != nil {
-		return nil, fmt.Errorf("use the database: %w", err)
+		return nil, fmt.Errorf("use the database: %w", withAdvice(err))
 	}
 	defer rows.Close()
 	var values []T
@@ -119,5 +119,5 @@ func queryValues[T any](db querier, query string, args ...any) ([]T, error) {
 		}
 		values = append(values, value)
 	}
-	return values, rows.Err()
+	return values, withAdvice(rows.Err())
 }

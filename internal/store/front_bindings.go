@@ -21,6 +21,9 @@ func (b *Binding) columns() []any { return []any{&b.Conversation, &b.Chat, &b.Ro
 // IsOpen reports whether b exists and its conversation has not ended.
 func (b *Binding) IsOpen() bool { return b != nil && b.Ending == "" }
 
+// HasExpired reports whether b exists and its conversation has closed itself.
+func (b *Binding) HasExpired() bool { return b != nil && b.Ending == chat.EndingExpired }
+
 // AddBinding fails if the place has an open conversation already.
 func (t *FrontTx) AddBinding(b Binding) error {
 	return t.exec(`INSERT INTO bindings (conversation, chat, root, ending, ended) VALUES (?, ?, ?, ?, 0)`, b.columns()...)

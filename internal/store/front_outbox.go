@@ -88,7 +88,7 @@ type Backlog struct {
 func (s *Store) Backlog() (Backlog, error) {
 	var b Backlog
 	err := s.db.QueryRow(`SELECT count(*), coalesce(min(stored), 0), count(nullif(problem, '')), coalesce(max(problem), ''),
-		(SELECT count(*) FROM outbox WHERE problem != '' AND finished > 0)
+		(SELECT count(*) FROM outbox INDEXED BY outbox_failed WHERE problem != '' AND finished > 0)
 		FROM outbox WHERE finished = 0`).Scan(&b.Waiting, millis{&b.Oldest}, &b.Parked, &b.Reason, &b.Failed)
 	return b, err
 }

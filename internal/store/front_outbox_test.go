@@ -59,7 +59,7 @@ func TestDeletingSparesWaitingPostsAndReusesNoNumber(t *testing.T) {
 	f.finish(posts[2])
 	for i, age := range []time.Duration{time.Hour, -time.Hour} {
 		f.updateFront(func(tx *FrontTx) error {
-			return errors.Join(tx.DeleteBinding("c1"), tx.PruneFront(time.Now().Add(-age)))
+			return errors.Join(tx.DeleteBinding("c1"), tx.PruneFront(Period{Before: time.Now().Add(-age)}))
 		})
 		f.post("c1", "done", "")
 		f.post("", "loose", "")

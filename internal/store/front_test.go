@@ -142,9 +142,11 @@ func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	for _, m := range []Message{settled(message("m", 1), "old", chat.Lost), settled(message("kept", 1), "open", chat.Lost), owed} {
 		f.addMessage(m)
 	}
-	expect(t, "expired", names(must(f.ExpiredBindings(at(5))), itself), "old")
+	expect(t, "expired", names(must(f.ExpiredBindings(Period{Before: at(5)})), itself), "old")
 
-	f.updateFront(func(tx *FrontTx) error { return errors.Join(tx.DeleteBinding("old"), tx.PruneFront(at(0))) })
+	f.updateFront(func(tx *FrontTx) error {
+		return errors.Join(tx.DeleteBinding("old"), tx.PruneFront(Period{Before: at(0)}))
+	})
 	expect(t, "its card", f.card("old"), nil)
 	expect(t, "its message's words", f.message("m").Message.Text, "")
 	expect(t, "its message, delivered again", f.addMessage(message("m", 1)), false)
@@ -153,7 +155,7 @@ func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	f.updateFront(func(tx *FrontTx) error {
 		must(tx.AddRecall("owed", at(1)))
 		must(tx.AddRecall("m", at(1)))
-		check(t, tx.UpsertPlace(chat.Place{Chat: "g"}, at(1)), tx.UpsertPlace(chat.Place{Chat: "g", Thread: "t"}, at(1)), tx.PruneFront(at(5)))
+		check(t, tx.UpsertPlace(chat.Place{Chat: "g"}, at(1)), tx.UpsertPlace(chat.Place{Chat: "g", Thread: "t"}, at(1)), tx.PruneFront(Period{Before: at(5)}))
 		expect(t, "the recall of an open message", must(tx.IsRecalled("owed")), true)
 		expect(t, "the recall of an old message", must(tx.IsRecalled("m")), false)
 		return nil

@@ -29,6 +29,14 @@ func isCorruption(err error) bool {
 	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
 }
 
+// withAdvice adds to a query's error what to do about it.
+func withAdvice(err error) error {
+	if isCorruption(err) {
+		return fmt.Errorf("%w (%w): run botmux doctor", ErrDamaged, err)
+	}
+	return err
+}
+
 // isStorageFailure reports whether a commit failed for a reason other than what was in it.
 func isStorageFailure(err error) bool {
 	code := sqliteCode(err)
@@ -59,6 +67,9 @@ func (t *troubles) lastFailure() (at time.Time, err error) {
 // CheckWritable returns why commits fail, if they do. It writes nothing unless one has failed.
 func (s *Store) CheckWritable() error {
 	failedAt, err := s.troubles.lastFailure()
+	if isCorruption(err) { // this does not pass, and a probe would not show it
+		return damaged(s.path, err.Error())
+	}
 	if err != nil && time.Since(failedAt) > failureMemory {
 		// Nobody has tried since, so it takes a commit of our own to tell.
 		err = s.update(func(t *transaction) error { return t.exec(fmt.Sprint("PRAGMA user_version = ", len(migrationFiles()))) })

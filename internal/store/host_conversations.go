@@ -58,53 +58,16 @@ func (s *Store) Conversation(id chat.ConversationID) (*Conversation, error) {
 	return queryRow[Conversation](s.db, `SELECT `+conversationColumns+` FROM conversations WHERE id = ?`, id)
 }
 
-// Overview is what can be told of a conversation even if the rest of its row is damaged.
-type Overview struct {
-	ID      chat.ConversationID
-	Home    chat.Target
-	Adopted bool
-	Workdir string
-	Active  time.Time
-	Phase   string
-	Session string
-}
-
-const selectOpenOverviews = `SELECT id, home_chat, home_direct != 0, home_reply_to, home_root, adopted != 0, workdir, active, phase, session
-	FROM conversations WHERE closed = 0 `
-
-func (o *Overview) columns() []any {
-	home := &o.Home
-	return []any{&o.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session}
-}
-
-// OpenConversations returns those that are not closed, oldest first.
-func (s *Store) OpenConversations() ([]Overview, error) {
-	return queryRows(s.db, failOnUnreadable[Overview], selectOpenOverviews+`ORDER BY rowid`)
-}
-
-// OpenConversation returns a conversation by its id, or nil if it is closed or unknown.
-func (s *Store) OpenConversation(id chat.ConversationID) (*Overview, error) {
-	return queryRow[Overview](s.db, selectOpenOverviews+`AND id = ?`, id)
-}
-
-// ConversationOfProcess returns the open conversation that has a process, or nil.
-func (s *Store) ConversationOfProcess(process string) (*Overview, error) {
-	return queryRow[Overview](s.db, selectOpenOverviews+`AND process = ? AND process != ''`, process)
-}
-
-// ConversationInSession returns the open conversation that follows a session, or nil.
-func (s *Store) ConversationInSession(session string) (*Overview, error) {
-	return queryRow[Overview](s.db, selectOpenOverviews+`AND session = ? AND session != ''`, session)
-}
-
 // UnfinishedConversations returns those that have something to do after a start. The
 // ones that were in use after the given time are among them, for their streams to catch up.
 func (s *Store) UnfinishedConversations(usedAfter time.Time) ([]chat.ConversationID, error) {
 	return queryValues[chat.ConversationID](s.db, `
-		SELECT id FROM conversations
-		WHERE phase NOT IN ('asleep', 'closed') OR process != '' OR limit_phase != '' OR max(active, closed) > ?
-		UNION SELECT conversation FROM inputs WHERE stage != 'settled'
-		UNION SELECT conversation FROM live_cards WHERE purpose != 'continue'`, usedAfter.UnixMilli())
+		SELECT id FROM conversations INDEXED BY conversations_awake
+			WHERE phase NOT IN ('asleep', 'closed') OR process != '' OR limit_phase != ''
+		UNION SELECT id FROM conversations INDEXED BY conversations_open WHERE closed = 0 AND active > ?1
+		UNION SELECT id FROM conversations INDEXED BY conversations_closed WHERE closed != 0 AND closed > ?1 AND active > ?1
+		UNION SELECT conversation FROM inputs INDEXED BY inputs_open WHERE stage != 'settled'
+		UNION SELECT conversation FROM live_cards INDEXED BY live_cards_in_use WHERE purpose != 'continue'`, usedAfter.UnixMilli())
 }
 
 // LeaveSession notes when a conversation left a session.
@@ -118,26 +81,4 @@ func (s *Store) SessionLeftAt(session string, notBy chat.ConversationID) (time.T
 	err := s.db.QueryRow(`SELECT coalesce(max(left_at), 0) FROM left_sessions WHERE session = ? AND conversation != ?`,
 		session, notBy).Scan(millis{&at})
 	return at, err
-}
-
-// ExpiredConversations returns those that were closed before the given time, and have nothing left to do.
-func (s *Store) ExpiredConversations(before time.Time) ([]chat.ConversationID, error) {
-	return queryValues[chat.ConversationID](s.db, `SELECT id FROM conversations WHERE closed BETWEEN 1 AND ?
-		AND id NOT IN (SELECT conversation FROM inputs WHERE stage != 'settled')
-		AND id NOT IN (SELECT conversation FROM uplink)`, before.UnixMilli())
-}
-
-// DeleteConversation deletes what the host has of a conversation.
-func (t *HostTx) DeleteConversation(id chat.ConversationID) error {
-	return t.exec(`
-		DELETE FROM inputs WHERE conversation = ?1;
-		DELETE FROM live_cards WHERE conversation = ?1;
-		DELETE FROM tasks WHERE conversation = ?1;
-		DELETE FROM grants WHERE conversation = ?1;
-		DELETE FROM conversations WHERE id = ?1`, id)
-}
-
-// PruneLeftSessions forgets the sessions that were left before the given time.
-func (t *HostTx) PruneLeftSessions(before time.Time) error {
-	return t.exec(`DELETE FROM left_sessions WHERE left_at < ?`, before.UnixMilli())
 }

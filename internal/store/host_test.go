@@ -64,7 +64,8 @@ func TestConversationsWithSomethingToDoAreUnfinished(t *testing.T) {
 	f := newFixture(t)
 	f.save(
 		Conversation{ID: "closed long ago", Phase: "closed", Closed: at(1)},
-		Conversation{ID: "closed-lately", Phase: "closed", Closed: at(20)},
+		Conversation{ID: "closed-lately", Phase: "closed", Active: at(20), Closed: at(20)},
+		Conversation{ID: "closed-itself-lately", Phase: "closed", Active: at(1), Closed: at(20)},
 		Conversation{ID: "running", Phase: "in_use"},
 		Conversation{ID: "limited", Phase: "asleep", Limit: Limit{Phase: "hit"}},
 		Conversation{ID: "recent", Phase: "asleep", Active: at(11)},
@@ -84,7 +85,7 @@ func TestASessionIsRememberedAsAnothersAfterThatOneIsDeleted(t *testing.T) {
 	})
 	expect(t, "asked by a third", must(f.SessionLeftAt("s", "c")), at(2))
 	expect(t, "asked by the last to leave", must(f.SessionLeftAt("s", "b")), at(1))
-	f.updateHost(func(tx *HostTx) error { return tx.PruneLeftSessions(at(3)) })
+	f.updateHost(func(tx *HostTx) error { return tx.PruneLeftSessions(Period{Before: at(3)}) })
 	expect(t, "once pruned", must(f.SessionLeftAt("s", "c")), time.Time{})
 }
 
@@ -102,7 +103,7 @@ func TestTheHostDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	f.updateHost(func(tx *HostTx) error {
 		return errors.Join(tx.SendUpdate(chat.Update{Conversation: "unsent"}), tx.AddGrant("old", Grant{}), tx.ReplaceLiveCards("old", []LiveCard{{}}))
 	})
-	expect(t, "expired", names(must(f.ExpiredConversations(at(5))), itself), "old")
+	expect(t, "expired", names(must(f.ExpiredConversations(Period{Before: at(5)})), itself), "old")
 
 	f.updateHost(func(tx *HostTx) error { return tx.DeleteConversation("old") })
 	expect(t, "its row", must(f.Conversation("old")), nil)

@@ -74,7 +74,7 @@ func (s *Store) open(dir string) error {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	if err := Check(dir); err != nil {
+	if err := checkBeforeUse(dir); err != nil {
 		return err
 	}
 	s.db, err = connect(dir, "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate")
@@ -82,6 +82,27 @@ func (s *Store) open(dir string) error {
 		return err
 	}
 	return s.update(migrate)
+}
+
+// OpenForReading opens the database in dir without its lock, so a daemon may run or start meanwhile.
+// The error is os.ErrNotExist if no daemon has made it.
+func OpenForReading(dir string) (*Store, error) {
+	path := filepath.Join(dir, FileName)
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	isCurrent, err := checkFormat(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !isCurrent {
+		return nil, fmt.Errorf("%s is from an earlier release: start botmux, or restart it, to upgrade that", path)
+	}
+	db, err := connect(dir, "mode=ro")
+	if err != nil {
+		return nil, err
+	}
+	return &Store{path: path, db: db, troubles: troubles{unreadable: map[string]error{}}}, nil
 }
 
 // takeLock waits a moment for the lock. When a daemon is killed, a child that it was just starting still holds it.
@@ -117,5 +138,8 @@ func (s *Store) Close() error {
 	if s.db != nil {
 		err = s.db.Close()
 	}
-	return errors.Join(err, s.lock.Close())
+	if s.lock != nil {
+		err = errors.Join(err, s.lock.Close())
+	}
+	return err
 }

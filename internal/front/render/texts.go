@@ -264,6 +264,14 @@ var texts = map[chat.Say]text{
 		"Claude has exited at the terminal, so this conversation is over.",
 		"Claude 已在终端退出，本对话结束。",
 	},
+	chat.SayExpired: {
+		"This conversation closed itself after a long time without use, so nothing was typed. To go on here, put /new before your message. Claude then starts afresh.",
+		"本对话因长期未使用已自动关闭，没有输入任何内容。要在这里继续，请在消息前加上 /new，Claude 会从头开始。",
+	},
+	chat.SayExpiredAnew: {
+		"The earlier conversation here closed itself after a long time without use. Your message starts a new one, in which Claude does not remember it.",
+		"这里之前的对话因长期未使用已自动关闭。你的消息会开始新的对话，Claude 不记得之前的内容。",
+	},
 	chat.SayEnded: {
 		"This conversation is over, so nothing was typed. Start another with /new or /adopt.",
 		"本对话已结束，没有输入任何内容。可用 /new 或 /adopt 开始新的对话。",
@@ -305,7 +313,10 @@ var texts = map[chat.Say]text{
 		"No conversation is open. Send a message to start one.",
 		"当前没有对话。发一条消息即可开始。",
 	},
-	chat.SayListRow: {"{1} · {2} · {3} · last active {4}", "{1} · {2} · {3} · 最近活动 {4}"},
+	chat.SayListRow:   {"{1} · {2} · {3} · last active {4}", "{1} · {2} · {3} · 最近活动 {4}"},
+	chat.SayListMore:  {"And {1} more, all asleep. /list {2} shows the next.", "另有 {1} 个对话在休眠。发送 /list {2} 查看下一页。"},
+	chat.SayListOver:  {"The list has no page {1}. /list shows the first.", "列表没有第 {1} 页。发送 /list 查看第一页。"},
+	chat.SayUsageList: {"Send /list, or /list 2 for its second page.", "请发送 /list，或用 /list 2 查看第二页。"},
 	chat.SayThreadTaken: {
 		"This thread has a conversation already. Send /{1} outside it.",
 		"这个话题已有对话。请在话题之外发送 /{1}。",

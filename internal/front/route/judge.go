@@ -18,7 +18,9 @@ type Request struct {
 	Route   Route
 	// HasConversation says that the route leads to an open conversation.
 	HasConversation bool
-	Age, MaxAge     time.Duration
+	// HasExpired says that it leads to one which has closed itself.
+	HasExpired  bool
+	Age, MaxAge time.Duration
 }
 
 // Action is what the front does with a message.
@@ -33,6 +35,7 @@ const (
 	OfferResend               // settle it with the notice, and a button to send it again
 	DropRecall                // settle it, and say so if there is still a thread
 	SayEnded                  // settle it, and say that the conversation is over
+	SayExpired                // settle it, and say that the conversation has closed itself
 )
 
 // Verdict is an action, with the outcome and the notice of one that settles the message.
@@ -57,6 +60,8 @@ func Judge(r Request) Verdict {
 		return Verdict{Action: Drop, Outcome: chat.Stray}
 	case r.Message.Recalled:
 		return Verdict{Action: DropRecall, Outcome: chat.Recalled, Notice: chat.Notice(chat.SayRecalled)}
+	case r.Route.Way == ToEnded && !needsNoConversation && r.HasExpired:
+		return Verdict{Action: SayExpired, Outcome: chat.Refused, Notice: chat.Notice(chat.SayExpired)}
 	case r.Route.Way == ToEnded && !needsNoConversation:
 		return Verdict{Action: SayEnded, Outcome: chat.Refused, Notice: chat.Notice(chat.SayEnded)}
 	case r.Age > r.MaxAge:

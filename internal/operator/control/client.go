@@ -35,11 +35,18 @@ const (
 type Client string
 
 // Status asks how the daemon is doing.
-func (c Client) Status(ctx context.Context) (Status, error) {
+func (c Client) Status(ctx context.Context) (Status, error) { return c.status(ctx, "/status") }
+
+// BriefStatus is Status without most of the conversations that are asleep.
+func (c Client) BriefStatus(ctx context.Context) (Status, error) {
+	return c.status(ctx, "/status?brief")
+}
+
+func (c Client) status(ctx context.Context, route string) (Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	var status Status
-	encoded, err := c.call(ctx, http.MethodGet, "/status", nil)
+	encoded, err := c.call(ctx, http.MethodGet, route, nil)
 	if err == nil {
 		err = json.Unmarshal(encoded, &status)
 	}

@@ -2,7 +2,7 @@
 // agent's hooks. It speaks HTTP. It has no route that approves, types, adopts or
 // changes access, and it knows a caller only by the pid that the kernel reports.
 //
-//	GET  /status      returns a Status
+//	GET  /status      returns a Status; with ?brief, the brief one
 //	POST /wake/{id}   resumes a conversation
 //	POST /send        takes a Note
 //	POST /hook        takes a hook call and returns its decision, both in the agent's own JSON
@@ -29,6 +29,8 @@ import (
 // Daemon is what answers the socket.
 type Daemon interface {
 	Status() (Status, error)
+	// BriefStatus lists only the conversations that are awake, and those that were used last.
+	BriefStatus() (Status, error)
 	// Wake resumes a managed conversation that is asleep.
 	Wake(chat.ConversationID) error
 	// Hook blocks until a person has decided, or until no decision will come.
@@ -43,6 +45,8 @@ type Status struct {
 	Backlog       Backlog        `json:"backlog"`
 	LarkCalls     LarkCalls      `json:"lark_calls"`
 	Conversations []Conversation `json:"conversations"`
+	// Unlisted counts the sleeping conversations that a brief status leaves out.
+	Unlisted int `json:"unlisted,omitempty"`
 	// UnreadableLines counts the transcript lines that were skipped since the start.
 	UnreadableLines int64 `json:"unreadable_lines"`
 	// Problems say what is wrong with the daemon's stored state, and name the fix.

@@ -26,6 +26,7 @@ type fake struct {
 }
 
 func (fake) Status() (Status, error)           { return Status{PID: 7}, nil }
+func (fake) BriefStatus() (Status, error)      { return Status{PID: 7, Unlisted: 3}, nil }
 func (fake) Wake(id chat.ConversationID) error { return fmt.Errorf("wake %s", id) }
 func (fake) Send(caller int, n Note) error     { return fmt.Errorf("%d sends %s", caller, n.Text) }
 

@@ -66,7 +66,11 @@ func Serve(ctx context.Context, listener *net.UnixListener, daemon Daemon) error
 func newRoutes(daemon Daemon) *http.ServeMux {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /status", func(w http.ResponseWriter, r *http.Request) {
-		status, err := daemon.Status()
+		describe := daemon.Status
+		if r.URL.Query().Has("brief") {
+			describe = daemon.BriefStatus
+		}
+		status, err := describe()
 		respond(w, r, status, err)
 	})
 	routes.HandleFunc("POST /wake/{id}", func(w http.ResponseWriter, r *http.Request) {

@@ -80,7 +80,7 @@ func Run(ctx context.Context, path string, onFinding func(Finding)) {
 	report.result("config", err, path)
 	checkStateDir(ctx, report, cfg.StateDir, secretFiles)
 	report.result("tmux", tmux.Check(), "3.2 or later")
-	status, statusErr := control.Client(cfg.StateDir).Status(ctx)
+	status, statusErr := control.Client(cfg.StateDir).BriefStatus(ctx)
 	checkClaude(ctx, report, cfg, runningClaudes(status.Conversations))
 	checkLark(ctx, report, cfg.Lark)
 	checkDaemon(report, status, statusErr, hasService)

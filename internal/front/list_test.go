@@ -1,0 +1,63 @@
+package front
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// takeNotices finishes the waiting posts, and returns the sentences of those that are messages.
+func (f fixture) takeNotices() (said []chat.Say) {
+	f.t.Helper()
+	posts, err := f.store.WaitingPosts(0)
+	f.check(err)
+	for _, post := range posts {
+		for _, block := range post.Reply.Blocks {
+			said = append(said, block.Phrase.Say)
+		}
+		f.check(f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.FinishPost(post) }))
+	}
+	return said
+}
+
+func (f fixture) expectNotices(want ...chat.Say) {
+	f.t.Helper()
+	if got := f.takeNotices(); !slices.Equal(got, want) {
+		f.t.Errorf("the chat is told %q, want %q", got, want)
+	}
+}
+
+func TestListAsksForOnePageOfWhatItsSenderMaySee(t *testing.T) {
+	inGroup := chat.Message{ID: "g", Chat: "group", Sender: "ann", MentionsBot: true, Text: "/list"}
+	for _, c := range []struct {
+		message chat.Message
+		query   chat.ListQuery
+		want    []chat.Say
+	}{
+		{direct("ann", "/list"), chat.ListQuery{Page: 1}, []chat.Say{chat.SayListRow, chat.SayListMore}},
+		{direct("bob", "/list"), chat.ListQuery{Chat: "bob", Page: 1}, []chat.Say{chat.SayListRow, chat.SayListMore}},
+		{inGroup, chat.ListQuery{Chat: "group", Page: 1}, []chat.Say{chat.SayListRow, chat.SayListMore}},
+		{direct("ann", "/list ２"), chat.ListQuery{Page: 2}, []chat.Say{chat.SayListRow}},
+		{direct("ann", "/list 3"), chat.ListQuery{Page: 3}, []chat.Say{chat.SayListOver}},
+		{direct("ann", "/list 0"), chat.ListQuery{}, []chat.Say{chat.SayUsageList}},
+		{direct("ann", "/list the files"), chat.ListQuery{}, []chat.Say{chat.SayUsageList}},
+	} {
+		withFront(t, func(f fixture) {
+			var asked chat.ListQuery
+			f.options.Conversations = func(query chat.ListQuery) (chat.List, error) {
+				asked = query
+				one := []chat.Summary{{ID: "c1", State: chat.Asleep}}
+				return map[int]chat.List{1: {Conversations: one, More: 1}, 2: {Conversations: one}}[query.Page], nil
+			}
+			c.message.Created = time.Now()
+			f.check(f.admit(c.message), f.routeAll())
+			f.expectNotices(c.want...)
+			if asked != c.query {
+				t.Errorf("%s of %s asks for %+v, want %+v", c.message.Text, c.message.Sender, asked, c.query)
+			}
+		})
+	}
+}

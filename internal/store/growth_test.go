@@ -1,0 +1,84 @@
+package store_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/sandbox/aged"
+	"github.com/botmux/botmux/internal/store"
+)
+
+func errorOf[T any](_ T, err error) error { return err }
+
+var (
+	// beforeAll is a period in which nothing happened, as a sweep finds it when an earlier one has done the work.
+	beforeAll = store.Period{Before: time.Now().AddDate(-2, 0, 0)}
+	first     = aged.ID(1)
+)
+
+// routine is what the daemon asks at each start, list, scrape and sweep, and to wake a conversation and deliver its reply.
+var routine = map[string]func(*store.Store) error{
+	"unfinished":      func(s *store.Store) error { return errorOf(s.UnfinishedConversations(time.Now().Add(-time.Hour))) },
+	"open among":      func(s *store.Store) error { return errorOf(s.OpenAmong([]chat.ConversationID{first})) },
+	"last used":       func(s *store.Store) error { return errorOf(s.LastUsed("", []chat.ConversationID{first}, 0, 2)) },
+	"last in a chat":  func(s *store.Store) error { return errorOf(s.LastUsed(aged.Chat, nil, 0, 2)) },
+	"count":           func(s *store.Store) error { return errorOf(s.CountOpen("")) },
+	"count in a chat": func(s *store.Store) error { return errorOf(s.CountOpen(aged.Chat)) },
+	"backlog":         func(s *store.Store) error { return errorOf(s.Backlog()) },
+	"waiting posts":   func(s *store.Store) error { return errorOf(s.WaitingPosts(0)) },
+	"sent since":      func(s *store.Store) error { return errorOf(s.SentSince(time.Now())) },
+	"unrouted":        func(s *store.Store) error { return errorOf(s.Messages(store.Unrouted)) },
+	"by process":      func(s *store.Store) error { return errorOf(s.ConversationOfProcess("7@1")) },
+	"by session":      func(s *store.Store) error { return errorOf(s.ConversationInSession("s")) },
+	"by tag":          func(s *store.Store) error { return errorOf(s.InputWithTag(first, "zzzzzz")) },
+	"load": func(s *store.Store) error {
+		return errors.Join(errorOf(s.Conversation(first)), errorOf(s.StoredInputs(first)), errorOf(s.InputsUnderWay(first)),
+			errorOf(s.InputsSettledWithoutTurn(first, 1)), errorOf(s.LiveCards(first)), errorOf(s.Tasks(first)))
+	},
+	"unused":           func(s *store.Store) error { return errorOf(s.UnusedConversations(beforeAll)) },
+	"expired":          func(s *store.Store) error { return errorOf(s.ExpiredConversations(beforeAll)) },
+	"expired bindings": func(s *store.Store) error { return errorOf(s.ExpiredBindings(beforeAll)) },
+	"prune": func(s *store.Store) error {
+		return s.UpdateFront(func(tx *store.FrontTx) error {
+			return errors.Join(tx.PruneFront(beforeAll), tx.PruneFront(store.Period{Before: time.Now().AddDate(0, 0, -9)}))
+		})
+	},
+}
+
+func pagesOfRoutine(t *testing.T, state aged.State) map[string]int {
+	dir := t.TempDir()
+	if err := state.Write(t.Context(), dir); err != nil {
+		t.Fatal(err)
+	}
+	s, err := store.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close() //nolint:errcheck // it is temporary
+	pages := map[string]int{}
+	for name, query := range routine {
+		before := s.PagesVisited(t)
+		if err := query(s); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		pages[name] = s.PagesVisited(t) - before
+	}
+	return pages
+}
+
+// In a larger database each tree is a level or two deeper. A scan would take tens of times as many pages.
+func TestRoutineQueriesDoNotGrowWithTheDatabase(t *testing.T) {
+	small := pagesOfRoutine(t, aged.State{Conversations: 20, Messages: 1})
+	for what, state := range map[string]aged.State{
+		"many conversations":    {Conversations: 1000, Messages: 1},
+		"one long conversation": {Conversations: 1, Messages: 1500},
+	} {
+		for name, pages := range pagesOfRoutine(t, state) {
+			if pages == 0 || pages > 2*small[name]+4 {
+				t.Errorf("with %s, %q visits %d pages; in a small database, %d", what, name, pages, small[name])
+			}
+		}
+	}
+}

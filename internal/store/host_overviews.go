@@ -1,0 +1,73 @@
+package store
+
+import (
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+// Overview is what can be told of a conversation even if the rest of its row is damaged.
+type Overview struct {
+	ID      chat.ConversationID
+	Home    chat.Target
+	Adopted bool
+	Workdir string
+	Active  time.Time
+	Phase   string
+	Session string
+}
+
+const selectOpenOverviews = `SELECT id, home_chat, home_direct != 0, home_reply_to, home_root, adopted != 0, workdir, active, phase, session
+	FROM conversations WHERE closed = 0 `
+
+func (o *Overview) columns() []any {
+	home := &o.Home
+	return []any{&o.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session}
+}
+
+// OpenConversations returns those that are not closed, oldest first.
+func (s *Store) OpenConversations() ([]Overview, error) {
+	return queryRows(s.db, failOnUnreadable[Overview], selectOpenOverviews+`ORDER BY rowid`)
+}
+
+// OpenConversation returns a conversation by its id, or nil if it is closed or unknown.
+func (s *Store) OpenConversation(id chat.ConversationID) (*Overview, error) {
+	return queryRow[Overview](s.db, selectOpenOverviews+`AND id = ?`, id)
+}
+
+// ConversationOfProcess returns the open conversation that has a process, or nil.
+func (s *Store) ConversationOfProcess(process string) (*Overview, error) {
+	return queryRow[Overview](s.db, selectOpenOverviews+`AND process = ? AND process != ''`, process)
+}
+
+// ConversationInSession returns the open conversation that follows a session, or nil.
+func (s *Store) ConversationInSession(session string) (*Overview, error) {
+	return queryRow[Overview](s.db, selectOpenOverviews+`AND session = ? AND session != ''`, session)
+}
+
+// OpenAmong returns those of the given conversations that are open.
+func (s *Store) OpenAmong(ids []chat.ConversationID) ([]Overview, error) {
+	return queryRows(s.db, failOnUnreadable[Overview], selectOpenOverviews+`AND rowid IN (
+		SELECT conversations.rowid FROM json_each(?) CROSS JOIN conversations ON conversations.id = value)`, asJSON(&ids))
+}
+
+// LastUsed returns some of the open conversations of a chat, or of all chats if that is empty.
+// It goes from the one that was used last, leaves out those in except, and then skips as many as skip says.
+func (s *Store) LastUsed(in chat.ChatID, except []chat.ConversationID, skip, limit int) ([]Overview, error) {
+	return queryRows(s.db, failOnUnreadable[Overview], selectOpenOverviews+inChat(in)+`
+		AND id NOT IN (SELECT value FROM json_each(?2) WHERE value IS NOT NULL)
+		ORDER BY active DESC LIMIT ?3 OFFSET ?4`, in, asJSON(&except), limit, skip)
+}
+
+// CountOpen counts the open conversations of a chat, or of all chats if that is empty.
+func (s *Store) CountOpen(in chat.ChatID) (int, error) {
+	return queryValue[int](s.db, `SELECT count(*) FROM conversations WHERE closed = 0 `+inChat(in), in)
+}
+
+// inChat is the condition for a chat that is the first argument. It is not left to an OR, which could use no index.
+func inChat(in chat.ChatID) string {
+	if in == "" {
+		return ""
+	}
+	return `AND home_chat = ?1`
+}
