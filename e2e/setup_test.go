@@ -173,7 +173,7 @@ func TestWhatTheFirstScanLeftOutIsRepairedByAnother(t *testing.T) {
 	w := newcomer(t, larksim.Options{MissingScopes: []string{"im:message.group_msg"}, MissingSubscriptions: []string{"im.message.recalled_v1"}})
 	w.exits(78, w.typed("", "setup", "--repair"), "run `botmux setup`")
 	w.Sim.Scan(larksim.Scan{Brand: "feishu", By: owner})
-	w.exits(0, w.setup(""), "im:message.group_msg (for", "im.message.recalled_v1 (for", "botmux setup --repair")
+	w.exits(0, w.setup(""), "While it runs, `botmux selftest lark`", "im:message.group_msg (for", "im.message.recalled_v1 (for", "botmux setup --repair")
 	before := w.contents(w.ConfigPath)
 	w.exits(1, w.typed("", "setup", "--repair", "--owner", "ou_x"), "takes no --owner")
 

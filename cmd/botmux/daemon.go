@@ -25,6 +25,7 @@ import (
 	"github.com/botmux/botmux/internal/operator/health"
 	"github.com/botmux/botmux/internal/operator/metrics"
 	"github.com/botmux/botmux/internal/operator/quota"
+	"github.com/botmux/botmux/internal/operator/selftest/tenant"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/retry"
 	"github.com/botmux/botmux/internal/transcript/follow"
@@ -51,6 +52,7 @@ type daemon struct {
 	calls  *quota.Counter
 	outbox *outbox.Outbox
 	front  *front.Front
+	tester *tenant.Tester
 	// connected is closed at the first connect to Lark.
 	connected chan struct{}
 }
@@ -109,6 +111,7 @@ func (d *daemon) wireFront() {
 	renderer := render.New(d.config.Language, d.config.Timezone.Location)
 	d.lark = lark.New(lark.Config(d.config.Lark), d.log, d.countCall)
 	d.outbox = outbox.New(d.store, d.lark, renderer, d.log, d.metrics.Delivered)
+	d.tester = tenant.New(d.lark, renderer)
 	noteFirstConnect := sync.OnceFunc(func() { close(d.connected) })
 	d.front = front.New(front.Options{
 		Config:        d.config,
@@ -121,7 +124,8 @@ func (d *daemon) wireFront() {
 			d.outbox.Wake()
 			noteFirstConnect()
 		},
-		Log: d.log,
+		SelfTest: d.tester.Ears,
+		Log:      d.log,
 	})
 }
 

@@ -89,6 +89,18 @@ func (d *daemon) Send(caller int, note control.Note) error {
 	return err
 }
 
+// TestLark implements control.Daemon. A conversation's Claude may not have the bot write to an owner in this way.
+func (d *daemon) TestLark(ctx context.Context, caller int, test control.LarkTest, onFinding func(control.Finding)) error {
+	id, err := d.bridge.ConversationOf(claude.ProcessAbove(caller))
+	if err != nil {
+		return err
+	}
+	if id != "" {
+		return errors.New("the self-test cannot be started from within a conversation: run it in a terminal of your own")
+	}
+	return d.tester.Run(ctx, d.front, test, onFinding)
+}
+
 // Hook implements control.Daemon. For a Claude that has no conversation, it returns at once with no decision.
 func (d *daemon) Hook(ctx context.Context, caller int, encoded json.RawMessage) (json.RawMessage, error) {
 	var call hook.Call

@@ -33,7 +33,7 @@ func selftestCommand(locate locator) *cobra.Command {
 	}
 	claude.Flags().StringVar(&executable, "claude", "", "the Claude Code `executable`, instead of claude.command")
 	cmd := group("selftest", "Try what botmux depends on")
-	cmd.AddCommand(claude)
+	cmd.AddCommand(claude, selftestLarkCommand(locate))
 	return cmd
 }
 

@@ -27,18 +27,12 @@ func setupCommand(locate locator) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
 			defer stop()
 			if repair {
 				return repairApp(ctx, cmd, path, given.Force)
 			}
-			if err := setup.Run(ctx, path, given, os.Stdin, cmd.OutOrStdout()); err != nil {
-				return err
-			}
-			fmt.Fprintf(cmd.OutOrStdout(),
-				"Next: `botmux run%[1]s`, or `botmux service install%[1]s` to keep it running. Then write to the bot.\n",
-				configFlag(cmd))
-			return nil
+			return setUp(ctx, cmd, path, given)
 		},
 	}
 	flags := cmd.Flags()
@@ -53,6 +47,30 @@ func setupCommand(locate locator) *cobra.Command {
 	flags.BoolVar(&given.Force, "force", false, "replace an existing configuration; with --repair, scan even if nothing is missing")
 	flags.BoolVar(&repair, "repair", false, "add the scopes, events and callbacks that the configured app lacks, by one more scan")
 	return cmd
+}
+
+// setUp succeeds once the configuration is written, whatever the self-test then finds.
+func setUp(ctx context.Context, cmd *cobra.Command, path string, given setup.Answers) error {
+	out := cmd.OutOrStdout()
+	wantsSelfTest, err := setup.Run(ctx, path, given, os.Stdin, out)
+	if err != nil {
+		return err
+	}
+	hasPassed := false
+	if wantsSelfTest {
+		fmt.Fprint(out, "The bot runs until the test has ended.\n\n")
+		err := selftestLarkAlone(ctx, path, out)
+		hasPassed = err == nil
+		if !hasPassed {
+			fmt.Fprintln(out, "Warning:", err)
+		}
+	}
+	fmt.Fprintf(out, "Next: `botmux run%[1]s`, or `botmux service install%[1]s` to keep it running. Then write to the bot.\n",
+		configFlag(cmd))
+	if !hasPassed {
+		fmt.Fprintf(out, "While it runs, `botmux selftest lark%s` tries it on your tenant, in two minutes.\n", configFlag(cmd))
+	}
+	return nil
 }
 
 // repairApp reads the configuration as its daemon would, in the service's environment if there is one.

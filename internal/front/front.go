@@ -38,7 +38,9 @@ type Options struct {
 	Phrase func(chat.Phrase) string
 	// OnConnect runs whenever Lark can be reached again.
 	OnConnect func()
-	Log       *zap.Logger
+	// SelfTest may be nil.
+	SelfTest SelfTest
+	Log      *zap.Logger
 }
 
 // Front is safe for concurrent use.
@@ -78,7 +80,8 @@ func (f *Front) Run(ctx context.Context) error {
 	running.Go(func() { f.runRouter(ctx) })
 	running.Go(func() { f.runFetcher(ctx) })
 	running.Go(func() { f.runCatchUp(ctx) })
-	return f.options.Lark.Listen(ctx, lark.Handler{Message: f.admit, Recall: f.recall, Click: f.click, Connected: f.onConnect})
+	handler := lark.Handler{Message: f.admit, Recall: f.recall, Click: f.click, Connected: f.onConnect}
+	return f.options.Lark.Listen(ctx, f.withSelfTest(handler))
 }
 
 func (f *Front) onConnect() {

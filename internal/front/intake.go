@@ -39,6 +39,13 @@ func (f *Front) checkAndStore(tx *store.FrontTx, m chat.Message) error {
 	if role == route.Stranger {
 		return turnAway(tx, m)
 	}
+	answersSelfTest, err := tx.AnswersSelfTest(m)
+	if err != nil {
+		return err
+	}
+	if answersSelfTest {
+		return declineSelfTestReply(tx, m)
+	}
 	return addToInbox(tx, m)
 }
 

@@ -23,6 +23,8 @@ type Handler struct {
 	Recall  func(chat.MessageID) error
 	// Click is never pushed again.
 	Click func(chat.Click) chat.ClickResponse
+	// Shape runs before Message and before Click.
+	Shape func(Shape)
 	// Connected runs after every connect, and must not block.
 	Connected func()
 }
@@ -88,6 +90,7 @@ func (c *Client) newDispatcher(h Handler) *dispatcher.EventDispatcher {
 		d.OnCustomizedEvent(name, func(context.Context, *larkevent.EventReq) error { return nil })
 	}
 	d.OnCustomizedEvent(eventMessage, func(ctx context.Context, req *larkevent.EventReq) error {
+		h.showMessageShape(req.Body)
 		return c.runHandler(eventMessage, func() error { return c.handleMessage(ctx, h, req.Body) })
 	})
 	d.OnCustomizedEvent(eventRecall, func(_ context.Context, req *larkevent.EventReq) error {
@@ -96,6 +99,7 @@ func (c *Client) newDispatcher(h Handler) *dispatcher.EventDispatcher {
 	d.OnP2CardActionTrigger(func(
 		_ context.Context, event *callback.CardActionTriggerEvent,
 	) (*callback.CardActionTriggerResponse, error) {
+		h.showClickShape(event.Body)
 		var response callback.CardActionTriggerResponse
 		err := c.runHandler(callbackClick, func() error {
 			response = handleClick(h, event.Body)

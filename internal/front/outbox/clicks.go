@@ -11,8 +11,8 @@ import (
 	"github.com/botmux/botmux/internal/support/retry"
 )
 
-// pauseAfterClick is for how long after the response to a click its card is not patched. Lark may undo an earlier patch.
-const pauseAfterClick = 2 * time.Second
+// PauseAfterClick is for how long after the response to a click its card is not patched. Lark may undo an earlier patch.
+const PauseAfterClick = 2 * time.Second
 
 // PausePatches keeps patches away from a card that has been clicked. The caller calls responded once it has responded.
 func (o *Outbox) PausePatches(card chat.MessageID) (responded func()) { return o.clicks.begin(card) }

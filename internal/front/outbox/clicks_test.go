@@ -12,7 +12,7 @@ import (
 
 func TestAPatchWaitsUntilTwoSecondsAfterTheLastResponse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		pauses := newClickPauses(pauseAfterClick)
+		pauses := newClickPauses(PauseAfterClick)
 		waitFor := func(card chat.MessageID) time.Duration {
 			began := time.Now()
 			if err := pauses.waitUntilOver(t.Context(), card); err != nil {

@@ -85,7 +85,7 @@ func New(
 		renderer:    renderer,
 		log:         log,
 		onDelivered: onDelivered,
-		clicks:      newClickPauses(pauseAfterClick),
+		clicks:      newClickPauses(PauseAfterClick),
 		now:         wallClock,
 		newBackoff:  func() retry.Pauses { return retry.Backoff(firstPause, longestPause) },
 		queues:      map[queueID]*queue{},

@@ -6,6 +6,7 @@
 //	POST /wake/{id}   resumes a conversation
 //	POST /send        takes a Note
 //	POST /hook        takes a hook call and returns its decision, both in the agent's own JSON
+//	POST /selftest/lark  takes a LarkTest, and returns its findings as they are made, one JSON object a line
 //
 // A request that fails gets an error status, and one sentence as plain text.
 package control
@@ -36,6 +37,8 @@ type Daemon interface {
 	// Hook blocks until a person has decided, or until no decision will come.
 	Hook(ctx context.Context, caller int, call json.RawMessage) (decision json.RawMessage, err error)
 	Send(caller int, n Note) error
+	// TestLark blocks until the test has ended, and has cleaned up after itself.
+	TestLark(ctx context.Context, caller int, test LarkTest, onFinding func(Finding)) error
 }
 
 // Status is the output of botmux status --json.

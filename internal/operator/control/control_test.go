@@ -30,6 +30,16 @@ func (fake) BriefStatus() (Status, error)      { return Status{PID: 7, Unlisted:
 func (fake) Wake(id chat.ConversationID) error { return fmt.Errorf("wake %s", id) }
 func (fake) Send(caller int, n Note) error     { return fmt.Errorf("%d sends %s", caller, n.Text) }
 
+// TestLark makes a finding, and then lasts as long as a hook does.
+func (f fake) TestLark(ctx context.Context, caller int, test LarkTest, onFinding func(Finding)) error {
+	onFinding(Finding{Check: fmt.Sprintf("%d tests with %s", caller, test.Owner)})
+	refusal, _ := f.Hook(ctx, caller, nil)
+	if refusal != nil {
+		return errors.New(string(refusal))
+	}
+	return nil
+}
+
 func (f fake) Hook(ctx context.Context, _ int, _ json.RawMessage) (json.RawMessage, error) {
 	f.asked <- struct{}{}
 	select {

@@ -91,6 +91,7 @@ func newRoutes(daemon Daemon) *http.ServeMux {
 		}
 		respond(w, r, decision, err)
 	})
+	routes.HandleFunc("POST "+larkTestPath, func(w http.ResponseWriter, r *http.Request) { serveLarkTest(w, r, daemon) })
 	routes.HandleFunc("GET "+oldClientPath, func(w http.ResponseWriter, r *http.Request) { serveOldClient(w, r, daemon) })
 	return routes
 }

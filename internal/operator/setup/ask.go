@@ -9,8 +9,14 @@ import (
 )
 
 func (d *dialogue) ask(ctx context.Context, question, defaultAnswer string) string {
+	d.hasAsked = true
 	fmt.Fprintf(d.out, "%s [%s]: ", question, defaultAnswer)
 	return cmp.Or(d.readLine(ctx), defaultAnswer)
+}
+
+func (d *dialogue) askYesOrNo(ctx context.Context, question, defaultAnswer string) bool {
+	answer := strings.ToLower(d.ask(ctx, question+" yes or no", defaultAnswer))
+	return ctx.Err() == nil && (answer == "yes" || answer == "y")
 }
 
 // askHidden asks without showing what is typed.

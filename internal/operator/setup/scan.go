@@ -66,9 +66,14 @@ func windowOf(out io.Writer) window {
 	if !isFile {
 		return window{}
 	}
+	size, _ := terminalSize(file)
+	return size
+}
+
+func terminalSize(file *os.File) (w window, isTerminal bool) {
 	size, err := unix.IoctlGetWinsize(int(file.Fd()), unix.TIOCGWINSZ)
 	if err != nil {
-		return window{}
+		return window{}, false
 	}
-	return window{rows: int(size.Row), columns: int(size.Col)}
+	return window{rows: int(size.Row), columns: int(size.Col)}, true
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/operator/control"
 )
 
 // Answers holds what was given as flags. Setup asks for what is empty, or finds it out.
@@ -33,27 +34,42 @@ type dialogue struct {
 
 	terminal *os.File
 	lines    *bufio.Reader
+	hasAsked bool
 	out      io.Writer
 }
 
 // Run writes the configuration file at path, which is absolute. Once in has ended, each question takes its default.
-func Run(ctx context.Context, path string, given Answers, in *os.File, out io.Writer) error {
+// It reports whether the person wants the self-test on Lark to follow.
+func Run(ctx context.Context, path string, given Answers, in *os.File, out io.Writer) (wantsSelfTest bool, err error) {
 	d := &dialogue{Answers: given, path: path, terminal: in, lines: bufio.NewReader(in), out: out}
 	steps := []func(context.Context) error{d.confirmOverwrite, d.askLocalSettings, d.findApp, d.findOwner}
 	for _, step := range steps {
 		err := step(ctx)
 		if ctx.Err() != nil {
-			return d.interrupted()
+			return false, d.interrupted()
 		}
 		if err != nil {
-			return err
+			return false, err
 		}
 	}
 	if err := d.save(); err != nil {
-		return err
+		return false, err
 	}
 	fmt.Fprintf(out, "\nWrote %s. The owner is %s.\n", path, d.Owner)
-	return nil
+	return d.offerSelfTest(ctx), nil
+}
+
+// offerSelfTest asks only a person who has been answering at a terminal, so that no script is left waiting.
+// A daemon that is running still has the old configuration, and leaves no room for one with the new.
+func (d *dialogue) offerSelfTest(ctx context.Context) bool {
+	_, isTerminal := terminalSize(d.terminal)
+	if !isTerminal || !d.hasAsked {
+		return false
+	}
+	if _, err := control.Client(d.stateDir).Status(ctx); !errors.Is(err, control.ErrDown) {
+		return false
+	}
+	return d.askYesOrNo(ctx, "\nTry the bot on Lark now? It takes two minutes, with Lark at hand.", "yes")
 }
 
 // interrupted returns the error that says how to finish the setup.
@@ -70,8 +86,8 @@ func (d *dialogue) confirmOverwrite(ctx context.Context) error {
 	if _, err := os.Lstat(d.path); err != nil || d.Force {
 		return nil //nolint:nilerr // trouble with the directory shows when the draft is written
 	}
-	answer := strings.ToLower(d.ask(ctx, d.path+" exists. Replace it? yes or no", "no"))
-	if answer != "yes" && answer != "y" {
+	replaces := d.askYesOrNo(ctx, d.path+" exists. Replace it?", "no")
+	if !replaces {
 		return fmt.Errorf("%s was left as it is: replace it with --force, or name another with --config", d.path)
 	}
 	return nil

@@ -95,6 +95,7 @@ func (k *clicker) begin(c chat.Click, match func(Button) bool, description strin
 		"context":  object{"open_message_id": m.ID, "open_chat_id": m.Chat},
 		"action":   action,
 	}
+	k.world.spoilClick(event)
 	p := &press{}
 	m.clicks.pending++
 	p.delivery = k.hub.call("card.action.trigger", event, func(response []byte) {
@@ -111,7 +112,7 @@ func (k *clicker) showResponse(m *stored, encoded []byte) (chat.Toast, error) {
 	decode(encoded, &response)
 	refused := response.Toast.Type == "error" || response.Toast.Type == "warning"
 	toast := chat.Toast{Text: response.Toast.Content, Refused: refused}
-	if response.Card == nil {
+	if response.Card == nil || k.world.has(IgnoresResponseCards) {
 		return toast, nil
 	}
 	body := chat.Body{Type: chat.BodyCard, Content: string(response.Card.Data)}

@@ -26,6 +26,9 @@ func (p *pusher) push(m *stored) {
 	}
 	send := func() {
 		event := m.receiveEvent(p.archive.chats[m.Chat].direct)
+		if p.world.has(HidesRoots) {
+			delete(event["message"].(object), "root_id")
+		}
 		m.pushed = p.hub.deliver("im.message.receive_v1", event, p.world.opts.Ladder)
 		if fault.Twice {
 			p.hub.deliver("im.message.receive_v1", event, p.world.opts.Ladder)

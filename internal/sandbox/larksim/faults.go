@@ -46,6 +46,8 @@ type Fault struct {
 	// Status or Code refuse the call, which then changes nothing. Status defaults
 	// to 400. Without a Code the response is a gateway's page, not JSON.
 	Status, Code int
+	// Msg is the refusal's text, if it is to have a certain one.
+	Msg string
 	// Wait is the reset time that the refusal announces, in whole seconds.
 	Wait time.Duration
 	// Lose commits the call, then cuts the connection instead of responding.

@@ -51,7 +51,7 @@ func (g *gateway) endpoint(api API, handle handler) http.HandlerFunc {
 }
 
 func (f Fault) refusal() response {
-	return response{status: cmp.Or(f.Status, http.StatusBadRequest), code: f.Code, msg: "injected fault", wait: f.Wait}
+	return response{status: cmp.Or(f.Status, http.StatusBadRequest), code: f.Code, msg: cmp.Or(f.Msg, "injected fault"), wait: f.Wait}
 }
 
 // recordCall adds a call to g.calls, and returns its index there and the fault that it is to meet.

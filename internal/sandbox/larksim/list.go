@@ -115,7 +115,9 @@ func (api *readAPI) page(messages []*stored, r request) response {
 		if len(items) == size {
 			return success(object{"items": items, "has_more": true, "page_token": messages[i].ID})
 		}
-		items = append(items, messages[i].item(r.wantsOriginalCards()))
+		if item, isListed := api.archive.world.listed(messages[i], r.wantsOriginalCards()); isListed {
+			items = append(items, item)
+		}
 	}
 	return success(object{"items": items, "has_more": false})
 }

@@ -86,10 +86,10 @@ func (api *sendAPI) send(r request) response {
 	}
 	m.show(sent.body(), seen)
 	if parent != nil {
-		api.archive.place(m, parent, sent.InThread)
+		api.archive.place(m, parent, sent.InThread && !api.world.has(OpensNoThreads))
 	}
 	api.archive.add(m)
-	if uuid != "" {
+	if uuid != "" && !api.world.has(ForgetsUUIDs) {
 		api.uuids[uuid] = uuidUse{message: m, at: api.world.now()}
 	}
 	return success(m.item(false))
@@ -113,7 +113,7 @@ func (api *sendAPI) patch(r request) response {
 	if refusal.refused() {
 		return refusal
 	}
-	if m.clicks.undoesPatchAt(api.world.now()) {
+	if m.clicks.undoesPatchAt(api.world.now()) || api.world.dropsPatchOf(m) {
 		m.Undone++
 	} else {
 		m.show(r.message().body(), seen)

@@ -47,6 +47,8 @@ type Options struct {
 	MissingScopes []string
 	// MissingSubscriptions are events and callbacks that the app is not subscribed to, and never gets.
 	MissingSubscriptions []string
+	// Flaw, if set, breaks one thing that botmux relies on.
+	Flaw Flaw
 	// WrongBrand makes this the host of the brand that the app does not belong to.
 	WrongBrand bool
 	// ClockAhead is how far Lark's clock is ahead of this machine's, or behind it if negative.

@@ -1,0 +1,71 @@
+package tenant
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/lark"
+)
+
+// maxClockOffset is how far Lark's clock may be from ours before the outbox looks for a lost reply in the wrong minutes.
+const maxClockOffset = 10 * time.Minute
+
+// checkApp tries what needs no message. It reports whether the test can go on.
+func checkApp(ctx context.Context, client *lark.Client, report *report) bool {
+	connection := report.assume("connection", "Lark pushes events over the long connection")
+	if !client.Link().Connected {
+		connection.broken("the daemon is not connected, so nothing else was tried", "`botmux status` says why")
+		return false
+	}
+	connection.held("the daemon is connected")
+	checkGrants(report.assume("scopes", "The app has every scope that botmux needs"), client.Scopes(ctx))
+	checkGrants(report.assume("events", "The app is subscribed to messages, recalls and clicks"), client.Subscriptions(ctx))
+	return true
+}
+
+func checkGrants(a assumption, grants lark.Grants) {
+	var missing []string
+	for _, need := range grants.Missing {
+		missing = append(missing, need.Name)
+	}
+	switch {
+	case grants.Unlisted != nil:
+		a.report.note(a.name, "Lark does not list the app's "+a.name+", so only the checks below can tell")
+	case len(missing) > 0:
+		a.broken("it lacks "+strings.Join(missing, ", "), "run `botmux setup --repair`")
+	default:
+		a.held(fmt.Sprintf("Lark lists all %d", len(grants.Granted)))
+	}
+}
+
+// checkOpening sends the first card, whose stamp also shows Lark's clock. It reports whether the test can go on.
+func checkOpening(ctx context.Context, thread *thread, owner chat.UserID, report *report) bool {
+	message := report.assume("message", "The bot can write to the owner")
+	asked := time.Now()
+	err := thread.open(ctx, owner)
+	answered := time.Now()
+	if err != nil {
+		message.failed("nothing else was tried, since the first card", err)
+		return false
+	}
+	message.held("a card is in their direct chat, and the rest goes into its thread")
+
+	clock := report.assume("clock", fmt.Sprintf("Lark's clock is within %.0f minutes of this machine's", maxClockOffset.Minutes()))
+	// The card was stamped at some moment of the call, so its middle is off by at most half of it.
+	doubt := answered.Sub(asked) / 2
+	ahead := thread.began.Sub(asked.Add(doubt))
+	direction := "ahead"
+	if ahead < 0 {
+		direction = "behind"
+	}
+	observed := fmt.Sprintf("it is %s %s, give or take %s", ahead.Abs().Round(time.Millisecond), direction, doubt.Round(time.Millisecond))
+	if ahead.Abs() > maxClockOffset {
+		clock.broken(observed, "set this machine's clock, as by `timedatectl set-ntp true`")
+	} else {
+		clock.held(observed)
+	}
+	return true
+}
