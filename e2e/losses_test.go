@@ -68,14 +68,9 @@ func TestADaemonThatCannotCommitIsUnhealthy(t *testing.T) {
 }
 
 func TestADaemonWhoseDatabaseIsDeletedIsUnhealthy(t *testing.T) {
-	t.Parallel()
-	for _, name := range []string{"botmux.db", "streams.db"} {
-		t.Run(name, func(t *testing.T) {
-			w := startWithHTTP(t)
-			w.removeDatabase(name)
-			w.wantUnhealthy(name + " was deleted")
-		})
-	}
+	w := startWithHTTP(t)
+	w.removeDatabase("botmux.db")
+	w.wantUnhealthy("botmux.db was deleted")
 }
 
 func TestStartingAfreshRunsNothingAgainAndLeavesNoClaude(t *testing.T) {

@@ -149,8 +149,6 @@ func TestBadInputGetsOneMessageAndChangesNoData(t *testing.T) {
 		"not a database":   {func(w *world) { w.damage("botmux.db", 0) }, "is damaged", "restore it"},
 		"damaged database": {func(w *world) { w.damage("botmux.db", 3) }, "is damaged", "restore it"},
 		"newer database":   {func(w *world) { w.markNewer("botmux.db") }, "newer botmux", "upgrade botmux"},
-		"not streams":      {func(w *world) { w.damage("streams.db", 0) }, "is damaged", "move it aside"},
-		"damaged streams":  {func(w *world) { w.damage("streams.db", 3) }, "is damaged", "move it aside"},
 		"newer streams":    {func(w *world) { w.markNewer("streams.db") }, "another release", "use that release"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -41,7 +41,9 @@ type daemon struct {
 
 	// The host.
 	watcher     *follow.Watcher
+	streams     *convstream.Mending
 	projections *convstream.Projections
+	rebuilder   convstream.Rebuilder
 	claude      *claude.Agent
 	bridge      *bridge.Bridge
 
@@ -58,17 +60,17 @@ type daemon struct {
 }
 
 // newDaemon wires the parts together. It starts nothing.
-func newDaemon(cfg config.Config, st *store.Store, streams convstream.Store, log *zap.Logger) (*daemon, error) {
-	storage, err := health.WatchStorage(st, filepath.Join(cfg.StateDir, store.FileName), filepath.Join(cfg.StateDir, convstream.FileName))
+func newDaemon(cfg config.Config, st *store.Store, streams *convstream.Mending, log *zap.Logger) (*daemon, error) {
+	storage, err := health.WatchStorage(st, filepath.Join(cfg.StateDir, store.FileName))
 	if err != nil {
 		return nil, err
 	}
-	d := &daemon{config: cfg, log: log, store: st, storage: storage, metrics: metrics.New(), connected: make(chan struct{})}
+	d := &daemon{config: cfg, log: log, store: st, streams: streams, storage: storage, metrics: metrics.New(), connected: make(chan struct{})}
 	d.calls, err = quota.Load(st, cfg.Timezone.Location)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.wireHost(streams); err != nil {
+	if err := d.wireHost(); err != nil {
 		return nil, err
 	}
 	d.link = link.NewMemory(st, d.bridge, log)
@@ -76,7 +78,7 @@ func newDaemon(cfg config.Config, st *store.Store, streams convstream.Store, log
 	return d, nil
 }
 
-func (d *daemon) wireHost(streams convstream.Store) error {
+func (d *daemon) wireHost() error {
 	launcher, err := newLauncher(d.config)
 	if err != nil {
 		return err
@@ -85,9 +87,9 @@ func (d *daemon) wireHost(streams convstream.Store) error {
 	if err != nil {
 		return err
 	}
-	d.projections = convstream.NewProjections(streams, d.log, func(id chat.ConversationID, prompt string) chat.MessageID {
-		return bridge.MessageWithTag(d.store, id, claude.TagOf(prompt))
-	})
+	origins := streamOrigins{store: d.store, config: d.config}
+	d.projections = convstream.NewProjections(d.streams, d.log, origins.messageOf)
+	d.rebuilder = convstream.Rebuilder{Store: d.streams, Projections: d.projections, Locate: origins.locate}
 	d.claude = claude.New(claude.Options{
 		Launcher:      launcher,
 		AttachmentDir: func(id chat.ConversationID) string { return d.config.AttachmentDir(string(id)) },
@@ -150,9 +152,10 @@ func newLauncher(cfg config.Config) (terminal.Launcher, error) {
 
 // sweepRegularly cleans up at the start, and then often enough for limits.retention.
 func (d *daemon) sweepRegularly(ctx context.Context) {
-	interval := min(max(d.config.Limits.Retention.Duration/2, time.Second), time.Hour)
+	retention := d.config.Limits.Retention.Duration
+	interval := min(max(retention/2, time.Second), time.Hour)
 	for {
-		err := errors.Join(d.bridge.Sweep(ctx), d.front.Sweep())
+		err := errors.Join(d.bridge.Sweep(ctx), d.front.Sweep(), d.streams.DeleteDamaged(time.Now().Add(-retention)))
 		if err != nil && ctx.Err() == nil {
 			d.log.Warn("cleaning up failed, and will be tried again", zap.Error(err))
 		}

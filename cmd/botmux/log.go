@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"strings"
 	"time"
 	"unicode"
@@ -43,7 +41,8 @@ func logCommand(load func() (config.Config, error)) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return o.run(cmd.Context(), cmd.OutOrStdout(), cfg.StateDir, chat.ConversationID(args[0]))
+			l := logReading{options: o, config: cfg, conv: chat.ConversationID(args[0]), notes: cmd.ErrOrStderr()}
+			return l.run(cmd.Context(), cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "keep printing what is added")
@@ -51,27 +50,6 @@ func logCommand(load func() (config.Config, error)) *cobra.Command {
 	cmd.Flags().StringVar(&o.offset, "offset", "-1",
 		`start behind this offset of --json; -1 is the start and "now" the end`)
 	return cmd
-}
-
-func (o logOptions) run(ctx context.Context, w io.Writer, stateDir string, conv chat.ConversationID) error {
-	streams, err := convstream.ReadSQLite(ctx, stateDir, zap.NewNop())
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("no conversation %q: %s holds none yet; check --config", conv, stateDir)
-	} else if err != nil {
-		return err
-	}
-	defer streams.Close() //nolint:errcheck // it was only read
-
-	err = o.print(ctx, w, streams, convstream.PathOf(conv))
-	switch {
-	case errors.Is(err, context.Canceled):
-		return nil
-	case errors.Is(err, convstream.ErrNotFound):
-		known, listErr := streams.List(ctx)
-		return errors.Join(fmt.Errorf("no conversation %q: choose from %q", conv, known), listErr)
-	default:
-		return err
-	}
 }
 
 func (o logOptions) print(ctx context.Context, w io.Writer, streams convstream.Store, path convstream.Path) error {

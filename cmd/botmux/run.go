@@ -65,7 +65,7 @@ func runDaemon(ctx context.Context, cfg config.Config) error {
 		return err
 	}
 
-	if err := convstream.Check(ctx, cfg.StateDir); needsOperator(err) { // before the other database is migrated
+	if err := convstream.CheckFormat(ctx, cfg.StateDir); err != nil { // before the other database is migrated
 		return err
 	}
 	st, err := store.Open(cfg.StateDir)
@@ -73,7 +73,7 @@ func runDaemon(ctx context.Context, cfg config.Config) error {
 		return err
 	}
 	defer st.Close() //nolint:errcheck // every commit is on disk already
-	streams, err := convstream.OpenSQLite(ctx, cfg.StateDir, log)
+	streams, err := convstream.OpenMending(ctx, cfg.StateDir, log)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func runDaemon(ctx context.Context, cfg config.Config) error {
 	}
 	parts.Go(func() error { return control.Serve(ctx, socket, d) })
 	if site != nil {
-		parts.Go(func() error { return d.newSite(streams).Serve(ctx, site) })
+		parts.Go(func() error { return d.newSite(d.rebuilder).Serve(ctx, site) })
 		log.Info("serving HTTP", zap.Stringer("address", site.Addr()))
 	}
 	var infallible sync.WaitGroup

@@ -20,7 +20,7 @@ func benchID(i int) string { return fmt.Sprintf("%c%035d", "pa"[i&1], i) }
 // BenchmarkAppendToReader times an append, with its sync, until a waiting reader has the batch.
 func BenchmarkAppendToReader(b *testing.B) {
 	store := openOnDisk(b, b.TempDir())
-	w, err := newWriter(bg, store, quiet, conv)
+	w, err := newWriter(bg, store, quiet, conv, "bench")
 	check(b, err)
 	wake, read := make(chan struct{}, 1), make(chan error)
 	defer close(wake)
@@ -52,7 +52,7 @@ func BenchmarkOpen(b *testing.B) {
 		store := openOnDisk(b, b.TempDir())
 		_, err := store.writer.Exec(`PRAGMA synchronous = off`) // only to fill it sooner
 		check(b, err)
-		w, err := newWriter(bg, store, quiet, conv)
+		w, err := newWriter(bg, store, quiet, conv, "bench")
 		check(b, err)
 		var records []Record
 		for i := 1; i <= 100_000; i++ {

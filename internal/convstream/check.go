@@ -12,39 +12,55 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// Check reads the state directory's streams, if it has any, without changing them. It
+// Check reads all of the state directory's streams, if it has any, without changing them. It
 // may run beside a daemon. ErrCorrupt and ErrFormatVersion mean that they cannot be used.
 func Check(ctx context.Context, stateDir string) error {
-	verdict, err := quickCheck(ctx, stateDir)
-	if cause, ok := errors.AsType[*sqlite.Error](err); ok && isDamage(cause) {
-		verdict = cause.Error()
-	}
+	err := quickCheck(ctx, stateDir)
 	switch {
-	case verdict != verdictOK:
-		return fmt.Errorf("%w (%s: %q): restore it from a backup, or move it aside; no answer depends on it",
-			ErrCorrupt, filepath.Join(stateDir, FileName), verdict)
 	case errors.Is(err, os.ErrNotExist):
 		return nil
+	case errors.Is(err, ErrCorrupt):
+		return fmt.Errorf("%w: botmux replaces %s when it meets the damage, or move it aside now; no answer depends on it",
+			err, filepath.Join(stateDir, FileName))
 	}
 	return err
 }
 
-// verdictOK is what SQLite's check says if it finds no damage.
-const verdictOK = "ok"
-
-// quickCheck returns the first damage that SQLite finds, or verdictOK.
-func quickCheck(ctx context.Context, stateDir string) (verdict string, err error) {
-	verdict = verdictOK
+// CheckFormat fails if the state directory's streams are from another release, and for nothing else.
+func CheckFormat(ctx context.Context, stateDir string) error {
 	s, err := ReadSQLite(ctx, stateDir, zap.NewNop())
-	if err != nil {
-		return verdict, err
+	if err == nil {
+		err = s.Close()
 	}
-	err = s.readers.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict)
-	return verdict, errors.Join(err, s.Close())
+	if errors.Is(err, ErrFormatVersion) {
+		return err
+	}
+	return nil
 }
 
-func isDamage(err *sqlite.Error) bool {
+// quickCheck returns the first damage that SQLite finds.
+func quickCheck(ctx context.Context, stateDir string) error {
+	s, err := ReadSQLite(ctx, stateDir, zap.NewNop())
+	if err != nil {
+		return err
+	}
+	var verdict string
+	err = s.readers.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict)
+	if err == nil && verdict != "ok" {
+		err = fmt.Errorf("%w (%q)", ErrCorrupt, verdict)
+	}
+	return errors.Join(markDamage(err), s.Close())
+}
+
+// markDamage makes an ErrCorrupt of an error by which SQLite reports a damaged file.
+func markDamage(err error) error {
 	const primaryCodeMask = 0xff // the higher bits hold SQLite's extended code
-	code := err.Code() & primaryCodeMask
-	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+	cause, isFromSQLite := errors.AsType[*sqlite.Error](err)
+	if !isFromSQLite {
+		return err
+	}
+	if code := cause.Code() & primaryCodeMask; code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
+		return fmt.Errorf("%w (%w)", ErrCorrupt, err)
+	}
+	return err
 }

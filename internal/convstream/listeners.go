@@ -44,6 +44,15 @@ func (l *listeners) notify(path Path) {
 	}
 }
 
+func (l *listeners) notifyAll() {
+	l.mu.Lock()
+	paths := slices.Collect(maps.Keys(l.byPath))
+	l.mu.Unlock()
+	for _, path := range paths {
+		l.notify(path)
+	}
+}
+
 func (l *listeners) call(path Path, listener func()) {
 	defer func() {
 		if cause := recover(); cause != nil {

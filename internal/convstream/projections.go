@@ -61,6 +61,8 @@ type Projections struct {
 type job struct {
 	projector projector
 	queue     []Source           // one for each session that is still to be read
+	latest    Source             // the last that was followed
+	rebuilt   []chan<- error     // each gets the result of the next rebuild
 	released  bool               // the job is to be forgotten once its queue is empty
 	stopped   bool               // it has failed in a way that rules out another attempt
 	cancel    context.CancelFunc // set while its goroutine runs
@@ -99,12 +101,53 @@ func (p *Projections) Follow(conv chat.ConversationID, src Source) {
 		j = p.newJob(conv)
 		p.jobs[conv] = j
 	}
+	j.latest = src
+	j.released = false
 	if j.stopped {
 		return
 	}
 	j.queue = enqueue(j.queue, src)
-	j.released = false
 	p.wake.Raise()
+}
+
+// Rebuild returns once a conversation's stream is whole. It makes that anew if it is missing: from
+// the source that is being followed, or else from src. The work goes on if ctx ends.
+func (p *Projections) Rebuild(ctx context.Context, conv chat.ConversationID, src Source) error {
+	result := make(chan error, 1)
+	p.queueRebuild(conv, src, result)
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (p *Projections) queueRebuild(conv chat.ConversationID, src Source, result chan<- error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	j := p.jobs[conv]
+	if j == nil {
+		j = p.newJob(conv)
+		j.released = true
+		p.jobs[conv] = j
+	}
+	if !j.released {
+		src = j.latest
+	}
+	src.mayBeLost = true
+	j.stopped = false // whatever stopped it was about a stream that is gone
+	j.queue = enqueue(j.queue, src)
+	j.rebuilt = append(j.rebuilt, result)
+	p.wake.Raise()
+}
+
+// reportRebuild answers those who wait for one. The caller holds the lock.
+func (j *job) reportRebuild(err error) {
+	for _, result := range j.rebuilt {
+		result <- err
+	}
+	j.rebuilt = nil
 }
 
 func (p *Projections) newJob(conv chat.ConversationID) *job {
@@ -127,6 +170,7 @@ func enqueue(queue []Source, sources ...Source) []Source {
 		src.Reason = cmp.Or(queue[last].Reason, src.Reason)
 		// The other process may have gone, but what it wrote has not been read yet and must still be left out.
 		src.Foreign = src.Foreign || queue[last].Foreign
+		src.mayBeLost = src.mayBeLost || queue[last].mayBeLost
 		queue[last] = src
 	}
 	return queue
@@ -150,9 +194,12 @@ func (p *Projections) Release(conv chat.ConversationID) {
 func (p *Projections) Delete(conv chat.ConversationID) error {
 	p.mu.Lock()
 	var done chan struct{}
-	if j := p.jobs[conv]; j != nil && j.isRunning() {
-		j.cancel()
-		done = j.done
+	if j := p.jobs[conv]; j != nil {
+		j.reportRebuild(ErrNotFound)
+		if j.isRunning() {
+			j.cancel()
+			done = j.done
+		}
 	}
 	delete(p.jobs, conv)
 	p.mu.Unlock()
@@ -210,6 +257,14 @@ func (p *Projections) work(ctx context.Context, j *job) {
 			return
 		}
 		err := p.projectCatchingPanics(ctx, &j.projector, src)
+		if errors.Is(err, ErrNotFound) && !src.mayBeLost { // the store has gone on in a new file
+			src.mayBeLost = true
+			p.putBack(j, src, false)
+			continue
+		}
+		if src.mayBeLost || err != nil {
+			p.reportRebuild(j, err)
+		}
 		interrupted := ctx.Err() != nil && !errors.Is(err, errPanicked)
 		switch {
 		case err == nil, interrupted:
@@ -217,7 +272,7 @@ func (p *Projections) work(ctx context.Context, j *job) {
 			pauses.Reset()
 		case isFinal(err):
 			log.Error("the conversation's stream has stopped; answers are not affected", zap.Error(err))
-			p.stop(j)
+			p.stop(j, err)
 		default:
 			failures++
 			if failures == 1 {
@@ -230,17 +285,24 @@ func (p *Projections) work(ctx context.Context, j *job) {
 	}
 }
 
+func (p *Projections) reportRebuild(j *job, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	j.reportRebuild(err)
+}
+
 // finalErrors are those after which another attempt is useless or, for a writer that was fenced, harmful.
-var finalErrors = []error{ErrFenced, ErrNotFound, ErrFormatVersion, ErrIdentityConflict, ErrCorrupt, errPanicked}
+var finalErrors = []error{ErrFenced, ErrFormatVersion, ErrIdentityConflict, ErrCorrupt, errPanicked}
 
 func isFinal(err error) bool {
 	return slices.ContainsFunc(finalErrors, func(final error) bool { return errors.Is(err, final) })
 }
 
 // stop makes a job drop its queue and ignore further sources.
-func (p *Projections) stop(j *job) {
+func (p *Projections) stop(j *job, cause error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	j.reportRebuild(cause)
 	j.stopped = true
 	j.queue = nil
 }
@@ -300,6 +362,9 @@ func (p *Projections) project(ctx context.Context, pr *projector, src Source) er
 		defer func() { <-slots }()
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+	if src.mayBeLost {
+		return pr.rebuild(ctx, src)
 	}
 	if err := pr.project(ctx, src); err != nil {
 		return err

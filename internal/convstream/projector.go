@@ -3,6 +3,7 @@ package convstream
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -26,6 +27,11 @@ type Source struct {
 	// Foreign is set while another process writes to the file too.
 	// Only the prompts of chat messages are followed then.
 	Foreign bool
+	// End is where the conversation's part of the file ends, if it has no process. Zero means at the file's end.
+	End int64
+
+	// mayBeLost has the projection find out whether the stream is missing, and rebuild it if so.
+	mayBeLost bool
 }
 
 // batchBytes is about the size at which a long run of entries is split into batches.
@@ -41,6 +47,9 @@ type projector struct {
 	conv  chat.ConversationID
 	// messageOf returns the chat message that was typed as a prompt, or "".
 	messageOf func(prompt string) chat.MessageID
+
+	// producerPrefix opens the id under which it claims the stream.
+	producerPrefix string
 
 	// writer is nil until the stream has been claimed.
 	writer *writer
@@ -86,10 +95,14 @@ type draft struct {
 func (p *projector) project(ctx context.Context, src Source) error {
 	err := p.moveTo(ctx, src)
 	if isOutOfStep(err) {
-		// Forget everything, so that the next call starts from what the stream holds.
-		*p = projector{store: p.store, log: p.log, conv: p.conv, messageOf: p.messageOf}
+		p.forget()
 	}
 	return err
+}
+
+// forget has the next call start from what the stream holds.
+func (p *projector) forget() {
+	*p = projector{store: p.store, log: p.log, conv: p.conv, messageOf: p.messageOf}
 }
 
 // moveTo catches up with src. If that is another session, it first finishes the previous one.
@@ -139,7 +152,7 @@ func isFileError(err error) bool {
 
 // start claims the stream before it reads it, so that no earlier writer can add a batch in between.
 func (p *projector) start(ctx context.Context, src Source) error {
-	w, err := newWriter(ctx, p.store, p.log, p.conv)
+	w, err := newWriter(ctx, p.store, p.log, p.conv, ProducerID(p.producerPrefix+rand.Text()))
 	if err != nil {
 		return err
 	}
@@ -178,9 +191,13 @@ func (p *projector) catchUp(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	err = p.read(ctx, info.Size())
+	size := info.Size()
+	if p.src.End > 0 {
+		size = min(size, p.src.End)
+	}
+	err = p.read(ctx, size)
 	if err == nil {
-		endsInHalfLine := p.readTo < info.Size()
+		endsInHalfLine := p.readTo < size
 		err = p.write(ctx, endsInHalfLine)
 	}
 	if errors.Is(err, follow.ErrRewritten) {
@@ -195,6 +212,9 @@ func (p *projector) read(ctx context.Context, size int64) error {
 		if err := p.startPath(ctx); err != nil {
 			return err
 		}
+	}
+	if p.src.End > 0 && p.readTo >= p.src.End {
+		return nil
 	}
 	progress, err := follow.Read(p.src.Path, p.readTo, func(r transcript.Record) bool {
 		p.path.Add(p.schedule.Sift(r), p.isOurs(r))

@@ -66,8 +66,10 @@ CREATE TABLE batches (
 type SQLite struct {
 	rules
 	writer, readers *sql.DB
-	checkpoints     string     // the directory
-	drafting        sync.Mutex // guards the one file in which a checkpoint is written
+	file            string
+	opened          os.FileInfo // what file named when it was opened
+	checkpoints     string      // the directory
+	drafting        sync.Mutex  // guards the one file in which a checkpoint is written
 }
 
 // OpenSQLite opens the state directory's streams for writing, and creates the file if need be.
@@ -91,11 +93,7 @@ func OpenSQLite(ctx context.Context, stateDir string, log *zap.Logger) (*SQLite,
 // ReadSQLite opens the streams for reading only, whether or not a daemon has
 // them open. The error is os.ErrNotExist if no daemon has ever created them.
 func ReadSQLite(ctx context.Context, stateDir string, log *zap.Logger) (*SQLite, error) {
-	file := filepath.Join(stateDir, FileName)
-	if _, err := os.Stat(file); err != nil {
-		return nil, err
-	}
-	return openSQLite(ctx, file, false, log)
+	return openSQLite(ctx, filepath.Join(stateDir, FileName), false, log)
 }
 
 func openSQLite(ctx context.Context, file string, writable bool, log *zap.Logger) (*SQLite, error) {
@@ -103,7 +101,11 @@ func openSQLite(ctx context.Context, file string, writable bool, log *zap.Logger
 	if err != nil {
 		return nil, err
 	}
-	s := &SQLite{checkpoints: filepath.Join(filepath.Dir(file), checkpointDir)}
+	opened, err := os.Stat(file)
+	if err != nil {
+		return nil, err
+	}
+	s := &SQLite{file: file, opened: opened, checkpoints: filepath.Join(filepath.Dir(file), checkpointDir)}
 	s.storage = s
 	s.log = log
 	s.readers, err = openPool(file, readerOptions, readerConnections)
@@ -118,7 +120,7 @@ func openSQLite(ctx context.Context, file string, writable bool, log *zap.Logger
 		}
 	}
 	if err := s.prepare(ctx, writable); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", file, err), s.Close())
+		return nil, errors.Join(fmt.Errorf("open %s: %w", file, markDamage(err)), s.Close())
 	}
 	return s, nil
 }
@@ -175,11 +177,11 @@ func (s *SQLite) List(ctx context.Context) (all []chat.ConversationID, _ error) 
 }
 
 func (s *SQLite) view(ctx context.Context, path Path, f func(stream) error) error {
-	return s.transact(ctx, s.readers, path, f)
+	return markDamage(s.transact(ctx, s.readers, path, f))
 }
 
 func (s *SQLite) update(ctx context.Context, path Path, f func(stream) error) error {
-	return s.transact(ctx, s.writer, path, f)
+	return markDamage(s.transact(ctx, s.writer, path, f))
 }
 
 func (s *SQLite) checkpointFile(path Path) string {
@@ -206,6 +208,11 @@ func (s *SQLite) putCheckpoint(ctx context.Context, path Path, write func(io.Wri
 func (s *SQLite) transact(ctx context.Context, db *sql.DB, path Path, f func(stream) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	// SQLite would go on using a file that has been removed.
+	now, err := os.Stat(s.file)
+	if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(s.opened, now) {
+		return ErrReplaced
 	}
 	// Transactions are short, and database/sql throws away a connection whose context ends in one.
 	tx, err := db.BeginTx(context.WithoutCancel(ctx), nil)

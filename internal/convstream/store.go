@@ -18,6 +18,7 @@ import (
 	"errors"
 	"io"
 	"net/url"
+	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
@@ -44,6 +45,8 @@ var (
 	ErrOffsetGone          = errors.New("the offset is not in this stream: read again from -1")
 	ErrFormatVersion       = errors.New("the stream was written by another release of botmux: use that release")
 	ErrCorrupt             = errors.New("the stream is damaged")
+	ErrReplaced            = errors.New("the file of the streams was removed or replaced")
+	ErrNoTranscript        = errors.New("the stream is lost, and there is no transcript to rebuild it from")
 )
 
 type (
@@ -57,9 +60,17 @@ type (
 	Reason string
 )
 
+const pathPrefix = "conversations/"
+
 // PathOf names a conversation's stream. Its shape is part of the format.
 func PathOf(conv chat.ConversationID) Path {
-	return Path("conversations/" + url.PathEscape(string(conv)))
+	return Path(pathPrefix + url.PathEscape(string(conv)))
+}
+
+// conversationOf is the inverse of PathOf.
+func conversationOf(path Path) (chat.ConversationID, error) {
+	id, err := url.PathUnescape(strings.TrimPrefix(string(path), pathPrefix))
+	return chat.ConversationID(id), err
 }
 
 // The kinds of record.

@@ -2,7 +2,6 @@ package convstream
 
 import (
 	"context"
-	"crypto/rand"
 
 	"go.uber.org/zap"
 
@@ -22,12 +21,12 @@ type writer struct {
 }
 
 // newWriter creates the stream if need be, and claims it. Any earlier writer can no longer append.
-func newWriter(ctx context.Context, store Store, log *zap.Logger, conv chat.ConversationID) (*writer, error) {
+func newWriter(ctx context.Context, store Store, log *zap.Logger, conv chat.ConversationID, producer ProducerID) (*writer, error) {
 	path := PathOf(conv)
 	if err := store.Create(ctx, path, conv); err != nil {
 		return nil, err
 	}
-	claim, err := store.Acquire(ctx, path, ProducerID(rand.Text()))
+	claim, err := store.Acquire(ctx, path, producer)
 	if err != nil {
 		return nil, err
 	}

@@ -58,6 +58,12 @@ func (c Client) Wake(ctx context.Context, id chat.ConversationID) error {
 	return c.post(ctx, callTimeout, "/wake/"+url.PathEscape(string(id)), nil)
 }
 
+// MendStream has a conversation's stream rebuilt if it is missing or damaged, and waits for that.
+func (c Client) MendStream(ctx context.Context, id chat.ConversationID) error {
+	const timeout = time.Minute // enough for a transcript of gigabytes
+	return c.post(ctx, timeout, "/mend/"+url.PathEscape(string(id)), nil)
+}
+
 // Send returns once the note is committed for the calling agent's conversation.
 func (c Client) Send(ctx context.Context, note Note) error {
 	encoded, err := json.Marshal(note)

@@ -4,6 +4,7 @@
 //
 //	GET  /status      returns a Status; with ?brief, the brief one
 //	POST /wake/{id}   resumes a conversation
+//	POST /mend/{id}   rebuilds a conversation's stream, if that is missing or damaged
 //	POST /send        takes a Note
 //	POST /hook        takes a hook call and returns its decision, both in the agent's own JSON
 //	POST /selftest/lark  takes a LarkTest, and returns its findings as they are made, one JSON object a line
@@ -34,6 +35,8 @@ type Daemon interface {
 	BriefStatus() (Status, error)
 	// Wake resumes a managed conversation that is asleep.
 	Wake(chat.ConversationID) error
+	// MendStream returns once a conversation's stream is whole.
+	MendStream(context.Context, chat.ConversationID) error
 	// Hook blocks until a person has decided, or until no decision will come.
 	Hook(ctx context.Context, caller int, call json.RawMessage) (decision json.RawMessage, err error)
 	Send(caller int, n Note) error

@@ -40,6 +40,10 @@ func (f fake) TestLark(ctx context.Context, caller int, test LarkTest, onFinding
 	return nil
 }
 
+func (fake) MendStream(_ context.Context, id chat.ConversationID) error {
+	return fmt.Errorf("mend %s", id)
+}
+
 func (f fake) Hook(ctx context.Context, _ int, _ json.RawMessage) (json.RawMessage, error) {
 	f.asked <- struct{}{}
 	select {

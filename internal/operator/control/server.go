@@ -76,6 +76,9 @@ func newRoutes(daemon Daemon) *http.ServeMux {
 	routes.HandleFunc("POST /wake/{id}", func(w http.ResponseWriter, r *http.Request) {
 		respond(w, r, struct{}{}, daemon.Wake(chat.ConversationID(r.PathValue("id"))))
 	})
+	routes.HandleFunc("POST /mend/{id}", func(w http.ResponseWriter, r *http.Request) {
+		respond(w, r, struct{}{}, daemon.MendStream(r.Context(), chat.ConversationID(r.PathValue("id"))))
+	})
 	routes.HandleFunc("POST /send", func(w http.ResponseWriter, r *http.Request) {
 		note, caller, err := readRequest[Note](w, r)
 		if err == nil {

@@ -8,40 +8,30 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// Storage watches the daemon's databases. It is safe for concurrent use.
+// Storage watches the daemon's database. It is safe for concurrent use.
 type Storage struct {
 	store *store.Store
-	files []openFile
+	path  string
+	// opened is the file that path named when the daemon opened it.
+	opened os.FileInfo
 }
 
-// openFile is a database as it was when the daemon opened it.
-type openFile struct {
-	path string
-	info os.FileInfo
-}
-
-// WatchStorage remembers which files the paths name now. Call it once they are open.
-func WatchStorage(st *store.Store, paths ...string) (*Storage, error) {
-	storage := &Storage{store: st}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
-		}
-		storage.files = append(storage.files, openFile{path: path, info: info})
+// WatchStorage remembers which file the path names now. Call it once that is open.
+func WatchStorage(st *store.Store, path string) (*Storage, error) {
+	opened, err := os.Stat(path)
+	if err != nil {
+		return nil, err
 	}
-	return storage, nil
+	return &Storage{store: st, path: path, opened: opened}, nil
 }
 
 // Failures returns why what the daemon stores now would be lost, each with its fix.
 // SQLite goes on writing to a file that was deleted, so no commit would show that.
 func (s *Storage) Failures() []error {
 	var failures []error
-	for _, file := range s.files {
-		now, err := os.Stat(file.path)
-		if err != nil || !os.SameFile(file.info, now) {
-			failures = append(failures, fmt.Errorf("%s was deleted or replaced while botmux ran, so nothing is being kept: restart botmux", file.path))
-		}
+	now, err := os.Stat(s.path)
+	if err != nil || !os.SameFile(s.opened, now) {
+		failures = append(failures, fmt.Errorf("%s was deleted or replaced while botmux ran, so nothing is being kept: restart botmux", s.path))
 	}
 	if err := s.store.CheckWritable(); err != nil {
 		failures = append(failures, err)

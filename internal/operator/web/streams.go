@@ -43,6 +43,8 @@ type streamRequest struct {
 	path    convstream.Path
 	// at is how far the reader has got, and tail the end of the stream when last seen.
 	at, tail convstream.Offset
+	// hasOffset says that the reader came with an offset of one particular stream.
+	hasOffset bool
 	// changed is raised when the stream grows or is deleted.
 	changed wakeup.Signal
 	// statusSent says that it is too late to answer with an error.
@@ -60,7 +62,11 @@ func (h streamHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Subscribe before the first read, so that no append between a read and a wait is missed.
 	unsubscribe := h.streams.Subscribe(req.path, req.changed.Raise)
 	defer unsubscribe()
-	if err := req.serve(); err != nil {
+	err := req.serve()
+	if errors.Is(err, convstream.ErrOffsetGone) && !req.statusSent && !req.hasOffset {
+		err = req.serve() // the stream was rebuilt in the middle of a request that fits any stream
+	}
+	if err != nil {
 		h.fail(req, err)
 	}
 }
@@ -73,6 +79,8 @@ func (h streamHandler) fail(req *streamRequest, err error) {
 		status, text = http.StatusBadRequest, err.Error()
 	case errors.Is(err, convstream.ErrNotFound):
 		status, text = http.StatusNotFound, "no such conversation: /v1/conversations lists them"
+	case errors.Is(err, convstream.ErrNoTranscript):
+		status, text = http.StatusNotFound, err.Error()
 	case errors.Is(err, convstream.ErrOffsetGone):
 		status, text = http.StatusGone, convstream.ErrOffsetGone.Error()
 	case errors.Is(err, convstream.ErrFormatVersion), errors.Is(err, convstream.ErrCorrupt):
@@ -97,6 +105,7 @@ func (req *streamRequest) serve() error {
 		return err
 	}
 	req.at = from
+	req.hasOffset = from.Incarnation != ""
 	if err := req.refreshTail(); err != nil {
 		return err
 	}
@@ -104,6 +113,7 @@ func (req *streamRequest) serve() error {
 	case req.r.Method == http.MethodHead:
 		req.w.Header().Set("Content-Type", "application/json")
 		req.w.Header().Set("Stream-Next-Offset", req.tail.String())
+		req.extendDeadline() // a rebuild may have taken long
 		return nil
 	case live == "sse":
 		return req.sendEvents()
