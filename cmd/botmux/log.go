@@ -130,11 +130,15 @@ func printLogEntry(w io.Writer, e *transcript.Entry) {
 // terminal, and indents further lines, which could otherwise pose as another entry.
 func printLogLine(w io.Writer, label, text string) {
 	const indent = "          "
-	text = strings.Map(func(r rune) rune {
+	withoutControls := func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
 		}
 		return r
-	}, text)
-	fmt.Fprintf(w, "%-*s%s\n", len(indent), label, strings.ReplaceAll(text, "\n", "\n"+indent))
+	}
+	fmt.Fprintf(w, "%-*s", len(indent), label)
+	for piece := range piecesOf(text) {
+		fmt.Fprint(w, strings.ReplaceAll(strings.Map(withoutControls, piece), "\n", "\n"+indent))
+	}
+	fmt.Fprintln(w)
 }

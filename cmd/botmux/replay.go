@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -21,16 +22,6 @@ import (
 	"github.com/botmux/botmux/internal/turnqueue"
 )
 
-// replayed is a line of botmux replay --json.
-type replayed struct {
-	Prompts   []string             `json:"prompts"`
-	Origin    transcript.Origin    `json:"origin"`
-	Outcome   chat.Outcome         `json:"outcome"`
-	Answer    string               `json:"answer,omitempty"`
-	ErrorCode transcript.ErrorCode `json:"error_code,omitempty"`
-	ResetsAt  time.Time            `json:"resets_at,omitzero"`
-}
-
 func replayCommand() *cobra.Command {
 	var asJSON, path bool
 	cmd := &cobra.Command{
@@ -41,7 +32,7 @@ func replayCommand() *cobra.Command {
 				return fmt.Errorf("%w: name a .jsonl file, as under ~/.claude/projects", err)
 			}
 			defer file.Close()
-			debug.SetGCPercent(400) // nearly all that is read is garbage at once
+			defer runtime.KeepAlive(allowGarbage())
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			r := replay{out: out, json: asJSON}
 			visit, finish := r.step, r.finishTurns
@@ -49,8 +40,7 @@ func replayCommand() *cobra.Command {
 				visit, finish = r.entries.Add, r.finishPath
 			}
 			records := 0
-			// A file that is no longer being written to may lack its last newline.
-			progress, err := follow.ScanAhead(io.MultiReader(file, strings.NewReader("\n")), func(record transcript.Record) bool {
+			progress, err := follow.ScanAhead(withLastNewline(file), func(record transcript.Record) bool {
 				records++
 				return visit(record)
 			})
@@ -67,6 +57,26 @@ func replayCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each turn or entry")
 	cmd.Flags().BoolVar(&path, "path", false, "print the active path instead of the turns")
 	return cmd
+}
+
+// allowGarbage lets some 30 MB of garbage pile up between two collections, since nearly all that is read is garbage at
+// once. Go can only be told a share of the live memory, and a large share would multiply the cost of a long line.
+// So the share is small, and the ballast counts as live. It is never touched, and so takes no real memory.
+func allowGarbage() (ballast []byte) {
+	debug.SetGCPercent(25)
+	return make([]byte, 112<<20)
+}
+
+// withLastNewline adds the newline that a file may lack once it is no longer written to.
+func withLastNewline(file *os.File) io.Reader {
+	lines := io.MultiReader(file, strings.NewReader("\n"))
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return lines
+	}
+	return struct {
+		io.Reader
+		io.ReaderAt // so that a long line need not be kept in memory
+	}{lines, file}
 }
 
 // replay prints through a bufio.Writer, which keeps the first error for Flush.
@@ -113,9 +123,9 @@ func (r *replay) printTurn(t *turnqueue.Turn) {
 		line.Outcome, line.ErrorCode, line.ResetsAt = chat.RateLimited, transcript.CodeRateLimited, limit.ResetsAt
 	}
 	if r.json {
-		_ = json.NewEncoder(r.out).Encode(line)
+		line.writeJSON(r.out)
 		return
 	}
 	printLogLine(r.out, string(t.Origin), strings.Join(line.Prompts, "\n"))
-	printLogLine(r.out, "  ->", strings.TrimSpace(fmt.Sprintf("%s %s\n%s", line.Outcome, line.ErrorCode, cmp.Or(line.Answer, t.Text))))
+	printLogLine(r.out, "  ->", strings.TrimSpace(fmt.Sprintf("%s %s\n", line.Outcome, line.ErrorCode)+cmp.Or(line.Answer, t.Text)))
 }

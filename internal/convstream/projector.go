@@ -216,7 +216,7 @@ func (p *projector) read(ctx context.Context, size int64) error {
 	if p.src.End > 0 && p.readTo >= p.src.End {
 		return nil
 	}
-	progress, err := follow.Read(p.src.Path, p.readTo, func(r transcript.Record) bool {
+	progress, err := follow.Skim(p.src.Path, p.readTo, func(r transcript.Record) bool {
 		p.path.Add(p.schedule.Sift(r), p.isOurs(r))
 		if p.outline != nil && !p.sawOutlineLeaf && r.ID != "" && r.ID == p.outline.leaf {
 			// The stream ends at this record, so its branch was ours, whatever else had been written by then.
@@ -457,7 +457,7 @@ func (p *projector) walk(
 	n := first
 	reachedLast := false
 	var visitErr error
-	_, readErr := follow.Read(p.src.Path, p.path.Offset(first), func(r transcript.Record) bool {
+	_, readErr := follow.Skim(p.src.Path, p.path.Offset(first), func(r transcript.Record) bool {
 		if r.Offset < p.path.Offset(n) {
 			return true // this record is not an entry of the path
 		}

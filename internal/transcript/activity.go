@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	fastjson "github.com/goccy/go-json"
 )
 
 // Activity is what a running turn is doing, for those who watch it.
@@ -66,7 +64,7 @@ func (a *Activity) noteCall(call ToolCall) {
 		Task        string     `json:"taskId"`
 		Status      TodoStatus `json:"status"`
 	}
-	_ = fastjson.Unmarshal(call.Input, &in) // for a tool whose input has another shape, the name is enough
+	peekAt(call, &in) // for a tool whose input has another shape, the name is enough
 	a.Calls++
 	a.Tool = strings.Clone(call.Name)
 	a.Subject = cmp.Or(in.Description, in.Command, in.Path, in.Pattern, in.URL)

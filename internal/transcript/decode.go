@@ -101,6 +101,9 @@ type block struct {
 	Call    string          `json:"tool_use_id"`
 	Output  json.RawMessage `json:"content"`
 	IsError bool            `json:"is_error"`
+
+	// abridgedInput is set if Input is long.
+	abridgedInput json.RawMessage
 }
 
 // content is written either as a list of blocks or as a bare string.
@@ -129,6 +132,8 @@ func (c content) text() string {
 	return strings.Join(parts, "\n\n")
 }
 
+const byteOrderMark = "\ufeff"
+
 // Decode classifies one line. It keeps no reference to data.
 // It goes by the top-level type and not by the message's role, since Claude's request logs have a role too.
 func Decode(data []byte) (Record, error) { return decode(data, false) }
@@ -138,11 +143,15 @@ func DecodeWithSubagents(data []byte) (Record, error) { return decode(data, true
 
 func decode(data []byte, withSubagents bool) (Record, error) {
 	var l reportingLine
-	if err := l.parse(bytes.TrimPrefix(data, []byte("\ufeff"))); err != nil {
+	if err := l.parse(bytes.TrimPrefix(data, []byte(byteOrderMark))); err != nil {
 		return Record{}, fmt.Errorf("not a transcript record: %w", err)
 	}
+	return l.record(withSubagents), nil
+}
+
+func (l *reportingLine) record(withSubagents bool) Record {
 	if l.Sidechain && !withSubagents {
-		return Record{}, nil
+		return Record{}
 	}
 	var r Record
 	switch l.Type {
@@ -167,7 +176,7 @@ func decode(data []byte, withSubagents bool) (Record, error) {
 	if l.Timestamp != "" {
 		r.Time, _ = time.Parse(time.RFC3339, l.Timestamp) // a time that cannot be read stays zero
 	}
-	return r, nil
+	return r
 }
 
 func (l *line) assistant() Record {
@@ -180,7 +189,7 @@ func (l *line) assistant() Record {
 	}
 	for _, b := range l.Message.Content {
 		if b.Type == "tool_use" {
-			r.Calls = append(r.Calls, ToolCall{ID: b.ID, Name: b.Name, Input: b.Input})
+			r.Calls = append(r.Calls, ToolCall{ID: b.ID, Name: b.Name, Input: b.Input, abridgedInput: b.abridgedInput})
 		}
 	}
 	leadsToTool := r.Calls != nil || l.Message.StopReason == "tool_use"
@@ -270,6 +279,19 @@ func unwrap(text string) string {
 	if !strings.Contains(text, "pasted_content") {
 		return text
 	}
-	text = pasteWrapper.ReplaceAllString(text, "")
-	return strings.TrimSpace(pasteEscapes.Replace(text))
+	var plain strings.Builder // a paste can be very long, and is copied only once
+	plain.Grow(len(text))
+	for {
+		wrapper := pasteWrapper.FindStringIndex(text)
+		if wrapper == nil {
+			writeUnescaped(&plain, text)
+			return strings.TrimSpace(plain.String())
+		}
+		writeUnescaped(&plain, text[:wrapper[0]])
+		text = text[wrapper[1]:]
+	}
+}
+
+func writeUnescaped(to *strings.Builder, text string) {
+	_, _ = pasteEscapes.WriteString(to, text) // a Builder does not fail
 }

@@ -88,7 +88,7 @@ func (r Record) Entry(parent ID) Entry {
 		e.Tools = append(e.Tools, Tool{
 			ID:    strings.Clone(call.ID),
 			Name:  strings.Clone(call.Name),
-			Input: clip(string(call.Input), maxToolText),
+			Input: clip(string(call.Input[:min(len(call.Input), maxToolText+1)]), maxToolText),
 		})
 	}
 	for _, result := range r.Results {

@@ -16,5 +16,13 @@ func Normalise(text string) string {
 		}
 		return r
 	}, text)
-	return strings.Join(strings.Fields(norm.NFC.String(visible)), " ")
+	var words strings.Builder
+	words.Grow(len(visible))
+	for word := range strings.FieldsSeq(norm.NFC.String(visible)) {
+		if words.Len() > 0 {
+			words.WriteByte(' ')
+		}
+		words.WriteString(word)
+	}
+	return words.String()
 }

@@ -115,6 +115,18 @@ type ToolCall struct {
 	ID    string
 	Name  string
 	Input json.RawMessage
+
+	abridgedInput json.RawMessage // nil unless Input is long
+}
+
+// peekAt decodes the input without copying all of a long one, whose strings are cut at some kilobytes.
+// Of an input of another shape it decodes what it can.
+func peekAt[Fields any](call ToolCall, fields *Fields) {
+	input := call.Input
+	if call.abridgedInput != nil {
+		input = call.abridgedInput
+	}
+	_ = fastjson.Unmarshal(input, fields)
 }
 
 // ToolResult is what one ToolCall returned.
@@ -126,6 +138,7 @@ type ToolResult struct {
 
 // Text is the result's text, without images. It is decoded on demand, since
 // results are the bulk of a transcript and answers do not need them.
+// Of a result in a long line, it is only the first kilobytes.
 func (t ToolResult) Text() string {
 	var c content
 	if err := fastjson.Unmarshal(t.output, &c); err != nil {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	fastjson "github.com/goccy/go-json"
 )
 
 // TaskID names a background task. That of a subagent is the agent_id of its hooks and of its file under subagents/.
@@ -93,7 +91,7 @@ func (t Tasks) subjectOfCall(results []ToolResult) string {
 		Skill       string `json:"skill"`
 		Summary     string `json:"summary"`
 	}
-	_ = fastjson.Unmarshal(t.calls[i].Input, &input) // an input of another shape names nothing
+	peekAt(t.calls[i], &input) // an input of another shape names nothing
 	return cmp.Or(input.Description, input.Command, input.Skill, input.Summary)
 }
 

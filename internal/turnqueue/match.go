@@ -30,9 +30,11 @@ var (
 	damagedTag = regexp.MustCompile(`^(\S{0,16}\]|\S{0,3}\[?lark\S{0,12})? ?$`)
 )
 
+func afterImages(prompt string) string { return prompt[len(leadingImages.FindString(prompt)):] }
+
 // CutTag splits a prompt into the tag that opens it, if any, and the rest.
 func CutTag(prompt string) (Tag, string) {
-	text := leadingImages.ReplaceAllString(prompt, "")
+	text := afterImages(prompt)
 	if match := leadingTag.FindStringSubmatch(text); match != nil {
 		return Tag(match[1]), text[len(match[0]):]
 	}
@@ -74,7 +76,7 @@ func (q *Queue) matchByTag(prompt string) []*Expected {
 		return nil
 	}
 	var found []*Expected
-	rest := transcript.Normalise(leadingImages.ReplaceAllString(prompt, ""))
+	rest := transcript.Normalise(afterImages(prompt))
 	for {
 		message, at := q.firstTagIn(rest, found)
 		if message == nil {

@@ -155,7 +155,7 @@ func (rd *reader) skipToEnd() bool {
 		return false
 	}
 	c := rd.saved.Cursor
-	progress, err := follow.Read(file.Path, rd.offset, func(transcript.Record) bool { return true })
+	progress, err := follow.Skim(file.Path, rd.offset, func(transcript.Record) bool { return true })
 	if err != nil { // then the time has to tell old from new
 		c.History = time.Now()
 		c.LastRead = c.History

@@ -61,7 +61,7 @@ func (rd *reader) readEarlierSchedules() {
 
 // readSchedule gives the schedule a file's records from an offset on, for as long as they are wanted.
 func (rd *reader) readSchedule(path string, from int64, isWanted func(transcript.Record) bool) {
-	_, err := follow.Read(path, from, func(record transcript.Record) bool {
+	_, err := follow.Skim(path, from, func(record transcript.Record) bool {
 		if !isWanted(record) {
 			return false
 		}

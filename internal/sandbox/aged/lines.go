@@ -54,7 +54,7 @@ func (l LongLine) Turn(parent transcript.ID, size int) (lines []byte) {
 // AppendTurn adds such a turn to the end of a transcript.
 func (l LongLine) AppendTurn(path string, size int) error {
 	var last transcript.ID
-	_, err := follow.Read(path, 0, func(r transcript.Record) bool {
+	_, err := follow.Skim(path, 0, func(r transcript.Record) bool {
 		if r.ID != "" {
 			last = r.ID
 		}

@@ -25,12 +25,16 @@ type batch struct {
 	decoded    sync.WaitGroup
 	records    []transcript.Record
 	unreadable int
+	// long is a long line that follows the others, from longStart on. It is decoded when its
+	// turn comes, so that only one such record is in memory at a time.
+	long      rawLine
+	longStart int64
 }
 
 // ScanAhead is Scan from the start, with the decoding spread over several cores.
 // If visit stops it early, the progress is that of a line somewhat further on.
 func ScanAhead(src io.Reader, visit Visit) (Progress, error) {
-	in := bufio.NewReaderSize(src, readBufferSize)
+	in := newLineReader(src, bufio.NewReaderSize(nil, readBufferSize))
 	// The batches are used in turn. Each is visited just before it is filled again.
 	ring := make([]batch, batchesPerCore*min(runtime.GOMAXPROCS(0), maxCores))
 	defer func() {
@@ -46,10 +50,9 @@ func ScanAhead(src io.Reader, visit Visit) (Progress, error) {
 	for i := 0; leftToDrain > 0; i++ {
 		b := &ring[i%len(ring)]
 		b.decoded.Wait()
-		for _, record := range b.records {
-			if !visit(record) {
-				return progress, nil
-			}
+		goesOn, err := b.visit(visit)
+		if !goesOn {
+			return progress, err
 		}
 		progress.Unreadable += b.unreadable
 		if readErr == nil {
@@ -64,33 +67,47 @@ func ScanAhead(src io.Reader, visit Visit) (Progress, error) {
 	return progress, readErr
 }
 
+func (b *batch) visit(visit Visit) (goesOn bool, err error) {
+	for _, record := range b.records {
+		if !visit(record) {
+			return false, nil
+		}
+	}
+	if b.long.size == 0 {
+		return true, nil
+	}
+	progress := Progress{End: b.longStart}
+	goesOn, err = decoding{detail: transcript.Whole}.visitLine(b.long, &progress, visit)
+	b.unreadable += progress.Unreadable
+	b.long = rawLine{}
+	return goesOn, err
+}
+
 // fill reads the next lines, starts decoding them, and returns the offset behind them.
-func (b *batch) fill(in *bufio.Reader, start int64) (end int64, err error) {
+func (b *batch) fill(in *lineReader, start int64) (end int64, err error) {
 	b.lines = b.lines[:0]
 	b.records = b.records[:0]
 	b.unreadable = 0
-	size, err := b.readLines(in)
+	err = b.readLines(in)
+	b.longStart = start + int64(len(b.lines))
 	b.decoded.Go(func() { b.decode(start) })
-	return start + size, err
+	return b.longStart + b.long.size, err
 }
 
-// readLines reads until the batch is full, and returns the number of bytes that it has consumed.
-func (b *batch) readLines(in *bufio.Reader) (int64, error) {
-	var total int64
+// readLines reads until the batch is full, or has a long line.
+func (b *batch) readLines(in *lineReader) error {
 	for len(b.lines) < batchSize {
-		line, size, err := readLine(in)
+		line, err := in.next()
 		if err != nil {
-			return total, err
+			return err
 		}
-		total += size
-		if size > MaxLine {
-			// The line is not kept, so the offsets of any further lines in this batch would be wrong.
-			b.unreadable++
+		if line.short == nil {
+			b.long = line
 			break
 		}
-		b.lines = append(b.lines, line...)
+		b.lines = append(b.lines, line.short...)
 	}
-	return total, nil
+	return nil
 }
 
 func (b *batch) decode(start int64) {

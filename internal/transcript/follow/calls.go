@@ -1,9 +1,6 @@
 package follow
 
 import (
-	"bufio"
-	"errors"
-	"io"
 	"os"
 
 	"github.com/botmux/botmux/internal/transcript"
@@ -14,26 +11,17 @@ const openCallsReach = 4 << 20
 
 // OpenCalls returns the tool calls at the end of a transcript that have no result yet. The file may be a subagent's.
 func OpenCalls(path string) ([]transcript.ToolCall, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
 	from, err := searchBack(path, func(_, window int64) (bool, error) { return window >= openCallsReach, nil })
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-
 	var open []transcript.ToolCall
-	lines := bufio.NewReaderSize(readerFrom(file, from), readBufferSize)
-	for {
-		line, _, err := readLine(lines)
-		if errors.Is(err, io.EOF) {
-			return open, nil
-		} else if err != nil {
-			return nil, err
-		}
-		record, _ := transcript.DecodeWithSubagents(line) // an unreadable line opens and closes nothing
-		open = transcript.OpenCallsAfter(open, record)
-	}
+	_, err = decoding{detail: transcript.Whole, withSubagents: true}.read(path, from, func(r transcript.Record) bool {
+		open = transcript.OpenCallsAfter(open, r)
+		return true
+	})
+	return open, err
 }

@@ -1,11 +1,10 @@
 // Package follow reads transcripts as Claude Code writes them: by offset, in whole
-// lines, with memory bounded by the longest line. It also searches their tails,
+// lines, and holding no more of a long line than its record keeps. It also searches their tails,
 // and has the one watcher that says when a file may have changed.
 package follow
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -34,6 +33,15 @@ type Visit func(transcript.Record) bool
 
 // Read visits the records of the file from an offset on. A missing file has none yet.
 func Read(path string, from int64, visit Visit) (Progress, error) {
+	return decoding{detail: transcript.Whole}.read(path, from, visit)
+}
+
+// Skim is Read for a visitor that needs no more of a record than its entry shows.
+func Skim(path string, from int64, visit Visit) (Progress, error) {
+	return decoding{detail: transcript.Skimmed}.read(path, from, visit)
+}
+
+func (d decoding) read(path string, from int64, visit Visit) (Progress, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Progress{End: from}, nil
@@ -50,7 +58,7 @@ func Read(path string, from int64, visit Visit) (Progress, error) {
 			return Progress{End: from}, ErrRewritten
 		}
 	}
-	return Scan(readerFrom(file, from), from, visit)
+	return d.scan(readerFrom(file, from), from, visit)
 }
 
 // readerFrom reads a file from an offset to its end.
@@ -59,60 +67,50 @@ func readerFrom(file *os.File, offset int64) io.Reader {
 	return io.NewSectionReader(file, offset, noLimit)
 }
 
-const readBufferSize = 128 << 10
-
-var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, readBufferSize) }}
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, readBufferSize) }}
 
 // Scan visits the records of src, whose first byte has the given offset.
+// If src is an io.ReaderAt, it must stand at its start.
 func Scan(src io.Reader, offset int64, visit Visit) (Progress, error) {
-	in := readers.Get().(*bufio.Reader)
-	in.Reset(src)
-	defer readers.Put(in)
+	return decoding{detail: transcript.Whole}.scan(src, offset, visit)
+}
+
+func (d decoding) scan(src io.Reader, offset int64, visit Visit) (Progress, error) {
+	buffer := buffers.Get().(*bufio.Reader)
+	defer buffers.Put(buffer)
+	lines := newLineReader(src, buffer)
 
 	p := Progress{End: offset}
 	for {
-		line, size, err := readLine(in)
+		line, err := lines.next()
 		if errors.Is(err, io.EOF) {
 			return p, nil
 		} else if err != nil {
 			return p, err
 		}
-		start := p.End
-		p.End += size
-		isBlank := size <= MaxLine && len(bytes.TrimSpace(line)) == 0
-		if isBlank {
-			continue
-		}
-		record, err := transcript.Decode(line)
-		if err != nil {
-			p.Unreadable++
-			continue
-		}
-		record.Offset = start
-		record.End = p.End
-		if !visit(record) {
-			return p, nil
+		goesOn, err := d.visitLine(line, &p, visit)
+		if !goesOn {
+			return p, err
 		}
 	}
 }
 
-// readLine returns the next whole line and its size. For a line longer than MaxLine, it returns only the size.
-func readLine(in *bufio.Reader) (line []byte, size int64, err error) {
-	var pieces [][]byte
-	for {
-		line, err = in.ReadSlice('\n')
-		size += int64(len(line))
-		if size > MaxLine {
-			line = nil
-			pieces = nil
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			break
-		}
-		pieces = append(pieces, bytes.Clone(line))
+// visitLine takes the line that starts at p.End, and moves p past it unless reading it fails.
+func (d decoding) visitLine(line rawLine, p *Progress, visit Visit) (goesOn bool, err error) {
+	if line.isBlank() {
+		p.End += line.size
+		return true, nil
 	}
-	if pieces != nil && err == nil {
-		line = bytes.Join(append(pieces, line), nil)
+	record, err := d.decode(line)
+	if isReadFailure(err) {
+		return false, err
 	}
-	return line, size, err
+	record.Offset = p.End
+	p.End += line.size
+	record.End = p.End
+	if err != nil {
+		p.Unreadable++
+		return true, nil
+	}
+	return visit(record), nil
 }

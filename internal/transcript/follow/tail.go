@@ -36,13 +36,13 @@ func searchBack(path string, enough func(offset, window int64) (bool, error)) (i
 	}
 	for window := int64(firstWindow); window < size; window *= windowGrowth {
 		windowStart := size - window
-		_, partialLine, err := readLine(bufio.NewReader(readerFrom(file, windowStart)))
+		partialLine, err := newLineReader(readerFrom(file, windowStart), bufio.NewReader(nil)).next()
 		if errors.Is(err, io.EOF) {
 			continue
 		} else if err != nil {
 			return 0, err
 		}
-		offset := windowStart + partialLine
+		offset := windowStart + partialLine.size
 		accepted, err := enough(offset, window)
 		if accepted || err != nil {
 			return offset, err
@@ -53,7 +53,7 @@ func searchBack(path string, enough func(offset, window int64) (bool, error)) (i
 
 // FirstTime is the first time stamp at or after an offset, or zero. Files open with lines that have none.
 func FirstTime(path string, from int64) (first time.Time, err error) {
-	_, err = Read(path, from, func(r transcript.Record) bool {
+	_, err = Skim(path, from, func(r transcript.Record) bool {
 		first = r.Time
 		return first.IsZero()
 	})
@@ -68,7 +68,7 @@ const maxStampLag = time.Minute
 func Since(path string, t time.Time) (int64, error) {
 	return searchBack(path, func(offset, _ int64) (bool, error) {
 		var first time.Time
-		_, err := Read(path, offset, func(r transcript.Record) bool {
+		_, err := Skim(path, offset, func(r transcript.Record) bool {
 			if r.Kind == transcript.KindReply || r.Kind == transcript.KindPrompt {
 				first = r.Time
 			}
@@ -89,7 +89,7 @@ func LastTurns(path string) (int64, error) {
 		}
 		turns := 0
 		awaitsReply := false // prompts with no reply between them count as one turn
-		_, err := Read(path, offset, func(r transcript.Record) bool {
+		_, err := Skim(path, offset, func(r transcript.Record) bool {
 			switch {
 			case r.Kind == transcript.KindPrompt && !awaitsReply:
 				turns++

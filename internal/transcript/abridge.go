@@ -1,0 +1,270 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+)
+
+// limits say how much of a long line an abridger keeps, in bytes of JSON.
+type limits struct {
+	// text is for each of the texts of a message, and anyString for every other string.
+	text, anyString int
+	// list is the size from which the further elements of an array are dropped. A message keeps all its blocks.
+	list int
+}
+
+// maxDepth and maxLiteral are far beyond the nesting and the numbers of any real line.
+const (
+	maxDepth   = 1000
+	maxLiteral = 1000
+)
+
+var errNotJSON = errors.New("the line is not JSON")
+
+// abridger copies a line of JSON without the ends of its long strings and arrays, so that it never holds
+// all of the line. It checks only as much syntax as it needs: the copy is then decoded like any short line.
+type abridger struct {
+	limits limits
+	in     *bufio.Reader
+	at     int64 // in the line
+	out    []byte
+	err    error // the first; after it, nothing more is read
+	// cuts counts what was left out so far.
+	cuts int
+	// cutValues are those that were cut, and that a record holds whole.
+	cutValues []cutValue
+}
+
+// cutValue says where a value belongs in a record, and where it lies in the line.
+type cutValue struct {
+	place    place
+	from, to int64
+}
+
+// place is where a value stands, as far as that matters to an abridger.
+type place struct {
+	role valueRole
+	// in and block name the block of content that the value is, or is a part of.
+	in    contentName
+	block int
+}
+
+type valueRole uint8
+
+const (
+	roleOther valueRole = iota
+	roleLine
+	roleMessage
+	roleAttachment
+	roleContent // a list of blocks, or one text
+	roleBlock
+	roleText
+	roleInput
+)
+
+// contentName names one of the fields of a line that have the type content.
+type contentName uint8
+
+const (
+	lineContent contentName = iota
+	messageContent
+	attachmentPrompt
+)
+
+// member is the place of an object's member. Its key is in quotes.
+func (p place) member(key string) place {
+	switch {
+	case p.role == roleLine && key == `"message"`:
+		return place{role: roleMessage}
+	case p.role == roleLine && key == `"attachment"`:
+		return place{role: roleAttachment}
+	case p.role == roleLine && key == `"content"`:
+		return place{role: roleContent, in: lineContent}
+	case p.role == roleMessage && key == `"content"`:
+		return place{role: roleContent, in: messageContent}
+	case p.role == roleAttachment && key == `"prompt"`:
+		return place{role: roleContent, in: attachmentPrompt}
+	case p.role == roleBlock && key == `"text"`:
+		return place{role: roleText, in: p.in, block: p.block}
+	case p.role == roleBlock && key == `"input"`:
+		return place{role: roleInput, in: p.in, block: p.block}
+	}
+	return place{}
+}
+
+// element is the place of an array's element.
+func (p place) element(index int) place {
+	if p.role != roleContent {
+		return place{}
+	}
+	return place{role: roleBlock, in: p.in, block: index}
+}
+
+// abridge reads a whole line.
+func abridge(line io.Reader, limits limits) (*abridger, error) {
+	const bufferSize = 32 << 10
+	a := &abridger{limits: limits, in: bufio.NewReaderSize(line, bufferSize)}
+	if start, _ := a.in.Peek(len(byteOrderMark)); string(start) == byteOrderMark { // an error comes again
+		a.skip(len(byteOrderMark))
+	}
+	a.value(place{role: roleLine}, 0)
+	if a.err != nil {
+		return nil, a.err
+	}
+	a.skipSpace()
+	if !errors.Is(a.err, io.EOF) {
+		return nil, errors.Join(errNotJSON, a.err)
+	}
+	return a, nil
+}
+
+func (a *abridger) value(p place, depth int) {
+	first := a.skipSpace()
+	from, cutsBefore := a.at, a.cuts
+	if p.role == roleContent && first == '"' {
+		p.role = roleText
+	}
+	switch {
+	case depth > maxDepth:
+		a.fail()
+	case first == '"' && p.role == roleText:
+		a.string(a.limits.text)
+	case first == '"':
+		a.string(a.limits.anyString)
+	case first == '{':
+		a.object(p, depth)
+	case first == '[':
+		a.array(p, depth)
+	default:
+		a.literal()
+	}
+	isKeptWhole := p.role == roleText && first == '"' || p.role == roleInput
+	if isKeptWhole && a.cuts > cutsBefore {
+		a.cutValues = append(a.cutValues, cutValue{place: p, from: from, to: a.at})
+	}
+}
+
+func (a *abridger) object(p place, depth int) {
+	a.expect('{')
+	for n := 0; a.hasMoreBefore('}'); n++ {
+		if n > 0 {
+			a.expect(',')
+		}
+		keyStart := len(a.out)
+		a.string(a.limits.anyString)
+		member := p.member(string(a.out[keyStart:]))
+		a.expect(':')
+		a.value(member, depth+1)
+	}
+	a.expect('}')
+}
+
+func (a *abridger) array(p place, depth int) {
+	a.expect('[')
+	start := len(a.out)
+	for n := 0; a.hasMoreBefore(']'); n++ {
+		before := len(a.out)
+		if n > 0 {
+			a.expect(',')
+		}
+		a.value(p.element(n), depth+1)
+		if p.role != roleContent && before-start > a.limits.list {
+			a.out = a.out[:before]
+			a.cuts++
+		}
+	}
+	a.expect(']')
+}
+
+// string copies a string, and cuts it at about the limit.
+func (a *abridger) string(limit int) {
+	a.expect('"')
+	start, wasCut := len(a.out), false
+	for a.err == nil {
+		piece := a.peekString()
+		if len(piece) == 0 {
+			break
+		}
+		kept := 0
+		if !wasCut {
+			kept = wholeCharacters(piece, limit-(len(a.out)-start))
+			wasCut = kept < len(piece)
+		}
+		a.out = append(a.out, piece[:kept]...)
+		a.skip(len(piece))
+	}
+	if wasCut {
+		a.cuts++
+	}
+	a.expect('"')
+}
+
+// peekString returns the next piece of the string that is being read. It is empty at the string's end.
+func (a *abridger) peekString() []byte {
+	piece, err := peekString(a.in)
+	a.err = err
+	return piece
+}
+
+func (a *abridger) literal() {
+	start := len(a.out)
+	for next := a.peek(); a.err == nil && bytes.IndexByte([]byte(",]} \t\r\n"), next) < 0; next = a.peek() {
+		a.out = append(a.out, next)
+		a.skip(1)
+		if len(a.out)-start > maxLiteral {
+			a.fail()
+		}
+	}
+}
+
+func (a *abridger) hasMoreBefore(closer byte) bool {
+	next := a.skipSpace()
+	return a.err == nil && next != closer
+}
+
+// expect copies the next character, which must be the given one.
+func (a *abridger) expect(character byte) {
+	if a.skipSpace() != character {
+		a.fail()
+		return
+	}
+	a.out = append(a.out, character)
+	a.skip(1)
+}
+
+// skipSpace returns the character behind the space, or 0 after an error.
+func (a *abridger) skipSpace() byte {
+	for {
+		next := a.peek()
+		if next != ' ' && next != '\t' && next != '\r' && next != '\n' {
+			return next
+		}
+		a.skip(1)
+	}
+}
+
+func (a *abridger) peek() byte {
+	if a.err != nil {
+		return 0
+	}
+	next, err := a.in.Peek(1)
+	if err != nil {
+		a.err = err
+		return 0
+	}
+	return next[0]
+}
+
+// skip passes over bytes that have been peeked at.
+func (a *abridger) skip(n int) {
+	_, _ = a.in.Discard(n) // they are in the buffer
+	a.at += int64(n)
+}
+
+func (a *abridger) fail() {
+	if a.err == nil {
+		a.err = errNotJSON
+	}
+}
