@@ -91,7 +91,7 @@ func labelled(reply chat.Reply) chat.Reply {
 // longestAnswer returns the longest answer of its kind that the renderer still puts into one card.
 // Its text is styled, since Lark counts a style for more than its length.
 func longestAnswer(renderer *render.Renderer) chat.Reply {
-	const tooManyLines = 1000
+	const tooManyLines = 128 // of 300 bytes each
 	answerOf := func(lines int) chat.Reply {
 		var text strings.Builder
 		for line := 1; line <= lines; line++ {
