@@ -21,7 +21,7 @@ type font struct {
 	glyph func(pattern int) rune
 }
 
-// Every terminal has half blocks, but with them the code is 35 rows high. Sextants, of Unicode 13, need only 24.
+// Every terminal has half blocks, but with them the code is about 35 rows high. Sextants, of Unicode 13, need only 24.
 var (
 	halfBlocks = font{across: 1, down: 2, glyph: func(pattern int) rune { return []rune(" ▀▄█")[pattern] }}
 	sextants   = font{across: 2, down: 3, glyph: sextant}
