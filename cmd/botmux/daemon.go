@@ -112,7 +112,10 @@ func (d *daemon) wireHost() error {
 func (d *daemon) wireFront() {
 	renderer := render.New(d.config.Language, d.config.Timezone.Location)
 	d.lark = lark.New(lark.Config(d.config.Lark), d.log, d.countCall)
-	d.outbox = outbox.New(d.store, d.lark, renderer, d.log, d.metrics.Delivered)
+	d.outbox = outbox.New(d.store, d.lark, renderer, d.log, func(in chat.Place, delay time.Duration) {
+		d.metrics.Delivered(delay)
+		d.front.Posted(in)
+	})
 	d.tester = tenant.New(d.lark, renderer)
 	noteFirstConnect := sync.OnceFunc(func() { close(d.connected) })
 	d.front = front.New(front.Options{

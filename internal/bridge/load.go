@@ -69,6 +69,7 @@ func recordOf(row store.Conversation) conversation.Record {
 		OrderedDir:  row.OrderedDir,
 		Active:      row.Active,
 		Closed:      row.Closed,
+		Reached:     row.Reached,
 		Process:     conversation.Process{Phase: conversation.Phase(row.Phase)},
 		Limit: conversation.Limit{
 			Phase:   conversation.LimitPhase(row.Limit.Phase),

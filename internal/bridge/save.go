@@ -50,6 +50,7 @@ func conversationRow(record conversation.Record) store.Conversation {
 		OrderedDir:  record.OrderedDir,
 		Active:      record.Active,
 		Closed:      record.Closed,
+		Reached:     record.Reached,
 		Phase:       string(record.Process.Phase),
 		Limit: store.Limit{
 			Phase:    string(record.Limit.Phase),

@@ -45,17 +45,19 @@ type Rules struct {
 	Scope      Scope
 	OwnersOnly bool
 	TakesArgs  bool
+	// OnlyReads says that it changes nothing, so its order among the messages does not matter.
+	OnlyReads bool
 }
 
 var rules = map[Verb]Rules{
-	VerbHelp:    {Scope: ScopeFront, TakesArgs: true},
-	VerbList:    {Scope: ScopeFront, TakesArgs: true},
+	VerbHelp:    {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
+	VerbList:    {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
 	VerbAllow:   {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
 	VerbRevoke:  {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
 	VerbNew:     {Scope: ScopeOpening, TakesArgs: true},
 	VerbAdopt:   {Scope: ScopeOpening, TakesArgs: true, OwnersOnly: true},
-	VerbStatus:  {Scope: ScopeImmediate},
-	VerbScreen:  {Scope: ScopeImmediate},
+	VerbStatus:  {Scope: ScopeImmediate, OnlyReads: true},
+	VerbScreen:  {Scope: ScopeImmediate, OnlyReads: true},
 	VerbStop:    {Scope: ScopeImmediate, TakesArgs: true},
 	VerbRestart: {Scope: ScopeImmediate},
 	VerbClose:   {Scope: ScopeImmediate},

@@ -32,8 +32,13 @@ type Input struct {
 	Key          InputKey       `json:"key"`
 	Conversation ConversationID `json:"conversation"`
 	Kind         InputKind      `json:"kind"`
-	Created      time.Time      `json:"created"`
-	From         Principal      `json:"from"`
+	// Created orders the messages of a conversation. It is by the clock of the place where they
+	// are written, which was ClockAhead of ours. To tell how long ago that was, use WrittenAt.
+	Created    time.Time     `json:"created"`
+	ClockAhead time.Duration `json:"clock_ahead,omitempty"`
+	// Missed says that the front had to look for the message.
+	Missed bool      `json:"missed,omitempty"`
+	From   Principal `json:"from"`
 	// To is where the replies to this input go.
 	To Target `json:"to"`
 	// Home is set on the input that opens a conversation. Replies that answer no input go there.
@@ -49,6 +54,9 @@ type Input struct {
 	About  InputKey `json:"about,omitempty"`
 	Extras Extras   `json:"extras,omitzero"`
 }
+
+// WrittenAt is Created by our clock.
+func (i Input) WrittenAt() time.Time { return i.Created.Add(-i.ClockAhead) }
 
 // Pick names one running agent that could be adopted. Only its host can read it.
 type Pick string

@@ -56,7 +56,12 @@ type Message struct {
 	// Forwarded marks a bundle of forwarded messages, whose content has to be fetched.
 	Forwarded bool `json:"forwarded,omitempty"`
 	Recalled  bool `json:"recalled,omitempty"`
+	// Missed says that no event brought it: it was found in Lark's history.
+	Missed bool `json:"missed,omitempty"`
 }
+
+// Place is the thread that m is in or has started, or else its chat.
+func (m Message) Place() Place { return Place{Chat: m.Chat, Direct: m.Direct, Thread: m.Thread} }
 
 // InThread reports whether m replies inside a thread, rather than starting one or quoting.
 func (m Message) InThread() bool { return m.Thread != "" && m.Root != "" }

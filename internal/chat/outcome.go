@@ -22,14 +22,15 @@ const (
 
 // How a message ends without being given to the agent as a prompt.
 const (
-	Obeyed   Outcome = "obeyed"  // it was a command
-	Refused  Outcome = "refused" // and the sender was told why
-	TooOld   Outcome = "too_old"
-	Recalled Outcome = "recalled"
-	Returned Outcome = "returned" // by a closed conversation, for the front to route anew
-	Stray    Outcome = "stray"    // said in a thread that has no conversation
-	Ignored  Outcome = "ignored"  // not for the bot, or from a stranger
-	Stranger Outcome = "stranger" // from a stranger, who was told their id
+	Obeyed    Outcome = "obeyed"  // it was a command
+	Refused   Outcome = "refused" // and the sender was told why
+	TooOld    Outcome = "too_old"
+	Overtaken Outcome = "overtaken" // it came after a later message had run
+	Recalled  Outcome = "recalled"
+	Returned  Outcome = "returned" // by a closed conversation, for the front to route anew
+	Stray     Outcome = "stray"    // said in a thread that has no conversation
+	Ignored   Outcome = "ignored"  // not for the bot, or from a stranger
+	Stranger  Outcome = "stranger" // from a stranger, who was told their id
 )
 
 // MayStillRun reports whether a message with this outcome can yet turn up in a turn.

@@ -30,6 +30,7 @@ const (
 	SayLost           Say = "lost"
 	SayLostForGood    Say = "lost_for_good"
 	SayTooOld         Say = "too_old"
+	SayOvertaken      Say = "overtaken"
 	SayRecalled       Say = "recalled"
 	SayTooLong        Say = "too_long"
 	SayTooManyWaiting Say = "too_many_waiting"

@@ -62,6 +62,8 @@ type Record struct {
 	OrderedDir string
 	// Active is when the conversation was last used, and Closed when it ended.
 	Active, Closed time.Time
+	// Reached is the Created of the latest message that has had its turn.
+	Reached time.Time
 
 	Process Process
 	Limit   Limit

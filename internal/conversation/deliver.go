@@ -101,6 +101,7 @@ func stage(s *step, input *Input, wording string) {
 	if input.verb() == chat.VerbCd {
 		s.record().OrderedDir = input.Content.Command.Args
 	}
+	noteTurnTaken(s, input)
 	input.stage(wording, s.now)
 	s.do(agent.Stage{Input: input.forAgent()})
 }

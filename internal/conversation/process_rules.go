@@ -62,7 +62,7 @@ func wakeIfNeeded(s *step) {
 
 	s.plan.Look.Slot = true
 	if isForMessage {
-		s.plan.Look.NeededSince = next.Content.Created
+		s.plan.Look.NeededSince = next.Content.WrittenAt()
 	}
 	if !s.seen.Asked.Slot {
 		return

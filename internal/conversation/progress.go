@@ -47,7 +47,7 @@ func (p ProgressCard) showsOnlyTasks() bool { return p.Card != nil && p.Turn == 
 func firstProgressDue(s *step, turn *agent.Turn) time.Time {
 	waitingSince := turn.Started
 	if queued := s.inputs().first(func(i Input) bool { return i.Stage == Accepted }); queued != nil {
-		waitingSince = earlier(waitingSince, queued.Content.Created)
+		waitingSince = earlier(waitingSince, queued.Content.WrittenAt())
 	}
 	return later(waitingSince.Add(firstProgress), turn.Started.Add(explainAfter))
 }

@@ -12,7 +12,9 @@ func receiveInputs(s *step) {
 		if s.process().Phase == Asleep {
 			s.record().Active = s.now // a command that needs no agent is a use too
 		}
-		refuseIfQueueIsFull(s, s.inputs().find(arrival.Key()))
+		input := s.inputs().find(arrival.Key())
+		offerIfOvertaken(s, input)
+		refuseIfQueueIsFull(s, input)
 	}
 	// These come last, since their time is by our clock and that of their message is by Lark's.
 	for _, input := range s.inputs().all(Input.isOpen) {
@@ -28,7 +30,7 @@ func receiveInputs(s *step) {
 
 func refuseIfQueueIsFull(s *step, input *Input) {
 	others := len(s.inputs().all(isOpenInQueue)) - 1
-	if input.isQueued() && others >= s.seen.Settings.MaxWaiting {
+	if isOpenInQueue(*input) && others >= s.seen.Settings.MaxWaiting {
 		s.offerResend(input, chat.Refused, chat.Notice(chat.SayTooManyWaiting, chat.Number(others)))
 	}
 }
@@ -72,7 +74,7 @@ func screenInputs(s *step) {
 	maxAge := s.seen.Settings.MaxAge
 	for _, input := range s.inputs().all(isWaitingMessage) {
 		// A message whose sender was told why it waits does not grow too old.
-		tooOld := input.ToldHold == "" && s.now.Sub(input.Content.Created) > maxAge
+		tooOld := input.ToldHold == "" && s.now.Sub(input.Content.WrittenAt()) > maxAge
 		switch {
 		case s.record().Adopted && !input.Content.From.Owner:
 			s.refuse(input, chat.SayOwnersOnly)

@@ -114,6 +114,9 @@ func (s *step) settle(input *Input, outcome chat.Outcome) {
 	if input.isMessage() {
 		s.report(input, outcome)
 	}
+	if input.isCommand() && outcome == chat.Obeyed {
+		noteTurnTaken(s, input)
+	}
 	input.settle(outcome)
 }
 

@@ -175,7 +175,7 @@ func newWait(s *step, message *Input) wait {
 	w := wait{message: message.Key(), firstSeen: s.now}
 	isOnItsWay := message.Stage != Accepted && message.Stage != Running
 	if isOnItsWay {
-		w.untoldSince = message.Content.Created
+		w.untoldSince = message.Content.WrittenAt()
 	}
 	return w
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/botmux/botmux/internal/store"
@@ -21,8 +20,6 @@ const (
 // burst tells the router whether messages are still coming in. Lark's SDK hands
 // over a burst in any order, so routing waits for its end and then sorts it.
 type burst struct {
-	listing atomic.Bool
-
 	mu      sync.Mutex
 	lastEnd time.Time
 	// arriving has the time of writing of each message that is being stored.
@@ -46,16 +43,10 @@ func (b *burst) begin(written time.Time) (end func()) {
 	}
 }
 
-// beginListing makes a catch-up count as a burst. It can take long, so it holds up routing only for longestBurst.
-func (b *burst) beginListing() (end func()) {
-	b.listing.Store(true)
-	return func() { b.listing.Store(false) }
-}
-
 func (b *burst) timeUntilOver() time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.arriving) > 0 || b.listing.Load() {
+	if len(b.arriving) > 0 {
 		return burstGap
 	}
 	return burstGap - time.Since(b.lastEnd)

@@ -3,140 +3,328 @@ package front
 import (
 	"context"
 	"errors"
-	"slices"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/lark"
-	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/front/missed"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/panics"
 	"github.com/botmux/botmux/internal/support/retry"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-const (
-	// catchUpReach is how far back catch-up looks, and for how long an unused thread is listed.
-	catchUpReach = 7 * day
-	// busyFor is for how long after its last message a place is listed ahead of the others.
-	busyFor = time.Hour
-	// catchUpOverlap allows for Lark's clock, and for messages that are listed a little late.
-	catchUpOverlap = time.Minute
-)
+// catchUp finds the messages that Lark has not pushed. It tells package missed what happens,
+// has the finder make the calls that this asks for, and holds back the messages that wait for one.
+type catchUp struct {
+	finder finder
+	log    *zap.Logger
+	// toRoute is raised when there are new messages, or when some need wait no longer.
+	toRoute, changed wakeup.Signal
 
-// runCatchUp finds, after each connect, what was said while no event could reach us.
-func (f *Front) runCatchUp(ctx context.Context) {
-	pauses := retry.Backoff(time.Second, 10*time.Minute)
-	var tryAgain <-chan time.Time
+	// sorting is held by the router from its reading of the inbox until it knows which messages wait.
+	// No listing ends meanwhile, so none is let go before what was found ahead of it has been read.
+	sorting sync.Mutex
+
+	mu       sync.Mutex // never held while the store is used
+	schedule missed.Schedule
+	hearing  missed.Hearing
+	roots    missed.Roots
+	isUp     bool
+	// isStarting holds back all messages, from the first sign of a connection until the schedule knows its gaps.
+	isStarting bool
+	// releaseAt is when the next message stops waiting, or zero.
+	releaseAt time.Time
+	failing   map[call]retry.Pauses
+}
+
+// call names what is asked of Lark: the history of a place, or else the first message of a thread.
+type call struct {
+	place chat.Place
+	root  chat.MessageID
+}
+
+func newCatchUp(finder finder, toRoute wakeup.Signal, log *zap.Logger) *catchUp {
+	return &catchUp{finder: finder, log: log, toRoute: toRoute, changed: wakeup.New(), isStarting: true, failing: map[call]retry.Pauses{}}
+}
+
+// update makes a change under the lock, and has the loop look at it.
+func (c *catchUp) update(change func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change()
+	c.changed.Raise()
+}
+
+func (c *catchUp) connected() {
+	c.update(func() {
+		c.isUp = true
+		c.isStarting = true
+	})
+}
+
+func (c *catchUp) disconnected() {
+	c.update(func() {
+		c.isUp = false
+		c.schedule.Disconnected()
+		c.hearing.Disconnected()
+	})
+}
+
+// heard notes a sign of life of the connection.
+func (c *catchUp) heard() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.hearing.Heard(c.finder.lark.Now())
+	if c.hearing.IsWorthSaving() {
+		c.changed.Raise()
+	}
+}
+
+// pushed notes a message that has come by the connection, whomever it is for.
+func (c *catchUp) pushed(m chat.Message) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.isUp {
+		c.isStarting = true // an event can come before the news of its connection
+	}
+	if m.Direct {
+		return
+	}
+	if group := (chat.Place{Chat: m.Chat}); c.schedule.IsCaughtUp(group) {
+		c.hearing.Follow(group)
+	}
+	c.hearing.Pushed(m)
+	if !m.InThread() {
+		c.roots.Seen(m.ID)
+	}
+	if c.hearing.IsWorthSaving() {
+		c.changed.Raise()
+	}
+}
+
+// active notes that a conversation's place is in use.
+func (c *catchUp) active(place chat.Place) {
+	c.update(func() { c.schedule.Active(time.Now(), place) })
+}
+
+// withoutWaiting reads the inbox, and leaves out the messages that wait for a listing, and the later ones of their lanes.
+func (c *catchUp) withoutWaiting(read func() ([]store.Message, error)) ([]store.Message, error) {
+	c.sorting.Lock()
+	defer c.sorting.Unlock()
+	messages, err := read()
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.isStarting {
+		return nil, err
+	}
+	now := time.Now()
+	var ready []store.Message
+	waiting := map[lane]bool{}
+	for _, message := range messages {
+		lane := laneOf(message.Message)
+		if until := c.schedule.Await(now, message.Message); until.After(now) {
+			waiting[lane] = true
+			c.release(until)
+		}
+		if !waiting[lane] {
+			ready = append(ready, message)
+		}
+	}
+	return ready, err
+}
+
+// awaitRoot has the first message of a thread fetched if it was never seen. It reports whether a reply is to wait for that.
+func (c *catchUp) awaitRoot(root chat.MessageID) (waits bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now := time.Now()
+	until := c.roots.Await(now, root)
+	if until.After(now) {
+		c.release(until)
+	}
+	return until.After(now)
+}
+
+// release has the router run again at the given time.
+func (c *catchUp) release(at time.Time) {
+	c.releaseAt = missed.Sooner(c.releaseAt, at)
+	c.changed.Raise()
+}
+
+// run works until ctx ends.
+func (c *catchUp) run(ctx context.Context) {
+	var calls sync.WaitGroup
+	defer calls.Wait()
+	pauses := retry.Backoff(200*time.Millisecond, 5*time.Second)
 	for {
+		err := c.updateStore()
+		due, wake := c.takeDue()
+		for _, call := range due {
+			calls.Go(func() { c.makeCall(ctx, call) })
+		}
+		if err == nil {
+			pauses.Reset()
+		} else {
+			c.log.Warn("catching up failed, and will be tried again", zap.Error(err))
+			wake = missed.Sooner(wake, time.Now().Add(pauses.NextBackOff()))
+		}
+
+		var timer <-chan time.Time
+		if !wake.IsZero() {
+			timer = time.After(time.Until(wake))
+		}
 		select {
 		case <-ctx.Done():
+			_ = c.saveHearing() // without it the next start only lists more
 			return
-		case <-f.connected:
-		case <-tryAgain:
+		case <-c.changed:
+		case <-timer:
 		}
-		err := f.catchUp(ctx)
-		if err == nil || ctx.Err() != nil {
-			pauses.Reset()
-			tryAgain = nil
-			continue
-		}
-		pause := pauses.NextBackOff()
-		f.log.Warn("catching up failed, and will be tried again", zap.Error(err), zap.Duration("in", pause))
-		tryAgain = time.After(pause)
 	}
 }
 
-func (f *Front) catchUp(ctx context.Context) error {
-	endListing := f.burst.beginListing() // so that what was missed is routed before what is pushed now
-	defer f.toRoute.Raise()
-	defer endListing()
+// updateStore saves how far the groups were heard if that is due, and begins the sweep after a connect.
+func (c *catchUp) updateStore() error {
+	c.mu.Lock()
+	hasConnected := c.isUp && c.isStarting
+	savesHearing := hasConnected || c.hearing.IsWorthSaving()
+	c.mu.Unlock()
 
-	if err := f.store.UpdateFront(f.addConfiguredGroups); err != nil {
-		return err
-	}
-	historyStart, err := f.store.HistoryStart()
-	if err != nil {
-		return err
-	}
-	tried := map[chat.Place]bool{}
-	firstErr := f.listUntried(ctx, tried, historyStart)
-	secondErr := f.listUntried(ctx, tried, historyStart) // the threads that were first met in a chat's history
-	return errors.Join(firstErr, secondErr)
-}
-
-// listUntried lists each place that is not in tried, and adds it. It returns the last failure that is worth another try.
-func (f *Front) listUntried(ctx context.Context, tried map[chat.Place]bool, historyStart time.Time) error {
-	now := time.Now()
-	places, failure := f.store.Places(now.Add(-catchUpReach), now.Add(-busyFor))
-	for _, place := range places {
-		if tried[place.Place] {
-			continue
-		}
-		tried[place.Place] = true
-		err := f.list(ctx, place, historyStart)
-		if _, fromLark := errors.AsType[*lark.Error](err); fromLark && !isTemporary(err) {
-			f.log.Warn("a chat's history cannot be read, so messages that Lark did not push stay unseen",
-				zap.String("chat", string(place.Place.Chat)), zap.Error(err))
-		} else if err != nil {
-			failure = err
-		}
-	}
-	return failure
-}
-
-func (f *Front) addConfiguredGroups(tx *store.FrontTx) error {
-	for _, group := range f.access.Load().Chats {
-		if err := tx.UpsertPlace(chat.Place{Chat: group}, time.Now()); err != nil {
+	if savesHearing {
+		if err := c.saveHearing(); err != nil {
 			return err
 		}
 	}
+	if !hasConnected {
+		return nil
+	}
+	uses, err := c.finder.placesToSweep()
+	if err != nil {
+		return err
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.isUp {
+		c.schedule.Connected(time.Now(), c.finder.lark.Now(), uses)
+		c.isStarting = false
+		c.toRoute.Raise()
+	}
 	return nil
+}
+
+func (c *catchUp) saveHearing() error {
+	c.mu.Lock()
+	until := c.hearing.Until()
+	c.hearing.Saving()
+	c.mu.Unlock()
+	return c.finder.markHeard(until)
+}
+
+// takeDue returns the calls to make now, and when more can be due. It wakes the router if a wait is over.
+func (c *catchUp) takeDue() (due []call, wake time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now := time.Now()
+	if !c.releaseAt.IsZero() && !now.Before(c.releaseAt) {
+		c.releaseAt = time.Time{}
+		c.toRoute.Raise()
+	}
+	places, nextListing := c.schedule.Start(now)
+	for _, place := range places {
+		due = append(due, call{place: place})
+	}
+	roots, nextFetch := c.roots.Start(now)
+	for _, root := range roots {
+		due = append(due, call{root: root})
+	}
+	return due, missed.Sooner(c.releaseAt, missed.Sooner(nextListing, nextFetch))
+}
+
+// makeCall has the finder make a call, and notes what came of it.
+func (c *catchUp) makeCall(ctx context.Context, call call) {
+	var found findings
+	err := panics.AsError(func() (err error) {
+		if call.root != "" {
+			return c.finder.fetchRoot(ctx, call.root)
+		}
+		found, err = c.finder.list(ctx, call.place)
+		return err
+	})
+	if ctx.Err() != nil {
+		return
+	}
+
+	defer c.toRoute.Raise()
+	c.sorting.Lock()
+	defer c.sorting.Unlock()
+	_, isFromLark := errors.AsType[*lark.Error](err)
+	c.update(func() {
+		switch {
+		case err == nil:
+			c.noteSuccess(call, found)
+		case isFromLark && !isTemporary(err):
+			c.noteRefusal(call, err)
+		default:
+			c.noteFailure(call, err)
+		}
+	})
+}
+
+func (c *catchUp) noteSuccess(call call, found findings) {
+	delete(c.failing, call)
+	if call.root != "" {
+		c.roots.Seen(call.root)
+		return
+	}
+	for _, thread := range found.threads {
+		c.schedule.Met(time.Now(), thread)
+	}
+	for _, root := range found.roots {
+		c.roots.Seen(root)
+	}
+	c.schedule.Listed(call.place)
+	if c.schedule.IsCaughtUp(call.place) {
+		c.hearing.Follow(call.place)
+	}
+}
+
+func (c *catchUp) noteRefusal(call call, err error) {
+	delete(c.failing, call)
+	if call.root != "" {
+		c.log.Warn("the first message of a thread cannot be read, so replies without @ there are ignored",
+			zap.String("message", string(call.root)), zap.Error(err))
+		c.roots.Seen(call.root)
+		return
+	}
+	c.log.Warn("a chat's history cannot be read, so messages that Lark did not push stay unseen",
+		zap.String("chat", string(call.place.Chat)), zap.Error(err))
+	c.schedule.Refused(time.Now(), call.place)
+}
+
+// noteFailure logs only the first of the calls that are failing, since an outage fails them all.
+func (c *catchUp) noteFailure(call call, err error) {
+	if len(c.failing) == 0 {
+		c.log.Warn("catching up failed, and will be tried again", zap.Error(err))
+	}
+	if c.failing[call] == nil {
+		c.failing[call] = retry.Backoff(time.Second, 10*time.Minute)
+	}
+	retryAt := time.Now().Add(c.failing[call].NextBackOff())
+	if call.root != "" {
+		c.roots.Failed(call.root, retryAt)
+	} else {
+		c.schedule.Failed(call.place, retryAt)
+	}
 }
 
 // isTemporary reports whether err is a failure of Lark's that another try may get past.
 func isTemporary(err error) bool {
 	failure, fromLark := errors.AsType[*lark.Error](err)
 	return fromLark && (failure.Class == lark.Temporary || failure.Class == lark.Unknown)
-}
-
-// list admits what was said in one place since it was last listed. A message from
-// before historyStart is left out: it may have run under a database that is gone.
-func (f *Front) list(ctx context.Context, place store.Place, historyStart time.Time) error {
-	now := time.Now()
-	since := place.ListedUntil.Add(-catchUpOverlap)
-	if earliest := now.Add(-catchUpReach); since.Before(earliest) {
-		since = earliest
-	}
-	messages, err := f.options.Lark.History(ctx, place.Place, since)
-	if err != nil {
-		return err
-	}
-	messages = slices.DeleteFunc(messages, func(m chat.Message) bool { return m.FromBot || m.Created.Before(historyStart) })
-	return f.admitListed(place.Place, messages, now)
-}
-
-// admitListed stores all that was listed in one commit. Most of it is known, and a
-// commit for each message would wait its turn behind every busy conversation.
-func (f *Front) admitListed(place chat.Place, oldestFirst []chat.Message, listedUntil time.Time) error {
-	defer f.toRoute.Raise()
-	if len(oldestFirst) > 0 {
-		endArrival := f.burst.begin(oldestFirst[0].Created)
-		defer endArrival()
-	}
-	return f.store.UpdateFront(func(tx *store.FrontTx) error {
-		for _, m := range oldestFirst {
-			if m.Recalled {
-				if err := noteRecall(tx, m.ID); err != nil {
-					return err
-				}
-			}
-			if route.Concerns(m) {
-				if err := f.checkAndStore(tx, m); err != nil {
-					return err
-				}
-			}
-		}
-		return tx.MarkListed(place, listedUntil)
-	})
 }

@@ -123,7 +123,8 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 		Key:          chat.InputKey(card.ID),
 		Conversation: card.Post.Conversation,
 		Kind:         chat.InputClick,
-		Created:      time.Now(),
+		Created:      f.history.Now(),
+		ClockAhead:   larkAhead(f.history),
 		From:         chat.Principal{User: click.By, Owner: role == route.Owner},
 		To:           card.To,
 		Click:        click,
@@ -159,7 +160,7 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 	}
 	_, err = tx.AddMessage(store.Message{
 		Key:          chat.InputKey(card.ID),
-		Created:      time.Now(),
+		Created:      f.history.Now(),
 		State:        store.Unrouted,
 		Conversation: card.Post.Conversation,
 		Plain:        prompt != nil,

@@ -19,6 +19,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/missed"
 	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/wakeup"
@@ -51,22 +52,28 @@ type Front struct {
 	access  atomic.Pointer[route.Access]
 	burst   burst
 	patches patchFeed
+	history history
+	catchUp *catchUp
 
-	toRoute, toFetch, connected wakeup.Signal
-	routerPing                  chan struct{}
+	toRoute, toFetch wakeup.Signal
+	routerPing       chan struct{}
 }
 
 // New starts nothing.
-func New(options Options) *Front {
+func New(options Options) *Front { return newFront(options, options.Lark) }
+
+func newFront(options Options, history history) *Front {
 	f := &Front{
 		options:    options,
 		store:      options.Store,
 		log:        options.Log,
 		toRoute:    wakeup.New(),
 		toFetch:    wakeup.New(),
-		connected:  wakeup.New(),
+		history:    history,
 		routerPing: make(chan struct{}),
 	}
+	groups := func() []chat.ChatID { return f.access.Load().Chats }
+	f.catchUp = newCatchUp(finder{lark: history, store: f.store, checkAndStore: f.checkAndStore, configuredGroups: groups}, f.toRoute, f.log)
 	f.SetAccess(options.Config.Access)
 	return f
 }
@@ -79,15 +86,25 @@ func (f *Front) Run(ctx context.Context) error {
 	defer stop()
 	running.Go(func() { f.runRouter(ctx) })
 	running.Go(func() { f.runFetcher(ctx) })
-	running.Go(func() { f.runCatchUp(ctx) })
-	handler := lark.Handler{Message: f.admit, Recall: f.recall, Click: f.click, Connected: f.onConnect}
+	running.Go(func() { f.catchUp.run(ctx) })
+	handler := lark.Handler{
+		Message:      f.admit,
+		Recall:       f.recall,
+		Click:        f.click,
+		Connected:    f.onConnect,
+		Heard:        f.catchUp.heard,
+		Disconnected: f.catchUp.disconnected,
+	}
 	return f.options.Lark.Listen(ctx, f.withSelfTest(handler))
 }
 
 func (f *Front) onConnect() {
 	f.options.OnConnect()
-	f.connected.Raise()
+	f.catchUp.connected()
 }
+
+// Posted notes that a reply has arrived in a place, where someone may well answer it.
+func (f *Front) Posted(place chat.Place) { f.catchUp.active(place) }
 
 // CheckAlive fails if the router does not take a ping before ctx ends.
 func (f *Front) CheckAlive(ctx context.Context) error {
@@ -139,6 +156,6 @@ func (f *Front) Sweep() error {
 			return err
 		}
 	}
-	outOfReach := expiry.OlderThan(now.Add(-catchUpReach - day))
+	outOfReach := expiry.OlderThan(now.Add(-missed.Reach - day))
 	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.PruneFront(outOfReach) })
 }

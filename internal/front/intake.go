@@ -13,6 +13,7 @@ import (
 // admit checks access and stores a message that was pushed. Lark
 // gets its ack only if this succeeds, so a full disk delays a message and does not lose it.
 func (f *Front) admit(m chat.Message) error {
+	f.catchUp.pushed(m)
 	if !route.Concerns(m) && !mayLackThread(m) {
 		return nil
 	}
@@ -62,7 +63,7 @@ func addToInbox(tx *store.FrontTx, m chat.Message) error {
 		return nil
 	}
 	// A message that is known may have got its thread since, with replies that were never pushed.
-	return tx.UpsertPlace(chat.Place{Chat: m.Chat, Direct: m.Direct, Thread: m.Thread}, m.Created)
+	return tx.UpsertPlace(m.Place(), m.Created)
 }
 
 // turnAway keeps the id of a stranger's message and none of its words, so that it

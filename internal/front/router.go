@@ -53,15 +53,17 @@ func laneOf(m chat.Message) lane {
 
 // routeAll goes through the messages in the order that they were written. One that fails holds up only its own lane.
 func (f *Front) routeAll() error {
-	messages, failures := f.burst.withoutOvertakers(func() ([]store.Message, error) { return f.store.Messages(store.Unrouted) })
+	readInbox := func() ([]store.Message, error) { return f.store.Messages(store.Unrouted) }
+	messages, failures := f.catchUp.withoutWaiting(func() ([]store.Message, error) { return f.burst.withoutOvertakers(readInbox) })
 	heldUp := map[lane]bool{}
 	for _, message := range messages {
 		lane := laneOf(message.Message)
 		if heldUp[lane] {
 			continue
 		}
-		if err := panics.AsError(func() error { return f.routeOne(message) }); err != nil {
-			heldUp[lane] = true
+		err := panics.AsError(func() error { return f.routeOne(message) })
+		heldUp[lane] = err != nil
+		if !errors.Is(err, errWaitsForRoot) {
 			failures = errors.Join(failures, err)
 		}
 	}
@@ -77,5 +79,11 @@ func (f *Front) routeOne(message store.Message) error {
 		}
 		r.list = list
 	}
-	return f.store.UpdateFront(r.run)
+	if err := f.store.UpdateFront(r.run); err != nil {
+		return err
+	}
+	if r.binding.IsOpen() {
+		f.catchUp.active(message.Message.Place())
+	}
+	return nil
 }

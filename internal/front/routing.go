@@ -3,7 +3,6 @@ package front
 import (
 	"crypto/rand"
 	"strings"
-	"time"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/route"
@@ -44,6 +43,11 @@ func (r *routing) run(tx *store.FrontTx) error {
 	r.message.Conversation = ""
 
 	verdict := route.Judge(request)
+	if verdict.Outcome == chat.Stray {
+		if err := r.awaitRoot(); err != nil {
+			return err
+		}
+	}
 	switch verdict.Action {
 	case route.Deliver:
 		return r.deliver()
@@ -70,6 +74,13 @@ func (r *routing) gatherFacts() (route.Request, error) {
 	if err := r.findRoute(); err != nil {
 		return route.Request{}, err
 	}
+	if err := r.orderSentAnew(); err != nil {
+		return route.Request{}, err
+	}
+	lateness, err := r.findLateness()
+	if err != nil {
+		return route.Request{}, err
+	}
 	wasRecalled, err := r.tx.IsRecalled(m.ID)
 	m.Recalled = m.Recalled || wasRecalled
 	return route.Request{
@@ -79,7 +90,8 @@ func (r *routing) gatherFacts() (route.Request, error) {
 		Route:           r.route,
 		HasConversation: r.binding.IsOpen(),
 		HasExpired:      r.binding.HasExpired(),
-		Age:             time.Since(r.message.Created),
+		Age:             r.age(),
+		Lateness:        lateness,
 		MaxAge:          r.front.options.Config.Limits.MaxAge.Duration,
 	}, err
 }
@@ -124,6 +136,8 @@ func (r *routing) input() chat.Input {
 		Conversation: r.message.Conversation,
 		Kind:         chat.InputCommand,
 		Created:      r.message.Created,
+		ClockAhead:   larkAhead(r.front.history),
+		Missed:       m.Missed,
 		From:         chat.Principal{User: m.Sender, Owner: r.role == route.Owner},
 		To:           r.route.To,
 		Command:      r.command,
@@ -162,7 +176,7 @@ func (r *routing) deliver() error {
 
 	m := r.message.Message
 	if m.Thread != "" {
-		if err := r.tx.UpsertPlace(chat.Place{Chat: m.Chat, Direct: m.Direct, Thread: m.Thread}, m.Created); err != nil {
+		if err := r.tx.UpsertPlace(m.Place(), m.Created); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,8 @@ const (
 
 // Message is a row of the front's inbox: a Lark message, or one that a click has sent anew.
 type Message struct {
-	Key     chat.InputKey
+	Key chat.InputKey
+	// Created is by Lark's clock.
 	Created time.Time
 	State   MessageState
 	Outcome chat.Outcome
@@ -35,6 +36,9 @@ type Message struct {
 	To      chat.Target
 	Message chat.Message
 }
+
+// IsSentAnew reports whether a click has made the row.
+func (m Message) IsSentAnew() bool { return m.Key != chat.InputKey(m.Message.ID) }
 
 const messageColumns = `key, created, state, outcome, conversation, reacted, plain, quote, pick, target, message`
 
@@ -54,8 +58,8 @@ func (t *FrontTx) AddMessage(m Message) (added bool, err error) {
 
 // SaveMessage stores the changes to a message that was added before.
 func (t *FrontTx) SaveMessage(m Message) error {
-	return t.exec(`UPDATE inbox SET state = ?, outcome = ?, conversation = ?, reacted = ?, quote = ?, target = ?, message = ? WHERE key = ?`,
-		m.State, m.Outcome, m.Conversation, m.Reacted, m.Quote, asJSON(&m.To), asJSON(&m.Message), m.Key)
+	return t.exec(`UPDATE inbox SET created = ?, state = ?, outcome = ?, conversation = ?, reacted = ?, quote = ?, target = ?, message = ? WHERE key = ?`,
+		millis{&m.Created}, m.State, m.Outcome, m.Conversation, m.Reacted, m.Quote, asJSON(&m.To), asJSON(&m.Message), m.Key)
 }
 
 // Message returns one message, or nil.

@@ -143,7 +143,7 @@ func (t *FrontTx) SavePost(o Outgoing) error {
 	if p.Thread == "" {
 		return nil
 	}
-	return t.exec(`INSERT OR IGNORE INTO places (chat, thread, direct, watermark, active) VALUES (?1, ?2, ?3, ?4, ?4)`,
+	return t.exec(`INSERT OR IGNORE INTO places (chat, thread, direct, watermark, active) VALUES (?, ?, ?, 0, ?)`,
 		o.To.Chat, p.Thread, o.To.Direct, o.Stored.UnixMilli())
 }
 

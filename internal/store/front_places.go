@@ -6,20 +6,26 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// Place is a chat or a thread whose history catch-up lists.
+// Place is a chat or a thread whose history catch-up lists. Its times are by Lark's clock.
 type Place struct {
 	Place chat.Place
-	// ListedUntil is the time up to which all of its messages have been admitted.
+	// Active is when it was last used.
+	Active time.Time
+	// ListedUntil is the time up to which all of its messages have been admitted. It is zero until the first listing.
 	ListedUntil time.Time
+	// HeardUntil says that, from then until this time, what was said there had a connection to come by.
+	HeardUntil time.Time
 }
+
+const selectPlaces = `SELECT chat, thread, direct, active, watermark, heard_until FROM places `
 
 func (p *Place) columns() []any {
-	return []any{&p.Place.Chat, &p.Place.Thread, &p.Place.Direct, millis{&p.ListedUntil}}
+	return []any{&p.Place.Chat, &p.Place.Thread, &p.Place.Direct, millis{&p.Active}, millis{&p.ListedUntil}, millis{&p.HeardUntil}}
 }
 
-// UpsertPlace adds a place that is to be listed from the given time on, or notes that it is still in use.
+// UpsertPlace adds a place that has been in use since the given time, or notes that it still is.
 func (t *FrontTx) UpsertPlace(p chat.Place, at time.Time) error {
-	return t.exec(`INSERT INTO places (chat, thread, direct, watermark, active) VALUES (?1, ?2, ?3, ?4, ?4)
+	return t.exec(`INSERT INTO places (chat, thread, direct, watermark, heard_until, active) VALUES (?1, ?2, ?3, 0, ?4, ?4)
 		ON CONFLICT DO UPDATE SET active = max(active, ?4)`, p.Chat, p.Thread, p.Direct, at.UnixMilli())
 }
 
@@ -28,12 +34,20 @@ func (t *FrontTx) MarkListed(p chat.Place, until time.Time) error {
 	return t.exec(`UPDATE places SET watermark = ? WHERE chat = ? AND thread = ?`, until.UnixMilli(), p.Chat, p.Thread)
 }
 
-// Places returns the chats, and the threads that were in use after activeAfter. Those in use after busyAfter
-// come first. Otherwise the longest unlisted do, so that a catch-up which is cut short goes on where it was.
-func (s *Store) Places(activeAfter, busyAfter time.Time) ([]Place, error) {
+// MarkHeard notes that a group has had no gap from its last listing until the given time.
+func (t *FrontTx) MarkHeard(group chat.ChatID, until time.Time) error {
+	return t.exec(`UPDATE places SET heard_until = ?1 WHERE chat = ?2 AND thread = '' AND heard_until < ?1`, until.UnixMilli(), group)
+}
+
+// Place returns one place, or nil if it is none that is listed.
+func (s *Store) Place(p chat.Place) (*Place, error) {
+	return queryRow[Place](s.db, selectPlaces+`WHERE chat = ? AND thread = ?`, p.Chat, p.Thread)
+}
+
+// Places returns the chats, and the threads that were in use after the given time.
+func (s *Store) Places(activeAfter time.Time) ([]Place, error) {
 	skip := func(p Place, err error) error { return s.skipUnreadable("the chat "+string(p.Place.Chat), err) }
-	return queryRows(s.db, skip, `SELECT chat, thread, direct, watermark FROM places
-		WHERE thread = '' OR active > ? ORDER BY active > ? DESC, watermark`, activeAfter.UnixMilli(), busyAfter.UnixMilli())
+	return queryRows(s.db, skip, selectPlaces+`WHERE thread = '' OR active > ? ORDER BY chat, thread`, activeAfter.UnixMilli())
 }
 
 // HistoryStart is when this database began to keep track of messages. Of an
@@ -41,4 +55,12 @@ func (s *Store) Places(activeAfter, busyAfter time.Time) ([]Place, error) {
 func (s *Store) HistoryStart() (time.Time, error) {
 	at, err := queryValue[int64](s.db, `SELECT at FROM history_start`)
 	return time.UnixMilli(at), err
+}
+
+// UseLarksClock corrects, once, the times that were stored by our clock before Lark's was known.
+// A watermark may be by either, so it is only ever moved back.
+func (t *FrontTx) UseLarksClock(larkAhead time.Duration) error {
+	return t.exec(`
+		UPDATE places SET watermark = max(0, watermark + min(0, ?1)) WHERE NOT (SELECT is_by_lark FROM history_start);
+		UPDATE history_start SET at = iif(at = 0, 0, at + ?1), is_by_lark = 1 WHERE NOT is_by_lark`, larkAhead.Milliseconds())
 }

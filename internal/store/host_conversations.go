@@ -17,6 +17,7 @@ type Conversation struct {
 	ChosenDir, Workdir  string
 	OrderedDir          string
 	Active, Closed      time.Time
+	Reached             time.Time
 	Phase               string
 	Session, Process    string
 	Checkpoint          string
@@ -34,7 +35,7 @@ type Limit struct {
 
 const conversationColumns = `id, home_chat, home_direct, home_reply_to, home_root, adopted, model, chosen_dir, workdir, ordered_dir,
 	active, closed, phase, session, process, checkpoint, limit_phase, limit_kind, limit_hit, limit_resets, limit_resumes, limit_target,
-	limit_words, turn_target, ended_task_target, stopped_turn`
+	limit_words, turn_target, ended_task_target, stopped_turn, reached`
 
 func (c *Conversation) columns() []any {
 	home, limit := &c.Home, &c.Limit
@@ -42,13 +43,13 @@ func (c *Conversation) columns() []any {
 		&c.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &c.Adopted, &c.Model, &c.ChosenDir, &c.Workdir, &c.OrderedDir,
 		millis{&c.Active}, millis{&c.Closed}, &c.Phase, &c.Session, &c.Process, &c.Checkpoint,
 		&limit.Phase, &limit.Kind, millis{&limit.HitAt}, millis{&limit.ResetsAt}, &limit.Resumes, asJSON(&limit.To),
-		&limit.Words, asJSON(&c.TurnTo), asJSON(&c.EndedTaskTo), &c.StoppedTurn,
+		&limit.Words, asJSON(&c.TurnTo), asJSON(&c.EndedTaskTo), &c.StoppedTurn, millis{&c.Reached},
 	}
 }
 
 // SaveConversation adds or replaces a conversation. It fails if another open one has the same session.
 func (t *HostTx) SaveConversation(c Conversation) error {
-	const values = `(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26)`
+	const values = `(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27)`
 	return t.exec(`INSERT INTO conversations (`+conversationColumns+`) VALUES `+values+`
 		ON CONFLICT (id) DO UPDATE SET (`+conversationColumns+`) = `+values, c.columns()...)
 }

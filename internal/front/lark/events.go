@@ -27,6 +27,10 @@ type Handler struct {
 	Shape func(Shape)
 	// Connected runs after every connect, and must not block.
 	Connected func()
+	// Heard runs whenever something has come by the connection, if only a pong, and must not block.
+	Heard func()
+	// Disconnected runs once a connection has ended, after the last of its events.
+	Disconnected func()
 }
 
 const (

@@ -37,11 +37,19 @@ func originalCardsQuery() url.Values {
 	return url.Values{"card_msg_content_type": {"user_card_content"}}
 }
 
-// History returns the messages made at a place since a time, oldest first.
+// History returns the messages made at a place since a time by Lark's clock, oldest first.
 // A chat's history has the roots of its threads, but not their replies, unless
 // one was also sent to the chat.
 func (c *Client) History(ctx context.Context, p chat.Place, since time.Time) ([]chat.Message, error) {
-	items, err := c.list(ctx, p, since, url.Values{})
+	return c.RecentHistory(ctx, p, since, neverEnough)
+}
+
+func neverEnough([]time.Time) bool { return false }
+
+// RecentHistory is History that leaves out the older pages once isEnough says so.
+// After each page that gets the stamps of all that was read so far, newest first.
+func (c *Client) RecentHistory(ctx context.Context, p chat.Place, since time.Time, isEnough func(stamps []time.Time) bool) ([]chat.Message, error) {
+	items, err := c.list(ctx, p, since, isEnough, url.Values{})
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +76,7 @@ type Posted struct {
 	Created time.Time
 }
 
-// ReadBack returns what we have posted at a target since a time, oldest first:
+// ReadBack returns what we have posted at a target since a time by our clock, oldest first:
 // all of ours in its thread, or else our replies to its message.
 func (c *Client) ReadBack(ctx context.Context, to chat.Target, since time.Time) ([]Posted, error) {
 	place := chat.Place{Chat: to.Chat}
@@ -79,7 +87,8 @@ func (c *Client) ReadBack(ctx context.Context, to chat.Target, since time.Time) 
 		}
 		place.Thread = thread
 	}
-	items, err := c.list(ctx, place, since, originalCardsQuery())
+	sinceByLark := since.Add(time.Until(c.Now()))
+	items, err := c.list(ctx, place, sinceByLark, neverEnough, originalCardsQuery())
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +111,7 @@ func (c *Client) ReadBack(ctx context.Context, to chat.Target, since time.Time) 
 
 // list returns the messages made at a place since a time, oldest first. It reads backwards
 // from the newest, because Lark takes a start time only for a chat and not for a thread.
-func (c *Client) list(ctx context.Context, p chat.Place, since time.Time, query url.Values) ([]envelope, error) {
+func (c *Client) list(ctx context.Context, p chat.Place, since time.Time, isEnough func([]time.Time) bool, query url.Values) ([]envelope, error) {
 	since = since.Truncate(time.Millisecond) // Lark's times are in milliseconds.
 	query.Set("sort_type", "ByCreateTimeDesc")
 	query.Set("page_size", strconv.Itoa(pageSize))
@@ -115,6 +124,7 @@ func (c *Client) list(ctx context.Context, p chat.Place, since time.Time, query 
 		query.Set("start_time", strconv.FormatInt(max(since.Unix(), 0), 10))
 	}
 	var envelopes []envelope
+	var stamps []time.Time
 	for {
 		page, err := c.listPage(ctx, query)
 		if err != nil {
@@ -128,10 +138,11 @@ func (c *Client) list(ctx context.Context, p chat.Place, since time.Time, query 
 				continue
 			}
 			envelopes = append(envelopes, e)
+			stamps = append(stamps, e.message.Created)
 		}
 		tokenRepeats := page.NextToken == query.Get("page_token") // Following it would never end.
 		hasNextPage := bool(page.HasMore) && !tokenRepeats
-		if reachedSince || !hasNextPage {
+		if reachedSince || !hasNextPage || isEnough(stamps) {
 			break
 		}
 		query.Set("page_token", page.NextToken)

@@ -45,6 +45,7 @@ type Client struct {
 	http   *http.Client
 
 	tokens tokenCache
+	clock  *clock
 	bot    atomic.Pointer[chat.Person]
 	link   atomic.Pointer[Link]
 }
@@ -68,12 +69,14 @@ func New(cfg Config, log *zap.Logger, onCall func(api string, code int)) *Client
 		// Without pings, every retry would go to the same dead connection.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: callTimeout, PingTimeout: callTimeout},
 	}
+	clock := newClock(time.Now())
 	c := &Client{
 		cfg:    cfg,
 		base:   base,
 		log:    log,
 		onCall: onCall,
-		http:   &http.Client{Transport: transport},
+		http:   &http.Client{Transport: datedTransport{transport, clock}},
+		clock:  clock,
 		tokens: tokenCache{lock: semaphore.NewWeighted(1)},
 	}
 	c.link.Store(&Link{Since: time.Now(), Problem: "not connected yet"})

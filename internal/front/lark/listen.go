@@ -3,6 +3,7 @@ package lark
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"time"
 
@@ -43,7 +44,7 @@ func (c *Client) Listen(ctx context.Context, h Handler) error {
 
 	var connectedAt time.Time // when the current attempt connected, or zero if it has not
 	var loggedProblem string  // kept so that a lasting problem is logged only once
-	prototype := c.newSocketClient(c.newDispatcher(h), func() {
+	prototype := c.newSocketClient(c.newDispatcher(h), h.Heard, func() {
 		connectedAt = time.Now()
 		loggedProblem = ""
 		c.link.Store(&Link{Connected: true, Since: connectedAt})
@@ -56,6 +57,9 @@ func (c *Client) Listen(ctx context.Context, h Handler) error {
 	for attempt := 1; ctx.Err() == nil; attempt++ {
 		connectedAt = time.Time{}
 		err := clone(prototype).Start(ctx)
+		if h.Disconnected != nil {
+			h.Disconnected()
+		}
 		if ctx.Err() != nil {
 			break
 		}
@@ -95,7 +99,7 @@ func (c *Client) prefetchBot(ctx context.Context) {
 
 // newSocketClient returns an SDK client that does not reconnect by itself, because Lark tells the SDK to wait
 // up to 90 s before it does. The client calls onConnect in the goroutine that runs Start.
-func (c *Client) newSocketClient(events *dispatcher.EventDispatcher, onConnect func()) *larkws.Client {
+func (c *Client) newSocketClient(events *dispatcher.EventDispatcher, onRead, onConnect func()) *larkws.Client {
 	return larkws.NewClient(c.cfg.AppID, c.cfg.AppSecret,
 		larkws.WithDomain(c.base),
 		larkws.WithAutoReconnect(false),
@@ -104,13 +108,37 @@ func (c *Client) newSocketClient(events *dispatcher.EventDispatcher, onConnect f
 		larkws.WithHttpClient(&http.Client{Transport: c.http.Transport, Timeout: callTimeout}),
 		larkws.WithWebSocketDialer(&websocket.Dialer{
 			Proxy:            http.ProxyFromEnvironment,
-			NetDialContext:   dialer.DialContext,
+			NetDialContext:   dialWatched(onRead),
 			HandshakeTimeout: callTimeout,
 		}),
 		larkws.WithOnReady(onConnect),
 		// The loss is noted here too, because Start returns only after the handlers, and one may be stuck.
 		larkws.WithOnDisconnected(func() { c.setDisconnected("the connection has ended") }),
 	)
+}
+
+// dialWatched makes connections that call onRead, if it is not nil, after each read. The SDK does not tell of pongs.
+func dialWatched(onRead func()) func(ctx context.Context, network, address string) (net.Conn, error) {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dialer.DialContext(ctx, network, address)
+		if err != nil || onRead == nil {
+			return conn, err
+		}
+		return watchedConn{conn, onRead}, nil
+	}
+}
+
+type watchedConn struct {
+	net.Conn
+	onRead func()
+}
+
+func (c watchedConn) Read(buffer []byte) (int, error) {
+	n, err := c.Conn.Read(buffer)
+	if n > 0 {
+		c.onRead()
+	}
+	return n, err
 }
 
 // clone copies an SDK client that was never started. One that has run cannot start

@@ -62,7 +62,7 @@ func (f *fixture) run() {
 	f.check(err)
 	core, logs := observer.New(zap.DebugLevel)
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.URL()}, zap.NewNop(), func(string, int) {})
-	f.logs, f.box = logs, New(f.store, client, render.New("en", f.zone), zap.New(core), func(time.Duration) { f.delivered.Add(1) })
+	f.logs, f.box = logs, New(f.store, client, render.New("en", f.zone), zap.New(core), func(chat.Place, time.Duration) { f.delivered.Add(1) })
 	f.box.newBackoff = func() retry.Pauses { return retry.Backoff(time.Millisecond, 20*time.Millisecond) }
 	f.box.clicks.started = time.Time{}
 	f.box.now = func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }

@@ -79,7 +79,7 @@ func (j *job) finish(ctx context.Context) {
 		return
 	}
 	if j.post.Op == chat.OpSend && arrivedWhole {
-		j.outbox.onDelivered(delay)
+		j.outbox.onDelivered(chat.Place{Chat: j.post.To.Chat, Direct: j.post.To.Direct, Thread: j.post.Progress.Thread}, delay)
 	}
 }
 

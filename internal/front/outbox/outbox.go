@@ -29,7 +29,7 @@ type Outbox struct {
 	client      *lark.Client
 	renderer    *render.Renderer
 	log         *zap.Logger
-	onDelivered func(delay time.Duration)
+	onDelivered func(in chat.Place, delay time.Duration)
 
 	clicks *clickPauses
 
@@ -71,13 +71,13 @@ type queue struct {
 }
 
 // New returns an Outbox that does nothing until Run is called. For each reply that arrives
-// whole, onDelivered is told how long after it was stored. Calls to onDelivered can overlap.
+// whole, onDelivered is told where, and how long after it was stored. Calls to onDelivered can overlap.
 func New(
 	st *store.Store,
 	client *lark.Client,
 	renderer *render.Renderer,
 	log *zap.Logger,
-	onDelivered func(delay time.Duration),
+	onDelivered func(in chat.Place, delay time.Duration),
 ) *Outbox {
 	return &Outbox{
 		store:       st,

@@ -53,6 +53,10 @@ var texts = map[chat.Say]text{
 		"This message is older than {1}, so it was not run.",
 		"这条消息已超过 {1}，因此没有执行。",
 	},
+	chat.SayOvertaken: {
+		"This message came late, after a later one had gone ahead, so it was not run.",
+		"这条消息送达晚了，排在它之后的消息已先处理，因此没有执行。",
+	},
 	chat.SayRecalled: {
 		"A recalled message was dropped before it reached Claude.",
 		"一条已撤回的消息未发给 Claude。",

@@ -21,7 +21,18 @@ type Request struct {
 	// HasExpired says that it leads to one which has closed itself.
 	HasExpired  bool
 	Age, MaxAge time.Duration
+	Lateness    Lateness
 }
+
+// Lateness says how a message stands to those that were routed before it.
+type Lateness uint8
+
+// The kinds of lateness.
+const (
+	InOrder            Lateness = iota
+	Overtaken                   // a later message has run
+	BeforeConversation          // it was said without @, before its thread had a conversation
+)
 
 // Action is what the front does with a message.
 type Action uint8
@@ -56,7 +67,7 @@ func Judge(r Request) Verdict {
 	switch {
 	case r.Role == Stranger, r.Route.Way == ToNowhere:
 		return Verdict{Action: Drop, Outcome: chat.Ignored}
-	case r.Route.Way == ToStray:
+	case r.Route.Way == ToStray, r.Lateness == BeforeConversation:
 		return Verdict{Action: Drop, Outcome: chat.Stray}
 	case r.Message.Recalled:
 		return Verdict{Action: DropRecall, Outcome: chat.Recalled, Notice: chat.Notice(chat.SayRecalled)}
@@ -66,6 +77,8 @@ func Judge(r Request) Verdict {
 		return Verdict{Action: SayEnded, Outcome: chat.Refused, Notice: chat.Notice(chat.SayEnded)}
 	case r.Age > r.MaxAge:
 		return Verdict{Action: OfferResend, Outcome: chat.TooOld, Notice: chat.Notice(chat.SayTooOld, chat.Span(r.MaxAge))}
+	case r.Lateness == Overtaken:
+		return Verdict{Action: OfferResend, Outcome: chat.Overtaken, Notice: chat.Notice(chat.SayOvertaken)}
 	case len(r.Message.Text) > maxTextKB<<10:
 		return refuse(chat.SayTooLong, chat.Number(maxTextKB))
 	case r.Command.Verb != "":

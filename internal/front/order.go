@@ -1,0 +1,91 @@
+package front
+
+import (
+	"errors"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/route"
+)
+
+// errWaitsForRoot leaves a reply in the inbox while the first message of its thread is fetched.
+var errWaitsForRoot = errors.New("the first message of its thread has not come")
+
+// closedLately is how long before a message was written a conversation can have been closed by a later one, by our clock.
+// It allows for that clock having been set since.
+const closedLately = day
+
+// findLateness finds what the front can tell of a message that comes out of order.
+// Within an open conversation only its host knows what has run.
+func (r *routing) findLateness() (route.Lateness, error) {
+	isOvertaken, err := r.isOvertaken()
+	if err != nil || isOvertaken {
+		return route.Overtaken, err
+	}
+	m := r.message.Message
+	needsConversationToBeForUs := m.Missed && !m.Direct && !m.MentionsBot && !r.message.IsSentAnew()
+	if !needsConversationToBeForUs || !r.binding.IsOpen() {
+		return route.InOrder, nil
+	}
+	span, err := r.tx.SpanOf(r.binding.Conversation)
+	if m.Created.Before(span.First) {
+		return route.BeforeConversation, err
+	}
+	return route.InOrder, err
+}
+
+func (r *routing) isOvertaken() (bool, error) {
+	rules := r.command.Verb.Rules()
+	if rules.OnlyReads || r.message.IsSentAnew() {
+		return false, nil
+	}
+	written := r.message.Created
+	if rules.Scope == chat.ScopeFront {
+		return r.isCommandOvertaken()
+	}
+	root := r.route.To.Root
+	if r.route.Way == route.ToDirect {
+		root = ""
+	}
+	return r.tx.ClosedAfter(r.route.To.Chat, root, written, time.Now().Add(-r.age()-closedLately))
+}
+
+// isCommandOvertaken is for /allow and /revoke, which hold in every chat and may have been taken back in any.
+func (r *routing) isCommandOvertaken() (bool, error) {
+	written := r.message.Created
+	wasFollowed, err := r.tx.ObeyedAfter(written)
+	if err != nil || wasFollowed || !r.binding.IsOpen() {
+		return wasFollowed, err
+	}
+	span, err := r.tx.SpanOf(r.binding.Conversation)
+	return span.Last.After(written), err
+}
+
+// age is how long ago the message was written, or sent anew.
+func (r *routing) age() time.Duration { return r.front.history.Now().Sub(r.message.Created) }
+
+// orderSentAnew puts a message that a click has sent anew behind all that its conversation
+// has had. The time of the click is only our estimate of Lark's clock, and may be a little early.
+func (r *routing) orderSentAnew() error {
+	if !r.message.IsSentAnew() || !r.binding.IsOpen() {
+		return nil
+	}
+	span, err := r.tx.SpanOf(r.binding.Conversation)
+	if span.Last.After(r.message.Created) {
+		r.message.Created = span.Last
+	}
+	return err
+}
+
+// awaitRoot returns errWaitsForRoot if a reply would be ignored only because the first message of its thread has not come.
+func (r *routing) awaitRoot() error {
+	root := r.message.Message.Root
+	known, err := r.tx.Message(chat.InputKey(root))
+	if err != nil || known != nil {
+		return err
+	}
+	if waits := r.front.catchUp.awaitRoot(root); waits {
+		return errWaitsForRoot
+	}
+	return nil
+}
