@@ -130,6 +130,20 @@ func (s *script) command(line string) error {
 		input := message(key, owner, text)
 		input.Created = s.now.Add(-map[string]time.Duration{"hours-ago": 2 * time.Hour, "minutes-ago": 2 * time.Minute}[verb])
 		s.say(input)
+	case "pushed-late", "found-late":
+		delay, words := chat.CutWord(text)
+		age, err := time.ParseDuration(delay)
+		if err != nil {
+			return err
+		}
+		input := message(key, owner, words)
+		input.Created = s.now.Add(-age)
+		input.Missed = verb == "found-late"
+		s.say(input)
+	case "clock-ahead":
+		ahead, err := time.ParseDuration(first)
+		s.clockAhead = ahead
+		return err
 	case "with-file":
 		input := message(key, owner, text)
 		input.HasExtras = true

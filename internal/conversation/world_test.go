@@ -32,6 +32,9 @@ type stepFunc func(time.Time, conversation.State, conversation.Observation) (con
 // world is one conversation with all that surrounds it, in memory and in fake
 // time: a fake agent, a machine, a disk, a front, and the loop that joins them.
 type world struct {
+	// clockAhead is how far the clock that stamps inputs is ahead of ours.
+	clockAhead time.Duration
+
 	now     time.Time
 	fake    *agenttest.Fake
 	machine machine
@@ -94,6 +97,8 @@ func (w *world) receive(input chat.Input) {
 	if input.Created.IsZero() {
 		input.Created = w.now
 	}
+	input.Created = input.Created.Add(w.clockAhead)
+	input.ClockAhead = w.clockAhead
 	if len(w.disk.inputs) == 0 {
 		input.Home = home
 	}

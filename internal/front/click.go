@@ -124,7 +124,7 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 		Conversation: card.Post.Conversation,
 		Kind:         chat.InputClick,
 		Created:      f.history.Now(),
-		ClockAhead:   larkAhead(f.history),
+		ClockAhead:   f.history.ClockAhead(),
 		From:         chat.Principal{User: click.By, Owner: role == route.Owner},
 		To:           card.To,
 		Click:        click,

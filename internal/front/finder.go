@@ -13,12 +13,10 @@ import (
 // history is Lark's record of what was said, and the clock that stamps it.
 type history interface {
 	Now() time.Time
+	ClockAhead() time.Duration
 	RecentHistory(ctx context.Context, p chat.Place, since time.Time, isEnough func(stamps []time.Time) bool) ([]chat.Message, error)
 	Fetch(ctx context.Context, id chat.MessageID) ([]chat.Message, error)
 }
-
-// larkAhead is how far Lark's clock is ahead of ours.
-func larkAhead(lark history) time.Duration { return time.Until(lark.Now()).Round(time.Millisecond) }
 
 // finder reads Lark's history, and admits what is new in it through the same checks as a pushed message.
 type finder struct {
@@ -45,7 +43,7 @@ func (f finder) placesToSweep() ([]missed.Use, error) {
 				return err
 			}
 		}
-		return tx.UseLarksClock(larkAhead(f.lark))
+		return tx.UseLarksClock(f.lark.ClockAhead())
 	})
 	if err != nil {
 		return nil, err

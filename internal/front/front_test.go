@@ -17,7 +17,8 @@ import (
 // fixture is a front with a real store, in fake time. The test takes the part of Lark and of the host.
 type fixture struct {
 	*Front
-	t *testing.T
+	t    *testing.T
+	lark *fakeLark
 }
 
 func withFront(t *testing.T, test func(fixture)) {
@@ -31,8 +32,17 @@ func withFront(t *testing.T, test func(fixture)) {
 		cfg.Access = config.Access{Owners: []string{"ann", "olga"}, Users: []string{"bob"}}
 		cfg.Limits.MaxAge.Duration = time.Hour
 		options := Options{Config: cfg, Store: st, Cards: plainCards{}, Phrase: func(p chat.Phrase) string { return string(p.Say) }, Log: zap.NewNop()}
-		test(fixture{New(options), t})
+		lark := &fakeLark{}
+		f := fixture{newFront(options, lark), t, lark}
+		f.connectWithoutSweep()
+		test(f)
 	})
+}
+
+// connectWithoutSweep lets messages be routed, with no catch-up running.
+func (f fixture) connectWithoutSweep() {
+	f.catchUp.connected()
+	f.check(f.catchUp.updateStore())
 }
 
 // plainCards renders a reply as the key of its first phrase.

@@ -136,7 +136,7 @@ func (r *routing) input() chat.Input {
 		Conversation: r.message.Conversation,
 		Kind:         chat.InputCommand,
 		Created:      r.message.Created,
-		ClockAhead:   larkAhead(r.front.history),
+		ClockAhead:   r.front.history.ClockAhead(),
 		Missed:       m.Missed,
 		From:         chat.Principal{User: m.Sender, Owner: r.role == route.Owner},
 		To:           r.route.To,

@@ -33,6 +33,7 @@ func newThreadless(t *testing.T) threadless {
 	cfg.Access.Owners = []string{"ann"}
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.sim.URL()}, zap.NewNop(), nil)
 	f.Front = New(Options{Config: cfg, Store: st, Lark: client, Log: zap.NewNop()})
+	f.connectWithoutSweep()
 	return f
 }
 

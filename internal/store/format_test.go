@@ -66,7 +66,7 @@ func readEverything(f fixture) contents {
 		Messages:     []*Message{f.message("om_1"), f.message("om_2")},
 		Card:         f.card("card1"),
 		Posts:        f.waiting(0),
-		Places:       must(f.Places(at(0), at(0))),
+		Places:       must(f.Places(at(0))),
 		IsGuest:      ask(f, func(tx *FrontTx) (bool, error) { return tx.IsGuest("ou_guest") }),
 		IsRecalled:   ask(f, func(tx *FrontTx) (bool, error) { return tx.IsRecalled("om_3") }),
 		Conversation: must(f.Conversation("c1")),

@@ -104,7 +104,7 @@ func TestAFinishedPostKeepsWhatItMadeAndNotItsText(t *testing.T) {
 	var reply string
 	var watermark int64
 	check(t, f.db.QueryRow(`SELECT reply, watermark FROM outbox, places WHERE chat = 'oc_1' AND places.thread = 'omt_1'`).Scan(&reply, &watermark))
-	if reply != "{}" || watermark != p.Stored.UnixMilli() {
-		t.Errorf("reply %q, watermark %d; want none and %d", reply, watermark, p.Stored.UnixMilli())
+	if reply != "{}" || watermark != 0 {
+		t.Errorf("reply %q, watermark %d; want none, and the thread to be listed from its start", reply, watermark)
 	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/botmux/botmux/internal/chat"
 )
@@ -42,7 +43,7 @@ func (f fixture) keys(state MessageState) string {
 }
 
 func (f fixture) places(activeAfter int) string {
-	return names(must(f.Places(at(activeAfter), at(activeAfter))), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
+	return names(must(f.Places(at(activeAfter))), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
 }
 
 func TestMessagesAreAddedOnceAndComeInTheOrderOfWriting(t *testing.T) {
@@ -107,21 +108,22 @@ func TestOnlyListingMovesThePointThatAPlaceIsListedFrom(t *testing.T) {
 		return errors.Join(tx.UpsertPlace(direct, at(0)), tx.MarkListed(direct, at(3)), tx.UpsertPlace(old, at(1)),
 			tx.UpsertPlace(live, at(1)), tx.UpsertPlace(live, at(9)), tx.UpsertPlace(live, at(2)))
 	})
-	expect(t, "places", f.places(5), "g/live d/")
-	places := must(f.Places(at(5), at(5)))
-	expect(t, "the one in use", places[0], Place{live, at(1)})
-	expect(t, "the listed one", places[1], Place{direct, at(3)})
+	expect(t, "places", f.places(5), "d/ g/live")
+	expect(t, "the one in use", *must(f.Place(live)), Place{Place: live, Active: at(9), HeardUntil: at(1)})
+	expect(t, "the listed one", *must(f.Place(direct)), Place{Place: direct, Active: at(0), ListedUntil: at(3), HeardUntil: at(0)})
 }
 
-func TestACatchUpThatIsCutShortGoesOnWhereItWas(t *testing.T) {
-	f := newFixture(t)
-	f.updateFront(func(tx *FrontTx) error {
-		return errors.Join(tx.UpsertPlace(chat.Place{Chat: "quiet"}, at(0)), tx.UpsertPlace(chat.Place{Chat: "g"}, at(6)),
-			tx.UpsertPlace(chat.Place{Chat: "g", Thread: "a"}, at(7)), tx.UpsertPlace(chat.Place{Chat: "g", Thread: "b"}, at(8)))
-	})
-	expect(t, "at first", f.places(5), "g/ g/a g/b quiet/")
-	f.updateFront(func(tx *FrontTx) error { return tx.MarkListed(chat.Place{Chat: "g"}, at(9)) })
-	expect(t, "after one was listed", f.places(5), "g/a g/b g/ quiet/")
+func TestTimesThatWereStoredByOurClockAreCorrectedOnce(t *testing.T) {
+	for _, c := range []struct{ larkAhead, watermarkMoves time.Duration }{{time.Hour, 0}, {-time.Hour, -time.Hour}} {
+		f := newFixture(t)
+		start := must(f.HistoryStart())
+		group := chat.Place{Chat: "g"}
+		f.updateFront(func(tx *FrontTx) error {
+			return errors.Join(tx.UpsertPlace(group, start), tx.MarkListed(group, start), tx.UseLarksClock(c.larkAhead), tx.UseLarksClock(c.larkAhead))
+		})
+		expect(t, "the history's start", must(f.HistoryStart()), start.Add(c.larkAhead))
+		expect(t, "the watermark", must(f.Place(group)).ListedUntil, start.Add(c.watermarkMoves))
+	}
 }
 
 func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {

@@ -10,6 +10,12 @@ import (
 // be wrong, and then right to about a second. By the first connect there has been such a response.
 func (c *Client) Now() time.Time { return c.clock.at(time.Now()) }
 
+// ClockAhead is how far Lark's clock is ahead of ours, or behind it if negative.
+func (c *Client) ClockAhead() time.Duration {
+	now := time.Now()
+	return c.clock.at(now).Sub(now).Round(time.Millisecond)
+}
+
 // clock follows Lark's clock. It runs on from its last setting by our monotonic
 // clock, so it does not jump when ours is set.
 type clock struct {

@@ -87,8 +87,7 @@ func (c *Client) ReadBack(ctx context.Context, to chat.Target, since time.Time) 
 		}
 		place.Thread = thread
 	}
-	sinceByLark := since.Add(time.Until(c.Now()))
-	items, err := c.list(ctx, place, sinceByLark, neverEnough, originalCardsQuery())
+	items, err := c.list(ctx, place, since.Add(c.ClockAhead()), neverEnough, originalCardsQuery())
 	if err != nil {
 		return nil, err
 	}

@@ -69,6 +69,7 @@ type Schedule struct {
 
 // place is the schedule of one chat or thread. A zero time means that there is no such thing.
 type place struct {
+	id  chat.Place
 	gap gap
 	// rank is its position in the sweep.
 	rank int
@@ -103,7 +104,7 @@ func (s *Schedule) place(id chat.Place) *place {
 		s.places = map[chat.Place]*place{}
 	}
 	if s.places[id] == nil {
-		s.places[id] = &place{}
+		s.places[id] = &place{id: id}
 	}
 	return s.places[id]
 }
@@ -161,7 +162,7 @@ func inSweepOrder(uses []Use, isBusy func(Use) bool) []Use {
 // Met notes a thread that a listing has shown. If it is new, its replies are listed next.
 func (s *Schedule) Met(now time.Time, thread chat.Place) {
 	if s.places[thread] == nil {
-		*s.place(thread) = place{gap: open, sweepAt: now}
+		*s.place(thread) = place{id: thread, gap: open, sweepAt: now}
 	}
 }
 
@@ -181,8 +182,12 @@ func (s *Schedule) Await(now time.Time, m chat.Message) (until time.Time) {
 	if !m.Direct && !m.InThread() {
 		return now // it is the first of its conversation
 	}
-	// A thread that is new to us is only met in its chat.
-	for _, id := range []chat.Place{m.Place(), {Chat: m.Chat, Direct: m.Direct}} {
+	needed := []chat.Place{m.Place()}
+	// A thread that is new to us is only met in its chat, and one in a direct chat may share that chat's conversation.
+	if s.places[m.Place()] == nil || m.Direct {
+		needed = append(needed, chat.Place{Chat: m.Chat, Direct: m.Direct})
+	}
+	for _, id := range needed {
 		if p := s.places[id]; p != nil && p.gap == open {
 			p.awaitedUntil = Sooner(p.awaitedUntil, now.Add(LongestWait))
 			until = later(until, p.awaitedUntil)
@@ -197,28 +202,25 @@ func (s *Schedule) Start(now time.Time) (start []chat.Place, wake time.Time) {
 	if !s.isUp() {
 		return nil, wake
 	}
-	var due []chat.Place
+	var due []*place
 	underWay := map[reason]int{}
-	for id, p := range s.places {
+	for _, p := range s.places {
 		switch {
 		case p.listing.reason != notDue:
 			underWay[p.listing.reason]++
 		case p.reasonAt(now) != notDue:
-			due = append(due, id)
+			due = append(due, p)
 		default:
 			wake = Sooner(wake, p.dueAt())
 		}
 	}
-	slices.SortFunc(due, func(a, b chat.Place) int {
-		return cmp.Or(cmp.Compare(s.places[a].rank, s.places[b].rank), cmp.Compare(a.Chat, b.Chat), cmp.Compare(a.Thread, b.Thread))
-	})
-	for _, id := range due {
-		p := s.places[id]
+	slices.SortFunc(due, func(a, b *place) int { return cmp.Compare(a.rank, b.rank) })
+	for _, p := range due {
 		why := p.reasonAt(now)
 		if underWay[why] < mostAtOnce[why] {
 			underWay[why]++
 			s.begin(now, p, why)
-			start = append(start, id)
+			start = append(start, p.id)
 		} else if p.lookAt.After(now) { // a look need not wait for its turn in a long sweep
 			wake = Sooner(wake, p.lookAt)
 		}
