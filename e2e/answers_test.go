@@ -38,7 +38,7 @@ func TestAMessageIsAnswered(t *testing.T) {
 	}
 	w.wait("the reaction to go", func() bool { return len(w.Sim.Message(id).Reactions) == 0 })
 	if calls := w.Sim.Count() - before; calls != 3 {
-		t.Errorf("a short turn took %d calls", calls)
+		t.Errorf("a short turn took %d calls, before the look for missed messages that it shares with others", calls)
 	}
 
 	d := w.attach(chat.Idle)

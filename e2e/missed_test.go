@@ -9,6 +9,25 @@ import (
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 )
 
+// This test waits out the time of one look. Package front tests the rest of that in fake time.
+func TestMessagesThatAreNeverPushedAreFoundWhileTheSocketIsUp(t *testing.T) {
+	w := start(t)
+	root := w.Sim.Say(larksim.Say{From: owner, Group: group, AtBot: true, Text: "root"})
+	w.reply(root, "re: root")
+	reply := w.Sim.Say(larksim.Say{From: owner, Thread: root, Text: "go on", Unpushed: true})
+	corrected := w.Sim.Say(larksim.Say{From: owner, Text: "delete the branch", Unpushed: true})
+	w.talk("", "no, keep it")
+	before := w.Sim.Count(larksim.APIList)
+
+	w.patience = 2 * time.Minute
+	w.reply(corrected, "came late")
+	w.reply(reply, "re: go on")
+	w.wantPrompts("root", "no, keep it", "go on")
+	if lists := w.Sim.Count(larksim.APIList) - before; lists != 2 || w.Sim.Connects() != 1 {
+		t.Errorf("two places took %d lists, with %d connects", lists, w.Sim.Connects())
+	}
+}
+
 func TestAMessageThatIsFoundAfterALaterOneHasRunIsOffered(t *testing.T) {
 	w := start(t)
 	w.talk("", "hello")
@@ -36,8 +55,8 @@ func TestAReplyFindsItsRootThatWasNeverPushed(t *testing.T) {
 	root := w.Sim.Say(larksim.Say{From: owner, Group: group, AtBot: true, Text: "root", Unpushed: true})
 	w.reply(w.sayIn(root, "and this"), "re: and this")
 	w.wantPrompts("root", "and this")
-	if gets, lists := w.Sim.Count(larksim.APIGet), w.Sim.Count(larksim.APIList); gets != 1 || lists != 0 {
-		t.Errorf("it took %d fetches and %d lists", gets, lists)
+	if gets := w.Sim.Count(larksim.APIGet); gets != 1 {
+		t.Errorf("it took %d fetches", gets)
 	}
 }
 
@@ -47,10 +66,11 @@ func TestAShortGapInABusyGroupCostsOneCall(t *testing.T) {
 	for range 1000 {
 		w.check(w.Sim.WaitAck(t.Context(), w.Sim.Say(larksim.Say{From: user, Group: group, Text: "chatter"})))
 	}
+	before := w.Sim.Count(larksim.APIList)
 	missed := w.Sim.Say(larksim.Say{From: owner, Group: group, AtBot: true, Text: "missed", Unpushed: true})
 	w.Sim.DropConnections()
 	w.reply(missed, "re: missed")
-	if lists := w.Sim.Count(larksim.APIList); lists > 2 {
+	if lists := w.Sim.Count(larksim.APIList) - before; lists > 2 {
 		t.Errorf("the group and its one thread took %d lists", lists)
 	}
 }

@@ -20,6 +20,7 @@ type breach string
 const (
 	loss      breach = "once: lost"
 	duplicate breach = "once: doubled"
+	disorder  breach = "once: out of order"
 	leak      breach = "ours only"
 	altered   breach = "text stays text"
 	blind     breach = "never blind"
@@ -100,6 +101,7 @@ func check(e evidence) []violation {
 		c.places[m.thread] = m.place
 	}
 	c.prompts()
+	c.order()
 	c.answers()
 	c.screens()
 	c.outcomes()
@@ -209,7 +211,7 @@ func (c *checker) screens() {
 }
 
 // outcomes checks that each message ends in one outcome that its sender sees.
-// Only the death of its Claude, or a person's hands in its box, excuses an unhappy one.
+// Only the death of its Claude, a person's hands in its box, or an event that came late excuses an unhappy one.
 func (c *checker) outcomes() {
 	verdicts := map[chat.MessageID][]larksim.Message{}
 	for _, post := range c.posts {
@@ -232,7 +234,8 @@ func (c *checker) outcomes() {
 			excused := (v == chat.SayLost || v == chat.SayNoStart) && c.died(m.place, c.lastAlive(m).Add(-transit), post.Arrived)
 			wasAskedFor := v == chat.SayCleared && m.text == clearCommand
 			wasMeddledWith := v == chat.SayMislaid && slices.ContainsFunc(c.when(m.place, colliding), span{m.at, post.Arrived}.overlaps)
-			c.require(excused || wasAskedFor || wasMeddledWith, loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
+			cameLate := v == chat.SayOvertaken && c.wasOvertaken(m, post)
+			c.require(excused || wasAskedFor || wasMeddledWith || cameLate, loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
 		}
 	}
 }

@@ -50,6 +50,8 @@ type evidence struct {
 	versions []larksim.Message
 	// pushes says what became of each message's event.
 	pushes map[chat.MessageID]larksim.PushFault
+	// restarts are when the daemon was started again.
+	restarts []time.Time
 	// taken is when the evidence ends.
 	taken time.Time
 	// faults and remarks are only for the timeline.
@@ -110,7 +112,7 @@ type happening struct {
 func verdictOf(post larksim.Message) chat.Say {
 	for _, say := range []chat.Say{
 		chat.SayCleared, chat.SayLost, chat.SayNoStart,
-		chat.SayUnconfirmed, chat.SayMislaid, chat.SayInterrupted, chat.SayNoAnswer,
+		chat.SayUnconfirmed, chat.SayMislaid, chat.SayInterrupted, chat.SayNoAnswer, chat.SayOvertaken,
 	} {
 		if says(post.Text, say) {
 			return say
@@ -118,6 +120,8 @@ func verdictOf(post larksim.Message) chat.Say {
 	}
 	return ""
 }
+
+func isOffer(post larksim.Message) bool { return verdictOf(post) == chat.SayOvertaken }
 
 var english = render.New("en", time.UTC)
 
@@ -133,12 +137,16 @@ func says(text string, say chat.Say) bool {
 func clock(t time.Time) string { return t.UTC().Format("15:04:05.000") }
 
 func (e evidence) summary() string {
-	places, answers, notices := map[placeName]bool{}, 0, 0
+	places, answers, notices, offers := map[placeName]bool{}, 0, 0, 0
 	for _, m := range e.said {
 		places[m.place] = true
 	}
 	for _, post := range e.posts {
-		if v := verdictOf(post); v != "" && v != chat.SayCleared {
+		switch verdictOf(post) {
+		case "", chat.SayCleared:
+		case chat.SayOvertaken:
+			offers++
+		default:
 			notices++
 		}
 	}
@@ -147,7 +155,8 @@ func (e evidence) summary() string {
 			answers++
 		}
 	}
-	return fmt.Sprintf("%d faults, %d conversations, %d messages, %d answers, %d notices instead of an answer", len(e.faults), len(places), len(e.said), answers, notices)
+	return fmt.Sprintf("%d faults, %d conversations, %d messages, %d answers, %d notices instead of an answer, %d late messages offered",
+		len(e.faults), len(places), len(e.said), answers, notices, offers)
 }
 
 func (e evidence) timeline() string {

@@ -165,6 +165,7 @@ func (w *world) killDaemon(ctx context.Context, d *dice) {
 			w.fail(fmt.Errorf("the daemon ended by itself, with status %d", status))
 		}
 		sleep(ctx, d.upTo(pick(d, time.Millisecond, 100*time.Millisecond, time.Second)))
+		w.note(func(e *evidence) { e.restarts = append(e.restarts, time.Now()) })
 		if err := w.Start(noWait); err != nil && !errors.Is(err, context.Canceled) {
 			w.fail(err)
 		}
@@ -257,7 +258,7 @@ func (w *world) spoilCall(d *dice) func(larksim.Call) larksim.Fault {
 		switch call.API {
 		case larksim.APISend:
 			odds = 30
-		case larksim.APIList: // every connect lists every place
+		case larksim.APIList: // every start lists every place
 			odds = 700
 		default:
 		}

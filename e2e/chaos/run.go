@@ -113,7 +113,7 @@ func (w *world) play(ctx context.Context) (evidence, error) {
 	}
 
 	w.storm(ctx)
-	w.Sim.DropConnections() // an event that Lark never pushed is found at the next connect
+	w.Sim.DropConnections() // an event that Lark never pushed is found by the sweep, sooner than by a look
 	if e, err := w.settle(ctx); err != nil {
 		return e, err
 	}

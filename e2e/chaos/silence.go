@@ -123,30 +123,6 @@ func (c *checker) requireNoSilence(place placeName, what string, wait span, expl
 	}
 }
 
-// heardOf is when the daemon could know that a message is for it. A reply in a thread says that only together with its root.
-func (c *checker) heardOf(m said) time.Time {
-	heard := c.pushedOrListed(m)
-	root := slices.IndexFunc(c.said, func(other said) bool { return other.id != "" && other.id == m.thread.root })
-	if root >= 0 && c.pushedOrListed(c.said[root]).After(heard) {
-		return c.pushedOrListed(c.said[root])
-	}
-	return heard
-}
-
-// pushedOrListed is when Lark let the daemon know of a message. One whose event is dropped is found at the next connect.
-func (c *checker) pushedOrListed(m said) time.Time {
-	push := c.pushes[m.id]
-	if !push.Drop {
-		return m.at.Add(push.Delay)
-	}
-	for _, gap := range c.when(m.place, cutOff) {
-		if gap.to.After(m.at) {
-			return gap.to
-		}
-	}
-	return forever
-}
-
 // explained returns the times in which a reason, told after since, was true.
 func (c *checker) explained(place placeName, since time.Time, accepted []reason) (spans []span) {
 	for _, v := range c.versionsIn(place) {

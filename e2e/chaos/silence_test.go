@@ -133,16 +133,3 @@ func TestTheSixthPromise(t *testing.T) {
 		t.Run(name, func(t *testing.T) { wantBreaches(t, c.want, c.history.evidence) })
 	}
 }
-
-func TestAReplyIsHeardOfNoSoonerThanItsRoot(t *testing.T) {
-	root := said{at: second(0), place: here, id: "om_root"}
-	reply := said{at: second(1), place: here, id: "om_reply", thread: thread{root: root.id}}
-	c := checker{evidence: (&history{}).while(cutOff, 19, 20).evidence}
-	c.said = []said{root, reply}
-	for isDropped, want := range map[bool]time.Time{false: second(1), true: second(20)} {
-		c.pushes = map[chat.MessageID]larksim.PushFault{root.id: {Drop: isDropped}}
-		if got := c.heardOf(reply); !got.Equal(want) {
-			t.Errorf("with the root dropped %t, it is heard of at %s", isDropped, clock(got))
-		}
-	}
-}
