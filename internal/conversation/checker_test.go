@@ -46,6 +46,8 @@ type checker struct {
 	// views has what the terminal showed when each card was made, and keysClicked the clicks that no Press has used.
 	views       map[chat.CardID]agent.ViewID
 	keysClicked []agent.Press
+	// lastPromptWritten is when the prompt was written that was staged last.
+	lastPromptWritten time.Time
 	// tookInput says that the process took input at the last commit.
 	tookInput bool
 	// silences has what the thread is owed, and since when.
@@ -171,6 +173,12 @@ func (c *checker) checkStage(input agent.Input, report agent.Report) {
 	if !isMessage {
 		return // it is a click on Continue
 	}
+	if sent.Kind == chat.InputPrompt {
+		if sent.Created.Before(c.lastPromptWritten) {
+			c.fail(once, "%s is staged after a prompt that was written later", input.Key)
+		}
+		c.lastPromptWritten = sent.Created
+	}
 	record := c.world.disk.record
 	if input.IsCommand() && input.Command.Verb != sent.Command.Verb {
 		c.fail(textStaysText, "%s %q is given as the command %s", input.Key, sent.Text, input.Command.Verb)
@@ -287,7 +295,7 @@ func (c *checker) checkRuns() {
 	}
 	for key := range hasRun {
 		switch outcome := c.world.front.outcomes[key]; outcome {
-		case chat.Refused, chat.TooOld, chat.Recalled, chat.Returned:
+		case chat.Refused, chat.TooOld, chat.Overtaken, chat.Recalled, chat.Returned:
 			c.fail(once, "%s has run, and ended as %s", key, outcome)
 		default:
 		}

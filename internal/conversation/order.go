@@ -14,7 +14,7 @@ const sameBurst = 500 * time.Millisecond
 // commands do, it overtakes nothing: what comes late waits in its place, as it would have on time.
 func noteTurnTaken(s *step, message *Input) {
 	written := message.Content.Created
-	waitsBefore := func(i Input) bool { return isWaitingMessage(i) && i.Content.Created.Before(written) }
+	waitsBefore := func(i Input) bool { return isWaitingInQueue(i) && i.Content.Created.Before(written) }
 	if !message.verb().Rules().OnlyReads && !s.inputs().has(waitsBefore) {
 		s.record().Reached = later(s.record().Reached, written)
 	}

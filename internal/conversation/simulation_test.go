@@ -123,6 +123,9 @@ var plantedFaults = []struct {
 	breaks promise
 	plant  func(*world)
 }{
+	{"a late message runs after a later one", once, seeing(func(state *conversation.State, _ *conversation.Observation) {
+		state.Record.Reached = time.Time{}
+	})},
 	{"effects come before the commit", once, func(w *world) { w.actsBeforeCommit = true }},
 	{"the checkpoint is committed without its replies", once, planning(func(plan *conversation.Plan) {
 		if plan.Commit.Record != nil {
@@ -326,6 +329,11 @@ func (s *simulation) say(from chat.Principal, text string) {
 	s.messageCount++
 	input := message(chat.InputKey("m"+strconv.Itoa(s.messageCount)), from, text)
 	input.HasExtras = input.Kind == chat.InputPrompt && s.oneIn(8)
+	input.Created = s.now
+	input.Missed = s.oneIn(10)
+	if input.Missed {
+		input.Created = s.now.Add(-pick(s, time.Millisecond, time.Second, 5*time.Second))
+	}
 	s.checker.noteMessage(input)
 	s.receive(input)
 }

@@ -336,6 +336,7 @@ func (d *disk) load() *conversation.State {
 			state.Inputs = append(state.Inputs, input)
 		}
 	}
+	slices.SortStableFunc(state.Inputs, func(a, b conversation.Input) int { return a.Content.Created.Compare(b.Content.Created) })
 	return &state
 }
 

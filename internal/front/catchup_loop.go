@@ -71,6 +71,7 @@ func (c *catchUp) updateStore() error {
 	if c.isUp {
 		c.schedule.Connected(time.Now(), c.finder.lark.Now(), uses)
 		c.isStarting = false
+		clear(c.failing)
 		c.toRoute.Raise()
 	}
 	return nil

@@ -21,8 +21,8 @@ func (t *FrontTx) SpanOf(id chat.ConversationID) (Span, error) {
 // given time, and has since been closed. Those that were closed before closedSince are not searched.
 func (t *FrontTx) ClosedAfter(in chat.ChatID, root chat.MessageID, written, closedSince time.Time) (bool, error) {
 	return queryValue[bool](t.tx, `SELECT 1 FROM bindings CROSS JOIN inbox USING (conversation)
-		WHERE chat = ? AND bindings.root = ? AND ending = ? AND ended >= ? AND created > ? AND state = 'settled'`,
-		in, root, chat.EndingClosed, closedSince.UnixMilli(), written.UnixMilli())
+		WHERE chat = ? AND bindings.root = ? AND ending != ? AND ended >= ? AND created > ? AND state = 'settled'`,
+		in, root, chat.EndingNeverOpened, closedSince.UnixMilli(), written.UnixMilli())
 }
 
 // ObeyedAfter reports whether the front itself has carried out a command, in any chat, that was written after the given time.
