@@ -1,6 +1,7 @@
 package lark
 
 import (
+	"context"
 	"net/http"
 	"sync"
 	"time"
@@ -14,6 +15,12 @@ func (c *Client) Now() time.Time { return c.clock.at(time.Now()) }
 func (c *Client) ClockAhead() time.Duration {
 	now := time.Now()
 	return c.clock.at(now).Sub(now).Round(time.Millisecond)
+}
+
+// ByLarksClock converts a time of ours. If no response has shown that clock yet, it gets the token that the next call needs.
+func (c *Client) ByLarksClock(ctx context.Context, ours time.Time) (time.Time, error) {
+	_, err := c.token(ctx, "")
+	return ours.Add(c.ClockAhead()), err
 }
 
 // clock follows Lark's clock. It runs on from its last setting by our monotonic

@@ -29,13 +29,11 @@ func TestTheClockIsCorrectedOnlyByADateThatDisagrees(t *testing.T) {
 	}
 }
 
-func TestReadingBackAllowsForLarksClock(t *testing.T) {
+func TestAResponseShowsLarksClock(t *testing.T) {
 	r := newRig(t, larksim.Options{ClockAhead: -time.Hour})
-	to := r.asked()
-	before := time.Now().Add(-time.Second)
-	sent := must(r.Send(r.ctx, to, text("answer"), "u"))
-	if posted := must(r.ReadBack(r.ctx, to, before)); len(posted) != 1 || posted[0].ID != sent.ID {
-		t.Errorf("read back %+v", posted)
+	must(r.Bot(r.ctx))
+	if ahead := r.ClockAhead(); ahead.Round(time.Minute) != -time.Hour || time.Until(r.Now()).Round(time.Minute) != -time.Hour {
+		t.Errorf("it is %s, which is %s ahead", r.Now(), ahead)
 	}
 }
 

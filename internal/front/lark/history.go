@@ -76,7 +76,7 @@ type Posted struct {
 	Created time.Time
 }
 
-// ReadBack returns what we have posted at a target since a time by our clock, oldest first:
+// ReadBack returns what we have posted at a target since a time by Lark's clock, oldest first:
 // all of ours in its thread, or else our replies to its message.
 func (c *Client) ReadBack(ctx context.Context, to chat.Target, since time.Time) ([]Posted, error) {
 	place := chat.Place{Chat: to.Chat}
@@ -87,7 +87,7 @@ func (c *Client) ReadBack(ctx context.Context, to chat.Target, since time.Time) 
 		}
 		place.Thread = thread
 	}
-	items, err := c.list(ctx, place, since.Add(c.ClockAhead()), neverEnough, originalCardsQuery())
+	items, err := c.list(ctx, place, since, neverEnough, originalCardsQuery())
 	if err != nil {
 		return nil, err
 	}

@@ -69,6 +69,17 @@ func TestAfterAnHourTheThreadIsReadBack(t *testing.T) {
 	}
 }
 
+func TestReadingBackGoesByLarksClock(t *testing.T) {
+	f := start(t, larksim.Options{NoRateLimits: true, ClockAhead: -time.Hour})
+	f.FailNext(larksim.APISend, lost, larksim.Fault{Code: 99991403})
+	f.answer(f.thread("oc_1"), "once")
+	f.until("parking", func() bool { return f.backlog().Parked == 1 })
+	f.stop()
+	f.age(2 * time.Hour)
+	f.run()
+	f.wantPosts("once")
+}
+
 func TestACardThatLarkHasRewrittenIsStillFoundByReadingBack(t *testing.T) {
 	f := start(t, unpaced)
 	f.FailNext(larksim.APISend, lost, larksim.Fault{Code: 99991403})

@@ -21,7 +21,7 @@ import (
 const (
 	// uuidLife is how long a uuid is trusted. Lark remembers it for an hour.
 	uuidLife = 50 * time.Minute
-	// clockSkew is how far Lark's clock may be from ours.
+	// clockSkew allows for our clock having been set since a post was sent.
 	clockSkew = 10 * time.Minute
 	// probeAfter is how long a post is parked on a code that we do not know before its content is suspected.
 	probeAfter = 10 * time.Minute
@@ -153,7 +153,11 @@ func (j *job) sendOnce(ctx context.Context, to chat.Target, body chat.Body, uuid
 // readBack finds out whether a send with an unknown outcome has arrived. It returns the message at the
 // target that shows body and is not known to be another part's, or the zero Sent if there is none.
 func (j *job) readBack(ctx context.Context, to chat.Target, body chat.Body) (lark.Sent, error) {
-	posted, err := j.outbox.client.ReadBack(ctx, to, j.unknownSince.Add(-clockSkew))
+	var posted []lark.Posted
+	since, err := j.outbox.client.ByLarksClock(ctx, j.unknownSince.Add(-clockSkew))
+	if err == nil {
+		posted, err = j.outbox.client.ReadBack(ctx, to, since)
+	}
 	if err != nil {
 		if worthRetrying(asLarkError(err)) {
 			return lark.Sent{}, err

@@ -54,6 +54,8 @@ type Options struct {
 	// ClockAhead is how far Lark's clock is ahead of this machine's, or behind it if negative.
 	// It shows in the stamps of messages and events, and in the Date of responses.
 	ClockAhead time.Duration
+	// DateBehind is how far that Date is behind the stamps.
+	DateBehind time.Duration
 }
 
 const defaultPingInterval = 90 * time.Second

@@ -88,7 +88,7 @@ func (w *world) stamp() time.Time { return time.Now().Add(w.opts.ClockAhead) }
 // withDate dates each response by Lark's clock, at the time of its request.
 func (w *world) withDate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(response http.ResponseWriter, r *http.Request) {
-		response.Header().Set("Date", w.stamp().UTC().Format(http.TimeFormat))
+		response.Header().Set("Date", w.stamp().Add(-w.opts.DateBehind).UTC().Format(http.TimeFormat))
 		next.ServeHTTP(response, r)
 	})
 }

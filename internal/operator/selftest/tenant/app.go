@@ -10,8 +10,9 @@ import (
 	"github.com/botmux/botmux/internal/front/lark"
 )
 
-// maxClockOffset is how far Lark's clock may be from ours before the outbox looks for a lost reply in the wrong minutes.
-const maxClockOffset = 10 * time.Minute
+// maxClockOffset is how far the stamps of messages may be from the Date of responses, by which botmux knows Lark's clock.
+// It is well within the minute by which one search for missed messages overlaps the last.
+const maxClockOffset = 10 * time.Second
 
 // checkApp tries what needs no message. It reports whether the test can go on.
 func checkApp(ctx context.Context, client *lark.Client, report *report) bool {
@@ -53,17 +54,17 @@ func checkOpening(ctx context.Context, thread *thread, owner chat.UserID, report
 	}
 	message.held("a card is in their direct chat, and the rest goes into its thread")
 
-	clock := report.assume("clock", fmt.Sprintf("Lark's clock is within %.0f minutes of this machine's", maxClockOffset.Minutes()))
+	clock := report.assume("clock", fmt.Sprintf("Lark stamps messages within %.0f s of the Date of its responses", maxClockOffset.Seconds()))
 	// The card was stamped at some moment of the call, so its middle is off by at most half of it.
 	doubt := answered.Sub(asked) / 2
-	ahead := thread.began.Sub(asked.Add(doubt))
+	ahead := thread.began.Sub(asked.Add(doubt + thread.lark.ClockAhead()))
 	direction := "ahead"
 	if ahead < 0 {
 		direction = "behind"
 	}
-	observed := fmt.Sprintf("it is %s %s, give or take %s", ahead.Abs().Round(time.Millisecond), direction, doubt.Round(time.Millisecond))
+	observed := fmt.Sprintf("the stamp is %s %s, give or take %s", ahead.Abs().Round(time.Millisecond), direction, doubt.Round(time.Millisecond))
 	if ahead.Abs() > maxClockOffset {
-		clock.broken(observed, "set this machine's clock, as by `timedatectl set-ntp true`")
+		clock.broken(observed, "if a proxy rewrites Lark's responses, set its clock; otherwise "+fixByReport)
 	} else {
 		clock.held(observed)
 	}

@@ -78,7 +78,7 @@ func start(t *testing.T, options larksim.Options, language string) *fixture {
 	f := &fixture{t: t, ctx: ctx, sim: must(larksim.Start(options)), store: openStore(t)}
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.sim.URL()}, zap.NewNop(), nil)
 	renderer := render.New(language, time.UTC)
-	posts := outbox.New(f.store, client, renderer, zap.NewNop(), func(time.Duration) {})
+	posts := outbox.New(f.store, client, renderer, zap.NewNop(), func(chat.Place, time.Duration) {})
 	f.tester = New(client, renderer)
 	f.tester.timer = func(time.Duration) <-chan time.Time { return time.After(0) }
 

@@ -61,7 +61,7 @@ var tenants = map[string]tenant{
 	"a good tenant": {says: []string{"carried its button's value", "event had thread_id", "could stay empty", "had rewritten the card"}},
 	"in Chinese":    {language: "zh"},
 	"Lark leaves out what it may": {
-		lark:    larksim.Options{OmitFormValue: true, ClockAhead: -3 * time.Minute, Audit: true},
+		lark:    larksim.Options{OmitFormValue: true, ClockAhead: -time.Hour, Audit: true},
 		prepare: refusing(99991672, func(call larksim.Call) bool { return call.API == larksim.APIApp }),
 		habits: map[string]func(*fixture){
 			"reply": func(f *fixture) { f.say(larksim.Say{Thread: f.root().ID, Text: annsWords, OmitThreadID: true}) },
@@ -89,7 +89,7 @@ var tenants = map[string]tenant{
 		prepare: refusing(230013, sendOf("")),
 		fails:   []string{"message"}, says: []string{"code 230013", "availability range"},
 	},
-	"the clock is off": {lark: larksim.Options{ClockAhead: 11 * time.Minute}, fails: []string{"clock"}, says: []string{"s ahead"}},
+	"the clock is off": {lark: larksim.Options{DateBehind: time.Minute}, fails: []string{"clock"}, says: []string{"s ahead"}},
 	"a kind of card is refused": {
 		prepare: refusing(230099, sendOf("<person")),
 		fails:   []string{"cards"}, says: []string{"the answered card was refused with code 230099, ErrCode 200621"},
