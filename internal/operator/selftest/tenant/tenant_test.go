@@ -61,7 +61,7 @@ var tenants = map[string]tenant{
 	"a good tenant": {says: []string{"carried its button's value", "event had thread_id", "could stay empty", "had rewritten the card"}},
 	"in Chinese":    {language: "zh"},
 	"Lark leaves out what it may": {
-		lark:    larksim.Options{OmitFormValue: true, ClockAhead: -time.Hour, Audit: true},
+		lark:    larksim.Options{OmitFormValue: true, ClockAhead: -time.Hour, DateBehind: -5 * time.Second, Audit: true},
 		prepare: refusing(99991672, func(call larksim.Call) bool { return call.API == larksim.APIApp }),
 		habits: map[string]func(*fixture){
 			"reply": func(f *fixture) { f.say(larksim.Say{Thread: f.root().ID, Text: annsWords, OmitThreadID: true}) },
