@@ -70,6 +70,10 @@ type Process struct {
 	// PID, Socket and Pane tell a person how to attach to it in tmux.
 	PID          int
 	Socket, Pane string
+
+	// Of a process that has exited, ShutDown says that it was ended from outside together
+	// with its terminal, as by a reboot. LeftWork says that a turn or a task ended with it.
+	ShutDown, LeftWork bool
 }
 
 // ProcessState is how far a process has come.

@@ -128,6 +128,7 @@ func stop(s *step) {
 // handleExit settles what an ended process leaves behind. All of its turns have been reported.
 func handleExit(s *step) {
 	ended := *s.process()
+	isNews := isExitNews(s)
 	s.process().exit(s.record().Adopted, s.now)
 	s.limit().cancelResume()
 	s.do(agent.Release{})
@@ -152,9 +153,17 @@ func handleExit(s *step) {
 		for _, input := range unanswered {
 			s.offerResend(input, chat.Lost, chat.Notice(chat.SayLost))
 		}
-	case ended.takesInput():
+	case ended.takesInput() && isNews:
 		s.tellHome(chat.Notice(chat.SayDied))
 	}
+}
+
+// isExitNews reports whether a thread should hear of an exit that leaves no message unanswered.
+// An idle agent that was shut down has lost no more than one that was put to sleep.
+func isExitNews(s *step) bool {
+	process, cards := s.seen.Agent.Process, s.state.Cards
+	wasAsking := len(cards.Questions) > 0 || cards.Screen.isInUse()
+	return !process.ShutDown || process.LeftWork || wasAsking || s.limit().willResume()
 }
 
 // followSession lets the driver follow the agent to another session, unless that is another conversation's.

@@ -322,6 +322,9 @@ func (s *script) machineCommand(verb, text string) error {
 		m.directories = slices.DeleteFunc(m.directories, func(dir string) bool { return dir == text })
 	case "loses-its-roots":
 		m.settings.Roots = nil
+	case "reboots":
+		s.crash()
+		s.process().ShutDown()
 	case "is-full", "has-room":
 		m.isFull = verb == "is-full"
 	case "needs-the-slot", "needs-no-slot":

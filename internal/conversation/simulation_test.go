@@ -388,7 +388,7 @@ func (s *simulation) agentActs() {
 	switch roll := s.random.IntN(36); {
 	case p == nil || !p.IsAlive():
 	case roll == 0:
-		p.Exit()
+		pick(s, p.Exit, p.ShutDown)()
 	case roll < 3:
 		p.Draft = !p.Draft
 	case roll == 3:

@@ -85,6 +85,8 @@ func (d *driver) observeProcess(p *Process, query agent.Query, report *agent.Rep
 	report.Process = agent.Process{State: p.state, ID: p.ID, Directory: p.Directory}
 	if d.letGo || !p.IsAlive() {
 		report.Process.State = agent.Exited
+		report.Process.ShutDown = p.wasShutDown
+		report.Process.LeftWork = p.leftWork
 		return
 	}
 	report.Activity = p.activity()

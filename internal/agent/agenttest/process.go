@@ -39,6 +39,8 @@ type Process struct {
 	stopAsked bool
 	movedAt   time.Time
 	quietFrom time.Time
+	// wasShutDown and leftWork say how it has exited.
+	wasShutDown, leftWork bool
 
 	staged *agent.Input
 	// taken are submitted inputs that its session does not show yet, and queued those that it does.
@@ -276,9 +278,16 @@ func (p *Process) MoveTo(session agent.SessionID) {
 
 // Exit ends the process, with all that it has not finished.
 func (p *Process) Exit() {
+	p.leftWork = p.leftWork || p.turn != nil || len(p.tasks) > 0
 	p.state = agent.Exited
 	p.turn = nil
 	p.questions = nil
 	p.tasks = nil
 	p.menu = ""
+}
+
+// ShutDown ends the process together with its terminal, as a reboot does.
+func (p *Process) ShutDown() {
+	p.Exit()
+	p.wasShutDown = true
 }

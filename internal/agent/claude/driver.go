@@ -180,7 +180,13 @@ func (d *driver) observeExit(ctx context.Context, r *round) {
 		return
 	}
 	r.report.Process.State = agent.Exited
+	r.report.Process.LeftWork = d.reader.lostWork
 	if d.saved.Adopted || !d.stopAsked.IsZero() {
+		return
+	}
+	if d.claude.options.Launcher.IsGone(ctx, string(d.id)) {
+		// There is no last output. On a new server, the pane's id may be another conversation's.
+		r.report.Process.ShutDown = true
 		return
 	}
 	lastOutput := d.saved.Terminal.LastOutput(ctx)
@@ -319,6 +325,7 @@ func (d *driver) release(ctx context.Context) error {
 	adopted := d.saved.Adopted
 	*d.saved = checkpoint{Adopted: adopted, Cursor: d.saved.Cursor}
 	d.hooks.dropCalls()
+	d.reader.lostWork = false
 	d.resetProcessParts()
 	d.claude.options.Watcher.Watch(d.changed)
 	if adopted {

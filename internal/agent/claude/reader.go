@@ -43,6 +43,8 @@ type reader struct {
 	shared bool
 	// failing says that the last read failed.
 	failing bool
+	// lostWork says that the process has ended in the midst of a turn or a task.
+	lostWork bool
 
 	scheduled scheduleFilter
 	tasks     transcript.Tasks
@@ -339,6 +341,7 @@ func (rd *reader) endSilentTurn(r *round, lastEscape, lastStall time.Time) {
 		rd.endTurn()
 	case r.exited:
 		rd.queue.End() // it is not reported: its inputs are lost with the process
+		rd.lostWork = true
 	case r.status.State.AtRest(), wasStoppedBesideTasks:
 		quiet := quietWithoutAnswer
 		if turn.HasAnswer() || lastEscape.After(turn.Started) {

@@ -15,6 +15,9 @@ var taskKinds = map[transcript.TaskKind]agent.TaskKind{
 func (rd *reader) observeTasks(r *round) {
 	// Some ends of a task leave no record. But Claude is idle only when it has none.
 	hasLongBeenIdle := r.status.State == terminal.Idle && r.now.Sub(later(rd.grew, r.status.Changed)) >= quietWithAnswer
+	if r.exited && len(rd.tasks.Running) > 0 {
+		rd.lostWork = true
+	}
 	if r.exited || hasLongBeenIdle {
 		rd.tasks = transcript.Tasks{}
 	}

@@ -103,6 +103,16 @@ func (l Launcher) Unwatched(ctx context.Context, name string) bool {
 	return found && !pane.Attached
 }
 
+// IsGone reports whether it is certain that there is no such session. A session
+// outlives its process, so it is gone only if it was closed, or its server has ended.
+func (l Launcher) IsGone(ctx context.Context, name string) bool {
+	panes, err := l.server().Panes(ctx)
+	if err != nil {
+		return tmux.IsRefusal(err)
+	}
+	return !slices.ContainsFunc(panes, func(p tmux.Listing) bool { return p.Session == name })
+}
+
 // RestoreSize undoes what a visitor's terminal has done to the size of a pane.
 func (l Launcher) RestoreSize(ctx context.Context, name string) error {
 	return l.server().RestoreSize(ctx, name)
