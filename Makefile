@@ -16,6 +16,7 @@ demo: build $(CLAUDE)
 
 # The linters, and every test that needs no Claude Code.
 check: lint
+	@scripts/need man=man-db
 	go test $$(go list ./... | grep -v /e2e)
 
 # The pure core has no goroutines to race, and its simulation would take ten times as long.
@@ -34,7 +35,7 @@ lint: $(LINT)
 	$(LINT) run ./...
 
 tools: $(CLAUDE) $(OLD_CLAUDE) $(RELEASED) $(JS_CLIENT)
-	@scripts/need tmux chromium gcc git script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl
+	@scripts/need tmux chromium gcc git script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl man=man-db
 
 # Claude Code's program is in the npm package for this platform, which the main package pulls in.
 .tools/claude-%/claude:

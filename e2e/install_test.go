@@ -50,8 +50,17 @@ func (w *world) wantInstalled(prefix, zshDir string) {
 	w.Botmux = filepath.Join(prefix, "bin", "botmux")
 	w.wantMode(w.Botmux, 0o755)
 	w.wantWords(w.cli("version"), "botmux v1.2.3 ")
+	w.wantWords(w.cli("--version"), "botmux v1.2.3 ")
+	w.wantWords(w.must(w.Dir, "man", "--manpath", filepath.Join(prefix, "share/man"), "botmux"), "botmux v1.2.3", "botmux service install")
 	w.start()
 	w.talk("", "hello")
+	w.wantWords(w.Log(), `"version": "v1.2.3"`)
+	w.wantWords(w.cli("status", "--json"), `"version":"v1.2.3"`)
+
+	// Another build stands for the next version, installed while this one runs.
+	w.Botmux = botmux
+	w.wantWords(w.cli("status"), "Daemon: v1.2.3, pid ", "This program is ")
+	w.diagnose("", "warn  version      the daemon runs v1.2.3")
 }
 
 func TestInstalledByMakeItAnswers(t *testing.T) {
@@ -67,13 +76,14 @@ func TestInstalledFromTheDebItAnswers(t *testing.T) {
 	w.makeInAClone("dist", "DIST="+dist, "PLATFORMS=linux/"+runtime.GOARCH)
 	deb, archive := "botmux_1.2.3_"+runtime.GOARCH+".deb", "botmux_1.2.3_linux_"+runtime.GOARCH+".tar.gz"
 	w.wantWords(w.must(dist, "shasum", "-a", "256", "-c", "SHA256SUMS"), deb+": OK", archive+": OK")
-	w.wantWords(w.must(dist, "tar", "-tf", archive), "/botmux\n", "/LICENSE\n", "/docs/operating.md\n")
+	w.wantWords(w.must(dist, "tar", "-tf", archive), "/botmux\n", "/botmux.1\n", "/LICENSE\n", "/docs/operating.md\n")
 
 	w.check(os.MkdirAll(filepath.Join(root, "var/lib/dpkg/updates"), 0o700))
 	w.must(dist, "dpkg", "--root="+root, "--log="+filepath.Join(w.Dir, "dpkg.log"), "--force-not-root,bad-path,depends", "--install", deb)
 	w.wantInstalled(filepath.Join(root, "usr"), "vendor-completions")
 
-	binary, err := elf.Open(w.Botmux)
+	installed := filepath.Join(root, "usr/bin/botmux")
+	binary, err := elf.Open(installed)
 	w.check(err)
 	defer binary.Close() //nolint:errcheck // it was only read
 	if slices.ContainsFunc(binary.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
@@ -86,7 +96,8 @@ func TestInstalledFromTheDebItAnswers(t *testing.T) {
 	w.check(err)
 	for _, unit := range units {
 		path := filepath.Join(dir, unit.Name())
-		w.write(path, strings.ReplaceAll(w.contents(path), "/usr/bin/botmux", w.Botmux))
+		w.wantWords(w.contents(path), "\nDocumentation=man:botmux(1)\n")
+		w.write(path, strings.ReplaceAll(w.contents(path), "/usr/bin/botmux", installed))
 	}
 	w.verifyUnits(dir, 4)
 }

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,10 +29,36 @@ type manager struct {
 	notices    net.PacketConn
 }
 
+const (
+	daemonUnit = "botmux.service"
+	tmuxUnit   = "botmux-tmux.service"
+
+	systemctlStandIn = `#!/bin/sh
+echo "$*" >>"$0.calls"
+echo "runtime=$XDG_RUNTIME_DIR bus=$DBUS_SESSION_BUS_ADDRESS" >"$0.reached"
+case $2 in
+show) cat "$0.$3" ;;
+show-environment) cat "$0.environment" ;;
+*) ! cat "$0.$2" 2>/dev/null ;;
+esac
+`
+)
+
+// shows sets what systemctl show says of a unit. It is enabled, unless a property says otherwise.
+func (m manager) shows(unit string, properties ...string) {
+	m.write(m.bin+"/systemctl."+unit, "UnitFileState=enabled\n"+strings.Join(properties, "\n"))
+}
+
+func (m manager) showsRunning(unit string, main child) {
+	m.shows(unit, "ActiveState=active", fmt.Sprint("MainPID=", main.Process.Pid))
+}
+
 func newManager(t *testing.T) manager {
 	w := newWorld(t, larksim.Options{})
 	m := manager{world: w, bin: w.ownPath(), units: filepath.Join(w.Home, ".config/systemd/user")}
-	w.write(m.bin+"/systemctl", "#!/bin/sh\necho \"$*\" >>\"$0.calls\"\n! cat \"$0.$2\" 2>/dev/null\n")
+	w.write(m.bin+"/systemctl", systemctlStandIn)
+	m.shows(daemonUnit, "ActiveState=active")
+	m.shows(tmuxUnit, "ActiveState=active")
 	w.write(m.bin+"/loginctl", "#!/bin/sh\ncat \"$0.linger\"\n")
 	w.write(m.bin+"/loginctl.linger", "yes\n")
 	var err error
@@ -62,6 +87,7 @@ func (m manager) startTmux() child {
 	if m.exit(wait) != 0 {
 		m.t.Fatal("the tmux server did not come up")
 	}
+	m.showsRunning(tmuxUnit, server)
 	return server
 }
 
@@ -73,6 +99,7 @@ func (m manager) startDaemon(watchdog time.Duration) child {
 	if first := m.next(); first != "READY=1" {
 		m.t.Fatalf("systemd first heard %q", first)
 	}
+	m.showsRunning(daemonUnit, daemon)
 	return daemon
 }
 
@@ -101,8 +128,7 @@ func (m manager) hears(notice string) {
 
 func (m manager) tmuxPID() int {
 	m.t.Helper()
-	out, _ := tmux.Private(m.StateDir).Command(m.t.Context(), "display-message", "-p", "#{pid}").Output()
-	pid, err := strconv.Atoi(strings.TrimSpace(string(out)))
+	pid, err := tmux.Private(m.StateDir).PID(m.t.Context())
 	m.check(err)
 	return pid
 }
@@ -168,10 +194,10 @@ func TestServiceKeepsTheLoginsEnvironmentAndItsPanesThroughARestart(t *testing.T
 	if after := m.conversation(chat.Idle); after.PID != before.PID || after.Pane != before.Pane {
 		t.Errorf("before the restart %+v, after it %+v", before, after)
 	}
-	m.exits(0, m.command("botmux.service", "ExecReload", fmt.Sprint("MAINPID=", daemon.Process.Pid)))
+	m.exits(0, m.command("botmux.service", "ExecReload"))
 	m.sighting(m.LogPath, `reloaded \[access\]`)
 
-	said += m.diagnose("", "the service's", "ok    sign-in")
+	said += m.diagnose("", "the service's", "ok    sign-in", "ok    tmux server", "ok    version")
 	said += m.contents(m.units+"/botmux.service") + m.contents(m.units+"/botmux-tmux.service") + m.Log()
 	if strings.Contains(said, "password") || strings.Contains(said, larksim.AppSecret) {
 		t.Errorf("a secret shows:\n%s", said)
@@ -241,10 +267,10 @@ func TestDoctorFindsWhatIsBrokenInTheService(t *testing.T) {
 	m.check(m.WriteConfig())
 	m.write(m.bin+"/loginctl.linger", "no\n")
 	m.exits(0, m.Command("service", "install"), "Warning", "loginctl enable-linger")
-	m.write(m.bin+"/systemctl.is-active", "failed\n")
-	m.diagnose("service, lingering, daemon", "journalctl --user -u botmux-tmux.service", "loginctl enable-linger")
+	m.shows(tmuxUnit, "ActiveState=failed", "Result=oom-kill")
+	m.diagnose("service, lingering, daemon", "botmux-tmux.service has failed", "oom-kill", "botmux service logs", "loginctl enable-linger")
 
-	m.check(os.Remove(m.bin + "/systemctl.is-active"))
+	m.shows(tmuxUnit, "ActiveState=active")
 	m.write(m.bin+"/loginctl.linger", "yes\n")
 	envFile := filepath.Join(m.Home, ".config/botmux/config.env")
 	installed := m.contents(envFile)

@@ -123,3 +123,16 @@ func (w *world) countRows(from string) (count int) {
 	w.check(db.QueryRow("SELECT count(*) FROM " + from).Scan(&count))
 	return count
 }
+
+func TestADaemonOfTheFirstReleaseIsSeenToBeOld(t *testing.T) {
+	w := newWorld(t, larksim.Options{})
+	w.Botmux = releasedBotmux
+	w.start()
+	w.wait("the daemon to know that it is connected", func() bool { return w.status().Connection.Connected })
+	w.Botmux = botmux
+	const old = "an older release that reports no version"
+	w.wantWords(w.cli("status"), "Daemon: "+old, "stop it and start it again", "Lark: connected")
+	w.diagnose("", "warn  version      the daemon runs "+old)
+	w.wantWords(w.cli("reload"), "too old to say")
+	w.sighting(w.LogPath, "reloaded")
+}

@@ -33,11 +33,12 @@ import (
 
 // daemon is a front and a host in one process, joined in memory.
 type daemon struct {
-	config  config.Config
-	log     *zap.Logger
-	store   *store.Store
-	storage *health.Storage
-	metrics *metrics.Metrics
+	config   config.Config
+	log      *zap.Logger
+	store    *store.Store
+	storage  *health.Storage
+	metrics  *metrics.Metrics
+	reloader *reloader
 
 	// The host.
 	watcher     *follow.Watcher

@@ -41,6 +41,8 @@ func (d *daemon) statusWith(conversations []bridge.Status) (control.Status, erro
 	backlog, backlogErr := d.store.Backlog()
 	status := control.Status{
 		PID:             os.Getpid(),
+		Version:         ownVersion(),
+		Reloads:         d.reloader.outcome(),
 		Connection:      control.Connection(d.lark.Link()),
 		Backlog:         control.Backlog(backlog),
 		Conversations:   make([]control.Conversation, 0, len(conversations)),

@@ -40,7 +40,7 @@ func demoCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&d.live, "live", false, "use your own signed-in Claude instead of the scripted model")
 	cmd.Flags().StringVar(&d.claude, "claude", "claude", "the Claude Code `executable`")
-	cmd.Flags().StringVar(&d.language, "language", "en", "en or zh")
+	cmd.Flags().StringVar(&d.language, "language", "en", "the `language` of the page and of notices: en or zh")
 	return cmd
 }
 

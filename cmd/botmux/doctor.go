@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -13,25 +14,33 @@ import (
 func doctorCommand(locate locator) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check all that botmux depends on, and name the fix for what is broken",
+		Short: "Check all that botmux depends on, and name each fix",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			path, err := locate()
-			if err != nil {
-				return err
+		RunE:  runChecks(locate, doctor.Run),
+	}
+}
+
+// checks is doctor.Run, or a part of it.
+type checks = func(ctx context.Context, path, version string, onFinding func(doctor.Finding))
+
+// runChecks makes a command that prints each finding, and fails if a check does.
+func runChecks(locate locator, run checks) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		path, err := locate()
+		if err != nil {
+			return err
+		}
+		var failed []string
+		run(cmd.Context(), path, ownVersion(), func(f doctor.Finding) {
+			printFinding(cmd.OutOrStdout(), f)
+			if f.Verdict == doctor.Failed {
+				failed = append(failed, f.Check)
 			}
-			var failed []string
-			doctor.Run(cmd.Context(), path, func(f doctor.Finding) {
-				printFinding(cmd.OutOrStdout(), f)
-				if f.Verdict == doctor.Failed {
-					failed = append(failed, f.Check)
-				}
-			})
-			if failed != nil {
-				return fmt.Errorf("these checks failed: %s", strings.Join(failed, ", "))
-			}
-			return nil
-		},
+		})
+		if failed != nil {
+			return fmt.Errorf("these checks failed: %s", strings.Join(failed, ", "))
+		}
+		return nil
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 // hookCommand never fails: on any trouble it prints no decision, and Claude's own dialog stays.
 func hookCommand(load loader) *cobra.Command {
 	return &cobra.Command{
-		Use: "hook", Short: "Pass a hook call of Claude Code's to the daemon (Claude runs this)", Args: cobra.NoArgs,
+		Use: "hook", Short: "Pass a hook call of Claude Code's to the daemon", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
 			if err := passHook(cmd, load); err != nil && !errors.Is(err, control.ErrDown) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "botmux:", err)
@@ -87,10 +87,10 @@ func hooksCommand(load loader) *cobra.Command {
 			return nil
 		}
 	}
-	cmd := group("hooks", "Give the Claudes at your desk approval cards, for when they are adopted")
+	cmd := group("hooks", "Give approval cards to the Claudes that you adopt")
 	cmd.AddCommand(
 		&cobra.Command{Use: "install", Short: "Add botmux's hooks to your Claude settings", Args: cobra.NoArgs, RunE: edit(true, "Added the hooks to")},
-		&cobra.Command{Use: "uninstall", Short: "Take them out again", Args: cobra.NoArgs, RunE: edit(false, "Removed the hooks from")},
+		&cobra.Command{Use: "uninstall", Short: "Take botmux's hooks out of your Claude settings", Args: cobra.NoArgs, RunE: edit(false, "Removed the hooks from")},
 	)
 	return cmd
 }

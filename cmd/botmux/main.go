@@ -3,38 +3,38 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/operator/service"
 	"github.com/botmux/botmux/internal/store"
 )
 
-// version is set by the release build.
-var version string
-
-// exitConfig is EX_CONFIG: starting again will not help, and the systemd units do not.
-const exitConfig = 78
-
 func main() {
-	if err := rootCommand().Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "botmux:", err)
-		if needsOperator(err) {
-			os.Exit(exitConfig)
-		}
-		os.Exit(1)
+	err := rootCommand().Execute()
+	if err == nil {
+		return
 	}
+	message := fmt.Sprintln("botmux:", err)
+	if service.LogsToJournal() {
+		message = service.WithPriority(zap.ErrorLevel, message)
+	}
+	fmt.Fprint(os.Stderr, message)
+	if needsOperator(err) {
+		os.Exit(service.ExitConfig)
+	}
+	os.Exit(1)
 }
 
 // needsOperator reports whether an error stays until a person acts.
@@ -58,19 +58,45 @@ type (
 )
 
 func rootCommand() *cobra.Command {
-	root := &cobra.Command{Use: "botmux", Short: "Drive Claude Code from Lark or Feishu", SilenceUsage: true, SilenceErrors: true}
+	root := &cobra.Command{
+		Use:           "botmux",
+		Short:         "Drive Claude Code from Lark or Feishu",
+		Long:          description + "\n\n" + firstSteps,
+		Version:       versionWithPlatform(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetVersionTemplate("botmux {{.Version}}\n")
+	root.Flags().Bool("version", false, "print the version")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
 	path := root.PersistentFlags().String("config", config.DefaultPath(), "the configuration `file`")
 	load := func() (config.Config, error) { return config.Load(*path) }
 	locate := func() (string, error) { return filepath.Abs(config.Resolve(".", *path)) }
-	root.AddCommand(
-		setupCommand(locate), serviceCommand(locate, load), doctorCommand(locate), selftestCommand(locate), tmuxServerCommand(load),
-		runCommand(load), statusCommand(load), attachCommand(load), logCommand(load), replayCommand(),
-		sendCommand(load), hookCommand(load), hooksCommand(load), demoCommand(), versionCommand(), launchCommand(),
-	)
+	find := func() (config.Config, error) { return loadDespiteTypos(*path, root.ErrOrStderr()) }
+
+	addGroup(root, "Setting up", setupCommand(locate), serviceCommand(locate, load, find), runCommand(load), hooksCommand(load), demoCommand())
+	addGroup(root, "Day to day", statusCommand(find), attachCommand(find), logCommand(find), reloadCommand(find))
+	addGroup(root, "When something is wrong", doctorCommand(locate), selftestCommand(locate), replayCommand())
+	addGroup(root, "Run by Claude", sendCommand(find), hookCommand(find))
+	root.AddCommand(versionCommand(), manCommand(), tmuxServerCommand(load), launchCommand())
 	return root
+}
+
+// loadDespiteTypos is for the commands that need only the state directory. A daemon
+// that is running does not mind a file that has been spoilt since, so neither do they.
+func loadDespiteTypos(path string, warnings io.Writer) (config.Config, error) {
+	cfg, err := config.Load(path)
+	if err == nil {
+		return cfg, nil
+	}
+	salvaged, isSure := config.Salvage(path)
+	if !isSure {
+		return cfg, err
+	}
+	fmt.Fprintln(warnings, "Warning: mend this before botmux next starts:", err)
+	return salvaged, nil
 }
 
 // muteSDK keeps standard output for the command. Lark's SDK prints notes there, and has no option against it.
@@ -83,16 +109,6 @@ func muteSDK(cmd *cobra.Command, _ []string) (err error) {
 // group is a command that only holds others. Left to itself, cobra would let a misspelt one succeed.
 func group(name, short string) *cobra.Command {
 	return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-}
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-		Run: func(cmd *cobra.Command, _ []string) {
-			build, _ := debug.ReadBuildInfo() // every module build has it
-			fmt.Fprintf(cmd.OutOrStdout(), "botmux %s %s/%s\n", cmp.Or(version, build.Main.Version), runtime.GOOS, runtime.GOARCH)
-		},
-	}
 }
 
 // launchCommand is the first process of a managed pane.

@@ -3,12 +3,43 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
+	"sync"
 
+	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/operator/control"
 )
+
+const reloaded = "reloaded [access] and log.level; other keys need a restart"
+
+func reloadCommand(find loader) *cobra.Command {
+	return &cobra.Command{
+		Use:   "reload",
+		Short: "Have the daemon take up changes to [access] and log.level",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := find()
+			if err != nil {
+				return err
+			}
+			err = control.Client(cfg.StateDir).Reload(cmd.Context())
+			switch {
+			case errors.Is(err, control.ErrUnconfirmed):
+				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", err)
+			case err != nil:
+				return withAdvice(cmd.Context(), cfg, err)
+			default:
+				fmt.Fprintln(cmd.OutOrStdout(), "The daemon has "+reloaded+".")
+			}
+			return nil
+		},
+	}
+}
 
 // reloader applies what can change while the daemon runs: access and the log level.
 type reloader struct {
@@ -16,25 +47,46 @@ type reloader struct {
 	setAccess func(config.Access)
 	level     zap.AtomicLevel
 	log       *zap.Logger
+
+	mu      sync.Mutex
+	reloads control.Reloads
 }
 
 // run reloads the configuration on each SIGHUP, until ctx ends.
-func (r reloader) run(ctx context.Context, hangUps <-chan os.Signal) {
+func (r *reloader) run(ctx context.Context, hangUps <-chan os.Signal) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-hangUps:
 		}
-		if err := r.reload(); err != nil {
+		err := r.reload()
+		if err != nil {
 			r.log.Error("nothing was reloaded, and the old settings stay", zap.Error(err))
 		} else {
-			r.log.Info("reloaded [access] and log.level; other keys need a restart")
+			r.log.Info(reloaded)
 		}
+		r.record(err)
 	}
 }
 
-func (r reloader) reload() error {
+func (r *reloader) record(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.reloads = control.Reloads{Attempts: r.reloads.Attempts + 1}
+	if err != nil {
+		r.reloads.Problem = err.Error()
+	}
+}
+
+// outcome says how the reloads have gone so far.
+func (r *reloader) outcome() control.Reloads {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.reloads
+}
+
+func (r *reloader) reload() error {
 	cfg, err := config.Load(r.running.Path)
 	if err != nil {
 		return err

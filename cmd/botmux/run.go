@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
-	"go.uber.org/zap/zapcore"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/botmux/botmux/internal/agent/tmux"
@@ -30,29 +29,32 @@ func runCommand(load loader) *cobra.Command {
 	return &cobra.Command{
 		Use: "run", Short: "Run the daemon in the foreground", Args: cobra.NoArgs, PreRunE: muteSDK,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := load()
+			systemd, err := service.TakeNotifier() // before the first child process
 			if err != nil {
 				return err
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
 			defer stop()
-			return runDaemon(ctx, cfg)
+			cfg, err := load()
+			if err == nil {
+				err = runDaemon(ctx, cfg, systemd)
+			}
+			if err != nil {
+				systemd.ReportFailure(err)
+			}
+			return err
 		},
 	}
 }
 
 // runDaemon opens what the daemon needs, and runs its parts until ctx ends or one fails.
-func runDaemon(ctx context.Context, cfg config.Config) error {
+func runDaemon(ctx context.Context, cfg config.Config, systemd service.Notifier) error {
 	if err := cfg.Check(); err != nil {
 		return err
 	}
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
-	// These two come before the first child process, and before the launcher copies the environment.
-	systemd, err := service.TakeNotifier()
-	if err != nil {
-		return err
-	}
+	// This comes before the first child process, and before the launcher copies the environment.
 	if err := os.Unsetenv(config.EnvSecret); err != nil {
 		return err
 	}
@@ -93,6 +95,7 @@ func runDaemon(ctx context.Context, cfg config.Config) error {
 	if err != nil {
 		return err
 	}
+	d.reloader = &reloader{running: cfg, setAccess: d.front.SetAccess, level: level, log: log}
 
 	parts, ctx := errgroup.WithContext(ctx)
 	for _, run := range []func(context.Context) error{d.front.Run, d.outbox.Run, d.bridge.Run, d.watcher.Run, d.projections.Run} {
@@ -110,26 +113,9 @@ func runDaemon(ctx context.Context, cfg config.Config) error {
 	infallible.Go(func() { d.sweepRegularly(ctx) })
 	infallible.Go(func() { d.warnOfMissingGrants(ctx) })
 	infallible.Go(func() { systemd.Run(ctx, d.checkAlive, log) })
-	infallible.Go(func() { reloader{cfg, d.front.SetAccess, level, log}.run(ctx, hangUps) })
+	infallible.Go(func() { d.reloader.run(ctx, hangUps) })
 
-	log.Info("botmux is running", zap.String("state_dir", cfg.StateDir))
+	log.Info("botmux is running", zap.String("version", ownVersion()), zap.String("state_dir", cfg.StateDir))
 	defer log.Info("botmux has stopped; every Claude lives on")
 	return parts.Wait()
-}
-
-func newLogger(c config.Log) (*zap.Logger, zap.AtomicLevel, error) {
-	level, err := zap.ParseAtomicLevel(c.Level)
-	if err != nil {
-		return nil, level, err
-	}
-	setup := zap.NewProductionConfig()
-	setup.Level = level
-	setup.Encoding = c.Format
-	setup.DisableStacktrace = true
-	setup.DisableCaller = true
-	setup.Sampling = nil
-	setup.EncoderConfig.EncodeTime = zapcore.ISO8601TimeEncoder
-	setup.EncoderConfig.EncodeDuration = zapcore.StringDurationEncoder
-	log, err := setup.Build()
-	return log, level, err
 }

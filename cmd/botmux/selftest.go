@@ -26,7 +26,7 @@ func selftestCommand(locate locator) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := selftestClaude(cmd, locate, executable); err != nil {
-				return errors.New(err.Error()) // the status is 1 whatever the cause, and never exitConfig
+				return errors.New(err.Error()) // the status is 1 whatever the cause, and never service.ExitConfig
 			}
 			return nil
 		},
@@ -82,8 +82,8 @@ func selftestConfig(cmd *cobra.Command, locate locator) (config.Config, error) {
 	if errors.Is(err, fs.ErrNotExist) && !cmd.Flag("config").Changed {
 		return config.Load(os.DevNull)
 	}
-	if units := service.For(path); units.Installed() {
-		if err := units.TakeEnvironment(); err != nil {
+	if units := service.For(path); units.Exists(cmd.Context()) {
+		if err := units.TakeEnvironment(cmd.Context()); err != nil {
 			return config.Config{}, err
 		}
 	}

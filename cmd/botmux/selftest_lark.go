@@ -16,6 +16,7 @@ import (
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/operator/doctor"
+	"github.com/botmux/botmux/internal/operator/service"
 	"github.com/botmux/botmux/internal/support/retry"
 )
 
@@ -75,7 +76,7 @@ func selftestLark(ctx context.Context, cfg config.Config, test control.LarkTest,
 	case ctx.Err() != nil:
 		return errors.New("the self-test was interrupted, and the daemon closes its cards")
 	case errors.Is(err, control.ErrDown):
-		return fmt.Errorf("the self-test uses the daemon's connection to Lark, but %w", err)
+		return fmt.Errorf("the self-test uses the daemon's connection to Lark, but %w", withAdvice(ctx, cfg, err))
 	case err != nil:
 		return err
 	}
@@ -137,7 +138,7 @@ func selftestLarkAlone(ctx context.Context, path string, out io.Writer) error {
 	daemonErr := make(chan error, 1)
 	go func() {
 		defer stopDaemon()
-		daemonErr <- runDaemon(daemonCtx, cfg)
+		daemonErr <- runDaemon(daemonCtx, cfg, service.Notifier{})
 	}()
 
 	awaitConnection(daemonCtx, control.Client(cfg.StateDir))

@@ -15,7 +15,7 @@ func sendCommand(load loader) *cobra.Command {
 	var note control.Note
 	cmd := &cobra.Command{
 		Use:   "send [text]",
-		Short: "Hand a file or a note to this Claude's thread (Claude runs this)",
+		Short: "Hand a file or a note to this Claude's thread",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			note.Text = strings.TrimSpace(strings.Join(args, " "))
 			if note.Text == "" && len(note.Files)+len(note.Images) == 0 {
@@ -33,7 +33,7 @@ func sendCommand(load loader) *cobra.Command {
 				return err
 			}
 			if err := control.Client(cfg.StateDir).Send(cmd.Context(), note); err != nil {
-				return err
+				return withAdvice(cmd.Context(), cfg, err)
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "Queued for the thread.")
 			return nil

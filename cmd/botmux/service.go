@@ -12,10 +12,11 @@ import (
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/operator/doctor"
 	"github.com/botmux/botmux/internal/operator/service"
 )
 
-func serviceCommand(locate locator, load loader) *cobra.Command {
+func serviceCommand(locate locator, load, find loader) *cobra.Command {
 	cmd := group("service", "Keep botmux running, under your user's systemd")
 	cmd.AddCommand(
 		&cobra.Command{
@@ -25,25 +26,61 @@ func serviceCommand(locate locator, load loader) *cobra.Command {
 			RunE:  func(cmd *cobra.Command, _ []string) error { return installService(cmd, load) },
 		},
 		&cobra.Command{
+			Use:   "status",
+			Short: "Show whether the units run, and if not, why",
+			Args:  cobra.NoArgs,
+			RunE:  runChecks(locate, doctor.RunOnService),
+		},
+		serviceLogsCommand(locate),
+		&cobra.Command{
 			Use:   "uninstall",
 			Short: "Stop the daemon and its Claudes, and remove the units",
 			Args:  cobra.NoArgs,
-			RunE: func(cmd *cobra.Command, _ []string) error {
-				path, err := locate()
-				if err != nil {
-					return err
-				}
-				units := service.For(path)
-				if err := units.Uninstall(cmd.Context()); err != nil {
-					return err
-				}
-				fmt.Fprintf(cmd.OutOrStdout(), "Removed %s and %s. The configuration and the state stay.\n",
-					units.Unit(), units.TmuxUnit())
-				return nil
-			},
+			RunE:  func(cmd *cobra.Command, _ []string) error { return uninstallService(cmd, locate, find) },
 		},
 	)
 	return cmd
+}
+
+func serviceLogsCommand(locate locator) *cobra.Command {
+	var options service.LogOptions
+	cmd := &cobra.Command{
+		Use:   "logs",
+		Short: "Print the end of the service's log",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			path, err := locate()
+			if err != nil {
+				return err
+			}
+			return service.For(path).PrintLog(cmd.Context(), options, cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	cmd.Flags().BoolVarP(&options.Follow, "follow", "f", false, "keep printing what is added")
+	cmd.Flags().UintVarP(&options.Lines, "lines", "n", 50, "start this `number` of lines before the end")
+	cmd.Flags().BoolVar(&options.OnlyWarnings, "warnings", false, "print only warnings and errors")
+	return cmd
+}
+
+func uninstallService(cmd *cobra.Command, locate locator, find loader) error {
+	ctx := cmd.Context()
+	out := cmd.OutOrStdout()
+	path, err := locate()
+	if err != nil {
+		return err
+	}
+	units := service.For(path)
+	if err := units.Uninstall(ctx); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Removed %s and %s. The configuration and the state stay.\n", units.Unit(), units.TmuxUnit())
+
+	cfg, err := find()
+	if err != nil {
+		fmt.Fprintln(out, "Warning: a tmux server outside the units was not looked for, since state_dir is not known:", err)
+		return nil
+	}
+	return service.EndTmux(ctx, cfg.StateDir)
 }
 
 func installService(cmd *cobra.Command, load loader) error {
@@ -70,7 +107,7 @@ func installService(cmd *cobra.Command, load loader) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Started %s. Its log: %s\n", units.Unit(), units.LogCommand())
+	fmt.Fprintf(out, "Started %s. Its log: %s\n", units.Unit(), units.Command("service logs"))
 	fmt.Fprintf(out, "Its environment, in %s: %s\n", units.EnvFile(), strings.Join(variables, " "))
 	if err := service.CheckLingering(ctx); err != nil {
 		fmt.Fprintln(out, "Warning:", err)

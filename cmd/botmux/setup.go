@@ -19,7 +19,7 @@ func setupCommand(locate locator) *cobra.Command {
 	var repair bool
 	cmd := &cobra.Command{
 		Use:     "setup",
-		Short:   "Create a Lark app by a QR code, or take an existing one, and write the configuration",
+		Short:   "Make or choose a Lark app, and write the configuration",
 		Args:    cobra.NoArgs,
 		PreRunE: muteSDK,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -80,8 +80,8 @@ func repairApp(ctx context.Context, cmd *cobra.Command, path string, force bool)
 			return fmt.Errorf("--repair keeps the configuration, so it takes no --%s: leave that out, or edit %s", name, path)
 		}
 	}
-	if units := service.For(path); units.Installed() {
-		if err := units.TakeEnvironment(); err != nil {
+	if units := service.For(path); units.Exists(ctx) {
+		if err := units.TakeEnvironment(ctx); err != nil {
 			return err
 		}
 	}

@@ -5,16 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"slices"
-	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/operator/control"
+	"github.com/botmux/botmux/internal/operator/service"
 )
 
 func statusCommand(load loader) *cobra.Command {
@@ -32,11 +30,12 @@ func statusCommand(load loader) *cobra.Command {
 			}
 			status, err := ask(cmd.Context())
 			if err != nil {
-				return err
+				return withAdvice(cmd.Context(), cfg, err)
 			}
 			if asJSON {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(status)
 			}
+			printVersion(cmd.Context(), cmd.OutOrStdout(), cfg, status)
 			return printStatus(cmd.OutOrStdout(), status)
 		},
 	}
@@ -45,8 +44,16 @@ func statusCommand(load loader) *cobra.Command {
 	return cmd
 }
 
+func printVersion(ctx context.Context, w io.Writer, cfg config.Config, s control.Status) {
+	fmt.Fprintf(w, "Daemon: %s, pid %d\n", s.DescribeVersion(), s.PID)
+	if s.Version != ownVersion() {
+		fmt.Fprintf(w, "This program is %s. For the daemon to be that too, %s.\n", ownVersion(), service.For(cfg.Path).AdviceIfOutdated(ctx, s.PID))
+	}
+}
+
+func age(t time.Time) time.Duration { return time.Since(t).Round(time.Second) }
+
 func printStatus(w io.Writer, s control.Status) error {
-	age := func(t time.Time) time.Duration { return time.Since(t).Round(time.Second) }
 	if s.Connection.Connected {
 		fmt.Fprintf(w, "Lark: connected for %s\n", age(s.Connection.Since))
 	} else {
@@ -68,8 +75,16 @@ func printStatus(w io.Writer, s control.Status) error {
 	for _, problem := range s.AllProblems() {
 		fmt.Fprintf(w, "\nUnhealthy: %s", problem)
 	}
+	if s.Reloads.Problem != "" {
+		fmt.Fprintf(w, "\nNot reloaded: %s", s.Reloads.Problem)
+	}
+	fmt.Fprint(w, "\n\n")
+	return printConversations(w, s)
+}
+
+func printConversations(w io.Writer, s control.Status) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\n\nCONVERSATION\tSTATE\tKIND\tPANE\tLAST ACTIVE\tDIRECTORY")
+	fmt.Fprintln(table, "CONVERSATION\tSTATE\tKIND\tPANE\tLAST ACTIVE\tDIRECTORY")
 	for _, c := range s.Conversations {
 		kind := "managed"
 		if c.Adopted {
@@ -83,43 +98,7 @@ func printStatus(w io.Writer, s control.Status) error {
 	return table.Flush()
 }
 
-func attachCommand(load loader) *cobra.Command {
-	return &cobra.Command{
-		Use: "attach CONVERSATION", Short: "Put a conversation's Claude in this terminal; Ctrl+B D leaves it", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := load()
-			if err != nil {
-				return err
-			}
-			conv, err := awaitPane(cmd.Context(), control.Client(cfg.StateDir), chat.ConversationID(args[0]))
-			if err != nil {
-				return err
-			}
-			client := conv.Socket.Command(cmd.Context(), "attach-session", "-t", string(conv.Pane))
-			client.Stdin, client.Stdout, client.Stderr = os.Stdin, os.Stdout, os.Stderr
-			if !conv.Adopted { // the server is botmux's own, so nesting it in the person's tmux is safe
-				client.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TMUX=") })
-			}
-			return client.Run()
-		},
-	}
-}
-
-// awaitPane wakes a conversation, and returns it once it has a pane.
-func awaitPane(ctx context.Context, daemon control.Client, id chat.ConversationID) (control.Conversation, error) {
-	if err := daemon.Wake(ctx, id); err != nil {
-		return control.Conversation{}, err
-	}
-	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		status, err := daemon.BriefStatus(ctx)
-		if err != nil {
-			return control.Conversation{}, err
-		}
-		for _, c := range status.Conversations {
-			if c.ID == id && c.Pane != "" {
-				return c, nil
-			}
-		}
-	}
-	return control.Conversation{}, fmt.Errorf("%s did not wake: limits.max_running may be reached; see botmux status and the daemon's log", id)
+// withAdvice adds to the error of a call to the daemon what to do about it.
+func withAdvice(ctx context.Context, cfg config.Config, err error) error {
+	return service.For(cfg.Path).Explain(ctx, control.Client(cfg.StateDir), err)
 }

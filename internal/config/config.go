@@ -116,6 +116,10 @@ func DefaultPath() string {
 	if path := os.Getenv(EnvPath); path != "" {
 		return path
 	}
+	return standardPath()
+}
+
+func standardPath() string {
 	configHome := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")
 	return filepath.Join(configHome, "botmux", "config.toml")
 }

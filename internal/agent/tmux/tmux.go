@@ -108,6 +108,21 @@ func Check() error {
 // Private is the server on which botmux runs the Claudes that it starts. Each state directory has its own.
 func Private(stateDir string) Server { return Server(filepath.Join(stateDir, "tmux.sock")) }
 
+// PID returns the process id of the server. It fails if that is not running.
+func (s Server) PID(ctx context.Context) (int, error) {
+	out, err := s.run(ctx, "", "display-message", "-p", "#{pid}")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(strings.TrimSpace(out))
+}
+
+// End ends the server, which sends SIGHUP to the process of every pane.
+func (s Server) End(ctx context.Context) error {
+	_, err := s.run(ctx, "", "kill-server")
+	return err
+}
+
 // UserServers lists the sockets in the place where this user's tmux keeps them.
 func UserServers() (servers []Server) {
 	base := os.Getenv("TMUX_TMPDIR")

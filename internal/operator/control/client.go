@@ -17,8 +17,12 @@ import (
 	"github.com/botmux/botmux/internal/support/retry"
 )
 
-// ErrDown means that no daemon listens on the state directory's socket.
-var ErrDown = errors.New("botmux is not running")
+var (
+	// ErrDown means that no daemon listens on the state directory's socket.
+	ErrDown = errors.New("botmux is not running")
+	// ErrFrozen means that a daemon has the socket, and has not answered in time.
+	ErrFrozen = errors.New("botmux is running, but does not answer")
+)
 
 var errCut = errors.New("botmux did not answer")
 
@@ -47,10 +51,29 @@ func (c Client) status(ctx context.Context, route string) (Status, error) {
 	defer cancel()
 	var status Status
 	encoded, err := c.call(ctx, http.MethodGet, route, nil)
+	if errors.Is(err, errCut) {
+		if old, oldErr := c.firstReleaseStatus(ctx); oldErr == nil {
+			return old, nil
+		}
+	}
 	if err == nil {
 		err = json.Unmarshal(encoded, &status)
 	}
 	return status, err
+}
+
+// PID asks the kernel which process has the socket, so it also works on a daemon that is frozen.
+func (c Client) PID(ctx context.Context) (int, error) {
+	conn, err := c.dial(ctx, "", "")
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close() //nolint:errcheck // nothing was written
+	pid, err := peerOf(conn)
+	if err == nil && pid <= 0 {
+		return 0, errors.New("botmux runs in another container: run this command in there")
+	}
+	return pid, err
 }
 
 // Wake resumes a managed conversation that is asleep.
@@ -124,6 +147,8 @@ func (c Client) call(ctx context.Context, method, path string, body []byte) ([]b
 		answer, err = io.ReadAll(response.Body)
 	}
 	switch {
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, ErrFrozen
 	case err != nil:
 		return nil, fmt.Errorf("%w: see its log, or restart it if botmux has just been upgraded: %w", errCut, err)
 	case response.StatusCode != http.StatusOK:
@@ -139,7 +164,7 @@ func (c Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%w on %s: start it with `botmux run`, or check --config", ErrDown, string(c))
+		return nil, fmt.Errorf("%w on %s", ErrDown, string(c))
 	}
 	return conn, nil
 }

@@ -13,6 +13,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,7 +47,10 @@ type Daemon interface {
 
 // Status is the output of botmux status --json.
 type Status struct {
-	PID           int            `json:"pid"`
+	PID int `json:"pid"`
+	// Version is the running daemon's. It is empty if that is too old to report one.
+	Version       string         `json:"version,omitempty"`
+	Reloads       Reloads        `json:"reloads,omitzero"`
 	Connection    Connection     `json:"connection"`
 	Backlog       Backlog        `json:"backlog"`
 	LarkCalls     LarkCalls      `json:"lark_calls"`
@@ -59,6 +63,11 @@ type Status struct {
 	Problems []string `json:"problems,omitempty"`
 }
 
+// DescribeVersion names the daemon's version, for people.
+func (s Status) DescribeVersion() string {
+	return cmp.Or(s.Version, "an older release that reports no version")
+}
+
 // AllProblems returns the problems of the daemon, and then those of its conversations.
 func (s Status) AllProblems() []string {
 	problems := slices.Clone(s.Problems)
@@ -68,6 +77,13 @@ func (s Status) AllProblems() []string {
 		}
 	}
 	return problems
+}
+
+// Reloads is how the daemon's attempts to reload its configuration have gone.
+type Reloads struct {
+	Attempts int `json:"attempts"`
+	// Problem is why the last one changed nothing. It is empty if that one succeeded.
+	Problem string `json:"problem,omitempty"`
 }
 
 // Connection is the state of the long connection to Lark.

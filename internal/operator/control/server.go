@@ -126,8 +126,11 @@ func respond[T any](w http.ResponseWriter, r *http.Request, result T, err error)
 
 // callerOf asks the kernel for the pid at the other end of a request's connection.
 func callerOf(r *http.Request) (pid int, err error) {
-	conn := r.Context().Value(connKey{}).(syscall.Conn)
-	raw, err := conn.SyscallConn()
+	return peerOf(r.Context().Value(connKey{}).(net.Conn))
+}
+
+func peerOf(conn net.Conn) (pid int, err error) {
+	raw, err := conn.(syscall.Conn).SyscallConn()
 	if err != nil {
 		return 0, err
 	}

@@ -15,15 +15,8 @@ import (
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/operator/control"
-	"github.com/botmux/botmux/internal/operator/service"
 	"github.com/botmux/botmux/internal/store"
 )
-
-func checkService(ctx context.Context, report reporter, units service.Service) {
-	inactive := errors.Join(service.CheckActive(ctx, units.Unit()), service.CheckActive(ctx, units.TmuxUnit()))
-	report.result("service", inactive, units.Unit()+" and its tmux server are active")
-	report.result("lingering", service.CheckLingering(ctx), "it runs without a login")
-}
 
 func checkStateDir(ctx context.Context, report reporter, dir string, secretFiles []string) {
 	database := filepath.Join(dir, store.FileName)

@@ -51,16 +51,17 @@ func (r reporter) result(check string, err error, text string) {
 
 // Run examines the bot of a configuration file, whose path is absolute. If that has
 // a service, this process takes on the service's environment, and keeps it.
-func Run(ctx context.Context, path string, onFinding func(Finding)) {
+// The version is this program's own.
+func Run(ctx context.Context, path, version string, onFinding func(Finding)) {
 	report := reporter(onFinding)
 	units := service.For(path)
-	hasService := units.Installed()
+	hasService := units.Exists(ctx)
 	secretFiles := []string{path}
 	if hasService {
 		secretFiles = append(secretFiles, units.EnvFile())
 		checkService(ctx, report, units)
-		err := units.TakeEnvironment()
-		report.result("environment", err, "the service's, from "+units.EnvFile())
+		err := units.TakeEnvironment(ctx)
+		report.result("environment", err, "the service's, from systemd and "+units.EnvFile())
 		if err != nil {
 			return
 		}
@@ -80,8 +81,15 @@ func Run(ctx context.Context, path string, onFinding func(Finding)) {
 	report.result("config", err, path)
 	checkStateDir(ctx, report, cfg.StateDir, secretFiles)
 	report.result("tmux", tmux.Check(), "3.2 or later")
-	status, statusErr := control.Client(cfg.StateDir).BriefStatus(ctx)
+	if hasService {
+		checkTmuxServer(ctx, report, units, cfg.StateDir)
+	}
+	daemon := control.Client(cfg.StateDir)
+	status, statusErr := daemon.BriefStatus(ctx)
 	checkClaude(ctx, report, cfg, runningClaudes(status.Conversations))
 	checkLark(ctx, report, cfg.Lark)
-	checkDaemon(report, status, statusErr, hasService)
+	checkDaemon(report, status, units.Explain(ctx, daemon, statusErr), hasService)
+	if statusErr == nil {
+		checkVersion(ctx, report, units, status, version)
+	}
 }

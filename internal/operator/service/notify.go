@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/coreos/go-systemd/v22/daemon"
@@ -63,6 +64,13 @@ func (n Notifier) Run(ctx context.Context, healthy func(context.Context) error, 
 			log.Warn("the watchdog is not fed; systemd restarts botmux if this lasts", zap.Error(err))
 			report("STATUS=" + err.Error())
 		}
+	}
+}
+
+// ReportFailure leaves the reason why the daemon ends with systemd, which shows it as the failed unit's status.
+func (n Notifier) ReportFailure(reason error) {
+	if n.socket != "" {
+		_ = n.send("STATUS=" + strings.ReplaceAll(reason.Error(), "\n", "; ")) // it is in the log too
 	}
 }
 

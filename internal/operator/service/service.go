@@ -9,18 +9,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 
-	"github.com/botmux/botmux/deploy"
 	"github.com/botmux/botmux/internal/config"
 )
 
@@ -30,6 +23,7 @@ type Service struct {
 	config     string // the path of the configuration file
 	stem       string // its name without .toml
 	configHome string // the user's configuration directory, which unit files call %E
+	isDefault  bool   // whether commands find the file without --config
 }
 
 const defaultStem = "config"
@@ -40,6 +34,7 @@ func For(configPath string) Service {
 		config:     configPath,
 		stem:       strings.TrimSuffix(filepath.Base(configPath), ".toml"),
 		configHome: config.Resolve(".", cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")),
+		isDefault:  configPath == config.Resolve(".", config.DefaultPath()),
 	}
 }
 
@@ -63,7 +58,34 @@ func (s Service) unitPath(unit string) string {
 	return filepath.Join(s.configHome, "systemd", "user", unit)
 }
 
-// Installed reports whether there are units that run this very file.
+// Command is a botmux command for this configuration, as advice names it.
+func (s Service) Command(words string) string {
+	if s.isDefault {
+		return "`botmux " + words + "`"
+	}
+	return fmt.Sprintf("`botmux %s --config %q`", words, s.config)
+}
+
+// Exists reports whether there are units that run this very file: the installer's, or the package's own.
+func (s Service) Exists(ctx context.Context) bool {
+	return s.Installed() || s.usesPackagedUnit(ctx)
+}
+
+// usesPackagedUnit reports whether someone has enabled or started the unit that comes with the package.
+// That leaves no file of the installer's, so only systemd knows.
+func (s Service) usesPackagedUnit(ctx context.Context) bool {
+	if packagedConfig := filepath.Join(s.configHome, "botmux", s.stem+".toml"); s.config != packagedConfig {
+		return false
+	}
+	unit, err := show(ctx, s.Unit())
+	if err != nil {
+		return false // where there is no systemd, there is no service
+	}
+	runsThisFile := strings.Contains(unit.command, "--config "+s.config+" ")
+	return runsThisFile && (unit.IsEnabled || unit.activity != inactive)
+}
+
+// Installed reports whether the installer has written units that run this very file.
 func (s Service) Installed() bool {
 	text, _ := os.ReadFile(s.unitPath(s.Unit())) // a unit that cannot be read counts as not installed
 	return bytes.Contains(text, []byte("--config "+quote(s.config)))
@@ -71,138 +93,3 @@ func (s Service) Installed() bool {
 
 // quote makes one word of a path in a unit file, where % starts a specifier.
 func quote(path string) string { return `"` + strings.ReplaceAll(path, "%", "%%") + `"` }
-
-var (
-	validStem = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
-	// instanceName matches the part by which botmux@work.service differs from its template, botmux@.service.
-	instanceName = regexp.MustCompile(`@.*\.`)
-)
-
-// render returns the text of a unit: the one that ships with botmux, with the real paths put in.
-func (s Service) render(unit, self string) ([]byte, error) {
-	if !validStem.MatchString(s.stem) {
-		return nil, fmt.Errorf("%q cannot name a unit: rename the file, using letters, digits, - and _", s.stem)
-	}
-	for _, path := range []string{self, s.config} {
-		if strings.ContainsAny(path, `"'\$`) || strings.ContainsFunc(path, unicode.IsControl) {
-			return nil, fmt.Errorf("systemd cannot take %q: move it to a path with no quotes, backslash or $", path)
-		}
-	}
-	text, err := deploy.Units.ReadFile("systemd/" + instanceName.ReplaceAllString(unit, "@."))
-	if err != nil {
-		return nil, err
-	}
-	paths := strings.NewReplacer(
-		"/usr/bin/botmux", quote(self),
-		"%E/botmux/config.toml", quote(s.config),
-		"%E/botmux/%i.toml", quote(s.config),
-	)
-	return []byte(paths.Replace(string(text))), nil
-}
-
-// Install writes the units for the executable self, copies the variables that they need from environ, and starts
-// or restarts the daemon. A running tmux server is left alone. It returns the names of the service's variables.
-func (s Service) Install(ctx context.Context, self string, environ []string) ([]string, error) {
-	if _, err := os.Stat(s.unitPath(s.Unit())); err == nil && !s.Installed() {
-		return nil, fmt.Errorf("%s runs another configuration: uninstall that one, or give this file another name",
-			s.unitPath(s.Unit()))
-	}
-	env, err := s.readEnv()
-	if err != nil {
-		return nil, err
-	}
-	if err := env.carry(environ); err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{s.EnvFile(): env.format()}
-	for _, unit := range []string{s.Unit(), s.TmuxUnit()} {
-		text, err := s.render(unit, self)
-		if err != nil {
-			return nil, err
-		}
-		files[s.unitPath(unit)] = text
-	}
-	// This shows whether systemd can be reached, before anything is written.
-	if err := systemctl(ctx, "daemon-reload"); err != nil {
-		return nil, fmt.Errorf("%w: this needs systemd and a login of this user's own (ssh, not su or sudo); "+
-			"elsewhere, have your supervisor start `botmux run`", err)
-	}
-	for path, text := range files {
-		if err := writePrivate(path, text); err != nil {
-			return nil, err
-		}
-	}
-	if err := systemctl(ctx, "enable", s.Unit()); err != nil { // which reloads the units too
-		return nil, err
-	}
-	if err := systemctl(ctx, "restart", s.Unit()); err != nil {
-		return nil, fmt.Errorf("%w: stop any `botmux run` of your own, and see `%s`", err, s.LogCommand())
-	}
-	return env.names(), nil
-}
-
-// writePrivate writes a file that only its owner can read, even if it existed with another mode.
-func writePrivate(path string, text []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, text, 0o600); err != nil {
-		return err
-	}
-	return os.Chmod(path, 0o600)
-}
-
-// Uninstall stops and removes both units, which ends every Claude that botmux has started.
-// The configuration and the state stay.
-func (s Service) Uninstall(ctx context.Context) error {
-	if !s.Installed() {
-		return fmt.Errorf("no service is installed for %s: check --config", s.config)
-	}
-	if err := systemctl(ctx, "stop", s.Unit(), s.TmuxUnit()); err != nil {
-		return err
-	}
-	if err := systemctl(ctx, "disable", s.Unit()); err != nil {
-		return err
-	}
-	for _, path := range []string{s.EnvFile(), s.unitPath(s.TmuxUnit()), s.unitPath(s.Unit())} {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return systemctl(ctx, "daemon-reload")
-}
-
-// LogCommand shows the daemon's log.
-func (s Service) LogCommand() string { return "journalctl --user -u " + s.Unit() }
-
-// CheckActive returns an error unless the unit is running.
-func CheckActive(ctx context.Context, unit string) error {
-	if err := systemctl(ctx, "is-active", unit); err != nil {
-		return fmt.Errorf("%w: see `journalctl --user -u %s`, then run `botmux service install`", err, unit)
-	}
-	return nil
-}
-
-// CheckLingering returns an error unless the user's units also run while the user is logged out.
-func CheckLingering(ctx context.Context) error {
-	answer, err := run(ctx, "loginctl", "show-user", strconv.Itoa(os.Getuid()), "--property=Linger", "--value")
-	if answer != "yes" {
-		const advice = "botmux stops when you log out, and does not start at boot: run `loginctl enable-linger`"
-		return errors.Join(errors.New(advice), err)
-	}
-	return nil
-}
-
-func systemctl(ctx context.Context, args ...string) error {
-	_, err := run(ctx, "systemctl", append([]string{"--user"}, args...)...)
-	return err
-}
-
-func run(ctx context.Context, program string, args ...string) (string, error) {
-	out, err := exec.CommandContext(ctx, program, args...).CombinedOutput()
-	output := string(bytes.TrimSpace(out))
-	if err != nil {
-		return "", fmt.Errorf("%s %s: %s", program, strings.Join(args, " "), cmp.Or(output, err.Error()))
-	}
-	return output, nil
-}

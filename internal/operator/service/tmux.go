@@ -48,6 +48,17 @@ func AwaitTmux(ctx context.Context, stateDir string) error {
 	return nil
 }
 
+// EndTmux ends the state directory's tmux server with all its Claudes, if there is one.
+// Stopping the tmux unit does not end a server that a daemon has started.
+func EndTmux(ctx context.Context, stateDir string) error {
+	server := tmux.Private(stateDir)
+	if !answers(ctx, server) {
+		return nil
+	}
+	return server.End(ctx)
+}
+
 func answers(ctx context.Context, server tmux.Server) bool {
-	return server.Command(ctx, "list-sessions").Run() == nil
+	_, err := server.PID(ctx)
+	return err == nil
 }
