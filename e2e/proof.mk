@@ -1,7 +1,7 @@
 SEEDS ?= 1
 RUNS ?= 1
 
-.PHONY: chaos bench
+.PHONY: chaos bench systemd-test
 
 chaos: $(CLAUDE)
 	@scripts/need tmux
@@ -14,3 +14,20 @@ bench: $(CLAUDE)
 	@echo
 	CGO_ENABLED=0 go test ./e2e/bench -run xxx -bench . -benchtime 1x
 	go test ./internal/convstream -run xxx -bench .
+
+SYSTEMD_IMAGE := .tools/systemd-image
+
+# Two versions of the package, so that one can be upgraded to the other.
+systemd-test: $(CLAUDE) $(SYSTEMD_IMAGE)/disk
+	@scripts/need qemu-system-x86_64=qemu-system-x86
+	rm -rf dist/systemd-test
+	$(MAKE) --silent dist DIST=dist/systemd-test PLATFORMS=linux/amd64 VERSION=v1.0.0
+	$(MAKE) --silent dist DIST=dist/systemd-test PLATFORMS=linux/amd64 VERSION=v1.0.1
+	@echo "Booting. The first line of the report takes a minute or two."
+	go run ./e2e/systemd -image $(SYSTEMD_IMAGE) -claude $(CLAUDE) -packages dist/systemd-test
+
+$(SYSTEMD_IMAGE)/disk: e2e/systemd/make-image
+	@scripts/need mmdebstrap
+	@echo "Building a small Debian into $(@D), as root"
+	mkdir -p $(@D)
+	$$([ $$(id -u) = 0 ] || echo sudo) e2e/systemd/make-image $(@D)
