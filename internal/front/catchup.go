@@ -134,6 +134,13 @@ func (c *catchUp) withoutWaiting(read func() ([]store.Message, error)) ([]store.
 	return ready, err
 }
 
+// hasSeen reports whether a message of a group has come by lately, whether or not it was for the bot.
+func (c *catchUp) hasSeen(id chat.MessageID) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.roots.HasSeen(id)
+}
+
 // awaitRoot has the first message of a thread fetched if it was never seen. It reports whether a reply is to wait for that.
 func (c *catchUp) awaitRoot(root chat.MessageID) (waits bool) {
 	c.mu.Lock()

@@ -43,7 +43,7 @@ func (f *Front) withThread(m chat.Message) (chat.Message, error) {
 	return m, err
 }
 
-// threadMatters reports whether m would open a conversation, or answers a message that has one or is about to.
+// threadMatters reports whether m would open a conversation, or answers a message that has one, is about to, or may have been missed.
 func (f *Front) threadMatters(tx *store.FrontTx, m chat.Message) (bool, error) {
 	role, err := f.roleOf(tx, m.Sender, m.Chat)
 	if err != nil || role == route.Stranger {
@@ -57,5 +57,8 @@ func (f *Front) threadMatters(tx *store.FrontTx, m chat.Message) (bool, error) {
 		return binding != nil, err
 	}
 	root, err := tx.Message(chat.InputKey(m.Root))
-	return root != nil && root.State == store.Unrouted, err
+	if root == nil {
+		return !m.Direct && !f.catchUp.hasSeen(m.Root), err
+	}
+	return root.State == store.Unrouted, err
 }

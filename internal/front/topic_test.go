@@ -64,6 +64,16 @@ func TestAReplyRightBehindItsTopicIsNotLost(t *testing.T) {
 	}
 }
 
+func TestAReplyInATopicThatWasNeverPushedIsNotLost(t *testing.T) {
+	f := newThreadless(t)
+	topic := f.event(larksim.Say{From: "ann", Topic: true, AtBot: true})
+	f.check(f.admit(f.event(larksim.Say{From: "ann", Thread: topic.ID})), f.routeAll())
+	f.check(f.catchUp.finder.fetchRoot(t.Context(), topic.ID), f.routeAll(), f.routeAll())
+	if inputs := f.takeInputs(); len(inputs) != 2 || inputs[0].Conversation != inputs[1].Conversation {
+		t.Errorf("the host gets %+v", inputs)
+	}
+}
+
 func TestAQuotationOfAConversationsRootStaysOutOfIt(t *testing.T) {
 	f := newThreadless(t)
 	root := f.event(larksim.Say{From: "ann", AtBot: true})
@@ -79,6 +89,7 @@ func TestRepliesThatCannotBeForTheBotCostNoCall(t *testing.T) {
 	ours := f.event(larksim.Say{From: "ann", Topic: true, AtBot: true})
 	f.send(ours)
 	theirs := f.event(larksim.Say{From: "eve", Topic: true})
+	f.check(f.admit(theirs))
 	f.check(f.admit(f.event(larksim.Say{From: "ann", Thread: theirs.ID})), f.admit(f.event(larksim.Say{From: "eve", Thread: ours.ID, AtBot: true})))
 	if calls := f.sim.Calls(); len(calls) != 0 {
 		t.Errorf("calls: %+v", calls)

@@ -38,10 +38,13 @@ func (r *Roots) Seen(id chat.MessageID) {
 	delete(r.wanted, id)
 }
 
+// HasSeen reports whether a message needs no fetching.
+func (r *Roots) HasSeen(id chat.MessageID) bool { return r.seen[id] || r.seenBefore[id] }
+
 // Await returns until when a reply waits for a first message that is not in the inbox, and has that
 // fetched. The time is not after now if the reply can go on.
 func (r *Roots) Await(now time.Time, id chat.MessageID) (until time.Time) {
-	if r.seen[id] || r.seenBefore[id] {
+	if r.HasSeen(id) {
 		return now
 	}
 	if r.wanted == nil {
