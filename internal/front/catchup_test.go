@@ -10,6 +10,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/front/missed"
+	"github.com/botmux/botmux/internal/store"
 )
 
 func failWith(class lark.Class) func(context.Context, chat.Place) error {
@@ -172,14 +173,21 @@ func TestALateAllowDoesNotUndoALaterRevoke(t *testing.T) {
 
 func TestABurstOfReconnectsSharesTwoSweeps(t *testing.T) {
 	withDaemon(t, func(d *daemon) {
-		roots := d.openThreads(300)
-		d.say(replyTo(roots[123], "busiest"))
+		const threads = 300
+		roots := d.openThreads(8)
+		d.check(d.store.UpdateFront(func(tx *store.FrontTx) (err error) { // to be listed, the others need no conversation
+			for i := len(roots); i < threads && err == nil; i++ {
+				err = tx.UpsertPlace(threadOf(chat.MessageID(fmt.Sprint("other", i))), d.lark.Now())
+			}
+			return err
+		}))
+		d.say(replyTo(roots[5], "busiest"))
 		d.settle()
 
 		var want []chat.InputKey
 		for i := range 8 {
 			d.gap(func() {
-				id := d.write(replyTo(roots[37*i], chat.MessageID(fmt.Sprint("in gap ", i)))).ID
+				id := d.write(replyTo(roots[i], chat.MessageID(fmt.Sprint("in gap ", i)))).ID
 				want = append(want, chat.InputKey(id))
 			})
 			d.pass(5600 * time.Millisecond)
@@ -189,7 +197,7 @@ func TestABurstOfReconnectsSharesTwoSweeps(t *testing.T) {
 			t.Errorf("found %q", got)
 		}
 		listed, _ := d.lark.takeCalls()
-		if places := len(roots) + 1; len(listed) > 2*places || listed[0] != threadOf(roots[123]) {
+		if places := threads + 1; len(listed) > 2*places || listed[0] != threadOf(roots[5]) {
 			t.Errorf("%d calls for %d places, the first for %v", len(listed), places, listed[0])
 		}
 	})
@@ -296,7 +304,7 @@ func TestAMessageWaitsOnlyForItsOwnPlace(t *testing.T) {
 	withDaemon(t, func(d *daemon) {
 		d.say(direct("ann", "hello"))
 		d.settle()
-		d.openThreads(100)
+		d.openThreads(10)
 		d.lark.setFault(func(ctx context.Context, p chat.Place) error {
 			if p.Direct {
 				return nil
