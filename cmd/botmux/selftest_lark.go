@@ -60,10 +60,15 @@ func selftestLark(ctx context.Context, cfg config.Config, test control.LarkTest,
 	if strings.Contains(brand, "/") {
 		brand = "a base URL" // which may be private
 	}
+	daemon := control.Client(cfg.StateDir)
+	status, err := daemon.BriefStatus(ctx)
+	if err != nil {
+		return fmt.Errorf("the self-test uses the daemon's connection to Lark, but %w", withAdvice(ctx, cfg, err))
+	}
 	checks := map[control.Verdict][]string{}
-	err := control.Client(cfg.StateDir).TestLark(ctx, test, func(f control.Finding) {
+	err = daemon.TestLark(ctx, test, func(f control.Finding) {
 		if len(checks) == 0 {
-			fmt.Fprintf(out, "The self-test on %s, in the language %s.\n", brand, cfg.Language)
+			fmt.Fprintf(out, "botmux %s, on %s, in the language %s.\n", status.DescribeVersion(), brand, cfg.Language)
 			fmt.Fprint(out, "This report holds no secret and no chat text, so it can go into a bug report.\n\n")
 		}
 		checks[f.Verdict] = append(checks[f.Verdict], f.Check)
@@ -75,8 +80,6 @@ func selftestLark(ctx context.Context, cfg config.Config, test control.LarkTest,
 	switch {
 	case ctx.Err() != nil:
 		return errors.New("the self-test was interrupted, and the daemon closes its cards")
-	case errors.Is(err, control.ErrDown):
-		return fmt.Errorf("the self-test uses the daemon's connection to Lark, but %w", withAdvice(ctx, cfg, err))
 	case err != nil:
 		return err
 	}
@@ -155,7 +158,7 @@ func awaitConnection(ctx context.Context, daemon control.Client) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	for retry.Sleep(ctx, 100*time.Millisecond) == nil {
-		if status, err := daemon.Status(ctx); err == nil && status.Connection.Connected {
+		if status, err := daemon.BriefStatus(ctx); err == nil && status.Connection.Connected {
 			return
 		}
 	}

@@ -132,12 +132,7 @@ func (c Client) call(ctx context.Context, method, path string, body []byte) ([]b
 	if len(body) > maxRequestMB<<20 {
 		return nil, errTooLarge
 	}
-	request, err := http.NewRequestWithContext(ctx, method, "http://botmux"+path, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	transport := http.Transport{DialContext: c.dial, DisableKeepAlives: true}
-	response, err := transport.RoundTrip(request)
+	response, err := c.send(ctx, method, path, body)
 	if errors.Is(err, ErrDown) {
 		return nil, err
 	}
@@ -155,6 +150,15 @@ func (c Client) call(ctx context.Context, method, path string, body []byte) ([]b
 		return nil, errors.New(strings.TrimSpace(string(answer)))
 	}
 	return answer, nil
+}
+
+func (c Client) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://botmux"+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	transport := http.Transport{DialContext: c.dial, DisableKeepAlives: true}
+	return transport.RoundTrip(request)
 }
 
 func (c Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {

@@ -1,12 +1,10 @@
 package control
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -76,17 +74,9 @@ func (c Client) TestLark(ctx context.Context, test LarkTest, onFinding func(Find
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://botmux"+larkTestPath, bytes.NewReader(body))
+	response, err := c.send(ctx, http.MethodPost, larkTestPath, body)
 	if err != nil {
 		return err
-	}
-	transport := http.Transport{DialContext: c.dial, DisableKeepAlives: true}
-	response, err := transport.RoundTrip(request)
-	if errors.Is(err, ErrDown) {
-		return err
-	}
-	if err != nil {
-		return fmt.Errorf("%w: see its log, or restart it if botmux has just been upgraded: %w", errCut, err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {

@@ -54,19 +54,28 @@ func checkOpening(ctx context.Context, thread *thread, owner chat.UserID, report
 	}
 	message.held("a card is in their direct chat, and the rest goes into its thread")
 
-	clock := report.assume("clock", fmt.Sprintf("Lark stamps messages within %.0f s of the Date of its responses", maxClockOffset.Seconds()))
 	// The card was stamped at some moment of the call, so its middle is off by at most half of it.
 	doubt := answered.Sub(asked) / 2
-	ahead := thread.began.Sub(asked.Add(doubt + thread.lark.ClockAhead()))
-	direction := "ahead"
-	if ahead < 0 {
-		direction = "behind"
-	}
-	observed := fmt.Sprintf("the stamp is %s %s, give or take %s", ahead.Abs().Round(time.Millisecond), direction, doubt.Round(time.Millisecond))
-	if ahead.Abs() > maxClockOffset {
+	checkClock(report, thread.began.Sub(asked.Add(doubt)), thread.lark.ClockAhead(), doubt)
+	return true
+}
+
+// checkClock is told how far a message's stamp and the Date of responses are ahead of this machine's clock.
+func checkClock(report *report, stampAhead, dateAhead, doubt time.Duration) {
+	clock := report.assume("clock", fmt.Sprintf("Lark stamps messages within %.0f s of the Date of its responses", maxClockOffset.Seconds()))
+	observed := "the stamp is " + describeOffset(stampAhead-dateAhead)
+	if (stampAhead - dateAhead).Abs() > maxClockOffset {
 		clock.broken(observed, "if a proxy rewrites Lark's responses, set its clock; otherwise "+fixByReport)
 	} else {
 		clock.held(observed)
 	}
-	return true
+	report.note("clock", fmt.Sprintf("Compared with this machine's clock, Lark's is %s, give or take %s",
+		describeOffset(stampAhead), doubt.Round(time.Millisecond)))
+}
+
+func describeOffset(ahead time.Duration) string {
+	if ahead < 0 {
+		return (-ahead).Round(time.Millisecond).String() + " behind"
+	}
+	return ahead.Round(time.Millisecond).String() + " ahead"
 }

@@ -61,12 +61,12 @@ var tenants = map[string]tenant{
 	"a good tenant": {says: []string{"carried its button's value", "event had thread_id", "could stay empty", "had rewritten the card"}},
 	"in Chinese":    {language: "zh"},
 	"Lark leaves out what it may": {
-		lark:    larksim.Options{OmitFormValue: true, ClockAhead: -time.Hour, DateBehind: -5 * time.Second, Audit: true},
+		lark:    larksim.Options{OmitFormValue: true, ClockAhead: -90*time.Minute - 30*time.Second, DateBehind: -5 * time.Second, Audit: true},
 		prepare: refusing(99991672, func(call larksim.Call) bool { return call.API == larksim.APIApp }),
 		habits: map[string]func(*fixture){
 			"reply": func(f *fixture) { f.say(larksim.Say{Thread: f.root().ID, Text: annsWords, OmitThreadID: true}) },
 		},
-		says: []string{"carried no value", "had no thread_id", "s behind", "does not list the app's events"},
+		says: []string{"carried no value", "had no thread_id", "s behind", "Lark's is 1h30m", "does not list the app's events"},
 	},
 	"a hiccup is tried again": {prepare: func(f *fixture) {
 		f.sim.FailNext(larksim.APISend, larksim.Fault{Lose: true}, larksim.Fault{}, larksim.Fault{Code: 230020})
