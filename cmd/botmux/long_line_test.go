@@ -40,7 +40,7 @@ func allocatedFor(t *testing.T, kind aged.LongLine, size int, use func(path stri
 func TestALongLineCostsAtMostThreeTimesItsSize(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(100))
 	// Both sizes are beyond what is kept of an abridged line, so their difference is the cost of the bytes between.
-	const shorter, longer = 2 << 20, 5 << 20
+	const shorter, longer = 1 << 20, 3 << 20
 	for reader, use := range map[string]func(string) error{
 		"replay": func(path string) error {
 			cmd := replayCommand()

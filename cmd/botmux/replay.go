@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -32,7 +31,7 @@ func replayCommand() *cobra.Command {
 				return fmt.Errorf("%w: name a .jsonl file, as under ~/.claude/projects", err)
 			}
 			defer file.Close()
-			defer runtime.KeepAlive(allowGarbage())
+			debug.SetGCPercent(400) // nearly all that is read is garbage at once
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			r := replay{out: out, json: asJSON}
 			visit, finish := r.step, r.finishTurns
@@ -42,6 +41,7 @@ func replayCommand() *cobra.Command {
 			records := 0
 			progress, err := follow.ScanAhead(withLastNewline(file), func(record transcript.Record) bool {
 				records++
+				collectOftenIfLong(record)
 				return visit(record)
 			})
 			finish()
@@ -59,12 +59,17 @@ func replayCommand() *cobra.Command {
 	return cmd
 }
 
-// allowGarbage lets some 30 MB of garbage pile up between two collections, since nearly all that is read is garbage at
-// once. Go can only be told a share of the live memory, and a large share would multiply the cost of a long line.
-// So the share is small, and the ballast counts as live. It is never touched, and so takes no real memory.
-func allowGarbage() (ballast []byte) {
-	debug.SetGCPercent(25)
-	return make([]byte, 112<<20)
+// longText is the size from which the garbage that may pile up beside a text would be a multiple of it.
+const longText = 1 << 20
+
+func collectOftenIfLong(record transcript.Record) {
+	size := len(record.Text)
+	for _, call := range record.Calls {
+		size += len(call.Input)
+	}
+	if size >= longText {
+		debug.SetGCPercent(gcPercent)
+	}
 }
 
 // withLastNewline adds the newline that a file may lack once it is no longer written to.

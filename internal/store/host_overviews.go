@@ -17,17 +17,20 @@ type Overview struct {
 	Session string
 }
 
-const selectOpenOverviews = `SELECT id, home_chat, home_direct != 0, home_reply_to, home_root, adopted != 0, workdir, active, phase, session
-	FROM conversations WHERE closed = 0 `
+const (
+	selectOverviews = `SELECT id, home_chat, home_direct != 0, home_reply_to, home_root, adopted != 0, workdir, active, phase, session
+		FROM conversations `
+	selectOpenOverviews = selectOverviews + `WHERE closed = 0 `
+)
 
 func (o *Overview) columns() []any {
 	home := &o.Home
 	return []any{&o.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session}
 }
 
-// OpenConversations returns those that are not closed, oldest first.
+// OpenConversations returns those that are not closed, oldest first. An index would only add a sort.
 func (s *Store) OpenConversations() ([]Overview, error) {
-	return queryRows(s.db, failOnUnreadable[Overview], selectOpenOverviews+`ORDER BY rowid`)
+	return queryRows(s.db, failOnUnreadable[Overview], selectOverviews+`NOT INDEXED WHERE closed = 0 ORDER BY rowid`)
 }
 
 // OpenConversation returns a conversation by its id, or nil if it is closed or unknown.

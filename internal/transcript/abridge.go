@@ -9,8 +9,8 @@ import (
 
 // limits say how much of a long line an abridger keeps, in bytes of JSON.
 type limits struct {
-	// text is for each of the texts of a message, and anyString for every other string.
-	text, anyString int
+	// text is the size at which a string is cut.
+	text int
 	// list is the size from which the further elements of an array are dropped. A message keeps all its blocks.
 	list int
 }
@@ -129,10 +129,8 @@ func (a *abridger) value(p place, depth int) {
 	switch {
 	case depth > maxDepth:
 		a.fail()
-	case first == '"' && p.role == roleText:
-		a.string(a.limits.text)
 	case first == '"':
-		a.string(a.limits.anyString)
+		a.copyString()
 	case first == '{':
 		a.object(p, depth)
 	case first == '[':
@@ -153,7 +151,7 @@ func (a *abridger) object(p place, depth int) {
 			a.expect(',')
 		}
 		keyStart := len(a.out)
-		a.string(a.limits.anyString)
+		a.copyString()
 		member := p.member(string(a.out[keyStart:]))
 		a.expect(':')
 		a.value(member, depth+1)
@@ -178,8 +176,8 @@ func (a *abridger) array(p place, depth int) {
 	a.expect(']')
 }
 
-// string copies a string, and cuts it at about the limit.
-func (a *abridger) string(limit int) {
+// copyString cuts a long string between two characters.
+func (a *abridger) copyString() {
 	a.expect('"')
 	start, wasCut := len(a.out), false
 	for a.err == nil {
@@ -189,7 +187,7 @@ func (a *abridger) string(limit int) {
 		}
 		kept := 0
 		if !wasCut {
-			kept = wholeCharacters(piece, limit-(len(a.out)-start))
+			kept = wholeCharacters(piece, a.limits.text-(len(a.out)-start))
 			wasCut = kept < len(piece)
 		}
 		a.out = append(a.out, piece[:kept]...)

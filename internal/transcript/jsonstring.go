@@ -77,17 +77,17 @@ func peekString(in *bufio.Reader) ([]byte, error) {
 	return window[:wholeCharacters(window, limit)], nil
 }
 
-// readString decodes a JSON string with one allocation of at most its size.
-func readString(quoted *io.SectionReader) (string, error) {
+// readString decodes a JSON string with one allocation. It stops once it has about as many bytes as the limit.
+func readString(quoted *io.SectionReader, limit int) (string, error) {
 	var text strings.Builder
-	text.Grow(int(quoted.Size()))
+	text.Grow(min(int(quoted.Size()), limit))
 	in := bufio.NewReader(quoted)
 	if _, err := in.Discard(len(`"`)); err != nil {
 		return "", err
 	}
 	for {
 		piece, err := peekString(in)
-		if len(piece) == 0 {
+		if len(piece) == 0 || text.Len()+len(piece) > limit {
 			return text.String(), err
 		}
 		for rest := piece; len(rest) > 0; {

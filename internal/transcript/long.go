@@ -3,6 +3,7 @@ package transcript
 import (
 	"fmt"
 	"io"
+	"math"
 )
 
 // Detail says how much of a long line its record has to hold.
@@ -17,16 +18,15 @@ const (
 )
 
 // longLineLimits leave more than an entry shows, even of a string that has six bytes of JSON for each of its own.
-var longLineLimits = limits{text: 7 * maxEntryText, anyString: 8 * maxToolText, list: 256 << 10}
+var longLineLimits = limits{text: 8 * maxToolText, list: 256 << 10}
+
+// skimmedText leaves room for notes or reasoning in front of the words that an entry shows.
+const skimmedText = 2 * maxEntryText
 
 // DecodeLong is Decode for a line that is too long to be copied. It reads the line in pieces,
 // and holds nothing but what the record keeps. An error of the reader is passed on.
 func DecodeLong(line *io.SectionReader, detail Detail, withSubagents bool) (Record, error) {
-	limits := longLineLimits
-	if detail == Whole {
-		limits.text = limits.anyString // a longer one is read again anyway
-	}
-	return decodeLong(line, limits, detail, withSubagents)
+	return decodeLong(line, longLineLimits, detail, withSubagents)
 }
 
 func decodeLong(line *io.SectionReader, limits limits, detail Detail, withSubagents bool) (Record, error) {
@@ -38,29 +38,30 @@ func decodeLong(line *io.SectionReader, limits limits, detail Detail, withSubage
 	if err := l.parse(abridged.out); err != nil {
 		return Record{}, fmt.Errorf("not a transcript record: %w", err)
 	}
-	if detail == Whole {
-		for _, cut := range abridged.cutValues {
-			if err := l.restore(cut.place, io.NewSectionReader(line, cut.from, cut.to-cut.from)); err != nil {
-				return Record{}, err
-			}
+	for _, cut := range abridged.cutValues {
+		if err := l.restore(cut.place, io.NewSectionReader(line, cut.from, cut.to-cut.from), detail); err != nil {
+			return Record{}, err
 		}
 	}
 	return l.record(withSubagents), nil
 }
 
 // restore puts a value that was cut back in its place.
-func (l *line) restore(p place, value *io.SectionReader) (err error) {
+func (l *line) restore(p place, value *io.SectionReader, detail Detail) (err error) {
 	blocks := map[contentName]content{lineContent: l.Content, messageContent: l.Message.Content, attachmentPrompt: l.Attachment.Prompt}[p.in]
 	if p.block >= len(blocks) {
 		return nil // the line has another shape than we know, and only its link was read
 	}
 	b := &blocks[p.block]
-	if p.role == roleText {
-		b.Text, err = readString(value)
-		return err
+	switch {
+	case p.role == roleText && detail == Skimmed:
+		b.Text, err = readString(value, skimmedText)
+	case p.role == roleText:
+		b.Text, err = readString(value, math.MaxInt)
+	case detail == Whole:
+		b.abridgedInput = b.Input
+		b.Input = make([]byte, value.Size())
+		_, err = io.ReadFull(value, b.Input)
 	}
-	b.abridgedInput = b.Input
-	b.Input = make([]byte, value.Size())
-	_, err = io.ReadFull(value, b.Input)
 	return err
 }

@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 )
 
-// tightLimits cut nearly every text, and no id.
-var tightLimits = limits{text: 3, anyString: 200, list: 400}
+// tightLimits cut many texts, and no id.
+var tightLimits = limits{text: 200, list: 400}
 
 func section(line []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(line), 0, int64(len(line)))

@@ -14,8 +14,8 @@ import (
 // readBufferSize is also the size from which a line counts as long.
 const readBufferSize = 128 << 10
 
-// collectFrom is the size of a line before which the garbage is collected. What the
-// last such line left behind would otherwise still take up memory beside this one.
+// collectFrom is the size of a line around which the garbage is collected. Otherwise what the last such line
+// left behind would take up memory beside this one, and the collector would pace itself by a copy that is dead already.
 const collectFrom = 4 << 20
 
 var errTooLong = errors.New("the line is too long")
@@ -90,6 +90,7 @@ func (d decoding) decode(l rawLine) (transcript.Record, error) {
 	}
 	if l.size >= collectFrom && d.detail == transcript.Whole {
 		runtime.GC()
+		defer runtime.GC()
 	}
 	return transcript.DecodeLong(io.NewSectionReader(l.long, 0, l.size), d.detail, d.withSubagents)
 }
