@@ -53,6 +53,16 @@ func printVersion(ctx context.Context, w io.Writer, cfg config.Config, s control
 
 func age(t time.Time) time.Duration { return time.Since(t).Round(time.Second) }
 
+// sinceUse is in days once that is easier to read.
+func sinceUse(active time.Time) string {
+	const day = 24 * time.Hour
+	since := time.Since(active)
+	if since >= 2*day {
+		return fmt.Sprintf("%d days", since/day)
+	}
+	return age(active).String()
+}
+
 func printStatus(w io.Writer, s control.Status) error {
 	if s.Connection.Connected {
 		fmt.Fprintf(w, "Lark: connected for %s\n", age(s.Connection.Since))
@@ -90,7 +100,7 @@ func printConversations(w io.Writer, s control.Status) error {
 		if c.Adopted {
 			kind = "adopted"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s ago\t%s\n", c.ID, c.State, kind, c.Pane, age(c.Active), c.Workdir)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s ago\t%s\n", c.ID, c.State, kind, c.Pane, sinceUse(c.Active), c.Workdir)
 	}
 	if s.Unlisted > 0 {
 		fmt.Fprintf(table, "And %d more, all asleep: botmux status --all lists them.\n", s.Unlisted)

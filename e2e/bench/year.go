@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/sandbox/aged"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/rig"
@@ -74,8 +75,35 @@ func (b bench) year(ctx context.Context) error {
 		})
 		memory, _ = old.idle(time.Second)
 		row{what: "… memory (PSS) a few seconds after those"}.print("%.1f MB", memory)
-		return err
+		if err != nil {
+			return err
+		}
+		return old.measureExpiry(ctx)
 	})
+}
+
+// measureExpiry shortens the retention, so that eleven months of conversations close themselves at once, and talks meanwhile.
+func (w *world) measureExpiry(ctx context.Context) error {
+	const leftOpen = 500 // somewhat more than those of the last month
+	w.Stop(syscall.SIGTERM)
+	w.Config["limits.retention"] = `"30d"`
+	began := time.Now()
+	if err := w.Start(ctx); err != nil {
+		return err
+	}
+	var turns millis
+	for open := aged.Year.Conversations; open > leftOpen; {
+		t, talkErr := w.talk(ctx, len(turns)%usual, 1)
+		status, statusErr := control.Client(w.StateDir).BriefStatus(ctx)
+		if err := errors.Join(talkErr, statusErr); err != nil {
+			return err
+		}
+		turns.add(t.roundTrip())
+		open = len(status.Conversations) + status.Unlisted
+	}
+	row{what: "… 4,500 conversations close themselves at once: how long, the turns meanwhile, peak memory"}.
+		print("%.0f s; %s; %.0f MB", time.Since(began).Seconds(), turns, peakRSS(w.PID()))
+	return nil
 }
 
 // measureStarts leaves the daemon running.

@@ -185,9 +185,9 @@ func (l *loop) handleFailure(failure error, failures int) {
 	if failures > brokenAfter {
 		return
 	}
-	open, err := l.bridge.store.OpenConversation(l.id)
-	if open != nil && l.bridge.store.CheckWritable() == nil { // a full disk is no fault of this conversation's
-		err = l.bridge.commit(l.id, conversation.BrokenNotice(l.id, open.Home, time.Now()))
+	home, err := l.bridge.store.HomeOf(l.id)
+	if home != (chat.Target{}) && l.bridge.store.CheckWritable() == nil { // a full disk is no fault of this conversation's
+		err = l.bridge.commit(l.id, conversation.BrokenNotice(l.id, home, time.Now()))
 	}
 	l.log.Error("the conversation has stopped, and the others go on", zap.Error(errors.Join(failure, err)))
 }

@@ -49,7 +49,7 @@ func (b *Bridge) StatusPage(query chat.ListQuery) (page []Status, more int, err 
 	asleep, asleepErr := b.store.LastUsed(query.Chat, withLoops, skipped, chat.PageSize)
 	total, totalErr := b.store.CountOpen(query.Chat)
 
-	awake = slices.DeleteFunc(awake, func(c store.Overview) bool { return query.Chat != "" && c.Home.Chat != query.Chat })
+	awake = slices.DeleteFunc(awake, func(c store.Overview) bool { return query.Chat != "" && c.Chat != query.Chat })
 	slices.SortFunc(awake, func(x, y store.Overview) int { return y.Active.Compare(x.Active) })
 	shown := asleep
 	if query.Page == 1 {
@@ -85,7 +85,7 @@ func describe(open []store.Overview, views map[chat.ConversationID]view) []Statu
 	for i, c := range open {
 		seen := views[c.ID]
 		all[i] = Status{
-			Summary: chat.Summary{ID: c.ID, Chat: c.Home.Chat, State: cmp.Or(seen.state, chat.Asleep), Workdir: c.Workdir, Active: c.Active},
+			Summary: chat.Summary{ID: c.ID, Chat: c.Chat, State: cmp.Or(seen.state, chat.Asleep), Workdir: c.Workdir, Active: c.Active},
 			Adopted: c.Adopted,
 			Session: agent.SessionID(c.Session),
 			Process: seen.process,

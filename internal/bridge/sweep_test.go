@@ -123,6 +123,7 @@ func TestAnOfferToContinueEndsWithItsConversation(t *testing.T) {
 		h.sleeper("b")
 		h.drainUplink()
 		h.sweepAfter(retention)
+		h.expectEnding("b", chat.EndingExpired)
 		last := h.drainUplink()[0]
 		if last.Conversation != "a" || last.Ending != chat.EndingExpired || len(last.ClosedCards) != 1 || len(last.Posts) > 0 {
 			t.Errorf("the front is told %+v", last)

@@ -9,7 +9,7 @@ import (
 // PagesVisited counts the pages that the store's queries have looked at so far, whether cached or not.
 func (s *Store) PagesVisited(t *testing.T) int {
 	conn := must(s.db.Conn(t.Context()))
-	defer conn.Close()
+	defer func() { check(t, conn.Close()) }()
 	var hits, misses int
 	check(t, conn.Raw(func(raw any) error {
 		counters := raw.(sqlite.DBStatus)

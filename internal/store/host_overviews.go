@@ -1,6 +1,8 @@
 package store
 
 import (
+	"database/sql"
+	"errors"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -9,7 +11,7 @@ import (
 // Overview is what can be told of a conversation even if the rest of its row is damaged.
 type Overview struct {
 	ID      chat.ConversationID
-	Home    chat.Target
+	Chat    chat.ChatID
 	Adopted bool
 	Workdir string
 	Active  time.Time
@@ -17,20 +19,26 @@ type Overview struct {
 	Session string
 }
 
-const (
-	selectOverviews = `SELECT id, home_chat, home_direct != 0, home_reply_to, home_root, adopted != 0, workdir, active, phase, session
-		FROM conversations `
-	selectOpenOverviews = selectOverviews + `WHERE closed = 0 `
-)
+const selectOpenOverviews = `SELECT id, home_chat, adopted != 0, workdir, active, phase, session FROM conversations WHERE closed = 0 `
 
 func (o *Overview) columns() []any {
-	home := &o.Home
-	return []any{&o.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session}
+	return []any{&o.ID, &o.Chat, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session}
 }
 
-// OpenConversations returns those that are not closed, oldest first. An index would only add a sort.
+// HomeOf returns where an open conversation posts what answers no message, even if the rest of its row is damaged.
+// It is zero if the conversation is closed or unknown.
+func (s *Store) HomeOf(id chat.ConversationID) (home chat.Target, err error) {
+	err = s.db.QueryRow(`SELECT home_chat, home_direct != 0, home_reply_to, home_root FROM conversations WHERE closed = 0 AND id = ?`, id).
+		Scan(&home.Chat, &home.Direct, &home.ReplyTo, &home.Root)
+	if errors.Is(err, sql.ErrNoRows) {
+		return chat.Target{}, nil
+	}
+	return home, withAdvice(err)
+}
+
+// OpenConversations returns those that are not closed, oldest first.
 func (s *Store) OpenConversations() ([]Overview, error) {
-	return queryRows(s.db, failOnUnreadable[Overview], selectOverviews+`NOT INDEXED WHERE closed = 0 ORDER BY rowid`)
+	return queryRows(s.db, failOnUnreadable[Overview], selectOpenOverviews+`ORDER BY rowid`)
 }
 
 // OpenConversation returns a conversation by its id, or nil if it is closed or unknown.

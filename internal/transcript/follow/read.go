@@ -110,7 +110,7 @@ func (d decoding) visitLine(line rawLine, p *Progress, visit Visit) (goesOn bool
 	record.End = p.End
 	if err != nil {
 		p.Unreadable++
-		return true, nil
+		return true, nil //nolint:nilerr // the line is counted, and the next may be sound
 	}
 	return visit(record), nil
 }
