@@ -72,7 +72,7 @@ func (w *world) followLongLine(ctx context.Context, kind aged.LongLine) (added f
 			return 0, errors.New("the turn did not reach both the chat and the stream")
 		}
 	}
-	return peakRSS(w.PID()) - before, nil
+	return max(peakRSS(w.PID())-before, 0), nil // the kernel's count is not exact
 }
 
 func (w *world) hasEndOfLongTurn() bool {

@@ -183,6 +183,7 @@ func TestAnExpiredStreamStaysDeletedThroughAStart(t *testing.T) {
 			}
 		}
 		h.restartAfter("")
+		synctest.Wait() // for any loop that the start has made
 		h.sweepAfter(0)
 		if !wasDeleted || h.agent.opened.Load() != opened {
 			t.Errorf("it was deleted: %t; %d drivers were opened", wasDeleted, h.agent.opened.Load()-opened)
