@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -141,4 +143,21 @@ func printLogLine(w io.Writer, label, text string) {
 		fmt.Fprint(w, strings.ReplaceAll(strings.Map(withoutControls, piece), "\n", "\n"+indent))
 	}
 	fmt.Fprintln(w)
+}
+
+// piecesOf cuts a text between characters, into pieces that are cheap to copy.
+func piecesOf(text string) iter.Seq[string] {
+	const size = 32 << 10
+	return func(yield func(string) bool) {
+		for text != "" {
+			end := min(size, len(text))
+			for end < len(text) && !utf8.RuneStart(text[end]) {
+				end++
+			}
+			if !yield(text[:end]) {
+				return
+			}
+			text = text[end:]
+		}
+	}
 }

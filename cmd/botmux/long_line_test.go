@@ -73,7 +73,7 @@ func TestALongLineCostsAtMostThreeTimesItsSize(t *testing.T) {
 }
 
 func TestReplayWritesTheJSONThatAnEncoderWould(t *testing.T) {
-	long := strings.Repeat("<读\"\n😀", 20_000)
+	long := strings.Repeat("<读\"\n😀\u2028\xff\ufffd\x01\\a", 20_000)
 	for _, line := range []replayed{
 		{Prompts: []string{}},
 		{Prompts: []string{"", long}, Origin: transcript.OriginHuman, Outcome: chat.Answered, Answer: long, ErrorCode: "a\"b", ResetsAt: time.Now()},

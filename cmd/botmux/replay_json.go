@@ -2,10 +2,8 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"iter"
 	"time"
 	"unicode/utf8"
 
@@ -47,31 +45,40 @@ func (r replayed) writeJSON(out *bufio.Writer) {
 	fmt.Fprint(out, "}\n")
 }
 
-func writeJSONString(out *bufio.Writer, text string) {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	_ = out.WriteByte('"') // out keeps its first error
-	for piece := range piecesOf(text) {
-		quoted.Reset()
-		_ = encoder.Encode(piece) // a string has an encoding
-		_, _ = out.Write(quoted.Bytes()[len(`"`) : quoted.Len()-len("\"\n")])
-	}
-	_ = out.WriteByte('"')
-}
-
-// piecesOf cuts a text between characters, into pieces that are cheap to copy.
-func piecesOf(text string) iter.Seq[string] {
-	const size = 32 << 10
-	return func(yield func(string) bool) {
-		for text != "" {
-			end := min(size, len(text))
-			for end < len(text) && !utf8.RuneStart(text[end]) {
-				end++
-			}
-			if !yield(text[:end]) {
-				return
-			}
-			text = text[end:]
+// asciiEscapes has the escape of each ASCII character that encoding/json escapes.
+var asciiEscapes = func() (escapes [utf8.RuneSelf]string) {
+	for i := range escapes {
+		if character := string(rune(i)); escapeOf(character) != character {
+			escapes[i] = escapeOf(character)
 		}
 	}
+	return escapes
+}()
+
+func escapeOf(character string) string {
+	quoted, _ := json.Marshal(character) // every string has an encoding
+	return string(quoted[1 : len(quoted)-1])
+}
+
+func writeJSONString(out *bufio.Writer, text string) {
+	_ = out.WriteByte('"') // out keeps its first error
+	written := 0
+	for at := 0; at < len(text); {
+		character, size := utf8.DecodeRuneInString(text[at:])
+		var escape string
+		switch {
+		case character < utf8.RuneSelf:
+			escape = asciiEscapes[character]
+		case character == utf8.RuneError, character == '\u2028', character == '\u2029':
+			escape = escapeOf(text[at : at+size])
+		}
+		if escape != "" {
+			_, _ = out.WriteString(text[written:at])
+			_, _ = out.WriteString(escape)
+			written = at + size
+		}
+		at += size
+	}
+	_, _ = out.WriteString(text[written:])
+	_ = out.WriteByte('"')
 }
