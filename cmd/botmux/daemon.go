@@ -169,6 +169,15 @@ func (d *daemon) sweepRegularly(ctx context.Context) {
 	}
 }
 
+// saveCallCount begins at the first connect, so that a daemon whose credentials Lark refuses leaves its state as it was.
+func (d *daemon) saveCallCount(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-d.connected:
+		d.calls.Run(ctx, d.log)
+	}
+}
+
 // warnOfMissingGrants lets the daemon go on: much works without some of them, and one may be granted at any time.
 func (d *daemon) warnOfMissingGrants(ctx context.Context) {
 	select {

@@ -109,7 +109,7 @@ func runDaemon(ctx context.Context, cfg config.Config, systemd service.Notifier)
 	var infallible sync.WaitGroup
 	defer infallible.Wait()
 	infallible.Go(func() { d.link.Run(ctx, d.front) })
-	infallible.Go(func() { d.calls.Run(ctx, log) })
+	infallible.Go(func() { d.saveCallCount(ctx) })
 	infallible.Go(func() { d.sweepRegularly(ctx) })
 	infallible.Go(func() { d.warnOfMissingGrants(ctx) })
 	infallible.Go(func() { systemd.Run(ctx, d.checkAlive, log) })
