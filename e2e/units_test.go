@@ -99,7 +99,7 @@ esac
 		environ []string
 		reaches string
 	}{
-		{by: "sudo", reaches: ownSystemd},
+		{by: "sudo", environ: []string{"XDG_RUNTIME_DIR="}, reaches: ownSystemd},
 		{by: "su", environ: []string{"XDG_RUNTIME_DIR=" + m.Dir + "/another's", "DBUS_SESSION_BUS_ADDRESS=theirs"}, reaches: ownSystemd},
 		{by: "login", environ: []string{"XDG_RUNTIME_DIR=" + m.Dir, "DBUS_SESSION_BUS_ADDRESS=mine"}, reaches: "runtime=" + m.Dir + " bus=mine\n"},
 	} {

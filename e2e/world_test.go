@@ -53,6 +53,7 @@ func newWorld(t *testing.T, lark larksim.Options) *world {
 	w.Rig, err = rig.New(rig.Options{Botmux: botmux, Claude: newClaude, Script: w.answer, Lark: lark})
 	w.check(err)
 	w.Env = append(w.Env, "GORACE=atexit_sleep_ms=0")
+	w.Env = append(w.Env, "XDG_RUNTIME_DIR="+w.Dir) // so that no test comes near this user's own systemd
 	w.Config["access.users"], w.Config["log.level"] = rig.List(user), `"debug"`
 	t.Cleanup(func() {
 		for _, secret := range []string{"DATA RACE", "panic:", larksim.AppSecret, larksim.Ticket, "[lark:", "re: "} {
