@@ -8,6 +8,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/retry"
 )
@@ -28,7 +29,14 @@ func (j *job) patch(ctx context.Context) error {
 	var progress store.Progress // This is not stored, since a patch can safely start again after a crash.
 	for {
 		body := part.In(currentForm(progress, part), progress.Masked).Body
-		refusal, err := j.retryUntilAnswered(ctx, func() error { return j.patchOnce(ctx, original.Card, body) })
+		refusal, err := j.retryUntilAnswered(ctx, func() error {
+			err := j.patchOnce(ctx, original.Card, body)
+			if !j.isLastingUnfamiliar(err) {
+				return err
+			}
+			// If the fault is in the Markdown, no operator can mend it. If it is not, this is refused too.
+			return j.patchOnce(ctx, original.Card, part.In(render.FormPlainCard, progress.Masked).Body)
+		})
 		if err != nil {
 			return err
 		}
@@ -54,6 +62,7 @@ func (j *job) patchOnce(ctx context.Context, card chat.MessageID, body chat.Body
 			return err
 		}
 		if j.superseded() {
+			j.post.Problem = "" // It is no longer parked, though nothing has been mended.
 			return nil
 		}
 		err := j.outbox.client.Patch(ctx, card, body)

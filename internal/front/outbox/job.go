@@ -23,6 +23,8 @@ type job struct {
 	// unknownSince is set while the current call may have taken effect without our hearing
 	// of it. It is the earliest time at which that can have happened.
 	unknownSince time.Time
+	// unfamiliarSince is when Lark first refused the post with a code that we do not know, in this run.
+	unfamiliarSince time.Time
 }
 
 // run delivers the post and marks it as finished, unless ctx ends first. A panic gives up only this post.
@@ -119,6 +121,9 @@ func (j *job) retryUntilAnswered(ctx context.Context, try func() error) (refusal
 			}
 			pause = pauses.NextBackOff()
 		case lark.Parked, lark.Unfamiliar:
+			if failure.Class == lark.Unfamiliar && j.unfamiliarSince.IsZero() {
+				j.unfamiliarSince = j.outbox.now()
+			}
 			j.park(ctx, parkedReason(failure))
 			pause = parkedPauses.NextBackOff()
 		default:
@@ -146,6 +151,12 @@ func (j *job) park(ctx context.Context, reason string) {
 	j.post.Problem = reason
 	j.log().Error("replies are parked", zap.String("reason", reason))
 	_ = j.commit(ctx, (*store.FrontTx).SavePost) // If ctx has ended, the caller notices when it pauses.
+}
+
+// isLastingUnfamiliar reports whether err has a code that we do not know, and has gone on for so long that the post's content is suspected.
+func (j *job) isLastingUnfamiliar(err error) bool {
+	hasLasted := !j.unfamiliarSince.IsZero() && j.outbox.now().Sub(j.unfamiliarSince) > probeAfter
+	return err != nil && asLarkError(err).Class == lark.Unfamiliar && hasLasted
 }
 
 // outcomeUnknown reports whether an earlier try of the current call may have taken effect.

@@ -173,6 +173,9 @@ func (o *Outbox) enqueue(posts []store.Outgoing, fromEarlierRun bool) (created [
 			j.unknownSince = post.Stored
 		}
 		q.jobs = append(q.jobs, j)
+		if exists && post.Op == chat.OpPatch {
+			q.wake.Raise() // An earlier patch that is pausing can give way to this one.
+		}
 	}
 	return created
 }

@@ -84,3 +84,67 @@ func TestAnUnknownRefusalOfOneReplyDoesNotHoldItsThreadForEver(t *testing.T) {
 	f.box.Wake()
 	f.wantPosts("keeps refusing a reply, with code 239999", "the answer")
 }
+
+func TestOneUnknownRefusalAfterAnOutageDoesNotSimplifyTheAnswer(t *testing.T) {
+	f := start(t, unpaced)
+	f.refuseSends(codeAddressNotAllowed, "")
+	f.answer(f.thread("oc_1"), "the answer")
+	f.until("parking", func() bool { return f.backlog().Parked == 1 })
+	f.age(time.Hour)
+	f.FailNext(larksim.APISend, larksim.Fault{Code: codeNobodyKnows})
+	f.box.Wake()
+	f.until("the new reason, or a post", func() bool {
+		return strings.Contains(f.backlog().Reason, fmt.Sprint(codeNobodyKnows)) || len(f.Posts()) > 0
+	})
+	f.box.Wake()
+	if posts := f.wantPosts("the answer"); posts[0].Body.Type != chat.BodyCard {
+		t.Errorf("it arrived as %s", posts[0].Body.Type)
+	}
+}
+
+func TestAnAnswerThatHadLandedIsNotSentAgainAfterHoursOfUnknownRefusals(t *testing.T) {
+	f := start(t, unpaced)
+	f.FailNext(larksim.APISend, lost, larksim.Fault{Code: codeNobodyKnows})
+	f.answer(f.thread("oc_1"), "once")
+	f.until("parking", func() bool { return f.backlog().Parked == 1 })
+	f.Intercept(func(larksim.Call) larksim.Fault { return larksim.Fault{Code: codeNobodyKnows} })
+	f.age(2 * time.Hour)
+	f.box.Wake()
+	f.until("the next try and its probe", func() bool { return f.refusedSends(codeNobodyKnows) == 3 })
+	f.Intercept(nil)
+	f.box.Wake()
+	f.wantPosts("once")
+}
+
+// parkPatch posts a card, and a patch of it. Lark refuses, with an unknown code, every patch whose content holds text.
+func (f *fixture) parkPatch(words, text string) chat.Post {
+	post := f.answer(f.thread("oc_1"), "working")
+	f.wantPosts("working")
+	f.Intercept(func(call larksim.Call) larksim.Fault {
+		if call.API == larksim.APIPatch && strings.Contains(call.Body.Content, text) {
+			return larksim.Fault{Code: codeNobodyKnows}
+		}
+		return pass
+	})
+	f.put(change(post, chat.OpPatch, words))
+	f.until("parking", func() bool { return f.backlog().Parked == 1 })
+	return post
+}
+
+func TestALaterPatchDoesNotWaitBehindAParkedOne(t *testing.T) {
+	f := start(t, unpaced)
+	post := f.parkPatch("halfway", "halfway")
+	f.put(change(post, chat.OpPatch, "finished"))
+	f.wantPosts("finished")
+	if calls := f.Calls(larksim.APIPatch); len(calls) != 2 || calls[1].At.Sub(calls[0].At) > firstParkedPause/2 {
+		t.Errorf("it waited out the pause: %+v", calls)
+	}
+}
+
+func TestAnUnknownRefusalOfAPatchsMarkdownEndsInAPlainCard(t *testing.T) {
+	f := start(t, unpaced)
+	f.parkPatch("finished", `"tag":"markdown"`)
+	f.age(probeAfter + time.Minute)
+	f.box.Wake()
+	f.wantPosts("finished")
+}

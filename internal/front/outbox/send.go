@@ -115,14 +115,10 @@ func (j *job) sendPart(ctx context.Context, part render.Part) (sent lark.Sent, r
 // blameContent finds out whether a lasting refusal that we do not know is about the post's content, which no operator
 // can mend. It is if Lark takes a short text at the same place. The refusal then leads to a simpler form, and frees the thread.
 func (j *job) blameContent(ctx context.Context, to chat.Target, err error) error {
-	if err == nil {
-		return nil
-	}
-	failure := asLarkError(err)
-	hasLasted := j.outbox.now().Sub(j.post.Stored) > probeAfter
-	if failure.Class != lark.Unfamiliar || !hasLasted {
+	if !j.isLastingUnfamiliar(err) {
 		return err
 	}
+	failure := asLarkError(err)
 	probeErr := j.outbox.limiterOf(to.Chat).do(ctx, func() error {
 		_, err := j.outbox.client.Send(ctx, to, j.outbox.renderer.Probe(failure.Code), j.post.Seed+"-probe")
 		return err
@@ -163,6 +159,7 @@ func (j *job) readBack(ctx context.Context, to chat.Target, body chat.Body) (lar
 			return lark.Sent{}, err
 		}
 		j.log().Warn("cannot read the thread back, so a reply may arrive twice", zap.Error(err))
+		return lark.Sent{}, nil // The outcome stays unknown, so if the send fails too, the next try reads back again.
 	}
 	// The list starts one clockSkew early by Lark's clock, which can be two by ours.
 	known, err := j.outbox.store.SentSince(j.unknownSince.Add(-2 * clockSkew))
