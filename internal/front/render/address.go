@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -17,6 +18,8 @@ var (
 	bareAddress = regexp.MustCompile("^(?i:https?)://[^\\x00-\\x20\\x7f-\\x{10ffff}`|\\]]*")
 	// addressCharacters are those that a web address may have.
 	addressCharacters = regexp.MustCompile(`^[\w.~:/?#@!$&'()*+,;=%-]*$`)
+	// unfinishedAddress matches an address that has a separator at its end, other than the slash behind its host.
+	unfinishedAddress = regexp.MustCompile(`://[^/]*/.*[/=#-]$`)
 	// targetStart matches the second half of a link as far as its address goes, and captures the address.
 	targetStart = regexp.MustCompile(`^\]\((` + urlChar + `+` + urlParentheses + `?)`)
 )
@@ -28,7 +31,7 @@ const closingPunctuation = `.,;:!?)*_~'"`
 func escapeAddress(s string) (replacement string, length int) {
 	found := bareAddress.FindString(s)
 	address := strings.TrimRight(found, closingPunctuation)
-	if !isValidAddress(address) {
+	if !isValidAddress(address) || goesOnInOtherLetters(address, s[len(address):]) {
 		return escapeAll(address), len(address) // It reads the same, and is no link.
 	}
 	replacement = encodeEntityNames(found)
@@ -42,6 +45,17 @@ func escapeAddress(s string) (replacement string, length int) {
 func isValidAddress(address string) bool {
 	parsed, err := url.Parse(address)
 	return err == nil && parsed.Host != "" && addressCharacters.MatchString(address)
+}
+
+// goesOnInOtherLetters reports whether an address seems to go on beyond ASCII, as in /wiki/Köln or ?q=飞书, so that a space
+// would cut it. Chinese is written without spaces, so it is taken for prose unless the address plainly lacks its end.
+func goesOnInOtherLetters(address, rest string) bool {
+	next, _ := utf8.DecodeRuneInString(rest)
+	if next < utf8.RuneSelf || !unicode.IsLetter(next) {
+		return false
+	}
+	isWrittenWithoutSpaces := unicode.In(next, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+	return !isWrittenWithoutSpaces || unfinishedAddress.MatchString(address)
 }
 
 // escapeTarget escapes the address in the second half of a link to the web, with which s starts.
