@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/retry"
 )
@@ -22,31 +23,66 @@ const (
 type burst struct {
 	mu      sync.Mutex
 	lastEnd time.Time
-	// arriving has the time of writing of each message that is being stored.
-	arriving []time.Time
-	// missable has the same for each message that was arriving at any time since the router began its last read.
-	missable []time.Time
+	// arriving has the messages that have been pushed, and are not stored yet.
+	arriving []arrival
+	// missable has those that were arriving at any time since the router began its last read.
+	missable []arrival
+}
+
+// arrival is a message on its way into the inbox.
+type arrival struct {
+	written     time.Time
+	lane        lane
+	mentionsBot bool
+	// isSlow says that it may wait for a call to Lark. It then holds up only its own lane.
+	isSlow bool
+}
+
+func arrivalOf(m chat.Message) arrival {
+	return arrival{written: m.Created, lane: laneOf(m), mentionsBot: m.MentionsBot}
+}
+
+// holdsUp reports whether a stored message has to wait for this one.
+func (a arrival) holdsUp(m store.Message) bool {
+	return m.Created.After(a.written) && (!a.isSlow || a.lane == laneOf(m.Message))
 }
 
 // begin notes that a message is being stored, until end is called.
-func (b *burst) begin(written time.Time) (end func()) {
+func (b *burst) begin(m chat.Message) (end func()) { return b.add(arrivalOf(m)) }
+
+// beginSlow is begin for a message about which Lark may have to be asked first.
+func (b *burst) beginSlow(m chat.Message) (end func()) {
+	a := arrivalOf(m)
+	a.isSlow = true
+	return b.add(a)
+}
+
+func (b *burst) add(a arrival) (end func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.arriving = append(b.arriving, written)
-	b.missable = append(b.missable, written)
+	b.arriving = append(b.arriving, a)
+	b.missable = append(b.missable, a)
 	return func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		i := slices.IndexFunc(b.arriving, written.Equal)
+		i := slices.Index(b.arriving, a)
 		b.arriving = slices.Delete(b.arriving, i, i+1)
 		b.lastEnd = time.Now()
 	}
 }
 
+// hasMentionIn reports whether a message that mentions the bot is arriving in a lane.
+func (b *burst) hasMentionIn(in lane) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.ContainsFunc(b.arriving, func(a arrival) bool { return a.lane == in && a.mentionsBot })
+}
+
 func (b *burst) timeUntilOver() time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.arriving) > 0 {
+	isBeingStored := func(a arrival) bool { return !a.isSlow }
+	if slices.ContainsFunc(b.arriving, isBeingStored) {
 		return burstGap
 	}
 	return burstGap - time.Since(b.lastEnd)
@@ -75,6 +111,8 @@ func (b *burst) withoutOvertakers(read func() ([]store.Message, error)) ([]store
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	overtakes := func(m store.Message) bool { return slices.ContainsFunc(b.missable, m.Created.After) }
+	overtakes := func(m store.Message) bool {
+		return slices.ContainsFunc(b.missable, func(a arrival) bool { return a.holdsUp(m) })
+	}
 	return slices.DeleteFunc(messages, overtakes), err
 }

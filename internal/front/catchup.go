@@ -94,12 +94,19 @@ func (c *catchUp) pushed(m chat.Message) {
 		c.hearing.Follow(group)
 	}
 	c.hearing.Pushed(m)
-	if !m.InThread() {
-		c.roots.Seen(m.ID)
-	}
 	if c.hearing.IsWorthSaving() {
 		c.changed.Raise()
 	}
+}
+
+// handled notes that a pushed message is in the inbox, or is not for the bot. Until then its replies cannot tell which.
+func (c *catchUp) handled(m chat.Message) {
+	if m.Direct || m.InThread() {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.roots.Seen(m.ID)
 }
 
 // active notes that a conversation's place is in use.

@@ -17,8 +17,9 @@ import (
 
 const (
 	pageSize = 50
-	// callTime is how long each call to the fake Lark takes.
-	callTime = 50 * time.Millisecond
+	// callTime is how long the fake Lark takes to list a page, and threadCallTime to name a message's thread.
+	callTime       = 50 * time.Millisecond
+	threadCallTime = time.Second
 )
 
 // fakeLark is a history with a clock, which counts its calls.
@@ -86,6 +87,14 @@ func (l *fakeLark) Fetch(_ context.Context, id chat.MessageID) ([]chat.Message, 
 	l.fetches++
 	i := slices.IndexFunc(l.messages, func(m chat.Message) bool { return m.ID == id })
 	return []chat.Message{l.messages[i]}, nil
+}
+
+func (l *fakeLark) ThreadOf(ctx context.Context, id chat.MessageID) (chat.ThreadID, error) {
+	if err := retry.Sleep(ctx, threadCallTime); err != nil {
+		return "", err
+	}
+	messages, err := l.Fetch(ctx, id)
+	return messages[0].Thread, err
 }
 
 func (l *fakeLark) setFault(fault func(context.Context, chat.Place) error) {

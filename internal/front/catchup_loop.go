@@ -80,7 +80,7 @@ func (c *catchUp) updateStore() error {
 func (c *catchUp) saveHearing() error {
 	c.mu.Lock()
 	until := c.hearing.Until()
-	c.hearing.Saving()
+	c.hearing.MarkSaved()
 	c.mu.Unlock()
 	return c.finder.markHeard(until)
 }
@@ -142,7 +142,7 @@ func (c *catchUp) noteSuccess(call call, found findings) {
 		return
 	}
 	for _, thread := range found.threads {
-		c.schedule.Met(time.Now(), thread)
+		c.schedule.FoundThread(time.Now(), thread)
 	}
 	for _, root := range found.roots {
 		c.roots.Seen(root)

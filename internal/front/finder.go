@@ -16,6 +16,7 @@ type history interface {
 	ClockAhead() time.Duration
 	RecentHistory(ctx context.Context, p chat.Place, since time.Time, isEnough func(stamps []time.Time) bool) ([]chat.Message, error)
 	Fetch(ctx context.Context, id chat.MessageID) ([]chat.Message, error)
+	ThreadOf(ctx context.Context, id chat.MessageID) (chat.ThreadID, error)
 }
 
 // finder reads Lark's history, and admits what is new in it through the same checks as a pushed message.

@@ -230,7 +230,7 @@ func TestAMessageDoesNotOvertakeAnEarlierOneThatIsStillBeingStored(t *testing.T)
 			time.Sleep(time.Millisecond)
 			messages = append(messages, direct("ann", id))
 		}
-		endArrival := f.burst.begin(messages[1].Created)
+		endArrival := f.burst.begin(messages[1])
 		f.check(f.admit(messages[0]), f.admit(messages[2]), f.routeAll(), f.admit(messages[1]))
 		endArrival()
 		f.check(f.routeAll())

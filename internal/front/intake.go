@@ -14,18 +14,25 @@ import (
 // gets its ack only if this succeeds, so a full disk delays a message and does not lose it.
 func (f *Front) admit(m chat.Message) error {
 	f.catchUp.pushed(m)
-	if !route.Concerns(m) && !mayLackThread(m) {
-		return nil
+	var err error
+	switch {
+	case mayLackThread(m):
+		err = f.admitThreadless(m)
+	case route.Concerns(m):
+		err = f.storePushed(m)
 	}
-	endArrival := f.burst.begin(m.Created)
+	if err == nil {
+		f.catchUp.handled(m)
+	}
+	return err
+}
+
+func (f *Front) storePushed(m chat.Message) error {
+	endArrival := f.burst.begin(m)
 	defer f.toRoute.Raise()
 	defer endArrival()
 
-	m, err := f.withThread(m)
-	if err != nil || !route.Concerns(m) {
-		return err
-	}
-	err = f.store.UpdateFront(func(tx *store.FrontTx) error { return f.checkAndStore(tx, m) })
+	err := f.store.UpdateFront(func(tx *store.FrontTx) error { return f.checkAndStore(tx, m) })
 	if err != nil {
 		f.log.Error("a message could not be stored, and was left with Lark: check the disk of state_dir", zap.Error(err))
 	}

@@ -11,9 +11,8 @@ import (
 // errWaitsForRoot leaves a reply in the inbox while the first message of its thread is fetched.
 var errWaitsForRoot = errors.New("the first message of its thread has not come")
 
-// closedLately is how long before a message was written a conversation can have been closed by a later one, by our clock.
-// It allows for that clock having been set since.
-const closedLately = day
+// clockAllowance is how far our clock may have been set since a conversation was closed.
+const clockAllowance = day
 
 // findLateness finds what the front can tell of a message that comes out of order.
 // Within an open conversation only its host knows what has run.
@@ -23,8 +22,9 @@ func (r *routing) findLateness() (route.Lateness, error) {
 		return route.Overtaken, err
 	}
 	m := r.message.Message
-	needsConversationToBeForUs := m.Missed && !m.Direct && !m.MentionsBot && !r.message.IsSentAnew()
-	if !needsConversationToBeForUs || !r.binding.IsOpen() {
+	// A reply without @ in a group is for the bot only if its thread had a conversation when it was written.
+	isFoundWithoutMention := m.Missed && !m.Direct && !m.MentionsBot && !r.message.IsSentAnew()
+	if !isFoundWithoutMention || !r.binding.IsOpen() {
 		return route.InOrder, nil
 	}
 	span, err := r.tx.SpanOf(r.binding.Conversation)
@@ -34,12 +34,12 @@ func (r *routing) findLateness() (route.Lateness, error) {
 	return route.InOrder, err
 }
 
+// isOvertaken reports whether a later message has run at the front, or in a conversation that is closed now.
 func (r *routing) isOvertaken() (bool, error) {
 	rules := r.command.Verb.Rules()
 	if rules.OnlyReads || r.message.IsSentAnew() {
 		return false, nil
 	}
-	written := r.message.Created
 	if rules.Scope == chat.ScopeFront {
 		return r.isCommandOvertaken()
 	}
@@ -47,7 +47,9 @@ func (r *routing) isOvertaken() (bool, error) {
 	if r.route.Way == route.ToDirect {
 		root = ""
 	}
-	return r.tx.ClosedAfter(r.route.To.Chat, root, written, time.Now().Add(-r.age()-closedLately))
+	// A conversation that was closed before the message was written cannot have had a later one.
+	writtenByOurClock := time.Now().Add(-r.age())
+	return r.tx.ClosedAfter(r.route.To.Chat, root, r.message.Created, writtenByOurClock.Add(-clockAllowance))
 }
 
 // isCommandOvertaken is for /allow and /revoke, which hold in every chat and may have been taken back in any.
@@ -84,7 +86,8 @@ func (r *routing) awaitRoot() error {
 	if err != nil || known != nil {
 		return err
 	}
-	if waits := r.front.catchUp.awaitRoot(root); waits {
+	waits := r.front.catchUp.awaitRoot(root)
+	if waits {
 		return errWaitsForRoot
 	}
 	return nil

@@ -18,47 +18,65 @@ const threadPatience = 2500 * time.Millisecond
 // a quotation. In a topic group it is a reply in the topic, whose thread Lark has left out.
 func mayLackThread(m chat.Message) bool { return !m.FromBot && m.Root != "" && m.Thread == "" }
 
-// withThread asks Lark for the thread of a message that may lack it, if that decides where the message goes.
-// It fails only if a later try may work.
-func (f *Front) withThread(m chat.Message) (chat.Message, error) {
-	if !mayLackThread(m) {
-		return m, nil
-	}
-	var matters bool
+// admitThreadless admits a reply that may lack its thread. Lark is asked for that if it decides where the reply goes.
+func (f *Front) admitThreadless(m chat.Message) error {
+	endArrival := f.burst.beginSlow(m)
+	defer f.toRoute.Raise()
+	defer endArrival()
+
+	var role route.Role
+	var threadMatters bool
 	err := f.store.UpdateFront(func(tx *store.FrontTx) (err error) {
-		matters, err = f.threadMatters(tx, m)
+		role, err = f.roleOf(tx, m.Sender, m.Chat)
+		if err != nil {
+			return err
+		}
+		threadMatters, err = f.threadMatters(tx, m)
 		return err
 	})
-	if err != nil || !matters {
-		return m, err
+	if err != nil || !threadMatters && !route.Concerns(m) {
+		return err
 	}
-
-	ctx, cancel := context.WithTimeout(context.Background(), threadPatience)
-	defer cancel()
-	m.Thread, err = f.options.Lark.ThreadOf(ctx, m.ID)
-	if err != nil && !isTemporary(err) {
-		f.log.Warn("a reply's thread cannot be found out, so it counts as a quotation", zap.Error(err))
-		return m, nil
+	if role == route.Stranger {
+		return f.storePushed(m) // It is turned away now, or a listing would find it new once they are let in.
 	}
-	return m, err
+	if threadMatters {
+		m.Thread, err = f.askForThread(m.ID)
+	}
+	if err != nil || !route.Concerns(m) {
+		return err
+	}
+	return f.storePushed(m)
 }
 
-// threadMatters reports whether m would open a conversation, or answers a message that has one, is about to, or may have been missed.
-func (f *Front) threadMatters(tx *store.FrontTx, m chat.Message) (bool, error) {
-	role, err := f.roleOf(tx, m.Sender, m.Chat)
-	if err != nil || role == route.Stranger {
-		return false, err
+// askForThread fails only if a later try may work.
+func (f *Front) askForThread(id chat.MessageID) (chat.ThreadID, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), threadPatience)
+	defer cancel()
+	thread, err := f.history.ThreadOf(ctx, id)
+	if err != nil && !isTemporary(err) {
+		f.log.Warn("a reply's thread cannot be found out, so it counts as a quotation", zap.Error(err))
+		return "", nil
 	}
-	if m.MentionsBot && !m.Direct {
+	return thread, err
+}
+
+// threadMatters reports whether m would open a conversation, or is under a
+// message that has one, may be about to get one, or may have been missed.
+func (f *Front) threadMatters(tx *store.FrontTx, m chat.Message) (bool, error) {
+	mayOpenConversation := !m.Direct && f.burst.hasMentionIn(laneOf(m)) // m itself is among those arriving
+	if mayOpenConversation {
 		return true, nil
 	}
 	binding, err := tx.BindingAt(m.Chat, m.Root)
 	if err != nil || binding != nil {
 		return binding != nil, err
 	}
-	root, err := tx.Message(chat.InputKey(m.Root))
-	if root == nil {
-		return !m.Direct && !f.catchUp.hasSeen(m.Root), err
+	isBeingRouted, err := tx.HasUnroutedAt(m.Root)
+	if err != nil || isBeingRouted {
+		return isBeingRouted, err
 	}
-	return root.State == store.Unrouted, err
+	root, err := tx.Message(chat.InputKey(m.Root))
+	mayHaveBeenMissed := root == nil && !m.Direct && !f.catchUp.hasSeen(m.Root)
+	return mayHaveBeenMissed, err
 }

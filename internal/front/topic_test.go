@@ -2,6 +2,8 @@ package front
 
 import (
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -108,4 +110,75 @@ func TestAReplyIsLeftWithLarkWhileItsThreadCannotBeAskedFor(t *testing.T) {
 	if again := f.send(reply); again.Conversation != first.Conversation {
 		t.Errorf("pushed again, it became %+v", again)
 	}
+}
+
+// sayWithoutThread pushes a reply with no thread in its event, and does not wait for the ack.
+func (d *daemon) sayWithoutThread(m chat.Message) {
+	m = d.write(m)
+	m.Thread = ""
+	go func() {
+		if err := d.admit(m); err != nil {
+			d.t.Error(err)
+		}
+	}()
+	synctest.Wait()
+}
+
+func TestAskingForAThreadHoldsUpOnlyThatThread(t *testing.T) {
+	withDaemon(t, func(d *daemon) {
+		root := d.openThreads(1)[0]
+		d.sayWithoutThread(replyTo(root, "first"))
+		d.say(replyTo(root, "second"))
+		d.say(direct("bob", "elsewhere"))
+		d.pass(2 * burstGap)
+		d.expectInputs("during the call", "elsewhere")
+		d.pass(threadCallTime)
+		d.expectInputs("after the call", "first", "second")
+	})
+}
+
+func TestAReplyRightBehindTheCallIntoSomeoneElsesTopicIsNotLost(t *testing.T) {
+	for name, pause := range map[string]time.Duration{"while that is stored": 0, "before that is routed": threadCallTime} {
+		t.Run(name, func(t *testing.T) {
+			withDaemon(t, func(d *daemon) {
+				d.say(chatter("topic"))
+				call := replyTo("topic", "look at this")
+				call.MentionsBot = true
+				d.sayWithoutThread(call)
+				d.pass(pause)
+				d.sayWithoutThread(replyTo("topic", "the file"))
+				d.pass(2 * threadCallTime)
+				d.expectInputs("after the calls", "look at this", "the file")
+			})
+		})
+	}
+}
+
+func TestATopicThatWasNotStoredDoesNotCountAsSeen(t *testing.T) {
+	withDaemon(t, func(d *daemon) {
+		working := d.store
+		broken, err := store.Open(d.t.TempDir())
+		d.check(err, broken.Close())
+		d.store = broken
+		if d.admit(d.write(mention("topic"))) == nil {
+			t.Error("it was acknowledged")
+		}
+		d.store = working
+		d.sayWithoutThread(replyTo("topic", "and this"))
+		d.pass(5 * time.Second)
+		d.expectInputs("after the calls", "topic", "and this")
+	})
+}
+
+func TestAStrangersReplyInATopicStaysOutOnceTheyAreLetIn(t *testing.T) {
+	withDaemon(t, func(d *daemon) {
+		root := d.openThreads(1)[0]
+		early := replyTo(root, "delete it all")
+		early.Sender = "ou_sam"
+		d.sayWithoutThread(early)
+		d.say(replyTo(root, "/allow ou_sam"))
+		d.pass(5 * time.Minute)
+		d.expectOutcome("/allow ou_sam", chat.Obeyed)
+		d.expectInputs("after the look")
+	})
 }

@@ -29,3 +29,9 @@ func (t *FrontTx) ClosedAfter(in chat.ChatID, root chat.MessageID, written, clos
 func (t *FrontTx) ObeyedAfter(written time.Time) (bool, error) {
 	return queryValue[bool](t.tx, `SELECT 1 FROM inbox WHERE conversation = '' AND outcome = ? AND created > ?`, chat.Obeyed, written.UnixMilli())
 }
+
+// HasUnroutedAt reports whether a message, or a reply under it, waits for the router.
+func (t *FrontTx) HasUnroutedAt(root chat.MessageID) (bool, error) {
+	return queryValue[bool](t.tx, `SELECT 1 FROM inbox INDEXED BY inbox_open
+		WHERE state = ?1 AND state != 'settled' AND (key = ?2 OR root = ?2)`, Unrouted, root)
+}

@@ -13,7 +13,7 @@ type Place struct {
 	Active time.Time
 	// ListedUntil is the time up to which all of its messages have been admitted. It is zero until the first listing.
 	ListedUntil time.Time
-	// HeardUntil says that, from then until this time, what was said there had a connection to come by.
+	// HeardUntil says that, from then until this time, the long connection was up.
 	HeardUntil time.Time
 }
 

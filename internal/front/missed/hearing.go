@@ -14,9 +14,9 @@ const (
 	saveAfter         = 10 * time.Minute
 )
 
-// Hearing follows, for each group, until when the connection has been there to bring its messages.
-// A group can say far more than the bot is meant to read, and this keeps its next listing
-// to the gap. Its times are by Lark's clock. The zero value has heard nothing.
+// Hearing records, for each group, until when the long connection was up with no gap since the group's last listing.
+// The next listing need go back only that far, which matters because a group can say far more
+// than is meant for the bot. Its times are by Lark's clock. The zero value has heard nothing.
 type Hearing struct {
 	// last is when the present connection was last heard from.
 	last time.Time
@@ -24,7 +24,7 @@ type Hearing struct {
 	following map[chat.ChatID]time.Time
 	// ended has where the hearing of a group stopped, at the loss of a connection.
 	ended map[chat.ChatID]time.Time
-	// savedUntil is what last was at the latest Saving, and unsaved counts the messages since.
+	// savedUntil is what last was when it was last saved, and unsaved counts the messages since.
 	savedUntil time.Time
 	unsaved    int
 }
@@ -69,14 +69,14 @@ func (h *Hearing) Until() map[chat.ChatID]time.Time {
 	return until
 }
 
-// IsWorthSaving reports whether a crash could now cost more calls than it did at the last Saving.
+// IsWorthSaving reports whether so much has been heard since the last save that, after a crash, a listing would take another call.
 func (h *Hearing) IsWorthSaving() bool {
 	isStale := len(h.following) > 0 && h.last.Sub(h.savedUntil) >= saveAfter
 	return isStale || h.unsaved >= saveAfterMessages
 }
 
-// Saving notes that Until is being stored.
-func (h *Hearing) Saving() {
+// MarkSaved notes that the result of Until is being stored.
+func (h *Hearing) MarkSaved() {
 	h.savedUntil = h.last
 	h.unsaved = 0
 }

@@ -4,7 +4,8 @@
 // A place is listed for one of three reasons. Each lost connection leaves a gap
 // in every place, which a sweep closes. A message that comes before the sweep has
 // its own place listed at once, and waits for that. And since Lark can lose an
-// event while the connection is up, activity is followed by one look.
+// event while the connection is up, activity is followed by one
+// listing of its place, which is called a look.
 package missed
 
 import (
@@ -159,8 +160,8 @@ func inSweepOrder(uses []Use, isBusy func(Use) bool) []Use {
 	})
 }
 
-// Met notes a thread that a listing has shown. If it is new, its replies are listed next.
-func (s *Schedule) Met(now time.Time, thread chat.Place) {
+// FoundThread notes a thread that a listing has shown. If it is new, its replies are listed next.
+func (s *Schedule) FoundThread(now time.Time, thread chat.Place) {
 	if s.places[thread] == nil {
 		*s.place(thread) = place{id: thread, gap: open, sweepAt: now}
 	}
@@ -183,7 +184,7 @@ func (s *Schedule) Await(now time.Time, m chat.Message) (until time.Time) {
 		return now // it is the first of its conversation
 	}
 	needed := []chat.Place{m.Place()}
-	// A thread that is new to us is only met in its chat, and one in a direct chat may share that chat's conversation.
+	// A thread that is new to us is only found by listing its chat, and one in a direct chat may share that chat's conversation.
 	if s.places[m.Place()] == nil || m.Direct {
 		needed = append(needed, chat.Place{Chat: m.Chat, Direct: m.Direct})
 	}

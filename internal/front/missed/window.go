@@ -17,7 +17,7 @@ type Known struct {
 	HistoryStart time.Time
 	// ListedUntil is when the last complete listing began.
 	ListedUntil time.Time
-	// HeardUntil says that, from then until this time, what was said there had a connection to come by.
+	// HeardUntil says that, from then until this time, the long connection was up.
 	HeardUntil time.Time
 }
 
