@@ -130,7 +130,7 @@ func (d *daemon) wireFront() {
 			d.outbox.Wake()
 			noteFirstConnect()
 		},
-		SelfTest: d.tester.Ears,
+		SelfTest: d.tester.Listener,
 		Log:      d.log,
 	})
 }

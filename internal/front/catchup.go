@@ -21,8 +21,8 @@ type catchUp struct {
 	// toRoute is raised when there are new messages, or when some need wait no longer.
 	toRoute, changed wakeup.Signal
 
-	// sorting is held by the router from its reading of the inbox until it knows which messages wait.
-	// No listing ends meanwhile, so none is let go before what was found ahead of it has been read.
+	// sorting is held by the router from its reading of the inbox until it knows which messages wait, and by a listing
+	// that ends. Otherwise a message could stop waiting although that reading lacks the earlier ones that the listing has found.
 	sorting sync.Mutex
 
 	mu       sync.Mutex // never held while the store is used
@@ -130,9 +130,10 @@ func (c *catchUp) withoutWaiting(read func() ([]store.Message, error)) ([]store.
 	waiting := map[lane]bool{}
 	for _, message := range messages {
 		lane := laneOf(message.Message)
-		if until := c.schedule.Await(now, message.Message); until.After(now) {
+		until := c.schedule.Await(now, message.Message)
+		if until.After(now) {
 			waiting[lane] = true
-			c.release(until)
+			c.routeAgainAt(until)
 		}
 		if !waiting[lane] {
 			ready = append(ready, message)
@@ -155,13 +156,13 @@ func (c *catchUp) awaitRoot(root chat.MessageID) (waits bool) {
 	now := time.Now()
 	until := c.roots.Await(now, root)
 	if until.After(now) {
-		c.release(until)
+		c.routeAgainAt(until)
 	}
 	return until.After(now)
 }
 
-// release has the router run again at the given time.
-func (c *catchUp) release(at time.Time) {
+// routeAgainAt has the router run again at the given time.
+func (c *catchUp) routeAgainAt(at time.Time) {
 	c.releaseAt = missed.Sooner(c.releaseAt, at)
 	c.changed.Raise()
 }

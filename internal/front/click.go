@@ -80,7 +80,8 @@ func (f *Front) click(click chat.Click) chat.ClickResponse {
 func (f *Front) nextForm(card chat.Card, click chat.Click, patches *patchWatch) chat.Body {
 	next := card.Reply.Closed(card.Reply.Chosen(click))
 	if card.Offer == nil {
-		if patch, cameInTime := patches.next(card.Post); cameInTime {
+		patch, cameInTime := patches.next(card.Post)
+		if cameInTime {
 			next = patch
 		}
 	}

@@ -26,7 +26,8 @@ func (f *Front) withSelfTest(next lark.Handler) lark.Handler {
 	handler := next
 	handler.Shape = test.SeeShape
 	handler.Message = func(m chat.Message) error {
-		if !test.TakeMessage(m) {
+		isTaken := test.TakeMessage(m)
+		if !isTaken {
 			return next.Message(m)
 		}
 		return f.store.UpdateFront(func(tx *store.FrontTx) error {
@@ -39,7 +40,8 @@ func (f *Front) withSelfTest(next lark.Handler) lark.Handler {
 		return next.Recall(id)
 	}
 	handler.Click = func(click chat.Click) chat.ClickResponse {
-		if response, isTaken := test.TakeClick(click); isTaken {
+		response, isTaken := test.TakeClick(click)
+		if isTaken {
 			return response
 		}
 		return next.Click(click)

@@ -72,7 +72,7 @@ func (o *owner) checkClick(ctx context.Context, step clickStep) {
 		next:  func(click chat.Click) chat.Body { return o.thread.renderPatch(inResponse.on(closed(click))) },
 		taken: make(chan chat.Click, 1),
 	}
-	stop := o.ears.expectClick(expected)
+	stop := o.listener.expectClick(expected)
 	defer stop()
 	message, err := o.thread.ask(ctx, card.Reply)
 	if err != nil {
@@ -127,7 +127,7 @@ func (o *owner) reportForm(a assumption, click chat.Click) {
 		observed += ", and a multi-select could stay empty"
 	}
 	a.held(observed)
-	if o.ears.shapeOf(click.Message).HasValue {
+	if o.listener.shapeOf(click.Message).HasValue {
 		o.report.note(a.name, "The submit carried its button's value")
 	} else {
 		o.report.note(a.name, "The submit carried no value, so botmux went by the button's name")

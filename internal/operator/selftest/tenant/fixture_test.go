@@ -88,7 +88,7 @@ func start(t *testing.T, options larksim.Options, language string) *fixture {
 	connected := make(chan struct{})
 	f.front = front.New(front.Options{
 		Config: cfg, Store: f.store, Lark: client, Cards: posts, Phrase: renderer.Phrase, Log: zap.NewNop(),
-		SelfTest: f.tester.Ears, OnConnect: sync.OnceFunc(func() { close(connected) }),
+		SelfTest: f.tester.Listener, OnConnect: sync.OnceFunc(func() { close(connected) }),
 	})
 	var running sync.WaitGroup
 	running.Go(func() { _ = f.front.Run(ctx) })

@@ -14,10 +14,10 @@ const steps = 4
 
 // owner is the person at the other end, who is asked for one thing at a time.
 type owner struct {
-	id     chat.UserID
-	thread *thread
-	ears   *Ears
-	report *report
+	id       chat.UserID
+	thread   *thread
+	listener *Listener
+	report   *report
 
 	wait  time.Duration
 	timer func(time.Duration) <-chan time.Time

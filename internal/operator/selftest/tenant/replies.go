@@ -14,7 +14,7 @@ const fixByRepair = "run `botmux setup --repair`; and stop any other program tha
 // checkReply returns the owner's reply, or "" if there is none to recall.
 func (o *owner) checkReply(ctx context.Context) chat.MessageID {
 	a := o.report.assume("reply", "A reply in the thread arrives, and names its thread")
-	replies, stop := o.ears.expectReply()
+	replies, stop := o.listener.expectReply()
 	defer stop()
 	request, err := o.thread.ask(ctx, o.request(3, chat.SayTestReply.With(chat.Text(o.thread.code))))
 	if err != nil {
@@ -47,7 +47,7 @@ func (o *owner) checkReply(ctx context.Context) chat.MessageID {
 }
 
 func (o *owner) noteThreadID(a assumption, reply chat.MessageID) {
-	if o.ears.shapeOf(reply).HasThreadID {
+	if o.listener.shapeOf(reply).HasThreadID {
 		o.report.note(a.name, "The reply's event had thread_id")
 	} else {
 		o.report.note(a.name, "The reply's event had no thread_id, so botmux fetches such a reply to find its thread")
@@ -83,7 +83,8 @@ func (o *owner) checkRecall(ctx context.Context, reply chat.MessageID) {
 		a.failed("the card that asks for it", err)
 		return
 	}
-	if _, came := await(ctx, o, a, "recall that reply", o.ears.recallOf(reply), func() {}); came {
+	_, came := await(ctx, o, a, "recall that reply", o.listener.recallOf(reply), func() {})
+	if came {
 		a.held("it arrived, and named the reply")
 		o.thread.stopAsking(ctx, chat.SayTestDone)
 		return

@@ -33,8 +33,8 @@ type Front interface {
 
 // Tester runs one test at a time. It is safe for concurrent use.
 type Tester struct {
-	// Ears must be shown what Lark pushes.
-	Ears *Ears
+	// Listener must be shown what Lark pushes.
+	Listener *Listener
 
 	lark     *lark.Client
 	renderer *render.Renderer
@@ -45,7 +45,7 @@ type Tester struct {
 
 // New starts nothing.
 func New(client *lark.Client, renderer *render.Renderer) *Tester {
-	return &Tester{Ears: &Ears{phrase: renderer.Phrase}, lark: client, renderer: renderer, timer: time.After}
+	return &Tester{Listener: &Listener{phrase: renderer.Phrase}, lark: client, renderer: renderer, timer: time.After}
 }
 
 // Run reports each finding as it is made. It returns an error only if the test could not begin, or if ctx ended.
@@ -62,11 +62,13 @@ func (t *Tester) Run(ctx context.Context, front Front, test control.LarkTest, on
 	defer t.running.Unlock()
 
 	report := &report{ctx: ctx, onFinding: onFinding}
-	if !checkApp(ctx, t.lark, report) {
+	isConnected := checkApp(ctx, t.lark, report)
+	if !isConnected {
 		return ctx.Err()
 	}
 	thread := &thread{lark: t.lark, renderer: t.renderer, code: newCode()}
-	if !checkOpening(ctx, thread, ownerID, report) {
+	hasOpened := checkOpening(ctx, thread, ownerID, report)
+	if !hasOpened {
 		return ctx.Err()
 	}
 	defer func() {
@@ -77,12 +79,12 @@ func (t *Tester) Run(ctx context.Context, front Front, test control.LarkTest, on
 	if err := front.ReserveForSelfTest(thread.to.Chat, thread.to.Root, thread.code); err != nil {
 		return fmt.Errorf("the test's thread could not be stored: check the disk of state_dir: %w", err)
 	}
-	stopListening := t.Ears.listen(thread.to, thread.code)
+	stopListening := t.Listener.listen(thread.to, thread.code)
 	defer stopListening()
 
 	alone := &sending{thread: thread, report: report, owner: ownerID}
 	alone.check(ctx)
-	person := &owner{id: ownerID, thread: thread, ears: t.Ears, report: report, wait: test.Wait, timer: t.timer}
+	person := &owner{id: ownerID, thread: thread, listener: t.Listener, report: report, wait: test.Wait, timer: t.timer}
 	person.checkButton(ctx)
 	person.checkForm(ctx)
 	reply := person.checkReply(ctx)

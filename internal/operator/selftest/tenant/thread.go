@@ -49,7 +49,11 @@ func persist(ctx context.Context, call func() error) error {
 	}
 	for try := 1; ; try++ {
 		err := call()
-		if !mayPass(err) || try == maxTries || retry.Sleep(ctx, retryPause) != nil {
+		if !mayPass(err) || try == maxTries {
+			return err
+		}
+		interrupted := retry.Sleep(ctx, retryPause)
+		if interrupted != nil {
 			return err
 		}
 	}
