@@ -27,6 +27,8 @@ type Source struct {
 	// Foreign is set while another process writes to the file too.
 	// Only the prompts of chat messages are followed then.
 	Foreign bool
+	// ForeignUntil is the offset up to which another process has done so. The same holds for that part of the file.
+	ForeignUntil int64
 	// End is where the conversation's part of the file ends, if it has no process. Zero means at the file's end.
 	End int64
 
@@ -247,7 +249,8 @@ func (p *projector) startPath(ctx context.Context) error {
 
 // isOurs reports whether a record is known to come from our own Claude.
 func (p *projector) isOurs(r transcript.Record) bool {
-	if !p.src.Foreign {
+	mayBeForeign := p.src.Foreign || r.End <= p.src.ForeignUntil
+	if !mayBeForeign {
 		return true
 	}
 	return r.Kind == transcript.KindPrompt && p.messageOf(r.Text) != ""

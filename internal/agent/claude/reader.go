@@ -357,9 +357,9 @@ func (rd *reader) endSilentTurn(r *round, lastEscape, lastStall time.Time) {
 
 // feedStream tells the conversation's stream if its file has grown or is another one.
 func (rd *reader) feedStream() {
-	c := rd.saved.Cursor
-	source := convstream.Source{Session: c.Session, Path: c.Path, Foreign: rd.shared}
-	if c.Session != "" && (rd.streamIsDue || source != rd.streamed) {
+	source := rd.saved.streamSource()
+	source.Foreign = rd.shared
+	if source.Session != "" && (rd.streamIsDue || source != rd.streamed) {
 		rd.claude.options.Streams.Follow(rd.id, source)
 	}
 	rd.streamed = source

@@ -14,11 +14,8 @@ func StreamSource(from agent.Checkpoint, configDir string) (convstream.Source, e
 		return convstream.Source{}, err
 	}
 	c := saved.Cursor
-	source := convstream.Source{Session: c.Session, Foreign: c.Shared > 0}
 	if saved.hasProcess() {
 		configDir = saved.Terminal.ConfigDir
-	} else {
-		source.End = c.Offset // what was added since is another process's work
 	}
 	file, found := follow.Stat(c.Path)
 	if !found {
@@ -29,8 +26,20 @@ func StreamSource(from agent.Checkpoint, configDir string) (convstream.Source, e
 	if wasLetGo || hasHistory && !found {
 		return convstream.Source{}, convstream.ErrNoTranscript
 	}
-	if hasHistory || saved.hasProcess() {
-		source.Path = file.Path
+	saved.Cursor.Path = file.Path
+	return saved.streamSource(), nil
+}
+
+// streamSource is the part of the session's file that belongs to the conversation.
+// What is added while it has no process is another process's work.
+func (c checkpoint) streamSource() convstream.Source {
+	source := convstream.Source{Session: c.Cursor.Session, Path: c.Cursor.Path, ForeignUntil: c.Cursor.Shared}
+	switch {
+	case c.hasProcess():
+	case c.Cursor.Offset > 0:
+		source.End = c.Cursor.Offset
+	default:
+		source.Path = "" // none of the file is its own
 	}
-	return source, nil
+	return source
 }
