@@ -327,13 +327,13 @@ func (p *Projections) nextOrFinish(ctx context.Context, j *job) (src Source, ok 
 }
 
 // putBack returns a source that failed to the front of the queue.
-// A file that stays unreadable is given up once the conversation no longer uses it.
+// A file that stays unreadable is given up once the conversation no longer uses it, and no reader waits for a result.
 func (p *Projections) putBack(j *job, src Source, staysUnreadable bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	j.queue = enqueue([]Source{src}, j.queue...)
 	noLongerUsed := j.released || len(j.queue) > 1
-	if staysUnreadable && noLongerUsed {
+	if staysUnreadable && noLongerUsed && len(j.rebuilt) == 0 {
 		j.queue = j.queue[1:]
 	}
 }

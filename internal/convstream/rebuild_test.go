@@ -268,3 +268,16 @@ func TestAReaderIsToldIfARebuildFails(t *testing.T) {
 		equal(m, isFileError(err), true)
 	})
 }
+
+func TestAReaderIsToldIfTheFileIsGivenUpWhileItWaits(t *testing.T) {
+	withMending(t, func(m *mended) {
+		m.removeFile()
+		m.file.Path = m.dir
+		for range 2 * maxFileFailures { // each reader comes during the pause after the last one's failure
+			ctx, cancel := context.WithTimeout(bg, time.Minute)
+			_, err := m.Meta(ctx, path1)
+			cancel()
+			equal(m, isFileError(err), true)
+		}
+	})
+}
