@@ -219,3 +219,24 @@ func TestSleepersGetNoLoopAndAreListedPageByPage(t *testing.T) {
 		}
 	})
 }
+
+func TestACommandThatComesAfterItsConversationClosedItselfIsNotLeftWaiting(t *testing.T) {
+	for _, command := range []chat.Command{
+		{Verb: chat.VerbStatus}, {Verb: chat.VerbStop}, {Verb: chat.VerbClose}, {Verb: chat.VerbCompact},
+		{Verb: chat.VerbCd, Args: "."}, {Verb: chat.VerbModel, Args: "opus"},
+	} {
+		withHost(t, func(h *host) {
+			h.sleeper("a")
+			h.sweepAfter(retention)
+			h.expectEnding("a", chat.EndingExpired)
+			h.drainUplink()
+			h.check(h.Receive(chat.Input{Key: "late", Conversation: "a", Kind: chat.InputCommand, Command: command, Created: time.Now()}))
+			synctest.Wait()
+			updates := h.drainUplink()
+			if len(updates) != 1 || !slices.Equal(updates[0].Returned, []chat.InputKey{"late"}) {
+				t.Errorf("for /%s the front is told %+v", command.Verb, updates)
+			}
+			h.expectRunning()
+		})
+	}
+}
