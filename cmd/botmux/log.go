@@ -1,15 +1,14 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"iter"
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -54,7 +53,9 @@ func logCommand(load func() (config.Config, error)) *cobra.Command {
 	return cmd
 }
 
-func (o logOptions) print(ctx context.Context, w io.Writer, streams convstream.Store, path convstream.Path) error {
+func (o logOptions) print(ctx context.Context, to io.Writer, streams convstream.Store, path convstream.Path) error {
+	w := bufio.NewWriter(to)
+	defer w.Flush() //nolint:errcheck // anything is left only after another error
 	at, err := convstream.ParseOffset(o.offset)
 	if err != nil {
 		return err
@@ -79,6 +80,9 @@ func (o logOptions) print(ctx context.Context, w io.Writer, streams convstream.S
 			if err := o.printBatch(w, batch); err != nil {
 				return err
 			}
+		}
+		if err := w.Flush(); err != nil {
+			return err
 		}
 		at = page.Next
 		if page.UpToDate {
@@ -139,25 +143,11 @@ func printLogLine(w io.Writer, label, text string) {
 		return r
 	}
 	fmt.Fprintf(w, "%-*s", len(indent), label)
-	for piece := range piecesOf(text) {
-		fmt.Fprint(w, strings.ReplaceAll(strings.Map(withoutControls, piece), "\n", "\n"+indent))
-	}
-	fmt.Fprintln(w)
-}
-
-// piecesOf cuts a text between characters, into pieces that are cheap to copy.
-func piecesOf(text string) iter.Seq[string] {
-	const size = 32 << 10
-	return func(yield func(string) bool) {
-		for text != "" {
-			end := min(size, len(text))
-			for end < len(text) && !utf8.RuneStart(text[end]) {
-				end++
-			}
-			if !yield(text[:end]) {
-				return
-			}
-			text = text[end:]
+	for line := range strings.Lines(text) { // so that a long text is not copied
+		_, _ = io.WriteString(w, strings.Map(withoutControls, line)) // the caller's Flush has the error
+		if strings.HasSuffix(line, "\n") {
+			_, _ = io.WriteString(w, indent)
 		}
 	}
+	fmt.Fprintln(w)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -36,18 +37,21 @@ func allocatedFor(t *testing.T, kind aged.LongLine, size int, use func(path stri
 	return int(after.TotalAlloc - before.TotalAlloc)
 }
 
+func replayTo(out io.Writer, args ...string) error {
+	cmd := replayCommand()
+	cmd.SetOut(out)
+	cmd.SetArgs(args)
+	return cmd.Execute()
+}
+
 // All that is allocated is counted, so the result holds however late the garbage is collected.
 func TestALongLineCostsAtMostThreeTimesItsSize(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(100))
 	// Both sizes are beyond what is kept of an abridged line, so their difference is the cost of the bytes between.
 	const shorter, longer = 1 << 20, 3 << 20
 	for reader, use := range map[string]func(string) error{
-		"replay": func(path string) error {
-			cmd := replayCommand()
-			cmd.SetOut(io.Discard)
-			cmd.SetArgs([]string{"--json", path})
-			return cmd.Execute()
-		},
+		"replay":        func(path string) error { return replayTo(io.Discard, path) },
+		"replay --json": func(path string) error { return replayTo(io.Discard, "--json", path) },
 		"the daemon's turns and its stream": func(path string) error {
 			var queue turnqueue.Queue
 			var tasks transcript.Tasks
@@ -63,7 +67,7 @@ func TestALongLineCostsAtMostThreeTimesItsSize(t *testing.T) {
 			return err
 		},
 	} {
-		for _, kind := range aged.LongLines {
+		for _, kind := range slices.Concat(aged.LongLines, []aged.LongLine{aged.Answer}) {
 			cost := allocatedFor(t, kind, longer, use) - allocatedFor(t, kind, shorter, use)
 			if times := float64(cost) / (longer - shorter); times > 3 {
 				t.Errorf("%s: %s costs %.1f times its size", reader, kind.What, times)
@@ -95,10 +99,7 @@ func TestReplayReadsALongLastLineWithoutANewline(t *testing.T) {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	cmd := replayCommand()
-	cmd.SetOut(&out)
-	cmd.SetArgs([]string{path})
-	if err := cmd.Execute(); err != nil || !strings.Contains(out.String(), answer) {
+	if err := replayTo(&out, path); err != nil || !strings.Contains(out.String(), answer) {
 		t.Errorf("%v: %.200s", err, out.String())
 	}
 }

@@ -121,8 +121,12 @@ func (r *replay) printTurn(t *turnqueue.Turn) {
 	for _, p := range t.Prompts {
 		line.Prompts = append(line.Prompts, p.Text)
 	}
-	if t.Outcome == chat.Answered || t.Outcome == "" { // older versions close no turn with a record
+	switch t.Outcome {
+	case chat.Answered:
+		line.Answer = t.Text
+	case "": // older versions close no turn with a record
 		line.Answer = t.Answer()
+	default:
 	}
 	if limit, ok := usagelimit.Parse(t.Failure, t.Text, t.Ended, time.Local); ok {
 		line.Outcome, line.ErrorCode, line.ResetsAt = chat.RateLimited, transcript.CodeRateLimited, limit.ResetsAt

@@ -11,20 +11,26 @@ import (
 type limits struct {
 	// text is the size at which a string is cut.
 	text int
-	// list is the size from which the further elements of an array are dropped. A message keeps all its blocks.
+	// list is the size from which the further elements of an array, or members of an object, are dropped.
+	// A message keeps all its blocks.
 	list int
 }
 
-// maxDepth and maxLiteral are far beyond the nesting and the numbers of any real line.
 const (
-	maxDepth   = 1000
+	// maxDepth is the deepest nesting that the decoder of short lines takes.
+	maxDepth = 10_000
+	// maxLiteral is far beyond the length of any real number.
 	maxLiteral = 1000
+	// keptMembers is how many members an object keeps, whatever their size. Only a map, such as one of
+	// file names, has more, and a record takes nothing from a map.
+	keptMembers = 100
 )
 
 var errNotJSON = errors.New("the line is not JSON")
 
-// abridger copies a line of JSON without the ends of its long strings and arrays, so that it never holds
+// abridger copies a line of JSON without the ends of its long strings, arrays and maps, so that it never holds
 // all of the line. It checks only as much syntax as it needs: the copy is then decoded like any short line.
+// It notes where the texts and tool inputs lie that it has cut, so that those can be read again whole.
 type abridger struct {
 	limits limits
 	in     *bufio.Reader
@@ -33,7 +39,7 @@ type abridger struct {
 	err    error // the first; after it, nothing more is read
 	// cuts counts what was left out so far.
 	cuts int
-	// cutValues are those that were cut, and that a record holds whole.
+	// cutValues are the texts and tool inputs that were cut.
 	cutValues []cutValue
 }
 
@@ -51,17 +57,18 @@ type place struct {
 	block int
 }
 
+// valueRole names the steps from a line down to a text or a tool's input.
 type valueRole uint8
 
 const (
-	roleOther valueRole = iota
-	roleLine
-	roleMessage
-	roleAttachment
-	roleContent // a list of blocks, or one text
-	roleBlock
-	roleText
-	roleInput
+	roleOther      valueRole = iota // it leads to neither
+	roleLine                        // the whole line
+	roleMessage                     // the line's message
+	roleAttachment                  // the line's attachment
+	roleContent                     // a list of blocks, or one text
+	roleBlock                       // one block of such a list
+	roleText                        // a block's text
+	roleInput                       // a block's tool input
 )
 
 // contentName names one of the fields of a line that have the type content.
@@ -146,7 +153,9 @@ func (a *abridger) value(p place, depth int) {
 
 func (a *abridger) object(p place, depth int) {
 	a.expect('{')
+	start := len(a.out)
 	for n := 0; a.hasMoreBefore('}'); n++ {
+		before := len(a.out)
 		if n > 0 {
 			a.expect(',')
 		}
@@ -155,6 +164,10 @@ func (a *abridger) object(p place, depth int) {
 		member := p.member(string(a.out[keyStart:]))
 		a.expect(':')
 		a.value(member, depth+1)
+		isFull := n >= keptMembers && before-start > a.limits.list
+		if isFull && member.role == roleOther {
+			a.dropFrom(before)
+		}
 	}
 	a.expect('}')
 }
@@ -168,12 +181,18 @@ func (a *abridger) array(p place, depth int) {
 			a.expect(',')
 		}
 		a.value(p.element(n), depth+1)
-		if p.role != roleContent && before-start > a.limits.list {
-			a.out = a.out[:before]
-			a.cuts++
+		isFull := before-start > a.limits.list
+		if isFull && p.role != roleContent {
+			a.dropFrom(before)
 		}
 	}
 	a.expect(']')
+}
+
+// dropFrom takes back what was copied from an offset on.
+func (a *abridger) dropFrom(offset int) {
+	a.out = a.out[:offset]
+	a.cuts++
 }
 
 // copyString cuts a long string between two characters.

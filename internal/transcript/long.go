@@ -17,7 +17,7 @@ const (
 	Skimmed
 )
 
-// longLineLimits leave more than an entry shows, even of a string that has six bytes of JSON for each of its own.
+// longLineLimits keep more of a tool's input or output than an entry shows, even if each byte is written as a \u escape.
 var longLineLimits = limits{text: 8 * maxToolText, list: 256 << 10}
 
 // skimmedText leaves room for notes or reasoning in front of the words that an entry shows.
@@ -46,9 +46,20 @@ func decodeLong(line *io.SectionReader, limits limits, detail Detail, withSubage
 	return l.record(withSubagents), nil
 }
 
-// restore puts a value that was cut back in its place.
+func (l *line) contentNamed(name contentName) content {
+	switch name {
+	case messageContent:
+		return l.Message.Content
+	case attachmentPrompt:
+		return l.Attachment.Prompt
+	default:
+		return l.Content
+	}
+}
+
+// restore puts a text or a tool's input that was cut back in its place, as far as the detail asks for it.
 func (l *line) restore(p place, value *io.SectionReader, detail Detail) (err error) {
-	blocks := map[contentName]content{lineContent: l.Content, messageContent: l.Message.Content, attachmentPrompt: l.Attachment.Prompt}[p.in]
+	blocks := l.contentNamed(p.in)
 	if p.block >= len(blocks) {
 		return nil // the line has another shape than we know, and only its link was read
 	}
@@ -58,7 +69,7 @@ func (l *line) restore(p place, value *io.SectionReader, detail Detail) (err err
 		b.Text, err = readString(value, skimmedText)
 	case p.role == roleText:
 		b.Text, err = readString(value, math.MaxInt)
-	case detail == Whole:
+	case p.role == roleInput && detail == Whole:
 		b.abridgedInput = b.Input
 		b.Input = make([]byte, value.Size())
 		_, err = io.ReadFull(value, b.Input)

@@ -116,3 +116,13 @@ func FuzzLongText(f *testing.F) {
 		}
 	})
 }
+
+func TestALongLineMayBeNestedAsDeeplyAsAShortOne(t *testing.T) {
+	const depth = 9000
+	line := []byte(`{"type":"user","toolUseResult":` + strings.Repeat("[", depth) + strings.Repeat("]", depth) + `,"message":{"content":"hi"}}`)
+	want, wantErr := Decode(line)
+	got, err := DecodeLong(section(line), Whole, false)
+	if err != nil || wantErr != nil || got.Text != want.Text {
+		t.Errorf("got %+v, %v; want %+v, %v", got, err, want, wantErr)
+	}
+}

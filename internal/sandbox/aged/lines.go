@@ -28,10 +28,19 @@ var LongLines = []LongLine{
 	{"an image", `"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1","content":[{"type":"image","source":{"data":"%s"}}]}]}`, "QUJD"},
 	{"a patch of short lines", `"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1","content":"ok"}]},` +
 		`"toolUseResult":{"structuredPatch":[{"lines":[%s""]}]}`, `"+` + code + `",`},
+	{"a report of many keys", `"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1","content":"ok"}]},` +
+		`"toolUseResult":{"files":{%s"":""}}`, `"a.go":"` + code + `",`},
 	{"a tool's input", `"type":"assistant","message":{"content":[{"type":"tool_use","id":"t1","name":"Write","input":{"file_path":"a.go","content":"%s"}}]}`, code},
 	{"a pasted prompt", `"type":"user","origin":{"kind":"human"},"message":{"content":"Read <pasted_content id=\"1\">\n%s\n</pasted_content id=\"1\">"}`, code},
 	{"the model's text before a tool call", `"type":"assistant","message":{"stop_reason":"tool_use","content":[{"type":"text","text":"%s"}]}`, code},
 }
+
+// Answer is the kind that is posted whole.
+var Answer = LongLine{"an answer", `"type":"assistant","message":{"stop_reason":"end_turn","content":[{"type":"text","text":"%s"}]}`, code}
+
+// ManyBlocks is a kind that costs more than the others, since a record is made of all the blocks of its line.
+var ManyBlocks = LongLine{"a message of many short blocks", `"type":"assistant","message":{"stop_reason":"tool_use","content":[%s{}]}`,
+	`{"type":"text","text":"` + code + `"},`}
 
 // LastWords are the answer of each turn with a long line.
 const LastWords = "That was a long one."
