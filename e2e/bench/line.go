@@ -3,11 +3,14 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,8 +26,8 @@ const (
 
 // longLine measures by how much one long line of each kind raises the peak memory.
 func (b bench) longLine(ctx context.Context) error {
-	for _, kind := range aged.LongLines {
-		inReplay, err := b.replayLongLine(ctx, kind)
+	for _, kind := range slices.Concat(aged.LongLines, []aged.LongLine{aged.ManyBlocks}) {
+		inReplay, fromPipe, err := b.replayLongLine(ctx, kind)
 		if err != nil {
 			return err
 		}
@@ -37,23 +40,27 @@ func (b bench) longLine(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", kind.What, err)
 		}
 		const size = longLineSize / megabyte
-		row{what: "Peak memory that a line of 40 MB adds: " + kind.What, target: "120 MB", met: max(inDaemon, inReplay) <= mostPerByte*size}.
-			print("daemon %.0f MB, `replay` %.0f MB", inDaemon, inReplay)
+		row{what: "Peak memory that a line of 40 MB adds: " + kind.What, target: "120 MB", met: max(inDaemon, inReplay, fromPipe) <= mostPerByte*size}.
+			print("daemon %.0f MB, `replay` %.0f MB, of a pipe %.0f MB", inDaemon, inReplay, fromPipe)
 	}
 	return nil
 }
 
-func (b bench) replayLongLine(ctx context.Context, kind aged.LongLine) (added float64, err error) {
+func (b bench) replayLongLine(ctx context.Context, kind aged.LongLine) (fromFile, fromPipe float64, err error) {
 	path := filepath.Join(b.dir, "long.jsonl")
-	peakWith := func(size int) (float64, error) {
-		if err := os.WriteFile(path, kind.Turn("", size), 0o600); err != nil {
+	peakWith := func(lines []byte) (float64, error) {
+		if err := os.WriteFile(path, lines, 0o600); err != nil {
 			return 0, err
 		}
-		return peakOf(ctx, []string{b.botmux, "replay", "--json", path})
+		return peakOf(exec.CommandContext(ctx, b.botmux, "replay", "--json", path))
 	}
-	short, shortErr := peakWith(100)
-	long, longErr := peakWith(longLineSize)
-	return long - short, errors.Join(shortErr, longErr, os.Remove(path))
+	lines := kind.Turn("", longLineSize)
+	short, shortErr := peakWith(kind.Turn("", 100))
+	long, longErr := peakWith(lines)
+	piped := exec.CommandContext(ctx, b.botmux, "replay", "--json", "/dev/stdin")
+	piped.Stdin = bytes.NewReader(lines)
+	longPiped, pipedErr := peakOf(piped)
+	return long - short, longPiped - short, errors.Join(shortErr, longErr, pipedErr, os.Remove(path))
 }
 
 // followLongLine adds a turn to the transcript of a running conversation, and waits until the chat and the stream have it.

@@ -31,7 +31,7 @@ func (b bench) replay(ctx context.Context) error {
 		}
 		speed, failed := bestSpeed(ctx, path, ours)
 		node, nodeFailed := bestSpeed(ctx, path, []string{"node", "-e", nodeReader, path})
-		memory, err := peakOf(ctx, ours)
+		memory, err := peakOf(exec.CommandContext(ctx, ours[0], ours[1:]...))
 		if err = errors.Join(err, failed, nodeFailed); err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func (b bench) replay(ctx context.Context) error {
 			return err
 		}
 		speed, failed = bestSpeed(ctx, path, ours)
-		if memory, err = peakOf(ctx, ours); err != nil || failed != nil {
+		if memory, err = peakOf(exec.CommandContext(ctx, ours[0], ours[1:]...)); err != nil || failed != nil {
 			return errors.Join(err, failed)
 		}
 		row{what: "… of 1,000 MB"}.print("%.0f MB/s; %.0f MB", speed, memory)
@@ -64,8 +64,7 @@ func bestSpeed(ctx context.Context, path string, argv []string) (speed float64, 
 }
 
 // peakOf watches a command's memory. What wait4 reports would include its parent's.
-func peakOf(ctx context.Context, argv []string) (peak float64, err error) {
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+func peakOf(cmd *exec.Cmd) (peak float64, err error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}

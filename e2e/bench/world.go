@@ -35,6 +35,8 @@ type world struct {
 
 	mu    sync.Mutex
 	turns []*turn
+	// fixedReply, if set, is what the model says instead of a turn's answer.
+	fixedReply *model.Reply
 }
 
 // turn is one message and its answer, stamped by the simulated Lark and the model.
@@ -71,6 +73,9 @@ func (w *world) answer(r model.Request) model.Reply {
 	n, _ := strconv.Atoi(turnNumber.FindStringSubmatch(r.Prompt())[1]) // digits, by the pattern
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.fixedReply != nil {
+		return *w.fixedReply
+	}
 	t := w.turns[n]
 	t.asked = now
 	return model.Reply{Text: words(n, t.scale*answerSize), Sent: func() {
