@@ -24,6 +24,8 @@ const (
 	// keptMembers is how many members an object keeps, whatever their size. Only a map, such as one of
 	// file names, has more, and a record takes nothing from a map.
 	keptMembers = 100
+	// keptOutputBlocks is the same for the blocks of a tool's output, whose text may follow many images.
+	keptOutputBlocks = 100
 )
 
 var errNotJSON = errors.New("the line is not JSON")
@@ -57,11 +59,11 @@ type place struct {
 	block int
 }
 
-// valueRole names the steps from a line down to a text or a tool's input.
+// valueRole names the steps from a line down to a text, or to a tool's input or output.
 type valueRole uint8
 
 const (
-	roleOther      valueRole = iota // it leads to neither
+	roleOther      valueRole = iota // it leads to none of them
 	roleLine                        // the whole line
 	roleMessage                     // the line's message
 	roleAttachment                  // the line's attachment
@@ -69,6 +71,7 @@ const (
 	roleBlock                       // one block of such a list
 	roleText                        // a block's text
 	roleInput                       // a block's tool input
+	roleOutput                      // a block's tool output
 )
 
 // contentName names one of the fields of a line that have the type content.
@@ -97,6 +100,8 @@ func (p place) member(key string) place {
 		return place{role: roleText, in: p.in, block: p.block}
 	case p.role == roleBlock && key == `"input"`:
 		return place{role: roleInput, in: p.in, block: p.block}
+	case p.role == roleBlock && key == `"content"`:
+		return place{role: roleOutput}
 	}
 	return place{}
 }
@@ -182,7 +187,8 @@ func (a *abridger) array(p place, depth int) {
 		}
 		a.value(p.element(n), depth+1)
 		isFull := before-start > a.limits.list
-		if isFull && p.role != roleContent {
+		isKeptAnyway := p.role == roleContent || p.role == roleOutput && n < keptOutputBlocks
+		if isFull && !isKeptAnyway {
 			a.dropFrom(before)
 		}
 	}

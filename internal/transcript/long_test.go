@@ -58,6 +58,7 @@ func TestEveryRecordedLineDecodesAlikeWhenItIsTakenForALongOne(t *testing.T) {
 func TestASkimmedLongLineMakesTheSameEntry(t *testing.T) {
 	long := strings.Repeat(`\u0001\ud83d\ude00读\n`, 200_000)
 	image := `{"type":"image","source":{"data":"` + long + `"}},`
+	page := `{"type":"image","source":{"data":"` + strings.Repeat("QUJD", 10_000) + `"}},`
 	for _, fields := range []string{
 		`"type":"user","message":{"content":"` + long + `"}`,
 		`"type":"user","message":{"content":"` + strings.Repeat(`\u0001`, 2*maxEntryText) + `"}`,
@@ -65,6 +66,7 @@ func TestASkimmedLongLineMakesTheSameEntry(t *testing.T) {
 		`"type":"assistant","message":{"content":[{"input":{"a":["` + long + `"]},"type":"tool_use","id":"t","name":"Write"}]}`,
 		`"type":"user","message":{"content":[{"content":"` + long + `","type":"tool_result","is_error":true,"tool_use_id":"t"}]}`,
 		`"type":"user","message":{"content":[{"type":"tool_result","content":[` + strings.Repeat(image, 5) + `{"type":"text","text":"five"}]}]}`,
+		`"type":"user","message":{"content":[{"type":"tool_result","content":[` + strings.Repeat(page, 40) + `{"type":"text","text":"forty"}]}]}`,
 	} {
 		line := []byte(byteOrderMark + "{" + fields + `, "uuid" : "u"}` + "\r\n")
 		want, wantErr := Decode(line)
