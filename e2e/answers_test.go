@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -301,4 +302,23 @@ func TestClaudeBehindALauncher(t *testing.T) {
 	w.start()
 	w.talk("", "你好")
 	w.reply(w.say("/status"), "权限模式")
+}
+
+func TestAnAnswerOfAMegabyteArrivesWholeAsAFile(t *testing.T) {
+	w := start(t)
+	answer := strings.TrimSpace(strings.Repeat("The quick fox checks the file again.\n", 30_000))
+	w.play("report", model.Reply{Text: answer})
+	id := w.say("report")
+	w.reply(id, "the whole of it is sent as a file")
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	file, err := w.Sim.WaitPost(ctx, func(m larksim.Message) bool { return len(m.Files) > 0 })
+	w.check(err)
+	if got := file.Files[0]; file.ReplyTo != id || got.Name != "reply.md" || string(got.Data) != answer {
+		t.Errorf("%s has %d of %d bytes, and answers %s", got.Name, len(got.Data), len(answer), file.ReplyTo)
+	}
+	w.wait("its copy to be removed", func() bool {
+		copies, _ := os.ReadDir(filepath.Join(w.StateDir, "spool"))
+		return len(copies) == 0
+	})
 }

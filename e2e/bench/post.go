@@ -17,7 +17,7 @@ import (
 // longPost measures by how much a long text that is posted whole raises the daemon's peak memory.
 func (b bench) longPost(ctx context.Context) error {
 	const line = "The quick fox checks the file again, and finds it as it was.\n"
-	for _, megabytes := range []int{1, 4} {
+	for _, megabytes := range []int{4, 20} {
 		text := strings.Repeat(line, megabytes*megabyte/len(line))
 		input, _ := json.Marshal(map[string]string{"file_path": "long.txt", "content": text}) // strings always encode
 		for _, kind := range []struct {

@@ -117,6 +117,11 @@ func (b *Bridge) commit(id chat.ConversationID, change conversation.Change) erro
 	if change.IsEmpty() {
 		return nil
 	}
+	posts, err := spoolLongTexts(b.options.Config.SpoolDir(), change.Update.Posts)
+	if err != nil {
+		return err
+	}
+	change.Update.Posts = posts
 	change.Update.Key = chat.UpdateKey(rand.Text())
 	change.Update.Conversation = id
 	return b.store.UpdateHost(func(tx *store.HostTx) error { return saveChange(tx, id, change) })

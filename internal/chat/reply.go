@@ -63,6 +63,9 @@ type Field struct {
 	Multi   bool     `json:"multi,omitempty"`
 }
 
+// ReplyFileName is the name of the file that holds a reply which is too long for cards.
+const ReplyFileName = "reply.md"
+
 // File is a copy, in the state directory, of a file to hand over.
 type File struct {
 	Path  string `json:"path"`

@@ -37,6 +37,7 @@ const (
 	SayTooManyRunning Say = "too_many_running" // only in posts that an earlier release has stored
 	SayUnsupported    Say = "unsupported"
 	SayUnread         Say = "unread"
+	SayAsFile         Say = "as_file"
 	SayEmpty          Say = "empty"
 	SayStranger       Say = "stranger"
 	SayOwnersOnly     Say = "owners_only"

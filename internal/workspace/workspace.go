@@ -35,6 +35,19 @@ func CopyOut(workdir, spool string, images, files []string) ([]chat.File, error)
 	return copies, nil
 }
 
+// WriteText puts a text into the spool, at path, in place of whatever an earlier try has left there.
+func WriteText(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
 // RemoveCopies is for copies that will not be sent after all.
 func RemoveCopies(copies []chat.File) {
 	for _, file := range copies {

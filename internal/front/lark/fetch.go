@@ -47,12 +47,7 @@ func (c *Client) get(ctx context.Context, id chat.MessageID) ([]envelope, error)
 	if codeOf(err) != codeInternal {
 		return envelopes, err
 	}
-	plain, plainErr := c.getWith(ctx, id, nil)
-	isCard := plainErr == nil && plain[0].body.Type == chat.BodyCard
-	if isCard {
-		return nil, err // Its stub is of no use, and a later try may give the card.
-	}
-	return plain, plainErr
+	return c.getWith(ctx, id, nil)
 }
 
 func (c *Client) getWith(ctx context.Context, id chat.MessageID, query url.Values) ([]envelope, error) {

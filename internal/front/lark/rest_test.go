@@ -301,7 +301,7 @@ func TestFetchOpensBundlesAndCards(t *testing.T) {
 	_ = r.fails(err, AnchorGone)
 }
 
-func TestABundleThatLarkFailsOnIsAskedForAgainAtOnceButACardIsNot(t *testing.T) {
+func TestAMessageThatLarkFailsOnIsAskedForAgainAtOnce(t *testing.T) {
 	r := newRig(t, larksim.Options{})
 	said := []larksim.Say{{From: ann, Name: "Ann", Text: "it broke"}}
 	if got := must(r.Fetch(r.ctx, r.sim.Say(larksim.Say{From: ann, Forward: said}))); got[1].SenderName != "Ann" {
@@ -310,8 +310,10 @@ func TestABundleThatLarkFailsOnIsAskedForAgainAtOnceButACardIsNot(t *testing.T) 
 	if got := must(r.Fetch(r.ctx, r.sim.Say(larksim.Say{From: ann, Forward: said, FailsAsOriginals: true}))); got[1].Text != "it broke" {
 		t.Errorf("the failing bundle gave %+v", got)
 	}
-	_, err := r.Fetch(r.ctx, r.sim.Say(larksim.Say{From: ann, Body: markdownCard("disk full"), FailsAsOriginals: true}))
-	_ = r.fails(err, Unknown)
+	card := must(r.Fetch(r.ctx, r.sim.Say(larksim.Say{From: ann, Body: markdownCard("disk full"), FailsAsOriginals: true})))[0]
+	if card.Text != "" || !slices.Equal(card.Unreadable, []string{"card"}) {
+		t.Errorf("the failing card gave %+v", card)
+	}
 }
 
 func TestReadBackFindsOnlyOurPostsAtTheTarget(t *testing.T) {

@@ -178,7 +178,7 @@ func (p Part) source() string {
 func (p Part) upload(f filter, note string) *Upload {
 	switch {
 	case p.file == nil:
-		return &Upload{Name: replyFileName, Text: joinParagraphs(f(p.source()), note)}
+		return &Upload{Name: chat.ReplyFileName, Text: joinParagraphs(f(p.source()), note)}
 	case p.file.Path == "":
 		return &Upload{Name: p.file.Name, Text: joinParagraphs(note, f(p.file.Text))}
 	default:

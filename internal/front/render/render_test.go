@@ -125,7 +125,7 @@ func TestAVeryLongAnswerIsAnOpeningAndAFile(t *testing.T) {
 	if len(parts) != 2 || parts[1].In(FormFile, false).Upload.Text != written {
 		t.Fatalf("%d parts, or a file that is not the answer", len(parts))
 	}
-	if opening := checkCard(t, parts[0].In(FormCard, false).Body); !strings.HasPrefix(opening, "line 0") || !strings.Contains(opening, wordAsFile.en) {
+	if opening := checkCard(t, parts[0].In(FormCard, false).Body); !strings.HasPrefix(opening, "line 0") || !strings.Contains(opening, texts[chat.SayAsFile].en) {
 		t.Errorf("opening: %q", opening)
 	}
 }

@@ -13,8 +13,6 @@ import (
 const (
 	// openingSize is how many bytes of a very long reply are shown before its file.
 	openingSize = 2000
-	// replyFileName is the name of the file that holds a reply's text.
-	replyFileName = "reply.md"
 	// maxPeoplePhrase is the most bytes of a phrase that shows people by name, since such a phrase cannot be cut.
 	maxPeoplePhrase = 2000
 	buttonsPerRow   = 10
@@ -59,11 +57,11 @@ func (r *Renderer) textParts(reply chat.Reply) []Part {
 
 // openingAndFile shows a very long reply as one card with its opening, and a file with all of it.
 func (r *Renderer) openingAndFile(reply chat.Reply) []Part {
-	opening, _ := r.singleCard(reply, openingSize, wordAsFile)
+	opening, _ := r.singleCard(reply, openingSize, texts[chat.SayAsFile])
 	file := Part{
 		Forms:    []Form{FormFile, FormNotice},
 		renderer: r,
-		file:     &Upload{Name: replyFileName, Text: r.document(reply)},
+		file:     &Upload{Name: chat.ReplyFileName, Text: r.document(reply)},
 	}
 	if len(reply.Buttons) > 0 {
 		return []Part{file, opening} // Nobody should be asked to decide before all of the text is there to read.

@@ -77,6 +77,10 @@ var texts = map[chat.Say]text{
 		"This kind of message is not supported ({1}). Send text, an image or a file.",
 		"不支持这种消息（{1}）。请发送文字、图片或文件。",
 	},
+	chat.SayAsFile: {
+		"… This reply is very long, so the whole of it is sent as a file.",
+		"……这条回复很长，完整内容将以文件发送。",
+	},
 	chat.SayUnread: {
 		"Claude does not get what could not be read: {1}. Files may have up to {2} MB.",
 		"以下内容无法读取，不会发给 Claude：{1}。文件最大 {2} MB。",

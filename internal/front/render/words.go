@@ -7,10 +7,6 @@ var (
 	wordPart   = text{"Part {1}/{2}", "第 {1}/{2} 部分"}
 	wordEmpty  = text{"(empty)", "（空）"}
 	wordCut    = text{"… The rest does not fit in this card.", "……其余内容在这张卡片里放不下。"}
-	wordAsFile = text{
-		"… This reply is very long, so the whole of it is sent as a file.",
-		"……这条回复很长，完整内容将以文件发送。",
-	}
 	wordMasked = text{
 		"Lark's content audit refused this message, so its e-mail addresses and phone numbers are masked.",
 		"这条消息未通过内容审核，其中的邮箱地址和电话号码已作遮盖。",
