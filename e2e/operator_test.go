@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"database/sql"
 	"io"
 	"maps"
 	"net/http"
@@ -116,9 +115,8 @@ func (w *world) idleState() {
 }
 
 func (w *world) markNewer(name string) {
-	db, err := sql.Open("sqlite", filepath.Join(w.StateDir, name))
-	w.check(err)
-	_, err = db.Exec(`PRAGMA user_version = 999`)
+	db := w.openDatabase(name)
+	_, err := db.Exec(`PRAGMA user_version = 999`)
 	w.check(err)
 	w.check(db.Close())
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"database/sql"
 	"fmt"
 	"net"
 	"os"
@@ -218,10 +217,9 @@ func TestWatchdogIsFedWhileTheLoopTurns(t *testing.T) {
 	m.Sim.SetDown(false)
 
 	// The router has to read the inbox, and another program keeps the database busy.
-	stalled, err := sql.Open("sqlite", filepath.Join(m.StateDir, "botmux.db"))
-	m.check(err)
+	stalled := m.openDatabase("botmux.db")
 	defer stalled.Close() //nolint:errcheck // unless the test has closed it
-	_, err = stalled.Exec("BEGIN IMMEDIATE")
+	_, err := stalled.Exec("BEGIN IMMEDIATE")
 	m.check(err)
 	for range 3 {
 		m.say("/help")

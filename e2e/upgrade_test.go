@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"database/sql"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -117,8 +116,7 @@ func (w *world) firstConversationByCLI() chat.ConversationID {
 
 func (w *world) countRows(from string) (count int) {
 	w.t.Helper()
-	db, err := sql.Open("sqlite", filepath.Join(w.StateDir, "botmux.db"))
-	w.check(err)
+	db := w.openDatabase("botmux.db")
 	defer db.Close() //nolint:errcheck // it was only read
 	w.check(db.QueryRow("SELECT count(*) FROM " + from).Scan(&count))
 	return count

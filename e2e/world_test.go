@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -330,6 +331,14 @@ func (w *world) conversation(state chat.State) (c control.Conversation) {
 		return c.State == state
 	})
 	return c
+}
+
+// openDatabase opens one of the daemon's databases, and waits its turn whenever the daemon is committing.
+func (w *world) openDatabase(name string) *sql.DB {
+	w.t.Helper()
+	db, err := sql.Open("sqlite", fmt.Sprintf("%s?_pragma=busy_timeout(%d)", filepath.Join(w.StateDir, name), patience.Milliseconds()))
+	w.check(err)
+	return db
 }
 
 func (w *world) file(name string) string { return filepath.Join(w.Workdir, name) }
