@@ -11,12 +11,8 @@ import (
 	"github.com/botmux/botmux/internal/workspace"
 )
 
-const (
-	// maxStoredText is the longest answer that travels in the database. It is more than any set of cards can show.
-	maxStoredText = 512 << 10
-	// openingSize is how many bytes of a longer one are shown before its file.
-	openingSize = 2000
-)
+// maxStoredText is the longest answer that travels in the database. It is more than any set of cards can show.
+const maxStoredText = 512 << 10
 
 // spoolLongTexts returns the posts with each answer that is too long for cards written to a file,
 // so that it is not copied at every step of its way. A step that is made again writes the same file.
@@ -35,7 +31,7 @@ func spoolLongTexts(spool string, posts []chat.Post) ([]chat.Post, error) {
 		if err := workspace.WriteText(reply.File.Path, text); err != nil {
 			return nil, fmt.Errorf("keep a long answer for sending: %w", err)
 		}
-		opening := chat.Block{Markdown: strings.ToValidUTF8(text[:openingSize], "")}
+		opening := chat.Block{Markdown: strings.ToValidUTF8(text[:chat.OpeningSize], "")}
 		reply.Blocks = slices.Replace(slices.Clone(reply.Blocks), long, long+1, opening, chat.Block{Phrase: chat.SayAsFile.With()})
 		posts[i].Reply = reply
 	}

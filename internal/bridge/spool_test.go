@@ -25,7 +25,7 @@ func TestAVeryLongAnswerTravelsAsAFileThatIsWrittenOnce(t *testing.T) {
 			t.Error("the short answer has a file")
 		}
 		blocks := spooled[1].Reply.Blocks
-		if len(blocks) != 3 || blocks[1].Markdown != strings.Repeat("长", openingSize/3) || blocks[2].Phrase.Say != chat.SayAsFile {
+		if len(blocks) != 3 || blocks[1].Markdown != strings.Repeat("长", chat.OpeningSize/3) || blocks[2].Phrase.Say != chat.SayAsFile {
 			t.Errorf("the long answer has the blocks %.100v", blocks)
 		}
 		if written, _ := os.ReadFile(spooled[1].Reply.File.Path); string(written) != long {

@@ -63,8 +63,11 @@ type Field struct {
 	Multi   bool     `json:"multi,omitempty"`
 }
 
-// ReplyFileName is the name of the file that holds a reply which is too long for cards.
-const ReplyFileName = "reply.md"
+// A reply that is too long for cards is shown as its first OpeningSize bytes, and sent whole in a file of this name.
+const (
+	OpeningSize   = 2000
+	ReplyFileName = "reply.md"
+)
 
 // File is a copy, in the state directory, of a file to hand over.
 type File struct {

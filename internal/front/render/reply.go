@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// openingSize is how many bytes of a very long reply are shown before its file.
-	openingSize = 2000
 	// maxPeoplePhrase is the most bytes of a phrase that shows people by name, since such a phrase cannot be cut.
 	maxPeoplePhrase = 2000
 	buttonsPerRow   = 10
@@ -57,7 +55,7 @@ func (r *Renderer) textParts(reply chat.Reply) []Part {
 
 // openingAndFile shows a very long reply as one card with its opening, and a file with all of it.
 func (r *Renderer) openingAndFile(reply chat.Reply) []Part {
-	opening, _ := r.singleCard(reply, openingSize, texts[chat.SayAsFile])
+	opening, _ := r.singleCard(reply, chat.OpeningSize, texts[chat.SayAsFile])
 	file := Part{
 		Forms:    []Form{FormFile, FormNotice},
 		renderer: r,
@@ -100,7 +98,7 @@ func (r *Renderer) singleCard(reply chat.Reply, limit int, cutNote text) (card P
 		room = room.minus(p.cost())
 	}
 	// Some text is shown however much room the controls take.
-	room.bytes = max(room.bytes, openingSize)
+	room.bytes = max(room.bytes, chat.OpeningSize)
 	room.elements = max(room.elements, plainElementCount)
 
 	pieces, whole := r.pieces(reply, limit)
