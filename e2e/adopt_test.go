@@ -59,7 +59,7 @@ func TestDeskAndPhoneShareOneClaude(t *testing.T) {
 	w.wantPosts(1, append(want, "re: while down", "re: cleared meanwhile")...)
 
 	w.reply(w.sayIn(thread, "/restart"), "never stops or restarts")
-	w.reply(w.sayIn(thread, "/detach"), "Detached")
+	w.reply(w.sayIn(thread, "/detach"), "Disconnected")
 	ours.turn("private")
 	w.reply(w.sayIn(thread, "hello?"), "is over")
 	w.wantPosts(0, "ancient", "theirs", "private")
@@ -162,8 +162,8 @@ func TestAdoptUnderAShell(t *testing.T) {
 	inGroup := func(from chat.UserID, text string) chat.MessageID {
 		return w.Sim.Say(larksim.Say{From: from, Group: group, AtBot: true, Text: text})
 	}
-	w.reply(inGroup(user, "/adopt my work"), "Only an owner")
-	w.reply(inGroup(owner, "/adopt"), "name the pane")
+	w.reply(inGroup(user, "/adopt my work"), "Only an administrator")
+	w.reply(inGroup(owner, "/adopt"), "say where it runs")
 	w.reply(inGroup(owner, "/adopt my"), "No Claude runs in my")
 	thread := inGroup(owner, "/adopt my work:0.0")
 	if card := w.reply(thread, "mirrored here"); !w.tryPress(user, card, "Adopt my work:0.0", nil).Refused {
@@ -174,7 +174,7 @@ func TestAdoptUnderAShell(t *testing.T) {
 	w.press("Adopt my work:0.0", nil)
 	w.reply(thread, "Adopted")
 	w.reply(w.say("/adopt my work"), "belongs to conversation")
-	w.reply(w.Sim.Say(larksim.Say{From: user, Thread: thread, Text: "me too"}), "Only an owner")
+	w.reply(w.Sim.Say(larksim.Say{From: user, Thread: thread, Text: "me too"}), "Only an administrator")
 	w.talk(thread, "hello")
 	w.wantPrompts("hello")
 
@@ -184,7 +184,7 @@ func TestAdoptUnderAShell(t *testing.T) {
 	id := w.Sim.Say(larksim.Say{From: owner, Thread: thread, Text: "; touch typed", Unpushed: true})
 	w.start()
 	w.post("has exited at the terminal")
-	w.reply(id, "nothing was typed")
+	w.reply(id, "did not get this message")
 	if strings.Contains(d.screen().Text(), "touch typed") || w.exists("typed") {
 		t.Error("the message was typed into the shell")
 	}
@@ -201,7 +201,7 @@ func TestAPaneThatIsGoneIsNotMistaken(t *testing.T) {
 		t.Fatalf("the new pane is %v, not a namesake", heir.Pane)
 	}
 	w.press("Adopt work:0.0", nil)
-	w.reply(thread, "no longer in its pane")
+	w.reply(thread, "no longer runs there")
 	w.reply(w.say("/adopt work:3.1"), "No Claude runs")
 }
 

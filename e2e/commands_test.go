@@ -23,7 +23,7 @@ func TestCommands(t *testing.T) {
 	try("/list", w.Workdir)
 	try("/screen", "re: before")
 	try("/stop", "not working on anything")
-	try("/detach", "nothing to detach")
+	try("/detach", "nothing to disconnect")
 	try("/clear the table", "nothing was done")
 	try("/cd", "Name a directory")
 	try("/cd out", "outside the allowed")
@@ -54,7 +54,7 @@ func TestCommands(t *testing.T) {
 	if len(w.asked("afresh").History) > 0 || d.Alive() {
 		t.Error("the closed conversation lives on")
 	}
-	w.wantPosts(0, "process has ended")
+	w.wantPosts(0, "Claude has exited.")
 }
 
 func TestNew(t *testing.T) {
@@ -116,5 +116,5 @@ func TestAnIdleClaudeSleeps(t *testing.T) {
 	if !adopted.Alive() || !busy.Alive() || !watched.Alive() {
 		t.Errorf("alive: adopted %v, with background work %v, attached %v", adopted.Alive(), busy.Alive(), watched.Alive())
 	}
-	w.wantPosts(0, "process has ended")
+	w.wantPosts(0, "Claude has exited.")
 }

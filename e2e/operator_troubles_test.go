@@ -65,8 +65,8 @@ func TestOnlyThreadsThatHaveLostSomethingHearOfAShutdown(t *testing.T) {
 	w.check(tmux.Private(w.StateDir).End(t.Context()))
 	w.start()
 
-	w.reply(running, "process ended before it answered")
-	w.reply(atTheDesk, "process has ended")
+	w.reply(running, "exited before it answered")
+	w.reply(atTheDesk, "Claude has exited.")
 	w.barrier(idle)
-	w.wantPosts(1, "process has ended", "process ended before")
+	w.wantPosts(1, "Claude has exited.", "exited before")
 }

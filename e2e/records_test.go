@@ -73,7 +73,7 @@ func TestAConversationsOwnScheduledTaskStaysWithItAndIsPosted(t *testing.T) {
 		w.reply(w.say("/clear"), "cleared")
 		w.talk("", "afresh")
 		w.crash()
-		if post := w.post("re: stand-up"); !strings.Contains(post.Text, "Claude went on by itself") {
+		if post := w.post("re: stand-up"); !strings.Contains(post.Text, "Scheduled task") {
 			w.t.Errorf("the post is %q", post.Text)
 		}
 	})

@@ -59,17 +59,17 @@ func TestStrangersAndGuests(t *testing.T) {
 	w.reply(w.Sim.Say(larksim.Say{From: stranger, Group: "oc_team", AtBot: true, Text: "/help"}), "/status")
 
 	mention := []chat.Person{{ID: stranger, Name: "Sam"}}
-	w.reply(w.Sim.Say(larksim.Say{From: user, Text: "/allow @_user_1", Mentions: mention}), "Only an owner")
+	w.reply(w.Sim.Say(larksim.Say{From: user, Text: "/allow @_user_1", Mentions: mention}), "Only an administrator")
 	w.reply(w.say("/allow"), "Mention a person")
 	w.reply(w.Sim.Say(larksim.Say{From: owner, Text: "/allow @_user_1", Mentions: mention}), "Sam may now")
 	w.crash()
 	w.reply(knock("now a guest"), "re: now a guest")
 	w.Sim.Push(first)
-	w.reply(w.say("/revoke "+string(stranger)), "no longer let in")
+	w.reply(w.say("/revoke "+string(stranger)), "can no longer use")
 	knock("out again")
 	w.barrier("")
 	w.wantPrompts("now a guest")
-	w.wantPosts(1, "not on this bot's list")
+	w.wantPosts(1, "cannot use this bot yet")
 }
 
 func TestLimitsAreToldAtOnce(t *testing.T) {
@@ -88,7 +88,7 @@ func TestLimitsAreToldAtOnce(t *testing.T) {
 	release := w.hold("old")
 	w.press("Send again", nil)
 	w.asked("old")
-	w.reply(w.say("one too many"), "waiting here already")
+	w.reply(w.say("one too many"), "queued here already")
 	another := w.say("/new another")
 	w.reply(another, "which is the limit")
 	release()

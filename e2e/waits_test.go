@@ -36,7 +36,7 @@ func TestAnIdleClaudeMakesRoomAndABusyOneIsWaitedFor(t *testing.T) {
 	second := w.say("/new long")
 	w.asked("long")
 	back := w.sayIn(first, "which fruit")
-	w.reply(back, "waits its turn")
+	w.reply(back, "is queued")
 	w.crash()
 	release()
 	w.reply(second, "re: long")
@@ -45,8 +45,8 @@ func TestAnIdleClaudeMakesRoomAndABusyOneIsWaitedFor(t *testing.T) {
 	if !strings.Contains(w.asked("which fruit").Everything, "plum") {
 		t.Error("the conversation that made room has lost its history")
 	}
-	w.wantRepliesWith(back, 1, "waits its turn")
-	w.wantPosts(0, "process has ended", "process ended")
+	w.wantRepliesWith(back, 1, "is queued")
+	w.wantPosts(0, "Claude has exited.", "exited before")
 }
 
 func TestStopAndRecallWithAQueuedMessage(t *testing.T) {
@@ -62,7 +62,7 @@ func TestStopAndRecallWithAQueuedMessage(t *testing.T) {
 	w.reply(w.say("/stop"), "runs next: 1")
 	w.post("re: second")
 	w.barrier("")
-	w.wantPosts(0, "Recall one", "was interrupted", "pulled back")
+	w.wantPosts(0, "Still queued", "was interrupted", "took this message back")
 	w.wantPosts(1, "re: second")
 }
 

@@ -141,7 +141,7 @@ func checkReboot(w *world) {
 	doomed, err := os.ReadFile(rebootNote)
 	check(err)
 	// This comes before any sudo, which might count as a login.
-	w.awaitReply(chat.MessageID(doomed), "process ended before it answered")
+	w.awaitReply(chat.MessageID(doomed), "exited before it answered")
 	ann.awaitConversations(chat.Asleep, chat.Asleep)
 	if posts := w.lark.Posts(); len(posts) != 1 {
 		fail("there is more than one post: %+v", posts)

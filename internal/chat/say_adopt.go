@@ -1,0 +1,17 @@
+package chat
+
+// Adopting.
+const (
+	SayAdoptPick     Say = "adopt_pick"
+	SayAdoptRow      Say = "adopt_row"
+	SayAdoptButton   Say = "adopt_button"
+	SayAdoptNone     Say = "adopt_none"
+	SayAdoptNoTarget Say = "adopt_no_target"
+	SayAdoptNameIt   Say = "adopt_name_it"
+	SayAdoptGone     Say = "adopt_gone"
+	SayAdoptTaken    Say = "adopt_taken"
+	SayAdoptWarn     Say = "adopt_warn"
+	SayAdopted       Say = "adopted"
+	SayLastExchange  Say = "last_exchange"
+	SayCancel        Say = "cancel"
+)
