@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -120,4 +122,13 @@ func queryValues[T any](db querier, query string, args ...any) ([]T, error) {
 		values = append(values, value)
 	}
 	return values, withAdvice(rows.Err())
+}
+
+// numberedParameters returns "(?1, ?2, ?3)" for a count of 3.
+func numberedParameters(count int) string {
+	parameters := make([]string, count)
+	for i := range parameters {
+		parameters[i] = "?" + strconv.Itoa(i+1)
+	}
+	return "(" + strings.Join(parameters, ", ") + ")"
 }

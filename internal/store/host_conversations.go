@@ -49,9 +49,10 @@ func (c *Conversation) columns() []any {
 
 // SaveConversation adds or replaces a conversation. It fails if another open one has the same session.
 func (t *HostTx) SaveConversation(c Conversation) error {
-	const values = `(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27)`
+	columns := c.columns()
+	values := numberedParameters(len(columns))
 	return t.exec(`INSERT INTO conversations (`+conversationColumns+`) VALUES `+values+`
-		ON CONFLICT (id) DO UPDATE SET (`+conversationColumns+`) = `+values, c.columns()...)
+		ON CONFLICT (id) DO UPDATE SET (`+conversationColumns+`) = `+values, columns...)
 }
 
 // Conversation returns one by its id, or nil.
