@@ -12,7 +12,12 @@ type Principal struct {
 	User UserID `json:"user"`
 	// Owner says that the person may use an adopted pane, and name files for the agent to read.
 	Owner bool `json:"owner,omitempty"`
+	// Approver says that the configuration lets this user approve, though they are no owner.
+	Approver bool `json:"approver,omitempty"`
 }
+
+// MayApprove reports whether the person may decide what an agent is allowed to do.
+func (p Principal) MayApprove() bool { return p.Owner || p.Approver }
 
 // InputKind says what an input asks of its conversation.
 type InputKind string

@@ -126,7 +126,7 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 		Kind:         chat.InputClick,
 		Created:      f.history.Now(),
 		ClockAhead:   f.history.ClockAhead(),
-		From:         chat.Principal{User: click.By, Owner: role == route.Owner},
+		From:         f.access.Load().Principal(click.By, role),
 		To:           card.To,
 		Click:        click,
 	})

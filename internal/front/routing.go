@@ -138,7 +138,7 @@ func (r *routing) input() chat.Input {
 		Created:      r.message.Created,
 		ClockAhead:   r.front.history.ClockAhead(),
 		Missed:       m.Missed,
-		From:         chat.Principal{User: m.Sender, Owner: r.role == route.Owner},
+		From:         r.front.access.Load().Principal(m.Sender, r.role),
 		To:           r.route.To,
 		Command:      r.command,
 		Pick:         r.message.Pick,

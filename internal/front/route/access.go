@@ -44,3 +44,8 @@ func (a Access) Meets(role Role, need chat.Need) bool {
 	usersMay := need == chat.NeedUser || need == chat.NeedApprover && a.UsersApprove
 	return role == Owner || role == User && usersMay
 }
+
+// Principal is a person of this role, as a conversation is told of them.
+func (a Access) Principal(who chat.UserID, role Role) chat.Principal {
+	return chat.Principal{User: who, Owner: role == Owner, Approver: role == User && a.UsersApprove}
+}
