@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/botmux/botmux/internal/chat"
 )
 
 // world is what all parts of a Sim share: the options, the lock, the clock and the ids.
@@ -22,10 +24,18 @@ type world struct {
 	skew    time.Duration // how far Advance has moved the clock
 	down    bool          // there is an outage
 	secret  string        // the app's, which a scan can change
+	names   map[chat.UserID]string
 }
 
 func newWorld(opts Options, url string) *world {
-	return &world{opts: opts, url: url, secret: AppSecret, closed: make(chan struct{}), changed: make(chan struct{})}
+	return &world{
+		opts:    opts,
+		url:     url,
+		closed:  make(chan struct{}),
+		changed: make(chan struct{}),
+		secret:  AppSecret,
+		names:   map[chat.UserID]string{BotID: BotName},
+	}
 }
 
 // update makes a change under the lock and wakes those who wait.
