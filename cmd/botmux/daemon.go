@@ -94,6 +94,7 @@ func (d *daemon) wireHost() error {
 	d.claude = claude.New(claude.Options{
 		Launcher:      launcher,
 		AttachmentDir: func(id chat.ConversationID) string { return d.config.AttachmentDir(string(id)) },
+		ShowsWords:    d.config.Progress == config.ProgressLive,
 		Watcher:       d.watcher,
 		Streams:       d.projections,
 		OnRotation:    d.metrics.Rotation,

@@ -13,6 +13,7 @@ import (
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/operator/control"
 )
 
@@ -76,7 +77,12 @@ func hooksCommand(load loader) *cobra.Command {
 				return err
 			}
 			settings := filepath.Join(terminal.ConfigDir(os.Environ()), "settings.json")
-			changed, err := hook.Install(settings, hook.Command(self, cfg.Path), add)
+			hooks := hook.Set{Command: hook.Command(self, cfg.Path)}
+			if add {
+				version, _ := claude.CheckVersion(cmd.Context(), cfg.Claude.Command) // without one, it gets the hooks that every version has
+				hooks.Events = claude.HooksFor(version, cfg.Progress == config.ProgressLive)
+			}
+			changed, err := hook.Install(settings, hooks)
 			if err != nil {
 				return err
 			}

@@ -156,7 +156,7 @@ func (c *checker) openCards(place placeName) (spans []span) {
 	requests := c.requests(place)
 	for _, v := range c.versionsIn(place) {
 		for _, r := range requests {
-			if len(v.Buttons) > 0 && says(v.Text, chat.SayAskTool) && strings.Contains(v.Text, r.name()) {
+			if len(v.Buttons) > 0 && says(v.Text, chat.SayAskCommand) && strings.Contains(v.Text, r.name()) {
 				spans = append(spans, whileTrue(span{v.Arrived, c.closedAt(v)}, []span{r.span})...)
 			}
 		}

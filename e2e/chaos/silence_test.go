@@ -61,7 +61,7 @@ func (h *history) tells(at int, say chat.Say) *history {
 
 func (h *history) card(from, to, number int) *history {
 	name := request{number: number}.name()
-	text := english.Phrase(chat.SayAskTool.With(chat.Text("Bash"))) + "\n" + name
+	text := english.Phrase(chat.SayAskCommand.With(chat.Text("make"), chat.Text("work"))) + "\n" + name
 	return h.post(from, chat.MessageID(name), text, larksim.Button{Label: label(chat.SayDeny)}).post(to, chat.MessageID(name), text)
 }
 

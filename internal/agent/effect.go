@@ -1,6 +1,10 @@
 package agent
 
-import "time"
+import (
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+)
 
 // Effect is something for a driver to do. The types of this file are all there are.
 type Effect interface{ isEffect() }
@@ -9,8 +13,11 @@ type Effect interface{ isEffect() }
 // earlier Launch has left one running, that one is taken instead.
 type Launch struct {
 	Directory string
-	// Model is empty for the agent's default.
+	// Model and Mode are empty for the agent's defaults.
 	Model string
+	Mode  chat.Mode
+	// Rules are the texts of those that people have granted.
+	Rules []string
 }
 
 // Stop ends a launched process. Of an adopted process it only lets go.
@@ -43,6 +50,10 @@ type Interrupt struct{}
 // StopTasks ends all the work that runs in the background.
 type StopTasks struct{}
 
+// SetMode changes the permission mode of an agent that is at rest. If the next report
+// does not have that mode, it has the event ModeNotSet.
+type SetMode struct{ Mode chat.Mode }
+
 // Press presses one key for a person, if the terminal still has the view that they were shown.
 type Press struct {
 	View ViewID
@@ -57,6 +68,8 @@ type Answer struct {
 	Verdict  Verdict
 	// Reason may come with Deny. It also has the words for an option that TakesWords.
 	Reason string
+	// KeepRules and AcceptEdits may come with Allow. They apply the question's rules, and switch to chat.ModeEdits.
+	KeepRules, AcceptEdits bool
 	// Form comes with Fill, and has one answer for each item.
 	Form []string
 	// Option comes with Choose, and is an Option's Number.
@@ -80,6 +93,7 @@ func (Submit) isEffect()        {}
 func (SetDraftAside) isEffect() {}
 func (Interrupt) isEffect()     {}
 func (StopTasks) isEffect()     {}
+func (SetMode) isEffect()       {}
 func (Press) isEffect()         {}
 func (Answer) isEffect()        {}
 func (Follow) isEffect()        {}

@@ -16,16 +16,50 @@ type Question struct {
 
 	// Asker names the subagent that asks. It is empty if the agent itself does.
 	Asker string
-	// Tool is what a Permission is for.
-	Tool string
+	// Lead is what the model wrote just before it asked.
+	Lead string
+	// Request is what a Permission is for.
+	Request Request
 	// Details show all that the question is about.
 	Details []chat.Block
+
 	// Grant is what a person may allow for the rest of the conversation. It is zero if there is no such choice.
 	Grant Grant
+	// Rules are wider grants that the agent itself suggests, and that it applies by itself.
+	Rules []Rule
+	// OffersEdits says that Allow can come with AcceptEdits, and AllowTakesWords that it can come with a Reason.
+	OffersEdits, AllowTakesWords bool
+
 	// Form has the parts of a Form.
 	Form []FormItem
 	// Options are the choices of a Dialog or of FolderTrust that may be made from the chat.
 	Options []Option
+}
+
+// Request sums a permission request up.
+type Request struct {
+	Action Action
+	// Subject is the command, the file's path, the host or the tool's name.
+	Subject string
+}
+
+// Action is what a request would do.
+type Action string
+
+// The actions.
+const (
+	RunCommand Action = "command"
+	EditFile   Action = "edit"
+	WriteFile  Action = "write"
+	ReadFile   Action = "read"
+	FetchPage  Action = "fetch"
+	UseTool    Action = "tool"
+)
+
+// Rule allows a whole family of requests.
+type Rule struct {
+	// Text is the rule in the agent's own syntax. Shown is what it covers, for a person, such as "npm test *".
+	Text, Shown string
 }
 
 // QuestionState says what can be done about a question now.

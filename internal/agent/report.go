@@ -35,6 +35,8 @@ type Report struct {
 	MovedTo SessionID
 
 	Activity Activity
+	// Mode is the permission mode as it was last seen. It is up to date if the query asked for the terminal.
+	Mode chat.Mode
 	// QuietSince is the time since which the agent is known to have had nothing to do, or zero.
 	QuietSince time.Time
 	// Settling says that the agent has yet to react to an input or an interrupt.
@@ -135,8 +137,9 @@ const (
 // The other events.
 const (
 	TurnEnded         EventKind = "turn_ended"
-	WillResume        EventKind = "will_resume"  // the agent will go on by itself once its usage limit resets
-	AnswersUnreadable EventKind = "unreadable"   // for the reason in Text; they are reported once that is mended
+	WillResume        EventKind = "will_resume" // the agent will go on by itself once its usage limit resets
+	AnswersUnreadable EventKind = "unreadable"  // for the reason in Text; they are reported once that is mended
+	ModeNotSet        EventKind = "mode_not_set"
 	HistoryGone       EventKind = "history_gone" // the session could not be resumed, so the agent starts with no memory
 )
 

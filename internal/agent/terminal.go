@@ -4,8 +4,6 @@ package agent
 // After an exit, Text has the process's last output, whether it was asked for or not.
 type Terminal struct {
 	Text string
-	// Mode is the permission mode, in the agent's own words.
-	Mode string
 
 	// View changes whenever a key could come to mean something else.
 	View ViewID

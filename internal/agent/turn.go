@@ -25,10 +25,27 @@ type Turn struct {
 	// Outcome is empty while the turn is open.
 	Outcome chat.Outcome
 	// Text is the answer, or the error in the provider's words.
-	Text    string
+	Text string
+	// Passages are what else the model has written, oldest first.
+	Passages []Passage
+	// Usage is zero until the model is heard from.
+	Usage   Usage
 	Failure Failure
 	// Limit is set if the turn ran into a usage limit.
 	Limit *Limit
+}
+
+// Passage is a text that the model wrote before its answer.
+type Passage struct {
+	Text string
+	// Rejected says that it was meant as the answer, and that a check of the agent's refused it.
+	Rejected bool
+}
+
+// Usage says which model answered last, and how many tokens its context then held.
+type Usage struct {
+	Model  string
+	Tokens int
 }
 
 // Origin says who started a turn.
@@ -47,6 +64,14 @@ type Work struct {
 	Steps int
 	Step  string
 	Todos []Todo
+	Words Words
+}
+
+// Words are the latest that the model has written. They are only for show, and may never reach an answer.
+type Words struct {
+	Text string
+	// Growing names the text while more is being added to it. It is empty for one that is complete.
+	Growing string
 }
 
 // Todo is one line of the agent's task list.

@@ -63,7 +63,10 @@ func recordOf(row store.Conversation) conversation.Record {
 		EndedTaskTo: row.EndedTaskTo,
 		StoppedTurn: agent.TurnID(row.StoppedTurn),
 		Adopted:     row.Adopted,
+		Title:       row.Title,
+		Asker:       row.Asker,
 		Model:       row.Model,
+		ChosenMode:  row.ChosenMode,
 		ChosenDir:   row.ChosenDir,
 		Workdir:     row.Workdir,
 		OrderedDir:  row.OrderedDir,
@@ -82,6 +85,8 @@ func recordOf(row store.Conversation) conversation.Record {
 		Session:    agent.SessionID(row.Session),
 		ProcessID:  agent.ProcessID(row.Process),
 		Checkpoint: agent.Checkpoint(row.Checkpoint),
+		Mode:       row.Mode,
+		Usage:      agent.Usage{Model: row.UsedModel, Tokens: row.ContextTokens},
 	}
 }
 
@@ -122,11 +127,12 @@ func cardsOf(rows []store.LiveCard) conversation.Cards {
 			cards.Questions = append(cards.Questions, question)
 		case store.ForProgress:
 			cards.Progress = conversation.ProgressCard{
-				Phase:   conversation.ProgressPhase(row.Phase),
-				Turn:    agent.TurnID(row.Subject),
-				Started: row.Started,
-				Shown:   row.Shown,
-				Card:    &row.Card,
+				Phase:        conversation.ProgressPhase(row.Phase),
+				Turn:         agent.TurnID(row.Subject),
+				Started:      row.Started,
+				Shown:        row.Shown,
+				EarlyPatches: row.Patches,
+				Card:         &row.Card,
 			}
 		case store.ForHold:
 			cards.Hold = conversation.HoldCard{Reason: conversation.HoldReason(row.Subject), Card: &row.Card}

@@ -66,6 +66,7 @@ func (b *Bridge) settings() conversation.Settings {
 		Roots:       cfg.Claude.Roots,
 		MaxAge:      cfg.Limits.MaxAge.Duration,
 		MaxWaiting:  cfg.Limits.MaxWaiting,
+		Progress:    conversation.ProgressStyle(cfg.Progress),
 		IdleTimeout: cmp.Or(cfg.Claude.IdleTimeout.Duration, cfg.Limits.Retention.Duration), // only one that is asleep closes itself
 	}
 }

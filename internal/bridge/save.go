@@ -44,7 +44,10 @@ func conversationRow(record conversation.Record) store.Conversation {
 		EndedTaskTo: record.EndedTaskTo,
 		StoppedTurn: string(record.StoppedTurn),
 		Adopted:     record.Adopted,
+		Title:       record.Title,
+		Asker:       record.Asker,
 		Model:       record.Model,
+		ChosenMode:  record.ChosenMode,
 		ChosenDir:   record.ChosenDir,
 		Workdir:     record.Workdir,
 		OrderedDir:  record.OrderedDir,
@@ -61,9 +64,12 @@ func conversationRow(record conversation.Record) store.Conversation {
 			Resumes:  record.Limit.Resumes,
 			To:       record.Limit.To,
 		},
-		Session:    string(record.Session),
-		Process:    string(record.ProcessID),
-		Checkpoint: string(record.Checkpoint),
+		Session:       string(record.Session),
+		Process:       string(record.ProcessID),
+		Checkpoint:    string(record.Checkpoint),
+		Mode:          record.Mode,
+		UsedModel:     record.Usage.Model,
+		ContextTokens: record.Usage.Tokens,
 	}
 }
 
@@ -99,6 +105,7 @@ func cardRows(cards conversation.Cards) []store.LiveCard {
 			Phase:   string(p.Phase),
 			Started: p.Started,
 			Shown:   p.Shown,
+			Patches: p.EarlyPatches,
 			Card:    *p.Card,
 		})
 	}

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -25,6 +26,10 @@ type Card struct {
 	Need  Need    `json:"need"`
 	// For, if set, is the only person besides the owners who may click.
 	For UserID `json:"for,omitempty"`
+	// Rings says that the agent waits for this card, so those who can answer it are to be notified.
+	// Asker is the person for whom the agent works.
+	Rings bool   `json:"rings,omitempty"`
+	Asker UserID `json:"asker,omitempty"`
 	// Offer is set if a click sends a message anew. Any other click goes to the card's conversation.
 	Offer *Offer `json:"offer,omitempty"`
 }
@@ -37,6 +42,33 @@ type Offer struct {
 	Prompt *string `json:"prompt,omitempty"`
 	// Picks has the choices that send the message, and for /adopt the agent that each one picks.
 	Picks map[Choice]Pick `json:"picks"`
+	// Commands has the choices that send a command in the message's place, in the name of whoever clicks.
+	Commands map[Choice]string `json:"commands,omitempty"`
+}
+
+// Shortcut is a button that does the same as writing a command.
+type Shortcut struct {
+	Label   Phrase
+	Command Command
+	// About, if set, is a line of its own above the button.
+	About Phrase
+}
+
+// NewShortcutCard answers a message with buttons that stand for commands.
+func NewShortcutCard(id CardID, input Input, reply Reply, shortcuts []Shortcut) Card {
+	offer := &Offer{Input: input.Key, Commands: map[Choice]string{}}
+	for i, shortcut := range shortcuts {
+		button := Button{Label: shortcut.Label, Choice: Choice(strconv.Itoa(i))}
+		offer.Commands[button.Choice] = shortcut.Command.String()
+		if shortcut.About.Say == "" {
+			reply.Buttons = append(slices.Clip(reply.Buttons), button)
+		} else {
+			reply.Blocks = append(slices.Clip(reply.Blocks), Block{Phrase: shortcut.About, Buttons: []Button{button}})
+		}
+	}
+	card := NewCard(id, input.Conversation, input.To, NeedUser, reply)
+	card.Offer = offer
+	return card
 }
 
 // OnlyChoice is the choice of a card that has one button.
@@ -130,12 +162,18 @@ func ParseButtonName(name string) (CardID, Choice) {
 }
 
 // Closed returns r with nothing left to press, and with the reason for that at its top.
+// A card that asked something folds all the rest behind its title.
 func (r Reply) Closed(reason Phrase) Reply {
-	closed := Reply{Title: r.Title, Blocks: []Block{{Phrase: reason}}}
-	for _, block := range r.Blocks {
-		block.Buttons = nil
-		closed.Blocks = append(closed.Blocks, block)
+	blocks := slices.Clone(r.Blocks)
+	for i := range blocks {
+		blocks[i].Buttons = nil
 	}
+	closed := Reply{Blocks: []Block{{Phrase: reason}}}
+	if r.Tone == ToneAsk && len(blocks) > 0 {
+		return closed.AddFolded(r.Title, blocks...)
+	}
+	closed.Title = r.Title
+	closed.Blocks = append(closed.Blocks, blocks...)
 	return closed
 }
 

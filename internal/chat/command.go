@@ -1,5 +1,7 @@
 package chat
 
+import "strings"
+
 // Verb names a chat command.
 type Verb string
 
@@ -21,6 +23,8 @@ const (
 	VerbCompact Verb = "compact"
 	VerbModel   Verb = "model"
 	VerbCd      Verb = "cd"
+	VerbMode    Verb = "mode"
+	VerbPlan    Verb = "plan"
 )
 
 // Command is a verb and the words that followed it. The zero value means plain text.
@@ -28,6 +32,12 @@ type Command struct {
 	Verb Verb   `json:"verb"`
 	Args string `json:"args,omitempty"`
 }
+
+// String is the command as a person would write it.
+func (c Command) String() string { return strings.TrimSpace("/" + string(c.Verb) + " " + c.Args) }
+
+// With makes a command of v.
+func (v Verb) With(args string) Command { return Command{Verb: v, Args: args} }
 
 // Scope says who carries a command out, and when.
 type Scope uint8
@@ -47,6 +57,10 @@ type Rules struct {
 	TakesArgs  bool
 	// OnlyReads says that it changes nothing, so its order among the messages does not matter.
 	OnlyReads bool
+	// MayComeFirst says that it can be a conversation's first message, and so opens one as a prompt does.
+	MayComeFirst bool
+	// TakesPrompt says that its words are for the agent, together with the message's files and quotations.
+	TakesPrompt bool
 }
 
 var rules = map[Verb]Rules{
@@ -54,7 +68,7 @@ var rules = map[Verb]Rules{
 	VerbList:    {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
 	VerbAllow:   {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
 	VerbRevoke:  {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
-	VerbNew:     {Scope: ScopeOpening, TakesArgs: true},
+	VerbNew:     {Scope: ScopeOpening, TakesArgs: true, TakesPrompt: true},
 	VerbAdopt:   {Scope: ScopeOpening, TakesArgs: true, OwnersOnly: true},
 	VerbStatus:  {Scope: ScopeImmediate, OnlyReads: true},
 	VerbScreen:  {Scope: ScopeImmediate, OnlyReads: true},
@@ -64,8 +78,10 @@ var rules = map[Verb]Rules{
 	VerbDetach:  {Scope: ScopeImmediate},
 	VerbClear:   {Scope: ScopeQueued},
 	VerbCompact: {Scope: ScopeQueued, TakesArgs: true},
-	VerbModel:   {Scope: ScopeQueued, TakesArgs: true},
-	VerbCd:      {Scope: ScopeQueued, TakesArgs: true},
+	VerbModel:   {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
+	VerbCd:      {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
+	VerbMode:    {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
+	VerbPlan:    {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true, TakesPrompt: true},
 }
 
 // Rules returns the verb's rules. They are zero for a word that is no command.

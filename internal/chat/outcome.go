@@ -23,6 +23,7 @@ const (
 // How a message ends without being given to the agent as a prompt.
 const (
 	Obeyed    Outcome = "obeyed"  // it was a command
+	OnCard    Outcome = "on_card" // its words answered the agent's open question
 	Refused   Outcome = "refused" // and the sender was told why
 	TooOld    Outcome = "too_old"
 	Overtaken Outcome = "overtaken" // it came after a later message had run

@@ -33,6 +33,9 @@ type Block struct {
 	Markdown string `json:"markdown,omitempty"` // the model's text
 	Code     string `json:"code,omitempty"`     // shown verbatim, in a fixed-width font
 	Language string `json:"language,omitempty"` // of Code
+	// Fold, if set, hides the block behind a line with these words until that is tapped.
+	// Neighbours with the same words share one line.
+	Fold Phrase `json:"fold,omitzero"`
 	// Buttons stand right below this block, as in a list with a button per row.
 	Buttons []Button `json:"buttons,omitempty"`
 }
@@ -82,13 +85,18 @@ type Phrase struct {
 	Args []Arg `json:"args,omitempty"`
 }
 
-// Arg fills one gap of a phrase. One field is set.
+// Arg fills one gap of a phrase. One of the first five fields is set.
 type Arg struct {
 	Text   string        `json:"text,omitempty"`
 	Time   time.Time     `json:"time,omitzero"`  // shown in the configured zone
 	Span   time.Duration `json:"span,omitempty"` // shown as "2 h 5 min"
 	Person UserID        `json:"person,omitempty"`
 	Phrase Phrase        `json:"phrase,omitzero"`
+
+	// Rings makes a mention of Person, which notifies them. Otherwise they are only named.
+	Rings bool `json:"rings,omitempty"`
+	// Link makes a link of Text. It is an address of botmux's own making.
+	Link string `json:"link,omitempty"`
 }
 
 // With makes a phrase of s.
@@ -115,6 +123,32 @@ func (r Reply) AddCode(code string) Reply {
 		r.Blocks = append(slices.Clip(r.Blocks), Block{Code: code})
 	}
 	return r
+}
+
+// AddMarkdown returns r with a block of the model's text, unless that is empty.
+func (r Reply) AddMarkdown(text string) Reply {
+	if text != "" {
+		r.Blocks = append(slices.Clip(r.Blocks), Block{Markdown: text})
+	}
+	return r
+}
+
+// AddFolded returns r with blocks that are hidden behind one line.
+func (r Reply) AddFolded(line Phrase, blocks ...Block) Reply {
+	r.Blocks = slices.Clip(r.Blocks)
+	for _, block := range blocks {
+		block.Fold = line
+		r.Blocks = append(r.Blocks, block)
+	}
+	return r
+}
+
+// Series is an argument that joins others with the commas of the reader's language.
+func Series(args ...Arg) Arg {
+	if len(args) == 1 {
+		return args[0]
+	}
+	return Arg{Phrase: SaySeries.With(args[0], Series(args[1:]...))}
 }
 
 // Span is an argument that shows a length of time, of a second at least.

@@ -4,5 +4,8 @@ package chat
 // The values are stored in the outbox, so they never change. Each say_ file has those of one subject.
 type Say string
 
-// SayVerbatim is its one argument.
-const SayVerbatim Say = "verbatim"
+// The sentences that have no words of their own.
+const (
+	SayVerbatim Say = "verbatim" // its one argument
+	SaySeries   Say = "series"   // its two, with a comma between them
+)

@@ -13,4 +13,6 @@ const (
 	SayAfterTask    Say = "after_task"
 	SayByItself     Say = "by_itself"
 	SayContinue     Say = "continue"
+	SayEarlierText  Say = "earlier_text"
+	SayForYou       Say = "for_you"
 )

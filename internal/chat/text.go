@@ -17,6 +17,13 @@ func Clip(text string, limit int) string {
 	return text
 }
 
+// OneLine is Clip for a text that is to stand in one line, with single spaces between its words.
+func OneLine(text string, limit int) string {
+	const mostBytesEach = 16 // so that a huge text is not taken apart whole
+	start := text[:min(len(text), limit*mostBytesEach)]
+	return Clip(strings.Join(strings.Fields(strings.ToValidUTF8(start, "")), " "), limit)
+}
+
 // IsBlank reports whether text holds nothing but white space and control characters.
 func IsBlank(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsControl(r) })

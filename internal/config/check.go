@@ -23,6 +23,7 @@ func (c Config) Check() error {
 	var p problems
 	p.need(c.StateDir != "", "state_dir is empty: remove the key, or name a directory")
 	p.needOneOf("language", c.Language, "en", "zh")
+	p.needOneOf("progress", c.Progress, ProgressLive, ProgressQuiet, ProgressOff)
 	p.needOneOf("log.level", c.Log.Level, "debug", "info", "warn", "error")
 	p.needOneOf("log.format", c.Log.Format, "console", "json")
 	c.Lark.check(&p)

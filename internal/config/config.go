@@ -38,6 +38,7 @@ type Config struct {
 	StateDir string `toml:"state_dir"`
 	Language string `toml:"language"`
 	Timezone Zone   `toml:"timezone"`
+	Progress string `toml:"progress"`
 	Lark     Lark   `toml:"lark"`
 	Access   Access `toml:"access"`
 	Claude   Claude `toml:"claude"`
@@ -45,6 +46,13 @@ type Config struct {
 	Log      Log    `toml:"log"`
 	HTTP     HTTP   `toml:"http"`
 }
+
+// The values of Progress, which say what a thread sees of a turn before its answer.
+const (
+	ProgressLive  = "live"  // a card with the steps, and the words as they are written
+	ProgressQuiet = "quiet" // a card with the steps
+	ProgressOff   = "off"   // nothing, not even a reaction
+)
 
 // Lark is the app that botmux runs as.
 type Lark struct {
@@ -98,6 +106,7 @@ func defaults() Config {
 		StateDir: filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), "~/.local/state"), "botmux"),
 		Language: "en",
 		Timezone: Zone{time.Local},
+		Progress: ProgressLive,
 		Lark:     Lark{Domain: "feishu"},
 		Claude:   Claude{Command: "claude", IdleTimeout: Duration{30 * time.Minute}},
 		Limits: Limits{
@@ -219,7 +228,7 @@ func (c *Config) tidy() {
 	} {
 		*value = strings.TrimSpace(*value)
 	}
-	for _, value := range []*string{&c.Language, &c.Log.Level, &c.Log.Format} {
+	for _, value := range []*string{&c.Language, &c.Progress, &c.Log.Level, &c.Log.Format} {
 		*value = strings.ToLower(strings.TrimSpace(*value))
 	}
 	// "zh_CN" and "zh-CN" mean "zh".

@@ -131,6 +131,21 @@ func (c *checker) checkEffect(effect agent.Effect, report agent.Report) {
 		c.checkAnswer(effect)
 	case agent.Press:
 		c.checkPress(effect)
+	case agent.SetMode:
+		c.checkMode(effect.Mode, report)
+	}
+}
+
+// checkMode wants an owner's command behind each switch to a looser mode, and no dialog that its key could answer.
+func (c *checker) checkMode(mode chat.Mode, report agent.Report) {
+	asksForIt := func(m chat.Input) bool {
+		return m.From.Owner && m.Command == chat.VerbMode.With(string(mode)) && c.world.front.outcomes[m.Key] == ""
+	}
+	if mode.MayLoosen(report.Mode) && !slices.ContainsFunc(c.messages, asksForIt) {
+		c.fail(closedByDefault, "the mode goes from %s to %s, and no owner has asked for that", report.Mode, mode)
+	}
+	if report.Turn != nil {
+		c.fail(neverBlind, "the mode is switched in the midst of a turn")
 	}
 }
 
@@ -234,7 +249,8 @@ func (c *checker) checkAnswer(given agent.Answer) {
 	question := c.questions[given.Question]
 	clicks := c.clicks[labelOf(question.Details)]
 	if given.Verdict != agent.Allow {
-		if len(clicks) == 0 {
+		isItsWords := func(m chat.Input) bool { return m.Text == given.Reason && c.world.front.outcomes[m.Key] == chat.OnCard }
+		if len(clicks) == 0 && !slices.ContainsFunc(c.messages, isItsWords) {
 			c.fail(neverBlind, "%s is answered with %s, and nobody has clicked", question.ID, given.Verdict)
 		}
 		return
@@ -295,7 +311,7 @@ func (c *checker) checkRuns() {
 	}
 	for key := range hasRun {
 		switch outcome := c.world.front.outcomes[key]; outcome {
-		case chat.Refused, chat.TooOld, chat.Overtaken, chat.Recalled, chat.Returned:
+		case chat.Refused, chat.TooOld, chat.Overtaken, chat.Recalled, chat.Returned, chat.OnCard:
 			c.fail(once, "%s has run, and ended as %s", key, outcome)
 		default:
 		}
@@ -308,6 +324,7 @@ func (c *checker) checkOutcomes() {
 		case "":
 			c.fail(once, "%s has no outcome", m.Key)
 		case chat.Returned, chat.Recalled: // the front routes the one anew, and the other is gone
+		case chat.OnCard: // the card shows it
 		case chat.Answered, chat.Interrupted, chat.Failed, chat.RateLimited: // a turn replies to the last of its messages
 		default:
 			if !c.hasReply(m.Key) {

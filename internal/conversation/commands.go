@@ -53,16 +53,13 @@ func showStatus(s *step, command *Input) {
 	if !s.seen.Asked.Terminal {
 		return
 	}
-	mode := chat.Arg{Phrase: chat.SayUnknown.With()}
-	if shown := s.seen.Agent.Terminal.Mode; shown != "" {
-		mode = chat.Text(shown)
-	}
+
 	record := s.record()
 	status := chat.Notice(chat.SayStatus,
 		chat.Text(record.ID),
 		chat.Text(record.Workdir),
 		s.state.Status(s.now, s.seen.Agent.Activity).InWords(),
-		mode,
+		record.Mode.InWords(),
 		chat.Number(s.inputs().countBeforeTurn()),
 		chat.Text("botmux attach "+record.ID),
 	)
@@ -116,6 +113,8 @@ var modelName = regexp.MustCompile(`^[A-Za-z0-9][\w.:/@\[\]-]{0,199}$`)
 func runQueuedCommand(s *step, command *Input) {
 	isNext := nextInput(s) == command
 	switch verb, args := command.verb(), command.Content.Command.Args; {
+	case isModeCommand(*command):
+		runModeCommand(s, command)
 	case verb == chat.VerbModel && !modelName.MatchString(args):
 		s.refuse(command, chat.SayUsageModel)
 	case verb == chat.VerbCd && args == "":
@@ -136,6 +135,8 @@ func needsAgent(s *step, input *Input) bool {
 		return s.record().Adopted
 	case chat.VerbCd:
 		return s.process().exists()
+	case chat.VerbMode:
+		return wantedMode(input) != ""
 	default:
 		return true
 	}

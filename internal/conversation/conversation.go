@@ -39,6 +39,10 @@ type State struct {
 	screenNeededSince time.Time
 	// watchedAt is when a person at the terminal last kept the agent from being put to sleep.
 	watchedAt time.Time
+	// stoppedAt is when a person last had the agent's work stopped, and askedUntil when its last question ended.
+	stoppedAt, askedUntil time.Time
+	// words is how far the progress card is behind what the model writes.
+	words unshownWords
 	// clashTold is the other conversation's session of which the thread was last told.
 	clashTold agent.SessionID
 }
@@ -54,7 +58,13 @@ type Record struct {
 	StoppedTurn agent.TurnID
 	// Adopted says that a person started the agent, and botmux never stops it.
 	Adopted bool
-	Model   string
+	// Title is the start of the first prompt, until someone chooses another.
+	Title string
+	// Asker is the person whose message the agent was given last.
+	Asker chat.UserID
+	// Model and ChosenMode are what the agent is launched with. They are empty for the operator's settings.
+	Model      string
+	ChosenMode chat.Mode
 	// Workdir is where the agent works. ChosenDir is the directory that has to lie within the
 	// configured roots. They differ only if the agent has left the roots by itself.
 	ChosenDir, Workdir string
@@ -72,6 +82,8 @@ type Record struct {
 	Session    agent.SessionID
 	ProcessID  agent.ProcessID
 	Checkpoint agent.Checkpoint
+	Mode       chat.Mode
+	Usage      agent.Usage
 }
 
 // Cards are the cards that a conversation keeps up to date.
@@ -90,12 +102,6 @@ func (c Cards) equal(other Cards) bool {
 		c.Hold == other.Hold &&
 		c.Screen == other.Screen &&
 		c.Continue == other.Continue
-}
-
-// Grant is a kind of request that a person has allowed for the rest of the conversation, in one directory.
-type Grant struct {
-	Directory string
-	Action    string
 }
 
 // New returns the state of a conversation that the first of its inputs is yet to open.

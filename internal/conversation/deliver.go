@@ -50,7 +50,7 @@ func nominateNext(s *step) (known bool) {
 		return true
 	case next.verb() == chat.VerbCd:
 		return nominateCd(s, next)
-	case !needsAgent(s, next), next.Stage == Fetching:
+	case !needsAgent(s, next), isModeCommand(*next), next.Stage == Fetching:
 		return true
 	}
 
@@ -97,6 +97,7 @@ func takeDeliveryStep(s *step, delivery agent.Delivery) {
 
 func stage(s *step, input *Input, wording string) {
 	s.record().Active = s.now
+	s.record().Asker = input.Content.From.User
 	s.process().use(s.now)
 	if input.verb() == chat.VerbCd {
 		s.record().OrderedDir = input.Content.Command.Args

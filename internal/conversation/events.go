@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"slices"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -10,6 +11,9 @@ import (
 
 // unconfirmedAfter is how long the agent may be quiet without showing an input that it was given.
 const unconfirmedAfter = 30 * time.Second
+
+// longTurn is the length from which a turn's answer notifies those who asked.
+const longTurn = 30 * time.Second
 
 // takeReport stores the agent's checkpoint, with all that follows from the events before it.
 func takeReport(s *step) {
@@ -22,6 +26,7 @@ func takeReport(s *step) {
 		return // a process that was let go is no longer ours to hear
 	}
 	followDirectory(s)
+	followMode(s)
 
 	for _, event := range report.Events {
 		switch event.Kind {
@@ -32,6 +37,8 @@ func takeReport(s *step) {
 		case agent.AnswersUnreadable:
 			reply := chat.Notice(chat.SayUnreadable, chat.Text(event.Text))
 			s.send(chat.Topic(record.Session), chat.PostKind(chat.SayUnreadable), record.Home, reply)
+		case agent.ModeNotSet:
+			refuseModeCommand(s)
 		case agent.HistoryGone:
 			s.tell(currentTarget(s), chat.Notice(chat.SayHistoryGone))
 		default:
@@ -91,14 +98,20 @@ func finishTurn(s *step, turn *agent.Turn) {
 	if turn.Replied && turn.Limit == nil {
 		endLimit(s)
 	}
+	if turn.Replied {
+		s.record().Usage = turn.Usage
+	}
 	switch {
 	case turn.Limit != nil:
+		postPassages(s, turn, to)
 		hitLimit(s, turn, to)
-	case wasTold, !notice.IsNews(turn):
+	case wasTold:
+		postPassages(s, turn, to)
+	case !notice.IsNews(turn):
 	case notice.MayContinue(turn):
-		offerContinue(s, chat.Topic(turn.ID), to, notice.Turn(turn))
+		offerContinue(s, chat.Topic(turn.ID), to, replyTo(s, turn))
 	default:
-		s.send(chat.Topic(turn.ID), chat.PostReply, to, notice.Turn(turn))
+		s.send(chat.Topic(turn.ID), chat.PostReply, to, replyTo(s, turn))
 	}
 	if s.state.Cards.Progress.shows(turn) {
 		endTurnProgress(s, turn.Ended)
@@ -109,6 +122,33 @@ func finishTurn(s *step, turn *agent.Turn) {
 		if input := s.inputs().find(key); input != nil {
 			s.settle(input, turn.Outcome)
 		}
+	}
+}
+
+// replyTo words a turn's reply. After a long turn in a group it mentions those who asked, since they have looked away by then.
+func replyTo(s *step, turn *agent.Turn) chat.Reply {
+	var askers []chat.Arg
+	for _, key := range turn.Inputs {
+		input := s.inputs().find(key)
+		if input == nil || input.Content.To.Direct {
+			continue
+		}
+		isKnown := func(asker chat.Arg) bool { return asker.Person == input.Content.From.User }
+		if !slices.ContainsFunc(askers, isKnown) {
+			askers = append(askers, chat.Arg{Person: input.Content.From.User, Rings: true})
+		}
+	}
+	reply, length := notice.Turn(turn), turn.Ended.Sub(turn.Started)
+	if len(askers) == 0 || length < longTurn || turn.Outcome == chat.Interrupted {
+		return reply
+	}
+	return reply.Add(chat.SayForYou, chat.Series(askers...), chat.Span(length))
+}
+
+// postPassages keeps what the model wrote in a turn whose end is told in another way.
+func postPassages(s *step, turn *agent.Turn, to chat.Target) {
+	if len(turn.Passages) > 0 {
+		s.send(chat.Topic(turn.ID), chat.PostKind(chat.SayEarlierText), to, notice.Passages(turn))
 	}
 }
 

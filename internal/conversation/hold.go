@@ -110,6 +110,8 @@ func holdOfSubmitted(s *step, message *Input) HoldReason {
 	switch {
 	case isObstructed:
 		return obstacleOf(s)
+	case message.Stage == Accepted && isTurnAtWork(report) && s.seen.Settings.Progress == ProgressOff:
+		return HoldBusy
 	case hasShown && (isTurnAtWork(report) || report.Activity == agent.Asking):
 		return "" // the progress card speaks for it, or the card of what the agent waits for
 	case message.isCommand() && report.Activity == agent.Working:
@@ -155,7 +157,8 @@ func holdOfAsking(s *step) HoldReason {
 // reasonToWait is why the conversation itself keeps the next input back, if it does.
 func reasonToWait(s *step, next *Input) HoldReason {
 	awaitsQuiet := next.isCommand() && !isQuiet(s)
-	awaitsSubagents := next.verb() == chat.VerbModel && !s.record().Adopted && hasSubagents(s)
+	disturbsSubagents := next.verb() == chat.VerbModel && !s.record().Adopted || isModeCommand(*next)
+	awaitsSubagents := disturbsSubagents && hasSubagents(s)
 	awaitsLimit := !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled()
 	switch {
 	// A reason that was told stays while it is true. Otherwise each of the work's questions would bring two notices.

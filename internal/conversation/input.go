@@ -89,6 +89,13 @@ func (i Input) wasGiven() bool { return i.isWithAgent() || i.mayStillRun() }
 // needsExtras reports whether the front has yet to be asked for the input's files and quotations.
 func (i Input) needsExtras() bool { return i.Stage == Stored && i.Content.HasExtras }
 
+// isOnlyWords reports whether the input is a chat message that waits, and has nothing but text.
+func (i Input) isOnlyWords() bool {
+	c := i.Content
+	isTyped := c.Kind == chat.InputPrompt && c.Click.Card == ""
+	return isTyped && i.Stage == Stored && !c.HasExtras && !c.Extras.HasContent() && !chat.IsBlank(c.Text)
+}
+
 func (i *Input) awaitExtras() { i.Stage = Fetching }
 
 func (i *Input) addExtras(extras chat.Extras) {
@@ -105,6 +112,15 @@ func (i *Input) becomePrompt(text string) {
 	content.Kind = chat.InputPrompt
 	content.Command = chat.Command{}
 	content.Text = text
+	i.Content = &content
+}
+
+// becomeClick turns a prompt into the click that it stands for.
+func (i *Input) becomeClick(click chat.Click) {
+	content := *i.Content
+	content.Kind = chat.InputClick
+	content.Click = click
+	content.Text = ""
 	i.Content = &content
 }
 

@@ -47,6 +47,7 @@ type Settings struct {
 	MaxWaiting int
 	// IdleTimeout is how long an unused agent keeps running. Zero means for ever.
 	IdleTimeout time.Duration
+	Progress    ProgressStyle
 }
 
 // SessionUse says which other conversation has a session, or had it last.

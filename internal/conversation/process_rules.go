@@ -100,7 +100,9 @@ func launch(s *step) {
 	}
 	if process.mayAttempt(s.now) {
 		process.attempt(s.now)
-		s.do(agent.Launch{Directory: s.record().Workdir, Model: s.record().Model})
+		record := s.record()
+		record.Mode = record.ChosenMode
+		s.do(agent.Launch{Directory: record.Workdir, Model: record.Model, Mode: record.ChosenMode, Rules: s.state.grantedRules()})
 	}
 	s.wakeAt(process.nextAttemptAt())
 }

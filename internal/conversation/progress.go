@@ -12,8 +12,18 @@ import (
 const (
 	// firstProgress is how long a turn runs before it gets a progress card, and the least time between two patches.
 	firstProgress = 10 * time.Second
-	// The time between patches is the turn's length divided by this. That makes 18 calls to Lark in ten minutes.
-	progressSlowdown = 5
+	// The time between patches is the turn's length divided by this, which keeps a long turn's calls to Lark few.
+	progressSlowdown = 4
+)
+
+// ProgressStyle says what a thread sees of a turn before its answer.
+type ProgressStyle string
+
+// The styles.
+const (
+	ProgressLiveWords ProgressStyle = "live"  // a card with the steps, and the words as they are written
+	ProgressQuiet     ProgressStyle = "quiet" // a card with the steps
+	ProgressOff       ProgressStyle = "off"
 )
 
 // ProgressPhase is the state of a progress card.
@@ -33,7 +43,9 @@ type ProgressCard struct {
 	Turn agent.TurnID
 	// Started is when the work began, and Shown when the card was last brought up to date.
 	Started, Shown time.Time
-	Card           *chat.Card
+	// EarlyPatches counts those that were made for new words, before they were due.
+	EarlyPatches int
+	Card         *chat.Card
 }
 
 func (p ProgressCard) shows(turn *agent.Turn) bool {
@@ -45,7 +57,7 @@ func (p ProgressCard) showsOnlyTasks() bool { return p.Card != nil && p.Turn == 
 // firstProgressDue is when a turn gets its card. That is sooner if a message in the agent's queue
 // has waited long, since the card is all that tells its sender why.
 func firstProgressDue(s *step, turn *agent.Turn) time.Time {
-	waitingSince := turn.Started
+	waitingSince := later(turn.Started, s.state.askedUntil) // the time at a question's card was no silence
 	if queued := s.inputs().first(func(i Input) bool { return i.Stage == Accepted }); queued != nil {
 		waitingSince = earlier(waitingSince, queued.Content.WrittenAt())
 	}
@@ -53,8 +65,21 @@ func firstProgressDue(s *step, turn *agent.Turn) time.Time {
 }
 
 // nextProgressDue is when a turn's card is next patched.
-func nextProgressDue(started, shown time.Time) time.Time {
-	return shown.Add(max(firstProgress, shown.Sub(started)/progressSlowdown))
+func nextProgressDue(started, shown time.Time, words agent.Words) time.Time {
+	leastGap := firstProgress
+	if words.Growing != "" {
+		leastGap = wordsGap
+	}
+	return shown.Add(max(leastGap, shown.Sub(started)/progressSlowdown))
+}
+
+// workToShow is a turn's work, without its words unless they are wanted.
+func workToShow(s *step, turn *agent.Turn) agent.Work {
+	work := turn.Work
+	if s.seen.Settings.Progress != ProgressLiveWords {
+		work.Words = agent.Words{}
+	}
+	return work
 }
 
 // isTurnAtWork reports whether a turn is open that neither is about to end nor waits for an answer.
@@ -70,6 +95,8 @@ func showProgress(s *step) {
 		report = agent.Report{}
 	}
 	switch {
+	case progress.Card != nil && wasDisconnected(s):
+		closeProgressCard(s, chat.Notice(chat.SayLeftAtDesk))
 	case progress.showsOnlyTasks() && len(report.Tasks) == 0:
 		closeProgressCard(s, chat.Notice(chat.SayTasksOver))
 	case progress.Turn != "" && !progress.shows(report.Turn):
@@ -79,8 +106,13 @@ func showProgress(s *step) {
 		stopFromCard(s)
 		return
 	}
+	if s.seen.Settings.Progress == ProgressOff || wasDisconnected(s) {
+		return
+	}
 	if isTurnAtWork(report) {
 		showTurn(s, report.Turn)
+	} else if report.Turn != nil && isAsking(report) {
+		noteWordsOnQuestion(s, report.Turn)
 	}
 	if progress.Turn == "" && len(report.Tasks) > 0 {
 		showTasks(s)
@@ -95,12 +127,21 @@ func showTurn(s *step, turn *agent.Turn) {
 	case progress.Phase == ProgressStopped:
 		due = progress.Shown.Add(firstProgress) // the turn has not stopped, so the button is needed again
 	default:
-		due = nextProgressDue(turn.Started, progress.Shown)
+		due = nextProgressDue(turn.Started, progress.Shown, workToShow(s, turn).Words)
+	}
+	noteWords(s, turn)
+	isEarly := s.now.Before(due)
+	if forWords := wordsDue(s, turn); !forWords.IsZero() {
+		due = earlier(due, forWords)
 	}
 	if s.now.Before(due) {
 		s.wakeAt(due)
 		return
 	}
+	if isEarly && progress.shows(turn) {
+		progress.EarlyPatches++
+	}
+	s.state.words = unshownWords{turn: turn.ID, shown: turn.Work.Words.Growing}
 	if progress.showsOnlyTasks() {
 		closeProgressCard(s, chat.Notice(chat.SayOutdated)) // the turn's card names them too
 	}
@@ -132,7 +173,7 @@ func describeProgress(s *step) chat.Reply {
 	if s.state.Cards.Progress.Turn == "" {
 		return notice.Background(report.Tasks)
 	}
-	return notice.Progress(report.Turn.Work, report.Tasks, s.now.Sub(report.Turn.Started))
+	return notice.Progress(workToShow(s, report.Turn), report.Tasks, s.now.Sub(report.Turn.Started))
 }
 
 // putProgress posts the card, or patches the one that there is.

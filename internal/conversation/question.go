@@ -21,6 +21,8 @@ type QuestionPhase string
 const (
 	QuestionAsked    QuestionPhase = "asked"
 	QuestionAnswered QuestionPhase = "answered"
+	// QuestionNoteOwed is QuestionAnswered, with words that the answer had no room for. They follow it as a prompt.
+	QuestionNoteOwed QuestionPhase = "note_owed"
 )
 
 // Question is the machine of one question that has a card.
@@ -31,7 +33,12 @@ type Question struct {
 	Card  *chat.Card
 }
 
-func (q *Question) answer() { q.Phase = QuestionAnswered }
+func (q *Question) answer(owesNote bool) {
+	q.Phase = QuestionAnswered
+	if owesNote {
+		q.Phase = QuestionNoteOwed
+	}
+}
 
 // handleQuestions gives each of the agent's questions a card, and each card's click to its question.
 func handleQuestions(s *step) {
@@ -96,24 +103,50 @@ func hasQuestionToAnswer(s *step) bool {
 // followQuestion moves on a question that has a card. asked is nil if the agent no longer asks it.
 // It returns false if the card is done with. A question that the agent still asks then gets a new one.
 func followQuestion(s *step, question *Question, asked *agent.Question) (keepsCard bool) {
+	if asked == nil {
+		endQuestion(s, question)
+		return false
+	}
+	takeWrittenReply(s, question, *asked)
 	click := s.inputs().clickOn(question.Card)
-	isUnanswered := question.Phase == QuestionAsked
 	switch {
-	case asked == nil && isUnanswered:
-		s.closeCard(question.Card, question.Card.Reply.Closed(chat.SayElsewhere.With()))
-		return false
-	case asked == nil:
-		return false
 	case asked.State == agent.Unreachable:
 		return true
 	case click == nil:
-		return isUnanswered
+		return question.Phase == QuestionAsked
 	case click.Content.Click.Choice == notice.ChoiceKeys:
 		switchToKeys(s, question.Card, click)
 		return false
 	}
 	return answerByClick(s, question, *asked, click.Content.Click)
 }
+
+// endQuestion is for a question that the agent no longer asks.
+func endQuestion(s *step, question *Question) {
+	s.state.askedUntil = s.now
+	click := s.inputs().clickOn(question.Card)
+	switch {
+	case question.Phase == QuestionAsked:
+		s.closeCard(question.Card, question.Card.Reply.Closed(whyNotAsked(s, question).With()))
+	case question.Phase == QuestionNoteOwed && click != nil && !s.process().isEnding():
+		click.becomePrompt(notice.NoteOf(click.Content.Click))
+	}
+}
+
+// whyNotAsked says what has become of a question that nobody answered in the chat.
+func whyNotAsked(s *step, question *Question) chat.Say {
+	switch {
+	case wasDisconnected(s):
+		return chat.SayLeftAtDesk
+	case !s.process().exists(), !s.state.stoppedAt.Before(question.Asked):
+		return chat.SayStoppedAsk
+	case s.record().Adopted:
+		return chat.SayAtDesk
+	}
+	return chat.SayNotAsked
+}
+
+func wasDisconnected(s *step) bool { return s.record().Adopted && s.process().isEnding() }
 
 // answerByClick gives the agent the answer that was clicked, for the first time or again.
 // It returns false if the click cannot be used.
@@ -124,15 +157,15 @@ func answerByClick(s *step, question *Question, asked agent.Question, click chat
 		s.closeCard(card, card.Reply.Closed(chat.SayOutdated.With()))
 		return false
 	}
-	isRepeat := question.Phase == QuestionAnswered
+	isRepeat := question.Phase != QuestionAsked
 	if isRepeat && !asked.Repeatable {
 		return false // the first time may have worked, and this may be another question that looks the same
 	}
 	if !isRepeat {
-		question.answer()
+		question.answer(answer.Verdict == agent.Allow && answer.Reason != notice.NoteOf(click))
 		s.closeCard(card, notice.Answered(card.Reply, click, answer))
 		if click.Choice == notice.ChoiceAlways {
-			s.state.Grants = append(s.state.Grants, grantOf(asked))
+			s.state.Grants = append(s.state.Grants, grantsFor(asked)...)
 		}
 	}
 	giveAnswer(s, answer)
@@ -143,10 +176,6 @@ func answerByClick(s *step, question *Question, asked agent.Question, click chat
 func giveAnswer(s *step, answer agent.Answer) {
 	s.do(answer)
 	s.state.screenNeededSince = time.Time{}
-}
-
-func grantOf(question agent.Question) Grant {
-	return Grant{Directory: question.Grant.Directory, Action: question.Grant.Action}
 }
 
 // takeNewQuestion answers a question by a standing rule, or else asks the thread.
@@ -168,8 +197,8 @@ func takeNewQuestion(s *step, asked agent.Question) {
 	if asked.State == agent.Arriving || concernsOnlyTheDesk || isOnScreenCard {
 		return
 	}
-	reply, need := notice.Question(asked)
-	card := s.newCard(questionTarget(s, asked), need, reply)
+	reply, need := notice.Question(asked, s.record().Workdir)
+	card := s.newRingingCard(questionTarget(s, asked), need, reply)
 	s.state.Cards.Questions = append(s.state.Cards.Questions, Question{ID: asked.ID, Phase: QuestionAsked, Asked: s.now, Card: card})
 	s.postCard(card)
 }

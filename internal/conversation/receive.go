@@ -39,7 +39,7 @@ func refuseIfQueueIsFull(s *step, input *Input) {
 func takeRecall(s *step, recall *Input) {
 	message := s.inputs().find(recall.Content.About)
 	s.settle(recall, chat.Obeyed)
-	if message == nil || !message.isOpen() {
+	if message == nil || !isOpenMessage(*message) {
 		return
 	}
 	result := chat.SayRecallTooLate

@@ -3,6 +3,8 @@ package conversation
 import (
 	"testing"
 	"time"
+
+	"github.com/botmux/botmux/internal/agent"
 )
 
 func TestTheFirstArgumentIsCutAsPeopleWriteIt(t *testing.T) {
@@ -31,9 +33,9 @@ func TestAModelNameIsNeitherAFlagNorAKey(t *testing.T) {
 
 func TestProgressStartsLateAndSlowsDown(t *testing.T) {
 	started := time.Unix(1798200000, 0)
-	for length, want := range map[time.Duration]int{9 * time.Second: 0, 10 * time.Second: 1, 3 * time.Minute: 12, 10 * time.Minute: 18, 10 * time.Hour: 41} {
+	for length, want := range map[time.Duration]int{9 * time.Second: 0, 10 * time.Second: 1, 3 * time.Minute: 10, 10 * time.Minute: 16, 10 * time.Hour: 34} {
 		calls := 0
-		for due := started.Add(firstProgress); due.Sub(started) <= length; due = nextProgressDue(started, due) {
+		for due := started.Add(firstProgress); due.Sub(started) <= length; due = nextProgressDue(started, due, agent.Words{}) {
 			calls++
 		}
 		if calls != want {

@@ -127,7 +127,8 @@ func offerScreen(s *step, why chat.Reply) {
 func openScreen(s *step, phase ScreenPhase, to chat.Target, why chat.Reply) {
 	closeScreen(s, chat.SayOutdated)
 	terminal := s.seen.Agent.Terminal
-	card := s.newCard(to, chat.NeedApprover, notice.Screen(why, terminal))
+	card := s.newRingingCard(to, chat.NeedApprover, notice.Screen(why, terminal))
+	card.Rings = phase == ScreenOffered // otherwise someone has asked for it
 	s.state.Cards.Screen = ScreenCard{Phase: phase, View: terminal.View, Shown: s.now, Card: card}
 	s.postCard(card)
 }

@@ -232,6 +232,20 @@ func (s *script) agentCommand(verb, text string) error {
 		p.Answer(text)
 	case "works":
 		p.Work(text)
+	case "says":
+		p.Say(text)
+	case "writes-line":
+		p.WriteLine(text)
+	case "switches-to":
+		p.Mode = chat.Mode(text)
+	case "lacks-mode":
+		p.LacksMode = chat.Mode(text)
+	case "has-plan":
+		p.Ask(agent.Question{Kind: agent.Plan, Repeatable: true, OffersEdits: true, AllowTakesWords: true, Details: []chat.Block{{Markdown: text}}})
+	case "suggests-rule":
+		question := permission(p.Directory, text)
+		question.Rules = []agent.Rule{{Text: "Bash(" + text + " *)", Shown: text + " *"}}
+		p.Ask(question)
 	case "fails":
 		p.Fail(text)
 	case "hits-limit", "hits-limit-and-will-resume":
@@ -322,6 +336,8 @@ func (s *script) machineCommand(verb, text string) error {
 		m.directories = slices.DeleteFunc(m.directories, func(dir string) bool { return dir == text })
 	case "loses-its-roots":
 		m.settings.Roots = nil
+	case "shows-progress":
+		m.settings.Progress = conversation.ProgressStyle(text)
 	case "reboots":
 		s.crash()
 		s.process().ShutDown()

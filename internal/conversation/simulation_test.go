@@ -174,6 +174,13 @@ var plantedFaults = []struct {
 			seen.Arrivals[i].Content = &content
 		}
 	})},
+	{"any user may loosen the mode", closedByDefault, seeing(func(_ *conversation.State, seen *conversation.Observation) {
+		for i, arrival := range seen.Arrivals {
+			content := *arrival.Content
+			content.From.Approver = true
+			seen.Arrivals[i].Content = &content
+		}
+	})},
 	{"a question gets no card", neverSilent, seeing(func(_ *conversation.State, seen *conversation.Observation) {
 		seen.Agent.Questions = nil
 	})},
@@ -344,6 +351,8 @@ func (s *simulation) peopleAct() {
 		s.say(pick(s, owner, owner, user), pick(s, "hello", "hello", "please run /compact"))
 	case roll < 10:
 		s.say(owner, pick(s, "/stop", "/status", "/screen", "/restart", "/clear", "/model opus", "/cd /work/prod", "/cd /work/staging", "/cd /extra", "/cd /etc"))
+	case roll == 13 && s.oneIn(2):
+		s.say(pick(s, owner, user), pick(s, "/mode plan", "/mode manual", "/mode edits", "/mode auto", "/mode bypass", "/plan hello"))
 	case roll == 10 && s.oneIn(5):
 		s.say(owner, "/close")
 	case roll == 11:
@@ -492,7 +501,7 @@ func (s *simulation) modelActs(p *agenttest.Process) {
 	case 4:
 		s.ask(p, dialog(agent.Dialog, ""))
 	case 5:
-		p.Work("a step")
+		pick(s, p.Work, p.WriteLine)("a step")
 	case 6:
 		p.Fail("overloaded")
 	case 7:

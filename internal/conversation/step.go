@@ -7,6 +7,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation/notice"
 )
 
 // step is one call of Step: the state as the rules change it, and the plan that they add to.
@@ -79,6 +80,14 @@ func (s *step) newCard(to chat.Target, need chat.Need, reply chat.Reply) *chat.C
 	return &card
 }
 
+// newRingingCard makes a card that the agent waits for. The front notifies those who can answer it.
+func (s *step) newRingingCard(to chat.Target, need chat.Need, reply chat.Reply) *chat.Card {
+	card := s.newCard(to, need, reply)
+	card.Rings = true
+	card.Asker = s.record().Asker
+	return card
+}
+
 func (s *step) postCard(card *chat.Card) {
 	update := &s.plan.Commit.Update
 	update.Cards = append(update.Cards, *card)
@@ -138,6 +147,17 @@ func (s *step) refuse(input *Input, why chat.Say, args ...chat.Arg) {
 // offerResend settles a message that did not run, with a button to send it again.
 func (s *step) offerResend(input *Input, outcome chat.Outcome, why chat.Reply) {
 	card := chat.NewResendCard(s.newID(), *input.Content, why)
+	s.postCard(&card)
+	s.settle(input, outcome)
+}
+
+// offerShortcuts settles a message with a reply whose buttons stand for commands, if it has any.
+func (s *step) offerShortcuts(input *Input, outcome chat.Outcome, menu notice.Menu) {
+	if len(menu.Shortcuts) == 0 {
+		s.reply(input, outcome, menu.Reply)
+		return
+	}
+	card := chat.NewShortcutCard(s.newID(), *input.Content, menu.Reply, menu.Shortcuts)
 	s.postCard(&card)
 	s.settle(input, outcome)
 }

@@ -81,5 +81,6 @@ func stopWork(s *step) {
 	case len(s.seen.Agent.Tasks) > 0:
 		s.do(agent.StopTasks{})
 	}
+	s.state.stoppedAt = s.now
 	s.limit().cancelResume()
 }

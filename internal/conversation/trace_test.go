@@ -66,7 +66,7 @@ func (t *trace) printCommit(change conversation.Change) {
 		}
 	}
 	for _, grant := range change.Grants {
-		changes = append(changes, fmt.Sprintf("grant %q in %s", grant.Action, grant.Directory))
+		changes = append(changes, fmt.Sprintf("grant %q in %s", grant.Action, cmp.Or(grant.Directory, "any directory")))
 	}
 	if len(changes) > 0 {
 		t.print("commit", strings.Join(changes, ", "))
@@ -102,6 +102,9 @@ func describeReply(reply chat.Reply) string {
 		if block.Phrase.Say != "" {
 			text = english.Phrase(block.Phrase)
 		}
+		if block.Fold.Say != "" {
+			text = "▸ " + english.Phrase(block.Fold) + " (" + text + ")"
+		}
 		parts = append(parts, text)
 	}
 	text := strings.ReplaceAll(strings.Join(parts, "\n"), "\n", " | ")
@@ -115,12 +118,20 @@ func describeEffect(effect agent.Effect) string {
 	var details []string
 	switch effect := effect.(type) {
 	case agent.Launch:
-		details = []string{"in", effect.Directory, effect.Model}
+		details = append([]string{"in", effect.Directory, effect.Model, string(effect.Mode)}, effect.Rules...)
+	case agent.SetMode:
+		details = []string{string(effect.Mode)}
 	case agent.Stage:
 		input := effect.Input
 		details = slices.Concat([]string{input.Text, string(input.Command.Verb), input.Command.Args}, input.Extras.Files)
 	case agent.Answer:
 		details = append([]string{string(effect.Verdict), effect.Reason}, effect.Form...)
+		if effect.KeepRules {
+			details = append(details, "and keep the rules")
+		}
+		if effect.AcceptEdits {
+			details = append(details, "and accept edits")
+		}
 		if effect.Verdict == agent.Choose {
 			details = append(details, fmt.Sprint("option ", effect.Option))
 		}

@@ -72,7 +72,7 @@ func newWorld() *world {
 		disk:        disk{record: conversation.New(conversationID).Record},
 		front:       front{cards: map[chat.CardID]chat.Card{}, outcomes: map[chat.InputKey]chat.Outcome{}},
 		machine: machine{
-			settings:    conversation.Settings{Workdir: "/work", Roots: []string{"/extra"}, MaxAge: time.Hour, MaxWaiting: 3, IdleTimeout: 30 * time.Minute},
+			settings:    conversation.Settings{Workdir: "/work", Roots: []string{"/extra"}, MaxAge: time.Hour, MaxWaiting: 3, IdleTimeout: 30 * time.Minute, Progress: conversation.ProgressLiveWords},
 			directories: []string{"/work", "/work/staging", "/work/prod", "/work/tmp", "/extra", "/etc"},
 			sessions:    map[agent.SessionID]conversation.SessionUse{},
 		},
@@ -394,7 +394,7 @@ func permission(directory, command string) agent.Question {
 	return agent.Question{
 		Kind:       agent.Permission,
 		Repeatable: true,
-		Tool:       "Bash",
+		Request:    agent.Request{Action: agent.RunCommand, Subject: command},
 		Details:    []chat.Block{{Code: command}},
 		Grant:      agent.Grant{Directory: directory, Action: command, Scope: agent.SameCommand},
 	}

@@ -137,6 +137,11 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (clickResult, error) {
 	card, message := row.Card, row.Message
 	pick, sends := card.Offer.Picks[click.Choice]
+	if command, isShortcut := card.Offer.Commands[click.Choice]; isShortcut {
+		message.Text = command
+		message.Sender = click.By
+		sends = true
+	}
 	senderRole, err := f.roleOf(tx, message.Sender, card.To.Chat)
 	if err != nil {
 		return clickResult{}, err

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 )
@@ -147,7 +148,7 @@ func (r *routing) input() chat.Input {
 		input.Kind = chat.InputPrompt
 		input.Text = m.Text
 	}
-	if input.Kind == chat.InputPrompt || r.command.Verb == chat.VerbNew {
+	if input.Kind == chat.InputPrompt || r.command.Verb.Rules().TakesPrompt {
 		input.HasExtras = len(m.Attachments) > 0 || m.Forwarded || r.route.Quote != "" || len(m.Unreadable) > 0
 	}
 	return input
@@ -180,8 +181,8 @@ func (r *routing) deliver() error {
 			return err
 		}
 	}
-	mayStartTurn := input.Kind == chat.InputPrompt || r.command.Verb == chat.VerbNew && r.command.Args != ""
-	if mayStartTurn {
+	mayStartTurn := input.Kind == chat.InputPrompt || r.command.Verb.Rules().TakesPrompt && r.command.Args != ""
+	if mayStartTurn && r.front.options.Config.Progress != config.ProgressOff {
 		if err := react(r.tx, &r.message); err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ type LiveCard struct {
 	Phase   string
 	// Started is when its subject began, and Shown when it was last brought up to date.
 	Started, Shown time.Time
-	// Patches counts those of a screen card since its last click.
+	// Patches counts those of a screen card since its last click, and the early ones of a progress card.
 	Patches int
 	Card    chat.Card
 }
@@ -56,17 +56,20 @@ func (s *Store) LiveCards(id chat.ConversationID) ([]LiveCard, error) {
 	return queryRows(s.db, failOnUnreadable[LiveCard], `SELECT `+liveCardColumns+` FROM live_cards WHERE conversation = ? ORDER BY rowid`, id)
 }
 
-// Grant is a kind of request that was allowed for a conversation, in one directory.
-type Grant struct{ Directory, Action string }
+// Grant is a kind of request that was allowed for a conversation.
+type Grant struct {
+	Directory, Action string
+	IsRule            bool
+}
 
-func (g *Grant) columns() []any { return []any{&g.Directory, &g.Action} }
+func (g *Grant) columns() []any { return []any{&g.Directory, &g.Action, &g.IsRule} }
 
 // AddGrant stores a grant.
 func (t *HostTx) AddGrant(id chat.ConversationID, grant Grant) error {
-	return t.exec(`INSERT OR IGNORE INTO grants VALUES (?, ?, ?)`, id, grant.Directory, grant.Action)
+	return t.exec(`INSERT OR IGNORE INTO grants VALUES (?, ?, ?, ?)`, id, grant.Directory, grant.Action, grant.IsRule)
 }
 
 // Grants returns a conversation's grants.
 func (s *Store) Grants(id chat.ConversationID) ([]Grant, error) {
-	return queryRows(s.db, failOnUnreadable[Grant], `SELECT directory, action FROM grants WHERE conversation = ?`, id)
+	return queryRows(s.db, failOnUnreadable[Grant], `SELECT directory, action, is_rule FROM grants WHERE conversation = ?`, id)
 }

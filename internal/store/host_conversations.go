@@ -22,7 +22,16 @@ type Conversation struct {
 	Session, Process    string
 	Checkpoint          string
 	Limit               Limit
+	Title               string
+	Asker               chat.UserID
+	Mode, ChosenMode    chat.Mode
+	UsedModel           string
+	ContextTokens       int
+	Worktree            Worktree
 }
+
+// Worktree is the git worktree of a conversation.
+type Worktree struct{ Project, Path, Branch, Base string }
 
 // Limit is the usage limit of a conversation.
 type Limit struct {
@@ -35,15 +44,18 @@ type Limit struct {
 
 const conversationColumns = `id, home_chat, home_direct, home_reply_to, home_root, adopted, model, chosen_dir, workdir, ordered_dir,
 	active, closed, phase, session, process, checkpoint, limit_phase, limit_kind, limit_hit, limit_resets, limit_resumes, limit_target,
-	limit_words, turn_target, ended_task_target, stopped_turn, reached`
+	limit_words, turn_target, ended_task_target, stopped_turn, reached, title, asker, mode, chosen_mode,
+	used_model, context_tokens, worktree_project, worktree_path, worktree_branch, worktree_base`
 
 func (c *Conversation) columns() []any {
-	home, limit := &c.Home, &c.Limit
+	home, limit, worktree := &c.Home, &c.Limit, &c.Worktree
 	return []any{
 		&c.ID, &home.Chat, &home.Direct, &home.ReplyTo, &home.Root, &c.Adopted, &c.Model, &c.ChosenDir, &c.Workdir, &c.OrderedDir,
 		millis{&c.Active}, millis{&c.Closed}, &c.Phase, &c.Session, &c.Process, &c.Checkpoint,
 		&limit.Phase, &limit.Kind, millis{&limit.HitAt}, millis{&limit.ResetsAt}, &limit.Resumes, asJSON(&limit.To),
 		&limit.Words, asJSON(&c.TurnTo), asJSON(&c.EndedTaskTo), &c.StoppedTurn, millis{&c.Reached},
+		&c.Title, &c.Asker, &c.Mode, &c.ChosenMode,
+		&c.UsedModel, &c.ContextTokens, &worktree.Project, &worktree.Path, &worktree.Branch, &worktree.Base,
 	}
 }
 

@@ -45,6 +45,7 @@ type line struct {
 		Model      string  `json:"model"`
 		StopReason string  `json:"stop_reason"`
 		Content    content `json:"content"`
+		Usage      usage   `json:"usage"`
 	} `json:"message"`
 	Attachment struct {
 		Type   string          `json:"type"`
@@ -59,6 +60,16 @@ type line struct {
 	Prevented bool    `json:"preventContinuation"`
 	apiError
 }
+
+// usage counts the tokens of one call to the model. They are not integers for every gateway.
+type usage struct {
+	Input        float64 `json:"input_tokens"`
+	CacheWritten float64 `json:"cache_creation_input_tokens"`
+	CacheRead    float64 `json:"cache_read_input_tokens"`
+	Output       float64 `json:"output_tokens"`
+}
+
+func (u usage) total() int { return int(u.Input + u.CacheWritten + u.CacheRead + u.Output) }
 
 // origin says who sent a prompt. Older versions leave it out for a person's.
 type origin struct {
@@ -192,6 +203,7 @@ func (l *line) assistant() Record {
 			r.Calls = append(r.Calls, ToolCall{ID: b.ID, Name: b.Name, Input: b.Input, abridgedInput: b.abridgedInput})
 		}
 	}
+	r.Usage = Usage{Model: l.Message.Model, Tokens: l.Message.Usage.total()}
 	leadsToTool := r.Calls != nil || l.Message.StopReason == "tool_use"
 	r.Final = !leadsToTool && l.Message.StopReason != "refusal"
 	if leadsToTool {

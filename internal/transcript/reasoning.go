@@ -51,3 +51,12 @@ func trimBlankLines(text string) string {
 	blank := text[:len(text)-len(content)]
 	return text[strings.LastIndex(blank, "\n")+1:]
 }
+
+// AfterReasoningSoFar is for a text that is still being written. It is empty while its reasoning goes on.
+func AfterReasoningSoFar(text string) string {
+	text = afterReasoning(text)
+	if reasoningStart.MatchString(text) {
+		return ""
+	}
+	return text
+}

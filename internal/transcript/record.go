@@ -83,6 +83,7 @@ type Record struct {
 	Calls   []ToolCall
 	Results []ToolResult
 	Failure Failure // of KindError
+	Usage   Usage   // of KindReply
 
 	// message is the id of the model's message that a reply is a part of. Some gateways give all the same one.
 	message string
@@ -90,6 +91,15 @@ type Record struct {
 	tasks    *taskChange
 	schedule *scheduleNews
 }
+
+// Usage says which model wrote a reply, and how many tokens its context then held.
+type Usage struct {
+	Model  string
+	Tokens int
+}
+
+// StartsTask reports whether r tells of new background work.
+func (r Record) StartsTask() bool { return r.tasks != nil && r.tasks.started.ID != "" }
 
 // IsPrompt reports whether r holds input that the model was given.
 func (r Record) IsPrompt() bool { return r.Kind == KindPrompt || r.Kind == KindAbsorbed }

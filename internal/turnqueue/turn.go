@@ -1,7 +1,7 @@
 package turnqueue
 
 import (
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -21,6 +21,10 @@ type Turn struct {
 	// Replied says that the model has written something in this turn.
 	Replied  bool
 	Activity transcript.Activity
+	// Usage is that of its latest reply.
+	Usage transcript.Usage
+	// AwaitsResult says that its latest tool call has had no result.
+	AwaitsResult bool
 
 	// Outcome is empty until the turn is over.
 	Outcome chat.Outcome
@@ -37,8 +41,7 @@ type Turn struct {
 	awaitsPrompt bool
 	// promptsEnded is set by the first reply or command. A prompt after that starts another turn.
 	promptsEnded bool
-	// answer holds the replies with text that the model has written since its last tool call.
-	answer []transcript.Record
+	writing      writing
 }
 
 // Prompt is one input of a turn.
@@ -49,15 +52,24 @@ type Prompt struct {
 }
 
 // HasAnswer reports whether the turn would count as answered if it ended now.
-func (t *Turn) HasAnswer() bool { return len(t.answer) > 0 }
+func (t *Turn) HasAnswer() bool { return t.writing.hasAnswer() }
 
 // Answer is the text that the turn would have if it ended now.
-func (t *Turn) Answer() string {
-	var texts []string
-	for _, reply := range t.answer {
-		texts = append(texts, reply.Text)
+func (t *Turn) Answer() string { return t.writing.answer() }
+
+// Lead is what the model wrote just before the tool calls that await their result.
+func (t *Turn) Lead() string { return t.writing.lead() }
+
+// Passages are all that the model has written beside the turn's Text, oldest first.
+func (t *Turn) Passages() []Passage {
+	last := t.writing.lead()
+	if t.isOver() && t.Outcome != chat.Answered {
+		last = joinTexts(t.writing.recent)
 	}
-	return transcript.WithoutReasoning(strings.Join(texts, "\n\n")) // which may have had a record to itself
+	if last == "" {
+		return t.writing.passages
+	}
+	return append(slices.Clip(t.writing.passages), Passage{Text: last})
 }
 
 func (t *Turn) isOver() bool { return t.Outcome != "" }
@@ -108,24 +120,16 @@ func (t *Turn) apply(r transcript.Record) {
 	case transcript.KindReply:
 		t.Replied = true
 		t.promptsEnded = true
-		if !r.Final {
-			t.answer = nil
-		} else if r.Text != "" {
-			t.addToAnswer(r)
-		}
+		t.Usage = r.Usage
+		t.AwaitsResult = len(r.Calls) > 0
+		t.writing.add(r)
 	case transcript.KindSynthetic, transcript.KindCommand:
 		t.promptsEnded = true
 	case transcript.KindToolResult, transcript.KindRejected:
-		t.answer = nil
+		t.AwaitsResult = false
+		t.writing.setAside(r.Kind == transcript.KindRejected)
 	default:
 	}
-}
-
-func (t *Turn) addToAnswer(reply transcript.Record) {
-	if last := len(t.answer) - 1; last >= 0 && reply.Extends(t.answer[last]) {
-		t.answer = t.answer[:last]
-	}
-	t.answer = append(t.answer, reply)
 }
 
 // finish ends the turn with its answer. If it has none, the outcome is ifUnanswered.

@@ -1,6 +1,7 @@
 package agenttest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -90,6 +91,7 @@ func (d *driver) observeProcess(p *Process, query agent.Query, report *agent.Rep
 		return
 	}
 	report.Activity = p.activity()
+	report.Mode = p.Mode
 	report.Tasks = p.tasks
 	report.Settling = p.Deaf
 	if report.Activity.AtRest() && !p.Deaf {
@@ -192,6 +194,7 @@ func (d *driver) launch(launch agent.Launch) {
 	if p == nil || !p.IsAlive() {
 		p = d.fake.start(d.at.session, launch.Directory)
 		p.Model = launch.Model
+		p.Mode = cmp.Or(launch.Mode, p.Mode)
 		d.fake.launched[d.id] = p
 	}
 	d.at.process = p.ID
@@ -221,16 +224,29 @@ func (d *driver) doToProcess(p *Process, effect agent.Effect) {
 		for len(p.tasks) > 0 {
 			p.endOldestTask()
 		}
+	case agent.SetMode:
+		d.setMode(p, effect.Mode)
 	case agent.Press:
 		p.press(effect)
 	case agent.Answer:
 		if i := slices.IndexFunc(p.questions, func(q agent.Question) bool { return q.ID == effect.Question }); i >= 0 {
 			p.questions = slices.Delete(slices.Clone(p.questions), i, i+1)
 			p.Answers = append(p.Answers, effect)
+			if effect.AcceptEdits {
+				p.Mode = chat.ModeEdits
+			}
 		}
 	case agent.Follow:
 		d.follow(p, effect)
 	}
+}
+
+func (d *driver) setMode(p *Process, mode chat.Mode) {
+	if mode == p.LacksMode || p.Stalled || p.IsWaiting() {
+		d.unreported = append(d.unreported, agent.Event{Kind: agent.ModeNotSet})
+		return
+	}
+	p.Mode = mode
 }
 
 func (d *driver) submit(p *Process, input agent.Input) {

@@ -78,6 +78,7 @@ func (f *Fake) start(session agent.SessionID, directory string) *Process {
 		ID:        agent.ProcessID(f.newID("process")),
 		Directory: directory,
 		Session:   session,
+		Mode:      chat.ModeManual,
 		state:     agent.Starting,
 		quietFrom: f.now(),
 	}

@@ -53,7 +53,7 @@ func playModel(p *Process) {
 	case prompt == PromptThatHangs:
 	case prompt == PromptThatAsks && len(p.Answers) == 0:
 		grant := agent.Grant{Directory: p.Directory, Action: "touch x", Scope: agent.SameCommand}
-		p.Ask(agent.Question{Kind: agent.Permission, Tool: "Bash", Details: []chat.Block{{Code: "touch x"}}, Grant: grant})
+		p.Ask(agent.Question{Kind: agent.Permission, Details: []chat.Block{{Code: "touch x"}}, Grant: grant})
 	default:
 		p.Answer("re: " + prompt)
 	}

@@ -14,6 +14,9 @@ type Process struct {
 	ID        agent.ProcessID
 	Directory string
 	Model     string
+	Mode      chat.Mode
+	// LacksMode is one that it cannot switch to.
+	LacksMode chat.Mode
 	Session   agent.SessionID
 	// Draft says that a person is writing at the terminal, Stalled that it does not respond,
 	// and Watched that someone is attached to it.
@@ -156,7 +159,23 @@ func (p *Process) ResumeByItself() { p.startTurn(agent.ByItself) }
 // Work has the model take one step in the open turn.
 func (p *Process) Work(step string) {
 	p.turn.Replied = true
-	p.turn.Work = agent.Work{Steps: p.turn.Work.Steps + 1, Step: step}
+	p.turn.Work = agent.Work{Steps: p.turn.Work.Steps + 1, Step: step, Words: agent.Words{Text: p.turn.Work.Words.Text}}
+}
+
+// Say has the model write a passage that is not its answer.
+func (p *Process) Say(text string) {
+	p.turn.Replied = true
+	p.turn.Passages = append(slices.Clip(p.turn.Passages), agent.Passage{Text: text})
+	p.turn.Work.Words = agent.Words{Text: text}
+}
+
+// WriteLine has the model add a line to the text that it is writing, or begin one.
+func (p *Process) WriteLine(line string) {
+	words := &p.turn.Work.Words
+	if words.Growing == "" {
+		*words = agent.Words{Growing: p.fake.newID("text")}
+	}
+	words.Text += line + "\n"
 }
 
 // Answer ends the open turn with an answer.

@@ -27,7 +27,7 @@ func (p *Process) Terminal() agent.Terminal {
 	if p.Stalled {
 		return agent.Terminal{}
 	}
-	terminal := agent.Terminal{Text: "the screen", Mode: "manual mode"}
+	terminal := agent.Terminal{Text: "the screen"}
 	subject := p.menu
 	switch {
 	case p.menu != "":

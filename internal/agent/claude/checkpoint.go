@@ -8,6 +8,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/transcript"
 )
@@ -33,6 +34,11 @@ type checkpoint struct {
 	OwesDraft bool `json:"owes_draft,omitempty"`
 	// DeskInput is when a person last submitted something at the terminal.
 	DeskInput time.Time `json:"desk_input,omitzero"`
+	// Mode is the permission mode as it was last seen.
+	Mode chat.Mode `json:"mode,omitempty"`
+	// ModeBeforePlan is set if we have switched to plan mode. The way there leads through
+	// a looser mode, to which Claude would otherwise return once its plan is approved.
+	ModeBeforePlan chat.Mode `json:"mode_before_plan,omitempty"`
 	// Tasks run in the background.
 	Tasks []transcript.Task `json:"tasks,omitempty"`
 	// Requests are the permission requests that wait for a person.
@@ -100,6 +106,17 @@ func (c *checkpoint) forgetBox() {
 	c.OwesDraft = false // Claude itself brings it back once that text is submitted
 	c.Leftover = ""
 	c.Placeholder = ""
+}
+
+// noteMode takes the mode that was seen, unless it is not known.
+func (c *checkpoint) noteMode(mode chat.Mode) {
+	if mode == "" {
+		return
+	}
+	c.Mode = mode
+	if mode != chat.ModePlan {
+		c.ModeBeforePlan = ""
+	}
 }
 
 func (c checkpoint) hasProcess() bool { return c.Terminal.Pane.ID != "" }

@@ -29,8 +29,10 @@ type Options struct {
 	Launcher terminal.Launcher
 	// AttachmentDir is where a conversation's files are saved. Its Claude may read them without asking.
 	AttachmentDir func(chat.ConversationID) string
-	Watcher       *follow.Watcher
-	Streams       *convstream.Projections
+	// ShowsWords has Claude tell of its words as it writes them.
+	ShowsWords bool
+	Watcher    *follow.Watcher
+	Streams    *convstream.Projections
 	// OnRotation hears of each move to another session.
 	OnRotation func(rule rotation.Rule)
 	Log        *zap.Logger
@@ -40,6 +42,7 @@ type Options struct {
 type Agent struct {
 	options         Options
 	unreadableLines atomic.Int64
+	version         versionCache
 
 	mu        sync.Mutex
 	mailboxes map[chat.ConversationID]*mailbox

@@ -11,6 +11,7 @@ import (
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/agent/tmux"
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 )
 
@@ -54,6 +55,9 @@ func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 		c.log.Debug("the screen could not be mended", zap.Error(err))
 	}
 	screen.IsBehind = screen.IsBehind || now.Before(c.drawnAt)
+	if !screen.IsBehind {
+		c.saved.noteMode(screen.Mode())
+	}
 	return screen, nil
 }
 
@@ -107,6 +111,23 @@ func (c *console) press(ctx context.Context, press agent.Press) error {
 		return nil
 	}
 	return err
+}
+
+// setMode switches the permission mode, and notes which one that has led to.
+func (c *console) setMode(ctx context.Context, wanted chat.Mode) error {
+	before := c.saved.Mode
+	if err := c.saved.Terminal.SetMode(ctx, wanted); err != nil {
+		_, lookErr := c.look(ctx)
+		return errors.Join(err, lookErr)
+	}
+	c.saved.noteMode(wanted)
+	if wanted == chat.ModePlan {
+		c.saved.ModeBeforePlan = chat.ModeManual
+		if before.CanBeChosen() && before != chat.ModePlan {
+			c.saved.ModeBeforePlan = before
+		}
+	}
+	return nil
 }
 
 // stopTasks ends the subagents and the shells that run in the background.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,9 @@ import (
 
 // launcherDelay is how long a pane may be without a pid file before Claude is looked for among its descendants.
 const launcherDelay = time.Second
+
+// leadLag is how long after its dialog a tool call may reach the transcript.
+const leadLag = 500 * time.Millisecond
 
 // nothingToResume is what Claude prints as it exits, if the session's file holds no conversation.
 // The same words in a prompt or an answer would be indented.
@@ -104,6 +108,8 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 
 	r.report.Events = d.reader.takeEvents()
 	r.report.Turn = d.reader.openTurn()
+	d.observeWords(&r.report)
+	r.report.Mode = d.saved.Mode
 	r.report.Session = agent.SessionID(d.saved.Cursor.Session)
 	r.report.Checkpoint = d.checkpoint()
 	hideSecrets(&r.report, d.mask)
@@ -236,6 +242,24 @@ func (d *driver) observeQuestions(r *round, skipDialogs bool) {
 	if mayShowDialog && !skipDialogs && !isExplained {
 		d.dialogs.observe(r, d.launched)
 	}
+	d.addLeads(r)
+}
+
+// addLeads gives Claude's own requests the text before them. That can reach the transcript a moment after the dialog shows.
+func (d *driver) addLeads(r *round) {
+	turn, writtenAt := d.reader.queue.Open(), r.status.Changed.Add(leadLag)
+	for i := range r.report.Questions {
+		question := &r.report.Questions[i]
+		isOfToolCall := slices.Contains([]agent.QuestionKind{agent.Permission, agent.Plan, agent.Form}, question.Kind)
+		switch {
+		case question.Asker != "" || question.State != agent.Waiting || !isOfToolCall:
+		case turn != nil && turn.AwaitsResult:
+			question.Lead = turn.Lead()
+		case r.now.Before(writtenAt):
+			question.State = agent.Arriving
+			r.wakeAt(writtenAt)
+		}
+	}
 }
 
 // Do implements agent.Driver.
@@ -259,6 +283,8 @@ func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
 		return d.typist.interrupt(ctx)
 	case agent.StopTasks:
 		return d.console.stopTasks(ctx)
+	case agent.SetMode:
+		return d.setMode(ctx, effect.Mode)
 	case agent.Press:
 		return d.console.press(ctx, effect)
 	case agent.Answer:
@@ -268,6 +294,14 @@ func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
 		return nil
 	}
 	return fmt.Errorf("unknown effect %T", effect)
+}
+
+func (d *driver) setMode(ctx context.Context, mode chat.Mode) error {
+	err := d.console.setMode(ctx, mode)
+	if err != nil {
+		d.reader.emit(agent.Event{Kind: agent.ModeNotSet})
+	}
+	return err
 }
 
 func (d *driver) answer(ctx context.Context, answer agent.Answer) error {
@@ -286,13 +320,17 @@ func (d *driver) launch(ctx context.Context, launch agent.Launch) error {
 	if hadHistory && !canResume {
 		d.reader.startWithoutHistory(session)
 	}
-	pane, err := d.claude.options.Launcher.Start(ctx, terminal.Launch{
+	options := d.claude.options
+	pane, err := options.Launcher.Start(ctx, terminal.Launch{
 		Name:        string(d.id),
 		Dir:         launch.Directory,
 		Session:     session,
 		Resume:      canResume,
 		Model:       launch.Model,
-		Attachments: d.claude.options.AttachmentDir(d.id),
+		Mode:        launch.Mode,
+		Hooks:       HooksFor(d.claude.version.of(ctx, options.Launcher.Command), options.ShowsWords),
+		Rules:       launch.Rules,
+		Attachments: options.AttachmentDir(d.id),
 	})
 	if err != nil {
 		return fmt.Errorf("launch Claude: %w", err)
@@ -308,6 +346,7 @@ func (d *driver) launch(ctx context.Context, launch agent.Launch) error {
 func (d *driver) stop(ctx context.Context, force bool) error {
 	if d.stopAsked.IsZero() {
 		d.stopAsked = time.Now()
+		_, _ = d.console.look(ctx) // for its last mode, if that can be seen
 	}
 	if d.saved.Adopted {
 		return nil

@@ -20,6 +20,7 @@ type mailbox struct {
 	calls   []*waitingCall
 	// cleared is the session that the last /clear began.
 	cleared transcript.SessionID
+	drafts  drafts
 }
 
 // waitingCall is a hook process that waits for a decision.
@@ -83,6 +84,12 @@ func (a *Agent) Hook(ctx context.Context, id chat.ConversationID, pid int, call 
 	if call.Cleared() {
 		a.withMailbox(id, func(box *mailbox) {
 			box.cleared = call.Session
+			box.wake()
+		})
+	}
+	if call.Event == hook.MessageDisplay && call.Subagent == "" {
+		a.withMailbox(id, func(box *mailbox) {
+			box.drafts = box.drafts.with(call)
 			box.wake()
 		})
 	}

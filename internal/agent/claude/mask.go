@@ -53,6 +53,10 @@ func hideSecretsOfTurn(turn *agent.Turn, mask secret.Mask) {
 	}
 	turn.Text = mask.Text(turn.Text)
 	turn.Work.Step = mask.Text(turn.Work.Step)
+	turn.Work.Words.Text = mask.Text(turn.Work.Words.Text)
+	for i := range turn.Passages {
+		turn.Passages[i].Text = mask.Text(turn.Passages[i].Text)
+	}
 	for i := range turn.Work.Todos {
 		turn.Work.Todos[i].Text = mask.Text(turn.Work.Todos[i].Text)
 	}
@@ -63,6 +67,11 @@ func hideSecretsOfTurn(turn *agent.Turn, mask secret.Mask) {
 
 func hideSecretsOfQuestion(question *agent.Question, mask secret.Mask) {
 	question.Asker = mask.Screen(question.Asker)
+	question.Lead = mask.Text(question.Lead)
+	question.Request.Subject = mask.Text(question.Request.Subject)
+	for i := range question.Rules {
+		question.Rules[i].Shown = mask.Text(question.Rules[i].Shown)
+	}
 	hide := mask.Text
 	if question.Kind == agent.Dialog {
 		hide = mask.Screen

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
+	"net/url"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/hook"
@@ -31,11 +32,39 @@ func describeRequest(call hook.Call, workdir string) agent.Question {
 		rest := describeToolInput(call.Tool, input) // a plan can ask for permissions too
 		return agent.Question{Kind: agent.Plan, Details: append([]chat.Block{plan}, rest...)}
 	}
-	question := agent.Question{Kind: agent.Permission, Tool: call.Tool, Details: describeToolInput(call.Tool, input)}
+	question := agent.Question{Kind: agent.Permission, Request: sumUp(call.Tool, input)}
+	question.Details = describeToolInput(call.Tool, input)
 	if directory := cmp.Or(call.Dir, workdir); call.Tool != askTool && directory != "" {
 		question.Grant = grantFor(call, directory)
 	}
 	return question
+}
+
+// describeHookRequest is describeRequest, with the choices that only a hook's decision can carry.
+func describeHookRequest(call hook.Call, workdir string) agent.Question {
+	question := describeRequest(call, workdir)
+	question.Rules = describeRules(suggestedRules(call))
+	question.OffersEdits = call.Tool == planTool || suggestsAcceptingEdits(call)
+	question.AllowTakesWords = call.Tool == planTool && parseToolInput(call.Input).text("plan") != ""
+	return question
+}
+
+var fileActions = map[string]agent.Action{"Read": agent.ReadFile, "Write": agent.WriteFile}
+
+func sumUp(tool string, input toolInput) agent.Request {
+	request := agent.Request{Action: agent.UseTool, Subject: tool}
+	path := input.text(fileTools[tool])
+	address, _ := url.Parse(input.text("url")) // one that cannot be read has no host to show
+	switch {
+	case tool == "Bash":
+		request = agent.Request{Action: agent.RunCommand, Subject: input.text("command")}
+	case path != "":
+		request = agent.Request{Action: cmp.Or(fileActions[tool], agent.EditFile), Subject: path}
+	case tool == "WebFetch" && address != nil && address.Host != "":
+		request = agent.Request{Action: agent.FetchPage, Subject: address.Host}
+	}
+	request.Subject = spellOutHidden(request.Subject)
+	return request
 }
 
 // formOf returns the questions that Claude asks, or nil if the call is no such thing.
@@ -61,6 +90,29 @@ func formOf(call hook.Call) []agent.FormItem {
 	return form
 }
 
+// modeAfter is the mode that an answer switches to, or "".
+func modeAfter(call hook.Call, answer agent.Answer, beforePlan chat.Mode) chat.Mode {
+	switch {
+	case answer.Verdict != agent.Allow:
+		return ""
+	case answer.AcceptEdits:
+		return chat.ModeEdits
+	case call.Tool == planTool:
+		return beforePlan
+	}
+	return ""
+}
+
+// withNote returns the input of a plan to which its approver has added words.
+func withNote(call hook.Call, note string) json.RawMessage {
+	if note == "" {
+		return call.Input
+	}
+	input := parseToolInput(call.Input)
+	input["plan"], _ = json.Marshal(input.text("plan") + "\n\n## Added by the user on approving this\n\n" + note) // strings always encode
+	return json.RawMessage(input.String())
+}
+
 // decide puts an answer into the words that Claude expects from its hook.
 func decide(call hook.Call, answer agent.Answer) hook.Decision {
 	switch {
@@ -75,7 +127,9 @@ func decide(call hook.Call, answer agent.Answer) hook.Decision {
 	case answer.Verdict != agent.Allow:
 		return hook.Decision{Behavior: hook.Deny, Message: cmp.Or(answer.Reason, noReason)}
 	case call.Tool == planTool:
-		return hook.Decision{Behavior: hook.Allow, Input: call.Input} // without its input, the plan's dialog stays
+		return hook.Decision{Behavior: hook.Allow, Input: withNote(call, answer.Reason)} // without its input, the plan's dialog stays
+	case answer.KeepRules:
+		return hook.Decision{Behavior: hook.Allow, Updates: []hook.Update{hook.AllowInSession(suggestedRules(call))}}
 	}
 	return hook.Decision{Behavior: hook.Allow}
 }

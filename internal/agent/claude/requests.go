@@ -102,6 +102,7 @@ func (a *hookAsker) take(r *round, call *waitingCall) (taken request, isOpen boo
 	if call.request.Subagent != "" {
 		return a.takeOfSubagent(r, call)
 	}
+	a.saved.noteMode(terminal.ModeNamed(call.request.Mode))
 	deadline := call.request.Called.Add(statusLag)
 	switch {
 	case r.status.State == terminal.Waiting && r.status.Changed.Before(deadline):
@@ -206,7 +207,7 @@ func hasMovedOn(screen terminal.Screen, asked hook.Call) bool {
 }
 
 func (a *hookAsker) report(r *round, call *waitingCall, state agent.QuestionState) {
-	question := describeRequest(call.request, r.status.Dir)
+	question := describeHookRequest(call.request, r.status.Dir)
 	question.ID = requestID(call.caller)
 	question.State = state
 	question.Asker = a.calls.askerOf(call.request)
@@ -218,7 +219,12 @@ func (a *hookAsker) report(r *round, call *waitingCall, state agent.QuestionStat
 func (a *hookAsker) answer(answer agent.Answer) (wasHooks bool) {
 	for _, call := range a.waitingCalls() {
 		if requestID(call.caller) == answer.Question {
-			a.endCall(call, decide(call.request, answer))
+			decision := decide(call.request, answer)
+			if mode := modeAfter(call.request, answer, a.saved.ModeBeforePlan); mode != "" {
+				decision.Updates = append(decision.Updates, hook.SwitchMode(terminal.NameOfMode(mode)))
+				a.saved.noteMode(mode)
+			}
+			a.endCall(call, decision)
 			a.saved.Requests = slices.DeleteFunc(a.saved.Requests, func(r request) bool { return r.Caller == call.caller })
 			a.lastAnswer = time.Now()
 			return true

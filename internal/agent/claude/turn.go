@@ -29,7 +29,14 @@ func describeTurn(t *turnqueue.Turn) *agent.Turn {
 		Work:    describeWork(t.Activity),
 		Outcome: t.Outcome,
 		Text:    t.Text,
+		Usage:   agent.Usage(t.Usage),
 		Failure: describeFailure(t.Failure.Code),
+	}
+	for _, passage := range t.Passages() {
+		turn.Passages = append(turn.Passages, agent.Passage(passage))
+		if !passage.Rejected {
+			turn.Work.Words.Text = passage.Text
+		}
 	}
 	for _, prompt := range t.Prompts {
 		if !prompt.Ours {

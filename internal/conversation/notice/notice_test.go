@@ -98,22 +98,25 @@ var (
 	oneTap     = agent.Question{Kind: agent.Form, Form: []agent.FormItem{colour}}
 	form       = agent.Question{Kind: agent.Form, Form: []agent.FormItem{colour, sizes}}
 	plan       = agent.Question{Kind: agent.Plan, Details: []chat.Block{{Markdown: "# Plan"}}}
-	permission = agent.Question{Kind: agent.Permission, Tool: "Bash", Details: []chat.Block{{Code: "ls"}}, Grant: agent.Grant{Scope: agent.SameCommand}}
-	noGrant    = agent.Question{Kind: agent.Permission, Tool: "Odd"}
-	ownWords   = agent.Question{Kind: agent.Dialog, Options: []agent.Option{{Label: "Yes"}, {Number: 2, Label: "Other", TakesWords: true}}}
-	menu       = agent.Question{Kind: agent.Dialog, Details: []chat.Block{{Code: "Limit"}}, Options: []agent.Option{{Number: 1, Label: "Wait"}}}
+	permission = agent.Question{
+		Kind: agent.Permission, Request: agent.Request{Action: agent.RunCommand, Subject: "ls"},
+		Details: []chat.Block{{Code: "ls"}}, Grant: agent.Grant{Scope: agent.SameCommand},
+	}
+	noGrant  = agent.Question{Kind: agent.Permission, Request: agent.Request{Action: agent.UseTool, Subject: "Odd"}}
+	ownWords = agent.Question{Kind: agent.Dialog, Options: []agent.Option{{Label: "Yes"}, {Number: 2, Label: "Other", TakesWords: true}}}
+	menu     = agent.Question{Kind: agent.Dialog, Details: []chat.Block{{Code: "Limit"}}, Options: []agent.Option{{Number: 1, Label: "Wait"}}}
 )
 
 func TestEachKindOfQuestionHasItsCard(t *testing.T) {
 	for want, question := range map[string]agent.Question{
-		"approver: ask_tool Bash|ls|always_command → allow always deny":             permission,
-		"approver: ask_tool Odd → allow deny":                                       noGrant,
+		"approver: ask_command ls shop|ls → allow always deny":                      permission,
+		"approver: ask_use Odd shop → allow deny":                                   noGrant,
 		"approver: ask_plan|# Plan → allow deny":                                    plan,
 		"approver: ask_dialog|Limit → 1 escape keys":                                menu,
 		"user: ask_question|Colour?\n• Red: warm\n• Blue → 0 1 submit":              oneTap,
 		"user: ask_question|Colour?\n• Red: warm\n• Blue|Sizes?\n• S\n• L → submit": form,
 	} {
-		card, need := Question(question)
+		card, need := Question(question, "/code/shop")
 		var buttons []chat.Button
 		for _, block := range card.Blocks {
 			buttons = append(buttons, block.Buttons...)
@@ -150,7 +153,13 @@ func TestAClickBecomesAnAnswer(t *testing.T) {
 		{ownWords, "2", fields{"words2": {"\x1b"}}, none},
 		{ownWords, "0", fields{"words2": {"half typed"}}, "choose"},
 		{menu, choiceCancel, nil, "cancel"},
-		{oneTap, "1", fields{"own0": {"half typed"}}, "fill Blue"},
+		{oneTap, "1", fields{"own0": {"but light"}}, "fill Blue, but light"},
+		{oneTap, choiceWritten, fields{"reason": {"Green"}}, "fill Green"},
+		{permission, choiceWritten, fields{"reason": {"yes"}}, "deny yes"},
+		{plan, choiceWritten, fields{"reason": {"allow"}}, "deny allow"},
+		{ownWords, choiceWritten, fields{"reason": {"use\ntabs"}}, "choose use tabs"},
+		{menu, choiceWritten, fields{"reason": {"1"}}, none},
+		{plan, choiceEdits, nil, none},
 		{oneTap, choiceSubmit, fields{"own0": {"Green"}}, "fill Green"},
 		{oneTap, "2", nil, none},
 		{oneTap, choiceAllow, nil, none},
@@ -164,6 +173,64 @@ func TestAClickBecomesAnAnswer(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s on %+v: %q", c.choice, c.question, got)
+		}
+	}
+}
+
+func TestEarlierTextIsFoldedUnlessItIsTheSubstance(t *testing.T) {
+	report, aside := agent.Passage{Text: strings.Repeat("r", leastSubstance)}, agent.Passage{Text: "aside"}
+	rejected := agent.Passage{Text: report.Text, Rejected: true}
+	longAnswer := strings.Repeat("a", leastSubstance)
+	for want, turn := range map[string]agent.Turn{
+		"|Done.|(aside)":        {Outcome: chat.Answered, Text: "Done.", Passages: []agent.Passage{aside}},
+		"|REPORT|Done.|(aside)": {Outcome: chat.Answered, Text: "Done.", Passages: []agent.Passage{aside, report}},
+		"|ANSWER|(REPORT)":      {Outcome: chat.Answered, Text: longAnswer, Passages: []agent.Passage{report}},
+		"|Done.|(REPORT)":       {Outcome: chat.Answered, Text: "Done.", Passages: []agent.Passage{rejected}},
+		"|aside":                {Outcome: chat.NoAnswer, Passages: []agent.Passage{aside}},
+		"|interrupted|(aside)":  {Outcome: chat.Interrupted, Passages: []agent.Passage{aside}},
+		"|REPORT|interrupted":   {Outcome: chat.Interrupted, Passages: []agent.Passage{report}},
+		"|said twice":           {Outcome: chat.Answered, Text: "said twice", Passages: []agent.Passage{{Text: "said twice"}}},
+	} {
+		turn.Inputs = []chat.InputKey{"m"}
+		reply := Turn(&turn)
+		for i, block := range reply.Blocks {
+			if block.Fold.Say != "" {
+				reply.Blocks[i].Markdown = "(" + block.Markdown + ")"
+			}
+		}
+		if got := strings.NewReplacer(report.Text, "REPORT", longAnswer, "ANSWER").Replace(outline(reply)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestTheEndOfALongTextKeepsItsCodeBlock(t *testing.T) {
+	if got := lastLines("intro\n```go\none\ntwo\n```\nend\n", 14); got != "…\n\n```\ntwo\n```\nend\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheMiddleButtonSaysWhatItGrants(t *testing.T) {
+	edit := func(path string) agent.Question {
+		return agent.Question{Kind: agent.Permission, Request: agent.Request{Action: agent.EditFile, Subject: path}, Grant: agent.Grant{Scope: agent.SameFile}}
+	}
+	withRules := func(shown ...string) agent.Question {
+		question := permission
+		for _, rule := range shown {
+			question.Rules = append(question.Rules, agent.Rule{Shown: rule})
+		}
+		return question
+	}
+	for want, question := range map[string]agent.Question{
+		"ask_command ls shop|ls → grant_command":                          permission,
+		"ask_command ls shop|ls → grant_named ls *":                       withRules("ls *"),
+		"ask_command ls shop|ls|grant_lasts|ls *\ngo vet * → grant_rules": withRules("ls *", "go vet *"),
+		"ask_edit main.go shop → grant_edit main.go":                      edit("/code/shop/cmd/main.go"),
+		"ask_edit hosts /etc → grant_edit hosts":                          edit("/code/shop/../../etc/hosts"),
+	} {
+		card, _ := Question(question, "/code/shop")
+		if got := outline(card) + " → " + words(card.Buttons[1].Label); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 const (
 	maxTodos = 20
 	maxTasks = 20
+	// maxWords is how many bytes of the model's latest words the card shows.
+	maxWords = 3000
 )
 
 var todoMarks = map[agent.TodoState]string{
@@ -26,9 +28,13 @@ var taskNames = map[agent.TaskKind]chat.Say{
 
 // Progress shows a running turn.
 func Progress(work agent.Work, tasks []agent.Task, elapsed time.Duration) chat.Reply {
-	reply := chat.Notice(chat.SayThinking)
-	if work.Steps > 0 {
-		reply = chat.Notice(chat.SayStep, chat.Number(work.Steps), shortLine(work.Step))
+	reply := chat.Reply{}.AddMarkdown(lastLines(work.Words.Text, maxWords))
+	switch {
+	case work.Words.Growing != "":
+	case work.Steps > 0:
+		reply = reply.Add(chat.SayStep, chat.Number(work.Steps), shortLine(work.Step))
+	default:
+		reply = reply.Add(chat.SayThinking)
 	}
 	var lines []string
 	for _, todo := range work.Todos[:min(len(work.Todos), maxTodos)] {
@@ -64,6 +70,4 @@ func AddTasks(reply chat.Reply, heading chat.Say, tasks []agent.Task) chat.Reply
 	return reply
 }
 
-func shortLine(text string) chat.Arg {
-	return chat.Text(chat.Clip(strings.Join(strings.Fields(text), " "), maxStep))
-}
+func shortLine(text string) chat.Arg { return chat.Text(chat.OneLine(text, maxStep)) }

@@ -1,6 +1,8 @@
 package notice
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,13 +14,21 @@ import (
 // The choices on a question's card. The buttons of its options have their numbers as choices.
 const (
 	choiceAllow  chat.Choice = "allow"
+	choiceEdits  chat.Choice = "edits" // allows the request, and every edit from now on
 	choiceDeny   chat.Choice = "deny"
 	choiceSubmit chat.Choice = "submit"
 	choiceCancel chat.Choice = "escape"
-	// ChoiceAlways allows the request, and all that its grant covers from now on.
+	// ChoiceAlways allows the request, and all that its grant or its rules cover from now on.
 	ChoiceAlways chat.Choice = "always"
 	// ChoiceKeys answers nothing, and asks for the screen with its keys.
 	ChoiceKeys chat.Choice = "keys"
+)
+
+const (
+	// maxSubject is how many characters of a command or a name stand in a title or on a button.
+	maxSubject = 40
+	// maxLead is how many bytes of the text before a question are on its card. All of it comes with the answer.
+	maxLead = 8000
 )
 
 const reasonField = "reason"
@@ -41,19 +51,23 @@ func optionButton(label string, number int) chat.Button {
 	return chat.Button{Label: chat.Verbatim(label), Choice: chat.Choice(strconv.Itoa(number))}
 }
 
-// Question returns the card of a question, and who may answer it.
-func Question(question agent.Question) (chat.Reply, chat.Need) {
-	card, need := cardOfKind(question)
+// Question returns the card of a question, and who may answer it. workdir is the conversation's directory.
+func Question(question agent.Question, workdir string) (chat.Reply, chat.Need) {
+	card, need := cardOfKind(question, workdir)
+	card.Tone = chat.ToneAsk
 	if question.Asker != "" {
 		card.Title = chat.SayAskedBy.With(shortLine(question.Asker), chat.Arg{Phrase: card.Title})
+	}
+	if question.Lead != "" {
+		card.Blocks = slices.Insert(slices.Clone(card.Blocks), 0, chat.Block{Markdown: lastLines(question.Lead, maxLead)})
 	}
 	return card, need
 }
 
-func cardOfKind(question agent.Question) (chat.Reply, chat.Need) {
+func cardOfKind(question agent.Question, workdir string) (chat.Reply, chat.Need) {
 	switch question.Kind {
 	case agent.Permission:
-		return permissionCard(question), chat.NeedApprover
+		return permissionCard(question, workdir), chat.NeedApprover
 	case agent.Plan:
 		return planCard(question), chat.NeedApprover
 	case agent.Form:
@@ -63,41 +77,89 @@ func cardOfKind(question agent.Question) (chat.Reply, chat.Need) {
 	}
 }
 
-func permissionCard(question agent.Question) chat.Reply {
-	tool := chat.Text(question.Tool)
+// requestWords has the title of each kind of request, and the button that allows it for one file from now on.
+var requestWords = map[agent.Action]struct{ title, grantForFile chat.Say }{
+	agent.RunCommand: {title: chat.SayAskCommand},
+	agent.EditFile:   {title: chat.SayAskEdit, grantForFile: chat.SayGrantEdit},
+	agent.WriteFile:  {title: chat.SayAskWrite, grantForFile: chat.SayGrantWrite},
+	agent.ReadFile:   {title: chat.SayAskRead, grantForFile: chat.SayGrantRead},
+	agent.FetchPage:  {title: chat.SayAskFetch},
+	agent.UseTool:    {title: chat.SayAskUse},
+}
+
+// subjectAndPlace names what a request is about, and the directory where it happens. That of a file
+// outside the conversation's directory is given in full, so that it is not taken for the project's.
+func subjectAndPlace(question agent.Question, workdir string) (subject, place string) {
+	subject = question.Request.Subject
+	if isFile := requestWords[question.Request.Action].grantForFile != ""; !isFile {
+		return chat.OneLine(subject, maxSubject), path.Base(cmp.Or(question.Grant.Directory, workdir))
+	}
+	place = path.Dir(subject)
+	if strings.HasPrefix(path.Clean(subject), workdir+"/") {
+		place = path.Base(workdir)
+	}
+	return chat.OneLine(path.Base(subject), maxSubject), place
+}
+
+func permissionCard(question agent.Question, workdir string) chat.Reply {
+	subject, place := subjectAndPlace(question, workdir)
 	card := chat.Reply{
-		Title:   chat.SayAskTool.With(tool),
-		Tone:    chat.ToneAsk,
+		Title:   requestWords[question.Request.Action].title.With(chat.Text(subject), chat.Text(place)),
 		Blocks:  question.Details,
-		Fields:  []chat.Field{{Name: reasonField, Label: chat.SayReason.With()}},
-		Buttons: []chat.Button{button(chat.SayAllow, chat.ToneGood, choiceAllow), button(chat.SayDeny, chat.ToneBad, choiceDeny)},
+		Fields:  []chat.Field{{Name: reasonField, Label: chat.SayNoteOrDeny.With()}},
+		Buttons: []chat.Button{button(chat.SayAllow, chat.ToneGood, choiceAllow)},
 	}
-	switch question.Grant.Scope {
-	case agent.SameCommand:
-		card = card.Add(chat.SayAlwaysCommand)
-	case agent.SameFile:
-		card = card.Add(chat.SayAlwaysFile)
-	case agent.SameTool:
-		card = card.Add(chat.SayAlwaysTool, tool)
-	default:
-		return card
+	always := grantLabel(question, subject)
+	if always.Say == chat.SayGrantRules {
+		var shown []string
+		for _, rule := range question.Rules {
+			shown = append(shown, rule.Shown)
+		}
+		card = card.Add(chat.SayGrantLasts).AddCode(strings.Join(shown, "\n"))
 	}
-	card.Buttons = slices.Insert(card.Buttons, 1, button(chat.SayAllowAlways, "", ChoiceAlways))
+	if always.Say != "" {
+		card.Buttons = append(card.Buttons, chat.Button{Label: always, Choice: ChoiceAlways})
+	}
+	if question.OffersEdits {
+		card.Buttons = append(card.Buttons, button(chat.SayAcceptEdits, "", choiceEdits))
+	}
+	card.Buttons = append(card.Buttons, button(chat.SayDeny, chat.ToneBad, choiceDeny))
 	return card
 }
 
+// grantLabel says what ChoiceAlways would allow. It is zero if there is no such choice.
+func grantLabel(question agent.Question, subject string) chat.Phrase {
+	rules := question.Rules
+	switch {
+	case len(rules) == 1 && chat.OneLine(rules[0].Shown, maxSubject) == rules[0].Shown:
+		return chat.SayGrantNamed.With(chat.Text(rules[0].Shown))
+	case len(rules) > 0:
+		return chat.SayGrantRules.With()
+	case question.Grant.Scope == agent.SameCommand:
+		return chat.SayGrantCommand.With()
+	case question.Grant.Scope == agent.SameFile:
+		return requestWords[question.Request.Action].grantForFile.With(chat.Text(subject))
+	case question.Grant.Scope == agent.SameTool && question.Request.Action == agent.UseTool:
+		return chat.SayGrantNamed.With(chat.Text(subject))
+	}
+	return chat.Phrase{}
+}
+
 func planCard(question agent.Question) chat.Reply {
-	return chat.Reply{
+	card := chat.Reply{
 		Title:   chat.SayAskPlan.With(),
-		Tone:    chat.ToneAsk,
 		Blocks:  question.Details,
-		Fields:  []chat.Field{{Name: reasonField, Label: chat.SayFeedback.With()}},
+		Fields:  []chat.Field{{Name: reasonField, Label: chat.SayNoteOrReplan.With()}},
 		Buttons: []chat.Button{button(chat.SayApprove, chat.ToneGood, choiceAllow), button(chat.SayKeepPlanning, "", choiceDeny)},
 	}
+	if question.OffersEdits {
+		card.Buttons = slices.Insert(card.Buttons, 0, button(chat.SayApproveEdits, chat.ToneGood, choiceEdits))
+	}
+	return card
 }
 
 func dialogCard(question agent.Question) chat.Reply {
-	card := chat.Reply{Title: chat.SayAskDialog.With(), Tone: chat.ToneAsk, Blocks: question.Details}
+	card := chat.Reply{Title: chat.SayAskDialog.With(), Blocks: question.Details}
 	for _, option := range question.Options {
 		choose := optionButton(option.Label, option.Number)
 		if option.TakesWords {
@@ -117,95 +179,36 @@ func dialogCard(question agent.Question) chat.Reply {
 func isOneTap(form []agent.FormItem) bool { return len(form) == 1 && !form[0].Multiple }
 
 func formCard(form []agent.FormItem) chat.Reply {
-	card := chat.Reply{Title: chat.SayAskQuestion.With(), Tone: chat.ToneAsk}
+	card := chat.Reply{Title: chat.SayAskQuestion.With()}
 	send := button(chat.SaySend, "", choiceSubmit)
 	for i, item := range form {
 		lines := []string{item.Text}
 		var labels []string
-		var buttons []chat.Button
-		for number, option := range item.Options {
+		for _, option := range item.Options {
 			lines = append(lines, strings.TrimSuffix("• "+option.Label+": "+option.Description, ": "))
 			labels = append(labels, option.Label)
-			buttons = append(buttons, optionButton(option.Label, number))
 		}
-		block := chat.Block{Phrase: chat.Verbatim(strings.Join(lines, "\n"))}
-		if isOneTap(form) {
-			block.Buttons = buttons
-		} else {
-			card.Fields = append(card.Fields, chat.Field{Name: pickField(i), Label: chat.Verbatim(item.Text), Options: labels, Multi: item.Multiple})
-		}
-		card.Blocks = append(card.Blocks, block)
-		card.Fields = append(card.Fields, chat.Field{Name: ownField(i), Label: chat.SayOwnAnswer.With()})
+		card = card.Add(chat.SayVerbatim, chat.Text(strings.Join(lines, "\n")))
 		send.Requires = append(send.Requires, []string{pickField(i), ownField(i)})
+		if isOneTap(form) {
+			card.Fields = []chat.Field{{Name: ownField(i), Label: chat.SayWriteAnswer.With()}}
+			card.Buttons = optionButtons(labels) // they submit the field too, so that its words are not lost
+			continue
+		}
+		card.Fields = append(card.Fields,
+			chat.Field{Name: pickField(i), Label: chat.Verbatim(item.Text), Options: labels, Multi: item.Multiple},
+			chat.Field{Name: ownField(i), Label: chat.SayOwnAnswer.With()})
 	}
-	card.Buttons = []chat.Button{send}
+	card.Buttons = append(card.Buttons, send)
 	return card
 }
 
-// ReadAnswer turns a click on a question's card into the answer. It reports false if the click answers nothing.
-func ReadAnswer(question agent.Question, click chat.Click) (agent.Answer, bool) {
-	card, _ := Question(question)
-	pressed, isOffered := card.Button(click.Choice)
-	if !isOffered || click.Choice == ChoiceKeys {
-		return agent.Answer{}, false
+func optionButtons(labels []string) []chat.Button {
+	var buttons []chat.Button
+	for number, label := range labels {
+		option := optionButton(label, number)
+		option.Tone = chat.ToneAsk
+		buttons = append(buttons, option)
 	}
-	answer := agent.Answer{Question: question.ID}
-	switch {
-	case question.Kind == agent.Form:
-		answer.Verdict = agent.Fill
-		answer.Form = readForm(question.Form, click)
-		return answer, !slices.Contains(answer.Form, "")
-	case click.Choice == choiceAllow, click.Choice == ChoiceAlways:
-		answer.Verdict = agent.Allow
-	case click.Choice == choiceDeny:
-		answer.Verdict = agent.Deny
-		answer.Reason = click.Field(reasonField)
-	case click.Choice == choiceCancel:
-		answer.Verdict = agent.Cancel
-	default:
-		answer.Verdict = agent.Choose
-		answer.Option, _ = strconv.Atoi(string(click.Choice)) // every other button is an option's
-		if takesWords := len(pressed.Requires) > 0; takesWords {
-			answer.Reason = oneLine(click.Field(wordsField(answer.Option)))
-			return answer, answer.Reason != ""
-		}
-	}
-	return answer, true
-}
-
-// readForm returns the answer to each item, which is empty if the item was left out.
-func readForm(form []agent.FormItem, click chat.Click) []string {
-	answers := make([]string, len(form))
-	for i, item := range form {
-		picks, own := click.Fields[pickField(i)], click.Field(ownField(i))
-		if click.Choice != choiceSubmit {
-			picks = []string{string(click.Choice)}
-			own = ""
-		}
-		var parts []string
-		for _, pick := range picks {
-			number, err := strconv.Atoi(pick)
-			if err == nil && number >= 0 && number < len(item.Options) {
-				parts = append(parts, item.Options[number].Label)
-			}
-		}
-		if own != "" {
-			parts = append(parts, own)
-		}
-		answers[i] = strings.Join(parts, ", ")
-	}
-	return answers
-}
-
-// Answered is the last form of a question's card: who chose what, and the words that they added.
-func Answered(card chat.Reply, click chat.Click, answer agent.Answer) chat.Reply {
-	closed := card.Closed(card.Chosen(click))
-	words := answer.Reason
-	if click.Choice == choiceSubmit {
-		words = strings.Join(answer.Form, "; ")
-	}
-	if words != "" {
-		closed.Blocks = slices.Insert(closed.Blocks, 1, chat.Block{Phrase: chat.Verbatim(words)})
-	}
-	return closed
+	return buttons
 }

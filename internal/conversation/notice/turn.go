@@ -3,6 +3,7 @@
 package notice
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -39,12 +40,15 @@ func Turn(turn *agent.Turn) chat.Reply {
 	} else if len(turn.OtherPrompts) > 0 {
 		reply = reply.Add(chat.SayAtTerminal)
 	}
-	reply = addPrompts(reply, turn.OtherPrompts)
+	open, folded := sortPassages(turn)
+	reply = addPrompts(reply, turn.OtherPrompts).AddMarkdown(open)
+	return addFoldedText(addOutcome(reply, turn), folded)
+}
 
+func addOutcome(reply chat.Reply, turn *agent.Turn) chat.Reply {
 	switch turn.Outcome {
 	case chat.Answered:
-		reply.Blocks = append(reply.Blocks, chat.Block{Markdown: turn.Text})
-		return reply
+		return reply.AddMarkdown(turn.Text)
 	case chat.Interrupted:
 		return reply.Add(chat.SayInterrupted)
 	case chat.RateLimited:
@@ -53,8 +57,12 @@ func Turn(turn *agent.Turn) chat.Reply {
 		reply = reply.Add(chat.SayFailed, chat.Text(turn.Failure.Code), chat.Arg{Phrase: advice[turn.Failure.Remedy].With()})
 		return addWords(reply, turn.Text)
 	default:
-		return reply.Add(chat.SayNoAnswer)
 	}
+	isShownOpen := func(passage agent.Passage) bool { return !passage.Rejected }
+	if slices.ContainsFunc(turn.Passages, isShownOpen) {
+		return reply
+	}
+	return reply.Add(chat.SayNoAnswer)
 }
 
 // addWords adds an error in the provider's own words, if it has any.
@@ -82,7 +90,7 @@ func MayContinue(turn *agent.Turn) bool {
 func IsNews(turn *agent.Turn) bool {
 	saidNothing := turn.Outcome == chat.NoAnswer || turn.Outcome == chat.Interrupted
 	personSawWork := turn.Replied && turn.Origin == agent.ByPerson
-	return len(turn.Inputs) > 0 || !saidNothing || personSawWork
+	return len(turn.Inputs) > 0 || len(turn.Passages) > 0 || !saidNothing || personSawWork
 }
 
 // Blocked tells a sender that the agent refused their message.

@@ -36,20 +36,35 @@ type plainText struct {
 
 // element is any component of a card; its tag says which fields apply.
 type element struct {
-	Tag        string     `json:"tag"`
-	ID         string     `json:"element_id,omitempty"`
-	Content    string     `json:"content,omitempty"`
-	Text       *plainText `json:"text,omitempty"`
-	Name       string     `json:"name,omitempty"`
-	Type       string     `json:"type,omitempty"`
-	Width      string     `json:"width,omitempty"`
-	Required   *bool      `json:"required,omitempty"`
-	FlexMode   string     `json:"flex_mode,omitempty"`
-	FormAction string     `json:"form_action_type,omitempty"`
-	Behaviors  []behavior `json:"behaviors,omitempty"`
-	Options    []option   `json:"options,omitempty"`
-	Columns    []element  `json:"columns,omitempty"`
-	Elements   []element  `json:"elements,omitempty"`
+	Tag        string       `json:"tag"`
+	ID         string       `json:"element_id,omitempty"`
+	Content    string       `json:"content,omitempty"`
+	Text       *plainText   `json:"text,omitempty"`
+	Name       string       `json:"name,omitempty"`
+	Type       string       `json:"type,omitempty"`
+	Width      string       `json:"width,omitempty"`
+	Required   *bool        `json:"required,omitempty"`
+	FlexMode   string       `json:"flex_mode,omitempty"`
+	FormAction string       `json:"form_action_type,omitempty"`
+	Behaviors  []behavior   `json:"behaviors,omitempty"`
+	Options    []option     `json:"options,omitempty"`
+	Expanded   *bool        `json:"expanded,omitempty"`
+	Header     *panelHeader `json:"header,omitempty"`
+	Columns    []element    `json:"columns,omitempty"`
+	Elements   []element    `json:"elements,omitempty"`
+}
+
+// panelHeader is the line behind which a panel is folded.
+type panelHeader struct {
+	Title         *plainText `json:"title"`
+	Icon          icon       `json:"icon"`
+	IconPosition  string     `json:"icon_position"`
+	ExpandedAngle int        `json:"icon_expanded_angle"`
+}
+
+type icon struct {
+	Tag   string `json:"tag"`
+	Token string `json:"token"`
 }
 
 type behavior struct {
@@ -93,6 +108,14 @@ func plainElement(s string) element { return element{Tag: "div", Text: newPlainT
 
 // markdownElement takes Markdown that has been escaped.
 func markdownElement(s string) element { return element{Tag: "markdown", Content: s} }
+
+// foldedPanel hides elements behind a line with an arrow.
+func foldedPanel(line string, elements ...element) element {
+	const halfTurn = -180
+	arrow := icon{Tag: "standard_icon", Token: "down-small-ccm_outlined"}
+	header := &panelHeader{Title: newPlainText(line), Icon: arrow, IconPosition: "right", ExpandedAngle: halfTurn}
+	return element{Tag: "collapsible_panel", Expanded: new(false), Header: header, Elements: elements}
+}
 
 // buttonRow sets buttons side by side, in a row that wraps on a narrow screen. If submit is set, they submit a form.
 func (r *Renderer) buttonRow(buttons []chat.Button, submit bool, f filter) element {

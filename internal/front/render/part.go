@@ -109,10 +109,10 @@ func flatten(pieces []piece) []piece {
 		switch {
 		case p.kind == kindControls:
 			flat = append(flat, p)
-		case last >= 0 && flat[last].kind == kindPlain:
+		case last >= 0 && flat[last].kind == kindPlain && flat[last].fold == p.fold:
 			flat[last].text += "\n" + text
 		case text != "":
-			flat = append(flat, piece{kind: kindPlain, text: text})
+			flat = append(flat, piece{kind: kindPlain, text: text, fold: p.fold})
 		}
 	}
 	return flat
@@ -130,10 +130,7 @@ func (p Part) card(f filter, note string) Message {
 	if p.number != "" {
 		elements = append(elements, plainElement(p.number))
 	}
-	for _, piece := range p.pieces {
-		e, _ := piece.element(f)
-		elements = append(elements, e)
-	}
+	elements = append(elements, elementsOf(p.pieces, f)...)
 	if note != "" {
 		elements = append(elements, plainElement(note))
 	}
@@ -145,6 +142,24 @@ func (p Part) card(f filter, note string) Message {
 	}
 	c.Body.Elements = elements
 	return Message{Body: chat.Body{Type: chat.BodyCard, Content: encode(c)}}
+}
+
+// elementsOf renders pieces. Neighbours that are folded behind the same line share a panel.
+func elementsOf(pieces []piece, f filter) []element {
+	var elements []element
+	for i, p := range pieces {
+		e, _ := p.element(f)
+		switch {
+		case p.fold == "":
+			elements = append(elements, e)
+		case i > 0 && pieces[i-1].fold == p.fold:
+			panel := &elements[len(elements)-1]
+			panel.Elements = append(panel.Elements, e)
+		default:
+			elements = append(elements, foldedPanel(f(p.fold), e))
+		}
+	}
+	return elements
 }
 
 // summaryCleaner removes the commonest Markdown from a summary, and disables tags in it.
@@ -165,7 +180,10 @@ func (p Part) summary(f filter) string {
 // source is the part's text as it was written.
 func (p Part) source() string {
 	paragraphs := []string{p.title, p.number}
-	for _, piece := range p.pieces {
+	for i, piece := range p.pieces {
+		if i == 0 || p.pieces[i-1].fold != piece.fold {
+			paragraphs = append(paragraphs, piece.fold)
+		}
 		paragraphs = append(paragraphs, piece.source())
 	}
 	if hasControls(p.pieces) {

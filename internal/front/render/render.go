@@ -29,7 +29,7 @@ func New(language string, zone *time.Location) *Renderer {
 
 // Phrase returns p as plain text. A person appears as their id.
 func (r *Renderer) Phrase(p chat.Phrase) string {
-	return r.formatPhrase(p, unchanged, func(id chat.UserID) string { return string(id) })
+	return r.formatPhrase(p, unchanged, func(_ chat.Arg, text string) string { return text })
 }
 
 // filter rewrites text before it is shown. It is usually unchanged or mask.
@@ -37,16 +37,16 @@ type filter func(string) string
 
 func unchanged(s string) string { return s }
 
-// formatPhrase translates p and fills in its arguments. People are written by formatPerson,
-// and all other text goes through filterText exactly once.
-func (r *Renderer) formatPhrase(p chat.Phrase, filterText filter, formatPerson func(chat.UserID) string) string {
+// formatPhrase translates p and fills in its arguments. All text goes through filterText exactly
+// once. People and links then go through markUp.
+func (r *Renderer) formatPhrase(p chat.Phrase, filterText filter, markUp func(arg chat.Arg, text string) string) string {
 	args := make([]string, len(p.Args))
 	for i, arg := range p.Args {
 		switch {
-		case arg.Person != "":
-			args[i] = formatPerson(arg.Person)
+		case arg.Person != "", arg.Link != "":
+			args[i] = markUp(arg, filterText(string(arg.Person)+arg.Text))
 		case arg.Phrase.Say != "":
-			args[i] = r.formatPhrase(arg.Phrase, filterText, formatPerson)
+			args[i] = r.formatPhrase(arg.Phrase, filterText, markUp)
 		case !arg.Time.IsZero():
 			args[i] = filterText(arg.Time.In(r.zone).Format(r.translate(timeLayout)))
 		case arg.Span != 0:

@@ -156,25 +156,31 @@ func (r *Renderer) pieces(reply chat.Reply, limit int) (pieces []piece, whole bo
 		if budget.exceeded {
 			break
 		}
-		switch {
-		case block.Markdown != "":
-			pieces = append(pieces, splitMarkdown(budget.take(block.Markdown))...)
-		case block.Code != "":
-			language := languageName.FindString(block.Language)
-			pieces = append(pieces, piece{kind: kindCode, text: budget.take(block.Code), language: language})
-		default:
-			pieces = append(pieces, r.phrasePiece(block.Phrase, budget.take(r.Phrase(block.Phrase))))
+		fold := truncate(r.Phrase(block.Fold), maxLabel)
+		for _, p := range r.blockPieces(block, &budget) {
+			p.fold = fold
+			pieces = append(pieces, p)
 		}
 		pieces = append(pieces, r.buttonRows(block.Buttons)...)
 	}
 	return pieces, !budget.exceeded
 }
 
+func (r *Renderer) blockPieces(block chat.Block, budget *byteBudget) []piece {
+	switch {
+	case block.Markdown != "":
+		return splitMarkdown(budget.take(block.Markdown))
+	case block.Code != "":
+		return []piece{{kind: kindCode, text: budget.take(block.Code), language: languageName.FindString(block.Language)}}
+	}
+	return []piece{r.phrasePiece(block.Phrase, budget.take(r.Phrase(block.Phrase)))}
+}
+
 // phrasePiece returns the piece for p, of whose text only shown is to be shown. It is plain text, unless a short
-// phrase names people. That needs Markdown, which has the only tag that shows a name without notifying its owner.
+// phrase names people or has a link. That needs Markdown.
 func (r *Renderer) phrasePiece(p chat.Phrase, shown string) piece {
 	plain := piece{kind: kindPlain, text: shown}
-	if !namesPeople(p) {
+	if !needsMarkup(p) {
 		return plain
 	}
 	isWhole := shown == r.Phrase(p)
@@ -183,23 +189,28 @@ func (r *Renderer) phrasePiece(p chat.Phrase, shown string) piece {
 	}
 	draw := func(f filter) element {
 		filterAndEscape := func(s string) string { return escapeAll(f(s)) }
-		return markdownElement(r.formatPhrase(p, filterAndEscape, personTag))
+		return markdownElement(r.formatPhrase(p, filterAndEscape, markup))
 	}
 	return piece{kind: kindPeople, text: shown, draw: draw}
 }
 
 var openID = regexp.MustCompile(`^[\w-]+$`)
 
-// personTag returns the tag that shows a person's name. An id that could break out of the tag is shown as text.
-func personTag(id chat.UserID) string {
-	if !openID.MatchString(string(id)) {
-		return escapeAll(string(id))
+// markup returns the Markdown for a person or a link, given its escaped text.
+func markup(arg chat.Arg, text string) string {
+	switch {
+	case arg.Link != "":
+		return "[" + text + "](" + encodeEntityNames(arg.Link) + ")"
+	case !openID.MatchString(string(arg.Person)): // It could break out of the tag.
+		return text
+	case arg.Rings:
+		return "<at id=" + string(arg.Person) + "></at>"
 	}
-	return "<person id='" + string(id) + "' show_name=true show_avatar=false></person>"
+	return "<person id='" + string(arg.Person) + "' show_name=true show_avatar=false></person>"
 }
 
-func namesPeople(p chat.Phrase) bool {
-	return slices.ContainsFunc(p.Args, func(a chat.Arg) bool { return a.Person != "" || namesPeople(a.Phrase) })
+func needsMarkup(p chat.Phrase) bool {
+	return slices.ContainsFunc(p.Args, func(a chat.Arg) bool { return a.Person != "" || a.Link != "" || needsMarkup(a.Phrase) })
 }
 
 // controls returns what stands at the foot of a reply: the rows of buttons that are set apart, and then the others.
@@ -264,7 +275,12 @@ func (r *Renderer) buttonsAsText(buttons []chat.Button) string {
 // document returns a whole reply as a Markdown file. An answer is in it byte for byte.
 func (r *Renderer) document(reply chat.Reply) string {
 	paragraphs := []string{r.Phrase(reply.Title)}
+	lastFold := ""
 	for _, block := range reply.Blocks {
+		if fold := r.Phrase(block.Fold); fold != lastFold {
+			paragraphs = append(paragraphs, fold)
+			lastFold = fold
+		}
 		switch {
 		case block.Code != "":
 			paragraphs = append(paragraphs, fenceCode(block.Code, languageName.FindString(block.Language)))

@@ -49,7 +49,7 @@ const (
 	kindPlain    kind = iota // text that is shown as it is
 	kindProse                // Markdown without code blocks
 	kindCode                 // code, which gets a fence of its own in every part that it reaches
-	kindPeople               // a phrase that names people; it is never cut
+	kindPeople               // a phrase that names people or has a link; it is never cut
 	kindControls             // buttons or a form; they are never cut
 )
 
@@ -60,6 +60,7 @@ type piece struct {
 	text      string               // not yet escaped
 	language  string               // set for code
 	tableHead string               // set for a table: the lines to repeat when it is cut
+	fold      string               // the line behind which it is hidden, if any
 	draw      func(filter) element // set for a piece that is never cut
 }
 
@@ -91,11 +92,16 @@ func (p piece) source() string {
 
 func (p piece) cost() cost {
 	e, tables := p.element(unchanged)
+	asPlainText := plainElement(p.text)
+	if p.fold != "" { // It may be the first of its panel on a card.
+		e = foldedPanel(p.fold, e)
+		asPlainText = foldedPanel(p.fold, asPlainText)
+	}
 	content := encode(e)
 	size := wireSize(content)
 	if p.kind == kindProse {
 		// The piece has to fit as plain text too, and that can be longer than the escaped Markdown.
-		size = max(size, wireSize(encode(plainElement(p.text))))
+		size = max(size, wireSize(encode(asPlainText)))
 	}
 	return cost{bytes: size, elements: strings.Count(content, `"tag":`), tables: tables}
 }

@@ -16,7 +16,7 @@ type sentences map[chat.Say]text
 
 // texts has every sentence. Each texts_ file has those of one subject.
 var texts = merge(
-	sentences{chat.SayVerbatim: {"{1}", "{1}"}},
+	sentences{chat.SayVerbatim: {"{1}", "{1}"}, chat.SaySeries: {"{1}, {2}", "{1}、{2}"}},
 	adoptTexts,
 	clickTexts,
 	commandTexts,
@@ -24,6 +24,7 @@ var texts = merge(
 	limitTexts,
 	listTexts,
 	messageTexts,
+	modeTexts,
 	peopleTexts,
 	placeTexts,
 	processTexts,

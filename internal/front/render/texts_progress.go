@@ -4,7 +4,7 @@ import "github.com/botmux/botmux/internal/chat"
 
 var progressTexts = sentences{
 	chat.SayWorking:      {"Working for {1}", "已工作 {1}"},
-	chat.SayWorked:       {"Turn ended after {1}", "本轮已结束，用时 {1}"},
+	chat.SayWorked:       {"Worked for {1}", "共用时 {1}"},
 	chat.SayStep:         {"Step {1}: {2}", "第 {1} 步：{2}"},
 	chat.SayThinking:     {"Thinking", "思考中"},
 	chat.SayStop:         {"Stop", "停止"},

@@ -56,8 +56,8 @@ var waitTexts = sentences{
 		"用量已恢复。消息在等 Claude 先继续之前的工作，最迟等到 {1}。",
 	},
 	chat.SayHeldTasks: {
-		"This waits until Claude's subagents have finished, since changing the model would end them. /stop ends them now.",
-		"切换模型会终止子代理，因此要等它们完成。/stop 可立即终止它们。",
+		"This waits until Claude's subagents have finished, since it would disturb them. /stop ends them now.",
+		"这会影响正在工作的子代理，因此要等它们完成。/stop 可立即终止它们。",
 	},
 	chat.SayHeldCommand: {
 		"Claude is still carrying out a command, and messages wait until it has finished. /stop interrupts it.",

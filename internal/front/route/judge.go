@@ -94,8 +94,7 @@ func Judge(r Request) Verdict {
 func judgeCommand(r Request) Verdict {
 	verb := r.Command.Verb
 	rules := verb.Rules()
-	// A direct chat's conversation can be set up before its first prompt.
-	setsUpDirectChat := r.Route.Way == ToDirect && (verb == chat.VerbCd || verb == chat.VerbModel)
+
 	switch {
 	case rules.OwnersOnly && r.Role != Owner:
 		return refuse(chat.SayOwnersOnly)
@@ -105,7 +104,7 @@ func judgeCommand(r Request) Verdict {
 		return Verdict{Action: RunCommand}
 	case rules.Scope == chat.ScopeOpening && r.HasConversation:
 		return refuse(chat.SayThreadTaken, chat.Text(verb))
-	case rules.Scope == chat.ScopeOpening, r.HasConversation, setsUpDirectChat:
+	case rules.Scope == chat.ScopeOpening, r.HasConversation, rules.MayComeFirst:
 		return Verdict{Action: Deliver}
 	}
 	return refuse(chat.SayNoConversation)

@@ -42,7 +42,7 @@ var propertiesByPlace = map[string]string{
 	"":          "schema config card_link header body fallback",
 	"config":    "update_multi summary streaming_mode streaming_config locales enable_forward width_mode style",
 	"summary":   "content i18n_content",
-	"header":    "title subtitle template text_tag_list icon padding",
+	"header":    "title subtitle template text_tag_list icon padding icon_position icon_expanded_angle",
 	"body":      ofContainers,
 	"behaviors": "type value default_url android_url ios_url pc_url",
 	"options":   "text value icon",

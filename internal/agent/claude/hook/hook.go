@@ -1,4 +1,4 @@
-// Package hook holds the two hooks that botmux gives Claude Code: how they get into
+// Package hook holds the hooks that botmux gives Claude Code: how they get into
 // its settings, what Claude tells them, and what they answer.
 package hook
 
@@ -16,6 +16,7 @@ type Event string
 const (
 	PermissionRequest Event = "PermissionRequest"
 	SessionStart      Event = "SessionStart"
+	MessageDisplay    Event = "MessageDisplay" // a line of text was written
 )
 
 // Call is what Claude writes to a hook's standard input.
@@ -27,6 +28,14 @@ type Call struct {
 	Source string          `json:"source,omitempty"`
 	Tool   string          `json:"tool_name,omitempty"`
 	Input  json.RawMessage `json:"tool_input,omitempty"`
+	// Mode is the permission mode, and Suggestions are the ways not to be asked the like again.
+	Mode        string   `json:"permission_mode,omitempty"`
+	Suggestions []Update `json:"permission_suggestions,omitempty"`
+	// Delta is the piece with this Index of the text of a Message. Final marks the last piece.
+	Message string `json:"message_id,omitempty"`
+	Index   int    `json:"index,omitempty"`
+	Delta   string `json:"delta,omitempty"`
+	Final   bool   `json:"final,omitempty"`
 	// Subagent and SubagentType are empty if Claude itself calls.
 	Subagent     transcript.TaskID `json:"agent_id,omitempty"`
 	SubagentType string            `json:"agent_type,omitempty"`
@@ -48,6 +57,8 @@ type Decision struct {
 	Message string `json:"message,omitempty"`
 	// Input replaces the tool's input. Claude needs it to accept the answer to a question or the approval of a plan.
 	Input json.RawMessage `json:"updatedInput,omitempty"`
+	// Updates change what Claude may do from now on.
+	Updates []Update `json:"updatedPermissions,omitempty"`
 }
 
 // Behavior says whether the tool may run.

@@ -33,13 +33,23 @@ func Command(self, config string) string {
 	return ShellQuote(self) + hookArguments + ShellQuote(config)
 }
 
-// ourHooks lists the events that botmux hooks into, and how long Claude lets each hook run.
+// ourHooks lists the events that botmux can hook into, and how long Claude lets each hook run.
 var ourHooks = []struct {
 	event   Event
 	timeout time.Duration
+	// isAsync says that Claude does not wait for the hook.
+	isAsync bool
 }{
-	{PermissionRequest, 7 * 24 * time.Hour}, // a person may take days to answer
-	{SessionStart, 5 * time.Second},         // the session waits for this one
+	{event: PermissionRequest, timeout: 7 * 24 * time.Hour}, // a person may take days to answer
+	{event: SessionStart, timeout: 5 * time.Second},
+	{event: MessageDisplay, timeout: 5 * time.Second, isAsync: true},
+}
+
+// Set is some of our hooks.
+type Set struct {
+	// Command is what each of them runs.
+	Command string
+	Events  []Event
 }
 
 // hookGroup and commandHook are the parts of Claude's settings that botmux adds:
@@ -55,6 +65,7 @@ type commandHook struct {
 	Type           string `json:"type"`
 	Command        string `json:"command"`
 	TimeoutSeconds int    `json:"timeout"`
+	Async          bool   `json:"async,omitempty"`
 }
 
 // parseSettings reads a settings file, which may be empty or start with a byte order mark.
@@ -68,9 +79,9 @@ func parseSettings(data []byte) (object, error) {
 	return settings, err
 }
 
-// editHooks parses settings and removes our hooks for the same configuration file as command, wherever
-// their executable was. If add is set, it then adds hooks that run command. Members that end up empty are removed.
-func editHooks(data []byte, command string, add bool) (object, error) {
+// editHooks parses settings and removes our hooks for the same configuration file as the set's, wherever
+// their executable was. It then adds those of the set. Members that end up empty are removed.
+func editHooks(data []byte, set Set) (object, error) {
 	settings, err := parseSettings(data)
 	if err != nil {
 		return nil, err
@@ -79,7 +90,7 @@ func editHooks(data []byte, command string, add bool) (object, error) {
 	if err := settings.get("hooks", &events); err != nil {
 		return nil, err
 	}
-	arguments := command[strings.LastIndex(command, hookArguments):]
+	arguments := set.Command[strings.LastIndex(set.Command, hookArguments):]
 	for _, ours := range ourHooks {
 		event := string(ours.event)
 		var groups []json.RawMessage
@@ -90,8 +101,8 @@ func editHooks(data []byte, command string, add bool) (object, error) {
 		if err != nil {
 			return nil, err
 		}
-		if add {
-			hook := commandHook{Type: "command", Command: command, TimeoutSeconds: int(ours.timeout.Seconds())}
+		if slices.Contains(set.Events, ours.event) {
+			hook := commandHook{Type: "command", Command: set.Command, TimeoutSeconds: int(ours.timeout.Seconds()), Async: ours.isAsync}
 			edited = append(edited, hookGroup{Hooks: []commandHook{hook}})
 		}
 		if len(edited) == 0 {
@@ -169,23 +180,24 @@ func allow(settings *object, rule string) error {
 }
 
 // LaunchSettings returns the settings for a Claude that botmux starts. They are the operator's own, plus
-// our hooks, which run the command hook, the refusal of durable scheduled tasks, and the permission to
-// read the directory attachments.
+// our hooks, the refusal of durable scheduled tasks, and rules for what Claude may do without asking.
 // theirs is the operator's value for --settings: empty, JSON, or the path of a file relative to dir.
-func LaunchSettings(theirs, dir, hook, attachments string) ([]byte, error) {
+func LaunchSettings(theirs, dir string, hooks Set, allowed []string) ([]byte, error) {
 	data, err := readSettingsFlag(theirs, dir)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := editHooks(data, hook, true)
+	settings, err := editHooks(data, hooks)
 	if err != nil {
 		return nil, err
 	}
 	if err := refuseDurableTasks(&settings); err != nil {
 		return nil, err
 	}
-	if err := allow(&settings, "Read(/"+attachments+"/**)"); err != nil {
-		return nil, err
+	for _, rule := range allowed {
+		if err := allow(&settings, rule); err != nil {
+			return nil, err
+		}
 	}
 	return marshal(settings)
 }
@@ -202,9 +214,9 @@ func readSettingsFlag(value, dir string) ([]byte, error) {
 	}
 }
 
-// Install adds our hooks to a person's settings file, or removes them if add is false.
+// Install makes these all our hooks in a person's settings file. A set with no events removes them.
 // It leaves everything else in the file, and reports whether the file had to change.
-func Install(path, command string, add bool) (changed bool, err error) {
+func Install(path string, hooks Set) (changed bool, err error) {
 	// Dotfile managers make the file a symbolic link, which must stay one.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -213,10 +225,10 @@ func Install(path, command string, add bool) (changed bool, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
-	if !add && !bytes.Contains(before, []byte(hookArguments)) {
+	if len(hooks.Events) == 0 && !bytes.Contains(before, []byte(hookArguments)) {
 		return false, nil
 	}
-	settings, err := editHooks(before, command, add)
+	settings, err := editHooks(before, hooks)
 	if err != nil {
 		return false, fmt.Errorf(
 			"%s is not valid Claude settings, and was left as it is; mend it and try again: %w", path, err)

@@ -60,7 +60,7 @@ func TestInstallingHooksLeavesAllElse(t *testing.T) {
 		path, link := filepath.Join(dir, "dotfile"), filepath.Join(dir, "settings.json")
 		check(t, errors.Join(os.WriteFile(path, []byte(before), 0o600), os.Symlink(path, link)))
 		for i, add := range []bool{true, true, false, false} {
-			if changed, err := Install(link, command, add); err != nil || changed != (i%2 == 0) {
+			if changed, err := Install(link, hooksOf(command, add)); err != nil || changed != (i%2 == 0) {
 				t.Errorf("%s: step %d changed %t, %v", before, i, changed, err)
 			}
 			ours := commandsContaining(t, read(t, path), "R&D")
@@ -83,7 +83,7 @@ func TestLaunchSettingsAddToTheOperators(t *testing.T) {
 			`"PreToolUse":[{"matcher":"CronCreate","hooks":[{"type":"command","command":%q,"timeout":5}]}]},` +
 			`"permissions":{"allow":["Bash(a && b)","Read(//files/**)"],"deny":[]}}`
 	)
-	got, err := LaunchSettings(theirs, "", Command("b", "c"), "/files")
+	got, err := LaunchSettings(theirs, "", hooksOf(Command("b", "c"), true), []string{"Read(//files/**)"})
 	if err != nil || string(got) != fmt.Sprintf(want, refuseDurable) {
 		t.Errorf("%s, %v", got, err)
 	}
@@ -93,7 +93,7 @@ func TestBrokenSettingsAreLeftAsTheyAre(t *testing.T) {
 	for _, text := range []string{`{"a":1,}`, `[]`, `{"hooks":[]}`, `{"hooks":{"SessionStart":"x"}}`} {
 		path := filepath.Join(t.TempDir(), "settings.json")
 		check(t, os.WriteFile(path, []byte(text), 0o600))
-		if _, err := Install(path, Command("botmux", "c"), true); err == nil || !strings.Contains(err.Error(), "mend it") || read(t, path) != text {
+		if _, err := Install(path, hooksOf(Command("botmux", "c"), true)); err == nil || !strings.Contains(err.Error(), "mend it") || read(t, path) != text {
 			t.Errorf("%s: %v", text, err)
 		}
 	}
@@ -103,5 +103,24 @@ func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func hooksOf(command string, add bool) Set {
+	if !add {
+		return Set{Command: command}
+	}
+	return Set{Command: command, Events: []Event{PermissionRequest, SessionStart}}
+}
+
+func TestARuleIsWrittenAsClaudeReadsIt(t *testing.T) {
+	for want, rule := range map[string]Rule{
+		"mcp__db__query":           {Tool: "mcp__db__query"},
+		"Bash(npm test *)":         {Tool: "Bash", Content: "npm test *"},
+		`Bash(node -e f\(\\n\) *)`: {Tool: "Bash", Content: `node -e f(\n) *`},
+	} {
+		if rule.String() != want {
+			t.Errorf("got %s, want %s", rule, want)
+		}
 	}
 }

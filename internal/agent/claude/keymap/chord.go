@@ -81,6 +81,8 @@ func encodeStroke(modifiers []string, key string) string {
 	switch {
 	case held == "":
 		return character
+	case held == "shift" && key == "tab":
+		return "\x1b[Z"
 	case held == "meta":
 		return "\x1b" + character
 	case held == "ctrl" && isLetter:

@@ -25,6 +25,7 @@ const (
 	Interrupt  Action = "chat:cancel"
 	Stash      Action = "chat:stash" // puts a draft away until the next prompt, or brings it back into an empty box
 	StopAgents Action = "chat:killAgents"
+	CycleMode  Action = "chat:cycleMode"
 	Accept     Action = "select:accept"
 	Dismiss    Action = "select:cancel"
 	Next       Action = "select:next"
@@ -52,6 +53,7 @@ var usuals = map[Action]usual{
 	Interrupt:  {inBox, []chord{"escape"}, ""}, // Ctrl+C does the same, and cannot be rebound
 	Stash:      {inBox, []chord{"ctrl+s"}, "set a draft aside"},
 	StopAgents: {inBox, []chord{"ctrl+x ctrl+k"}, "stop subagents"},
+	CycleMode:  {inBox, []chord{"shift+tab"}, "change the mode"},
 	Accept:     {inList, []chord{"enter"}, "answer dialogs"},
 	Dismiss:    {inList, []chord{"escape"}, "cancel dialogs"},
 	Next:       {inList, []chord{"down", "ctrl+n"}, "move down in dialogs"},

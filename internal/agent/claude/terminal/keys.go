@@ -16,7 +16,7 @@ var harmlessKeys = []agent.Key{agent.KeyUp, agent.KeyDown, agent.KeyLeft, agent.
 
 // Describe says what a person in the chat may see of the screen, and which keys they may press on it.
 func Describe(s Screen, status Status) agent.Terminal {
-	described := agent.Terminal{Text: s.Text(), Mode: s.Mode()}
+	described := agent.Terminal{Text: s.Text()}
 	if s.HasBox {
 		return described
 	}

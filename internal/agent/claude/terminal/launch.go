@@ -17,6 +17,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/agent/tmux"
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 )
 
@@ -47,7 +48,13 @@ type Launch struct {
 	Session transcript.SessionID
 	// Resume says that the session's file exists.
 	Resume bool
-	Model  string
+	// Model and Mode replace the operator's, unless they are empty.
+	Model string
+	Mode  chat.Mode
+	// Hooks are the events that Claude is to tell of.
+	Hooks []hook.Event
+	// Rules allow requests without asking.
+	Rules []string
 	// Attachments is a directory that Claude may read without asking.
 	Attachments string
 }
@@ -169,7 +176,7 @@ func (l Launcher) writeCommand(launch Launch) (string, error) {
 }
 
 const briefing = `People reach you through a Lark chat, by way of botmux; their messages start with a tag like [lark:abc123], which you can ignore.
-Your final answer of each turn is posted to the chat, and nothing else that you print is.
+Your final answer of each turn is posted to the chat, with your earlier text folded below it. A Markdown image of a file below your working directory arrives as a picture.
 To hand over a file from below your working directory, or a short note in the middle of long work, run:
 %s send [--file PATH] [--image PATH] [text]
 That never replaces your final answer.`
@@ -177,7 +184,8 @@ That never replaces your final answer.`
 // argv merges the operator's flags with ours, since Claude keeps only the last of a repeated flag.
 func (l Launcher) argv(launch Launch) ([]string, error) {
 	args, theirSettings := cutFlag(l.Args, "--settings")
-	settings, err := hook.LaunchSettings(theirSettings, launch.Dir, hook.Command(l.Self, l.Config), launch.Attachments)
+	hooks := hook.Set{Command: hook.Command(l.Self, l.Config), Events: launch.Hooks}
+	settings, err := hook.LaunchSettings(theirSettings, launch.Dir, hooks, slices.Concat(l.ownRules(launch), launch.Rules))
 	if err != nil {
 		return nil, fmt.Errorf("--settings in claude.args: %w", err)
 	}
@@ -192,12 +200,26 @@ func (l Launcher) argv(launch Launch) ([]string, error) {
 		args, _ = cutFlag(args, "--model")
 		args = append(args, "--model", launch.Model)
 	}
+	if launch.Mode != "" {
+		args, _ = cutFlag(args, "--permission-mode")
+		args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--dangerously-skip-permissions" }) // it would win
+		args = append(args, "--permission-mode", NameOfMode(launch.Mode))
+	}
 	sessionFlag := "--session-id"
 	if launch.Resume {
 		sessionFlag = "--resume"
 	}
 	ours := []string{sessionFlag, string(launch.Session), "--settings", settingsFile, "--append-system-prompt", systemPrompt}
 	return slices.Concat([]string{l.Command}, args, ours), nil
+}
+
+// ownRules let Claude read the files that people send, and run botmux send, which does its own checks.
+func (l Launcher) ownRules(launch Launch) []string {
+	rules := []string{"Read(/" + launch.Attachments + "/**)"}
+	for _, program := range []string{"botmux", hook.ShellQuote(l.Self)} {
+		rules = append(rules, hook.Rule{Tool: "Bash", Content: program + " send *"}.String())
+	}
+	return rules
 }
 
 // cutFlag removes a flag from args, and returns its last value.

@@ -103,18 +103,6 @@ func lastIndex(lines []string, match func(string) bool) int {
 // WithoutSpaces lets texts be compared wherever their rows wrap.
 func WithoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
 
-var permissionMode = regexp.MustCompile(`[⏸⏵] (\w[\w' ]*?) on\b`)
-
-// Mode is the permission mode that the footer shows, such as "auto mode". It is empty if none is shown.
-func (s Screen) Mode() string {
-	for _, line := range slices.Backward(s.footer) {
-		if match := permissionMode.FindStringSubmatch(line); match != nil {
-			return match[1]
-		}
-	}
-	return ""
-}
-
 // isInserting reports whether the footer says that vim's insert mode is on.
 func (s Screen) isInserting() bool {
 	return slices.ContainsFunc(s.footer, func(line string) bool { return strings.Contains(line, "-- INSERT --") })

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/botmux/botmux/internal/chat"
 )
 
 func check(t testing.TB, err error) {
@@ -68,7 +70,7 @@ func TestAQuestionLeavesOutTheConversation(t *testing.T) {
 }
 
 func TestTheFooterNamesTheMode(t *testing.T) {
-	for name, want := range map[string]string{"idle": "manual mode", "idle_auto_mode": "auto mode", "usage_limit_auto_continue": "manual mode", "dialog_trust": ""} {
+	for name, want := range map[string]chat.Mode{"idle": chat.ModeManual, "idle_auto_mode": chat.ModeAuto, "usage_limit_auto_continue": chat.ModeManual, "dialog_trust": ""} {
 		if got := ParseScreen(recorded(t)[name]).Mode(); got != want {
 			t.Errorf("%s: %q", name, got)
 		}

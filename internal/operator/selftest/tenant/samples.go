@@ -34,7 +34,8 @@ const sampleMarkdown = "## Markdown\n\n" +
 const sampleScreen = " Select a theme\n\n ❯ 1. Dark\n   2. Light\n\n Enter to confirm · Esc to cancel"
 
 func sampleAnswer() chat.Reply {
-	return notice.Turn(&agent.Turn{Inputs: []chat.InputKey{"sample"}, Outcome: chat.Answered, Text: sampleMarkdown})
+	earlier := []agent.Passage{{Text: "| step | result |\n|---|---|\n| `go vet` | ok |"}}
+	return notice.Turn(&agent.Turn{Inputs: []chat.InputKey{"sample"}, Outcome: chat.Answered, Text: sampleMarkdown, Passages: earlier})
 }
 
 func sampleProgress() chat.Reply {
@@ -48,12 +49,12 @@ func sampleProgress() chat.Reply {
 // samplesWithButtons returns the kinds of card that ask for something, and one that has been answered.
 func samplesWithButtons(owner chat.UserID) []sample {
 	card := func(question agent.Question) chat.Reply {
-		reply, _ := notice.Question(question)
+		reply, _ := notice.Question(question, "~/code/shop")
 		return reply
 	}
 	permission := card(agent.Question{
 		Kind:    agent.Permission,
-		Tool:    "Bash",
+		Request: agent.Request{Action: agent.RunCommand, Subject: `echo "botmux selftest"`},
 		Details: []chat.Block{{Code: `echo "botmux selftest"`, Language: "bash"}},
 		Grant:   agent.Grant{Scope: agent.SameCommand},
 	})

@@ -1,0 +1,55 @@
+package claude
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent/claude/hook"
+)
+
+// firstWithDisplayHook is the first release that tells of its words as it writes them.
+// An older one stops at its start to complain of a hook that it does not know.
+var firstWithDisplayHook = Version{2, 1, 152}
+
+// versionPatience is how long a launch waits for Claude to name its version.
+const versionPatience = 5 * time.Second
+
+// HooksFor lists the events to hook into in a Claude of some version. showsWords asks for its words as they are written.
+func HooksFor(version Version, showsWords bool) []hook.Event {
+	events := []hook.Event{hook.PermissionRequest, hook.SessionStart}
+	if showsWords && slices.Compare(version[:], firstWithDisplayHook[:]) >= 0 {
+		events = append(events, hook.MessageDisplay)
+	}
+	return events
+}
+
+// versionCache remembers the version of Claude's executable until that changes, as by an update.
+type versionCache struct {
+	mu       sync.Mutex
+	modified time.Time
+	version  Version
+}
+
+// of returns the zero version if Claude does not name one.
+func (c *versionCache) of(ctx context.Context, command string) Version {
+	path, _ := exec.LookPath(command) // the launch will report that it is missing
+	file, err := os.Stat(path)
+	if err != nil {
+		return Version{}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !file.ModTime().Equal(c.modified) {
+		ctx, cancel := context.WithTimeout(ctx, versionPatience)
+		defer cancel()
+		c.version, _ = CheckVersion(ctx, command)
+		if ctx.Err() == nil {
+			c.modified = file.ModTime()
+		}
+	}
+	return c.version
+}

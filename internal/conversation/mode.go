@@ -1,0 +1,91 @@
+package conversation
+
+import (
+	"strings"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation/notice"
+)
+
+// modesByName has the words that people use for each mode, in lower case and without spaces or dashes.
+var modesByName = map[string]chat.Mode{
+	"plan": chat.ModePlan, "规划": chat.ModePlan, "计划": chat.ModePlan,
+	"manual": chat.ModeManual, "default": chat.ModeManual, "手动": chat.ModeManual, "手动确认": chat.ModeManual,
+	"edits": chat.ModeEdits, "edit": chat.ModeEdits, "acceptedits": chat.ModeEdits, "编辑": chat.ModeEdits, "自动接受编辑": chat.ModeEdits,
+	"auto": chat.ModeAuto, "自动": chat.ModeAuto,
+}
+
+var modeNameCleaner = strings.NewReplacer(" ", "", "-", "", "_", "", "mode", "", "模式", "")
+
+func isModeCommand(i Input) bool { return i.verb() == chat.VerbMode || i.verb() == chat.VerbPlan }
+
+// wantedMode is the mode that a /mode or a /plan asks for. It is empty if it names none.
+func wantedMode(command *Input) chat.Mode {
+	if command.verb() == chat.VerbPlan {
+		return chat.ModePlan
+	}
+	return modesByName[modeNameCleaner.Replace(strings.ToLower(command.Content.Command.Args))]
+}
+
+// followMode notes the agent's mode. One that it has changed to, in whatever way, is kept for its next launch.
+// Until then that is the operator's setting, also if the operator changes it.
+func followMode(s *step) {
+	record, mode := s.record(), s.seen.Agent.Mode
+	if mode == "" || mode == record.Mode {
+		return
+	}
+	hasChanged := record.Mode != ""
+	record.Mode = mode
+	switch {
+	case !mode.CanBeChosen():
+		record.ChosenMode = ""
+	case hasChanged:
+		record.ChosenMode = mode
+	}
+}
+
+// runModeCommand is /mode and /plan.
+func runModeCommand(s *step, command *Input) {
+	wanted := wantedMode(command)
+	isDue := nextInput(s) == command && s.process().takesInput() && reasonToWait(s, command) == ""
+	if wanted == "" && command.Content.Command.Args != "" {
+		s.refuse(command, chat.SayUsageMode)
+		return
+	}
+	if wanted != "" && !isDue {
+		return
+	}
+	s.plan.Look.Terminal = true // the mode may have been changed there
+	switch current := s.record().Mode; {
+	case !s.seen.Asked.Terminal, len(s.plan.Do) > 0:
+	case wanted == "":
+		s.offerShortcuts(command, chat.Obeyed, notice.Modes(current))
+	case wanted == current:
+		finishModeCommand(s, command)
+	case wanted.MayLoosen(current) && !command.Content.From.MayApprove():
+		s.refuse(command, chat.SayModeLoosening, wanted.InWords())
+	default:
+		s.process().use(s.now)
+		s.do(agent.SetMode{Mode: wanted})
+	}
+}
+
+func finishModeCommand(s *step, command *Input) {
+	record := s.record()
+	record.ChosenMode = record.Mode
+	record.Active = s.now
+	hasPrompt := !chat.IsBlank(command.Content.Command.Args) || command.Content.HasExtras
+	if command.verb() == chat.VerbPlan && hasPrompt {
+		command.becomePrompt(command.Content.Command.Args)
+		return
+	}
+	s.reply(command, chat.Obeyed, notice.ModeSet(record.Mode))
+}
+
+// refuseModeCommand is for the command whose switch the agent has not made.
+func refuseModeCommand(s *step) {
+	if command := s.inputs().next(); command != nil && isModeCommand(*command) {
+		s.offerResend(command, chat.Refused, chat.Notice(chat.SayModeNotSet, wantedMode(command).InWords(), s.record().Mode.InWords()))
+	}
+}
