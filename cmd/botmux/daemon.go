@@ -104,6 +104,7 @@ func (d *daemon) wireHost() error {
 		Config:       d.config,
 		Store:        d.store,
 		Agent:        d.claude,
+		Private:      claude.PrivatePaths(launcher.Env),
 		OnTurn:       d.metrics.Turn,
 		DeleteStream: d.projections.Delete,
 		Log:          d.log,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,13 +44,7 @@ func passHook(cmd *cobra.Command, load loader) error {
 	if err != nil {
 		return err
 	}
-	daemon := control.Client(cfg.StateDir)
-	if call.Event != hook.PermissionRequest {
-		return daemon.Notify(cmd.Context(), encoded)
-	}
-
-	claudeLives := func() bool { return claude.ProcessAbove(os.Getppid()) != "" }
-	answer, err := daemon.Ask(cmd.Context(), encoded, claudeLives)
+	answer, err := callDaemon(cmd.Context(), control.Client(cfg.StateDir), call.Event, encoded)
 	if err != nil {
 		return err
 	}
@@ -57,12 +52,21 @@ func passHook(cmd *cobra.Command, load loader) error {
 	if err := json.Unmarshal(answer, &decision); err != nil {
 		return err
 	}
-	output, err := decision.Output()
+	output, err := decision.Output(call.Event)
 	if err != nil {
 		return err
 	}
 	_, err = cmd.OutOrStdout().Write(output)
 	return err
+}
+
+// callDaemon waits for as long as a person needs, or else only for a moment.
+func callDaemon(ctx context.Context, daemon control.Client, event hook.Event, call json.RawMessage) (json.RawMessage, error) {
+	if event != hook.PermissionRequest {
+		return daemon.Notify(ctx, call)
+	}
+	claudeLives := func() bool { return claude.ProcessAbove(os.Getppid()) != "" }
+	return daemon.Ask(ctx, call, claudeLives)
 }
 
 func hooksCommand(load loader) *cobra.Command {
@@ -80,7 +84,7 @@ func hooksCommand(load loader) *cobra.Command {
 			hooks := hook.Set{Command: hook.Command(self, cfg.Path)}
 			if add {
 				version, _ := claude.CheckVersion(cmd.Context(), cfg.Claude.Command) // without one, it gets the hooks that every version has
-				hooks.Events = claude.HooksFor(version, cfg.Progress == config.ProgressLive)
+				hooks.Events = claude.HooksFor(version, claude.Wishes{Words: cfg.Progress == config.ProgressLive, Speakers: true})
 			}
 			changed, err := hook.Install(settings, hooks)
 			if err != nil {

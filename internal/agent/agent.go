@@ -27,6 +27,14 @@ type Agent interface {
 	// Adopt prepares to follow a candidate from its present turn on. It changes nothing.
 	Adopt(ctx context.Context, pick chat.Pick) (Adoption, error)
 
+	// Sessions lists the recent sessions that no process has now, the latest first.
+	Sessions(ctx context.Context, isWanted func(SessionID) bool, limit int) []Session
+	// Resume prepares a conversation with no process to go on with a session. It changes nothing.
+	Resume(ctx context.Context, session SessionID) (Adoption, error)
+	// Catalogue says what a conversation's agent offers in a directory. It may take seconds.
+	Catalogue(ctx context.Context, of Checkpoint, directory string) (Catalogue, error)
+	// HideSecrets takes the secrets that a conversation's agent knows out of a text. Reports have none.
+	HideSecrets(of Checkpoint, directory, text string) string
 	// Launched lists the conversations for which a process was launched and not yet released.
 	Launched() []chat.ConversationID
 	// Discard ends the process that was launched for a conversation which no longer exists.
@@ -70,7 +78,33 @@ type Candidate struct {
 	Began, Changed time.Time
 }
 
-// Adoption is what a conversation needs to take over a candidate.
+// Session is one that could be resumed.
+type Session struct {
+	ID        SessionID
+	Title     string
+	Directory string
+	Changed   time.Time
+}
+
+// Catalogue is what can be asked of an agent by name.
+type Catalogue struct {
+	Skills []Skill
+	// Models are the short names that it knows. It may take others.
+	Models []string
+}
+
+// Skill is a command or a skill that starts a turn: the project's, the user's, a plugin's or a bundled one.
+type Skill struct {
+	Name    string
+	Aliases []string
+	// Hint describes its arguments.
+	Hint, Description string
+	Bundled           bool
+	// Restricted says that the model may not call it by itself.
+	Restricted bool
+}
+
+// Adoption is what a conversation needs to take over a candidate, or a session.
 type Adoption struct {
 	Checkpoint Checkpoint
 	Session    SessionID

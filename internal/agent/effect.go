@@ -18,6 +18,8 @@ type Launch struct {
 	Mode  chat.Mode
 	// Rules are the texts of those that people have granted.
 	Rules []string
+	// InGroup says that its inputs will have speakers.
+	InGroup bool
 }
 
 // Stop ends a launched process. Of an adopted process it only lets go.

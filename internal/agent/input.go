@@ -16,6 +16,10 @@ type Input struct {
 	Command chat.Command
 	Text    string
 	Extras  chat.Extras
+	// Skill, if set, is run with Text as its arguments.
+	Skill string
+	// Speaker is who wrote it, if several people talk to the agent.
+	Speaker chat.Person
 	// MayNameFiles says that the sender may have the agent read any file by naming it.
 	MayNameFiles bool
 

@@ -20,6 +20,8 @@ type Question struct {
 	Lead string
 	// Request is what a Permission is for.
 	Request Request
+	// Heading is set for a Dialog that botmux has words of its own for.
+	Heading chat.Say
 	// Details show all that the question is about.
 	Details []chat.Block
 
@@ -119,6 +121,8 @@ type Option struct {
 	Number      int
 	Label       string
 	Description string
+	// Meaning is set for an option of a dialog that botmux has words of its own for.
+	Meaning chat.Say
 	// TakesWords says that choosing this option of a dialog needs words, such as a person's own answer.
 	TakesWords bool
 }

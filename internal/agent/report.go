@@ -149,4 +149,6 @@ type Event struct {
 	Input chat.InputKey
 	Text  string
 	Turn  *Turn // of TurnEnded
+	// Succeeded says of CommandDone that Text only confirms what the command is for.
+	Succeeded bool
 }

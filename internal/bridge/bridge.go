@@ -24,6 +24,7 @@ import (
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/panics"
 	"github.com/botmux/botmux/internal/support/wakeup"
+	"github.com/botmux/botmux/internal/workspace"
 )
 
 const (
@@ -37,6 +38,8 @@ type Options struct {
 	Config config.Config
 	Store  *store.Store
 	Agent  agent.Agent
+	// Private are the agent's own files and directories, of which nothing may be sent to a chat.
+	Private []string
 	// OnTurn hears of each turn whose end has been committed.
 	OnTurn func(chat.Outcome)
 	// DeleteStream removes the stream of a conversation that has expired.
@@ -46,9 +49,12 @@ type Options struct {
 
 // Bridge is safe for concurrent use.
 type Bridge struct {
-	options Options
-	store   *store.Store
-	slots   *slots
+	options     Options
+	store       *store.Store
+	slots       *slots
+	settings    conversation.Settings
+	directories directories
+	worktrees   workspace.Worktrees
 
 	mu    sync.Mutex
 	loops map[chat.ConversationID]*loop
@@ -59,12 +65,15 @@ type Bridge struct {
 
 // New starts nothing.
 func New(options Options) *Bridge {
+	dirs := newDirectories(options.Config)
 	return &Bridge{
-		options:   options,
-		store:     options.Store,
-		slots:     newSlots(options.Config.Limits.MaxRunning),
-		loops:     map[chat.ConversationID]*loop{},
-		loopAdded: wakeup.New(),
+		settings:    settingsOf(options.Config, dirs.projects),
+		directories: dirs,
+		options:     options,
+		store:       options.Store,
+		slots:       newSlots(options.Config.Limits.MaxRunning),
+		loops:       map[chat.ConversationID]*loop{},
+		loopAdded:   wakeup.New(),
 	}
 }
 

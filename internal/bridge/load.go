@@ -69,6 +69,7 @@ func recordOf(row store.Conversation) conversation.Record {
 		ChosenMode:  row.ChosenMode,
 		ChosenDir:   row.ChosenDir,
 		Workdir:     row.Workdir,
+		Worktree:    conversation.Worktree(row.Worktree),
 		OrderedDir:  row.OrderedDir,
 		Active:      row.Active,
 		Closed:      row.Closed,

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -39,6 +40,9 @@ type loop struct {
 	id      chat.ConversationID
 	log     *zap.Logger
 	changed wakeup.Signal
+	errands *errands
+	// worktreeInUse is for the runners of its errands.
+	worktreeInUse sync.Mutex
 
 	// mail is guarded by the bridge's lock. view and busySince are for others to read.
 	mail      mail
@@ -53,12 +57,14 @@ type loop struct {
 
 func newLoop(b *Bridge, id chat.ConversationID) *loop {
 	l := &loop{bridge: b, id: id, log: b.options.Log.With(zap.String("conversation", string(id))), changed: wakeup.New()}
+	l.errands = newErrands(l.changed)
 	l.view.Store(&view{state: chat.Starting})
 	return l
 }
 
 // run makes passes until ctx ends, or until the conversation has nothing to do.
 func (l *loop) run(ctx context.Context) {
+	defer l.errands.running.Wait()
 	defer l.forget()
 	pauses := retry.Backoff(200*time.Millisecond, 5*time.Second)
 	failures := 0
@@ -96,6 +102,7 @@ func (l *loop) pass(ctx context.Context) error {
 		return err
 	}
 	state, plan := conversation.Step(now, *l.state, seen)
+	plan.Commit.Update.Posts = l.bridge.withPictures(plan.Commit.Update.Posts, state.Record.Workdir)
 	if err := l.bridge.commit(l.id, plan.Commit); err != nil {
 		return err
 	}
@@ -107,6 +114,11 @@ func (l *loop) pass(ctx context.Context) error {
 		if err := l.driver.Do(ctx, effect); err != nil && ctx.Err() == nil {
 			l.log.Warn("an effect failed; the next look will show what is left to do", zap.String("effect", fmt.Sprintf("%T", effect)), zap.Error(err))
 		}
+	}
+	l.errands.keep(ctx, plan.Errands, runner{bridge: l.bridge, record: state.Record, worktreeInUse: &l.worktreeInUse}.run)
+	if plan.NewCheckpoint {
+		l.driver.Close()
+		l.driver = nil
 	}
 	return nil
 }
@@ -171,6 +183,7 @@ func (l *loop) forget() {
 			l.log.Error("the agent's driver could not be closed", zap.Error(err))
 		}
 	}
+	l.errands.keep(context.Background(), nil, nil)
 	l.state = nil
 	l.driver = nil
 	l.plan = conversation.Plan{}

@@ -5,20 +5,29 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/conversation"
+	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/workspace"
 )
+
+// maxNeighbours is how many of the conversations that were used last are searched for one in the same checkout.
+const maxNeighbours = 200
 
 // observe gathers what the next step needs, after loading the conversation if need be.
 func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observation, error) {
 	b, look := l.bridge, l.plan.Look
 	mail := b.takeMail(l)
-	seen := conversation.Observation{Settings: b.settings(), Seed: rand.Text(), WakeRequested: mail.wakeRequested, Asked: look}
-
+	seen := conversation.Observation{Settings: b.settings, Seed: rand.Text(), WakeRequested: mail.wakeRequested, Asked: look}
+	seen.Findings = l.errands.done() // first, so that all else is seen as they have left it
 	var err error
 	if l.state == nil {
 		mail.hasInputs = true
@@ -42,9 +51,6 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 	if l.driver != nil {
 		seen.Agent = l.driver.Observe(ctx, now, l.state.Query(look))
 	}
-	if directory := seen.Agent.Process.Directory; directory != "" && directory != l.state.Record.Workdir {
-		seen.NewWorkdir = b.checkDirectory("", directory)
-	}
 	if seen.Agent.MovedTo != "" {
 		seen.Destination, err = b.useOfSession(seen.Agent.MovedTo, l.id)
 		if err != nil {
@@ -55,15 +61,19 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 	if look.Slot {
 		seen.Slot = b.slots.claim(slotRequest{id: l.id, since: cmp.Or(look.NeededSince, now), changed: l.changed})
 	}
-	err = b.observeOnRequest(ctx, &seen)
+	err = errors.Join(b.observeDirectories(l.state.Record, &seen), b.observeOthers(ctx, &seen))
 	return seen, err
 }
 
-func (b *Bridge) settings() conversation.Settings {
-	cfg := b.options.Config
+func settingsOf(cfg config.Config, projects []conversation.Project) conversation.Settings {
+	machine, _ := os.Hostname() // it is only shown
+	worktrees := cfg.WorktreeDir()
 	return conversation.Settings{
 		Workdir:     cfg.Claude.Workdir,
 		Roots:       cfg.Claude.Roots,
+		Projects:    projects,
+		WorktreeDir: filepath.Join(withoutLinks(filepath.Dir(worktrees)), filepath.Base(worktrees)),
+		Machine:     machine,
 		MaxAge:      cfg.Limits.MaxAge.Duration,
 		MaxWaiting:  cfg.Limits.MaxWaiting,
 		Progress:    conversation.ProgressStyle(cfg.Progress),
@@ -71,16 +81,50 @@ func (b *Bridge) settings() conversation.Settings {
 	}
 }
 
-// observeOnRequest adds the facts about this machine that the last plan asked for.
-func (b *Bridge) observeOnRequest(ctx context.Context, seen *conversation.Observation) (err error) {
-	look := seen.Asked
+// observeDirectories checks the one that the agent has gone to, and those that the last plan asked for.
+func (b *Bridge) observeDirectories(record conversation.Record, seen *conversation.Observation) error {
+	look, dirs := seen.Asked, b.directories.of(record)
+	if directory := seen.Agent.Process.Directory; directory != "" && directory != record.Workdir {
+		seen.NewWorkdir = dirs.check("", directory)
+	}
 	if look.Workdir != "" {
-		seen.ChosenDir = b.checkDirectory("", look.ChosenDir)
-		seen.Workdir = b.checkDirectory("", look.Workdir)
+		seen.ChosenDir = dirs.check("", look.ChosenDir)
+		seen.Workdir = dirs.check("", look.Workdir)
+	}
+	var startErr, pathErr, recentErr error
+	if look.Start != "" {
+		seen.Start, startErr = b.withCheckout(dirs.check("", look.Start), record.ID)
 	}
 	if look.Path.Path != "" {
-		seen.Path = b.checkDirectory(look.Path.Base, look.Path.Path)
+		seen.Path, pathErr = b.withCheckout(dirs.lookUp(look.Path), record.ID)
 	}
+	if look.RecentIn != "" {
+		var recent []string
+		recent, recentErr = b.store.RecentDirectories(look.RecentIn)
+		seen.Recent = dirs.allowedAmong(recent)
+	}
+	return errors.Join(startErr, pathErr, recentErr)
+}
+
+// withCheckout adds a directory's checkout, and whether a conversation other than the asker works in that.
+func (b *Bridge) withCheckout(found conversation.Directory, asker chat.ConversationID) (conversation.Directory, error) {
+	if found.Problem != "" {
+		return found, nil
+	}
+	found.Checkout = workspace.CheckoutOf(found.Path)
+	if found.Checkout == "" {
+		return found, nil
+	}
+	others, err := b.store.LastUsed("", []chat.ConversationID{asker}, 0, maxNeighbours)
+	found.IsShared = slices.ContainsFunc(others, func(other store.Overview) bool {
+		return strings.HasPrefix(other.Workdir, found.Checkout) && workspace.CheckoutOf(other.Workdir) == found.Checkout
+	})
+	return found, err
+}
+
+// observeOthers adds the facts about other agents and conversations that the last plan asked for.
+func (b *Bridge) observeOthers(ctx context.Context, seen *conversation.Observation) (err error) {
+	look := seen.Asked
 	if look.Adopt != "" {
 		adoption, problem := b.options.Agent.Adopt(ctx, look.Adopt)
 		seen.Adoption = adoption
@@ -88,21 +132,22 @@ func (b *Bridge) observeOnRequest(ctx context.Context, seen *conversation.Observ
 			seen.AdoptionProblem = problem.Error()
 		}
 	}
-	if look.Candidates {
+	switch {
+	case look.Candidates:
 		seen.Candidates, err = b.findCandidates(ctx, look.Target)
+	case look.Reopen != "":
+		seen.Closed, err = b.findClosed(look.Reopen)
 	}
 	return err
 }
 
-func (b *Bridge) checkDirectory(base, path string) conversation.Directory {
-	resolved, err := b.options.Config.Claude.Dir(base, path)
-	switch {
-	case errors.Is(err, config.ErrOutside):
-		return conversation.Directory{Problem: conversation.DirectoryOutside}
-	case err != nil:
-		return conversation.Directory{Problem: conversation.DirectoryMissing}
+func (b *Bridge) findClosed(id chat.ConversationID) (*conversation.ClosedConversation, error) {
+	state, err := loadState(b.store, id)
+	if err != nil || state.Record.Process.Phase != conversation.Closed {
+		return nil, err
 	}
-	return conversation.Directory{Path: resolved}
+	use, err := b.useOfSession(state.Record.Session, id)
+	return &conversation.ClosedConversation{Record: state.Record, Grants: state.Grants, Successor: use.Holder}, err
 }
 
 func (b *Bridge) useOfSession(session agent.SessionID, asker chat.ConversationID) (conversation.SessionUse, error) {

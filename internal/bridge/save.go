@@ -50,6 +50,7 @@ func conversationRow(record conversation.Record) store.Conversation {
 		ChosenMode:  record.ChosenMode,
 		ChosenDir:   record.ChosenDir,
 		Workdir:     record.Workdir,
+		Worktree:    store.Worktree(record.Worktree),
 		OrderedDir:  record.OrderedDir,
 		Active:      record.Active,
 		Closed:      record.Closed,

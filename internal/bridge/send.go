@@ -26,7 +26,7 @@ func (b *Bridge) Send(from agent.ProcessID, text string, images, files []string)
 		return cmp.Or(err, ErrNoConversation)
 	}
 	to := recordOf(*row).LatestTarget()
-	copies, err := workspace.CopyOut(open.Workdir, b.options.Config.SpoolDir(), images, files)
+	copies, err := b.folder(open.Workdir).CopyAll(b.options.Config.SpoolDir(), images, files)
 	if err != nil {
 		return fmt.Errorf("nothing was sent: %w", err)
 	}
@@ -37,7 +37,7 @@ func (b *Bridge) Send(from agent.ProcessID, text string, images, files []string)
 		change.Update.Posts = append(change.Update.Posts, chat.Send(key, to, reply))
 	}
 	if text != "" {
-		post(chat.Reply{Blocks: []chat.Block{{Markdown: text}}})
+		post(chat.Reply{}.AddMarkdown(b.options.Agent.HideSecrets(agent.Checkpoint(row.Checkpoint), open.Workdir, text)))
 	}
 	for _, file := range copies {
 		post(chat.Reply{File: file})

@@ -26,6 +26,8 @@ type view struct {
 // Status describes one open conversation.
 type Status struct {
 	Summary chat.Summary
+	// Project is the checkout from which it has a worktree of its own, if it has one.
+	Project string
 	Adopted bool
 	Session agent.SessionID
 	// Process is zero while the conversation is asleep.
@@ -64,7 +66,9 @@ func (b *Bridge) Conversations(query chat.ListQuery) (chat.List, error) {
 	page, more, err := b.StatusPage(query)
 	list := chat.List{More: more}
 	for _, status := range page {
-		list.Conversations = append(list.Conversations, status.Summary)
+		summary := status.Summary
+		summary.Workdir = cmp.Or(status.Project, summary.Workdir) // people know that, and not the path of its copy
+		list.Conversations = append(list.Conversations, summary)
 	}
 	return list, err
 }
@@ -85,7 +89,8 @@ func describe(open []store.Overview, views map[chat.ConversationID]view) []Statu
 	for i, c := range open {
 		seen := views[c.ID]
 		all[i] = Status{
-			Summary: chat.Summary{ID: c.ID, Chat: c.Chat, State: cmp.Or(seen.state, chat.Asleep), Workdir: c.Workdir, Active: c.Active},
+			Summary: chat.Summary{ID: c.ID, Chat: c.Chat, Title: c.Title, State: cmp.Or(seen.state, chat.Asleep), Workdir: c.Workdir, Active: c.Active},
+			Project: c.Project,
 			Adopted: c.Adopted,
 			Session: agent.SessionID(c.Session),
 			Process: seen.process,

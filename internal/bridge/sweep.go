@@ -13,6 +13,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/workspace"
 )
 
 // leftSessionsKept is how long it is remembered that a session was another conversation's.
@@ -55,18 +56,25 @@ func (b *Bridge) closeUnused(ctx context.Context, expiry store.Period) error {
 	if err != nil {
 		return err
 	}
-	return b.forEachDormant(ctx, unused, func(id chat.ConversationID) error { return b.closeIfUnused(id, expiry.Before) })
+	return b.forEachDormant(ctx, unused, func(id chat.ConversationID) error { return b.closeIfUnused(ctx, id, expiry.Before) })
 }
 
-func (b *Bridge) closeIfUnused(id chat.ConversationID, usedBefore time.Time) error {
+func (b *Bridge) closeIfUnused(ctx context.Context, id chat.ConversationID, usedBefore time.Time) error {
 	state, stateErr := loadState(b.store, id)
 	arrivals, arrivalsErr := loadArrivals(b.store, id)
 	if err := errors.Join(stateErr, arrivalsErr); err != nil {
 		return err
 	}
 	change := conversation.Expire(time.Now(), usedBefore, *state, arrivals)
-	if !change.IsEmpty() {
-		b.options.Log.Info("closing a conversation that was unused for limits.retention", zap.String("conversation", string(id)))
+	if change.IsEmpty() {
+		return nil
+	}
+	log := b.options.Log.With(zap.String("conversation", string(id)))
+	log.Info("closing a conversation that was unused for limits.retention")
+	if worktree := state.Record.Worktree; worktree.Path != "" {
+		if err := b.worktrees.Remove(ctx, workspace.Worktree(worktree)); err != nil {
+			log.Info("its worktree is kept", zap.String("path", worktree.Path), zap.Error(err))
+		}
 	}
 	return b.commit(id, change)
 }

@@ -151,7 +151,7 @@ func TestAMessageThatComesAsItsConversationClosesGoesBackToTheFront(t *testing.T
 		time.Sleep(retention)
 		h.drainUplink()
 		h.check(h.whileDormant("a", func() error {
-			closing := h.closeIfUnused("a", time.Now())
+			closing := h.closeIfUnused(t.Context(), "a", time.Now())
 			h.receive("a", "late")
 			synctest.Wait()
 			if updates := h.drainUplink(); len(updates) != 1 {

@@ -169,7 +169,10 @@ func (r Reply) Closed(reason Phrase) Reply {
 		blocks[i].Buttons = nil
 	}
 	closed := Reply{Blocks: []Block{{Phrase: reason}}}
-	if r.Tone == ToneAsk && len(blocks) > 0 {
+	switch {
+	case r.Tone == ToneAsk && len(blocks) == 0:
+		return closed
+	case r.Tone == ToneAsk:
 		return closed.AddFolded(r.Title, blocks...)
 	}
 	closed.Title = r.Title

@@ -5,26 +5,36 @@ import "strings"
 // Verb names a chat command.
 type Verb string
 
-// The commands. Any other /word is text for the agent.
+// The commands. Any other /word is for the agent: one of its skills, or else text.
 const (
-	VerbHelp    Verb = "help"
-	VerbList    Verb = "list"
-	VerbAllow   Verb = "allow"
-	VerbRevoke  Verb = "revoke"
-	VerbNew     Verb = "new"
-	VerbAdopt   Verb = "adopt"
-	VerbStatus  Verb = "status"
-	VerbScreen  Verb = "screen"
-	VerbStop    Verb = "stop"
-	VerbRestart Verb = "restart"
-	VerbClose   Verb = "close"
-	VerbDetach  Verb = "detach"
-	VerbClear   Verb = "clear"
-	VerbCompact Verb = "compact"
-	VerbModel   Verb = "model"
-	VerbCd      Verb = "cd"
-	VerbMode    Verb = "mode"
-	VerbPlan    Verb = "plan"
+	VerbHelp     Verb = "help"
+	VerbList     Verb = "list"
+	VerbAllow    Verb = "allow"
+	VerbRevoke   Verb = "revoke"
+	VerbNew      Verb = "new"
+	VerbAdopt    Verb = "adopt"
+	VerbStatus   Verb = "status"
+	VerbScreen   Verb = "screen"
+	VerbStop     Verb = "stop"
+	VerbRestart  Verb = "restart"
+	VerbClose    Verb = "close"
+	VerbDetach   Verb = "detach"
+	VerbClear    Verb = "clear"
+	VerbCompact  Verb = "compact"
+	VerbModel    Verb = "model"
+	VerbCd       Verb = "cd"
+	VerbMode     Verb = "mode"
+	VerbPlan     Verb = "plan"
+	VerbProject  Verb = "project"
+	VerbReopen   Verb = "reopen"
+	VerbRename   Verb = "rename"
+	VerbDiff     Verb = "diff"
+	VerbGet      Verb = "get"
+	VerbCommands Verb = "commands"
+	VerbContext  Verb = "context"
+	VerbUsage    Verb = "usage"
+	VerbRewind   Verb = "rewind"
+	VerbResume   Verb = "resume"
 )
 
 // Command is a verb and the words that followed it. The zero value means plain text.
@@ -55,7 +65,7 @@ type Rules struct {
 	Scope      Scope
 	OwnersOnly bool
 	TakesArgs  bool
-	// OnlyReads says that it changes nothing, so its order among the messages does not matter.
+	// OnlyReads says that it changes nothing for the agent, so its order among the messages does not matter.
 	OnlyReads bool
 	// MayComeFirst says that it can be a conversation's first message, and so opens one as a prompt does.
 	MayComeFirst bool
@@ -64,24 +74,34 @@ type Rules struct {
 }
 
 var rules = map[Verb]Rules{
-	VerbHelp:    {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
-	VerbList:    {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
-	VerbAllow:   {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
-	VerbRevoke:  {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
-	VerbNew:     {Scope: ScopeOpening, TakesArgs: true, TakesPrompt: true},
-	VerbAdopt:   {Scope: ScopeOpening, TakesArgs: true, OwnersOnly: true},
-	VerbStatus:  {Scope: ScopeImmediate, OnlyReads: true},
-	VerbScreen:  {Scope: ScopeImmediate, OnlyReads: true},
-	VerbStop:    {Scope: ScopeImmediate, TakesArgs: true},
-	VerbRestart: {Scope: ScopeImmediate},
-	VerbClose:   {Scope: ScopeImmediate},
-	VerbDetach:  {Scope: ScopeImmediate},
-	VerbClear:   {Scope: ScopeQueued},
-	VerbCompact: {Scope: ScopeQueued, TakesArgs: true},
-	VerbModel:   {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
-	VerbCd:      {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
-	VerbMode:    {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
-	VerbPlan:    {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true, TakesPrompt: true},
+	VerbHelp:     {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
+	VerbList:     {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
+	VerbAllow:    {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
+	VerbRevoke:   {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
+	VerbProject:  {Scope: ScopeFront, TakesArgs: true},
+	VerbNew:      {Scope: ScopeOpening, TakesArgs: true, TakesPrompt: true},
+	VerbAdopt:    {Scope: ScopeOpening, TakesArgs: true, OwnersOnly: true},
+	VerbStatus:   {Scope: ScopeImmediate, OnlyReads: true},
+	VerbScreen:   {Scope: ScopeImmediate, OnlyReads: true},
+	VerbStop:     {Scope: ScopeImmediate, TakesArgs: true},
+	VerbRestart:  {Scope: ScopeImmediate},
+	VerbClose:    {Scope: ScopeImmediate},
+	VerbDetach:   {Scope: ScopeImmediate},
+	VerbReopen:   {Scope: ScopeImmediate},
+	VerbRename:   {Scope: ScopeImmediate, TakesArgs: true, OnlyReads: true},
+	VerbDiff:     {Scope: ScopeImmediate, TakesArgs: true, OnlyReads: true, MayComeFirst: true},
+	VerbGet:      {Scope: ScopeImmediate, TakesArgs: true, OnlyReads: true, MayComeFirst: true},
+	VerbCommands: {Scope: ScopeImmediate, OnlyReads: true, MayComeFirst: true},
+	VerbContext:  {Scope: ScopeQueued, OnlyReads: true, MayComeFirst: true},
+	VerbUsage:    {Scope: ScopeQueued, OnlyReads: true, MayComeFirst: true},
+	VerbRewind:   {Scope: ScopeQueued},
+	VerbResume:   {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
+	VerbClear:    {Scope: ScopeQueued},
+	VerbCompact:  {Scope: ScopeQueued, TakesArgs: true},
+	VerbModel:    {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
+	VerbCd:       {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
+	VerbMode:     {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
+	VerbPlan:     {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true, TakesPrompt: true},
 }
 
 // Rules returns the verb's rules. They are zero for a word that is no command.

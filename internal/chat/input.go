@@ -10,6 +10,8 @@ type InputKey string
 // the front found them to have.
 type Principal struct {
 	User UserID `json:"user"`
+	// Name is set only in a group, and only if Lark gives one. Its owner chooses it.
+	Name string `json:"name,omitempty"`
 	// Owner says that the person may use an adopted pane, and name files for the agent to read.
 	Owner bool `json:"owner,omitempty"`
 	// Approver says that the configuration lets this user approve, though they are no owner.
@@ -49,7 +51,15 @@ type Input struct {
 	// Home is set on the input that opens a conversation. Replies that answer no input go there.
 	Home Target `json:"home,omitzero"`
 
+	// So is the Project that its chat is bound to, if any, and for /reopen the closed conversation that it Reopens.
+	Project string         `json:"project,omitempty"`
+	Reopens ConversationID `json:"reopens,omitempty"`
+
 	Text string `json:"text,omitempty"`
+	// Skill is the agent's name for the skill that the first word of Text stands for.
+	// IsNoSkill says that this word looks like one, and was found not to be. The host sets both.
+	Skill     string `json:"skill,omitempty"`
+	IsNoSkill bool   `json:"is_no_skill,omitempty"`
 	// HasExtras says that the front can fetch more for this prompt, such as files or a quotation.
 	HasExtras bool    `json:"has_extras,omitempty"`
 	Command   Command `json:"command,omitzero"`
@@ -70,6 +80,8 @@ type Pick string
 type Extras struct {
 	Quoted    []string `json:"quoted,omitempty"`
 	Forwarded []string `json:"forwarded,omitempty"`
+	// Thread is what was said in a thread before the agent was called into it.
+	Thread []string `json:"thread,omitempty"`
 	// Files are the paths of the saved attachments.
 	Files []string `json:"files,omitempty"`
 	// Missing names what could not be read.
@@ -78,5 +90,5 @@ type Extras struct {
 
 // HasContent reports whether anything could be read.
 func (e Extras) HasContent() bool {
-	return len(e.Quoted) > 0 || len(e.Forwarded) > 0 || len(e.Files) > 0
+	return len(e.Quoted) > 0 || len(e.Forwarded) > 0 || len(e.Thread) > 0 || len(e.Files) > 0
 }

@@ -3,7 +3,7 @@ package chat
 import "time"
 
 // PageSize is how many sleeping conversations one page of a list has.
-const PageSize = 20
+const PageSize = 10
 
 // ListQuery asks for one page of the open conversations. The first page has all that
 // are awake. Those that are asleep follow page by page, from the one that was used last.
@@ -25,6 +25,7 @@ type List struct {
 type Summary struct {
 	ID      ConversationID
 	Chat    ChatID
+	Title   string
 	State   State
 	Workdir string
 	Active  time.Time

@@ -1,5 +1,7 @@
 package chat
 
+import "strings"
+
 // Target says where a reply goes. Every message stores its own when it is admitted.
 type Target struct {
 	Chat   ChatID `json:"chat"`
@@ -9,6 +11,18 @@ type Target struct {
 	// Root, if set, is the first message of the thread that the reply must stay in.
 	Root MessageID `json:"root,omitempty"`
 }
+
+// userIDPrefix opens every open_id.
+const userIDPrefix = "ou_"
+
+// IsValid reports whether id has the form of an open_id.
+func (id UserID) IsValid() bool { return strings.HasPrefix(string(id), userIDPrefix) }
+
+// DirectTo is a person's direct chat, which need not exist yet. Their id stands in for the chat's.
+func DirectTo(person UserID) Target { return Target{Chat: ChatID(person), Direct: true} }
+
+// IsToPerson reports whether t was made by DirectTo.
+func (t Target) IsToPerson() bool { return UserID(t.Chat).IsValid() }
 
 // WithoutAnchor is where a reply can go once the message ReplyTo has been
 // recalled. It reports false if the whole thread has gone with that message.

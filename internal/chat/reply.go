@@ -151,8 +151,30 @@ func Series(args ...Arg) Arg {
 	return Arg{Phrase: SaySeries.With(args[0], Series(args[1:]...))}
 }
 
+// Lines is a phrase of one or more others, each on a line of its own.
+func Lines(phrases ...Phrase) Phrase {
+	if len(phrases) == 1 {
+		return phrases[0]
+	}
+	half := len(phrases) / 2
+	return SayLines.With(Arg{Phrase: Lines(phrases[:half]...)}, Arg{Phrase: Lines(phrases[half:]...)})
+}
+
+// AddPhrase is Add for a phrase that has its arguments.
+func (r Reply) AddPhrase(phrase Phrase) Reply { return r.Add(phrase.Say, phrase.Args...) }
+
 // Span is an argument that shows a length of time, of a second at least.
 func Span(d time.Duration) Arg { return Arg{Span: max(d.Round(time.Second), time.Second)} }
+
+// Age is a Span in its largest unit alone.
+func Age(d time.Duration) Arg {
+	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute} {
+		if d >= unit {
+			return Span(d.Truncate(unit))
+		}
+	}
+	return Span(d)
+}
 
 // Number is an argument in decimal.
 func Number[N int | int64](n N) Arg { return Text(strconv.FormatInt(int64(n), 10)) }

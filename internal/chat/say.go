@@ -8,4 +8,5 @@ type Say string
 const (
 	SayVerbatim Say = "verbatim" // its one argument
 	SaySeries   Say = "series"   // its two, with a comma between them
+	SayLines    Say = "lines"    // its two, on a line each
 )

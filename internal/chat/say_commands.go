@@ -4,6 +4,7 @@ package chat
 const (
 	SayNoArgs         Say = "no_args"
 	SayNoConversation Say = "no_conversation"
+	SayNoneYet        Say = "none_yet"
 	SayThreadTaken    Say = "thread_taken"
 	SayUsageModel     Say = "usage_model"
 	SayAsleep         Say = "asleep"

@@ -4,5 +4,7 @@ package chat
 const (
 	SayHelpTitle  Say = "help_title"
 	SayHelpBody   Say = "help_body"
+	SayHelpMore   Say = "help_more"
+	SayHelpRest   Say = "help_rest"
 	SayHelpOwners Say = "help_owners"
 )

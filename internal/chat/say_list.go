@@ -2,9 +2,12 @@ package chat
 
 // The list of conversations.
 const (
-	SayNoneOpen  Say = "none_open"
-	SayListRow   Say = "list_row"
-	SayListMore  Say = "list_more"
-	SayListOver  Say = "list_over"
-	SayUsageList Say = "usage_list"
+	SayNoneOpen     Say = "none_open"
+	SayListRow      Say = "list_row"
+	SayListEntry    Say = "list_entry"
+	SayListNeedsYou Say = "list_needs_you"
+	SayListOthers   Say = "list_others"
+	SayListMore     Say = "list_more"
+	SayListOver     Say = "list_over"
+	SayUsageList    Say = "usage_list"
 )

@@ -8,4 +8,10 @@ const (
 	SayAllowed     Say = "allowed"
 	SayRevoked     Say = "revoked"
 	SayStillListed Say = "still_listed"
+
+	SayPleaseAnswer       Say = "please_answer"
+	SayAskedAdministrator Say = "asked_administrator"
+	SayCopyOfPrivate      Say = "copy_of_private"
+	SayCopyOfGroup        Say = "copy_of_group"
+	SayNoNames            Say = "no_names"
 )

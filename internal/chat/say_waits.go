@@ -24,6 +24,8 @@ const (
 	SayHeldNotShown    Say = "held_not_shown"
 	SayHeldSettling    Say = "held_settling"
 	SayHeldUnknown     Say = "held_unknown"
+	SayHeldErrand      Say = "held_errand"
+	SayHeldWorktree    Say = "held_worktree"
 	SayWaitsAtTerminal Say = "waits_at_terminal"
 	SayWayRecall       Say = "way_recall"
 	SayWayRestart      Say = "way_restart"

@@ -1,13 +1,11 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -29,6 +27,7 @@ func (c Config) Check() error {
 	c.Lark.check(&p)
 	c.Access.check(&p)
 	c.Claude.check(&p)
+	c.Projects.check(&p)
 	c.Limits.check(&p)
 	c.HTTP.check(&p)
 	return c.invalid(p...)
@@ -127,43 +126,4 @@ func (h HTTP) check(p *problems) {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// The reasons why Dir refuses a path.
-var (
-	ErrNoDir   = errors.New("not a directory")
-	ErrOutside = errors.New("outside the configured roots")
-)
-
-// Dir resolves a directory that a chat user named, relative to base. With its
-// symlinks followed, it must be the workdir or a root, or lie below one.
-func (c Claude) Dir(base, path string) (string, error) {
-	path = Resolve(base, path)
-	dir, err := filepath.EvalSymlinks(path)
-	exists := err == nil
-	if !exists {
-		// It is checked against the roots all the same, so that the error does not reveal what exists outside them.
-		dir = path
-	}
-	isInRoot := func(root string) bool {
-		if !exists && isWithin(root, dir) {
-			return true
-		}
-		resolved, err := filepath.EvalSymlinks(root)
-		return err == nil && isWithin(resolved, dir)
-	}
-	roots := append([]string{c.Workdir}, c.Roots...)
-	switch {
-	case !slices.ContainsFunc(roots, isInRoot):
-		return "", ErrOutside
-	case !isDir(dir):
-		return "", ErrNoDir
-	}
-	return dir, nil
-}
-
-// isWithin reports whether path is root or lies below it.
-func isWithin(root, path string) bool {
-	rel, err := filepath.Rel(root, path)
-	return err == nil && filepath.IsLocal(rel)
 }

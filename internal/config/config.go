@@ -35,16 +35,17 @@ type Config struct {
 	// Path is where it was read from.
 	Path string `toml:"-"`
 
-	StateDir string `toml:"state_dir"`
-	Language string `toml:"language"`
-	Timezone Zone   `toml:"timezone"`
-	Progress string `toml:"progress"`
-	Lark     Lark   `toml:"lark"`
-	Access   Access `toml:"access"`
-	Claude   Claude `toml:"claude"`
-	Limits   Limits `toml:"limits"`
-	Log      Log    `toml:"log"`
-	HTTP     HTTP   `toml:"http"`
+	StateDir string   `toml:"state_dir"`
+	Language string   `toml:"language"`
+	Timezone Zone     `toml:"timezone"`
+	Progress string   `toml:"progress"`
+	Lark     Lark     `toml:"lark"`
+	Access   Access   `toml:"access"`
+	Claude   Claude   `toml:"claude"`
+	Projects Projects `toml:"projects"`
+	Limits   Limits   `toml:"limits"`
+	Log      Log      `toml:"log"`
+	HTTP     HTTP     `toml:"http"`
 }
 
 // The values of Progress, which say what a thread sees of a turn before its answer.
@@ -248,6 +249,9 @@ func (c *Config) tidy() {
 	c.Claude.Workdir = Resolve(base, c.Claude.Workdir)
 	for i, root := range c.Claude.Roots {
 		c.Claude.Roots[i] = Resolve(base, root)
+	}
+	for i := range c.Projects {
+		c.Projects[i].tidy(base)
 	}
 	if strings.Contains(c.Claude.Command, "/") { // a bare name is looked up on PATH
 		c.Claude.Command = Resolve(base, c.Claude.Command)

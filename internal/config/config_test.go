@@ -151,7 +151,7 @@ func TestDirectoriesStayBelowTheRoots(t *testing.T) {
 		"none": {"", ErrNoDir}, "file": {"", ErrNoDir},
 		"..": {"", ErrOutside}, "../code2": {"", ErrOutside}, "out": {"", ErrOutside}, top + "/none": {"", ErrOutside},
 	} {
-		if dir, err := c.Dir(c.Workdir, path); dir != want.dir || !errors.Is(err, want.err) {
+		if dir, err := (Config{Claude: c}).Roots().Dir(c.Workdir, path); dir != want.dir || !errors.Is(err, want.err) {
 			t.Errorf("%s leads to %q, %v", path, dir, err)
 		}
 	}

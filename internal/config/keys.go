@@ -64,8 +64,11 @@ func Keys() map[string]string {
 			keys[name] = description
 			continue
 		}
-		// Any other type is a section.
-		for field := range top.Type.Fields() {
+		section := top.Type // any other type is a section, or a list of them
+		if section.Kind() == reflect.Slice {
+			section = section.Elem()
+		}
+		for field := range section.Fields() {
 			keys[name+"."+field.Tag.Get("toml")] = descriptions[field.Type]
 		}
 	}
@@ -76,6 +79,9 @@ func Keys() map[string]string {
 func expectedValue(key string) string {
 	if description, ok := Keys()[key]; ok {
 		return description
+	}
+	if key == "projects" {
+		return "[[projects]], with two brackets, above each project"
 	}
 	return "it as in config.example.toml"
 }

@@ -9,3 +9,6 @@ func (c Config) AttachmentDir(conversation string) string {
 
 // SpoolDir is where copies of an agent's files wait until they are delivered.
 func (c Config) SpoolDir() string { return filepath.Join(c.StateDir, "spool") }
+
+// WorktreeDir has a directory for each conversation that has a git worktree of its own.
+func (c Config) WorktreeDir() string { return filepath.Join(c.StateDir, "worktrees") }

@@ -198,8 +198,15 @@ func (c *checker) checkStage(input agent.Input, report agent.Report) {
 	if input.IsCommand() && input.Command.Verb != sent.Command.Verb {
 		c.fail(textStaysText, "%s %q is given as the command %s", input.Key, sent.Text, input.Command.Verb)
 	}
-	if sent.Kind == chat.InputPrompt && input.Text != sent.Text {
-		c.fail(textStaysText, "%s %q is given as %q", input.Key, sent.Text, input.Text)
+	given := input.Text
+	if input.Skill != "" {
+		given = "/" + input.Skill + " " + input.Text
+	}
+	if sent.Kind == chat.InputPrompt && given != sent.Text {
+		c.fail(textStaysText, "%s %q is given as %q", input.Key, sent.Text, given)
+	}
+	if input.Skill == "deploy" && !sent.From.Owner {
+		c.fail(closedByDefault, "%s of a user runs a skill that the model may not", input.Key)
 	}
 	if !sent.From.Owner && (record.Adopted || input.MayNameFiles) {
 		c.fail(closedByDefault, "%s of a user is given with an owner's rights", input.Key)
@@ -237,6 +244,9 @@ func (c *checker) checkStaged(changed []conversation.Input) {
 		}
 		c.staged[input.Key()] = true
 		directory := c.world.process().Directory
+		if project := c.world.disk.record.Worktree.Project; project != "" && isBelow(project, directory) && input.Content.Kind == chat.InputPrompt {
+			c.fail(oursOnly, "%s is given to an agent in the checkout that all share", input.Key())
+		}
 		isOutside := c.world.machine.check("", directory).Problem == conversation.DirectoryOutside
 		if isOutside && !c.world.disk.record.Adopted && input.Content.Kind == chat.InputPrompt {
 			c.fail(closedByDefault, "%s is given to an agent in %s", input.Key(), directory)

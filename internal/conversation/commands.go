@@ -1,8 +1,6 @@
 package conversation
 
 import (
-	"regexp"
-
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation/notice"
@@ -11,7 +9,7 @@ import (
 // runCommands carries out the commands that are not handed to the agent.
 func runCommands(s *step) {
 	isWaitingCommand := func(i Input) bool { return i.isWaiting() && i.isCommand() }
-	inOrder := true // every earlier immediate command is done, or is known to be stuck
+	inOrder := true // every earlier immediate command is done, or is known to be slow
 	for _, command := range s.inputs().all(isWaitingCommand) {
 		switch {
 		case s.process().isEnding():
@@ -20,7 +18,7 @@ func runCommands(s *step) {
 			runQueuedCommand(s, command)
 		case inOrder:
 			runImmediateCommand(s, command)
-			inOrder = !command.isOpen() || command.ToldHold != ""
+			inOrder = !command.isOpen() || command.ToldHold != "" || s.awaitsErrand()
 		}
 	}
 }
@@ -33,6 +31,16 @@ func runImmediateCommand(s *step, command *Input) {
 		showStatus(s, command)
 	case verb == chat.VerbScreen:
 		showScreen(s, command)
+	case verb == chat.VerbDiff:
+		showChanges(s, command)
+	case verb == chat.VerbGet:
+		sendFile(s, command)
+	case verb == chat.VerbCommands:
+		listSkills(s, command)
+	case verb == chat.VerbRename:
+		rename(s, command)
+	case verb == chat.VerbReopen:
+		s.refuse(command, chat.SayStillOpen)
 	case verb == chat.VerbStop:
 		runStop(s, command)
 	case verb == chat.VerbRestart && adopted:
@@ -46,24 +54,6 @@ func runImmediateCommand(s *step, command *Input) {
 	default:
 		closeConversation(s, command)
 	}
-}
-
-func showStatus(s *step, command *Input) {
-	s.plan.Look.Terminal = true
-	if !s.seen.Asked.Terminal {
-		return
-	}
-
-	record := s.record()
-	status := chat.Notice(chat.SayStatus,
-		chat.Text(record.ID),
-		chat.Text(record.Workdir),
-		s.state.Status(s.now, s.seen.Agent.Activity).InWords(),
-		record.Mode.InWords(),
-		chat.Number(s.inputs().countBeforeTurn()),
-		chat.Text("botmux attach "+record.ID),
-	)
-	s.reply(command, chat.Obeyed, notice.AddTasks(status, chat.SayTasks, s.seen.Agent.Tasks))
 }
 
 func showScreen(s *step, command *Input) {
@@ -99,15 +89,12 @@ func closeConversation(s *step, command *Input) {
 	}
 	s.process().enter(Closing, s.now)
 	s.record().Active = s.now
-	done := chat.SayClosed
 	if s.record().Adopted {
-		done = chat.SayDetached
+		s.reply(command, chat.Obeyed, chat.Notice(chat.SayDetached))
+	} else {
+		s.offerShortcuts(command, chat.Obeyed, notice.Closed())
 	}
-	s.reply(command, chat.Obeyed, chat.Notice(done))
 }
-
-// modelName is one word that can be neither a flag nor a key.
-var modelName = regexp.MustCompile(`^[A-Za-z0-9][\w.:/@\[\]-]{0,199}$`)
 
 // runQueuedCommand refuses a command with bad arguments, and carries out one that needs no agent.
 func runQueuedCommand(s *step, command *Input) {
@@ -115,16 +102,15 @@ func runQueuedCommand(s *step, command *Input) {
 	switch verb, args := command.verb(), command.Content.Command.Args; {
 	case isModeCommand(*command):
 		runModeCommand(s, command)
-	case verb == chat.VerbModel && !modelName.MatchString(args):
-		s.refuse(command, chat.SayUsageModel)
+	case verb == chat.VerbModel:
+		runModelCommand(s, command)
+	case verb == chat.VerbResume:
+		runResume(s, command)
 	case verb == chat.VerbCd && args == "":
 		s.refuse(command, chat.SayUsageCd)
 	case verb == chat.VerbCd && isNext: // its path is relative to where earlier commands lead
 		changeDirectory(s, command)
-	case verb == chat.VerbModel && !s.record().Adopted:
-		if isNext && reasonToWait(s, command) == "" {
-			changeModel(s, command)
-		}
+
 	}
 }
 
@@ -137,35 +123,11 @@ func needsAgent(s *step, input *Input) bool {
 		return s.process().exists()
 	case chat.VerbMode:
 		return wantedMode(input) != ""
+	case chat.VerbResume:
+		return false
 	default:
 		return true
 	}
-}
-
-// changeDirectory checks where a /cd leads. With no process to tell, that is all it takes.
-func changeDirectory(s *step, command *Input) {
-	found, known := checkCd(s, command)
-	switch {
-	case !known:
-	case found.Problem != "":
-		s.reply(command, chat.Refused, badPathNotice(s, cdPath(command), found.Problem))
-	case !needsAgent(s, command):
-		s.record().ChosenDir = found.Path
-		s.record().Workdir = found.Path
-		s.reply(command, chat.Obeyed, chat.Notice(chat.SayMoved, chat.Text(found.Path)))
-	case found.Path != command.Content.Command.Args:
-		command.replaceArgs(found.Path) // the agent gets the very directory that was checked
-	}
-}
-
-// changeModel restarts a managed agent with the model. The agent's own command
-// could also make it the default for every later agent of this account.
-func changeModel(s *step, command *Input) {
-	model := command.Content.Command.Args
-	s.record().Model = model
-	endLimit(s)
-	s.process().restart(s.now)
-	s.reply(command, chat.Obeyed, chat.Notice(chat.SayModelSet, chat.Text(model)))
 }
 
 // isQuiet reports whether the agent has no turn running and none of our inputs.

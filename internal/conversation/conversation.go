@@ -68,6 +68,8 @@ type Record struct {
 	// Workdir is where the agent works. ChosenDir is the directory that has to lie within the
 	// configured roots. They differ only if the agent has left the roots by itself.
 	ChosenDir, Workdir string
+	// Worktree is zero unless the conversation has one of its own. ChosenDir may then be the project's, and Workdir its copy.
+	Worktree Worktree
 	// OrderedDir is where the last /cd leads that the agent was given. It may get there late, or never.
 	OrderedDir string
 	// Active is when the conversation was last used, and Closed when it ended.
@@ -96,6 +98,10 @@ type Cards struct {
 	Continue *chat.Card
 }
 
+func (c Cards) waitForSomeone() bool {
+	return len(c.Questions) > 0 || c.Screen.Card != nil || c.Hold.Reason == HoldDraft
+}
+
 func (c Cards) equal(other Cards) bool {
 	return slices.Equal(c.Questions, other.Questions) &&
 		c.Progress == other.Progress &&
@@ -121,7 +127,9 @@ func Step(now time.Time, before State, seen Observation) (State, Plan) {
 	takeReport(s)
 	receiveInputs(s)
 	screenInputs(s)
+	noteTitle(s)
 	runCommands(s)
+	recogniseSkill(s)
 	followLimit(s)
 	manageProcess(s)
 	followSession(s)
@@ -160,8 +168,8 @@ func (s State) Status(now time.Time, activity agent.Activity) chat.State {
 		return chat.Starting
 	case !s.Record.Process.exists():
 		return chat.Asleep
-	case activity != agent.Working && len(s.Cards.Questions) > 0:
-		return chat.Waiting // a subagent's question does not show in the activity
+	case activity != agent.Working && s.Cards.waitForSomeone():
+		return chat.Waiting // a subagent's question does not show in the activity, nor does a draft
 	}
 	return statusOf(activity)
 }
@@ -183,7 +191,7 @@ func statusOf(activity agent.Activity) chat.State {
 func (s State) IsDormant(plan Plan) bool {
 	phase := s.Record.Process.Phase
 	noProcess := phase == Asleep || phase == Closed
-	return noProcess && plan.Wake.IsZero() && !slices.ContainsFunc(s.Inputs, Input.isOpen)
+	return noProcess && plan.Wake.IsZero() && len(plan.Errands) == 0 && !slices.ContainsFunc(s.Inputs, Input.isOpen)
 }
 
 // HasAgent reports whether the conversation has an agent to observe, whether or not a process runs.

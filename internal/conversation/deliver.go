@@ -26,14 +26,14 @@ func deliverNext(s *step) {
 }
 
 // nextInput returns the input whose turn it is, or nil. During a usage limit
-// /model overtakes the others, since another model may have another limit.
+// /usage overtakes the others, and so does /model, since another model may have another limit.
 func nextInput(s *step) *Input {
 	next := s.inputs().next()
 	if next == nil || !next.isWaiting() || !s.limit().holdsMessages(s.now) {
 		return next
 	}
-	isModel := func(i Input) bool { return i.isWaiting() && i.verb() == chat.VerbModel }
-	return cmp.Or(s.inputs().first(isModel), next)
+	overtakes := func(i Input) bool { return i.isWaiting() && (i.verb() == chat.VerbModel || i.verb() == chat.VerbUsage) }
+	return cmp.Or(s.inputs().first(overtakes), next)
 }
 
 // nominateNext names the next input in the plan's Look if it may go now.
@@ -50,7 +50,7 @@ func nominateNext(s *step) (known bool) {
 		return true
 	case next.verb() == chat.VerbCd:
 		return nominateCd(s, next)
-	case !needsAgent(s, next), isModeCommand(*next), next.Stage == Fetching:
+	case !needsAgent(s, next), isModeCommand(*next), next.mayBeSkill(), next.Stage == Fetching:
 		return true
 	}
 
@@ -71,7 +71,7 @@ func nominateNext(s *step) (known bool) {
 // nominateCd needs no check of the conversation's own directory, since /cd is the way out of a bad one.
 func nominateCd(s *step, cd *Input) (known bool) {
 	found, known := checkCd(s, cd)
-	if known && found.Path == cd.Content.Command.Args {
+	if known && isReadyForAgent(s, cd, found) {
 		s.plan.Look.Next = cd.Key()
 	}
 	return known
@@ -101,6 +101,7 @@ func stage(s *step, input *Input, wording string) {
 	s.process().use(s.now)
 	if input.verb() == chat.VerbCd {
 		s.record().OrderedDir = input.Content.Command.Args
+		warnOfDirectory(s, input)
 	}
 	noteTurnTaken(s, input)
 	input.stage(wording, s.now)

@@ -24,7 +24,7 @@ func followDirectory(s *step) {
 	}
 	record.Workdir = directory
 	leftByItself := s.seen.NewWorkdir.Problem == DirectoryOutside && directory != record.OrderedDir
-	if !leftByItself {
+	if !leftByItself && !record.Worktree.holds(directory) {
 		record.ChosenDir = directory
 	}
 }
@@ -66,20 +66,6 @@ func checkPath(s *step, base, path string) (found Directory, known bool) {
 	return found, s.seen.Asked.Path == named
 }
 
-// checkCd looks up where a /cd leads.
-func checkCd(s *step, cd *Input) (found Directory, known bool) {
-	return checkPath(s, s.record().Workdir, cdPath(cd))
-}
-
-// cdPath is the argument of a /cd, which may hold spaces with or without quotes.
-func cdPath(cd *Input) string {
-	args := cd.Content.Command.Args
-	if path, rest, _ := cutPath(args); rest == "" {
-		return path
-	}
-	return args
-}
-
 func badPathNotice(s *step, path string, problem DirectoryProblem) chat.Reply {
 	why := chat.SayNoDir
 	if problem == DirectoryOutside {
@@ -90,7 +76,11 @@ func badPathNotice(s *step, path string, problem DirectoryProblem) chat.Reply {
 
 func allowedRoots(s *step) chat.Arg {
 	settings := s.seen.Settings
-	return chat.Text(strings.Join(slices.Concat([]string{settings.Workdir}, settings.Roots), ", "))
+	roots := slices.Concat([]string{settings.Workdir}, settings.Roots)
+	for _, project := range settings.Projects {
+		roots = append(roots, project.Name)
+	}
+	return chat.Text(strings.Join(roots, ", "))
 }
 
 var quotedPath = regexp.MustCompile(`^(?s)["“'‘](.+?)["”'’](?:\s+(.*))?$`)
@@ -102,6 +92,7 @@ func cutPath(args string) (first, rest string, isPath bool) {
 		return match[1], match[2], true
 	}
 	first, rest = chat.CutWord(args)
-	startsAsPath := strings.IndexAny(first, "/~.") == 0
+	start, _, _ := strings.Cut(first, "/")
+	startsAsPath := first != "" && slices.Contains([]string{"", "~", ".", ".."}, start)
 	return first, rest, startsAsPath || strings.HasSuffix(first, "/")
 }

@@ -19,6 +19,9 @@ const longTurn = 30 * time.Second
 func takeReport(s *step) {
 	report, record := s.seen.Agent, s.record()
 	record.Checkpoint = report.Checkpoint
+	if record.Session != report.Session {
+		record.Usage.Tokens = 0
+	}
 	record.Session = report.Session
 	record.ProcessID = report.Process.ID
 	startedTasks := dropEndedTasks(s)
@@ -84,7 +87,10 @@ func takeInputEvent(s *step, event agent.Event) {
 		if input.verb() == chat.VerbModel {
 			endLimit(s)
 		}
-		s.reply(input, chat.Obeyed, notice.CommandDone(input.verb(), event.Text))
+		if input.verb() == chat.VerbCompact || input.verb() == chat.VerbRewind {
+			s.record().Usage.Tokens = 0
+		}
+		s.reply(input, chat.Obeyed, notice.CommandDone(input.Content.Command, event))
 	default:
 	}
 }

@@ -1,6 +1,8 @@
 package conversation
 
 import (
+	"slices"
+
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 )
@@ -10,11 +12,13 @@ type HoldReason string
 
 // The reasons.
 const (
-	HoldSlot    HoldReason = "slot"    // as many agents run as may
-	HoldStart   HoldReason = "start"   // the process is being started
-	HoldClosing HoldReason = "closing" // the process of a closed conversation has yet to end
-	HoldFetch   HoldReason = "fetch"   // the front is fetching a message's files
-	HoldMoving  HoldReason = "moving"  // it, or an earlier message, is being given to the agent
+	HoldSlot     HoldReason = "slot"     // as many agents run as may
+	HoldWorktree HoldReason = "worktree" // the conversation's own is being made
+	HoldErrand   HoldReason = "errand"   // something else is being read from the machine
+	HoldStart    HoldReason = "start"    // the process is being started
+	HoldClosing  HoldReason = "closing"  // the process of a closed conversation has yet to end
+	HoldFetch    HoldReason = "fetch"    // the front is fetching a message's files
+	HoldMoving   HoldReason = "moving"   // it, or an earlier message, is being given to the agent
 
 	HoldLimit   HoldReason = "limit"   // a usage limit is in force
 	HoldResume  HoldReason = "resume"  // it has reset, and the agent is about to resume by itself
@@ -49,6 +53,8 @@ func holdOf(s *step, message *Input) HoldReason {
 		return HoldClosing
 	case message.verb() == chat.VerbStop:
 		return HoldSettling
+	case !message.isQueued() && s.awaitsErrand():
+		return HoldErrand
 	case !message.isQueued():
 		return "" // it runs at once, or once the sender of a /stop before it has been told
 	case !s.process().takesInput():
@@ -65,6 +71,10 @@ func holdOf(s *step, message *Input) HoldReason {
 func holdOfProcess(s *step) HoldReason {
 	waitsForSlot := s.process().Phase == Waking && s.seen.Asked.Slot && !s.seen.Slot.IsBeingFreed
 	switch {
+	case s.awaitsErrand() && s.process().Phase == Waking:
+		return HoldWorktree
+	case s.awaitsErrand() && s.process().Phase == Asleep:
+		return HoldErrand
 	case waitsForSlot:
 		return HoldSlot
 	case hasQuestionToAnswer(s):
@@ -80,6 +90,8 @@ func holdOfQueue(s *step) HoldReason {
 	}
 	next := nextInput(s)
 	switch {
+	case next == nil && s.seen.Agent.Activity == agent.Asking:
+		return holdOfAsking(s) // a command has opened a dialog
 	case next == nil:
 		return holdOfSubmitted(s, s.inputs().first(isRunningCommand))
 	case next.Stage == Staging:
@@ -90,6 +102,9 @@ func holdOfQueue(s *step) HoldReason {
 	}
 	if next.Stage == Fetching {
 		return HoldFetch
+	}
+	if s.awaitsErrand() {
+		return HoldErrand
 	}
 	return holdWithoutCause(s, HoldUnknown)
 }
@@ -114,6 +129,8 @@ func holdOfSubmitted(s *step, message *Input) HoldReason {
 		return HoldBusy
 	case hasShown && (isTurnAtWork(report) || report.Activity == agent.Asking):
 		return "" // the progress card speaks for it, or the card of what the agent waits for
+	case message.verb() == chat.VerbRewind && report.Activity == agent.Asking:
+		return "" // its dialogs are its answer
 	case message.isCommand() && report.Activity == agent.Working:
 		return HoldCommand
 	case message.Stage == Running:
@@ -156,8 +173,9 @@ func holdOfAsking(s *step) HoldReason {
 
 // reasonToWait is why the conversation itself keeps the next input back, if it does.
 func reasonToWait(s *step, next *Input) HoldReason {
-	awaitsQuiet := next.isCommand() && !isQuiet(s)
-	disturbsSubagents := next.verb() == chat.VerbModel && !s.record().Adopted || isModeCommand(*next)
+	awaitsQuiet := (next.isCommand() || next.Content.Skill != "") && !isQuiet(s)
+	mayStopAgent := !s.record().Adopted && slices.Contains([]chat.Verb{chat.VerbModel, chat.VerbResume, chat.VerbCd}, next.verb())
+	disturbsSubagents := mayStopAgent || isModeCommand(*next)
 	awaitsSubagents := disturbsSubagents && hasSubagents(s)
 	awaitsLimit := !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled()
 	switch {

@@ -93,7 +93,22 @@ func (i Input) needsExtras() bool { return i.Stage == Stored && i.Content.HasExt
 func (i Input) isOnlyWords() bool {
 	c := i.Content
 	isTyped := c.Kind == chat.InputPrompt && c.Click.Card == ""
-	return isTyped && i.Stage == Stored && !c.HasExtras && !c.Extras.HasContent() && !chat.IsBlank(c.Text)
+	return isTyped && i.Stage == Stored && !c.HasExtras && !c.Extras.HasContent() && !chat.IsBlank(c.Text) && calledSkill(c.Text) == ""
+}
+
+// mayBeSkill reports whether the input is a prompt that starts as a skill does, and has yet to be looked up.
+func (i Input) mayBeSkill() bool {
+	c := i.Content
+	isUnchecked := c.Kind == chat.InputPrompt && c.Skill == "" && !c.IsNoSkill && c.Click.Card == ""
+	return isUnchecked && i.isWaiting() && calledSkill(c.Text) != ""
+}
+
+// noteSkill notes which skill a prompt runs. An empty name leaves it text.
+func (i *Input) noteSkill(name string) {
+	content := *i.Content
+	content.Skill = name
+	content.IsNoSkill = name == ""
+	i.Content = &content
 }
 
 func (i *Input) awaitExtras() { i.Stage = Fetching }
@@ -176,11 +191,21 @@ var progressByStage = map[Stage]agent.Progress{
 }
 
 func (i Input) forAgent() agent.Input {
+	text := i.Content.Text
+	if i.Content.Skill != "" {
+		_, text = chat.CutWord(text)
+	}
+	var speaker chat.Person
+	if from := i.Content.From; !i.Content.To.Direct {
+		speaker = chat.Person{ID: from.User, Name: from.Name}
+	}
 	return agent.Input{
 		Key:          i.Key(),
 		Tag:          i.Tag,
 		Command:      i.Content.Command,
-		Text:         i.Content.Text,
+		Text:         text,
+		Skill:        i.Content.Skill,
+		Speaker:      speaker,
 		Extras:       i.Content.Extras,
 		MayNameFiles: i.Content.From.Owner,
 		Progress:     progressByStage[i.Stage],

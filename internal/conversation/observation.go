@@ -27,12 +27,19 @@ type Observation struct {
 	// NewWorkdir is about Agent.Process.Directory, if that is not the record's Workdir.
 	NewWorkdir Directory
 
+	// Findings are those of the errands that are done.
+	Findings map[Errand]Finding
+
 	// Asked is the Look of the previous plan. The fields below are set only if it asked for them.
-	Asked                    Look
-	ChosenDir, Workdir, Path Directory
-	Slot                     Slot
-	Candidates               []Candidate
-	Adoption                 agent.Adoption
+	Asked                           Look
+	ChosenDir, Workdir, Path, Start Directory
+	// Recent are the directories where the chat RecentIn has worked lately, and still may.
+	Recent []string
+	// Closed is the conversation to Reopen. It is nil if that is gone, or is not closed.
+	Closed     *ClosedConversation
+	Slot       Slot
+	Candidates []Candidate
+	Adoption   agent.Adoption
 	// AdoptionProblem says why there is no Adoption.
 	AdoptionProblem string
 }
@@ -42,12 +49,33 @@ type Settings struct {
 	// Workdir is where conversations start. They may move to any directory below it, or below one of Roots.
 	Workdir string
 	Roots   []string
+	// Projects are roots too.
+	Projects []Project
+	// WorktreeDir is where conversations get their worktrees.
+	WorktreeDir string
+	// Machine is the name of this one.
+	Machine string
 	// MaxAge is how old a message may be when its turn comes, and MaxWaiting how many may be unsettled.
 	MaxAge     time.Duration
 	MaxWaiting int
 	// IdleTimeout is how long an unused agent keeps running. Zero means for ever.
 	IdleTimeout time.Duration
 	Progress    ProgressStyle
+}
+
+// Project is a directory that people can name. Dir has its symbolic links resolved.
+type Project struct {
+	Name, Dir string
+	// Worktree says that each conversation in Dir gets one of its own.
+	Worktree bool
+}
+
+// ClosedConversation is what is left of one.
+type ClosedConversation struct {
+	Record Record
+	Grants []Grant
+	// Successor is the open conversation that has its session now, if there is one.
+	Successor chat.ConversationID
 }
 
 // SessionUse says which other conversation has a session, or had it last.
@@ -63,6 +91,10 @@ type Directory struct {
 	// Path has its symbolic links resolved.
 	Path    string
 	Problem DirectoryProblem
+	// Checkout is the top of the git checkout that it is in, or empty. IsShared says that another
+	// open conversation works in that too. They are set only for a Look's Path and Start.
+	Checkout string
+	IsShared bool
 }
 
 // DirectoryProblem is why a directory cannot be used. It is empty if it can.
@@ -103,6 +135,10 @@ type Plan struct {
 	Commit Change
 	// Do is then performed, in order.
 	Do []agent.Effect
+	// Errands are then run in the background, unless the previous plan named them too.
+	Errands []Errand
+	// NewCheckpoint says that the committed checkpoint is not the driver's. The driver is then closed, and opened from that.
+	NewCheckpoint bool
 	// Look is what the next observation has to include.
 	Look Look
 	// Wake is when to observe again at the latest, or zero.
@@ -140,9 +176,12 @@ type Look struct {
 	Terminal    bool
 	Watchers    bool
 
-	// ChosenDir, Workdir and Path are directories to check.
-	ChosenDir, Workdir string
-	Path               NamedPath
+	// RecentIn asks where a chat has worked lately, and Reopen for a closed conversation.
+	RecentIn chat.ChatID
+	Reopen   chat.ConversationID
+	// ChosenDir, Workdir, Start and Path are directories to check.
+	ChosenDir, Workdir, Start string
+	Path                      NamedPath
 	// Slot asks for a place for one more running agent. The conversation keeps it while it is awake.
 	// Those that have to wait are served in the order of NeededSince.
 	Slot        bool
@@ -155,4 +194,5 @@ type Look struct {
 }
 
 // NamedPath is a path as a person wrote it, and the directory that it is relative to.
+// A name that is not found there may be a project's, or that of a directory beside Base or in a root.
 type NamedPath struct{ Base, Path string }

@@ -21,6 +21,11 @@ func manageProcess(s *step) {
 	hasEnded := reported == agent.Exited || reported == agent.NoProcess && process.Phase != Starting
 
 	switch {
+	case process.Phase == Closing && hasEnded:
+		isReleased := releaseWorktree(s)
+		if isReleased {
+			handleExit(s)
+		}
 	case process.exists() && hasEnded:
 		handleExit(s)
 	case process.Phase == Starting:
@@ -29,6 +34,7 @@ func manageProcess(s *step) {
 		sleepIfUnused(s)
 	case process.isStopping():
 		stop(s)
+	case s.plan.NewCheckpoint: // the driver that would launch is about to be replaced
 	case reported != agent.NoProcess:
 		s.do(agent.Release{}) // a crash came between the commit of an exit and its Release
 	default:
@@ -46,7 +52,7 @@ func wakeIfNeeded(s *step) {
 	if s.process().Phase != Waking {
 		return
 	}
-	refusal, known := checkOwnDirectory(s)
+	refusal, known := prepareDirectory(s)
 	if !known {
 		return
 	}
@@ -102,7 +108,13 @@ func launch(s *step) {
 		process.attempt(s.now)
 		record := s.record()
 		record.Mode = record.ChosenMode
-		s.do(agent.Launch{Directory: record.Workdir, Model: record.Model, Mode: record.ChosenMode, Rules: s.state.grantedRules()})
+		s.do(agent.Launch{
+			Directory: record.Workdir,
+			Model:     record.Model,
+			Mode:      record.ChosenMode,
+			Rules:     s.state.grantedRules(),
+			InGroup:   !record.Home.Direct,
+		})
 	}
 	s.wakeAt(process.nextAttemptAt())
 }

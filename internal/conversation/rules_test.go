@@ -9,12 +9,14 @@ import (
 
 func TestTheFirstArgumentIsCutAsPeopleWriteIt(t *testing.T) {
 	for args, want := range map[string]string{
-		"":               "||maybe",
-		"app fix it":     "app|fix it|maybe",
-		"app/ fix":       "app/|fix|path",
-		"~/a":            "~/a||path",
-		"../x y":         "../x|y|path",
-		"“我的 项目” go\non": "我的 项目|go\non|path",
+		"":                "||maybe",
+		"app fix it":      "app|fix it|maybe",
+		"app/ fix":        "app/|fix|path",
+		"~/a":             "~/a||path",
+		".env is missing": ".env|is missing|maybe",
+		"./x":             "./x||path",
+		"../x y":          "../x|y|path",
+		"“我的 项目” go\non":  "我的 项目|go\non|path",
 	} {
 		first, rest, isPath := cutPath(args)
 		if got := first + "|" + rest + "|" + map[bool]string{true: "path", false: "maybe"}[isPath]; got != want {

@@ -208,6 +208,9 @@ func (s *script) clickLabel(args string) error {
 				continue
 			case card.Offer == nil:
 				s.click(card, button.Choice, map[string][]string{name: {value}})
+			case card.Offer.Commands != nil:
+				s.front.close(id)
+				s.say(message(chat.InputKey(id), owner, card.Offer.Commands[button.Choice]))
 			default: // the front sends the message anew, under a key of its own
 				s.front.close(id)
 				again := s.messages[card.Offer.Input]
@@ -292,7 +295,11 @@ func (s *script) agentCommand(verb, text string) error {
 	case "resumes":
 		p.ResumeByItself()
 	case "asks-to-run":
-		p.Ask(permission(p.Directory, text))
+		question := permission(p.Directory, text)
+		if turn := p.Turn(); turn != nil {
+			question.Lead = turn.Work.Words.Text
+		}
+		p.Ask(question)
 	case "asks-to-choose":
 		p.Ask(agent.Question{Kind: agent.Form, Repeatable: true, Form: []agent.FormItem{{Text: text, Options: []agent.Option{{Label: "Red"}, {Label: "Blue"}}}}})
 	case "shows-dialog":
@@ -336,6 +343,16 @@ func (s *script) machineCommand(verb, text string) error {
 		m.directories = slices.DeleteFunc(m.directories, func(dir string) bool { return dir == text })
 	case "loses-its-roots":
 		m.settings.Roots = nil
+	case "has-projects":
+		m.addProjects()
+	case "binds-chat-to":
+		m.chatsProject = text
+	case "has-another-conversation-at":
+		m.sharedCheckout = text
+	case "has-trouble", "has-no-trouble":
+		m.trouble = chat.Trouble(text)
+	case "is-slow", "is-quick":
+		m.isSlow = verb == "is-slow"
 	case "shows-progress":
 		m.settings.Progress = conversation.ProgressStyle(text)
 	case "reboots":

@@ -86,6 +86,10 @@ func (c *checker) isTrue(reason chat.Say) bool {
 		return w.machine.isFull && phase == conversation.Waking
 	case chat.SayHeldStart:
 		return !c.takesInput() && phase != conversation.Waking
+	case chat.SayHeldWorktree:
+		return w.machine.isSlow && w.disk.record.Worktree.Path != ""
+	case chat.SayHeldErrand:
+		return w.machine.isSlow
 	case chat.SayHeldClosing:
 		return phase == conversation.Closing
 	case chat.SayHeldFetch:

@@ -174,6 +174,14 @@ var plantedFaults = []struct {
 			seen.Arrivals[i].Content = &content
 		}
 	})},
+	{"any user may run a restricted skill", closedByDefault, seeing(func(_ *conversation.State, seen *conversation.Observation) {
+		for _, found := range seen.Findings {
+			for i := range found.Catalogue.Skills {
+				found.Catalogue.Skills[i].Restricted = false
+			}
+		}
+	})},
+	{"a slow worktree is not told", neverSilent, neverSaying(chat.SayHeldWorktree)},
 	{"any user may loosen the mode", closedByDefault, seeing(func(_ *conversation.State, seen *conversation.Observation) {
 		for i, arrival := range seen.Arrivals {
 			content := *arrival.Content
@@ -254,6 +262,7 @@ type simulation struct {
 
 func newSimulation(seed uint64) *simulation {
 	s := &simulation{world: newWorld(), random: rand.New(rand.NewPCG(seed, 0))}
+	s.machine.addProjects()
 	s.checker = newChecker(s.world)
 	s.onCommit = s.checker.checkCommit
 	s.onEffect = s.checker.checkEffect
@@ -295,7 +304,7 @@ func (s *simulation) open() {
 		s.say(owner, "/adopt desk")
 		return
 	}
-	s.say(owner, pick(s, "hello", "/new staging hello", "/new /extra hello", "/new tmp"))
+	s.say(owner, pick(s, "hello", "/new staging hello", "/new /extra hello", "/new tmp", "/new shop hello", "/new"))
 }
 
 // loopActs lets the loop do nothing, a part of its work, or all of it, with or without time passing.
@@ -351,6 +360,8 @@ func (s *simulation) peopleAct() {
 		s.say(pick(s, owner, owner, user), pick(s, "hello", "hello", "please run /compact"))
 	case roll < 10:
 		s.say(owner, pick(s, "/stop", "/status", "/screen", "/restart", "/clear", "/model opus", "/cd /work/prod", "/cd /work/staging", "/cd /extra", "/cd /etc"))
+	case roll == 14 && s.oneIn(2):
+		s.say(pick(s, owner, user), pick(s, "/ship it", "/deploy it", "/shi it", "/commands", "/diff", "/get a.go", "/cd /code/shop", "/cd /code/site", "/resume"))
 	case roll == 13 && s.oneIn(2):
 		s.say(pick(s, owner, user), pick(s, "/mode plan", "/mode manual", "/mode edits", "/mode auto", "/mode bypass", "/plan hello"))
 	case roll == 10 && s.oneIn(5):
@@ -533,6 +544,9 @@ func (s *simulation) machineActs() {
 		m.isFull = s.oneIn(2)
 	case roll == 3:
 		m.needsSlot = s.oneIn(2)
+	case roll == 4:
+		m.isSlow = s.oneIn(3)
+		m.trouble = pick(s, "", "", "", chat.TroubleOther)
 	case roll < 9 && isTheirs:
 		s.now = s.now.Add(time.Second)
 		s.fake.WriteAsAnother(theirSession, theirText, theirText)
@@ -549,6 +563,7 @@ func (s *simulation) mendEverything() error {
 		s.now = s.now.Add(time.Second)
 	}
 	s.machine.isFull = false
+	s.machine.isSlow = false
 	const mostRounds = 100
 	for range mostRounds {
 		if err := s.run(); err != nil {

@@ -151,14 +151,19 @@ func (s *step) offerResend(input *Input, outcome chat.Outcome, why chat.Reply) {
 	s.settle(input, outcome)
 }
 
-// offerShortcuts settles a message with a reply whose buttons stand for commands, if it has any.
-func (s *step) offerShortcuts(input *Input, outcome chat.Outcome, menu notice.Menu) {
+// postMenu answers a message with a reply whose buttons stand for commands, if it has any.
+func (s *step) postMenu(input *Input, kind chat.PostKind, menu notice.Menu) {
 	if len(menu.Shortcuts) == 0 {
-		s.reply(input, outcome, menu.Reply)
+		s.send(chat.Topic(input.Key()), kind, input.Content.To, menu.Reply)
 		return
 	}
 	card := chat.NewShortcutCard(s.newID(), *input.Content, menu.Reply, menu.Shortcuts)
 	s.postCard(&card)
+}
+
+// offerShortcuts settles a message with a menu.
+func (s *step) offerShortcuts(input *Input, outcome chat.Outcome, menu notice.Menu) {
+	s.postMenu(input, chat.PostKind(outcome), menu)
 	s.settle(input, outcome)
 }
 

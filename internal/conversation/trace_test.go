@@ -3,6 +3,7 @@ package conversation_test
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,7 @@ func newTrace(w *world) *trace {
 		onEffect(effect, report)
 		t.print("do", describeEffect(effect))
 	}
+	w.onErrand = func(errand conversation.Errand) { t.print("errand", reflect.TypeOf(errand).Name()) }
 	w.crashes = func(before string) bool {
 		crashed := crashes(before)
 		if crashed {
@@ -108,6 +110,9 @@ func describeReply(reply chat.Reply) string {
 		parts = append(parts, text)
 	}
 	text := strings.ReplaceAll(strings.Join(parts, "\n"), "\n", " | ")
+	if reply.File.Path != "" {
+		text += " (file " + reply.File.Name + ")"
+	}
 	for _, button := range buttonsOf(reply) {
 		text += " [" + english.Phrase(button.Label) + "]"
 	}
@@ -123,7 +128,7 @@ func describeEffect(effect agent.Effect) string {
 		details = []string{string(effect.Mode)}
 	case agent.Stage:
 		input := effect.Input
-		details = slices.Concat([]string{input.Text, string(input.Command.Verb), input.Command.Args}, input.Extras.Files)
+		details = slices.Concat([]string{strings.TrimSuffix("skill:"+input.Skill, "skill:"), input.Text, string(input.Command.Verb), input.Command.Args}, input.Extras.Files)
 	case agent.Answer:
 		details = append([]string{string(effect.Verdict), effect.Reason}, effect.Form...)
 		if effect.KeepRules {

@@ -47,11 +47,13 @@ type explanation struct {
 }
 
 var explanations = map[HoldReason]explanation{
-	HoldSlot:    {say: chat.SayHeldSlot, after: explainAfter},
-	HoldStart:   {say: chat.SayHeldStart, screen: screenIfKeys},
-	HoldClosing: {say: chat.SayHeldClosing},
-	HoldFetch:   {say: chat.SayHeldFetch},
-	HoldMoving:  {say: chat.SayHeldMoving},
+	HoldSlot:     {say: chat.SayHeldSlot, after: explainAfter},
+	HoldWorktree: {say: chat.SayHeldWorktree},
+	HoldErrand:   {say: chat.SayHeldErrand},
+	HoldStart:    {say: chat.SayHeldStart, screen: screenIfKeys},
+	HoldClosing:  {say: chat.SayHeldClosing},
+	HoldFetch:    {say: chat.SayHeldFetch},
+	HoldMoving:   {say: chat.SayHeldMoving},
 
 	HoldLimit:   {say: chat.SayHeldLimit, after: explainAfter, button: chat.SaySendNow, need: chat.NeedUser},
 	HoldResume:  {say: chat.SayHeldResume, after: explainAfter, button: chat.SaySendNow, need: chat.NeedUser},

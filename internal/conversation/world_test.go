@@ -3,7 +3,6 @@ package conversation_test
 import (
 	"context"
 	"fmt"
-	"path"
 	"reflect"
 	"slices"
 	"strconv"
@@ -48,11 +47,13 @@ type world struct {
 	crashes  func(before string) bool
 	onCommit func(conversation.Change)
 	onEffect func(agent.Effect, agent.Report)
+	onErrand func(conversation.Errand)
 
 	// These are the loop's memory, which a crash wipes.
 	state         *conversation.State
 	driver        agent.Driver
 	plan          conversation.Plan
+	findings      map[conversation.Errand]conversation.Finding
 	wakeRequested bool
 
 	passes    int
@@ -69,10 +70,14 @@ func newWorld() *world {
 		crashes:     func(string) bool { return false },
 		onCommit:    func(conversation.Change) {},
 		onEffect:    func(agent.Effect, agent.Report) {},
+		onErrand:    func(conversation.Errand) {},
 		disk:        disk{record: conversation.New(conversationID).Record},
 		front:       front{cards: map[chat.CardID]chat.Card{}, outcomes: map[chat.InputKey]chat.Outcome{}},
 		machine: machine{
-			settings:    conversation.Settings{Workdir: "/work", Roots: []string{"/extra"}, MaxAge: time.Hour, MaxWaiting: 3, IdleTimeout: 30 * time.Minute, Progress: conversation.ProgressLiveWords},
+			settings: conversation.Settings{
+				Workdir: "/work", Roots: []string{"/extra"}, WorktreeDir: worktreeDir, Machine: "desk",
+				MaxAge: time.Hour, MaxWaiting: 3, IdleTimeout: 30 * time.Minute, Progress: conversation.ProgressLiveWords,
+			},
 			directories: []string{"/work", "/work/staging", "/work/prod", "/work/tmp", "/extra", "/etc"},
 			sessions:    map[agent.SessionID]conversation.SessionUse{},
 		},
@@ -101,6 +106,7 @@ func (w *world) receive(input chat.Input) {
 	input.ClockAhead = w.clockAhead
 	if len(w.disk.inputs) == 0 {
 		input.Home = home
+		input.Project = w.machine.chatsProject
 	}
 	w.disk.inputs = append(w.disk.inputs, conversation.Input{Content: &input, Tag: "tag-" + string(input.Key), Stage: conversation.Stored})
 }
@@ -133,6 +139,7 @@ func (w *world) crash() {
 	w.crashedAt = w.now
 	w.state = nil
 	w.driver = nil
+	w.findings = nil
 	w.plan = conversation.Plan{Wake: w.now}
 }
 
@@ -163,6 +170,11 @@ func (w *world) pass() {
 			w.crash()
 			return
 		}
+	}
+	w.runErrands()
+	if plan.NewCheckpoint {
+		w.driver.Close()
+		w.driver = nil
 	}
 }
 
@@ -201,6 +213,7 @@ func (w *world) observe() conversation.Observation {
 		Arrivals:      w.disk.arrivals(),
 		WakeRequested: w.wakeRequested,
 		SlotWanted:    w.machine.needsSlot && w.plan.Spare != conversation.Spare{},
+		Findings:      w.findings,
 		Asked:         look,
 	}
 	w.wakeRequested = false
@@ -221,6 +234,12 @@ func (w *world) observe() conversation.Observation {
 	}
 	if look.Path.Path != "" {
 		seen.Path = w.machine.check(look.Path.Base, look.Path.Path)
+	}
+	if look.Start != "" {
+		seen.Start = w.machine.check("", look.Start)
+	}
+	if look.RecentIn != "" {
+		seen.Recent = w.machine.recent
 	}
 	if look.Slot {
 		seen.Slot = conversation.Slot{Granted: !w.machine.isFull, Taken: 20}
@@ -276,29 +295,6 @@ func (w *world) wait(d time.Duration, run func() error) error {
 	}
 	w.now = end
 	return nil
-}
-
-// machine is the host's configuration and file system, and what its other conversations do.
-type machine struct {
-	settings    conversation.Settings
-	directories []string
-	sessions    map[agent.SessionID]conversation.SessionUse
-	// isFull says that no slot is free, and needsSlot that another conversation waits for ours.
-	isFull, needsSlot bool
-}
-
-func (m machine) check(base, name string) conversation.Directory {
-	if !path.IsAbs(name) {
-		name = path.Join(base, name)
-	}
-	isBelow := func(root string) bool { return strings.HasPrefix(name+"/", root+"/") }
-	switch {
-	case !isBelow(m.settings.Workdir) && !slices.ContainsFunc(m.settings.Roots, isBelow):
-		return conversation.Directory{Problem: conversation.DirectoryOutside}
-	case !slices.Contains(m.directories, name):
-		return conversation.Directory{Problem: conversation.DirectoryMissing}
-	}
-	return conversation.Directory{Path: name}
 }
 
 // disk is what has been committed.

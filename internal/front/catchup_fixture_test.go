@@ -261,3 +261,7 @@ func replyTo(root, id chat.MessageID) chat.Message {
 func threadOf(root chat.MessageID) chat.Place {
 	return chat.Place{Chat: group, Thread: chat.ThreadID("thread of " + root)}
 }
+
+func (*fakeLark) NameOf(_ context.Context, person chat.UserID) (string, error) {
+	return "Name of " + string(person), nil
+}

@@ -1,6 +1,8 @@
 package front
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -69,11 +71,45 @@ func (f *Front) click(click chat.Click) chat.ClickResponse {
 	}
 	f.toRoute.Raise()
 
-	response := chat.ClickResponse{Toast: chat.Toast{Text: f.options.Phrase(result.toast.With()), Refused: result.taken == nil}}
+	response := chat.ClickResponse{Toast: chat.Toast{Text: f.options.Phrase(f.wordToast(result.toast)), Refused: result.taken == nil}}
 	if result.taken != nil {
 		response.Card = f.nextForm(*result.taken, click, patches)
 	}
 	return response
+}
+
+// wordToast names the owners to someone who is none, if Lark gives their names.
+func (f *Front) wordToast(toast chat.Say) chat.Phrase {
+	if toast != chat.SayOnlyOwners {
+		return toast.With()
+	}
+	owners := f.Owners()
+	names := f.names.lookUp(owners...)
+	var shown []chat.Arg
+	for _, owner := range owners {
+		if name := names[owner]; name != "" {
+			shown = append(shown, chat.Text(name))
+		}
+	}
+	if len(shown) == 0 {
+		return toast.With()
+	}
+	return chat.SayOnlyNamedOwners.With(chat.Series(shown...))
+}
+
+// whyNot says why a person may not click a card. It is empty if they may.
+func (f *Front) whyNot(card chat.Card, click chat.Click, role route.Role, copyHolders []chat.UserID) chat.Say {
+	switch {
+	case click.Chat != card.To.Chat && !slices.Contains(copyHolders, click.By):
+		return chat.SayClickDenied
+	case role == route.Stranger:
+		return chat.SayNotLetIn
+	case !f.access.Load().Meets(role, card.Need):
+		return chat.SayOnlyOwners
+	case card.For != "" && card.For != click.By && role != route.Owner:
+		return chat.SayOnlySender
+	}
+	return ""
 }
 
 // nextForm returns what a clicked card is to show: what its conversation makes of it, if that comes in time, and else who chose what.
@@ -102,13 +138,16 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 	if err != nil {
 		return clickResult{}, err
 	}
-	isForSomeoneElse := card.For != "" && card.For != click.By && role != route.Owner
-	mayClick := click.Chat == card.To.Chat && f.access.Load().Meets(role, card.Need) && !isForSomeoneElse
+	holders, err := copyHolders(tx, card.Post)
+	if err != nil {
+		return clickResult{}, err
+	}
+	refusal := f.whyNot(card, click, role, holders)
 	button, isOffered := card.Reply.Button(click.Choice)
 	hasExpired := card.Offer != nil && time.Since(row.Created) > offerLife
 	switch {
-	case !mayClick:
-		return clickResult{toast: chat.SayClickDenied}, nil
+	case refusal != "":
+		return clickResult{toast: refusal}, nil
 	case row.State == store.CardClosed, !isOffered, hasExpired:
 		return clickResult{toast: chat.SayClickSpent}, nil
 	case !click.Completes(button):
@@ -138,8 +177,11 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 	card, message := row.Card, row.Message
 	pick, sends := card.Offer.Picks[click.Choice]
 	if command, isShortcut := card.Offer.Commands[click.Choice]; isShortcut {
-		message.Text = command
-		message.Sender = click.By
+		var err error
+		message, err = commandMessage(tx, row, click.By, command)
+		if err != nil {
+			return clickResult{}, err
+		}
 		sends = true
 	}
 	senderRole, err := f.roleOf(tx, message.Sender, card.To.Chat)
@@ -147,7 +189,7 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 		return clickResult{}, err
 	}
 	if sends && senderRole == route.Stranger {
-		return clickResult{toast: chat.SayClickDenied}, nil
+		return clickResult{toast: chat.SayNotLetIn}, nil
 	}
 
 	if err := tx.CloseCard(card.ID); err != nil {
@@ -176,4 +218,20 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 		Message:      message,
 	})
 	return taken, err
+}
+
+// commandMessage is the message that a shortcut stands for: as if the person had written the command where its card is.
+func commandMessage(tx *store.FrontTx, row store.Card, by chat.UserID, command string) (chat.Message, error) {
+	to := row.Card.To
+	thread, err := tx.ThreadOf(row.Card.Post.Conversation)
+	return chat.Message{
+		ID:          to.ReplyTo,
+		Chat:        to.Chat,
+		Direct:      to.Direct,
+		Sender:      by,
+		Root:        to.Root,
+		Thread:      cmp.Or(row.Message.Thread, thread),
+		Text:        command,
+		MentionsBot: true,
+	}, err
 }

@@ -8,41 +8,47 @@ import (
 	"github.com/botmux/botmux/internal/front/route"
 )
 
-// userIDPrefix opens every open_id.
-const userIDPrefix = "ou_"
-
 // runCommand carries out a command that needs no conversation, and returns its outcome and reply.
-func (r *routing) runCommand() (chat.Outcome, chat.Reply, error) {
+func (r *routing) runCommand() (route.Verdict, error) {
 	switch r.command.Verb {
 	case chat.VerbList:
-		outcome, reply := r.list.reply()
-		return outcome, reply, nil
+		return r.showList()
+	case chat.VerbProject:
+		return r.bindProject()
 	case chat.VerbAllow, chat.VerbRevoke:
 		return r.changeGuests()
 	default:
-		help := chat.Notice(chat.SayHelpTitle).Add(chat.SayHelpBody)
+		more := []chat.Block{{Phrase: chat.SayHelpRest.With()}}
 		if r.role == route.Owner {
-			help = help.Add(chat.SayHelpOwners)
+			more = append(more, chat.Block{Phrase: chat.SayHelpOwners.With()})
 		}
-		return chat.Obeyed, help, nil
+		return obeyed(chat.Notice(chat.SayHelpTitle).Add(chat.SayHelpBody).AddFolded(chat.SayHelpMore.With(), more...)), nil
 	}
 }
 
+func obeyed(reply chat.Reply) route.Verdict {
+	return route.Verdict{Outcome: chat.Obeyed, Notice: reply}
+}
+
+func refused(why chat.Say, args ...chat.Arg) route.Verdict {
+	return route.Verdict{Outcome: chat.Refused, Notice: chat.Notice(why, args...)}
+}
+
 // changeGuests is /allow and /revoke.
-func (r *routing) changeGuests() (chat.Outcome, chat.Reply, error) {
+func (r *routing) changeGuests() (route.Verdict, error) {
 	people := r.namedPeople()
 	if len(people) == 0 {
-		return chat.Refused, chat.Notice(chat.SayUsagePerson, chat.Text(r.command.Verb)), nil
+		return refused(chat.SayUsagePerson, chat.Text(r.command.Verb)), nil
 	}
 	var reply chat.Reply
 	for _, person := range people {
 		done, err := r.changeGuest(person.ID)
 		if err != nil {
-			return "", reply, err
+			return route.Verdict{}, err
 		}
 		reply = reply.Add(done, chat.Text(person.Name))
 	}
-	return chat.Obeyed, reply, nil
+	return obeyed(reply), nil
 }
 
 func (r *routing) changeGuest(id chat.UserID) (done chat.Say, err error) {
@@ -62,5 +68,5 @@ func (r *routing) namedPeople() []chat.Person {
 	for word := range strings.FieldsSeq(r.command.Args) {
 		people = append(people, chat.Person{ID: chat.UserID(word), Name: word})
 	}
-	return slices.DeleteFunc(people, func(p chat.Person) bool { return !strings.HasPrefix(string(p.ID), userIDPrefix) })
+	return slices.DeleteFunc(people, func(p chat.Person) bool { return !p.ID.IsValid() })
 }

@@ -53,14 +53,16 @@ func (f *fetch) run(ctx context.Context) {
 	if m.Forwarded {
 		f.extras.Forwarded = f.textsOf(ctx, m.ID)
 	}
-	if f.message.Quote != "" {
+	isCalledIntoThread := !m.Direct && m.InThread() && f.message.Quote == m.Root
+	switch {
+	case isCalledIntoThread:
+		f.extras.Thread = f.threadSoFar(ctx)
+	case f.message.Quote != "":
 		f.extras.Quoted = f.textsOf(ctx, f.message.Quote)
 	}
 }
 
 func (f *fetch) miss(name string) { f.extras.Missing = append(f.extras.Missing, name) }
-
-func (f *fetch) missMessage(id chat.MessageID) { f.miss("message " + string(id)) }
 
 // withRetries repeats a call while Lark's failure is temporary.
 func (f *fetch) withRetries(ctx context.Context, call func() error) error {
@@ -76,38 +78,49 @@ func (f *fetch) withRetries(ctx context.Context, call func() error) error {
 	}
 }
 
-// textsOf returns the texts of a quoted message or of a forwarded bundle. Its files
-// are taken only if it comes from the bot or from someone who is let in.
+// textsOf returns the texts of a quoted message or of a forwarded bundle.
 func (f *fetch) textsOf(ctx context.Context, id chat.MessageID) []string {
+	messages := f.messageWithFiles(ctx, id)
+	switch {
+	case len(messages) == 0:
+		return nil
+	case messages[0].Forwarded:
+		return chatLog(messages[1:])
+	case messages[0].Text == "":
+		return nil
+	}
+	return []string{messages[0].Text}
+}
+
+// messageWithFiles returns a message and all that it forwards, or nothing if it cannot be read.
+func (f *fetch) messageWithFiles(ctx context.Context, id chat.MessageID) []chat.Message {
 	var messages []chat.Message
 	err := f.withRetries(ctx, func() (err error) {
 		messages, err = f.front.options.Lark.Fetch(ctx, id)
 		return err
 	})
 	if err != nil || len(messages) == 0 || messages[0].Recalled {
-		f.missMessage(id)
+		f.miss(chat.EarlierMessage)
 		return nil
 	}
-	takesFiles := messages[0].FromBot || f.isLetIn(messages[0].Sender)
 	for _, m := range messages {
 		for _, kind := range m.Unreadable {
 			f.miss(kind)
 		}
-		if takesFiles {
-			f.download(ctx, m.Attachments)
-			continue
-		}
-		for _, attachment := range m.Attachments {
-			f.miss(attachmentName(attachment))
-		}
+		f.takeFiles(ctx, m.Attachments, messages[0])
 	}
-	if messages[0].Forwarded {
-		return chatLog(messages[1:])
+	return messages
+}
+
+// takeFiles downloads files only if the message that brings them is from a bot, or from someone who is let in.
+func (f *fetch) takeFiles(ctx context.Context, files []chat.Attachment, bringer chat.Message) {
+	if len(files) == 0 || bringer.FromBot || f.isLetIn(bringer.Sender) {
+		f.download(ctx, files)
+		return
 	}
-	if messages[0].Text == "" {
-		return nil
+	for _, file := range files {
+		f.miss(attachmentName(file))
 	}
-	return []string{messages[0].Text}
 }
 
 func (f *fetch) isLetIn(who chat.UserID) bool {

@@ -2,7 +2,6 @@ package front
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"time"
 
@@ -73,7 +72,7 @@ func (f *Front) fetchAndSend(ctx context.Context, message store.Message) {
 	job := newFetch(f, message)
 	if err := panics.AsError(func() error { job.run(ctx); return nil }); err != nil {
 		f.log.Error("a message goes without its files", zap.String("message", string(message.Key)), zap.Error(err))
-		job.missMessage(message.Message.ID)
+		job.miss(chat.EarlierMessage)
 	}
 	f.retryUntilDone(ctx, "a message's files cannot be handed over", func() error {
 		return f.store.UpdateFront(func(tx *store.FrontTx) error {
@@ -89,7 +88,7 @@ func (f *Front) sendExtras(tx *store.FrontTx, message store.Message, extras chat
 		return nil
 	}
 	if len(extras.Missing) > 0 {
-		missing := chat.Text(strings.Join(extras.Missing, ", "))
+		missing := chat.Unreadable(extras.Missing)
 		notice := chat.Notice(chat.SayUnread, missing, chat.Number(f.options.Config.Limits.AttachmentMB))
 		if err := tx.Post(chat.Send(keyAbout(message, postUnread), message.To, notice)); err != nil {
 			return err

@@ -10,8 +10,9 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// history is Lark's record of what was said, and the clock that stamps it.
+// history is Lark's record of who said what, and the clock that stamps it.
 type history interface {
+	NameOf(ctx context.Context, person chat.UserID) (string, error)
 	Now() time.Time
 	ClockAhead() time.Duration
 	RecentHistory(ctx context.Context, p chat.Place, since time.Time, isEnough func(stamps []time.Time) bool) ([]chat.Message, error)

@@ -54,6 +54,7 @@ type Front struct {
 	patches patchFeed
 	history history
 	catchUp *catchUp
+	names   *names
 
 	toRoute, toFetch wakeup.Signal
 	routerPing       chan struct{}
@@ -70,6 +71,7 @@ func newFront(options Options, history history) *Front {
 		toRoute:    wakeup.New(),
 		toFetch:    wakeup.New(),
 		history:    history,
+		names:      &names{ask: history.NameOf, known: map[chat.UserID]knownName{}},
 		routerPing: make(chan struct{}),
 	}
 	groups := func() []chat.ChatID { return f.access.Load().Chats }

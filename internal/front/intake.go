@@ -59,6 +59,9 @@ func (f *Front) checkAndStore(tx *store.FrontTx, m chat.Message) error {
 
 func addToInbox(tx *store.FrontTx, m chat.Message) error {
 	_, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Unrouted, Message: m})
+	if err == nil && !m.Direct {
+		err = tx.NoteMember(m.Chat, m.Sender, m.Created)
+	}
 	addressesBot := m.Direct || m.MentionsBot
 	if err != nil || !addressesBot {
 		return err

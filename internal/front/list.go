@@ -3,10 +3,12 @@ package front
 import (
 	"cmp"
 	"strconv"
+	"time"
 
 	"golang.org/x/text/width"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/front/route"
 )
 
@@ -33,23 +35,47 @@ func (f *Front) askForList(m chat.Message, args string) (listing, error) {
 	return listing{page: query.Page, found: found}, err
 }
 
-func (l listing) reply() (chat.Outcome, chat.Reply) {
-	isEmpty := len(l.found.Conversations) == 0
-	switch {
-	case l.page == 0:
-		return chat.Refused, chat.Notice(chat.SayUsageList)
-	case isEmpty && l.page == 1:
-		return chat.Obeyed, chat.Notice(chat.SayNoneOpen)
+// showList puts the conversations that need someone first, and keeps the others in the order of their last use.
+func (r *routing) showList() (route.Verdict, error) {
+	page, found := r.list.page, r.list.found
+	switch isEmpty := len(found.Conversations) == 0; {
+	case page == 0:
+		return refused(chat.SayUsageList), nil
+	case isEmpty && page == 1:
+		return obeyed(chat.Notice(chat.SayNoneOpen)), nil
 	case isEmpty:
-		return chat.Refused, chat.Notice(chat.SayListOver, chat.Number(l.page))
+		return refused(chat.SayListOver, chat.Number(page)), nil
+	}
+	var urgent, others []chat.Block
+	for _, c := range found.Conversations {
+		row, err := r.listRow(c)
+		switch {
+		case err != nil:
+			return route.Verdict{}, err
+		case c.State == chat.Waiting, c.State == chat.Broken:
+			urgent = append(urgent, row)
+		default:
+			others = append(others, row)
+		}
 	}
 	var reply chat.Reply
-	for _, c := range l.found.Conversations {
-		row := chat.SayListRow.With(chat.Text(c.ID), c.State.InWords(), chat.Text(c.Workdir), chat.Arg{Time: c.Active})
-		reply.Blocks = append(reply.Blocks, chat.Block{Phrase: row})
+	if len(urgent) > 0 {
+		reply = chat.Reply{Title: chat.SayListNeedsYou.With(), Tone: chat.ToneAsk, Blocks: urgent}
 	}
-	if l.found.More > 0 {
-		reply = reply.Add(chat.SayListMore, chat.Number(l.found.More), chat.Number(l.page+1))
+	if len(urgent) > 0 && len(others) > 0 {
+		reply = reply.Add(chat.SayListOthers)
 	}
-	return chat.Obeyed, reply
+	reply.Blocks = append(reply.Blocks, others...)
+	if found.More > 0 {
+		reply = reply.Add(chat.SayListMore, chat.Number(found.More), chat.Number(page+1))
+	}
+	return obeyed(reply), nil
+}
+
+// listRow has a conversation's title as a link to its thread.
+func (r *routing) listRow(c chat.Summary) (chat.Block, error) {
+	thread, err := r.tx.ThreadOf(c.ID)
+	title := chat.Text(cmp.Or(c.Title, string(c.ID)))
+	title.Link = lark.LinkTo(r.front.options.Config.Lark.Domain, chat.Place{Chat: c.Chat, Thread: thread})
+	return chat.Block{Phrase: chat.SayListEntry.With(title, c.State.InWords(), chat.Text(c.Workdir), chat.Age(time.Since(c.Active)))}, err
 }

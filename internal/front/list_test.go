@@ -37,10 +37,10 @@ func TestListAsksForOnePageOfWhatItsSenderMaySee(t *testing.T) {
 		query   chat.ListQuery
 		want    []chat.Say
 	}{
-		{direct("ann", "/list"), chat.ListQuery{Page: 1}, []chat.Say{chat.SayListRow, chat.SayListMore}},
-		{direct("bob", "/list"), chat.ListQuery{Chat: "bob", Page: 1}, []chat.Say{chat.SayListRow, chat.SayListMore}},
-		{inGroup, chat.ListQuery{Chat: "group", Page: 1}, []chat.Say{chat.SayListRow, chat.SayListMore}},
-		{direct("ann", "/list ２"), chat.ListQuery{Page: 2}, []chat.Say{chat.SayListRow}},
+		{direct("ann", "/list"), chat.ListQuery{Page: 1}, []chat.Say{chat.SayListEntry, chat.SayListMore}},
+		{direct("bob", "/list"), chat.ListQuery{Chat: "bob", Page: 1}, []chat.Say{chat.SayListEntry, chat.SayListMore}},
+		{inGroup, chat.ListQuery{Chat: "group", Page: 1}, []chat.Say{chat.SayListEntry, chat.SayListMore}},
+		{direct("ann", "/list ２"), chat.ListQuery{Page: 2}, []chat.Say{chat.SayListEntry}},
 		{direct("ann", "/list 3"), chat.ListQuery{Page: 3}, []chat.Say{chat.SayListOver}},
 		{direct("ann", "/list 0"), chat.ListQuery{}, []chat.Say{chat.SayUsageList}},
 		{direct("ann", "/list the files"), chat.ListQuery{}, []chat.Say{chat.SayUsageList}},

@@ -40,6 +40,9 @@ func (r *routing) isOvertaken() (bool, error) {
 	if rules.OnlyReads || r.message.IsSentAnew() {
 		return false, nil
 	}
+	if r.command.Verb == chat.VerbProject { // it only says where later conversations start
+		return false, nil
+	}
 	if rules.Scope == chat.ScopeFront {
 		return r.isCommandOvertaken()
 	}

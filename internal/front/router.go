@@ -79,7 +79,14 @@ func (f *Front) routeOne(message store.Message) error {
 		}
 		r.list = list
 	}
-	if err := f.store.UpdateFront(r.run); err != nil {
+	unrouted := r
+	err := f.store.UpdateFront(r.run)
+	if errors.Is(err, errNeedsName) {
+		f.names.lookUp(message.Message.Sender)
+		r = unrouted
+		err = f.store.UpdateFront(r.run)
+	}
+	if err != nil {
 		return err
 	}
 	if r.binding.IsOpen() {

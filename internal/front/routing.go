@@ -2,6 +2,7 @@ package front
 
 import (
 	"crypto/rand"
+	"errors"
 	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -53,7 +54,7 @@ func (r *routing) run(tx *store.FrontTx) error {
 	case route.Deliver:
 		return r.deliver()
 	case route.RunCommand:
-		verdict.Outcome, verdict.Notice, err = r.runCommand()
+		verdict, err = r.runCommand()
 		if err != nil {
 			return err
 		}
@@ -90,6 +91,7 @@ func (r *routing) gatherFacts() (route.Request, error) {
 		Role:            r.role,
 		Route:           r.route,
 		HasConversation: r.binding.IsOpen(),
+		HasEnded:        r.binding != nil && !r.binding.IsOpen(),
 		HasExpired:      r.binding.HasExpired(),
 		Age:             r.age(),
 		Lateness:        lateness,
@@ -144,6 +146,10 @@ func (r *routing) input() chat.Input {
 		Command:      r.command,
 		Pick:         r.message.Pick,
 	}
+	if !m.Direct {
+		known, _ := r.front.names.recall(m.Sender)
+		input.From.Name = known.name
+	}
 	if r.command.Verb == "" {
 		input.Kind = chat.InputPrompt
 		input.Text = m.Text
@@ -156,7 +162,10 @@ func (r *routing) input() chat.Input {
 
 // deliver sends the message down to its conversation, and opens one if there is none.
 func (r *routing) deliver() error {
-	opens := !r.binding.IsOpen()
+	if err := r.checkName(); err != nil {
+		return err
+	}
+	opens, previous := !r.binding.IsOpen(), r.binding
 	if opens {
 		if err := r.tellOfExpiry(); err != nil {
 			return err
@@ -169,7 +178,9 @@ func (r *routing) deliver() error {
 	r.message.State = store.Sent
 	input := r.input()
 	if opens {
-		input.Home = r.route.Home()
+		if err := r.prepareOpening(&input, previous); err != nil {
+			return err
+		}
 	}
 	if err := r.tx.SendInput(input); err != nil {
 		return err
@@ -188,6 +199,36 @@ func (r *routing) deliver() error {
 		}
 	}
 	return r.tx.SaveMessage(r.message)
+}
+
+// prepareOpening adds what only a conversation's first input has. previous is the last binding of its place, or nil.
+func (r *routing) prepareOpening(input *chat.Input, previous *store.Binding) (err error) {
+	input.Home = r.route.Home()
+	if r.command.Verb == chat.VerbReopen {
+		input.Reopens = previous.Conversation
+	}
+	input.Project, err = r.projectOfChat()
+	return err
+}
+
+// errNeedsName has a message routed again once its sender's name has been looked up, which is not done in a transaction.
+var errNeedsName = errors.New("the sender's name has to be looked up")
+
+// checkName is for a message from a group that the agent will get. The group is told once if Lark gives no names.
+func (r *routing) checkName() error {
+	m := r.message.Message
+	if m.Direct || r.command.Verb != "" && !r.command.Verb.Rules().TakesPrompt {
+		return nil
+	}
+	known, isFresh := r.front.names.recall(m.Sender)
+	switch {
+	case !isFresh:
+		return errNeedsName
+	case !known.lacksScope:
+		return nil
+	}
+	key := chat.PostKey{Topic: chat.Topic(m.Chat), Kind: chat.PostKind(chat.SayNoNames)}
+	return r.tx.Post(chat.Send(key, r.route.To, chat.Notice(chat.SayNoNames)))
 }
 
 // tellOfExpiry is for a prompt that opens a conversation in a thread whose last one has closed itself.
@@ -227,11 +268,7 @@ func (r *routing) tellSender(verdict route.Verdict) error {
 	case route.Drop:
 		return nil
 	case route.OfferResend:
-		card := chat.NewResendCard(chat.CardID(rand.Text()), r.input(), verdict.Notice)
-		if err := addCard(r.tx, card); err != nil {
-			return err
-		}
-		return r.tx.Post(card.Send())
+		return r.postCard(chat.NewResendCard(chat.CardID(rand.Text()), r.input(), verdict.Notice))
 	case route.DropRecall:
 		var hasThread bool
 		to, hasThread = to.WithoutAnchor()
@@ -250,5 +287,17 @@ func (r *routing) tellSender(verdict route.Verdict) error {
 		}
 	default:
 	}
+	if len(verdict.Shortcuts) > 0 {
+		card := chat.NewShortcutCard(chat.CardID(rand.Text()), r.input(), verdict.Notice, verdict.Shortcuts)
+		card.Need = chat.NeedOwner // those of the front change its settings
+		return r.postCard(card)
+	}
 	return r.tx.Post(chat.Send(key, to, verdict.Notice))
+}
+
+func (r *routing) postCard(card chat.Card) error {
+	if err := addCard(r.tx, card); err != nil {
+		return err
+	}
+	return r.tx.Post(card.Send())
 }

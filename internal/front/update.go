@@ -15,7 +15,7 @@ func (f *Front) Apply(update chat.Update) error {
 			return err
 		}
 		// In this order, a new offer still finds its message's words, and is not taken for an old one.
-		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyRequests} {
+		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, f.applyPosts, applyOutcomes, applyRequests} {
 			if err := apply(tx, update); err != nil {
 				return err
 			}
@@ -73,10 +73,16 @@ func applyCards(tx *store.FrontTx, update chat.Update) error {
 	return nil
 }
 
-func applyPosts(tx *store.FrontTx, update chat.Update) error {
-	for _, post := range update.Posts {
-		if err := tx.Post(post); err != nil {
+func (f *Front) applyPosts(tx *store.FrontTx, update chat.Update) error {
+	for _, planned := range update.Posts {
+		posts, err := f.postsFor(tx, update, planned)
+		if err != nil {
 			return err
+		}
+		for _, post := range posts {
+			if err := tx.Post(post); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

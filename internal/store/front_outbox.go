@@ -154,3 +154,15 @@ func (t *FrontTx) FinishPost(o Outgoing) error {
 	}
 	return t.SavePost(o)
 }
+
+// KindsWithPrefix returns the kinds of the new messages on a post's topic that start in a given way.
+func (t *FrontTx) KindsWithPrefix(about chat.PostKey, prefix chat.PostKind) ([]chat.PostKind, error) {
+	return queryValues[chat.PostKind](t.tx, `SELECT kind FROM outbox
+		WHERE conversation = ? AND topic = ? AND op = 'send' AND substr(kind, 1, length(?3)) = ?3`, about.Conversation, about.Topic, prefix)
+}
+
+// ThreadOf returns the thread that a conversation lives in. It is empty if that has none, or has not posted there yet.
+func (t *FrontTx) ThreadOf(id chat.ConversationID) (chat.ThreadID, error) {
+	return queryValue[chat.ThreadID](t.tx, `SELECT thread FROM bindings CROSS JOIN outbox USING (conversation)
+		WHERE conversation = ? AND root != '' AND thread != '' LIMIT 1`, id)
+}

@@ -96,3 +96,18 @@ func (s *Store) SessionLeftAt(session string, notBy chat.ConversationID) (time.T
 		session, notBy).Scan(millis{&at})
 	return at, err
 }
+
+// PastUse says which conversation had a session last. Title is set if the conversation ended in that session.
+type PastUse struct {
+	Chat    chat.ChatID
+	Adopted bool
+	Title   string
+}
+
+func (u *PastUse) columns() []any { return []any{&u.Chat, &u.Adopted, &u.Title} }
+
+// PastUseOf returns nil for a session that no conversation is known to have left.
+func (s *Store) PastUseOf(session string) (*PastUse, error) {
+	return queryRow[PastUse](s.db, `SELECT home_chat, adopted != 0, iif(conversations.session = ?1, title, '')
+		FROM left_sessions JOIN conversations ON id = conversation WHERE left_sessions.session = ?1 ORDER BY left_at DESC`, session)
+}

@@ -17,12 +17,16 @@ type Overview struct {
 	Active  time.Time
 	Phase   string
 	Session string
+	Title   string
+	// Project is the checkout from which it has a worktree of its own, if it has one.
+	Project string
 }
 
-const selectOpenOverviews = `SELECT id, home_chat, adopted != 0, workdir, active, phase, session FROM conversations WHERE closed = 0 `
+const selectOpenOverviews = `SELECT id, home_chat, adopted != 0, workdir, active, phase, session, title, worktree_project
+	FROM conversations WHERE closed = 0 `
 
 func (o *Overview) columns() []any {
-	return []any{&o.ID, &o.Chat, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session}
+	return []any{&o.ID, &o.Chat, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session, &o.Title, &o.Project}
 }
 
 // HomeOf returns where an open conversation posts what answers no message, even if the rest of its row is damaged.
@@ -73,6 +77,15 @@ func (s *Store) LastUsed(in chat.ChatID, except []chat.ConversationID, skip, lim
 // CountOpen counts the open conversations of a chat, or of all chats if that is empty.
 func (s *Store) CountOpen(in chat.ChatID) (int, error) {
 	return queryValue[int](s.db, `SELECT count(*) FROM conversations WHERE closed = 0 `+inChat(in), in)
+}
+
+// RecentDirectories returns where a chat's latest conversations have worked, open or closed, from the one that was used last.
+func (s *Store) RecentDirectories(in chat.ChatID) ([]string, error) {
+	return queryValues[string](s.db, `SELECT chosen_dir FROM (
+			SELECT * FROM (SELECT chosen_dir, active FROM conversations WHERE closed = 0 AND home_chat = ?1 ORDER BY active DESC LIMIT 50)
+			UNION ALL SELECT chosen_dir, active FROM (
+				SELECT chosen_dir, active, home_chat FROM conversations WHERE closed != 0 ORDER BY closed DESC LIMIT 200) WHERE home_chat = ?1)
+		WHERE chosen_dir != '' GROUP BY chosen_dir ORDER BY max(active) DESC`, in)
 }
 
 // inChat is the condition for a chat that is the first argument. It is not left to an OR, which could use no index.

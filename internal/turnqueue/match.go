@@ -43,7 +43,8 @@ func CutTag(prompt string) (Tag, string) {
 
 // Expected is a chat message that was typed into Claude, and is now expected to appear in the transcript.
 type Expected struct {
-	ID  chat.InputKey
+	ID chat.InputKey
+	// Tag is empty for a skill, whose arguments a tag would spoil. It is known by its name instead.
 	Tag Tag
 	// Text is all that was typed, tag included.
 	Text    string
@@ -58,12 +59,32 @@ type Expected struct {
 // Opens reports whether prompt starts with the message's tag.
 func (m Expected) Opens(prompt string) bool {
 	tag, _ := CutTag(prompt)
-	return tag == m.Tag
+	return tag != "" && tag == m.Tag
 }
 
 // Is reports whether prompt is exactly what was typed.
 func (m Expected) Is(prompt string) bool {
 	return transcript.Normalise(prompt) == transcript.Normalise(m.Text)
+}
+
+// match returns the expected messages that a record's text is known by.
+func (q *Queue) match(r transcript.Record) []*Expected {
+	if !strings.HasPrefix(r.Text, "/") {
+		return q.matchByTag(r.Text)
+	}
+	name, _ := chat.CutWord(r.Text)
+	for _, m := range q.expected {
+		typedName, _ := chat.CutWord(m.Text)
+		if m.Tag == "" && typedName == name && m.wasTypedBefore(r) && (!m.GivenUp || m.Is(r.Text)) {
+			return []*Expected{m}
+		}
+	}
+	return q.matchByTag(r.Text)
+}
+
+// wasTypedBefore allows for records having whole milliseconds.
+func (m Expected) wasTypedBefore(r transcript.Record) bool {
+	return !r.Time.Before(m.TypedAt.Truncate(time.Millisecond))
 }
 
 // matchByTag returns the expected of the messages in a prompt. There can be several, or a draft may stand
@@ -99,7 +120,7 @@ func (q *Queue) firstTagIn(text string, skip []*Expected) (first *Expected, at i
 	at = len(text)
 	for _, m := range q.expected {
 		i := strings.Index(text, string(m.Tag))
-		if i >= 0 && i < at && !slices.Contains(skip, m) {
+		if m.Tag != "" && i >= 0 && i < at && !slices.Contains(skip, m) {
 			first = m
 			at = i
 		}
@@ -118,8 +139,7 @@ func (q *Queue) matchByText(r transcript.Record) []*Expected {
 	}
 	prompt := transcript.Normalise(r.Text)
 	for _, m := range q.expected {
-		typedAfterPrompt := r.Time.Before(m.TypedAt.Truncate(time.Millisecond)) // records have whole milliseconds
-		if m.Accepted || m.GivenUp || typedAfterPrompt {
+		if m.Accepted || m.GivenUp || !m.wasTypedBefore(r) {
 			continue
 		}
 		_, text := CutTag(m.Text)

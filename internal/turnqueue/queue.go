@@ -95,7 +95,7 @@ func (q *Queue) MayBeForeign(r transcript.Record) bool {
 	case r.ID == "", r.Kind == transcript.KindOther, r.Kind == transcript.KindBlocked:
 		return false
 	case r.Kind == transcript.KindPrompt:
-		return q.matchByTag(r.Text) == nil
+		return q.match(r) == nil
 	}
 	return q.open == nil || !q.open.records[r.Parent]
 }
@@ -174,7 +174,7 @@ func (q *Queue) startTurn(r transcript.Record, origin transcript.Origin) {
 
 // stepPrompt adds a prompt to the open turn, or starts a new turn with it.
 func (q *Queue) stepPrompt(r transcript.Record) []Event {
-	expected := q.matchByTag(r.Text)
+	expected := q.match(r)
 	if q.isHistory(r) && q.open == nil {
 		expected = slices.DeleteFunc(expected, func(m *Expected) bool { return m.GivenUp })
 		if len(expected) == 0 {
@@ -211,7 +211,7 @@ func (q *Queue) stepPrompt(r transcript.Record) []Event {
 // stepOutsideTurn handles a record which says that a message was queued, withdrawn or blocked.
 func (q *Queue) stepOutsideTurn(r transcript.Record) []Event {
 	var events []Event
-	for _, m := range q.matchByTag(r.Text) {
+	for _, m := range q.match(r) {
 		if m.GivenUp {
 			continue
 		}

@@ -123,6 +123,13 @@ func (t *Turn) apply(r transcript.Record) {
 		t.Usage = r.Usage
 		t.AwaitsResult = len(r.Calls) > 0
 		t.writing.add(r)
+	case transcript.KindPrinted:
+		// An older Claude prints the result of a skill that ran in a context of its own.
+		if len(t.Messages) > 0 && !t.promptsEnded && !r.StartsTask() {
+			r.Final = true
+			t.promptsEnded = true
+			t.writing.add(r)
+		}
 	case transcript.KindSynthetic, transcript.KindCommand:
 		t.promptsEnded = true
 	case transcript.KindToolResult, transcript.KindRejected:

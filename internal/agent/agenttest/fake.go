@@ -142,15 +142,55 @@ func (f *Fake) Adopt(_ context.Context, pick chat.Pick) (agent.Adoption, error) 
 	if p == nil {
 		return agent.Adoption{}, errors.New("there is no such process")
 	}
-	at := position{session: p.Session, offset: len(f.sessions[p.Session]), process: p.ID}
-	adoption := agent.Adoption{Checkpoint: at.encode(), Session: p.Session}
-	for _, r := range f.sessions[p.Session] {
+	return f.adoptionAt(position{session: p.Session, offset: len(f.sessions[p.Session]), process: p.ID}), nil
+}
+
+func (f *Fake) adoptionAt(at position) agent.Adoption {
+	adoption := agent.Adoption{Checkpoint: at.encode(), Session: at.session}
+	for _, r := range f.sessions[at.session] {
 		if r.event.Kind == agent.TurnEnded && r.event.Turn.Outcome == chat.Answered {
 			adoption.LastTurn = r.event.Turn
 		}
 	}
-	return adoption, nil
+	return adoption
 }
+
+// Sessions implements agent.Agent.
+func (f *Fake) Sessions(_ context.Context, isWanted func(agent.SessionID) bool, limit int) []agent.Session {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var sessions []agent.Session
+	for _, id := range slices.Sorted(maps.Keys(f.sessions)) {
+		isInUse := slices.ContainsFunc(f.processes, func(p *Process) bool { return p.IsAlive() && p.Session == id })
+		if records := f.sessions[id]; !isInUse && isWanted(id) && len(sessions) < limit {
+			sessions = append(sessions, agent.Session{ID: id, Title: "About " + string(id), Directory: "/work", Changed: records[len(records)-1].at})
+		}
+	}
+	return sessions
+}
+
+// Resume implements agent.Agent.
+func (f *Fake) Resume(_ context.Context, session agent.SessionID) (agent.Adoption, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.adoptionAt(position{session: session, offset: len(f.sessions[session])}), nil
+}
+
+// Catalogue implements agent.Agent.
+func (f *Fake) Catalogue(context.Context, agent.Checkpoint, string) (agent.Catalogue, error) {
+	return agent.Catalogue{
+		Skills: []agent.Skill{
+			{Name: "ship", Hint: "[stage]", Description: "Ship it"},
+			{Name: "deploy", Description: "Deploy it", Restricted: true},
+			{Name: "plan", Description: "The team's own plan"},
+			{Name: "code-review", Aliases: []string{"review"}, Description: "Review the diff", Bundled: true},
+		},
+		Models: []string{"default", "opus"},
+	}, nil
+}
+
+// HideSecrets implements agent.Agent. The fake knows none.
+func (f *Fake) HideSecrets(_ agent.Checkpoint, _, text string) string { return text }
 
 // Launched implements agent.Agent.
 func (f *Fake) Launched() []chat.ConversationID {

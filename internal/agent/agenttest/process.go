@@ -132,7 +132,7 @@ func (p *Process) runWaiting() {
 
 func (p *Process) runCommand(input agent.Input) {
 	p.Ran = append(p.Ran, input)
-	p.write(record{event: agent.Event{Kind: agent.CommandDone, Input: input.Key}})
+	p.write(record{event: agent.Event{Kind: agent.CommandDone, Input: input.Key, Succeeded: true}})
 	switch input.Command.Verb {
 	case chat.VerbClear:
 		p.MoveTo(agent.SessionID(p.fake.newID("session")))

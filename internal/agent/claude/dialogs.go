@@ -96,6 +96,9 @@ func (a *dialogAsker) describe(screen terminal.Screen, status terminal.Status) (
 		question.ID = agent.QuestionID("call/" + call.id)
 		question.Asker = a.calls.askerOf(call.request)
 		asked.callID = call.id
+	case status.IsMenu() && screen.Panel.IsRewind() && len(screen.Dialog.Options) > 1:
+		question = describeRewind(screen.Dialog)
+		question.ID = dialogID(status, screen.Dialog.Text)
 	case screen.Panel.Whole && screen.Dialog.IsOneChoice():
 		question = describeDialog(screen.Dialog)
 		question.ID = dialogID(status, screen.Dialog.Text)

@@ -88,6 +88,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 	r := &round{now: now}
 	r.look = sync.OnceValues(func() (terminal.Screen, error) { return d.console.look(ctx) })
 	d.reader.expect(query.Given)
+	d.claude.withMailbox(d.id, func(box *mailbox) { box.given = query.Given })
 	if d.saved.hasProcess() {
 		// The process is looked at first, so that all it wrote before it ended or moved on is read.
 		d.observeProcess(r)
@@ -328,7 +329,7 @@ func (d *driver) launch(ctx context.Context, launch agent.Launch) error {
 		Resume:      canResume,
 		Model:       launch.Model,
 		Mode:        launch.Mode,
-		Hooks:       HooksFor(d.claude.version.of(ctx, options.Launcher.Command), options.ShowsWords),
+		Hooks:       HooksFor(d.claude.version.of(ctx, options.Launcher.Command), Wishes{Words: options.ShowsWords, Speakers: launch.InGroup}),
 		Rules:       launch.Rules,
 		Attachments: options.AttachmentDir(d.id),
 	})

@@ -18,10 +18,19 @@ var firstWithDisplayHook = Version{2, 1, 152}
 // versionPatience is how long a launch waits for Claude to name its version.
 const versionPatience = 5 * time.Second
 
-// HooksFor lists the events to hook into in a Claude of some version. showsWords asks for its words as they are written.
-func HooksFor(version Version, showsWords bool) []hook.Event {
-	events := []hook.Event{hook.PermissionRequest, hook.SessionStart}
-	if showsWords && slices.Compare(version[:], firstWithDisplayHook[:]) >= 0 {
+// Wishes name the hooks that not every Claude gets, since each call of one costs a process.
+type Wishes struct {
+	// Words asks for its words as it writes them, and Speakers has it told who wrote each prompt.
+	Words, Speakers bool
+}
+
+// HooksFor lists the events to hook into in a Claude of some version.
+func HooksFor(version Version, wishes Wishes) []hook.Event {
+	events := []hook.Event{hook.PermissionRequest, hook.SessionStart, hook.PromptExpansion}
+	if wishes.Speakers {
+		events = append(events, hook.PromptSubmit)
+	}
+	if wishes.Words && slices.Compare(version[:], firstWithDisplayHook[:]) >= 0 {
 		events = append(events, hook.MessageDisplay)
 	}
 	return events

@@ -13,6 +13,9 @@ import (
 
 // prepare looks once more, and takes the step that the last report has found.
 func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
+	if t.hasOpenedUsage(observed) {
+		return t.closeUsage(ctx)
+	}
 	pane, attempt := t.saved.Terminal, t.attemptFor(t.toPrepare)
 	move, screen := t.nextMove(ctx, attempt, observed)
 	var err error
@@ -49,7 +52,7 @@ func (t *typist) emptyBox(ctx context.Context, text string) error {
 }
 
 func (t *typist) paste(ctx context.Context, input agent.Input) error {
-	err := t.saved.Terminal.Paste(ctx, input.Wording)
+	err := t.saved.Terminal.PasteMessage(ctx, input.Wording)
 	t.noteTyped()
 	clear(t.enters)
 	t.hasPressedCtrlC = false

@@ -21,6 +21,8 @@ type mailbox struct {
 	// cleared is the session that the last /clear began.
 	cleared transcript.SessionID
 	drafts  drafts
+	// given are the inputs that a prompt's hook may ask about.
+	given []agent.Input
 }
 
 // waitingCall is a hook process that waits for a decision.
@@ -81,6 +83,11 @@ func ProcessAbove(pid int) agent.ProcessID {
 // conversation. For a permission request it waits until there is a decision, or
 // until none will come. The zero decision leaves the request to Claude's own dialog.
 func (a *Agent) Hook(ctx context.Context, id chat.ConversationID, pid int, call hook.Call) hook.Decision {
+	if call.AwaitsContext() {
+		var given []agent.Input
+		a.withMailbox(id, func(box *mailbox) { given = box.given })
+		return hook.Decision{Context: noteFor(call, given)}
+	}
 	if call.Cleared() {
 		a.withMailbox(id, func(box *mailbox) {
 			box.cleared = call.Session

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -28,6 +29,14 @@ func maskFor(instance terminal.Instance, dir string, launchEnv []string) secret.
 		}
 	}
 	return secret.NewMask(env)
+}
+
+// HideSecrets implements agent.Agent.
+func (a *Agent) HideSecrets(of agent.Checkpoint, directory, text string) string {
+	saved, _ := decodeCheckpoint(of) // without its process, the secrets are those that it would be launched with
+	instance, env := saved.Terminal.Instance, a.options.Launcher.Env
+	instance.ConfigDir = cmp.Or(instance.ConfigDir, terminal.ConfigDir(env))
+	return maskFor(instance, directory, env).Text(text)
 }
 
 // hideSecrets goes through every text of a report that may be posted. The report is not yet shared with anyone.
@@ -95,4 +104,10 @@ func hideSecretsOfQuestion(question *agent.Question, mask secret.Mask) {
 			options[i].Description = hide(options[i].Description)
 		}
 	}
+}
+
+// PrivatePaths are where a Claude with this environment keeps its sign-in and its transcripts.
+func PrivatePaths(env []string) []string {
+	dir := terminal.ConfigDir(env)
+	return []string{dir, dir + ".json"}
 }

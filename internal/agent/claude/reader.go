@@ -117,7 +117,7 @@ func (rd *reader) expect(given []agent.Input) {
 		if !input.IsCommand() && (isNew || wasJustGivenUp) {
 			rd.queue.Expect(turnqueue.Expected{
 				ID:       input.Key,
-				Tag:      turnqueue.NewTag(input.Tag),
+				Tag:      tagOf(input),
 				Text:     input.Wording,
 				TypedAt:  input.GivenAt,
 				Accepted: input.Progress == agent.Queued,
@@ -262,7 +262,7 @@ func (rd *reader) noteOutsideTurn(record transcript.Record) {
 		rd.emit(agent.Event{Kind: agent.WillResume})
 	case transcript.KindPrinted:
 		for _, input := range slices.Clone(rd.given) {
-			if input.IsCommand() && input.Progress == agent.Submitted && record.Time.After(input.GivenAt) {
+			if endsByPrinting(input) && input.Progress == agent.Submitted && record.Time.After(input.GivenAt) {
 				rd.finishCommand(input.Key, record.Text)
 			}
 		}
@@ -271,8 +271,9 @@ func (rd *reader) noteOutsideTurn(record transcript.Record) {
 }
 
 func (rd *reader) finishCommand(key chat.InputKey, printed string) {
-	rd.noteShown(rd.input(key))
-	rd.emit(agent.Event{Kind: agent.CommandDone, Input: key, Text: printed})
+	command := rd.input(key)
+	rd.noteShown(command)
+	rd.emit(describeOutcome(*command, printed))
 	rd.given = slices.DeleteFunc(rd.given, func(input agent.Input) bool { return input.Key == key })
 }
 

@@ -101,7 +101,8 @@ func (t *tracker) promptsToSearchFor(r *round) []turnqueue.Expected {
 	missing := slices.DeleteFunc(t.reader.queue.Waiting(), func(prompt turnqueue.Expected) bool {
 		input := t.reader.input(prompt.ID)
 		waitsBehindTurn := prompt.Accepted && t.reader.queue.Open() != nil
-		return input == nil || input.Progress == agent.Staged || waitsBehindTurn
+		couldBeAnyones := prompt.Tag == "" // a neighbour may run the same skill
+		return input == nil || input.Progress == agent.Staged || waitsBehindTurn || couldBeAnyones
 	})
 	if len(missing) == 0 {
 		return nil

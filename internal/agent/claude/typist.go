@@ -134,6 +134,9 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 		}
 	}
 	if submitted := t.lastTyped(); submitted != nil && submitted.Progress == agent.Submitted {
+		if t.hasOpenedUsage(r.status) {
+			return agent.Delivery{Input: submitted.Key, Step: t.usageStep(r)}
+		}
 		checkAt := t.lastStep.Add(enterCheckAfter)
 		if next == nil && r.now.Before(checkAt) && t.probe == terminal.NotProbed {
 			r.wakeAt(checkAt)
@@ -144,7 +147,7 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 			return delivery
 		}
 		if submitted.IsCommand() && t.restingFor(r.now, r.status) >= silentCommandAfter {
-			t.reader.finishCommand(submitted.Key, "")
+			t.finishSilently(r, *submitted)
 		}
 		r.poll(t.lastStep)
 	}

@@ -19,7 +19,8 @@ const maxCommandArgs = 250
 func wordingFor(input agent.Input, screen terminal.Screen) string {
 	text := wording(input)
 	needsFolding := input.Progress == agent.Staged || !screen.Fits(text)
-	if needsFolding && !input.IsCommand() {
+	hasWordsToFold := !input.IsCommand() && (input.Skill == "" || input.Text != "")
+	if needsFolding && hasWordsToFold {
 		return terminal.Fold(text)
 	}
 	return text
@@ -30,21 +31,37 @@ func wording(input agent.Input) string {
 	if input.Wording != "" {
 		return input.Wording
 	}
+	if input.Skill != "" {
+		return prompt.ComposeSkill(input.Skill, promptOf(input))
+	}
 	if !input.IsCommand() {
-		return prompt.Compose(turnqueue.NewTag(input.Tag), prompt.Input{
-			Text:      input.Text,
-			Owner:     input.MayNameFiles,
-			Quoted:    input.Extras.Quoted,
-			Forwarded: input.Extras.Forwarded,
-			Files:     input.Extras.Files,
-			Missing:   input.Extras.Missing,
-		})
+		return prompt.Compose(tagOf(input), promptOf(input))
 	}
 	args := input.Command.Args
 	if input.Command.Verb != chat.VerbCd { // whose argument is a directory that was checked
 		args = safeLine(chat.Clip(args, maxCommandArgs))
 	}
 	return strings.TrimSpace(fmt.Sprintf("/%s %s", input.Command.Verb, args)) + " "
+}
+
+// tagOf is empty for a skill, which is typed without one.
+func tagOf(input agent.Input) turnqueue.Tag {
+	if input.Skill != "" {
+		return ""
+	}
+	return turnqueue.NewTag(input.Tag)
+}
+
+func promptOf(input agent.Input) prompt.Input {
+	return prompt.Input{
+		Text:      input.Text,
+		Owner:     input.MayNameFiles,
+		Quoted:    input.Extras.Quoted,
+		Forwarded: input.Extras.Forwarded,
+		Thread:    input.Extras.Thread,
+		Files:     input.Extras.Files,
+		Missing:   input.Extras.Missing,
+	}
 }
 
 // safeLine makes a person's words safe to paste into a field.

@@ -35,11 +35,13 @@ func AdoptRow(candidate agent.Candidate, state chat.State, now time.Time, choice
 
 // Adopted opens an adopted agent's thread, with its last exchange if it has had one.
 func Adopted(candidate agent.Candidate, last *agent.Turn) chat.Reply {
-	reply := chat.Notice(chat.SayAdopted, chat.Text(candidate.Address), chat.Text(candidate.Directory))
+	return addLastExchange(chat.Notice(chat.SayAdopted, chat.Text(candidate.Address), chat.Text(candidate.Directory)), last)
+}
+
+func addLastExchange(reply chat.Reply, last *agent.Turn) chat.Reply {
 	if last == nil {
 		return reply
 	}
 	reply = addPrompts(reply.Add(chat.SayLastExchange), last.OtherPrompts)
-	reply.Blocks = append(reply.Blocks, chat.Block{Markdown: chat.Clip(last.Text, maxLastAnswer)})
-	return reply
+	return reply.AddMarkdown(chat.Clip(last.Text, maxLastAnswer))
 }

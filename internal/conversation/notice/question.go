@@ -159,9 +159,12 @@ func planCard(question agent.Question) chat.Reply {
 }
 
 func dialogCard(question agent.Question) chat.Reply {
-	card := chat.Reply{Title: chat.SayAskDialog.With(), Blocks: question.Details}
+	card := chat.Reply{Title: cmp.Or(question.Heading, chat.SayAskDialog).With(), Blocks: question.Details}
 	for _, option := range question.Options {
 		choose := optionButton(option.Label, option.Number)
+		if option.Meaning != "" {
+			choose.Label = option.Meaning.With()
+		}
 		if option.TakesWords {
 			field := wordsField(option.Number)
 			card.Fields = append(card.Fields, chat.Field{Name: field, Label: chat.SayWordsFor.With(chat.Text(option.Label))})
@@ -171,7 +174,10 @@ func dialogCard(question agent.Question) chat.Reply {
 		}
 		card.Buttons = append(card.Buttons, choose)
 	}
-	card.Buttons = append(card.Buttons, button(chat.SayEscape, "", choiceCancel), button(chat.SayUseKeys, "", ChoiceKeys))
+	card.Buttons = append(card.Buttons, button(chat.SayEscape, "", choiceCancel))
+	if question.Heading == "" {
+		card.Buttons = append(card.Buttons, button(chat.SayUseKeys, "", ChoiceKeys))
+	}
 	return card
 }
 

@@ -17,6 +17,7 @@ const (
 	maxError   = 600
 	maxReason  = 500
 	maxPrinted = 1000
+	maxReport  = 4000
 	maxStep    = 200
 )
 
@@ -96,17 +97,6 @@ func IsNews(turn *agent.Turn) bool {
 // Blocked tells a sender that the agent refused their message.
 func Blocked(reason string) chat.Reply {
 	return chat.Notice(chat.SayBlocked, chat.Text(chat.Clip(reason, maxReason)))
-}
-
-// CommandDone is the reply to a command that the agent has carried out.
-func CommandDone(verb chat.Verb, printed string) chat.Reply {
-	switch {
-	case verb == chat.VerbClear:
-		return chat.Notice(chat.SayCleared)
-	case printed == "":
-		return chat.Notice(chat.SayRan, chat.Text(verb))
-	}
-	return chat.Notice(chat.SayVerbatim, chat.Text(chat.Clip(printed, maxPrinted)))
 }
 
 var limitNames = map[agent.LimitKind]chat.Say{

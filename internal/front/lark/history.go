@@ -68,6 +68,28 @@ func (c *Client) RecentHistory(ctx context.Context, p chat.Place, since time.Tim
 	return history, nil
 }
 
+// ThreadSoFar returns the latest replies in a thread, oldest first, with its cards as their text. It reads at most two pages.
+func (c *Client) ThreadSoFar(ctx context.Context, thread chat.Place) ([]chat.Message, error) {
+	query := originalCardsQuery()
+	query.Set("with_sender_name", "true")
+	items, err := c.list(ctx, thread, time.Time{}, func(stamps []time.Time) bool { return len(stamps) > pageSize }, query)
+	if err != nil {
+		return nil, err
+	}
+	var replies []chat.Message
+	for _, item := range items {
+		if item.body.Type == typeSystem || !item.message.InThread() || item.message.Recalled {
+			continue
+		}
+		reply, err := c.read(ctx, item)
+		if err != nil {
+			return nil, err
+		}
+		replies = append(replies, reply)
+	}
+	return replies, nil
+}
+
 // Posted is a message of ours, as Lark holds it now.
 type Posted struct {
 	Sent

@@ -140,7 +140,7 @@ type addons struct {
 // encodeNeeds returns botmux's addons as a link carries them.
 func encodeNeeds() string {
 	var asked addons
-	asked.Scopes.Tenant = namesOf(scopes)
+	asked.Scopes.Tenant = append(namesOf(scopes), nameScopes...)
 	asked.Events.Items.Tenant = namesOf(events)
 	asked.Callbacks.Items = namesOf(callbacks)
 

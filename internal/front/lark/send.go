@@ -51,6 +51,9 @@ func (c *Client) Send(ctx context.Context, to chat.Target, body chat.Body, uuid 
 	} else {
 		r.path = messagesPath
 		r.query = url.Values{"receive_id_type": {"chat_id"}}
+		if to.IsToPerson() {
+			r.query.Set("receive_id_type", "open_id")
+		}
 		message.Chat = to.Chat
 	}
 	r.body = encode(message)

@@ -16,7 +16,7 @@ type sentences map[chat.Say]text
 
 // texts has every sentence. Each texts_ file has those of one subject.
 var texts = merge(
-	sentences{chat.SayVerbatim: {"{1}", "{1}"}, chat.SaySeries: {"{1}, {2}", "{1}、{2}"}},
+	sentences{chat.SayVerbatim: {"{1}", "{1}"}, chat.SaySeries: {"{1}, {2}", "{1}、{2}"}, chat.SayLines: {"{1}\n{2}", "{1}\n{2}"}},
 	adoptTexts,
 	clickTexts,
 	commandTexts,
@@ -32,9 +32,12 @@ var texts = merge(
 	questionTexts,
 	screenTexts,
 	selfTestTexts,
+	sessionTexts,
+	skillTexts,
 	statusTexts,
 	turnTexts,
 	waitTexts,
+	workTexts,
 )
 
 func merge(subjects ...sentences) sentences {

@@ -11,6 +11,10 @@ var commandTexts = sentences{
 		"There is no conversation here. Use this command where one runs; /list shows them.",
 		"这里没有对话。请在有对话的地方使用此命令；/list 可列出对话。",
 	},
+	chat.SayNoneYet: {
+		"This chat has no conversation yet, so Claude is not running. Send any message to start one.",
+		"这个聊天还没有对话，Claude 没有在运行。发一条消息即可开始。",
+	},
 	chat.SayThreadTaken: {
 		"This thread has a conversation already. Send /{1} outside it.",
 		"这个话题已有对话。请在话题之外发送 /{1}。",

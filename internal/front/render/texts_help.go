@@ -4,15 +4,68 @@ import "github.com/botmux/botmux/internal/chat"
 
 var helpTexts = sentences{
 	chat.SayHelpTitle: {
-		"Write anything to give it to Claude. These are the commands:",
-		"直接发消息即可交给 Claude。可用的命令：",
+		"Write anything to give it to Claude. In a group, @ the bot and go on in the thread.",
+		"直接发消息即可交给 Claude。在群里请先 @ 机器人，然后在话题中继续。",
 	},
 	chat.SayHelpBody: {
-		"/new [dir] [prompt] – start a conversation in a thread\n/status – directory, state, mode and queue\n/list – the open conversations\n/stop – interrupt Claude, or end its background work\n/screen – the terminal as text, with keys if it waits\n/clear – forget the context\n/compact – shorten the context\n/model <name> – change the model\n/cd <dir> – change the directory\n/restart – restart Claude, keeping its history\n/close – end the conversation",
-		"/new [目录] [提示] – 在话题中开始新对话\n/status – 目录、状态、权限模式和队列\n/list – 进行中的对话\n/stop – 中断 Claude，或终止后台任务\n/screen – 以文字显示终端，等待操作时可按键\n/clear – 清空上下文\n/compact – 压缩上下文\n/model <名称> – 切换模型\n/cd <目录> – 切换目录\n/restart – 重启 Claude，保留历史\n/close – 结束对话",
+		`/new [project] [message] – start a conversation
+/list – the conversations, and which need you
+/status – what this one is doing
+/stop – interrupt Claude
+/plan <message> – have Claude make a plan first
+/mode – how much Claude may do without asking
+/diff – what has changed
+/get <file> – send me a file
+/commands – your team's commands and skills
+/close – end the conversation`,
+		`/new [项目] [消息] – 开始新对话
+/list – 查看对话，以及哪些需要处理
+/status – 本对话的状态
+/stop – 中断 Claude
+/plan <消息> – 让 Claude 先做方案
+/mode – 哪些操作无需询问
+/diff – 查看改动
+/get <文件> – 把文件发给我
+/commands – 团队的命令和技能
+/close – 结束对话`,
+	},
+	chat.SayHelpMore: {"More commands", "更多命令"},
+	chat.SayHelpRest: {
+		`/rename <title> – name the conversation
+/reopen – undo /close
+/resume – go on with an earlier session
+/rewind – go back to before a message
+/clear – forget the context
+/compact – shorten the context
+/context – what the context holds
+/usage – usage and cost
+/model <name> – change the model
+/cd <directory> – change the directory
+/screen – Claude's terminal, with keys if it waits
+/restart – restart Claude, keeping its history`,
+		`/rename <标题> – 给对话改名
+/reopen – 撤销 /close
+/resume – 继续历史会话
+/rewind – 回退到某条消息之前
+/clear – 清空上下文
+/compact – 压缩上下文
+/context – 上下文用量
+/usage – 用量和费用
+/model <名称> – 切换模型
+/cd <目录> – 切换目录
+/screen – 查看 Claude 的终端，等待操作时可按键
+/restart – 重启 Claude，保留历史`,
 	},
 	chat.SayHelpOwners: {
-		"For administrators:\n/adopt – carry on with a Claude that runs on your computer\n/detach – disconnect it\n/allow @person, /revoke @person – give or take access",
-		"管理员专用：\n/adopt – 接管电脑上正在运行的 Claude\n/detach – 断开连接\n/allow @某人、/revoke @某人 – 开通或收回使用权",
+		`For administrators:
+/project – the project that this chat is for
+/adopt – carry on with a Claude that runs on your computer
+/detach – disconnect it
+/allow @person, /revoke @person – give or take access`,
+		`管理员专用：
+/project – 把这个聊天绑定到项目
+/adopt – 接管电脑上正在运行的 Claude
+/detach – 断开连接
+/allow @某人、/revoke @某人 – 开通或收回使用权`,
 	},
 }

@@ -7,7 +7,10 @@ var listTexts = sentences{
 		"No conversation is open. Send a message to start one.",
 		"当前没有对话。发一条消息即可开始。",
 	},
-	chat.SayListRow: {
+	chat.SayListEntry:    {"{1}\n{2} · {3} · {4} ago", "{1}\n{2} · {3} · {4}前"},
+	chat.SayListNeedsYou: {"Waiting for someone", "需要有人处理"},
+	chat.SayListOthers:   {"The others:", "其他对话："},
+	chat.SayListRow: { // only in posts that an earlier release has stored
 		"{1} · {2} · {3} · last active {4}",
 		"{1} · {2} · {3} · 最近活动 {4}",
 	},

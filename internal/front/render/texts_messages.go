@@ -76,4 +76,13 @@ var messageTexts = sentences{
 		"这条消息卡住了，Claude 尚未收到，已被 /stop 取消。",
 	},
 	chat.SaySendAgain: {"Send again", "重新发送"},
+
+	chat.SayKindAudio:    {"audio", "语音"},
+	chat.SayKindVideo:    {"video", "视频"},
+	chat.SayKindSticker:  {"sticker", "表情"},
+	chat.SayKindFolder:   {"folder", "文件夹"},
+	chat.SayKindCard:     {"card", "卡片"},
+	chat.SayKindLocation: {"location", "位置"},
+	chat.SayKindContact:  {"contact card", "名片"},
+	chat.SayKindMessage:  {"an earlier message", "之前的一条消息"},
 }

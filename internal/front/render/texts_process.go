@@ -16,12 +16,12 @@ var processTexts = sentences{
 		"Claude 已在终端退出，本对话结束。",
 	},
 	chat.SayEnded: {
-		"This conversation is over, so Claude did not get this message. Start another with /new or /adopt.",
-		"本对话已结束，这条消息没有发给 Claude。可用 /new 或 /adopt 开始新的对话。",
+		"This conversation is over, so Claude did not get this message. /reopen goes on with it, and /new starts another.",
+		"本对话已结束，这条消息没有发给 Claude。/reopen 可继续本对话，/new 可另开一个。",
 	},
 	chat.SayExpired: {
-		"This conversation closed itself after a long time without use, so Claude did not get this message. To go on here, put /new before your message. Claude then starts afresh.",
-		"本对话因长期未使用已自动关闭，这条消息没有发给 Claude。要在这里继续，请在消息前加上 /new，Claude 会从头开始。",
+		"This conversation closed itself after a long time without use, so Claude did not get this message. /reopen goes on with it. To start afresh, put /new before your message.",
+		"本对话因长期未使用已自动关闭，这条消息没有发给 Claude。/reopen 可继续本对话；要从头开始，请在消息前加上 /new。",
 	},
 	chat.SayExpiredAnew: {
 		"The earlier conversation here closed itself after a long time without use. Your message starts a new one, in which Claude does not remember it.",

@@ -3,7 +3,18 @@ package render
 import "github.com/botmux/botmux/internal/chat"
 
 var statusTexts = sentences{
-	chat.SayStatus: {
+	chat.SayStatusState:     {"State: {1}", "状态：{1}"},
+	chat.SayStatusQueued:    {"Queued messages: {1}", "排队消息：{1} 条"},
+	chat.SayStatusDirectory: {"Directory: {1}", "目录：{1}"},
+	chat.SayStatusBranch:    {"Branch: {1}", "分支：{1}"},
+	chat.SayStatusModel:     {"Model: {1}", "模型：{1}"},
+	chat.SayDefaultModel:    {"the default", "默认"},
+	chat.SayStatusMode:      {"Permissions: {1}", "权限：{1}"},
+	chat.SayStatusContext:   {"Context used: {1} tokens", "已用上下文：{1} tokens"},
+	chat.SayNoContextYet:    {"Context used: known after the next answer", "已用上下文：下次回答后可知"},
+	chat.SayStatusMachine:   {"Machine: {1}", "机器：{1}"},
+	chat.SayStatusAttach:    {"At the terminal: botmux attach {1}", "在终端打开：botmux attach {1}"},
+	chat.SayStatus: { // only in posts that an earlier release has stored
 		"Conversation {1}\nDirectory: {2}\nState: {3}\nPermission mode: {4}\nWaiting messages: {5}\nAt the terminal: {6}",
 		"对话 {1}\n目录：{2}\n状态：{3}\n权限模式：{4}\n排队消息：{5}\n在终端打开：{6}",
 	},

@@ -87,6 +87,14 @@ var waitTexts = sentences{
 		"Claude has not yet reacted to what was last typed. It is stopped as soon as it has.",
 		"Claude 对上一次输入还没有反应，一有反应就会中断它。",
 	},
+	chat.SayHeldErrand: {
+		"Your message waits: botmux is still reading what it needs from this machine.",
+		"消息在等待：botmux 仍在读取所需的内容。",
+	},
+	chat.SayHeldWorktree: {
+		"Your message waits: this conversation's own copy of the project is being made.",
+		"消息在等待：正在为本对话创建项目的独立副本。",
+	},
 	chat.SayHeldUnknown: {
 		"Your message does not move, and botmux cannot tell why.",
 		"消息没有进展，botmux 无法判断原因。",

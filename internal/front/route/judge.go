@@ -1,7 +1,6 @@
 package route
 
 import (
-	"strings"
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -18,10 +17,10 @@ type Request struct {
 	Route   Route
 	// HasConversation says that the route leads to an open conversation.
 	HasConversation bool
-	// HasExpired says that it leads to one which has closed itself.
-	HasExpired  bool
-	Age, MaxAge time.Duration
-	Lateness    Lateness
+	// HasEnded says that it leads to one which is closed, and HasExpired that this has closed itself.
+	HasEnded, HasExpired bool
+	Age, MaxAge          time.Duration
+	Lateness             Lateness
 }
 
 // Lateness says how a message stands to those that were routed before it.
@@ -54,6 +53,8 @@ type Verdict struct {
 	Action  Action
 	Outcome chat.Outcome
 	Notice  chat.Reply
+	// Shortcuts are buttons for the notice.
+	Shortcuts []chat.Shortcut
 }
 
 func refuse(why chat.Say, args ...chat.Arg) Verdict {
@@ -86,7 +87,7 @@ func Judge(r Request) Verdict {
 	case !isEmpty(r):
 		return Verdict{Action: Deliver}
 	case len(r.Message.Unreadable) > 0:
-		return refuse(chat.SayUnsupported, chat.Text(strings.Join(r.Message.Unreadable, ", ")))
+		return refuse(chat.SayUnsupported, chat.Unreadable(r.Message.Unreadable))
 	}
 	return refuse(chat.SayEmpty)
 }
@@ -106,6 +107,12 @@ func judgeCommand(r Request) Verdict {
 		return refuse(chat.SayThreadTaken, chat.Text(verb))
 	case rules.Scope == chat.ScopeOpening, r.HasConversation, rules.MayComeFirst:
 		return Verdict{Action: Deliver}
+	case verb == chat.VerbReopen && r.HasEnded:
+		return Verdict{Action: Deliver}
+	case verb == chat.VerbReopen:
+		return refuse(chat.SayNothingToReopen)
+	case r.Route.Way == ToDirect:
+		return refuse(chat.SayNoneYet)
 	}
 	return refuse(chat.SayNoConversation)
 }

@@ -57,7 +57,7 @@ func Find(m chat.Message, command chat.Command, thread Binding) Route {
 	case thread == Bound:
 		route.Way = ToThread
 		route.Quote = ""
-	case thread == Ended && !m.MentionsBot && !opens:
+	case thread == Ended && !m.MentionsBot && !opens && command.Verb != chat.VerbReopen:
 		route.Way = ToEnded
 	case thread == Unbound && !addressesBot:
 		route.Way = ToStray

@@ -29,7 +29,7 @@ var errCut = errors.New("botmux did not answer")
 const (
 	// callTimeout bounds a call that does not wait for a person. A notifyTimeout is shorter, since the agent waits for it.
 	callTimeout   = 10 * time.Second
-	notifyTimeout = time.Second
+	notifyTimeout = 3 * time.Second
 	// A hook whose daemon has gone down calls again every redialPause, for up to redialFor.
 	redialPause = 200 * time.Millisecond
 	redialFor   = 10 * time.Minute
@@ -96,9 +96,11 @@ func (c Client) Send(ctx context.Context, note Note) error {
 	return c.post(ctx, callTimeout, "/send", encoded)
 }
 
-// Notify passes on a hook call that needs no decision.
-func (c Client) Notify(ctx context.Context, call json.RawMessage) error {
-	return c.post(ctx, notifyTimeout, "/hook", call)
+// Notify passes on a hook call that needs no person, and returns the daemon's answer.
+func (c Client) Notify(ctx context.Context, call json.RawMessage) (json.RawMessage, error) {
+	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
+	defer cancel()
+	return c.call(ctx, http.MethodPost, "/hook", call)
 }
 
 // Ask passes on a hook call, and waits for its decision. If the daemon is down it fails at once.

@@ -6,16 +6,19 @@ import (
 )
 
 const (
-	scopeDirect  = "im:message.p2p_msg:readonly"
-	scopeGroupAt = "im:message.group_at_msg:readonly"
-	scopeGroup   = "im:message.group_msg"
-	scopeSend    = "im:message:send_as_bot"
-	scopeRead    = "im:message:readonly"
-	scopeUpload  = "im:resource"
-	scopeReact   = "im:message.reactions:write_only"
+	scopeDirect   = "im:message.p2p_msg:readonly"
+	scopeGroupAt  = "im:message.group_at_msg:readonly"
+	scopeGroup    = "im:message.group_msg"
+	scopeSend     = "im:message:send_as_bot"
+	scopeRead     = "im:message:readonly"
+	scopeUpload   = "im:resource"
+	scopeReact    = "im:message.reactions:write_only"
+	scopeContacts = "contact:contact.base:readonly"
+	// ScopeNames is the one without which Lark leaves a person's name out.
+	ScopeNames = "contact:user.base:readonly"
 )
 
-var allScopes = []string{scopeDirect, scopeGroupAt, scopeGroup, scopeSend, scopeRead, scopeUpload, scopeReact}
+var allScopes = []string{scopeDirect, scopeGroupAt, scopeGroup, scopeSend, scopeRead, scopeUpload, scopeReact, scopeContacts, ScopeNames}
 
 // app is the one app that the simulator knows: its scopes and its tokens.
 type app struct {

@@ -25,6 +25,7 @@ const (
 	APIDownload  API = "download"
 	APIGet       API = "get"
 	APIList      API = "list"
+	APIUser      API = "user"
 )
 
 // Call is one REST request.

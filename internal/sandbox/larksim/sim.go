@@ -120,6 +120,7 @@ func (s *Sim) routes(sending *sendAPI, reading *readAPI, reactions *reactionAPI,
 	guarded("GET /open-apis/application/v6/scopes", APIScopes, "", s.app.listScopes)
 	guarded("GET /open-apis/application/v6/applications/{app}", APIApp, "", s.app.describe)
 	guarded("GET /open-apis/application/v6/applications/{app}/app_versions/{version}", APIApp, "", s.app.describeVersion)
+	guarded("GET /open-apis/contact/v3/users/{id}", APIUser, scopeContacts, s.app.describePerson)
 	guarded("POST /open-apis/im/v1/messages", APISend, scopeSend, sending.send)
 	guarded("POST /open-apis/im/v1/messages/{id}/reply", APISend, scopeSend, sending.send)
 	guarded("PATCH /open-apis/im/v1/messages/{id}", APIPatch, scopeSend, sending.patch)

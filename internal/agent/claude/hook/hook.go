@@ -17,6 +17,8 @@ const (
 	PermissionRequest Event = "PermissionRequest"
 	SessionStart      Event = "SessionStart"
 	MessageDisplay    Event = "MessageDisplay" // a line of text was written
+	PromptSubmit      Event = "UserPromptSubmit"
+	PromptExpansion   Event = "UserPromptExpansion" // a skill was typed
 )
 
 // Call is what Claude writes to a hook's standard input.
@@ -28,6 +30,7 @@ type Call struct {
 	Source string          `json:"source,omitempty"`
 	Tool   string          `json:"tool_name,omitempty"`
 	Input  json.RawMessage `json:"tool_input,omitempty"`
+	Prompt string          `json:"prompt,omitempty"`
 	// Mode is the permission mode, and Suggestions are the ways not to be asked the like again.
 	Mode        string   `json:"permission_mode,omitempty"`
 	Suggestions []Update `json:"permission_suggestions,omitempty"`
@@ -50,8 +53,13 @@ func (h Call) Cleared() bool {
 	return h.Event == SessionStart && h.Source == "clear" && h.Session.Valid()
 }
 
-// Decision answers a PermissionRequest. The zero value leaves the answer to the dialog in the terminal.
+// AwaitsContext reports whether Claude waits to be told more about a prompt.
+func (h Call) AwaitsContext() bool { return h.Event == PromptSubmit || h.Event == PromptExpansion }
+
+// Decision answers a call. For a PermissionRequest, the zero value leaves the answer to the dialog in the terminal.
 type Decision struct {
+	// Context is what the model is told beside a prompt. The other fields are for a PermissionRequest.
+	Context  string   `json:"context,omitempty"`
 	Behavior Behavior `json:"behavior,omitempty"`
 	// Message tells the model why it was denied.
 	Message string `json:"message,omitempty"`
@@ -70,18 +78,23 @@ const (
 	Deny  Behavior = "deny"
 )
 
-// Output is what the hook prints for Claude.
-func (d Decision) Output() ([]byte, error) {
-	if d.Behavior == "" {
-		return nil, nil
-	}
+// Output is what the hook for an event prints for Claude.
+func (d Decision) Output(event Event) ([]byte, error) {
 	var output struct {
 		Specific struct {
-			Event    Event    `json:"hookEventName"`
-			Decision Decision `json:"decision"`
+			Event    Event     `json:"hookEventName"`
+			Decision *Decision `json:"decision,omitempty"`
+			Context  string    `json:"additionalContext,omitempty"`
 		} `json:"hookSpecificOutput"`
 	}
-	output.Specific.Event = PermissionRequest
-	output.Specific.Decision = d
+	output.Specific.Event = event
+	switch {
+	case d.Context != "":
+		output.Specific.Context = d.Context
+	case d.Behavior != "":
+		output.Specific.Decision = &d
+	default:
+		return nil, nil
+	}
 	return json.Marshal(output)
 }

@@ -7,7 +7,7 @@ func TestAHookPrintsOnlyADecision(t *testing.T) {
 		"": {Message: "undecided"},
 		`{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"deny","message":"no"}}}`: {Behavior: Deny, Message: "no"},
 	} {
-		if got, err := d.Output(); string(got) != want || err != nil {
+		if got, err := d.Output(PermissionRequest); string(got) != want || err != nil {
 			t.Errorf("%s, %v", got, err)
 		}
 	}

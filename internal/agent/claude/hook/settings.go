@@ -42,6 +42,8 @@ var ourHooks = []struct {
 }{
 	{event: PermissionRequest, timeout: 7 * 24 * time.Hour}, // a person may take days to answer
 	{event: SessionStart, timeout: 5 * time.Second},
+	{event: PromptSubmit, timeout: 5 * time.Second},
+	{event: PromptExpansion, timeout: 5 * time.Second},
 	{event: MessageDisplay, timeout: 5 * time.Second, isAsync: true},
 }
 
@@ -198,6 +200,24 @@ func LaunchSettings(theirs, dir string, hooks Set, allowed []string) ([]byte, er
 		if err := allow(&settings, rule); err != nil {
 			return nil, err
 		}
+	}
+	return marshal(settings)
+}
+
+// InquirySettings returns the settings for a Claude that is only asked for its commands. They turn all
+// hooks off. Of the operator's own they have only those about plugins, since a command line is no secret.
+func InquirySettings(theirs, dir string) ([]byte, error) {
+	data, err := readSettingsFlag(theirs, dir)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := parseSettings(data)
+	if err != nil {
+		return nil, err
+	}
+	settings = slices.DeleteFunc(settings, func(m member) bool { return m.key != "enabledPlugins" && m.key != "skillOverrides" })
+	if err := settings.set("disableAllHooks", true); err != nil {
+		return nil, err
 	}
 	return marshal(settings)
 }

@@ -22,6 +22,7 @@ type Input struct {
 	Owner     bool
 	Quoted    []string
 	Forwarded []string
+	Thread    []string
 	// Files are the paths of its saved attachments.
 	Files []string
 	// Missing names what could not be read.
@@ -31,19 +32,39 @@ type Input struct {
 // Compose returns what to paste. The tag in front keeps Claude from taking "!", "/" or "exit"
 // for a command. The space behind keeps Enter from completing a word or escaping a newline.
 func Compose(tag turnqueue.Tag, in Input) string {
-	text := Clean(in.Text)
-	if !in.Owner {
-		text = Defuse(text)
+	return string(tag) + " " + joinParts(in.words(), in.Context()) + " "
+}
+
+// ComposeSkill returns what to paste to run a skill. Its arguments are the message's words and nothing else.
+func ComposeSkill(name string, in Input) string {
+	return strings.TrimSpace("/"+name+" "+in.words()) + " "
+}
+
+func (in Input) words() string {
+	if in.Owner {
+		return Clean(in.Text)
 	}
-	parts := []string{text, quotation("Quoted message", in.Quoted), quotation("Forwarded messages", in.Forwarded)}
+	return Defuse(Clean(in.Text))
+}
+
+// Context is all that came with the message's words. It is empty if nothing did.
+func (in Input) Context() string {
+	parts := []string{
+		quotation("The thread so far", in.Thread),
+		quotation("Quoted message", in.Quoted),
+		quotation("Forwarded messages", in.Forwarded),
+	}
 	for _, path := range in.Files {
 		parts = append(parts, fmt.Sprintf(`Attached: @"%s"`, path)) // Claude Code reads it, with no permission prompt
 	}
 	if len(in.Missing) > 0 {
 		parts = append(parts, Defuse(Clean("(Could not be read: "+strings.Join(in.Missing, ", ")+")")))
 	}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-	return string(tag) + " " + strings.Join(parts, "\n") + " "
+	return joinParts(parts...)
+}
+
+func joinParts(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 }
 
 func quotation(title string, messages []string) string {

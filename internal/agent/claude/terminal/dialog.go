@@ -43,6 +43,9 @@ func parseDialog(shown []string) (Dialog, Panel) {
 	lines := slices.Clone(shown)
 	lines[cursor] = withoutCursor(lines[cursor])
 	layout := listLayout{column: indentOf(lines[cursor]), numbered: isNumbered(lines[cursor])}
+	if panel := panelAround(shown, cursor); panel.IsRewind() && !layout.numbered {
+		return parseMessageList(lines, cursor), panel
+	}
 
 	first := cursor
 	for first > 0 && layout.contains(lines[first-1]) && !isOptionOne(lines[first]) {

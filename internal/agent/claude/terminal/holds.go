@@ -28,6 +28,14 @@ func (s Screen) Holds(text string) bool {
 	if strings.Contains(s.Box, probe) {
 		return false
 	}
+	if s.Box == text {
+		return text != ""
+	}
+	name, arguments := cutCommand(text)
+	if shownName, shownArguments := cutCommand(s.Box); name != "" && shownName == name && s.Placeholder() != "" {
+		s.Box = shownArguments // only they are folded
+		return s.Holds(arguments)
+	}
 	// Claude takes a line that is the path of an image out of the text, and shows a placeholder for it.
 	box := strings.TrimSpace(imagePlaceholder.ReplaceAllString(s.Box, ""))
 	hasImages := box != s.Box
@@ -56,9 +64,11 @@ func (s Screen) Holds(text string) bool {
 	return showsEnd && !strings.HasPrefix(box, shellPrompt)
 }
 
-// Placeholder returns the box's text if that is one folded paste, or else "". Each paste has a number of its own.
+// Placeholder returns the box's text if that is one folded paste, with or without a command before it, or else "".
+// Each paste has a number of its own.
 func (s Screen) Placeholder() string {
-	if _, isFolded := parsePastePlaceholder(s.Box); !isFolded {
+	_, paste := cutCommand(s.Box)
+	if _, isFolded := parsePastePlaceholder(paste); !isFolded {
 		return ""
 	}
 	return strings.Join(strings.Fields(s.Box), " ")

@@ -34,7 +34,7 @@ func Describe(s Screen, status Status) agent.Terminal {
 	}
 	// Below a list of options, a paste would go to the input box.
 	isField := s.Dialog.Focus == "" || asksForWords.MatchString(checkbox.ReplaceAllString(s.Dialog.Focus, ""))
-	if isField || status.isMenu() {
+	if isField || status.IsMenu() {
 		described.Keys = append(described.Keys, agent.KeyText)
 	}
 	return described
@@ -49,7 +49,7 @@ func whyNoEnter(s Screen, status Status) agent.Withheld {
 	if chosen == "" && isAsking {
 		chosen = compact(s.Panel.rows)
 	}
-	onlyPicks := status.isMenu() && s.Dialog.Focus != "" && !strings.HasPrefix(chosen, "Yes")
+	onlyPicks := status.IsMenu() && s.Dialog.Focus != "" && !strings.HasPrefix(chosen, "Yes")
 	mayApprove := isAsking && !onlyPicks && !refusal.MatchString(s.Dialog.Focus)
 	switch {
 	case isPaidFor(chosen):

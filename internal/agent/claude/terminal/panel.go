@@ -44,6 +44,9 @@ func (p Panel) Says(words string) bool {
 	return strings.Contains(WithoutSpaces(strings.Join(p.rows, "")), WithoutSpaces(words))
 }
 
+// Text is the panel in a form that fits a chat message.
+func (p Panel) Text() string { return compact(p.rows) }
+
 // Heading is the panel's first words, as far as its first row has them. It is empty if the top is off the screen.
 func (p Panel) Heading() string {
 	first := slices.IndexFunc(p.rows, func(row string) bool { return row != "" })

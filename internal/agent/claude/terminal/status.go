@@ -53,8 +53,8 @@ func (s Status) IsModelsQuestion() bool {
 // WaitID names the time for which Claude has this status. It tells a dialog from an earlier one that looks the same.
 func (s Status) WaitID() string { return strconv.FormatInt(max(s.Changed.UnixMilli(), 0), 10) + "/" }
 
-// isMenu reports whether the open dialog is one of Claude's own menus, such as that of /resume.
-func (s Status) isMenu() bool { return s.WaitingFor == "dialog open" }
+// IsMenu reports whether the open dialog is one of Claude's own menus, such as that of /resume.
+func (s Status) IsMenu() bool { return s.WaitingFor == "dialog open" }
 
 // Instance is a Claude process, with the directory where it keeps its files.
 type Instance struct {

@@ -84,6 +84,25 @@ func (t Terminal) Paste(ctx context.Context, text string) error {
 	return t.write(ctx, pasteStart+text+pasteEnd)
 }
 
+// PasteMessage is Paste for a prompt or a command. A long paste is never taken for
+// a command, so a command's name goes in a paste of its own.
+func (t Terminal) PasteMessage(ctx context.Context, text string) error {
+	name, arguments := cutCommand(text)
+	if name == "" || arguments == "" {
+		return t.Paste(ctx, text)
+	}
+	return t.write(ctx, pasteStart+name+pasteEnd+pasteStart+arguments+pasteEnd)
+}
+
+// cutCommand splits a command behind the space that follows its name. Any other text has no name.
+func cutCommand(text string) (name, arguments string) {
+	end := strings.IndexByte(text, ' ') + 1
+	if !strings.HasPrefix(text, "/") {
+		end = 0
+	}
+	return text[:end], text[end:]
+}
+
 // Press sends one key.
 func (t Terminal) Press(ctx context.Context, key Key) error { return t.write(ctx, string(key)) }
 

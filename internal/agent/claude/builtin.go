@@ -1,0 +1,127 @@
+package claude
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/turnqueue"
+)
+
+// This file knows how each of Claude's built-in commands ends.
+
+// Claude's usage panel is read once it has been open for panelDrawTime, or for panelLoadTime if it is still loading.
+const (
+	panelDrawTime = 500 * time.Millisecond
+	panelLoadTime = 2500 * time.Millisecond
+)
+
+// confirmations has the words with which Claude begins to say that a command has worked.
+var confirmations = map[chat.Verb]string{
+	chat.VerbCompact: "Compacted",
+	chat.VerbCd:      "Moved to",
+	chat.VerbModel:   "Set model to",
+}
+
+var (
+	// contextGrid matches the squares that /context draws, for which a phone has no room.
+	contextGrid = regexp.MustCompile(`(?m)^[⛀⛁⛂⛃⛶⛝ ]+`)
+	// terminalOnly matches the lines of a printout or a panel that are of use only at the terminal.
+	terminalOnly = regexp.MustCompile(`(?im)^.*(\besc to |/context all|Status +Config +Usage).*$|^ *context usage$`)
+	spareLines   = regexp.MustCompile(`\n{3,}`)
+)
+
+// endsByPrinting is false for the commands that open something, and for a prompt.
+func endsByPrinting(input agent.Input) bool {
+	verb := input.Command.Verb
+	return input.IsCommand() && verb != chat.VerbUsage && verb != chat.VerbRewind
+}
+
+func describeOutcome(command agent.Input, printed string) agent.Event {
+	verb := command.Command.Verb
+	event := agent.Event{Kind: agent.CommandDone, Input: command.Key, Text: printed}
+	event.Succeeded = confirmations[verb] != "" && strings.HasPrefix(printed, confirmations[verb])
+	if verb == chat.VerbContext || verb == chat.VerbUsage {
+		text := terminalOnly.ReplaceAllString(contextGrid.ReplaceAllString(printed, ""), "")
+		event.Text = strings.TrimSpace(spareLines.ReplaceAllString(text, "\n\n"))
+	}
+	return event
+}
+
+// hasOpenedUsage reports whether our /usage has its panel open. That prints nothing, and stays until it is closed.
+func (t *typist) hasOpenedUsage(status terminal.Status) bool {
+	last := t.lastTyped()
+	return last != nil && last.Command.Verb == chat.VerbUsage && last.Progress == agent.Submitted && status.IsMenu()
+}
+
+// usageStep has the panel read and closed, once it is drawn.
+func (t *typist) usageStep(r *round) agent.Step {
+	screen, err := r.look()
+	wait := panelDrawTime
+	if screen.Panel.Says("Loading") {
+		wait = panelLoadTime
+	}
+	if err != nil || screen.IsBehind || r.now.Before(r.status.Changed.Add(wait)) {
+		r.pollSlowly(r.status.Changed)
+		return ""
+	}
+	return agent.StepPrepare
+}
+
+func (t *typist) closeUsage(ctx context.Context) error {
+	screen, err := t.console.look(ctx)
+	if err != nil || screen.HasBox {
+		return err
+	}
+	t.reader.finishCommand(t.lastTyped().Key, screen.Panel.Text())
+	t.lastEscape = time.Now()
+	t.lastStep = t.lastEscape
+	return t.saved.Terminal.Perform(ctx, keymap.Dismiss)
+}
+
+// finishSilently ends a command that has printed nothing. A rewind leaves
+// the message that it has undone in the box, where it must not pass for a draft.
+func (t *typist) finishSilently(r *round, command agent.Input) {
+	undone := ""
+	if command.Command.Verb == chat.VerbRewind {
+		screen, err := r.look()
+		if err != nil || screen.IsBehind {
+			return
+		}
+		t.saved.expectBack(screen.Box)
+		_, undone = turnqueue.CutTag(screen.Box)
+	}
+	t.reader.finishCommand(command.Key, undone)
+}
+
+// rewindOptions has botmux's words for the choices of Claude's second rewind dialog.
+var rewindOptions = map[string]chat.Say{
+	"Restore code and conversation": chat.SayRestoreBoth,
+	"Restore conversation":          chat.SayRestoreTalk,
+	"Restore code":                  chat.SayRestoreCode,
+	"Summarize from here":           chat.SaySummarizeFrom,
+	"Summarize up to here":          chat.SaySummarizeUpTo,
+}
+
+// describeRewind words the two dialogs of /rewind: the list of messages, and the choice of what to restore.
+func describeRewind(dialog terminal.Dialog) agent.Question {
+	question := agent.Question{Kind: agent.Dialog, Heading: chat.SayRewindTo}
+	for number, label := range dialog.Options {
+		meaning, restores := rewindOptions[label]
+		switch {
+		case dialog.ListsMessages() && number < len(dialog.Options)-1: // the last stands for the present
+			_, message := turnqueue.CutTag(label)
+			question.Options = append(question.Options, agent.Option{Number: number, Label: message})
+		case restores:
+			question.Heading = chat.SayRewindHow
+			question.Details = []chat.Block{{Code: dialog.AboveOptions()}}
+			question.Options = append(question.Options, agent.Option{Number: number, Label: label, Meaning: meaning})
+		}
+	}
+	return question
+}

@@ -1,0 +1,49 @@
+package bridge
+
+import (
+	"fmt"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/workspace"
+)
+
+func (b *Bridge) folder(dir string) workspace.Folder {
+	cfg := b.options.Config
+	return workspace.Folder{Dir: dir, Private: append([]string{cfg.StateDir, cfg.Path}, b.options.Private...)}
+}
+
+// withPictures returns the posts, each answer followed by the pictures that it shows from a directory.
+func (b *Bridge) withPictures(posts []chat.Post, dir string) []chat.Post {
+	var all []chat.Post
+	for _, post := range posts {
+		var paths []string
+		if post.Op == chat.OpSend && post.Key.Kind == chat.PostReply {
+			post.Reply.Blocks, paths = withCaptions(post.Reply.Blocks, b.folder(dir))
+		}
+		all = append(all, post)
+		for i, path := range paths {
+			key := post.Key
+			key.Kind = chat.PostKind(fmt.Sprint("picture ", i+1))
+			file, err := b.folder(dir).Copy(path, spoolPath(b.options.Config.SpoolDir(), key))
+			if err != nil {
+				b.options.Log.Warn("an answer goes without one of its pictures", zap.Error(err))
+				continue
+			}
+			all = append(all, chat.Send(key, post.To, chat.Reply{File: file}))
+		}
+	}
+	return all
+}
+
+func withCaptions(blocks []chat.Block, folder workspace.Folder) (captioned []chat.Block, paths []string) {
+	for _, block := range blocks {
+		var shown []string
+		block.Markdown, shown = folder.Pictures(block.Markdown)
+		captioned = append(captioned, block)
+		paths = append(paths, slices.DeleteFunc(shown, func(path string) bool { return slices.Contains(paths, path) })...)
+	}
+	return captioned, paths
+}

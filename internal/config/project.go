@@ -1,0 +1,68 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Project is a directory that people can name in the chat.
+type Project struct {
+	Name string `toml:"name"`
+	Dir  string `toml:"dir"`
+	// Worktree gives each conversation in Dir a git worktree of its own.
+	Worktree bool `toml:"worktree"`
+	// Chats are the groups whose new conversations start here.
+	Chats []string `toml:"chats"`
+	Agent string   `toml:"agent"`
+}
+
+// NoProject is what /project takes to undo a binding, so no project may be called that.
+const NoProject = "none"
+
+// Projects are in the order of the file.
+type Projects []Project
+
+// Named finds a project by its name, in any case.
+func (ps Projects) Named(name string) (Project, bool) {
+	return ps.first(func(p Project) bool { return strings.EqualFold(p.Name, name) })
+}
+
+// OfChat finds the project that lists a chat.
+func (ps Projects) OfChat(chat string) (Project, bool) {
+	return ps.first(func(p Project) bool { return slices.Contains(p.Chats, chat) })
+}
+
+func (ps Projects) first(matches func(Project) bool) (Project, bool) {
+	if i := slices.IndexFunc(ps, matches); i >= 0 {
+		return ps[i], true
+	}
+	return Project{}, false
+}
+
+func (p *Project) tidy(base string) {
+	p.Name = strings.TrimSpace(p.Name)
+	p.Dir = Resolve(base, strings.TrimSpace(p.Dir))
+	p.Agent = strings.ToLower(strings.TrimSpace(p.Agent))
+	for i := range p.Chats {
+		p.Chats[i] = strings.TrimSpace(p.Chats[i])
+	}
+}
+
+var projectName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
+
+func (ps Projects) check(p *problems) {
+	for i, project := range ps {
+		p.need(projectName.MatchString(project.Name) && !strings.EqualFold(project.Name, NoProject),
+			`projects.name is %q: use one word of up to 40 letters, digits, "-", "_" and ".", other than %q`, project.Name, NoProject)
+		_, isRepeated := ps[:i].Named(project.Name)
+		p.need(!isRepeated, "projects.name %q is used twice: give each project its own", project.Name)
+		p.need(isDir(project.Dir), "projects.dir of %s is %q, which is not a directory: create it, or name another", project.Name, project.Dir)
+		p.need(project.Agent == "" || project.Agent == "claude", `projects.agent of %s is %q: use "claude"`, project.Name, project.Agent)
+		p.needPrefix("projects.chats", "oc_", project.Chats)
+		for _, chat := range project.Chats {
+			other, isTaken := ps[:i].OfChat(chat)
+			p.need(!isTaken, "projects.chats has %s for both %s and %s: keep it in one", chat, other.Name, project.Name)
+		}
+	}
+}

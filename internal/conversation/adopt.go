@@ -1,0 +1,106 @@
+package conversation
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation/notice"
+)
+
+const (
+	maxCandidatesListed = 20
+	// maxTargetShown is how many characters of an unknown /adopt target a notice repeats.
+	maxTargetShown = 100
+)
+
+// openAdopted is /adopt [target], and the click that picks an agent from its list.
+func openAdopted(s *step, opener *Input) {
+	pick, direct := opener.Content.Pick, opener.Content.To.Direct
+	target := strings.Trim(opener.Content.Command.Args, `"'“”`)
+	if target == "" && !direct {
+		s.refuse(opener, chat.SayAdoptNameIt) // the list would show a whole group what runs on this machine
+		declineToOpen(s)
+		return
+	}
+	s.plan.Look.Candidates = true
+	if pick == "" {
+		s.plan.Look.Target = target
+	}
+	if !s.seen.Asked.Candidates {
+		return
+	}
+
+	free, holder := sortCandidates(s.seen.Candidates, pick)
+	// In a group, the person confirms by a click even if the target is clear.
+	isConfirmed := pick != "" || target != "" && direct
+	switch {
+	case len(free) == 1 && isConfirmed:
+		adopt(s, opener, free[0])
+		return
+	case len(free) > 0:
+		offerCandidates(s, opener, free)
+	case target == "" && pick == "":
+		s.refuse(opener, chat.SayAdoptNone)
+	case holder != "":
+		s.refuse(opener, chat.SayAdoptTaken, chat.Text(holder))
+	case pick != "":
+		s.refuse(opener, chat.SayAdoptGone)
+	default:
+		s.refuse(opener, chat.SayAdoptNoTarget, chat.Text(chat.Clip(target, maxTargetShown)))
+	}
+	declineToOpen(s)
+}
+
+// sortCandidates returns those that are free, the most recently used first, and
+// the holder of one that is not. With a pick, only that candidate counts.
+func sortCandidates(candidates []Candidate, pick chat.Pick) (free []agent.Candidate, holder chat.ConversationID) {
+	for _, candidate := range candidates {
+		switch {
+		case pick != "" && candidate.Agent.Pick != pick:
+		case candidate.Holder != "":
+			holder = candidate.Holder
+		default:
+			free = append(free, candidate.Agent)
+		}
+	}
+	slices.SortFunc(free, func(a, b agent.Candidate) int { return b.Changed.Compare(a.Changed) })
+	return free, holder
+}
+
+func offerCandidates(s *step, opener *Input, candidates []agent.Candidate) {
+	list := notice.AdoptList(opener.Content.To.Direct)
+	offer := &chat.Offer{Input: opener.Key(), Picks: map[chat.Choice]chat.Pick{}}
+	for i, candidate := range candidates[:min(len(candidates), maxCandidatesListed)] {
+		choice := chat.Choice(strconv.Itoa(i))
+		offer.Picks[choice] = candidate.Pick
+		list.Blocks = append(list.Blocks, notice.AdoptRow(candidate, statusOf(candidate.Activity), s.now, choice))
+	}
+	card := s.newCard(opener.Content.To, chat.NeedOwner, list)
+	card.Offer = offer
+	s.postCard(card)
+	s.settle(opener, chat.Obeyed)
+}
+
+func adopt(s *step, opener *Input, candidate agent.Candidate) {
+	s.plan.Look.Adopt = candidate.Pick
+	if s.seen.Asked.Adopt != candidate.Pick {
+		return
+	}
+	if problem := s.seen.AdoptionProblem; problem != "" {
+		s.refuse(opener, chat.SayVerbatim, chat.Text(problem))
+		declineToOpen(s)
+		return
+	}
+	openIn(s, opener, place{chosen: candidate.Directory, workdir: candidate.Directory})
+	adoption, record := s.seen.Adoption, s.record()
+	record.Adopted = true
+	record.Title = titleOf(candidate.Title)
+	record.Session = adoption.Session
+	record.ProcessID = candidate.Process
+	record.Checkpoint = adoption.Checkpoint
+	s.process().enter(InUse, s.now)
+	s.reply(opener, chat.Obeyed, notice.Adopted(candidate, adoption.LastTurn))
+}

@@ -1,0 +1,104 @@
+package conversation
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation/notice"
+)
+
+// A name that was not found is searched for this deep below the roots.
+const (
+	depthForName      = 3
+	depthForFirstWord = 1 // which may well be the start of a prompt
+)
+
+// cdPath is the argument of a /cd, which may hold spaces with or without quotes.
+func cdPath(cd *Input) string {
+	args := cd.Content.Command.Args
+	if path, rest, _ := cutPath(args); rest == "" {
+		return path
+	}
+	return args
+}
+
+// checkCd looks up where a /cd leads.
+func checkCd(s *step, cd *Input) (found Directory, known bool) {
+	return checkPath(s, s.record().Workdir, cdPath(cd))
+}
+
+// changeDirectory checks where a /cd leads. With no process to tell, that is all it takes.
+func changeDirectory(s *step, command *Input) {
+	found, known := checkCd(s, command)
+	if !known {
+		return
+	}
+	if found.Problem != "" {
+		refuseDirectory(s, command, found.Problem)
+		return
+	}
+	switch to := placeFor(s, found); {
+	case to.isTaken:
+		s.refuse(command, chat.SayOneWorktree, chat.Text(to.worktree.Project))
+	case !needsAgent(s, command):
+		moveTo(s, to)
+		s.reply(command, chat.Obeyed, to.describe(chat.Notice(chat.SayMoved, chat.Text(to.chosen))))
+	case to.needsNewWorktree():
+		sleepFor(s, command) // it is made on waking
+	case to.workdir != command.Content.Command.Args:
+		command.replaceArgs(to.workdir) // the agent gets the very directory that was checked
+	}
+}
+
+// isReadyForAgent reports whether changeDirectory has left a /cd for the agent to carry out.
+func isReadyForAgent(s *step, cd *Input, found Directory) bool {
+	return found.Problem == "" && placeFor(s, found).workdir == cd.Content.Command.Args
+}
+
+// warnOfDirectory is for a /cd that the agent is being given.
+func warnOfDirectory(s *step, cd *Input) {
+	if warning := placeFor(s, s.seen.Path).warning; warning.Say != "" {
+		s.send(chat.Topic(cd.Key()), chat.PostKind(warning.Say), cd.Content.To, chat.Reply{}.AddPhrase(warning))
+	}
+}
+
+// sleepFor stops the agent for a command that needs there to be none, once nothing would be lost.
+func sleepFor(s *step, command *Input) {
+	if s.process().isStopping() || reasonToWait(s, command) != "" {
+		return
+	}
+	s.process().enter(FallingAsleep, s.now)
+}
+
+func refuseDirectory(s *step, command *Input, problem DirectoryProblem) {
+	menu := notice.Menu{Reply: badPathNotice(s, cdPath(command), problem)}
+	if problem == DirectoryMissing {
+		similar, isDone := s.runErrand(FindNearMisses{For: command.Key(), Name: path.Base(cdPath(command)), Depth: depthForName})
+		if !isDone {
+			return
+		}
+		menu = menu.WithNearMisses(destinations(s, similar.Directories))
+	}
+	s.offerShortcuts(command, chat.Refused, menu)
+}
+
+// destinations names directories as people know them.
+func destinations(s *step, dirs []string) []notice.Destination {
+	var named []notice.Destination
+	for _, dir := range dirs {
+		destination := notice.Destination{Name: dir, Dir: dir}
+		project, workdir := projectAround(s, dir), s.seen.Settings.Workdir
+		switch {
+		case project.Name != "":
+			destination.Name = project.Name + strings.TrimPrefix(dir, project.Dir)
+		case dir != workdir:
+			destination.Name = strings.TrimPrefix(dir, workdir+"/")
+		}
+		if !slices.Contains(named, destination) {
+			named = append(named, destination)
+		}
+	}
+	return named
+}

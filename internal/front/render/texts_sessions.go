@@ -1,0 +1,57 @@
+package render
+
+import "github.com/botmux/botmux/internal/chat"
+
+var sessionTexts = sentences{
+	chat.SayResumeWhich:    {"Which session should Claude go on with?", "要让 Claude 继续哪个会话？"},
+	chat.SaySessionRow:     {"{1}\n{2} · {3} ago", "{1}\n{2} · {3}前"},
+	chat.SayDeskSessionRow: {"{1}\n{2} · {3} ago · at the terminal", "{1}\n{2} · {3}前 · 来自终端"},
+	chat.SayResumeButton:   {"Resume {1}", "继续：{1}"},
+	chat.SayNoSessions: {
+		"There is no earlier session to go on with. One that is still running is not listed.",
+		"没有可以继续的历史会话。仍在运行的会话不会列出。",
+	},
+	chat.SaySessionsOutside: {
+		"Left out, since their directories are gone or not allowed: {1}.",
+		"另有 {1} 个会话的目录已不存在或不在允许范围内，未列出。",
+	},
+	chat.SayDeskInPrivate: {
+		"Sessions from the terminal are listed only in your direct chat with the bot.",
+		"来自终端的会话只在你和机器人的单聊中列出。",
+	},
+	chat.SayNoSuchSession: {
+		"No free session here is called {1}. Send /resume alone to pick one.",
+		"这里没有名为 {1} 的空闲会话。单独发送 /resume 可从列表中选择。",
+	},
+	chat.SayResumeAdopted: {
+		"This Claude was started on someone's computer, so its session is changed only there. Send /resume outside this thread.",
+		"这个 Claude 是在电脑上手动启动的，只能在那里切换会话。请在本话题之外发送 /resume。",
+	},
+	chat.SayResumed: {"Going on with “{1}”, in {2}.", "已切换到会话“{1}”（{2}）。"},
+
+	chat.SayReopenButton: {"Reopen", "重新打开"},
+	chat.SayReopened: {
+		"This conversation is open again, and Claude remembers it.",
+		"对话已重新打开，Claude 还记得之前的内容。",
+	},
+	chat.SayNothingToReopen: {
+		"There is no closed conversation here to reopen. /resume lists earlier sessions.",
+		"这里没有可以重新打开的对话。/resume 可列出历史会话。",
+	},
+	chat.SayStillOpen: {
+		"A conversation is open here already. /resume lists earlier sessions.",
+		"这里已有进行中的对话。/resume 可列出历史会话。",
+	},
+	chat.SayReopenAdopted: {
+		"That Claude ran on someone's computer. /adopt connects to it again.",
+		"那个 Claude 运行在电脑上，可用 /adopt 重新连接。",
+	},
+	chat.SayReopenTaken: {
+		"Another conversation has gone on with this one's session. /list shows it.",
+		"这个对话的会话已被另一个对话继续使用。/list 可查看。",
+	},
+
+	chat.SayUsageRename: {"Give the new title, as in /rename Refund bug", "请写上新标题，例如 /rename 退款问题"},
+	chat.SayRenamed:     {"This conversation is now called “{1}”.", "本对话已改名为“{1}”。"},
+	chat.SayUntitled:    {"Untitled conversation", "未命名对话"},
+}

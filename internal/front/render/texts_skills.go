@@ -1,0 +1,49 @@
+package render
+
+import "github.com/botmux/botmux/internal/chat"
+
+var skillTexts = sentences{
+	chat.SaySkillsTitle: {"Commands and skills", "命令和技能"},
+	chat.SayNoOwnSkills: {
+		"This project has none of its own yet. They go in .claude/commands or .claude/skills.",
+		"这个项目还没有自己的命令或技能，可以放在 .claude/commands 或 .claude/skills 中。",
+	},
+	chat.SayBundledSkills:  {"{1} that come with Claude Code", "Claude Code 自带的 {1} 个"},
+	chat.SaySkillRow:       {"{1} – {2}", "{1} – {2}"},
+	chat.SaySkillRowLocked: {"{1} – {2} (administrators only)", "{1} – {2}（仅限管理员）"},
+	chat.SayNoSkillList: {
+		"Claude did not list its commands. The administrator can run botmux doctor to see why.",
+		"Claude 没有列出它的命令。管理员可运行 botmux doctor 查看原因。",
+	},
+	chat.SaySkillLocked: {
+		"Only an administrator may run /{1}, since Claude is not allowed to start it by itself. Nothing was run.",
+		"/{1} 不允许 Claude 自行调用，只有管理员可以运行，因此没有执行。",
+	},
+
+	chat.SayCompacted:  {"Compacted: Claude goes on with a summary of the conversation so far.", "上下文已压缩，Claude 会基于之前对话的摘要继续。"},
+	chat.SayAgentSays:  {"Claude Code says: {1}", "Claude Code 提示：{1}"},
+	chat.SayContextUse: {"What Claude's context holds", "Claude 的上下文用量"},
+	chat.SayUsageShown: {"Usage and cost", "用量和费用"},
+	chat.SayUnknownModel: {
+		"Claude Code has no model called {1}, so nothing was changed. Pick one:",
+		"Claude Code 没有名为 {1} 的模型，因此没有切换。请选择：",
+	},
+	chat.SayUseAnyway: {"Try {1} anyway", "仍然试用 {1}"},
+	chat.SayModelUntried: {
+		"The next message tries the model {1}. If Claude then fails, choose another with /model.",
+		"下一条消息将尝试使用模型 {1}。如果 Claude 报错，请用 /model 换一个。",
+	},
+
+	chat.SayRewindTo:      {"Go back to before which message?", "回退到哪条消息之前？"},
+	chat.SayRewindHow:     {"What should go back?", "要回退哪些内容？"},
+	chat.SayRestoreBoth:   {"The code and the conversation", "代码和对话"},
+	chat.SayRestoreTalk:   {"The conversation", "仅对话"},
+	chat.SayRestoreCode:   {"The code", "仅代码"},
+	chat.SaySummarizeFrom: {"Only summarize from there on", "不回退，概括此后的内容"},
+	chat.SaySummarizeUpTo: {"Only summarize up to there", "不回退，概括此前的内容"},
+	chat.SayRewound: {
+		"The conversation is back to before “{1}”. Your next message goes on from there.",
+		"对话已回退到“{1}”之前，下一条消息将从那里继续。",
+	},
+	chat.SayRewindOver: {"Claude is ready for your next message.", "可以继续给 Claude 发消息了。"},
+}

@@ -1,0 +1,97 @@
+package front
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// membershipLife is how long after their last message there a person is taken to be in a group.
+const membershipLife = 30 * day
+
+// copyPrefix starts the kind of a post that shows a card in an owner's direct chat. The owner's id follows.
+const copyPrefix chat.PostKind = "copy for "
+
+// ring returns the post of a card that an agent waits for, with what notifies someone who can answer it:
+// a mention on the card, or else copies of it for the owners.
+func (f *Front) ring(tx *store.FrontTx, card chat.Card, post chat.Post) ([]chat.Post, error) {
+	role, err := f.roleOf(tx, card.Asker, card.To.Chat)
+	if err != nil {
+		return nil, err
+	}
+	members, err := tx.MembersSeen(card.To.Chat, time.Now().Add(-membershipLife))
+	if err != nil {
+		return nil, err
+	}
+	rung := f.access.Load().WhomToRing(card, role, members)
+	if len(rung.Mentioned) > 0 {
+		post.Reply = post.Reply.Add(chat.SayPleaseAnswer, seriesOf(rung.Mentioned, true))
+	}
+	if len(rung.Messaged) == 0 {
+		return []chat.Post{post}, nil
+	}
+	var copies []chat.Post
+	for _, owner := range rung.Messaged {
+		copies = append(copies, copyFor(owner, card, post))
+	}
+	post.Reply = post.Reply.Add(chat.SayAskedAdministrator, seriesOf(rung.Messaged, false))
+	return append(copies, post), nil
+}
+
+func seriesOf(people []chat.UserID, rings bool) chat.Arg {
+	var args []chat.Arg
+	for _, person := range people {
+		args = append(args, chat.Arg{Person: person, Rings: rings})
+	}
+	return chat.Series(args...)
+}
+
+func copyFor(owner chat.UserID, card chat.Card, post chat.Post) chat.Post {
+	origin := chat.SayCopyOfGroup
+	if card.To.Direct {
+		origin = chat.SayCopyOfPrivate
+	}
+	post.Key.Kind = copyPrefix + chat.PostKind(owner)
+	post.To = chat.DirectTo(owner)
+	post.Reply = post.Reply.Add(origin, chat.Arg{Person: card.Asker})
+	return post
+}
+
+// copyHolders returns the people who have a copy of the card that a post has made.
+func copyHolders(tx *store.FrontTx, original chat.PostKey) ([]chat.UserID, error) {
+	kinds, err := tx.KindsWithPrefix(original, copyPrefix)
+	var holders []chat.UserID
+	for _, kind := range kinds {
+		holders = append(holders, chat.UserID(strings.TrimPrefix(string(kind), string(copyPrefix))))
+	}
+	return holders, err
+}
+
+// patchWithCopies returns a patch, and the same one for each copy of its card.
+func patchWithCopies(tx *store.FrontTx, patch chat.Post) ([]chat.Post, error) {
+	holders, err := copyHolders(tx, patch.Original())
+	patches := []chat.Post{patch}
+	for _, holder := range holders {
+		copied := patch
+		copied.Of = copyPrefix + chat.PostKind(holder)
+		copied.Key.Kind = copied.Of + "/" + patch.Key.Kind
+		copied.To = chat.DirectTo(holder)
+		patches = append(patches, copied)
+	}
+	return patches, err
+}
+
+// postsFor returns what the outbox gets for one of an update's posts.
+func (f *Front) postsFor(tx *store.FrontTx, update chat.Update, post chat.Post) ([]chat.Post, error) {
+	if post.Op == chat.OpPatch {
+		return patchWithCopies(tx, post)
+	}
+	ringing := slices.IndexFunc(update.Cards, func(card chat.Card) bool { return card.Rings && card.Post == post.Key })
+	if ringing < 0 {
+		return []chat.Post{post}, nil
+	}
+	return f.ring(tx, update.Cards[ringing], post)
+}

@@ -1,0 +1,81 @@
+package workspace
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// maxSearched is how many directories a search reads at most.
+const maxSearched = 2000
+
+// CheckoutOf returns the top of the git checkout that a directory is in, or "".
+func CheckoutOf(dir string) string {
+	for {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+}
+
+// IsNearMiss reports whether someone who wrote one name may have meant another.
+func IsNearMiss(written, name string) bool {
+	const lettersPerSlip, mostSlips = 3, 2
+	written, name = strings.ToLower(written), strings.ToLower(name)
+	length := utf8.RuneCountInString(written)
+	slips := min((length-1)/lettersPerSlip, mostSlips)
+	if length > utf8.RuneCountInString(name)+slips {
+		return false
+	}
+	isItsStart := length > lettersPerSlip && strings.HasPrefix(name, written)
+	hasSameLetters := length > lettersPerSlip && slices.Equal(sortedRunes(written), sortedRunes(name))
+	return isItsStart || hasSameLetters || levenshtein.ComputeDistance(written, name) <= slips
+}
+
+func sortedRunes(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
+
+// NearMisses finds the directories whose names are like the given one, at most depth levels
+// below the roots. Those with that very name come first, and then those that lie highest.
+func NearMisses(roots []string, name string, depth int) []string {
+	var found []string
+	searched := 0
+	for level := roots; depth > 0; depth-- {
+		var below []string
+		for _, dir := range level[:min(len(level), maxSearched-searched)] {
+			searched++
+			below = append(below, subdirectories(dir)...)
+		}
+		for _, dir := range below {
+			if IsNearMiss(name, filepath.Base(dir)) && !slices.Contains(found, dir) {
+				found = append(found, dir)
+			}
+		}
+		level = below
+	}
+	rank := func(dir string) int { return levenshtein.ComputeDistance(name, filepath.Base(dir)) }
+	slices.SortStableFunc(found, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	return found
+}
+
+// subdirectories leaves out those that nobody works in.
+func subdirectories(dir string) []string {
+	var dirs []string
+	entries, _ := os.ReadDir(dir) // one that cannot be read has none to offer
+	for _, entry := range entries {
+		name := entry.Name()
+		if entry.IsDir() && !strings.HasPrefix(name, ".") && name != "node_modules" && name != "vendor" {
+			dirs = append(dirs, filepath.Join(dir, name))
+		}
+	}
+	return dirs
+}

@@ -1,0 +1,178 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// checkoutTimeout is how long writing or deleting all the files of a repository may take.
+const checkoutTimeout = 10 * time.Minute
+
+// The reasons why a worktree is kept.
+var (
+	ErrUnsavedWork  = errors.New("it has files that are not committed")
+	ErrUnmergedWork = errors.New("it has commits that are on no other branch")
+)
+
+// Worktree is one conversation's own checkout of a repository.
+type Worktree struct {
+	// Project is the top of the checkout that it is made from, and Path its own top.
+	Project, Path string
+	Branch        string
+	// Base is the commit where Branch began. It is empty until the worktree has been made once.
+	Base string
+}
+
+// Worktrees makes and removes them. It is safe for concurrent use, though not on one worktree.
+type Worktrees struct {
+	// listing is held while git changes its list of worktrees, which two gits cannot do at once.
+	listing sync.Mutex
+}
+
+// Make makes a worktree on a new branch, or brings back one that is gone. It returns the worktree's Base.
+// After a failure or a crash it can be called again.
+func (ws *Worktrees) Make(ctx context.Context, w Worktree) (base string, err error) {
+	wasMade := w.Base != ""
+	if wasMade && w.isWhole(ctx) {
+		return w.Base, nil
+	}
+	if wasMade && w.hasFiles() && !w.isRegistered() {
+		return "", errors.New(w.Path + " is no longer a git worktree: move it away")
+	}
+	project := Git{Dir: w.Project, Timeout: checkoutTimeout}
+	if !wasMade {
+		w.Base, err = project.Line(ctx, "rev-parse", "--verify", "HEAD^{commit}")
+	}
+	if err == nil {
+		err = ws.checkOut(ctx, project, w, wasMade)
+	}
+	if err != nil {
+		return "", errors.Join(err, os.RemoveAll(w.Path)) // it holds nothing of anyone's, and the disk may be full
+	}
+	return w.Base, nil
+}
+
+func (ws *Worktrees) checkOut(ctx context.Context, project Git, w Worktree, keepsBranch bool) error {
+	if err := errors.Join(os.RemoveAll(w.Path), os.MkdirAll(filepath.Dir(w.Path), 0o700)); err != nil {
+		return err
+	}
+	ws.listing.Lock()
+	_, _ = project.Run(ctx, "worktree", "remove", "--force", "--force", w.Path) // git may still list it
+	start := []string{"-B", w.Branch, w.Path, w.Base}
+	if keepsBranch && w.hasBranch(ctx) {
+		start = []string{w.Path, w.Branch}
+	}
+	_, err := project.Run(ctx, append([]string{"worktree", "add", "--quiet", "--no-checkout"}, start...)...)
+	ws.listing.Unlock()
+	if err != nil {
+		return err
+	}
+	_, err = Git{Dir: w.Path, Timeout: checkoutTimeout}.Run(ctx, "reset", "--quiet", "--hard")
+	return err
+}
+
+func (w Worktree) isRegistered() bool {
+	_, err := os.Stat(filepath.Join(w.Path, ".git"))
+	return err == nil
+}
+
+func (w Worktree) hasFiles() bool {
+	entries, _ := os.ReadDir(w.Path) // it may be gone
+	return len(entries) > 0
+}
+
+// isWhole reports false only of a worktree that is gone, or whose files were never all written: git writes the index last.
+func (w Worktree) isWhole(ctx context.Context) bool {
+	if !w.isRegistered() {
+		return false
+	}
+	index, err := Git{Dir: w.Path}.Line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	if err != nil {
+		return true // whatever is wrong, its files may be someone's work
+	}
+	_, err = os.Stat(index)
+	return !errors.Is(err, os.ErrNotExist)
+}
+
+func (w Worktree) hasBranch(ctx context.Context) bool {
+	_, err := Git{Dir: w.Project}.Run(ctx, "rev-parse", "--verify", "--quiet", "refs/heads/"+w.Branch)
+	return err == nil
+}
+
+// Remove removes a worktree and its branch, unless work would be lost with them.
+func (ws *Worktrees) Remove(ctx context.Context, w Worktree) error {
+	if w.Base != "" {
+		if err := w.checkForWork(ctx); err != nil {
+			return err
+		}
+	}
+	if err := os.RemoveAll(w.Path); err != nil {
+		return err
+	}
+	_ = os.Remove(filepath.Dir(w.Path)) // it stays if anything else has been put there
+	project := Git{Dir: w.Project}
+	ws.listing.Lock()
+	defer ws.listing.Unlock()
+	_, _ = project.Run(ctx, "worktree", "remove", "--force", "--force", w.Path) // it may never have been made
+	_, _ = project.Run(ctx, "branch", "--delete", "--force", w.Branch)          // or someone has it checked out
+	return nil
+}
+
+func (w Worktree) checkForWork(ctx context.Context) error {
+	var tips []string
+	if w.hasBranch(ctx) {
+		tips = append(tips, "refs/heads/"+w.Branch)
+	}
+	if w.hasFiles() {
+		head, err := w.checkFiles(ctx)
+		if err != nil {
+			return err
+		}
+		tips = append(tips, head)
+	}
+	if len(tips) == 0 {
+		return nil
+	}
+	elsewhere := []string{"--not", "--exclude=botmux/*", "--branches", "--remotes", "--tags", w.Base, "--"}
+	own, err := Git{Dir: w.Project}.Line(ctx, slices.Concat([]string{"rev-list", "--max-count=1"}, tips, elsewhere)...)
+	if own != "" {
+		return ErrUnmergedWork
+	}
+	return err
+}
+
+// checkFiles returns the worktree's commit, if it has no file that would be lost. A directory that git
+// ignores is taken for what a build has made. A single ignored file, such as .env, is taken for work.
+func (w Worktree) checkFiles(ctx context.Context) (head string, err error) {
+	if !w.isRegistered() {
+		return "", ErrUnsavedWork
+	}
+	git := Git{Dir: w.Path, Timeout: changesTimeout}
+	status, err := git.Run(ctx, "status", "--porcelain", "-z", "--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none")
+	for entry := range strings.SplitSeq(status, "\x00") {
+		isBuildOutput := strings.HasPrefix(entry, "!! ") && strings.HasSuffix(entry, "/")
+		if entry != "" && !isBuildOutput {
+			return "", ErrUnsavedWork
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	return git.Line(ctx, "rev-parse", "HEAD")
+}
+
+// Start is the last commit that a worktree has in common with its project. All since then is the conversation's work.
+func (w Worktree) Start(ctx context.Context) string {
+	projectHead, _ := Git{Dir: w.Project}.Line(ctx, "rev-parse", "HEAD") // without it the next call fails too
+	start, err := Git{Dir: w.Path}.Line(ctx, "merge-base", "HEAD", w.Base, projectHead)
+	if err != nil {
+		return w.Base
+	}
+	return start
+}
