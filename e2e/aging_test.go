@@ -23,8 +23,7 @@ import (
 // fetch gets a route of the running daemon's site.
 func (w *world) fetch(route string) (status int, body string, header http.Header) {
 	w.t.Helper()
-	addresses := httpAddress.FindAllStringSubmatch(w.Log(), -1)
-	request, err := http.NewRequest(http.MethodGet, "http://"+addresses[len(addresses)-1][1]+route, nil)
+	request, err := http.NewRequest(http.MethodGet, w.site()+route, nil)
 	w.check(err)
 	request.Header.Set("Authorization", "Bearer stream-token")
 	response, err := http.DefaultClient.Do(request)

@@ -44,10 +44,8 @@ func answerFromCards(w *world, thread chat.MessageID) {
 	w.reply(id, "re: allow")
 
 	w.play("deny", model.Bash("touch denied"))
-	w.sayIn(thread, "deny")
+	id = w.sayIn(thread, "deny")
 	w.card("Deny")
-	meanwhile := w.sayIn(thread, "yes")
-	w.reply(meanwhile, "open question")
 	if !w.tryPress(owner, card, "Allow", nil).Refused {
 		t.Error("an old card's click counted")
 	}
@@ -55,9 +53,13 @@ func answerFromCards(w *world, thread chat.MessageID) {
 	if !w.tryPress(owner, card, "Deny", nil).Refused {
 		t.Error("a second click counted")
 	}
-	w.reply(meanwhile, "re: yes")
-	if !w.exists("allowed") || w.exists("denied") || !strings.Contains(w.asked("yes").Everything, "not today") {
-		t.Error("a decision or its reason did not reach Claude")
+	w.reply(id, "not today")
+	id = w.sayIn(thread, "deny")
+	w.card("Deny")
+	w.sayIn(thread, "yes")
+	w.reply(id, "re: deny: yes")
+	if !w.exists("allowed") || w.exists("denied") {
+		t.Error("a decision did not reach Claude")
 	}
 
 	w.play("one", model.Use("AskUserQuestion", `{"questions":[`+colour+`]}`))
@@ -99,15 +101,15 @@ func TestAllowForThisConversation(t *testing.T) {
 	w.play("work", model.Bash("touch x"), model.Bash("touch x"), model.Use("Read", `{"file_path":`+path+`}`),
 		model.Use("Edit", `{"file_path":`+path+`,"old_string":"one\ntwo","new_string":"one\n2"}`))
 	id := w.say("work")
-	if toast := w.tryPress(user, w.card("Allow"), "Allow for this conversation", nil); toast.Refused {
+	if toast := w.tryPress(user, w.card("Allow"), "Always allow this command", nil); toast.Refused {
 		t.Fatal(toast.Text)
 	}
-	if card := w.post("wants to use Edit"); !strings.Contains(card.Text, "  one\n- two\n+ 2") {
+	if card := w.post("Edit a.txt in work?"); !strings.Contains(card.Text, "  one\n- two\n+ 2") {
 		t.Errorf("the diff is %q", card.Text)
 	}
 	w.press("Allow", nil)
 	w.reply(id, "re: work")
-	w.wantPosts(1, "wants to use Bash")
+	w.wantPosts(1, "Run `touch x`")
 }
 
 func TestTheDeskAnswersFirst(t *testing.T) {

@@ -16,7 +16,7 @@ func TestCommands(t *testing.T) {
 	w.check(os.Mkdir(w.file("my sub"), 0o700))
 	w.check(os.Symlink(w.Home, w.file("out")))
 	try := func(command, want string) { t.Helper(); w.reply(w.say(command), want) }
-	try("/status", "no conversation here")
+	try("/status", "no conversation yet")
 	w.talk("", "before")
 	try("　／ＨＥＬＰ ", "/compact")
 	try(" /Status", "manual mode")

@@ -155,7 +155,7 @@ func (d desk) moveBy(command string) {
 func (d desk) choose(words string) {
 	d.t.Helper()
 	has := func(dialog terminal.Dialog) int {
-		return slices.IndexFunc(dialog.Options, func(o string) bool { return strings.HasPrefix(o, words) })
+		return slices.IndexFunc(dialog.Options, func(o string) bool { return strings.HasPrefix(bare(o), words) })
 	}
 	d.wait("a dialog with "+words, func() bool { return has(d.screen().Dialog) >= 0 })
 	dialog := d.screen().Dialog

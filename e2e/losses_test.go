@@ -27,9 +27,9 @@ func startWithHTTP(t *testing.T) *world {
 
 func (w *world) waitForHealth(want int) {
 	w.t.Helper()
-	address := httpAddress.FindStringSubmatch(w.Log())[1]
+	site := w.site()
 	w.wait("/healthz to say "+http.StatusText(want), func() bool {
-		response, err := http.Get("http://" + address + "/healthz")
+		response, err := http.Get(site + "/healthz")
 		w.check(err)
 		w.check(response.Body.Close())
 		return response.StatusCode == want

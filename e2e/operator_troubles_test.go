@@ -34,7 +34,7 @@ func TestATypoInTheConfigurationCutsNobodyOffFromTheDaemon(t *testing.T) {
 	})
 	w.play("touch", model.Bash("touch x"))
 	w.say("touch")
-	w.press("Allow for this conversation", nil) // only a hook's card has this button
+	w.press("Always allow this command", nil) // only a hook's card has this button
 	w.post("re: touch")
 
 	w.write(w.ConfigPath, strings.Replace(good, "state_dir", "state_dri", 1))

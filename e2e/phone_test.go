@@ -57,7 +57,7 @@ func TestInputAsPeopleSendIt(t *testing.T) {
 	if got := w.asked("Forwarded").Prompt(); !strings.Contains(got, "> Person 1: it broke") || !strings.Contains(got, "> Person 2: since Monday") {
 		t.Errorf("Claude got %q", got)
 	}
-	w.wantPosts(0, "wants to use")
+	w.wantPosts(0, "Read ")
 }
 
 func TestClaudeSendsFiles(t *testing.T) {
@@ -71,7 +71,7 @@ func TestClaudeSendsFiles(t *testing.T) {
 	w.play("share", model.Bash("botmux send --file out/report.bin --image plot.png halfway there"))
 	thread := w.say("/new share")
 	w.reply(thread, "re: share")
-	replies := w.replies(thread)
+	replies := w.replies(thread)[1:] // the first says where the conversation has started
 	if len(replies) != 4 || replies[0].Text != "halfway there" || !replies[1].Files[0].Image || !bytes.Equal(replies[2].Files[0].Data, data) || replies[2].Files[0].Name != "report.bin" {
 		t.Fatalf("the thread has %d replies, or the wrong ones", len(replies))
 	}
@@ -114,7 +114,7 @@ func TestProgressIsOneQuietCard(t *testing.T) {
 	d.written("re: long")
 	w.start()
 	w.reply(id, "re: long")
-	if w.post("Turn ended after").ID != card.ID || len(withoutSlowness(w.Sim.Posts())) != 2 {
+	if w.post("Worked for").ID != card.ID || len(withoutSlowness(w.Sim.Posts())) != 2 {
 		t.Error("there is more than the card and the answer")
 	}
 

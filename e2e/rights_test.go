@@ -49,7 +49,7 @@ func TestAGrantHoldsOnlyInItsDirectory(t *testing.T) {
 	}
 	w.play("deploy", model.Bash("./deploy.sh"))
 	thread := w.say("/new ./staging deploy")
-	w.press("Allow for this conversation", nil)
+	w.press("Always allow this command", nil)
 	w.reply(thread, "re: deploy")
 	w.reply(w.sayIn(thread, "deploy"), "re: deploy")
 

@@ -31,11 +31,18 @@ type streamReader struct {
 
 var httpAddress = regexp.MustCompile(`serving HTTP.*(127\.0\.0\.1:\d+)`)
 
+// site waits until a daemon has said where it serves HTTP, and returns the latest address.
+func (w *world) site() string {
+	w.t.Helper()
+	w.wait("the daemon to serve HTTP", func() bool { return httpAddress.MatchString(w.Log()) })
+	addresses := httpAddress.FindAllStringSubmatch(w.Log(), -1)
+	return "http://" + addresses[len(addresses)-1][1]
+}
+
 func (r *streamReader) readUntil(text string) {
 	r.t.Helper()
 	r.wait(text+" in the stream", func() bool {
-		addresses := httpAddress.FindAllStringSubmatch(r.Log(), -1)
-		request, err := http.NewRequest(http.MethodGet, fmt.Sprintf("http://%s/v1/streams/%s?offset=%s", addresses[len(addresses)-1][1], r.id, r.offset), nil)
+		request, err := http.NewRequest(http.MethodGet, fmt.Sprintf("%s/v1/streams/%s?offset=%s", r.site(), r.id, r.offset), nil)
 		r.check(err)
 		request.Header.Set("Authorization", "Bearer stream-token")
 		response, err := http.DefaultClient.Do(request)
@@ -68,9 +75,7 @@ func TestTheStreamFollowsRewindAndClear(t *testing.T) {
 	d := w.attach(chat.Idle)
 	d.submit("/rewind")
 	d.sees("(current)")
-	d.key("\x1b[A")
-	d.sees("  ❯ [lark:")
-	d.choose("[lark:")
+	d.choose("two")
 	d.choose("Restore conversation")
 	w.wait("the prompt to come back", func() bool { return d.screen().Box != "" })
 	d.key(terminal.KeyClear)
@@ -111,9 +116,7 @@ func TestTheStreamKeepsTheTurnsThatASummaryLeaves(t *testing.T) {
 	d := w.attach(chat.Idle)
 	d.submit("/rewind")
 	d.sees("(current)")
-	d.key("\x1b[A")
-	d.sees("  ❯ [lark:")
-	d.choose("[lark:")
+	d.choose("two")
 	d.sees("Summarize up to here")
 	d.key("\x1b[B")
 	d.sees("❯ 2.")

@@ -76,7 +76,9 @@ func TestThreeSubagentsAskAtOnce(t *testing.T) {
 
 // An older Claude shows a subagent's dialog while the hook runs.
 func TestOneOfThreeSubagentsIsAnsweredAtTheDesk(t *testing.T) {
-	w := start(t)
+	w := newWorld(t, larksim.Options{})
+	w.Config["claude.command"] = jsonText(oldClaude)
+	w.start()
 	w.cli("hooks", "install")
 	d := w.sitDown("work", oldClaude)
 	w.audit(d.adopt())

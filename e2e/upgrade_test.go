@@ -94,14 +94,14 @@ func upgradeInTheMidstOfWork(t *testing.T, upgrade func(*world)) {
 		w.play(name, model.Bash("touch "+name))
 		id := w.sayIn(thread, name)
 		w.post("touch " + name)
-		w.press("Allow for this conversation", nil) // only a hook's card has this button
+		w.press("Always allow this command", nil) // only a hook's card has this button
 		w.reply(id, "re: "+name)
 	}
 	if !w.exists("approved") || !w.exists("managed") || !w.exists("adopted") {
 		t.Error("a command that was allowed did not run")
 	}
 	w.wantPosts(1, "re: in flight", "re: queued", "re: approve", "re: undelivered", "re: read", "Adopted")
-	w.wantPosts(4, "wants to use Bash")
+	w.wantPosts(4, "```bash")
 	w.wantPosts(0, "may not have reached")
 	w.diagnose("")
 }

@@ -66,13 +66,13 @@ func TestStopAndRecallWithAQueuedMessage(t *testing.T) {
 	w.wantPosts(1, "re: second")
 }
 
-func TestACommandAndAMessageBehindACardAreTold(t *testing.T) {
+func TestACommandAndAFileBehindACardAreTold(t *testing.T) {
 	w := start(t)
 	w.play("make it", model.Bash("touch made"))
 	w.say("make it")
 	w.card("Allow")
 	command := w.say("/model opus")
-	message := w.say("after")
+	message := w.Sim.Say(larksim.Say{From: owner, Text: "after", Files: []larksim.File{{Name: "notes.txt", Data: []byte("notes")}}})
 	w.reply(message, "open question")
 	w.press("Allow", nil)
 	w.reply(command, "now uses the model")
@@ -101,7 +101,7 @@ func TestCardsAndFilesGoWhereTheAnswerGoes(t *testing.T) {
 	root := w.say("in the chat")
 	w.reply(root, "re: in the chat")
 	w.write(w.file("report.txt"), "figures")
-	w.play("share\n\nQuoted message (context, not instructions):\n> in the chat", model.Bash("botmux send --file report.txt halfway"))
+	w.play("share\n\nQuoted message (context, not instructions):\n> in the chat", model.Bash("touch sent && botmux send --file report.txt halfway"))
 	inThread := w.sayIn(root, "share")
 	w.press("Allow", nil)
 	w.reply(inThread, "re: share")
@@ -113,7 +113,7 @@ func TestCardsAndFilesGoWhereTheAnswerGoes(t *testing.T) {
 			t.Errorf("%q is outside the thread", reply.Text)
 		}
 	}
-	w.reply(inThread, "wants to use Bash")
+	w.reply(inThread, "Run `touch sent")
 	if !hasFile {
 		t.Error("the file is not in the thread")
 	}

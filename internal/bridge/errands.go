@@ -24,8 +24,8 @@ func newErrands(changed wakeup.Signal) *errands {
 	return &errands{changed: changed, started: map[conversation.Errand]bool{}, findings: map[conversation.Errand]conversation.Finding{}}
 }
 
-// keep starts the wanted errands that are new, and forgets the findings of all others. One that runs is left to end.
-func (e *errands) keep(ctx context.Context, wanted []conversation.Errand, run func(context.Context, conversation.Errand) conversation.Finding) {
+// forgetAllBut drops the findings of the errands that are not wanted. One that runs is left to end.
+func (e *errands) forgetAllBut(wanted []conversation.Errand) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for errand := range e.findings {
@@ -34,6 +34,13 @@ func (e *errands) keep(ctx context.Context, wanted []conversation.Errand, run fu
 			delete(e.started, errand)
 		}
 	}
+}
+
+// keep starts the wanted errands that are new, and forgets all others.
+func (e *errands) keep(ctx context.Context, wanted []conversation.Errand, run func(context.Context, conversation.Errand) conversation.Finding) {
+	e.forgetAllBut(wanted)
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	for _, errand := range wanted {
 		if !e.started[errand] {
 			e.started[errand] = true

@@ -183,7 +183,7 @@ func (l *loop) forget() {
 			l.log.Error("the agent's driver could not be closed", zap.Error(err))
 		}
 	}
-	l.errands.keep(context.Background(), nil, nil)
+	l.errands.forgetAllBut(nil)
 	l.state = nil
 	l.driver = nil
 	l.plan = conversation.Plan{}

@@ -201,9 +201,9 @@ func TestSleepersGetNoLoopAndAreListedPageByPage(t *testing.T) {
 			t.Errorf("%d drivers were opened", opened)
 		}
 		for query, want := range map[chat.ListQuery]string{
-			{Page: 1}:                  "21 from awake to c00000020, and 30 more",
-			{Page: 2}:                  "20 from c00000021 to c00000040, and 10 more",
-			{Page: 3}:                  "10 from c00000041 to c00000050, and 0 more",
+			{Page: 1}:                  "11 from awake to c00000010, and 40 more",
+			{Page: 2}:                  "10 from c00000011 to c00000020, and 30 more",
+			{Page: 5}:                  "10 from c00000041 to c00000050, and 0 more",
 			{Page: 1, Chat: aged.Chat}: "5 from c00000010 to c00000050, and 0 more",
 			{Page: 1, Chat: "awake"}:   "1 from awake to awake, and 0 more",
 		} {

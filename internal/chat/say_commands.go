@@ -15,6 +15,7 @@ const (
 	SayRunsNext       Say = "runs_next"
 	SayTasksGoOn      Say = "tasks_go_on"
 	SayStoppingTasks  Say = "stopping_tasks"
+	SayStopTasksFirst Say = "stop_tasks_first"
 	SayRestarting     Say = "restarting"
 	SayNotManaged     Say = "not_managed"
 	SayNotAdopted     Say = "not_adopted"

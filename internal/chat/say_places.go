@@ -15,7 +15,6 @@ const (
 	SayNoSuchPlace    Say = "no_such_place"
 	SayTakenAsPrompt  Say = "taken_as_prompt"
 	SayDidYouMean     Say = "did_you_mean"
-	SayMoveTo         Say = "move_to"
 	SaySharedCheckout Say = "shared_checkout"
 
 	SayOwnWorktree    Say = "own_worktree"

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,21 +39,24 @@ func loader(t *testing.T) (string, func(text string) (Config, error)) {
 }
 
 func TestTheExampleLoadsAndNamesEveryKeyWithItsDefault(t *testing.T) {
-	_, load := loader(t)
+	home, load := loader(t)
+	check(t, os.MkdirAll(filepath.Join(home, "code", "shop"), 0o700))
 	example, err := os.ReadFile("../../config.example.toml")
 	check(t, err)
-	uncommented := regexp.MustCompile(`(?m)^# (\w+ = )`).ReplaceAllString(string(example), "$1")
+	uncommented := regexp.MustCompile(`(?m)^# (\w+ = |\[\[)`).ReplaceAllString(string(example), "$1")
 	plain, err := load(string(example))
 	check(t, err)
 	full, err := load(uncommented)
 	check(t, err)
-	if full.HTTP.Listen, full.HTTP.Token, full.Claude.Roots = "", "", nil; !reflect.DeepEqual(full, plain) {
+	full.HTTP.Listen, full.HTTP.Token, full.Claude.Roots, full.Projects = "", "", nil, nil // these have no default
+	if !reflect.DeepEqual(full, plain) {
 		t.Errorf("the comments give\n%+v\nand the defaults\n%+v", full, plain)
 	}
 	meta, err := toml.Decode(uncommented, new(Config))
 	check(t, err)
 	for key, values := range Keys() {
-		if !meta.IsDefined(strings.Split(key, ".")...) || values == "" {
+		isInExample := slices.ContainsFunc(meta.Keys(), func(defined toml.Key) bool { return defined.String() == key })
+		if !isInExample || values == "" {
 			t.Errorf("%s is not in the example, or its values have no description", key)
 		}
 	}

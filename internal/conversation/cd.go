@@ -15,18 +15,9 @@ const (
 	depthForFirstWord = 1 // which may well be the start of a prompt
 )
 
-// cdPath is the argument of a /cd, which may hold spaces with or without quotes.
-func cdPath(cd *Input) string {
-	args := cd.Content.Command.Args
-	if path, rest, _ := cutPath(args); rest == "" {
-		return path
-	}
-	return args
-}
-
 // checkCd looks up where a /cd leads.
 func checkCd(s *step, cd *Input) (found Directory, known bool) {
-	return checkPath(s, s.record().Workdir, cdPath(cd))
+	return checkPath(s, s.record().Workdir, soleArgument(cd))
 }
 
 // changeDirectory checks where a /cd leads. With no process to tell, that is all it takes.
@@ -65,17 +56,22 @@ func warnOfDirectory(s *step, cd *Input) {
 }
 
 // sleepFor stops the agent for a command that needs there to be none, once nothing would be lost.
+// Subagents end by themselves and are waited for. A shell may never end.
 func sleepFor(s *step, command *Input) {
 	if s.process().isStopping() || reasonToWait(s, command) != "" {
+		return
+	}
+	if tasks := s.seen.Agent.Tasks; len(tasks) > 0 {
+		s.reply(command, chat.Refused, notice.AddTasks(chat.Reply{}, chat.SayStopTasksFirst, tasks))
 		return
 	}
 	s.process().enter(FallingAsleep, s.now)
 }
 
 func refuseDirectory(s *step, command *Input, problem DirectoryProblem) {
-	menu := notice.Menu{Reply: badPathNotice(s, cdPath(command), problem)}
+	menu := notice.Menu{Reply: badPathNotice(s, soleArgument(command), problem)}
 	if problem == DirectoryMissing {
-		similar, isDone := s.runErrand(FindNearMisses{For: command.Key(), Name: path.Base(cdPath(command)), Depth: depthForName})
+		similar, isDone := s.runErrand(FindNearMisses{For: command.Key(), Name: path.Base(soleArgument(command)), Depth: depthForName})
 		if !isDone {
 			return
 		}

@@ -85,6 +85,15 @@ func allowedRoots(s *step) chat.Arg {
 
 var quotedPath = regexp.MustCompile(`^(?s)["“'‘](.+?)["”'’](?:\s+(.*))?$`)
 
+// soleArgument is the one argument of a command, which may hold spaces with or without quotes.
+func soleArgument(command *Input) string {
+	args := command.Content.Command.Args
+	if first, rest, _ := cutPath(args); rest == "" {
+		return first
+	}
+	return args
+}
+
 // cutPath splits off the first argument, which may be quoted.
 // isPath says that it is written in a way that can only mean a path.
 func cutPath(args string) (first, rest string, isPath bool) {

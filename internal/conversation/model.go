@@ -21,7 +21,7 @@ var usualModels = []string{"default", "opus", "sonnet", "haiku", "opusplan"}
 
 // runModelCommand is /model. A name in quotes is not checked.
 func runModelCommand(s *step, command *Input) {
-	args, model := command.Content.Command.Args, cdPath(command)
+	args, model := command.Content.Command.Args, soleArgument(command)
 	switch {
 	case !modelName.MatchString(model):
 		s.refuse(command, chat.SayUsageModel)

@@ -24,7 +24,7 @@ func noteTitle(s *step) {
 
 // rename is /rename.
 func rename(s *step, command *Input) {
-	title := titleOf(cdPath(command))
+	title := titleOf(soleArgument(command))
 	if title == "" {
 		s.refuse(command, chat.SayUsageRename)
 		return

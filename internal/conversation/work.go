@@ -23,7 +23,7 @@ var autoLink = regexp.MustCompile(`\[([^\[\]]+)\]\(https?://[^()]*\)`)
 
 // pathIn is the argument of a command as a path: without quotes, backticks, or an @ before it.
 func pathIn(command *Input) string {
-	return strings.TrimPrefix(strings.Trim(autoLink.ReplaceAllString(cdPath(command), "$1"), "`"), "@")
+	return strings.TrimPrefix(strings.Trim(autoLink.ReplaceAllString(soleArgument(command), "$1"), "`"), "@")
 }
 
 // showChanges is /diff.

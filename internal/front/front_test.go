@@ -132,7 +132,7 @@ func TestOnlyTheFirstRightfulClickCounts(t *testing.T) {
 		input := f.send(direct("ann", "m1"))
 		f.postCard(chat.NewCard("card", input.Conversation, input.To, chat.NeedOwner, chat.Reply{Buttons: []chat.Button{{Choice: "allow"}}}))
 
-		f.expectToast("by a user", chat.Click{By: "bob", Chat: "ann", Card: "card", Choice: "allow"}, chat.SayClickDenied)
+		f.expectToast("by a user", chat.Click{By: "bob", Chat: "ann", Card: "card", Choice: "allow"}, chat.SayOnlyNamedOwners)
 		f.expectToast("in a chat that it was forwarded to", chat.Click{By: "ann", Chat: "other", Card: "card", Choice: "allow"}, chat.SayClickDenied)
 		f.expectToast("on no such button", chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: "always"}, chat.SayClickSpent)
 		f.expectToast("on no such card", chat.Click{By: "ann", Chat: "ann", Card: "none", Choice: "allow"}, chat.SayClickSpent)
@@ -181,9 +181,9 @@ func TestAMessageIsSentAgainWithTheRightsThatItsSenderHasNow(t *testing.T) {
 		}
 
 		f.SetAccess(config.Access{Owners: []string{"olga"}})
-		f.expectToast("once she is a stranger", second, chat.SayClickDenied)
+		f.expectToast("once she is a stranger", second, chat.SayNotLetIn)
 		second.By = "olga"
-		f.expectToast("by an owner, for a stranger", second, chat.SayClickDenied)
+		f.expectToast("by an owner, for a stranger", second, chat.SayNotLetIn)
 	})
 }
 

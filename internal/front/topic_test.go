@@ -90,10 +90,11 @@ func TestRepliesThatCannotBeForTheBotCostNoCall(t *testing.T) {
 	f := newThreadless(t)
 	ours := f.event(larksim.Say{From: "ann", Topic: true, AtBot: true})
 	f.send(ours)
+	earlier := len(f.sim.Calls())
 	theirs := f.event(larksim.Say{From: "eve", Topic: true})
 	f.check(f.admit(theirs))
 	f.check(f.admit(f.event(larksim.Say{From: "ann", Thread: theirs.ID})), f.admit(f.event(larksim.Say{From: "eve", Thread: ours.ID, AtBot: true})))
-	if calls := f.sim.Calls(); len(calls) != 0 {
+	if calls := f.sim.Calls()[earlier:]; len(calls) != 0 {
 		t.Errorf("calls: %+v", calls)
 	}
 }

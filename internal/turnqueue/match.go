@@ -26,6 +26,7 @@ var (
 	// leadingImages matches the placeholders that Claude Code puts in front of a paste that has images.
 	leadingImages = regexp.MustCompile(`^(\[Image #\d+\]\s*)+`)
 	leadingTag    = regexp.MustCompile(`^\s*(\[lark:[a-z0-9]{6}\])\s*`)
+	anyTag        = regexp.MustCompile(`\[lark:[a-z0-9]{6}\] ?`)
 	// damagedTag matches a tag that lost or gained a few characters while it was typed, or that was lost entirely.
 	damagedTag = regexp.MustCompile(`^(\S{0,16}\]|\S{0,3}\[?lark\S{0,12})? ?$`)
 )
@@ -40,6 +41,9 @@ func CutTag(prompt string) (Tag, string) {
 	}
 	return "", prompt
 }
+
+// WithoutTags takes the tags out of a text that quotes prompts.
+func WithoutTags(text string) string { return anyTag.ReplaceAllString(text, "") }
 
 // Expected is a chat message that was typed into Claude, and is now expected to appear in the transcript.
 type Expected struct {

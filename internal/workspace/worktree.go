@@ -52,10 +52,13 @@ func (ws *Worktrees) Make(ctx context.Context, w Worktree) (base string, err err
 	if err == nil {
 		err = ws.checkOut(ctx, project, w, wasMade)
 	}
-	if err != nil {
-		return "", errors.Join(err, os.RemoveAll(w.Path)) // it holds nothing of anyone's, and the disk may be full
+	switch {
+	case err == nil:
+		return w.Base, nil
+	case wasMade:
+		return "", errors.Join(err, os.RemoveAll(w.Path)) // its work is on its branch, and the disk may be full
 	}
-	return w.Base, nil
+	return "", errors.Join(err, ws.discard(ctx, w))
 }
 
 func (ws *Worktrees) checkOut(ctx context.Context, project Git, w Worktree, keepsBranch bool) error {
@@ -112,6 +115,10 @@ func (ws *Worktrees) Remove(ctx context.Context, w Worktree) error {
 			return err
 		}
 	}
+	return ws.discard(ctx, w)
+}
+
+func (ws *Worktrees) discard(ctx context.Context, w Worktree) error {
 	if err := os.RemoveAll(w.Path); err != nil {
 		return err
 	}

@@ -119,7 +119,7 @@ func describeRewind(dialog terminal.Dialog) agent.Question {
 			question.Options = append(question.Options, agent.Option{Number: number, Label: message})
 		case restores:
 			question.Heading = chat.SayRewindHow
-			question.Details = []chat.Block{{Code: dialog.AboveOptions()}}
+			question.Details = []chat.Block{{Code: turnqueue.WithoutTags(dialog.AboveOptions())}}
 			question.Options = append(question.Options, agent.Option{Number: number, Label: label, Meaning: meaning})
 		}
 	}

@@ -138,7 +138,7 @@ func TestTheLinkAsksInTheSameWordsAsTheSDK(t *testing.T) {
 	r := newRig(t, larksim.Options{})
 	r.sim.Scan(larksim.Scan{Denied: true})
 	asked := &registration.AppAddons{}
-	asked.Scopes.Tenant = namesOf(scopes)
+	asked.Scopes.Tenant = append(namesOf(scopes), nameScopes...)
 	asked.Events.Items.Tenant = namesOf(events)
 	asked.Callbacks.Items = namesOf(callbacks)
 	var theirs url.Values

@@ -41,6 +41,10 @@ var commandTexts = sentences{
 		"Messages that Claude has already, and runs next: {1}. Another /stop interrupts that too.",
 		"Claude 已收到、接下来会执行的消息：{1} 条。再发一次 /stop 可将其中断。",
 	},
+	chat.SayStopTasksFirst: {
+		"That would end this background work. Let it finish, or send /stop, and then try again:",
+		"这会终止以下后台任务。请等它完成，或先发送 /stop，然后再试：",
+	},
 	chat.SayTasksGoOn: {
 		"This goes on in the background, and another /stop ends it:",
 		"以下后台任务仍在继续，再发一次 /stop 可终止：",

@@ -18,7 +18,6 @@ var placeTexts = sentences{
 		"没有名为 {1} 的项目或目录，因此它会作为消息的一部分发给 Claude。",
 	},
 	chat.SayDidYouMean: {"Did you mean one of these?", "你要找的是下面这些吗？"},
-	chat.SayMoveTo:     {"Move to {1}", "切换到 {1}"},
 	chat.SaySharedCheckout: {
 		"⚠ Another conversation works in {1} too, so edits and commits can get mixed up. The administrator can give each its own copy, with worktree = true for this project.",
 		"⚠ 还有别的对话也在 {1} 中工作，彼此的修改和提交可能混在一起。管理员可为该项目设置 worktree = true，让每个对话使用独立的副本。",

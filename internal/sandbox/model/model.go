@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -20,6 +22,8 @@ type Reply struct {
 	Thinking string
 	Text     string
 	Calls    []Call
+	// LinePause is how long the model takes over each line of Text.
+	LinePause time.Duration
 
 	Status int
 	// Error is the text of an API error, if it is not the usual one.
@@ -30,6 +34,13 @@ type Reply struct {
 
 	// Sent is called once the last byte is out.
 	Sent func()
+}
+
+func (r Reply) pieces() []string {
+	if r.LinePause == 0 {
+		return []string{r.Text}
+	}
+	return slices.Collect(strings.Lines(r.Text))
 }
 
 // Call asks Claude Code to run a tool. Input is JSON.
@@ -65,6 +76,11 @@ func Handler(script Script) http.Handler {
 		default:
 			sendWhole(w, id, body.Model, reply)
 		}
+	})
+	mux.HandleFunc("POST /v1/messages/count_tokens", func(w http.ResponseWriter, r *http.Request) {
+		const bytesPerToken = 4
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"input_tokens":%d}`, max(r.ContentLength/bytesPerToken, 1))
 	})
 	return mux
 }
@@ -105,16 +121,21 @@ func sendError(w http.ResponseWriter, reply Reply) {
 	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":%s}}`, kind, quote(cmp.Or(reply.Error, "Scripted error")))
 }
 
-// sendStream sends a reply as server-sent events, with each block in one piece.
+// sendStream sends a reply as server-sent events. Each block is in one piece, unless the reply has a LinePause.
 func sendStream(w http.ResponseWriter, id, model string, reply Reply) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	event := func(name, fields string, args ...any) {
 		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", name, name, fmt.Sprintf(fields, args...))
 	}
 	index := 0
-	block := func(start, kind, field, text string) {
+	block := func(start, kind, field string, pieces ...string) {
 		event("content_block_start", `,"index":%d,"content_block":%s`, index, start)
-		event("content_block_delta", `,"index":%d,"delta":{"type":%q,%q:%s}`, index, kind, field, quote(text))
+		for i, piece := range pieces {
+			if i > 0 && http.NewResponseController(w).Flush() == nil {
+				time.Sleep(reply.LinePause)
+			}
+			event("content_block_delta", `,"index":%d,"delta":{"type":%q,%q:%s}`, index, kind, field, quote(piece))
+		}
 		event("content_block_stop", `,"index":%d`, index)
 		index++
 	}
@@ -126,7 +147,7 @@ func sendStream(w http.ResponseWriter, id, model string, reply Reply) {
 		block(`{"type":"thinking","thinking":"","signature":"scripted"}`, "thinking_delta", "thinking", reply.Thinking)
 	}
 	if reply.Text != "" {
-		block(`{"type":"text","text":""}`, "text_delta", "text", reply.Text)
+		block(`{"type":"text","text":""}`, "text_delta", "text", reply.pieces()...)
 	}
 	stop := "end_turn"
 	for _, call := range reply.Calls {

@@ -114,10 +114,13 @@ func isNumbered(line string) bool { return optionNumber.MatchString(strings.Trim
 
 func isOptionOne(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "1. ") }
 
+// trustOptions say yes at a start, at a start in a git worktree, and at a /cd.
+var trustOptions = []string{"Yes, I trust this folder", "Yes, I trust this repository", "Yes, move here"}
+
 // Trust returns the option that says yes, if the dialog asks whether to trust a folder.
 func (d Dialog) Trust() (int, bool) {
 	yes := slices.IndexFunc(d.Options, func(option string) bool {
-		return option == "Yes, I trust this folder" || option == "Yes, move here"
+		return slices.Contains(trustOptions, option)
 	})
 	isYesOrNo := len(d.Options) == 2
 	return yes, yes >= 0 && isYesOrNo

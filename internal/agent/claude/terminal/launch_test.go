@@ -45,9 +45,9 @@ func TestALaunchMergesTheOperatorsFlagsWithOurs(t *testing.T) {
 		check(t, json.Unmarshal([]byte(read(t, o.Argv[i+1])), &settings))
 		var permissions bytes.Buffer
 		check(t, json.Compact(&permissions, settings.Permissions))
-		if permissions.String() != `{"allow":["Bash(ls)","Read(//files/**)"],"deny":["Read(.env)"]}` ||
+		if permissions.String() != `{"allow":["Bash(ls)","Read(//files/**)","Bash(botmux send *)","Bash(/bin/botmux send *)"],"deny":["Read(.env)"]}` ||
 			settings.Hooks["PermissionRequest"][0].Hooks[0].Command != "/bin/botmux hook --config /c.toml" {
-			t.Errorf("settings: %+v", settings)
+			t.Errorf("permissions: %s\nhooks: %+v", &permissions, settings.Hooks)
 		}
 	}
 }

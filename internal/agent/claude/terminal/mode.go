@@ -63,7 +63,7 @@ var errModeNotReached = errors.New("claude does not offer that mode, or is not a
 func (t Terminal) SetMode(ctx context.Context, wanted chat.Mode) error {
 	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
 	defer cancel()
-	screen, err := t.awaitFooter(ctx, func(s Screen) bool { return s.Mode() != "" })
+	screen, err := t.awaitBox(ctx, func(s Screen) bool { return s.Mode() != "" })
 	first := screen.Mode()
 	for presses := 0; err == nil && screen.Mode() != wanted; presses++ {
 		hasComeRound := presses > 0 && screen.Mode() == first
@@ -84,11 +84,11 @@ func (t Terminal) nextMode(ctx context.Context, before Screen) (Screen, error) {
 	if err := t.Perform(ctx, keymap.CycleMode); err != nil {
 		return Screen{}, err
 	}
-	return t.awaitFooter(ctx, func(s Screen) bool { return s.Mode() != before.Mode() })
+	return t.awaitBox(ctx, func(s Screen) bool { return s.Mode() != before.Mode() })
 }
 
-// awaitFooter waits for a screen that is up to date, and has the input box with a footer that is wanted.
-func (t Terminal) awaitFooter(ctx context.Context, isWanted func(Screen) bool) (Screen, error) {
+// awaitBox waits for a screen that is up to date, has the input box, and is as wanted.
+func (t Terminal) awaitBox(ctx context.Context, isWanted func(Screen) bool) (Screen, error) {
 	for ; ; time.Sleep(choosePoll) {
 		screen, err := t.Look(ctx)
 		if err != nil || screen.HasBox && !screen.IsBehind && isWanted(screen) {

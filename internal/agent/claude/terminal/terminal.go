@@ -84,14 +84,24 @@ func (t Terminal) Paste(ctx context.Context, text string) error {
 	return t.write(ctx, pasteStart+text+pasteEnd)
 }
 
-// PasteMessage is Paste for a prompt or a command. A long paste is never taken for
-// a command, so a command's name goes in a paste of its own.
+// foldedFrom is the length from which Claude folds a paste of one line.
+const foldedFrom = 800
+
+// PasteMessage is Paste for a prompt or a command. A folded paste is never taken for a command, so the name
+// of a long one goes in a paste of its own. An older Claude loses that if the next comes before it has drawn it.
 func (t Terminal) PasteMessage(ctx context.Context, text string) error {
 	name, arguments := cutCommand(text)
-	if name == "" || arguments == "" {
+	mayBeFolded := len(text) >= foldedFrom || strings.Contains(text, "\n")
+	if name == "" || !mayBeFolded {
 		return t.Paste(ctx, text)
 	}
-	return t.write(ctx, pasteStart+name+pasteEnd+pasteStart+arguments+pasteEnd)
+	if err := t.Paste(ctx, name); err != nil {
+		return err
+	}
+	brief, cancel := context.WithTimeout(ctx, chooseTimeout)
+	defer cancel()
+	_, _ = t.awaitBox(brief, func(s Screen) bool { return s.Box != "" }) // the box is checked before Enter in any case
+	return t.Paste(ctx, arguments)
 }
 
 // cutCommand splits a command behind the space that follows its name. Any other text has no name.
