@@ -104,8 +104,8 @@ func TestAnOldStateIsNeitherReadNorListedWholeAndExpires(t *testing.T) {
 	const conversations = 40
 	w.check(aged.State{Conversations: conversations, Messages: 2, StreamBytes: 250_000}.Write(t.Context(), w.StateDir))
 	w.start()
-	w.reply(w.say("/list"), "And 20 more, all asleep. /list 2")
-	w.reply(w.say("/list 2"), string(aged.ID(conversations)))
+	w.reply(w.say("/list"), "And 30 more, all asleep. /list 2")
+	w.reply(w.say("/list 4"), string(aged.ID(conversations)))
 	w.wantWords(w.cli("status"), string(aged.ID(1)), "9 days ago", "And 20 more", "--all")
 	w.wantFetched("/metrics", http.StatusOK, "botmux_outbox_depth")
 	if read := w.bytesRead(); read > 3_000_000 {

@@ -159,8 +159,8 @@ func TestHowTurnsEnd(t *testing.T) {
 	steps := []model.Reply{narration, {Thinking: "hm"}, {Text: "/srv/app"}}
 	w.on("where", func(model.Request) model.Reply { return steps[min(step.Add(1)-1, 2)] })
 	where := w.say("where")
-	if got := w.reply(where, "/srv/app").Text; got != "/srv/app" {
-		t.Errorf("the answer is %q", got)
+	if answer := w.reply(where, "/srv/app"); !strings.HasPrefix(answer.Text, "/srv/app") || !isFolded(answer, "Let me look") {
+		t.Errorf("the answer is %q", answer.Text)
 	}
 
 	w.on("silence", func(model.Request) model.Reply { return model.Reply{} })
@@ -174,7 +174,7 @@ func TestHowTurnsEnd(t *testing.T) {
 	w.wait("the older card to be outdated", func() bool { return len(w.postsWith("No longer needed")) == 1 })
 	w.press("Continue", nil)
 	w.post("re: Continue the task")
-	w.wantPosts(0, "Let me look")
+	w.wantPosts(1, "Let me look")
 }
 
 func TestEscBeforeTheFirstWord(t *testing.T) {
@@ -301,7 +301,7 @@ func TestClaudeBehindALauncher(t *testing.T) {
 	w.Config["claude.command"], w.Config["language"] = jsonText(launcher), `"zh"`
 	w.start()
 	w.talk("", "你好")
-	w.reply(w.say("/status"), "权限模式")
+	w.reply(w.say("/status"), "权限：")
 }
 
 func TestAnAnswerOfAMegabyteArrivesWholeAsAFile(t *testing.T) {

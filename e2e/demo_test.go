@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,68 +17,136 @@ import (
 	"github.com/botmux/botmux/internal/sandbox/browser"
 )
 
-// TestDemo plays the demo's scenes in a browser. With -artifacts, a picture of each is kept.
+// A demoStep is what a person does on the demo's page, and then sees. Each field may be empty.
+type demoStep struct{ sit, say, press, see string }
+
+var demoTours = map[string][]demoStep{
+	"en alone": {
+		{say: "Hello <b>there</b>", see: "came through the real Claude Code"},
+		{say: "Write a story", see: "A bug lived"},
+		{see: "The end."},
+		{say: "Create a file", press: "Allow", see: "I have made"},
+		{say: "Ask me something", press: "SQLite", see: "I will use SQLite."},
+		{say: "/plan Make a plan", press: "Approve and accept edits"},
+		{press: "Always allow npm test *", see: "carried out"},
+		{say: "/diff", see: "round.test.js"},
+		{say: "/ship staging", see: "with the argument: staging"},
+		{say: "Review the code", see: "count in cents"},
+		{say: "Draw a chart", see: "🖼 Orders"},
+		{say: "/commands", see: "Ship this project"},
+		{say: "/mode", press: "manual mode", see: "Switched to manual mode"},
+		{say: "Do a long job", press: "Stop", see: "interrupted"},
+		{say: "Hello again", see: "You wrote:\n\nHello again"},
+		{say: "Work in the background", press: "Allow", see: "News from the background"},
+		{say: "/status", press: "Deny", see: "shell: Serve the site"},
+		{say: "/adopt", press: "Adopt desk:0.0", see: "Adopted desk:0.0"},
+		{say: "Send me a report", press: "Yes", see: "README.md"},
+		{say: "Hit the usage limit", see: "5-hour usage limit"},
+	},
+	"en together": {
+		{sit: "Teammate"},
+		{sit: "Group", say: "Who am I?", see: "You are Teammate."},
+		{say: "Create a file", see: "has been asked in a direct chat"},
+		{sit: "Administrator"},
+		{sit: "Direct", say: "/list", see: "Waiting for someone"},
+		{press: "Allow", see: "chose: Allow"},
+		{say: "/new", press: "shop", see: "a copy of its own"},
+		{say: "/close", press: "Reopen", see: "open again"},
+		{say: "/help", see: "More commands"},
+	},
+	"zh alone": {
+		{say: "你好", see: "真实的 Claude Code"},
+		{say: "把报告发给我", see: "报告已发出"},
+		{say: "创建一个文件", press: "拒绝", see: "我没有做"},
+		{say: "问我一个问题", press: "SQLite", see: "那就用 SQLite"},
+		{say: "/plan 做个方案", press: "批准并自动接受编辑"},
+		{press: "npm test * 不再询问", see: "方案已执行完毕"},
+		{say: "/diff", see: "个文件有改动"},
+		{say: "审阅代码", see: "以分为单位"},
+		{say: "/context", see: "Free space"},
+		{say: "/rewind", press: "审阅代码"},
+		{press: "取消", see: "下一条消息"},
+		{say: "做一件耗时的事", press: "停止", see: "被中断"},
+		{say: "/mode", press: "手动确认模式", see: "已切换到"},
+		{say: "在后台干活", press: "允许", see: "后台有新消息"},
+		{say: "/status", press: "拒绝", see: "命令：运行开发服务器"},
+		{say: "触发用量上限", see: "五小时用量上限"},
+	},
+	"zh together": {
+		{sit: "群聊", say: "我是谁？", see: "你是管理员"},
+		{sit: "同事", say: "创建一个文件", see: "在等你回答"},
+		{sit: "管理员", press: "允许", see: "已创建"},
+		{say: "/close", see: "副本中有尚未提交的文件"},
+		{sit: "单聊", say: "/resume", see: "会话"},
+		{say: "/new", press: "shop", see: "独立的副本"},
+		{say: "/list", see: "shop"},
+	},
+}
+
+// TestDemo takes each tour in a phone's browser. With -artifacts, a picture of each step is kept.
 func TestDemo(t *testing.T) {
 	t.Parallel()
-	type scene struct{ say, press, see string }
-	for language, scenes := range map[string][]scene{
-		"en": {
-			{"Hello <b>there</b>", "", "came through the real Claude Code"},
-			{"Create a file", "Allow", "Done."},
-			{"Ask me something", "SQLite", `"SQLite"`},
-			{"Make a plan", "Approve", "approved"},
-			{"Do a long job", "Stop", "interrupted"},
-			{"Work in the background", "Allow", "News from the background"},
-			{"/status", "Deny", "shell: Serve the site"},
-			{"/adopt", "Adopt desk:0.0", "Adopted desk:0.0"},
-			{"Hit the usage limit", "", "5-hour usage limit"},
-		},
-		"zh": {
-			{"你好", "", "真实的 Claude Code"},
-			{"把报告发给我", "允许", "Queued for the thread"},
-			{"问我一个问题", "SQLite", `"SQLite"`},
-			{"做个方案", "批准", "approved"},
-			{"做一件耗时的事", "停止", "被中断"},
-			{"在后台干活", "允许", "后台有新消息"},
-			{"/status", "拒绝", "命令：运行开发服务器"},
-			{"触发用量上限", "", "五小时用量上限"},
-		},
-	} {
-		t.Run(language, func(t *testing.T) {
+	for name, tour := range demoTours {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			url, tab := startDemo(t, language), browser.New(t)
-			do := func(steps ...chromedp.Action[chromedp.Void]) {
-				t.Helper()
-				if err := chromedp.Do(tab, steps...); err != nil {
-					t.Fatal(err)
-				}
+			language, _, _ := strings.Cut(name, " ")
+			visitor := demoVisitor{t: t, tab: browser.New(t)}
+			visitor.do(chromedp.EmulateViewport(390, 844), chromedp.Navigate(startDemo(t, language)))
+			defer visitor.snap()
+			for _, step := range tour {
+				visitor.take(step)
 			}
-			until := func(selector, condition string) {
-				t.Helper()
-				browser.Until(tab, t, fmt.Sprintf("[...document.querySelectorAll(%q)].some((e) => %s)", selector, condition))
-			}
-			snap := func(i int) {
-				picture, err := chromedp.Run(tab, chromedp.CaptureScreenshot())
-				if err == nil {
-					err = os.WriteFile(filepath.Join(t.ArtifactDir(), fmt.Sprint(i, ".png")), picture, 0o600)
-				}
-				if err != nil {
-					t.Error(err)
-				}
-			}
-			do(chromedp.EmulateViewport(420, 860), chromedp.Navigate(url))
-			for i, s := range scenes {
-				do(chromedp.SendKeys("#text", s.say), chromedp.Click("#send"))
-				if s.press != "" {
-					isButton := fmt.Sprintf("e.textContent.trim() == %q", s.press)
-					until(".bot button", isButton)
-					snap(i)
-					until(".bot button", isButton+" && !e.click()")
-				}
-				until(".bot", fmt.Sprintf("e.textContent.includes(%q)", s.see))
-			}
-			snap(len(scenes))
 		})
+	}
+}
+
+type demoVisitor struct {
+	t        *testing.T
+	tab      context.Context
+	pictures int
+}
+
+func (v *demoVisitor) take(step demoStep) {
+	v.t.Helper()
+	if step.sit != "" {
+		v.until("#seats a", fmt.Sprintf("e.textContent == %q && !e.click()", step.sit))
+		v.until("#seats [aria-current]", fmt.Sprintf("e.textContent == %q && document.readyState == 'complete'", step.sit))
+	}
+	if step.say != "" {
+		v.do(chromedp.SendKeys("#text", step.say), chromedp.Click("#send"))
+	}
+	if step.press != "" {
+		isButton := fmt.Sprintf("e.textContent.trim() == %q", step.press)
+		v.until(".bot button", isButton)
+		v.snap()
+		v.until(".bot button", isButton+" && !e.click()")
+	}
+	if step.see != "" {
+		v.until(".bot", fmt.Sprintf("e.textContent.includes(%q)", step.see))
+		v.snap()
+	}
+}
+
+func (v *demoVisitor) do(actions ...chromedp.Action[chromedp.Void]) {
+	v.t.Helper()
+	if err := chromedp.Do(v.tab, actions...); err != nil {
+		v.t.Fatal(err)
+	}
+}
+
+func (v *demoVisitor) until(selector, condition string) {
+	v.t.Helper()
+	browser.Until(v.tab, v.t, fmt.Sprintf("[...document.querySelectorAll(%q)].some((e) => %s)", selector, condition))
+}
+
+func (v *demoVisitor) snap() {
+	v.pictures++
+	picture, err := chromedp.Run(v.tab, chromedp.CaptureScreenshot())
+	if err == nil {
+		err = os.WriteFile(filepath.Join(v.t.ArtifactDir(), fmt.Sprintf("%02d.png", v.pictures)), picture, 0o600)
+	}
+	if err != nil {
+		v.t.Error(err)
 	}
 }
 

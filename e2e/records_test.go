@@ -52,7 +52,7 @@ func TestAnotherSessionsScheduledTaskShowsNowhere(t *testing.T) {
 		release()
 
 		w.barrier("")
-		w.wantPosts(0, "private job", "by itself")
+		w.wantPosts(0, "private job", "Scheduled task")
 		if log := w.streamWith(id, "re: barrier"); strings.Contains(log, "private job") {
 			w.t.Errorf("the stream holds the task:\n%s", log)
 		}

@@ -61,7 +61,7 @@ func TestStrangersAndGuests(t *testing.T) {
 	mention := []chat.Person{{ID: stranger, Name: "Sam"}}
 	w.reply(w.Sim.Say(larksim.Say{From: user, Text: "/allow @_user_1", Mentions: mention}), "Only an administrator")
 	w.reply(w.say("/allow"), "Mention a person")
-	w.reply(w.Sim.Say(larksim.Say{From: owner, Text: "/allow @_user_1", Mentions: mention}), "Sam may now")
+	w.reply(w.Sim.Say(larksim.Say{From: owner, Text: "/allow @_user_1", Mentions: mention}), "Sam can now")
 	w.crash()
 	w.reply(knock("now a guest"), "re: now a guest")
 	w.Sim.Push(first)

@@ -34,7 +34,7 @@ func TestStatusContextAndUsage(t *testing.T) {
 	status := w.reply(w.say("/status"), "State: idle")
 	w.wantWords(status.Text, "find the refund bug", "Model: claude-", "manual mode", "Context used: 1", "Branch: main", "Machine: "+machine)
 	w.wantWords(w.reply(w.say("/context"), "What Claude's context holds").Text, "System prompt", "Free space")
-	w.wantWords(w.reply(w.say("/usage"), "Usage and cost").Text, "Total cost")
+	w.wantWords(w.reply(w.say("/usage"), "Usage and cost").Text, "cost:")
 	w.reply(w.say("/model nonsense"), "no model called nonsense")
 	w.wantHistory("", "go on", "find the refund bug")
 }

@@ -35,7 +35,7 @@ func TestCommandsAndSkillsRunByTheirExactName(t *testing.T) {
 	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
 		t.Run(name, func(t *testing.T) {
 			w := startWithSkills(t, claude)
-			long := strings.Repeat("a line of notes, with $HOME and 中文\n", 200) + "the end"
+
 			for _, c := range []struct{ say, want string }{
 				{"/ship staging", "Ship to «staging»"},
 				{"/ship", "Ship to «»"},
@@ -43,9 +43,12 @@ func TestCommandsAndSkillsRunByTheirExactName(t *testing.T) {
 				{"/tools:lint src", "Lint «src»"},
 
 				{"//status now", "The team's own status «now»"},
-				{"/ship " + long, "Ship to «" + long + "»"},
 			} {
 				w.reply(w.say(c.say), c.want)
+			}
+			for _, long := range []string{strings.Repeat("a line, with $HOME and 中文\n", 200) + "the end", strings.Repeat("word ", 400) + "the end"} {
+				w.reply(w.say("/ship "+long), "the end»")
+				w.asked("Ship to «" + long + "»")
 			}
 			w.reply(w.say("/audit pages"), "pages") // it runs in a subagent
 			w.asked("Audit «pages»")

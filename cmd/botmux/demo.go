@@ -72,9 +72,12 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 		return fmt.Errorf("--language is %q: use en or zh", d.language)
 	}
 	if d.live {
-		suggestions = []string{"/help", "/status", "/adopt"}
+		suggestions = []string{"/help", "/new", "/list", "/status", "/commands", "/diff", "/adopt"}
 	}
-	page := demopage.Options{Person: rig.Owner, Language: d.language, Live: d.live, Suggestions: suggestions}
+	page := demopage.Options{
+		Owner: rig.Owner, Teammate: rig.Teammate, Group: rig.Group,
+		Language: d.language, Live: d.live, Suggestions: suggestions,
+	}
 	options, err := d.rigOptions()
 	if err != nil {
 		return err
@@ -85,6 +88,9 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
 	r.Config["language"] = strconv.Quote(d.language)
+	if err := r.AddTeam(); err != nil {
+		return fmt.Errorf("the demo's projects need git: %w", err)
+	}
 	if err := r.Start(ctx); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package chat
 // The list of conversations.
 const (
 	SayNoneOpen     Say = "none_open"
-	SayListRow      Say = "list_row"
 	SayListEntry    Say = "list_entry"
 	SayListNeedsYou Say = "list_needs_you"
 	SayListOthers   Say = "list_others"

@@ -12,7 +12,6 @@ const (
 	SayRecalled       Say = "recalled"
 	SayTooLong        Say = "too_long"
 	SayTooManyWaiting Say = "too_many_waiting"
-	SayTooManyRunning Say = "too_many_running" // only in posts that an earlier release has stored
 	SayUnsupported    Say = "unsupported"
 	SayUnread         Say = "unread"
 	SayAsFile         Say = "as_file"

@@ -2,8 +2,6 @@ package chat
 
 // What a conversation is doing.
 const (
-	SayStatus          Say = "status"
-	SayUnknown         Say = "unknown"
 	SayStatusState     Say = "status_state"
 	SayStatusQueued    Say = "status_queued"
 	SayStatusDirectory Say = "status_directory"

@@ -14,7 +14,7 @@ var peopleTexts = sentences{
 	},
 	chat.SayCopyOfPrivate: {
 		"From a private conversation of {1}, who may not approve this. Use the buttons: a reply here does not reach it.",
-		"来自 {1} 的私聊对话，对方无权批准。请用按钮回答，在这里回复不会送达该对话。",
+		"来自 {1} 的单聊，对方无权批准。请用按钮回答，在这里回复不会送达该对话。",
 	},
 	chat.SayCopyOfGroup: {
 		"From a conversation of {1} in a group, where nobody may approve this. Use the buttons: a reply here does not reach it.",

@@ -33,6 +33,7 @@ type element struct {
 	Type        string
 	Text        plainText
 	Placeholder plainText
+	Header      struct{ Title plainText }
 	Behaviors   []behavior
 	Options     []option
 	Columns     []element
@@ -49,8 +50,12 @@ type option struct {
 	Value string
 }
 
-// personTag is how a card names someone. There is only one person here.
-var personTag = regexp.MustCompile(`<person id='[\w-]+'[\w= ]*></person>`)
+// personTag is how a card names or mentions someone.
+var personTag = regexp.MustCompile(`<(?:person id='|at id=)([\w-]+)[^>]*></(?:person|at)>`)
+
+func (p *Page) nameInTag(tag string) string {
+	return "@" + p.sim.Name(chat.UserID(personTag.FindStringSubmatch(tag)[1]))
+}
 
 // decodeCard returns nil for a body that is not a readable card.
 func (p *Page) decodeCard(body chat.Body) *card {
@@ -59,7 +64,7 @@ func (p *Page) decodeCard(body chat.Body) *card {
 	}
 	// Zero-width spaces are removed, because they would be copied along with the code that has them.
 	content := strings.ReplaceAll(body.Content, "\u200b", "")
-	content = personTag.ReplaceAllLiteralString(content, "@"+p.words.You)
+	content = personTag.ReplaceAllStringFunc(content, p.nameInTag)
 	var c card
 	if err := json.Unmarshal([]byte(content), &c); err != nil {
 		return nil

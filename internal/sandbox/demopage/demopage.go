@@ -1,5 +1,5 @@
-// Package demopage is a small chat page over the simulated Lark, in which one
-// person talks to the bot. It serves only requests from loopback that have its token.
+// Package demopage is a small chat page over the simulated Lark, in which two people talk to
+// the bot, alone and in a group. It serves only requests from loopback that have its token.
 // Whatever a person or a model wrote is shown as text, never run or fetched.
 package demopage
 
@@ -31,8 +31,9 @@ var assets embed.FS
 
 // Options say who is chatting and what the page tells them.
 type Options struct {
-	Person   chat.UserID
-	Language string // "en" or "zh"
+	Owner, Teammate chat.UserID
+	Group           chat.ChatID
+	Language        string // "en" or "zh"
 	// Live means that the model is real, not scripted.
 	Live bool
 	// Suggestions are messages to send with one tap.
@@ -63,11 +64,14 @@ func New(sim *larksim.Sim, opts Options) *Page {
 	if opts.Language == "zh" {
 		p.words = chinese
 	}
+	sim.SetName(opts.Owner, p.words.Owner)
+	sim.SetName(opts.Teammate, p.words.Teammate)
 	p.mux.HandleFunc("GET /{$}", p.serveIndex)
 	p.mux.HandleFunc("GET /events", p.serveEvents)
 	p.mux.HandleFunc("GET /files/{message}/{index}", p.serveFile)
 	p.mux.HandleFunc("POST /say", p.handleSay)
 	p.mux.HandleFunc("POST /click", p.handleClick)
+	p.mux.HandleFunc("POST /recall", p.handleRecall)
 	for _, name := range []string{"app.css", "app.js"} {
 		p.mux.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) {
 			http.ServeFileFS(w, r, assets, "page/"+name)
@@ -97,19 +101,21 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// chatID names the one chat that the page shows.
-func (p *Page) chatID() chat.ChatID { return larksim.DirectChat(p.opts.Person) }
-
 // handleSay sends what the person wrote to the bot.
 func (p *Page) handleSay(w http.ResponseWriter, r *http.Request) {
 	if err := r.ParseMultipartForm(maxRequest); err != nil {
 		http.Error(w, p.words.TooBig, http.StatusBadRequest)
 		return
 	}
+	at := seatOf(r)
 	say := larksim.Say{
-		From:   p.opts.Person,
+		From:   p.personAt(at),
 		Thread: chat.MessageID(r.PostFormValue("thread")),
 		Text:   strings.ReplaceAll(r.PostFormValue("text"), "\r\n", "\n"), // The browser sends each newline as CRLF.
+	}
+	if at.InGroup {
+		say.Group = p.opts.Group
+		say.AtBot = r.PostFormValue("mention") == "true"
 	}
 	for _, header := range r.MultipartForm.File["file"] {
 		// The whole form is in memory, so neither step can fail.
@@ -120,17 +126,27 @@ func (p *Page) handleSay(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case strings.TrimSpace(say.Text) == "" && say.Files == nil:
 		http.Error(w, p.words.Empty, http.StatusBadRequest)
-	case say.Thread != "" && p.sim.Message(say.Thread).Chat != p.chatID():
+	case say.Thread != "" && p.sim.Message(say.Thread).Chat != p.chatAt(at):
 		http.Error(w, p.words.NoThread, http.StatusNotFound)
 	default:
 		p.sim.Say(say)
 	}
 }
 
+// handleRecall takes back one of the person's own messages.
+func (p *Page) handleRecall(w http.ResponseWriter, r *http.Request) {
+	m := p.sim.Message(chat.MessageID(r.PostFormValue("message")))
+	if m.Sender != p.personAt(seatOf(r)) {
+		http.NotFound(w, r)
+		return
+	}
+	p.sim.Recall(m.ID)
+}
+
 // handleClick presses a card's button. It answers with the bot's toast, as an error if the bot refused the click.
 func (p *Page) handleClick(w http.ResponseWriter, r *http.Request) {
 	click := chat.Click{
-		By:      p.opts.Person,
+		By:      p.personAt(seatOf(r)),
 		Message: chat.MessageID(r.PostFormValue("message")),
 		Card:    chat.CardID(r.PostFormValue("card")),
 		Choice:  chat.Choice(r.PostFormValue("choice")),
@@ -158,7 +174,7 @@ func (p *Page) serveFile(w http.ResponseWriter, r *http.Request) {
 	m := p.sim.Message(chat.MessageID(r.PathValue("message")))
 	i, err := strconv.Atoi(r.PathValue("index"))
 	exists := err == nil && i >= 0 && i < len(m.Files)
-	if !exists || m.Chat != p.chatID() {
+	if !exists {
 		http.NotFound(w, r)
 		return
 	}

@@ -27,7 +27,11 @@ import (
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 )
 
-const me chat.UserID = "ou_me"
+const (
+	me       chat.UserID = "ou_me"
+	teammate chat.UserID = "ou_teammate"
+	group    chat.ChatID = "oc_group"
+)
 
 // rig is the page in a phone's browser, with the test as the bot.
 type rig struct {
@@ -41,7 +45,7 @@ type rig struct {
 }
 
 func open(t *testing.T, opts Options) rig {
-	opts.Person = me
+	opts.Owner, opts.Teammate, opts.Group = me, teammate, group
 	sim := must(larksim.Start(larksim.Options{NoRateLimits: true}))
 	t.Cleanup(sim.Close)
 	page := New(sim, opts)
@@ -148,6 +152,7 @@ func TestConversationWithReactionsThreadsAndPatches(t *testing.T) {
 	r.ok(r.bot.Unreact(r.tab, asked.ID, reaction))
 	r.shows(".bot td code", "TestA")
 	r.shows(".bot pre", "x := a < b;")
+	r.until(`$(".bot pre").scrollWidth == $(".bot pre").clientWidth`)
 	r.until(`!$(".reaction") && document.querySelectorAll(".bot").length == 1`)
 
 	r.do(chromedp.Click("#messages > section:first-child > .reply"), chromedp.Click("#suggestions button:nth-child(2)"))
@@ -164,6 +169,34 @@ func TestConversationWithReactionsThreadsAndPatches(t *testing.T) {
 	}
 	r.do(chromedp.Reload())
 	r.shows(".thread .bot", "<hi>")
+}
+
+func TestASecondPersonInTheGroupStaysInTheThreadAndRecalls(t *testing.T) {
+	r := open(t, Options{Language: "en"})
+	sit := func(tab, label string) {
+		t.Helper()
+		r.do(chromedp.Click(tab + " a:not([aria-current])"))
+		r.until(fmt.Sprintf(`document.readyState == "complete" && $("%s [aria-current]").textContent == %q`, tab, label))
+	}
+	sit("#people", "Teammate")
+	sit("#chats", "Group")
+	asked := r.say("hello")
+	if asked.Sender != teammate || asked.Chat != group || !asked.MentionsBot {
+		t.Fatalf("the bot got %+v", asked)
+	}
+	r.send(chat.Target{ReplyTo: asked.ID, Root: asked.ID}, r.card(answer("welcome")))
+	r.shows("#target", "hello")
+	r.do(chromedp.Reload())
+	r.shows("#target", "hello")
+	inner := r.say("a slip")
+	if inner.Root != asked.ID {
+		t.Fatalf("after a reload, the bot got %+v", inner)
+	}
+	r.do(chromedp.Click(".thread .recall"))
+	r.shows(".thread .mine", english.Recalled)
+	sit("#people", "Administrator")
+	r.shows(".theirs .sender", "Teammate")
+	r.snap()
 }
 
 func TestFormsButtonsAndToastsInChinese(t *testing.T) {
@@ -184,8 +217,8 @@ func TestFormsButtonsAndToastsInChinese(t *testing.T) {
 		},
 	}))
 	r.shows(".bot h2.orange", "运行这条命令？")
-	r.shows(".bot", "@你")
-	r.do(chromedp.SendKeys(`input[name="field.why"]`, "急用\r"), chromedp.SetValue(".bot select", "1"),
+	r.shows(".bot", "@管理员")
+	r.do(chromedp.SendKeys(`input[name="field.why"]`, "急用"), chromedp.SetValue(".bot select", "1"),
 		chromedp.Click(`.bot input[value="0"]`), chromedp.Click(`.bot input[value="2"]`), chromedp.Click(".bot button.primary"))
 	want := chat.Click{By: me, Chat: asked.Chat, Message: id, Card: "c1", Choice: "allow", Fields: map[string][]string{"why": {"急用"}, "where": {"1"}, "what": {"0", "2"}}}
 	if got := next(r, r.clicks); !reflect.DeepEqual(got, want) {
@@ -193,7 +226,7 @@ func TestFormsButtonsAndToastsInChinese(t *testing.T) {
 	}
 	r.shows("#toast:not(.refused)", "<b>allow")
 	r.snap()
-	r.do(chromedp.Click(".bot button.danger"))
+	r.do(chromedp.SendKeys(`input[name="field.why"]`, "\r"))
 	r.shows("#toast.refused", "<b>deny")
 	r.do(chromedp.Click("#send"))
 	r.shows("#toast.refused", chinese.Empty)
@@ -240,7 +273,7 @@ func TestFilesAndImagesGoBothWaysAndMarkupStaysText(t *testing.T) {
 func TestOnlyLoopbackWithTheTokenGetsIn(t *testing.T) {
 	sim := must(larksim.Start(larksim.Options{}))
 	defer sim.Close()
-	page := New(sim, Options{Person: me})
+	page := New(sim, Options{Owner: me})
 	status := func(method, target, peer string) int {
 		req, w := httptest.NewRequest(method, target, nil), httptest.NewRecorder()
 		req.RemoteAddr = peer
@@ -248,7 +281,7 @@ func TestOnlyLoopbackWithTheTokenGetsIn(t *testing.T) {
 		return w.Code
 	}
 	const here, token = "127.0.0.1:1", "?token="
-	for _, route := range []string{"GET /", "GET /events", "GET /app.js", "GET /files/om_1/0", "POST /say", "POST /click"} {
+	for _, route := range []string{"GET /", "GET /events", "GET /app.js", "GET /files/om_1/0", "POST /say", "POST /click", "POST /recall"} {
 		method, path, _ := strings.Cut(route, " ")
 		for _, code := range []int{status(method, path, here), status(method, path+token+"wrong", here), status(method, path+token+page.token, "192.0.2.1:1")} {
 			if code != http.StatusForbidden {
@@ -256,7 +289,7 @@ func TestOnlyLoopbackWithTheTokenGetsIn(t *testing.T) {
 			}
 		}
 	}
-	for route, want := range map[string]int{"GET /": 200, "GET /files/om_1/-1": 404, "POST /say": 400, "POST /click": 502} {
+	for route, want := range map[string]int{"GET /": 200, "GET /files/om_1/-1": 404, "POST /say": 400, "POST /click": 502, "POST /recall": 404} {
 		method, path, _ := strings.Cut(route, " ")
 		if code := status(method, path+token+page.token, here); code != want {
 			t.Errorf("with the token, %s gave %d, want %d", route, code, want)

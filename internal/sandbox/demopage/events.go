@@ -21,20 +21,22 @@ type update struct {
 type version struct {
 	patches   int
 	reactions int
+	recalled  bool
 }
 
 // serveEvents sends every message of the chat, and then each change, as server-sent events.
 func (p *Page) serveEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
+	at := seatOf(r)
 	sent := map[chat.MessageID]version{}
 	for {
 		changed := p.sim.Changed()
-		for _, m := range p.sim.Chat(p.chatID()) {
-			current := version{patches: len(m.Earlier), reactions: len(m.Reactions)}
+		for _, m := range p.sim.Chat(p.chatAt(at)) {
+			current := version{patches: len(m.Earlier), reactions: len(m.Reactions), recalled: m.Recalled}
 			if previous, ok := sent[m.ID]; ok && previous == current {
 				continue
 			}
-			if err := p.sendUpdate(w, m); err != nil {
+			if err := p.sendUpdate(w, m, at); err != nil {
 				return
 			}
 			sent[m.ID] = current
@@ -50,8 +52,8 @@ func (p *Page) serveEvents(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (p *Page) sendUpdate(w io.Writer, m larksim.Message) error {
-	html, err := p.drawMessage(m)
+func (p *Page) sendUpdate(w io.Writer, m larksim.Message, at seat) error {
+	html, err := p.drawMessage(m, at)
 	if err != nil {
 		return err
 	}

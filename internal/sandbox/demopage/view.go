@@ -3,6 +3,7 @@ package demopage
 import (
 	"html/template"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -16,14 +17,18 @@ func parseTemplates() *template.Template {
 
 // indexView is what page/index.html draws.
 type indexView struct {
-	Words       words
-	Token       string
-	Live        bool
-	Suggestions []string
+	Words         words
+	Token         string
+	Live          bool
+	Suggestions   []string
+	InGroup       bool
+	People, Chats []tab
 }
 
-func (p *Page) serveIndex(w http.ResponseWriter, _ *http.Request) {
-	view := indexView{Words: p.words, Token: p.token, Live: p.opts.Live, Suggestions: p.opts.Suggestions}
+func (p *Page) serveIndex(w http.ResponseWriter, r *http.Request) {
+	at := seatOf(r)
+	view := indexView{Words: p.words, Token: p.token, Live: p.opts.Live, Suggestions: p.opts.Suggestions, InGroup: at.InGroup}
+	view.People, view.Chats = p.tabsAt(at)
 	_ = p.templates.ExecuteTemplate(w, "index.html", view) // This fails only if the browser has left.
 }
 
@@ -33,7 +38,12 @@ type messageView struct {
 	Token string
 
 	ID          chat.MessageID
+	Thread      chat.ThreadID
 	FromBot     bool
+	IsMine      bool
+	Sender      string // the name of the other person, on their messages
+	RingsMe     bool
+	IsRecalled  bool
 	InThread    bool
 	HasReaction bool
 	Quote       string // the text of the message that this one answers outside a thread
@@ -43,17 +53,25 @@ type messageView struct {
 }
 
 // drawMessage returns m as HTML.
-func (p *Page) drawMessage(m larksim.Message) (string, error) {
+func (p *Page) drawMessage(m larksim.Message, at seat) (string, error) {
+	viewer := p.personAt(at)
 	view := messageView{
 		Words:       p.words,
 		Token:       p.token,
 		ID:          m.ID,
 		FromBot:     m.Sender == larksim.BotID,
+		Thread:      m.Thread,
+		IsMine:      m.Sender == viewer,
+		RingsMe:     slices.Contains(m.Notified, viewer),
+		IsRecalled:  m.Recalled,
 		InThread:    m.InThread(),
 		HasReaction: len(m.Reactions) > 0,
 		Card:        p.decodeCard(m.Body),
 		Text:        m.Text,
 		Files:       m.Files,
+	}
+	if !view.IsMine {
+		view.Sender = p.sim.Name(m.Sender)
 	}
 	if !m.InThread() {
 		view.Quote = p.sim.Message(m.ReplyTo).Text

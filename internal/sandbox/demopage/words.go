@@ -6,7 +6,13 @@ type words struct {
 	Scripted    string
 	Live        string
 	Welcome     string
-	You         string
+	YouAre      string
+	Owner       string
+	Teammate    string
+	Direct      string
+	Group       string
+	Recall      string
+	Recalled    string
 	Working     string
 	Image       string
 	Placeholder string
@@ -27,7 +33,13 @@ var english = words{
 	Scripted:    "Simulated Lark, real tmux and Claude Code. The model is scripted: start with --live for your own.",
 	Live:        "Simulated Lark. The model is live: this is your own Claude, and it uses your account.",
 	Welcome:     "Send a message, or tap a suggestion below.",
-	You:         "you",
+	YouAre:      "You are",
+	Owner:       "Administrator",
+	Teammate:    "Teammate",
+	Direct:      "Direct",
+	Group:       "Group",
+	Recall:      "Recall",
+	Recalled:    "This message was recalled.",
 	Working:     "On it",
 	Image:       "Image",
 	Placeholder: "Message botmux",
@@ -48,7 +60,13 @@ var chinese = words{
 	Scripted:    "飞书是模拟的，tmux 和 Claude Code 是真实的。模型按脚本回答；加上 --live 启动可使用你自己的模型。",
 	Live:        "飞书是模拟的。模型是真实的：这是你自己的 Claude，会消耗你账号的用量。",
 	Welcome:     "发一条消息，或点下面的示例。",
-	You:         "你",
+	YouAre:      "身份",
+	Owner:       "管理员",
+	Teammate:    "同事",
+	Direct:      "单聊",
+	Group:       "群聊",
+	Recall:      "撤回",
+	Recalled:    "这条消息已撤回。",
 	Working:     "在做了",
 	Image:       "图片",
 	Placeholder: "发送给 botmux",

@@ -17,6 +17,8 @@ type Request struct {
 	History []string
 	// Results are what tools returned since the model last spoke.
 	Results []string
+	// Failed says that one of them is an error or a refusal.
+	Failed bool
 	// Step counts the model's messages since the newest prompt.
 	Step int
 	// Images counts the pictures since the model last spoke.
@@ -52,6 +54,7 @@ type block struct {
 	Type    string  `json:"type"`
 	Text    string  `json:"text"`
 	Content content `json:"content"`
+	IsError bool    `json:"is_error"`
 }
 
 // content is written either as a list of blocks or as a bare string.
@@ -97,6 +100,7 @@ func (body request) summarise(ctx context.Context) Request {
 			r.History = append(r.History, r.Prompts...)
 			r.Prompts = nil
 			r.Results = nil
+			r.Failed = false
 			r.Images = 0
 			r.Step++
 			continue
@@ -111,6 +115,7 @@ func (body request) summarise(ctx context.Context) Request {
 			switch {
 			case b.Type == "tool_result":
 				r.Results = append(r.Results, text)
+				r.Failed = r.Failed || b.IsError
 			case message.Role == "user" && text != "" && !isGenerated(text):
 				r.addPrompt(text)
 			}

@@ -186,7 +186,7 @@ func (r *Rig) DeskServer() tmux.Server {
 	return tmux.Server(filepath.Join(r.Home, "tmux-"+strconv.Itoa(os.Getuid()), "default"))
 }
 
-// Desk runs argv in a new session of the person's own tmux, in the workdir.
+// Desk runs argv in a new session of the person's own tmux, in the workdir. There, botmux is this rig's.
 func (r *Rig) Desk(ctx context.Context, session string, argv ...string) (tmux.Pane, error) {
 	server := r.DeskServer()
 	if err := os.MkdirAll(filepath.Dir(string(server)), 0o700); err != nil {
@@ -197,7 +197,8 @@ func (r *Rig) Desk(ctx context.Context, session string, argv ...string) (tmux.Pa
 		"new-session", "-d", "-x", columns, "-y", rows, "-c", r.Workdir, "-s", session, "-P", "-F", "#{pane_id}", "--",
 	}
 	cmd := server.Command(ctx, append(args, argv...)...)
-	cmd.Env = r.Env
+	path := filepath.Dir(r.Botmux) + string(filepath.ListSeparator) + os.Getenv("PATH")
+	cmd.Env = slices.Concat([]string{"BOTMUX_CONFIG=" + r.ConfigPath}, r.Env, []string{"PATH=" + path})
 	id, err := cmd.Output()
 	return tmux.Pane{Server: server, ID: tmux.PaneID(strings.TrimSpace(string(id)))}, err
 }

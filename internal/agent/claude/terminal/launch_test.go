@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/botmux/botmux/internal/agent/claude/hook"
 )
 
 func read(t *testing.T, path string) string {
@@ -30,6 +32,7 @@ func TestALaunchMergesTheOperatorsFlagsWithOurs(t *testing.T) {
 	} {
 		l := Launcher{StateDir: t.TempDir(), Self: "/bin/botmux", Config: "/c.toml", Command: "claude", Args: strings.Fields(c.args), Env: []string{"A=b"}}
 		c.Name, c.Dir, c.Session, c.Attachments = "c1", dir, "s", "/files"
+		c.Hooks = []hook.Event{hook.PermissionRequest}
 		file, err := l.writeCommand(c.Launch)
 		check(t, err)
 		var o command

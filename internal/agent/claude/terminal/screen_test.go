@@ -38,6 +38,21 @@ func drawBox(row string) string {
 
 func box(text string) Screen { return ParseScreen(drawBox("❯\u00a0" + text)) }
 
+func TestACommandWithFoldedArgumentsIsHeldOnlyUnderItsOwnName(t *testing.T) {
+	const command = "/ship one\ntwo\nthree\nfour"
+	for shown, want := range map[string]bool{
+		"/ship [Pasted text #1 +3 lines]":      true,
+		"/shop [Pasted text #1 +3 lines]":      false,
+		"/ship [Pasted text #1 +4 lines]":      false,
+		"/ship prod [Pasted text #1 +3 lines]": false,
+		"/ship":                                false,
+	} {
+		if got := box(shown).Holds(command); got != want {
+			t.Errorf("%q holds the command: %t", shown, got)
+		}
+	}
+}
+
 func TestOnlyAnEmptyBoxIsPastedInto(t *testing.T) {
 	for move, names := range map[Move]string{
 		DoPaste:   "busy_queued busy_retrying busy_streaming busy_tool idle idle_auto_mode interrupted refusal usage_limit_auto_continue",

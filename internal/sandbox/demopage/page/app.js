@@ -1,7 +1,8 @@
 // The server draws and escapes every message; this script places them and sends what the person does.
 const $ = (id) => document.getElementById(id);
 const messages = $("messages");
-let thread = "";
+let thread = sessionStorage.getItem(location.search) ?? "";
+let isAwaitingReply = false; // if the reply opens a thread, the person goes on there
 let files = [];
 let toastTimer;
 
@@ -32,6 +33,12 @@ function place({ id, root, html }) {
     return;
   }
   (root ? $(root).nextElementSibling : messages).append(item);
+  if (id === thread) replyIn(article);
+  if (isAwaitingReply && article.matches(".bot")) {
+    isAwaitingReply = false;
+    if (root) replyIn($(root));
+  }
+  if (location.hash === "#" + article.dataset.thread) followLink(article.dataset.thread);
   const reveal = () => item.scrollIntoView({ block: "nearest" });
   item.addEventListener("load", reveal, true); // a picture makes it taller
   reveal();
@@ -44,7 +51,19 @@ function note(id, text) {
 
 function replyIn(root) {
   thread = root?.id ?? "";
+  sessionStorage.setItem(location.search, thread);
   note("target", root ? root.querySelector(".content").innerText.trim() || "…" : "");
+}
+
+// followLink does what Lark does with a link to a thread. One that is not in this chat is in the group.
+function followLink(threadID) {
+  const inner = messages.querySelector(`.thread [data-thread="${CSS.escape(threadID)}"]`);
+  if (!inner) {
+    location.assign($("chats").lastElementChild.href + "#" + threadID);
+    return;
+  }
+  replyIn(inner.closest(".thread").previousElementSibling);
+  inner.scrollIntoView();
 }
 
 function attach(chosen) {
@@ -56,7 +75,9 @@ function say(text, attached) {
   const body = new FormData();
   body.set("text", text);
   body.set("thread", thread);
-  for (const file of attached) body.append("file", file);
+  body.set("mention", $("mention").control.checked);
+for (const file of attached) body.append("file", file);
+  isAwaitingReply = true;
   return post("say", body);
 }
 
@@ -78,14 +99,27 @@ function press(button) {
   post("click", body);
 }
 
-messages.onclick = ({ target }) => {
+messages.onclick = (event) => {
+  const { target } = event;
+  const linkedThread = target.href && new URL(target.href).searchParams.get("open_thread_id");
+  if (linkedThread) {
+    event.preventDefault();
+    followLink(linkedThread);
+  }
+  if (target.matches("button.recall")) post("recall", new URLSearchParams({ message: target.parentElement.id }));
   if (target.matches("button[data-choice]")) press(target);
   if (target.matches("button.reply")) {
     replyIn(target.parentElement.querySelector("article"));
     $("text").focus();
   }
 };
-messages.onsubmit = (event) => event.preventDefault(); // only a button says which choice is meant
+// Enter in a card's field presses its last button, which sends the words and never allows anything.
+messages.onkeydown = (event) => {
+  if (event.key === "Enter" && !event.isComposing && event.target.matches("form input")) {
+    event.preventDefault();
+    press([...event.target.form.querySelectorAll("button")].at(-1));
+  }
+};
 $("suggestions").onclick = ({ target }) => target.value && say(target.value, []);
 $("target").querySelector("button").onclick = () => replyIn(null);
 $("attached").querySelector("button").onclick = () => attach([]);
