@@ -106,7 +106,7 @@ func TestAnOldStateIsNeitherReadNorListedWholeAndExpires(t *testing.T) {
 	w.start()
 	w.reply(w.say("/list"), "And 30 more, all asleep. /list 2")
 	w.reply(w.say("/list 4"), string(aged.ID(conversations)))
-	w.wantWords(w.cli("status"), string(aged.ID(1)), "9 days ago", "And 20 more", "--all")
+	w.wantWords(w.cli("status"), string(aged.ID(1)), "9 days ago", "And 30 more", "--all")
 	w.wantFetched("/metrics", http.StatusOK, "botmux_outbox_depth")
 	if read := w.bytesRead(); read > 3_000_000 {
 		t.Errorf("with 10 MB of streams, the daemon has read %d bytes", read)

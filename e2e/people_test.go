@@ -76,6 +76,9 @@ func TestWhoeverCanApproveIsRung(t *testing.T) {
 			}
 			return strings.Contains(copied.Text, "touch "+name)
 		})
+		if strings.Contains(copied.Text, "counts as Deny") {
+			t.Errorf("the copy invites a reply: %q", copied.Text)
+		}
 		w.tryPress(owner, copied, "Allow", nil)
 		w.reply(id, "re: "+name)
 		w.wait("both cards to be spent", func() bool {

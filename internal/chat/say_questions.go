@@ -35,6 +35,7 @@ const (
 	SayAcceptEdits  Say = "accept_edits"
 	SayApproveEdits Say = "approve_edits"
 
+	SayNote         Say = "note"
 	SayNoteOrDeny   Say = "note_or_deny"
 	SayNoteOrReplan Say = "note_or_replan"
 	SayWriteAnswer  Say = "write_answer"

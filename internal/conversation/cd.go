@@ -35,7 +35,7 @@ func changeDirectory(s *step, command *Input) {
 		s.refuse(command, chat.SayOneWorktree, chat.Text(to.worktree.Project))
 	case !needsAgent(s, command):
 		moveTo(s, to)
-		s.reply(command, chat.Obeyed, to.describe(chat.Notice(chat.SayMoved, chat.Text(to.chosen))))
+		s.reply(command, chat.Obeyed, to.describe(chat.Notice(chat.SayMoved, chat.Text(to.name))))
 	case to.needsNewWorktree():
 		sleepFor(s, command) // it is made on waking
 	case to.workdir != command.Content.Command.Args:
@@ -88,7 +88,7 @@ func destinations(s *step, dirs []string) []notice.Destination {
 		project, workdir := projectAround(s, dir), s.seen.Settings.Workdir
 		switch {
 		case project.Name != "":
-			destination.Name = project.Name + strings.TrimPrefix(dir, project.Dir)
+			destination.Name = project.nameOf(dir)
 		case dir != workdir:
 			destination.Name = strings.TrimPrefix(dir, workdir+"/")
 		}

@@ -69,7 +69,7 @@ func openNew(s *step, opener *Input) {
 }
 
 func started(to place) chat.Reply {
-	return to.describe(chat.Notice(chat.SayStarted, chat.Text(to.chosen)))
+	return to.describe(chat.Notice(chat.SayStarted, chat.Text(to.name)))
 }
 
 // openWithChoice is a bare /new. The conversation is ready at once, and its card offers to move it.
@@ -87,7 +87,7 @@ func openWithChoice(s *step, opener *Input, start place, known bool) {
 	dirs = append(dirs, recent[:min(len(recent), maxRecent)]...)
 	menu := notice.Menu{Reply: started(start)}
 	if len(dirs) > 0 {
-		menu.Reply = start.describe(chat.Reply{Title: chat.SayStartedIn.With(chat.Text(start.chosen)), Tone: chat.ToneAsk})
+		menu.Reply = start.describe(chat.Reply{Title: chat.SayStartedIn.With(chat.Text(start.name)), Tone: chat.ToneAsk})
 	}
 	begin(s, opener, start, "", menu.WithDestinations(chat.SayReplyOrMove, destinations(s, dirs)))
 }

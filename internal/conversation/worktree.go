@@ -48,9 +48,14 @@ func projectAround(s *step, dir string) Project {
 	return innermost
 }
 
+// nameOf puts the project's name for its part of a directory. The zero project leaves that as it is.
+func (p Project) nameOf(dir string) string { return p.Name + strings.TrimPrefix(dir, p.Dir) }
+
 // place is where a conversation would work if it went to a directory.
 type place struct {
 	chosen, workdir string
+	// name is what people call it.
+	name string
 	// worktree is the one that it would then have. isTaken says that it has made one of another project.
 	worktree Worktree
 	isTaken  bool
@@ -61,11 +66,11 @@ type place struct {
 // placeFor leads from a directory in a project with worktrees to the same one in the conversation's own copy.
 func placeFor(s *step, found Directory) place {
 	record, project := s.record(), projectAround(s, found.Path)
-	to := place{chosen: found.Path, workdir: found.Path, worktree: record.Worktree}
+	to := place{chosen: found.Path, workdir: found.Path, name: project.nameOf(found.Path), worktree: record.Worktree}
 	wantsWorktree := project.Worktree && !record.Adopted && !record.Worktree.holds(found.Path)
 	switch {
 	case wantsWorktree && found.Checkout == "":
-		to.warning = chat.SayNoWorktreeHere.With(chat.Text(found.Path))
+		to.warning = chat.SayNoWorktreeHere.With(chat.Text(to.name))
 	case wantsWorktree && record.Worktree.isMade() && record.Worktree.Project != found.Checkout:
 		to.isTaken = true
 	case wantsWorktree:
@@ -75,7 +80,7 @@ func placeFor(s *step, found Directory) place {
 		}
 		to.workdir = path.Join(to.worktree.Path, strings.TrimPrefix(found.Path, found.Checkout))
 	case found.IsShared:
-		to.warning = chat.SaySharedCheckout.With(chat.Text(found.Checkout))
+		to.warning = chat.SaySharedCheckout.With(chat.Text(projectAround(s, found.Checkout).nameOf(found.Checkout)))
 	}
 	return to
 }

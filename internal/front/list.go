@@ -2,6 +2,7 @@ package front
 
 import (
 	"cmp"
+	"path"
 	"strconv"
 	"time"
 
@@ -77,5 +78,5 @@ func (r *routing) listRow(c chat.Summary) (chat.Block, error) {
 	thread, err := r.tx.ThreadOf(c.ID)
 	title := chat.Text(cmp.Or(c.Title, string(c.ID)))
 	title.Link = lark.LinkTo(r.front.options.Config.Lark.Domain, chat.Place{Chat: c.Chat, Thread: thread})
-	return chat.Block{Phrase: chat.SayListEntry.With(title, c.State.InWords(), chat.Text(c.Workdir), chat.Age(time.Since(c.Active)))}, err
+	return chat.Block{Phrase: chat.SayListEntry.With(title, c.State.InWords(), chat.Text(path.Base(c.Workdir)), chat.Age(time.Since(c.Active)))}, err
 }

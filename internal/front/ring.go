@@ -57,6 +57,12 @@ func copyFor(owner chat.UserID, card chat.Card, post chat.Post) chat.Post {
 	post.Key.Kind = copyPrefix + chat.PostKind(owner)
 	post.To = chat.DirectTo(owner)
 	post.Reply = post.Reply.Add(origin, chat.Arg{Person: card.Asker})
+	post.Reply.Fields = slices.Clone(post.Reply.Fields)
+	for i, field := range post.Reply.Fields {
+		if invitesReply := field.Label.Say == chat.SayNoteOrDeny || field.Label.Say == chat.SayNoteOrReplan; invitesReply {
+			post.Reply.Fields[i].Label = chat.SayNote.With()
+		}
+	}
 	return post
 }
 

@@ -1,6 +1,10 @@
 package notice
 
-import "github.com/botmux/botmux/internal/chat"
+import (
+	"regexp"
+
+	"github.com/botmux/botmux/internal/chat"
+)
 
 const (
 	// maxChangedFiles is how many files a summary names.
@@ -9,6 +13,9 @@ const (
 	MaxPatchShown = 6000
 	maxPath       = 200
 )
+
+// linesForGit matches those lines of a patch that tell a reader nothing.
+var linesForGit = regexp.MustCompile(`(?m)^(diff --git|index|new file mode|deleted file mode) .*\n`)
 
 // Changes sums up what has changed in a directory. file has the patch if that is too long for the card.
 func Changes(directory string, changes chat.Changes, file chat.File) chat.Reply {
@@ -36,7 +43,7 @@ func Changes(directory string, changes chat.Changes, file chat.File) chat.Reply 
 	case file.Path != "":
 		reply = reply.Add(chat.SayPatchAsFile)
 	case changes.Patch != "":
-		reply.Blocks = append(reply.Blocks, chat.Block{Code: changes.Patch, Language: "diff"})
+		reply.Blocks = append(reply.Blocks, chat.Block{Code: linesForGit.ReplaceAllString(changes.Patch, ""), Language: "diff"})
 	case public > 0:
 		reply = reply.Add(chat.SayPatchTooLarge)
 	}

@@ -34,6 +34,7 @@ var questionTexts = sentences{
 	chat.SayEscape:       {"Cancel", "取消"},
 	chat.SayUseKeys:      {"Use the keys", "改用按键"},
 
+	chat.SayNote: {"A note for Claude (optional)", "给 Claude 的备注（可选）"},
 	chat.SayNoteOrDeny: {
 		"A note for Claude (optional). A reply in the chat counts as Deny.",
 		"给 Claude 的备注（可选）。直接在聊天中回复视为拒绝。",

@@ -58,13 +58,13 @@ func (p *Page) nameInTag(tag string) string {
 }
 
 // decodeCard returns nil for a body that is not a readable card.
-func (p *Page) decodeCard(body chat.Body) *card {
+func decodeCard(body chat.Body) *card {
 	if body.Type != chat.BodyCard {
 		return nil
 	}
 	// Zero-width spaces are removed, because they would be copied along with the code that has them.
 	content := strings.ReplaceAll(body.Content, "\u200b", "")
-	content = personTag.ReplaceAllStringFunc(content, p.nameInTag)
+
 	var c card
 	if err := json.Unmarshal([]byte(content), &c); err != nil {
 		return nil
@@ -104,7 +104,8 @@ var markdown = goldmark.New(
 
 // markdownToHTML returns HTML that the template need not escape: goldmark escapes
 // all of the text, and leaves out the address of a link that could run a script.
-func markdownToHTML(source string) (template.HTML, error) {
+func (p *Page) markdownToHTML(source string) (template.HTML, error) {
+	source = personTag.ReplaceAllStringFunc(source, p.nameInTag)
 	var html strings.Builder
 	err := markdown.Convert([]byte(source), &html)
 	return template.HTML(html.String()), err

@@ -54,13 +54,14 @@ type Page struct {
 // New makes a page with a new random token.
 func New(sim *larksim.Sim, opts Options) *Page {
 	p := &Page{
-		sim:       sim,
-		opts:      opts,
-		words:     english,
-		token:     rand.Text(),
-		templates: parseTemplates(),
-		mux:       http.NewServeMux(),
+		sim:   sim,
+		opts:  opts,
+		words: english,
+		token: rand.Text(),
+
+		mux: http.NewServeMux(),
 	}
+	p.templates = p.parseTemplates()
 	if opts.Language == "zh" {
 		p.words = chinese
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 )
 
-func parseTemplates() *template.Template {
-	functions := template.FuncMap{"markdown": markdownToHTML}
+func (p *Page) parseTemplates() *template.Template {
+	functions := template.FuncMap{"markdown": p.markdownToHTML}
 	return template.Must(template.New("").Funcs(functions).ParseFS(assets, "page/*.html"))
 }
 
@@ -66,11 +66,11 @@ func (p *Page) drawMessage(m larksim.Message, at seat) (string, error) {
 		IsRecalled:  m.Recalled,
 		InThread:    m.InThread(),
 		HasReaction: len(m.Reactions) > 0,
-		Card:        p.decodeCard(m.Body),
+		Card:        decodeCard(m.Body),
 		Text:        m.Text,
 		Files:       m.Files,
 	}
-	if !view.IsMine {
+	if !view.IsMine && !view.FromBot {
 		view.Sender = p.sim.Name(m.Sender)
 	}
 	if !m.InThread() {

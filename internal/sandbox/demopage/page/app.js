@@ -2,7 +2,8 @@
 const $ = (id) => document.getElementById(id);
 const messages = $("messages");
 let thread = sessionStorage.getItem(location.search) ?? "";
-let isAwaitingReply = false; // if the reply opens a thread, the person goes on there
+let hasWritten = false;
+let lastWritten = ""; // if the bot answers this message in a thread, the person goes on there
 let files = [];
 let toastTimer;
 
@@ -34,9 +35,10 @@ function place({ id, root, html }) {
   }
   (root ? $(root).nextElementSibling : messages).append(item);
   if (id === thread) replyIn(article);
-  if (isAwaitingReply && article.matches(".bot")) {
-    isAwaitingReply = false;
-    if (root) replyIn($(root));
+  if (hasWritten && article.matches(".mine")) lastWritten = id;
+  if (root === lastWritten && article.matches(".bot")) {
+    lastWritten = "";
+    replyIn($(root));
   }
   if (location.hash === "#" + article.dataset.thread) followLink(article.dataset.thread);
   const reveal = () => item.scrollIntoView({ block: "nearest" });
@@ -77,7 +79,7 @@ function say(text, attached) {
   body.set("thread", thread);
   body.set("mention", $("mention").control.checked);
 for (const file of attached) body.append("file", file);
-  isAwaitingReply = true;
+  hasWritten = true;
   return post("say", body);
 }
 
