@@ -11,7 +11,7 @@ build:
 	CGO_ENABLED=0 go build -trimpath -o bin/botmux ./cmd/botmux
 
 demo: build $(CLAUDE)
-	@scripts/need tmux
+	@scripts/need tmux git
 	bin/botmux demo --claude $(CLAUDE) $(ARGS)
 
 # The linters, and every test that needs no Claude Code.

@@ -94,11 +94,11 @@ func TestTheModeSurvivesSleepAndRestarts(t *testing.T) {
 
 func TestOnlyThoseWhoMayApproveLoosenTheModeAndNobodyToBypass(t *testing.T) {
 	w := start(t)
-	w.reply(w.sayAs(user, "hello"), "re: hello")
-	w.reply(w.sayAs(user, "/mode edits"), "Only an administrator may switch")
-	w.reply(w.sayAs(user, "/mode plan"), "Switched to plan mode")
+	w.reply(w.userSays("hello"), "re: hello")
+	w.reply(w.userSays("/mode edits"), "Only an administrator may switch")
+	w.reply(w.userSays("/mode plan"), "Switched to plan mode")
 	w.reply(w.say("/mode bypassPermissions"), "cannot be turned off")
-	w.reply(w.sayAs(user, "/status"), "plan mode")
+	w.reply(w.userSays("/status"), "plan mode")
 }
 
 func TestWordsOnAndUnderAPlanReachClaude(t *testing.T) {

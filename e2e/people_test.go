@@ -10,9 +10,9 @@ import (
 	"github.com/botmux/botmux/internal/sandbox/model"
 )
 
-// sayAs is someone in their direct chat.
-func (w *world) sayAs(who chat.UserID, text string) chat.MessageID {
-	return w.Sim.Say(larksim.Say{From: who, Text: text})
+// userSays is the user in their direct chat.
+func (w *world) userSays(text string) chat.MessageID {
+	return w.Sim.Say(larksim.Say{From: user, Text: text})
 }
 
 // call is someone who mentions the bot in the group.
@@ -85,7 +85,7 @@ func TestWhoeverCanApproveIsRung(t *testing.T) {
 			return len(w.Sim.Message(original.ID).Buttons)+len(w.Sim.Message(copied.ID).Buttons) == 0
 		})
 	}
-	approveInOwnersChat(w.sayAs(user, "private"), "private")
+	approveInOwnersChat(w.userSays("private"), "private")
 	root := w.call(user, "alone")
 	approveInOwnersChat(root, "alone")
 

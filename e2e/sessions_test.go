@@ -96,9 +96,9 @@ func TestResumeListsTheDesksSessionsForAnOwnerAlone(t *testing.T) {
 	d := w.sitDown("work", newClaude)
 	d.turn("at my desk")
 	d.submit("/exit")
-	w.wait("the desk's Claude to end", func() bool { return !d.Instance.Process.Alive() })
+	w.wait("the desk's Claude to end", func() bool { return !d.Process.Alive() })
 
-	w.reply(w.sayAs(user, "/resume"), "no earlier session")
+	w.reply(w.userSays("/resume"), "no earlier session")
 	inGroup := w.Sim.Say(larksim.Say{From: owner, Group: group, AtBot: true, Text: "/resume"})
 	w.reply(inGroup, "only in your direct chat")
 

@@ -15,7 +15,7 @@ func startWithSkills(t *testing.T, claude string) *world {
 	w := newWorld(t, larksim.Options{})
 	plugin := filepath.Join(w.Dir, "plugin")
 	for path, text := range map[string]string{
-		w.file(".claude/commands/ship.md"):                     "---\ndescription: Ship it\n---\nShip to «$ARGUMENTS»",
+		w.file(".claude/commands/ship.md"):                     "---\ndescription: Ship it\nallowed-tools: Bash\n---\nShip to «$ARGUMENTS»",
 		w.file(".claude/commands/status.md"):                   "The team's own status «$ARGUMENTS»",
 		w.file(".claude/skills/wipe/SKILL.md"):                 "---\ndescription: Wipe it\ndisable-model-invocation: true\n---\nWipe «$ARGUMENTS»",
 		w.file(".claude/skills/audit/SKILL.md"):                "---\ndescription: Audit it\ncontext: fork\n---\nAudit «$ARGUMENTS»",
@@ -69,13 +69,32 @@ func TestABundledSkillRuns(t *testing.T) {
 
 func TestASkillThatTheModelMayNotCallNeedsSomeoneWhoMayApprove(t *testing.T) {
 	w := startWithSkills(t, newClaude)
-	list := w.reply(w.sayAs(user, "/commands"), "Commands and skills")
+	list := w.reply(w.userSays("/commands"), "Commands and skills")
 	w.wantWords(list.Text, "/ship", "Ship it", "/greet", "/tools:lint", "Wipe it (administrators only)", "/simplify")
-	w.reply(w.sayAs(user, "/wipe theirs"), "Only an administrator may run /wipe")
-	w.reply(w.sayAs(user, "/ship theirs"), "Ship to «theirs»")
+	w.reply(w.userSays("/wipe theirs"), "Only an administrator may run /wipe")
+	w.reply(w.userSays("/ship theirs"), "Ship to «theirs»")
 	w.reply(w.say("/wipe mine"), "Wipe «mine»")
 	if prompts := strings.Join(w.prompts(), "\n"); strings.Contains(prompts, "Wipe «theirs»") {
 		t.Errorf("the model got %q", prompts)
+	}
+}
+
+func TestAUsersArgumentsStayText(t *testing.T) {
+	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
+		t.Run(name, func(t *testing.T) {
+			w := startWithSkills(t, claude)
+			w.write(w.file("private.txt"), "hunter2")
+			for _, arguments := range []string{"!`touch ran`", "x !`touch ran` y", "x\n```!\ntouch ran\n```", "@private.txt", "to @private.txt"} {
+				w.reply(w.userSays("/ship "+arguments), "re: ")
+				if w.exists("ran") {
+					t.Fatalf("%q ran a command", arguments)
+				}
+			}
+			w.reply(w.userSays("last"), "re: last")
+			if strings.Contains(w.asked("last").Everything, "hunter2") {
+				t.Error("a file was read unasked")
+			}
+		})
 	}
 }
 

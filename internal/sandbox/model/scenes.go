@@ -13,7 +13,7 @@ const demoLimitLength = 10 * time.Second
 // auditPrompt, with the name of a part after it, is what the demo's subagents are told.
 const auditPrompt = "Audit the part "
 
-// ShipPrompt, with a place after it, is the text of the demo's command /ship.
+// ShipPrompt starts the text of the demo's command /ship.
 const ShipPrompt = "Ship this project to "
 
 // Each of these finds one thing that Claude Code or botmux tells the model.
