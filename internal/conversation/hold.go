@@ -69,11 +69,13 @@ func holdOf(s *step, message *Input) HoldReason {
 
 // holdOfProcess is the reason while there is no process that takes input.
 func holdOfProcess(s *step) HoldReason {
+	worktree := s.record().Worktree
+	lacksWorktree := s.process().Phase == Waking && worktree.holds(s.record().Workdir) && !worktree.isMade()
 	waitsForSlot := s.process().Phase == Waking && s.seen.Asked.Slot && !s.seen.Slot.IsBeingFreed
 	switch {
-	case s.awaitsErrand() && s.process().Phase == Waking:
+	case s.awaitsErrand() && lacksWorktree:
 		return HoldWorktree
-	case s.awaitsErrand() && s.process().Phase == Asleep:
+	case s.awaitsErrand() && !s.process().exists():
 		return HoldErrand
 	case waitsForSlot:
 		return HoldSlot

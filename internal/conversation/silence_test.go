@@ -208,7 +208,8 @@ func (c *checker) findSilenceOf(input conversation.Input, owe func(silence)) {
 
 	for _, post := range slices.Backward(c.world.front.posts[c.world.postsBefore[input.Key()]:]) {
 		reason := reasonOf(post)
-		isToItsSender := reason != "" && post.To.ReplyTo == input.Content.To.ReplyTo
+		isAboutAnothersStop := reason == chat.SayHeldSettling && post.Key.Topic != chat.Topic(input.Key())
+		isToItsSender := reason != "" && post.To.ReplyTo == input.Content.To.ReplyTo && !isAboutAnothersStop
 		if isToItsSender && !c.isTrue(reason) {
 			break // it has overruled whatever the sender was told before
 		}

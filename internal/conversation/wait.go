@@ -39,6 +39,8 @@ type explanation struct {
 	// after is how long the reason has to last. If it is zero, only longestSilence applies.
 	after  time.Duration
 	screen screenUse
+	// mayBeBrief says that it is often over in a moment, so that even an overdue message first waits for that.
+	mayBeBrief bool
 	// isFault says that it helps to start the agent anew.
 	isFault bool
 	// button, if set, is a way on for those who meet need.
@@ -48,8 +50,8 @@ type explanation struct {
 
 var explanations = map[HoldReason]explanation{
 	HoldSlot:     {say: chat.SayHeldSlot, after: explainAfter},
-	HoldWorktree: {say: chat.SayHeldWorktree},
-	HoldErrand:   {say: chat.SayHeldErrand},
+	HoldWorktree: {say: chat.SayHeldWorktree, mayBeBrief: true},
+	HoldErrand:   {say: chat.SayHeldErrand, mayBeBrief: true},
 	HoldStart:    {say: chat.SayHeldStart, screen: screenIfKeys},
 	HoldClosing:  {say: chat.SayHeldClosing},
 	HoldFetch:    {say: chat.SayHeldFetch},
@@ -96,6 +98,9 @@ func (w wait) explainAt(movedAt time.Time) time.Time {
 	overdueAt := later(w.untoldSince.Add(longestSilence), w.firstSeen.Add(firstLook))
 	if cameLate := w.firstSeen.Sub(w.untoldSince) > lateAfter; cameLate {
 		overdueAt = later(overdueAt, movedAt.Add(stillAfter))
+	}
+	if explanations[w.reason].mayBeBrief {
+		overdueAt = later(overdueAt, w.since.Add(firstLook))
 	}
 	return earlier(at, overdueAt)
 }
