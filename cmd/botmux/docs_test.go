@@ -164,7 +164,7 @@ func TestManualAndExampleHaveEveryKeyAndNoOther(t *testing.T) {
 	for key := range keys {
 		t.Errorf("docs/configuration.md lacks %s", key)
 	}
-	uncommented := regexp.MustCompile(`(?m)^# (\w+ = )`).ReplaceAllString(example, "$1")
+	uncommented := regexp.MustCompile(`(?m)^# (\w+ = |\[\[)`).ReplaceAllString(example, "$1")
 	for _, invention := range inventions(t, fmt.Sprintf("```toml\n%s```", uncommented)) {
 		t.Errorf("config.example.toml: %s", invention)
 	}

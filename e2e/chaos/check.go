@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
+	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
 // breach is a way to break a promise.
@@ -86,8 +88,9 @@ func (e evidence) marks() map[mark][]larksim.Message {
 
 type checker struct {
 	evidence
-	messages map[token]said
-	places   map[thread]placeName
+	messages       map[token]said
+	places         map[thread]placeName
+	placesOfCopies map[chat.MessageID]placeName
 	// settledByTurn holds the messages whose turn has shown its answer.
 	settledByTurn map[token]bool
 	violations    []violation
@@ -100,6 +103,7 @@ func check(e evidence) []violation {
 		c.messages[m.token] = m
 		c.places[m.thread] = m.place
 	}
+	c.placeCopies()
 	c.prompts()
 	c.order()
 	c.answers()
@@ -114,7 +118,25 @@ func check(e evidence) []violation {
 	return c.violations
 }
 
-func (c *checker) placeOf(post larksim.Message) placeName { return c.places[threadOf(post)] }
+func (c *checker) placeOf(post larksim.Message) placeName {
+	return cmp.Or(c.placesOfCopies[post.ID], c.places[threadOf(post)])
+}
+
+// placeCopies counts the owner's copy of a card to the conversation that has the card itself.
+func (c *checker) placeCopies() {
+	c.placesOfCopies = map[chat.MessageID]placeName{}
+	placesOfCards := map[chat.CardID]placeName{}
+	for _, v := range c.versions {
+		if place := c.placeOf(v); len(v.Buttons) > 0 && place != "" {
+			placesOfCards[v.Buttons[0].Card] = place
+		}
+	}
+	for _, v := range c.versions {
+		if len(v.Buttons) > 0 && v.Chat == larksim.DirectChat(rig.Owner) {
+			c.placesOfCopies[v.ID] = placesOfCards[v.Buttons[0].Card]
+		}
+	}
+}
 
 func (c *checker) require(holds bool, kind breach, format string, args ...any) {
 	if !holds {

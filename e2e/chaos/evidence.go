@@ -127,11 +127,12 @@ var english = render.New("en", time.UTC)
 
 func label(say chat.Say) string { return english.Phrase(say.With()) }
 
-// says reports whether a text has a sentence in it, whatever the argument of that.
+// says reports whether a text has a sentence in it, whatever the arguments of that.
 func says(text string, say chat.Say) bool {
 	const argument = "\x00"
-	before, after, _ := strings.Cut(english.Phrase(say.With(chat.Text(argument))), argument)
-	return strings.Contains(text, before) && strings.Contains(text, after)
+	sentence := english.Phrase(say.With(chat.Text(argument), chat.Text(argument)))
+	isMissing := func(piece string) bool { return !strings.Contains(text, piece) }
+	return !slices.ContainsFunc(strings.Split(sentence, argument), isMissing)
 }
 
 func clock(t time.Time) string { return t.UTC().Format("15:04:05.000") }

@@ -121,6 +121,9 @@ func Step(now time.Time, before State, seen Observation) (State, Plan) {
 	if s.process().Phase == Unopened {
 		receiveInputs(s)
 		open(s)
+		if s.awaitsErrand() {
+			explainWaits(s)
+		}
 		return s.finish(before)
 	}
 
