@@ -105,6 +105,8 @@ func TestAWorktreeIsKeptUntilNoWorkWouldBeLost(t *testing.T) {
 	w.crash()
 	w.wantDirectory(root, dir)
 
+	w.attachment(w.sayIn(root, "/get draft.js"))
+
 	closeAndReopen := func(want string) {
 		t.Helper()
 		w.reply(w.sayIn(root, "/close"), "is closed")
@@ -125,6 +127,7 @@ func TestAWorktreeIsKeptUntilNoWorkWouldBeLost(t *testing.T) {
 	})
 	w.reply(w.sayIn(root, "/reopen"), "open again")
 	w.wantDirectory(root, dir)
+	w.attachment(w.sayIn(root, "/get draft.js"))
 }
 
 func TestABareNewOffersProjectsAndASharedCheckoutIsWarnedOf(t *testing.T) {
@@ -200,4 +203,16 @@ func TestAProjectThatCannotHaveAWorktree(t *testing.T) {
 	w.press("Send again", nil)
 	w.post("re: go on")
 	w.wantPosts(1, "could not be made", "is not a git repository")
+}
+
+func TestARootThatHoldsTheStateGivesNoWayIntoIt(t *testing.T) {
+	w, _ := projectWorld(t)
+	w.Config["claude.roots"] = rig.List(w.Dir)
+	w.start()
+	theirs := w.where(w.say("/new shop"))
+	w.reply(w.userSays("/cd "+theirs), "outside the allowed directories")
+	for dir, file := range map[string]string{w.StateDir: "botmux.db", w.Dir + "/blog/.git": "config", w.Dir: "config.toml"} {
+		w.reply(w.userSays("/cd "+dir), "Moved to")
+		w.reply(w.userSays("/get "+file), "may hold keys")
+	}
 }

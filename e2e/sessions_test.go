@@ -108,3 +108,15 @@ func TestResumeListsTheDesksSessionsForAnOwnerAlone(t *testing.T) {
 	w.post("Going on with")
 	w.wantHistory("", "and now", "at my desk")
 }
+
+func TestAnOldReopenButtonLeavesALaterConversationClosed(t *testing.T) {
+	w := start(t)
+	w.talk("", "first")
+	old := w.reply(w.say("/close"), "is closed")
+	w.talk("", "second")
+	w.reply(w.say("/close"), "is closed")
+	w.tryPress(owner, old, "Reopen", nil)
+	w.post("no closed conversation here")
+	w.reply(w.say("/reopen"), "open again")
+	w.wantHistory("", "third", "second")
+}

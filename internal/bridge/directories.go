@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -16,34 +15,32 @@ import (
 type directories struct {
 	roots    config.Roots
 	projects []conversation.Project
+	// Of all that is in worktrees, a conversation may work only in ownWorktree, even if a root holds the others.
+	worktrees, ownWorktree string
 }
 
 func newDirectories(cfg config.Config) directories {
-	d := directories{roots: cfg.Roots()}
+	d := directories{roots: cfg.Roots(), worktrees: workspace.WithoutLinks(cfg.WorktreeDir())}
 	for _, project := range cfg.Projects {
-		d.projects = append(d.projects, conversation.Project{Name: project.Name, Dir: withoutLinks(project.Dir), Worktree: project.Worktree})
+		d.projects = append(d.projects, conversation.Project{Name: project.Name, Dir: workspace.WithoutLinks(project.Dir), Worktree: project.Worktree})
 	}
 	return d
-}
-
-// withoutLinks leaves a directory that does not exist as it is.
-func withoutLinks(dir string) string {
-	resolved, _ := filepath.EvalSymlinks(dir)
-	return cmp.Or(resolved, dir)
 }
 
 // of adds a conversation's own worktree to the roots.
 func (d directories) of(record conversation.Record) directories {
 	if path := record.Worktree.Path; path != "" {
 		d.roots = append(slices.Clip(d.roots), path)
+		d.ownWorktree = path
 	}
 	return d
 }
 
 func (d directories) check(base, path string) conversation.Directory {
 	resolved, err := d.roots.Dir(base, path)
+	isAnothers := err == nil && workspace.IsWithin(d.worktrees, resolved) && !workspace.IsWithin(d.ownWorktree, resolved)
 	switch {
-	case errors.Is(err, config.ErrOutside):
+	case errors.Is(err, config.ErrOutside), isAnothers:
 		return conversation.Directory{Problem: conversation.DirectoryOutside}
 	case err != nil:
 		return conversation.Directory{Problem: conversation.DirectoryMissing}

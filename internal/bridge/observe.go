@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -67,12 +66,12 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 
 func settingsOf(cfg config.Config, projects []conversation.Project) conversation.Settings {
 	machine, _ := os.Hostname() // it is only shown
-	worktrees := cfg.WorktreeDir()
+
 	return conversation.Settings{
 		Workdir:     cfg.Claude.Workdir,
 		Roots:       cfg.Claude.Roots,
 		Projects:    projects,
-		WorktreeDir: filepath.Join(withoutLinks(filepath.Dir(worktrees)), filepath.Base(worktrees)),
+		WorktreeDir: workspace.WithoutLinks(cfg.WorktreeDir()),
 		Machine:     machine,
 		MaxAge:      cfg.Limits.MaxAge.Duration,
 		MaxWaiting:  cfg.Limits.MaxWaiting,

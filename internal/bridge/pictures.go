@@ -2,18 +2,12 @@ package bridge
 
 import (
 	"fmt"
-	"slices"
 
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/workspace"
 )
-
-func (b *Bridge) folder(dir string) workspace.Folder {
-	cfg := b.options.Config
-	return workspace.Folder{Dir: dir, Private: append([]string{cfg.StateDir, cfg.Path}, b.options.Private...)}
-}
 
 // withPictures returns the posts, each answer followed by the pictures that it shows from a directory.
 func (b *Bridge) withPictures(posts []chat.Post, dir string) []chat.Post {
@@ -40,10 +34,8 @@ func (b *Bridge) withPictures(posts []chat.Post, dir string) []chat.Post {
 
 func withCaptions(blocks []chat.Block, folder workspace.Folder) (captioned []chat.Block, paths []string) {
 	for _, block := range blocks {
-		var shown []string
-		block.Markdown, shown = folder.Pictures(block.Markdown)
+		block.Markdown, paths = folder.Pictures(block.Markdown, paths)
 		captioned = append(captioned, block)
-		paths = append(paths, slices.DeleteFunc(shown, func(path string) bool { return slices.Contains(paths, path) })...)
 	}
 	return captioned, paths
 }

@@ -7,6 +7,7 @@ const (
 	SayBundledSkills  Say = "bundled_skills"
 	SaySkillRow       Say = "skill_row"
 	SaySkillRowLocked Say = "skill_row_locked"
+	SaySkillUnknown   Say = "skill_unknown"
 	SayNoSkillList    Say = "no_skill_list"
 	SaySkillLocked    Say = "skill_locked"
 

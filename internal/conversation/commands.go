@@ -106,6 +106,8 @@ func runQueuedCommand(s *step, command *Input) {
 		runModelCommand(s, command)
 	case verb == chat.VerbResume:
 		runResume(s, command)
+	case verb == chat.VerbRewind && !command.Content.From.MayApprove(): // its dialogs are for those who may
+		s.refuse(command, chat.SayOwnersOnly)
 	case verb == chat.VerbCd && args == "":
 		s.refuse(command, chat.SayUsageCd)
 	case verb == chat.VerbCd && isNext: // its path is relative to where earlier commands lead

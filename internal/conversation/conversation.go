@@ -66,9 +66,9 @@ type Record struct {
 	Model      string
 	ChosenMode chat.Mode
 	// Workdir is where the agent works. ChosenDir is the directory that has to lie within the
-	// configured roots. They differ only if the agent has left the roots by itself.
+	// configured roots. They differ in a worktree, or if the agent has left the roots by itself.
 	ChosenDir, Workdir string
-	// Worktree is zero unless the conversation has one of its own. ChosenDir may then be the project's, and Workdir its copy.
+	// Worktree is zero unless the conversation has one of its own.
 	Worktree Worktree
 	// OrderedDir is where the last /cd leads that the agent was given. It may get there late, or never.
 	OrderedDir string

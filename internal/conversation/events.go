@@ -29,6 +29,7 @@ func takeReport(s *step) {
 		return // a process that was let go is no longer ours to hear
 	}
 	followDirectory(s)
+	before := *record
 	followMode(s)
 
 	for _, event := range report.Events {
@@ -41,6 +42,7 @@ func takeReport(s *step) {
 			reply := chat.Notice(chat.SayUnreadable, chat.Text(event.Text))
 			s.send(chat.Topic(record.Session), chat.PostKind(chat.SayUnreadable), record.Home, reply)
 		case agent.ModeNotSet:
+			undoLoosening(s, before)
 			refuseModeCommand(s)
 		case agent.HistoryGone:
 			s.tell(currentTarget(s), chat.Notice(chat.SayHistoryGone))

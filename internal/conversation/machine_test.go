@@ -81,6 +81,7 @@ func (w *world) find(errand conversation.Errand) (found conversation.Finding) {
 	troubled := conversation.Finding{Trouble: m.trouble, Cause: "the machine's words"}
 	switch errand := errand.(type) {
 	case conversation.ReadCatalogue:
+		found = troubled
 		found.Catalogue, _ = w.fake.Catalogue(ctx, "", errand.Directory) // the fake's does not fail
 	case conversation.ReadBranch:
 		found.Branch = "main"

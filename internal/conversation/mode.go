@@ -32,7 +32,7 @@ func wantedMode(command *Input) chat.Mode {
 // Until then that is the operator's setting, also if the operator changes it.
 func followMode(s *step) {
 	record, mode := s.record(), s.seen.Agent.Mode
-	if mode == "" || mode == record.Mode {
+	if mode == "" || mode == record.Mode || s.process().Phase == Restarting {
 		return
 	}
 	hasChanged := record.Mode != ""
@@ -48,7 +48,8 @@ func followMode(s *step) {
 // runModeCommand is /mode and /plan.
 func runModeCommand(s *step, command *Input) {
 	wanted := wantedMode(command)
-	isDue := nextInput(s) == command && s.process().takesInput() && reasonToWait(s, command) == ""
+	isAtHand := s.process().takesInput() && s.seen.Agent.Process.State == agent.Running
+	isDue := nextInput(s) == command && isAtHand && reasonToWait(s, command) == ""
 	if wanted == "" && command.Content.Command.Args != "" {
 		s.refuse(command, chat.SayUsageMode)
 		return
@@ -87,5 +88,16 @@ func finishModeCommand(s *step, command *Input) {
 func refuseModeCommand(s *step) {
 	if command := s.inputs().next(); command != nil && isModeCommand(*command) {
 		s.offerResend(command, chat.Refused, chat.Notice(chat.SayModeNotSet, wantedMode(command).InWords(), s.record().Mode.InWords()))
+	}
+}
+
+// undoLoosening is for a switch that has stopped halfway. The way from one mode to another can lead through looser ones.
+func undoLoosening(s *step, before Record) {
+	record := s.record()
+	isLooser := record.Mode != before.Mode && (record.Mode == chat.ModeBypass || record.Mode.MayLoosen(before.Mode))
+	if isLooser && !record.Adopted {
+		record.ChosenMode = before.ChosenMode
+		record.Mode = before.Mode
+		s.process().restart(s.now)
 	}
 }

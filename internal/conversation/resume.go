@@ -27,6 +27,8 @@ func runResume(s *step, command *Input) {
 	found, isDone := s.runErrand(errand)
 	switch {
 	case !isDone:
+	case found.Trouble != "":
+		s.refuse(command, chat.SayCouldNotRead, chat.Text("/resume"), chat.Text(chat.OneLine(found.Cause, maxPathShown)))
 	case prefix == "":
 		offerSessions(s, command, found.Sessions)
 	case found.Adoption.Session == "":

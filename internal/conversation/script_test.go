@@ -241,6 +241,8 @@ func (s *script) agentCommand(verb, text string) error {
 		p.WriteLine(text)
 	case "switches-to":
 		p.Mode = chat.Mode(text)
+	case "strands-in":
+		p.StrandsIn = chat.Mode(text)
 	case "lacks-mode":
 		p.LacksMode = chat.Mode(text)
 	case "has-plan":

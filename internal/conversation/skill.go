@@ -38,7 +38,12 @@ func recogniseSkill(s *step) {
 	if !isDone {
 		return
 	}
-	skill := findSkill(found.Catalogue.Skills, calledSkill(next.Content.Text))
+	name := calledSkill(next.Content.Text)
+	if found.Trouble != "" {
+		s.offerResend(next, chat.Refused, chat.Notice(chat.SaySkillUnknown, chat.Text(name)).Add(chat.SayNoSkillList))
+		return
+	}
+	skill := findSkill(found.Catalogue.Skills, name)
 	if skill.Restricted && !next.Content.From.MayApprove() {
 		s.refuse(next, chat.SaySkillLocked, chat.Text(skill.Name))
 		return

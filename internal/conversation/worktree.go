@@ -123,7 +123,7 @@ func prepareDirectory(s *step) (refusal *chat.Reply, known bool) {
 	case found.Trouble != "":
 		failure := notice.WorktreeFailed(worktree.Project, found.Cause)
 		return &failure, true
-	case !worktree.isMade():
+	case worktree.Base != found.Base:
 		worktree.Base = found.Base // it is committed before anything is done in there
 		return nil, false
 	}

@@ -13,7 +13,10 @@ func takeWrittenReply(s *step, question *Question, asked agent.Question) {
 	if !takesReply || s.inputs().clickOn(question.Card) != nil || s.process().isEnding() {
 		return
 	}
-	reply := s.inputs().first(func(i Input) bool { return i.isOnlyWords() && i.Content.WrittenAt().After(question.Asked) })
+	reply := s.inputs().first(func(i Input) bool {
+		mayChoose := asked.Kind != agent.Dialog || i.Content.From.MayApprove() // anyone may say no, or answer a question
+		return mayChoose && i.isOnlyWords() && i.Content.WrittenAt().After(question.Asked)
+	})
 	if reply == nil {
 		return
 	}

@@ -25,6 +25,8 @@ type routing struct {
 	route route.Route
 	// binding is the one at the end of the route. It may be closed, or nil.
 	binding *store.Binding
+	// offeredBy is the conversation whose card has sent the message, if one has.
+	offeredBy chat.ConversationID
 }
 
 func commandOf(message store.Message) chat.Command {
@@ -42,6 +44,7 @@ func (r *routing) run(tx *store.FrontTx) error {
 	}
 	r.message.To = r.route.To
 	r.message.Quote = r.route.Quote
+	r.offeredBy = r.message.Conversation
 	r.message.Conversation = ""
 
 	verdict := route.Judge(request)
@@ -165,7 +168,7 @@ func (r *routing) deliver() error {
 	if err := r.checkName(); err != nil {
 		return err
 	}
-	opens, previous := !r.binding.IsOpen(), r.binding
+	opens, reopens := !r.binding.IsOpen(), r.conversationToReopen()
 	if opens {
 		if err := r.tellOfExpiry(); err != nil {
 			return err
@@ -178,7 +181,7 @@ func (r *routing) deliver() error {
 	r.message.State = store.Sent
 	input := r.input()
 	if opens {
-		if err := r.prepareOpening(&input, previous); err != nil {
+		if err := r.prepareOpening(&input, reopens); err != nil {
 			return err
 		}
 	}
@@ -201,12 +204,22 @@ func (r *routing) deliver() error {
 	return r.tx.SaveMessage(r.message)
 }
 
-// prepareOpening adds what only a conversation's first input has. previous is the last binding of its place, or nil.
-func (r *routing) prepareOpening(input *chat.Input, previous *store.Binding) (err error) {
-	input.Home = r.route.Home()
-	if r.command.Verb == chat.VerbReopen {
-		input.Reopens = previous.Conversation
+// conversationToReopen is the last one of the place, for a /reopen. The button of an earlier one reopens none.
+func (r *routing) conversationToReopen() chat.ConversationID {
+	if r.command.Verb != chat.VerbReopen {
+		return ""
 	}
+	last := r.binding.Conversation
+	if r.offeredBy != "" && r.offeredBy != last {
+		return ""
+	}
+	return last
+}
+
+// prepareOpening adds what only a conversation's first input has.
+func (r *routing) prepareOpening(input *chat.Input, reopens chat.ConversationID) (err error) {
+	input.Home = r.route.Home()
+	input.Reopens = reopens
 	input.Project, err = r.projectOfChat()
 	return err
 }

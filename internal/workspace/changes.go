@@ -96,10 +96,10 @@ func lastCommit(ctx context.Context, git Git) string {
 // parseCounts reads the output of --numstat -z. A binary file has dashes for its counts.
 func (f Folder) parseCounts(counts string) []chat.ChangedFile {
 	var files []chat.ChangedFile
-	dir := withoutLinks(f.Dir)
+	dir := WithoutLinks(f.Dir)
 	for entry := range strings.SplitSeq(counts, "\x00") {
 		if fields := strings.SplitN(entry, "\t", 3); len(fields) == 3 {
-			file := chat.ChangedFile{Path: fields[2], Private: f.isPrivate(filepath.Join(dir, fields[2]), fields[2])}
+			file := chat.ChangedFile{Path: fields[2], Private: f.isPrivate(filepath.Join(dir, fields[2]))}
 			file.Added, _ = strconv.Atoi(fields[0])
 			file.Removed, _ = strconv.Atoi(fields[1])
 			files = append(files, file)

@@ -30,27 +30,24 @@ var (
 	templateName = regexp.MustCompile(`(?i)(^|/)\.env\.(example|sample|template|dist)$`)
 )
 
-// isPrivate takes a path without links, and its name below the folder.
-func (f Folder) isPrivate(path, name string) bool {
-	holdsPath := func(private string) bool {
-		private = withoutLinks(private)
-		return isWithin(private, path) && !isWithin(private, withoutLinks(f.Dir)) // a worktree lies in the state directory
-	}
-	return secretName.MatchString(name) && !templateName.MatchString(name) || slices.ContainsFunc(f.Private, holdsPath)
+// isPrivate takes a whole path without links, since the folder itself may lie in a private place.
+func (f Folder) isPrivate(path string) bool {
+	holdsPath := func(private string) bool { return IsWithin(WithoutLinks(private), path) }
+	return secretName.MatchString(path) && !templateName.MatchString(path) || slices.ContainsFunc(f.Private, holdsPath)
 }
 
 // locate returns the name of a path below the folder, with its links resolved. It need not exist.
 func (f Folder) locate(path string) (name string, err error) {
-	dir, whole := withoutLinks(f.Dir), path
+	dir, whole := WithoutLinks(f.Dir), path
 	if !filepath.IsAbs(path) {
 		whole = filepath.Join(dir, path)
 	}
-	whole = withoutLinks(whole)
+	whole = WithoutLinks(whole)
 	name, err = filepath.Rel(dir, whole)
 	switch {
 	case err != nil || !filepath.IsLocal(name):
 		return "", fmt.Errorf("%s is %w %s: copy it there first", path, ErrOutside, dir)
-	case f.isPrivate(whole, name):
+	case f.isPrivate(whole):
 		return "", fmt.Errorf("%s %w", path, ErrPrivate)
 	}
 	return name, nil
@@ -69,17 +66,18 @@ func (f Folder) open(path string) (*os.File, error) {
 	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
-// withoutLinks resolves the symbolic links in as much of a path as exists.
-func withoutLinks(path string) string {
+// WithoutLinks resolves the symbolic links in as much of a path as exists.
+func WithoutLinks(path string) string {
 	path = filepath.Clean(path)
 	resolved, err := filepath.EvalSymlinks(path)
 	if parent := filepath.Dir(path); err != nil && parent != path {
-		return filepath.Join(withoutLinks(parent), filepath.Base(path))
+		return filepath.Join(WithoutLinks(parent), filepath.Base(path))
 	}
 	return resolved
 }
 
-func isWithin(dir, path string) bool {
+// IsWithin reports whether a path is a directory or lies below it.
+func IsWithin(dir, path string) bool {
 	name, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(name)
 }

@@ -45,6 +45,17 @@ func TestOnlyAFoldersOwnFilesLeaveIt(t *testing.T) {
 	}
 }
 
+func TestAPrivatePlaceStaysPrivateFromWithin(t *testing.T) {
+	top := t.TempDir()
+	for _, dir := range []string{".git", ".aws/sso", "state"} {
+		putFile(t, top, dir+"/file", "text")
+		folder := Folder{Dir: filepath.Join(top, dir), Private: []string{filepath.Join(top, "state")}}
+		if _, err := folder.Copy("file", filepath.Join(t.TempDir(), "copy")); !errors.Is(err, ErrPrivate) {
+			t.Errorf("in %s: got %v", dir, err)
+		}
+	}
+}
+
 func TestPicturesAreThoseOfTheFolderThatATextShows(t *testing.T) {
 	top := t.TempDir()
 	for _, name := range []string{"outside.gif", "app/a.gif", "app/my chart.gif"} {
@@ -53,7 +64,7 @@ func TestPicturesAreThoseOfTheFolderThatATextShows(t *testing.T) {
 	putFile(t, top, "app/text.gif", "no picture")
 	folder := Folder{Dir: filepath.Join(top, "app")}
 	const untouched = " ![x](../outside.gif) ![x](text.gif) ![x](https://a.example/a.gif) `![x](a.gif)`\n```\n![x](a.gif)\n```"
-	text, paths := folder.Pictures(`![Sales](a.gif "title") ![](my%20chart.gif) ![again](<my chart.gif>)` + untouched)
+	text, paths := folder.Pictures(`![Sales](a.gif "title") ![](my%20chart.gif) ![again](<my chart.gif>)`+untouched, nil)
 	if text != "🖼 Sales 🖼 my chart.gif 🖼 again"+untouched || !slices.Equal(paths, []string{"a.gif", "my chart.gif"}) {
 		t.Errorf("got %q and %q", text, paths)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// maxPictures is how many pictures of one text are sent.
+// maxPictures is how many pictures of one answer are sent.
 const maxPictures = 9
 
 // codeOrImage matches a code block or a code span, in which an image is only text, or else an image.
@@ -17,10 +17,11 @@ const maxPictures = 9
 var codeOrImage = regexp.MustCompile("(?s:```.*?```)|`[^`\n]*`|" + `!\[([^\[\]\n]*)\]\((?:<([^<>\n]+)>|([^()"\n]+?))(?: +"[^"\n]*")?\)`)
 
 // Pictures finds the pictures from the folder that a Markdown text shows.
-// It returns their paths, and the text with a caption in place of each.
-func (f Folder) Pictures(markdown string) (captioned string, paths []string) {
+// It returns the text with a caption in place of each, and adds their paths to those of the answer's earlier texts.
+func (f Folder) Pictures(markdown string, earlier []string) (captioned string, paths []string) {
+	paths = earlier
 	if !strings.Contains(markdown, "![") {
-		return markdown, nil
+		return markdown, paths
 	}
 	captioned = codeOrImage.ReplaceAllStringFunc(markdown, func(match string) string {
 		parts := codeOrImage.FindStringSubmatch(match)

@@ -35,7 +35,8 @@ type Worktrees struct {
 	listing sync.Mutex
 }
 
-// Make makes a worktree on a new branch, or brings back one that is gone. It returns the worktree's Base.
+// Make makes a worktree, or brings back one that is gone. A branch that it lacks begins at the
+// project's present commit. It returns the worktree's Base.
 // After a failure or a crash it can be called again.
 func (ws *Worktrees) Make(ctx context.Context, w Worktree) (base string, err error) {
 	wasMade := w.Base != ""
@@ -45,17 +46,22 @@ func (ws *Worktrees) Make(ctx context.Context, w Worktree) (base string, err err
 	if wasMade && w.hasFiles() && !w.isRegistered() {
 		return "", errors.New(w.Path + " is no longer a git worktree: move it away")
 	}
+	hasBranch, err := w.hasBranch(ctx)
+	if err != nil {
+		return "", err
+	}
+	keepsBranch := wasMade && hasBranch
 	project := Git{Dir: w.Project, Timeout: checkoutTimeout}
-	if !wasMade {
+	if !keepsBranch {
 		w.Base, err = project.Line(ctx, "rev-parse", "--verify", "HEAD^{commit}")
 	}
 	if err == nil {
-		err = ws.checkOut(ctx, project, w, wasMade)
+		err = ws.checkOut(ctx, project, w, keepsBranch)
 	}
 	switch {
 	case err == nil:
 		return w.Base, nil
-	case wasMade:
+	case keepsBranch:
 		return "", errors.Join(err, os.RemoveAll(w.Path)) // its work is on its branch, and the disk may be full
 	}
 	return "", errors.Join(err, ws.discard(ctx, w))
@@ -68,7 +74,7 @@ func (ws *Worktrees) checkOut(ctx context.Context, project Git, w Worktree, keep
 	ws.listing.Lock()
 	_, _ = project.Run(ctx, "worktree", "remove", "--force", "--force", w.Path) // git may still list it
 	start := []string{"-B", w.Branch, w.Path, w.Base}
-	if keepsBranch && w.hasBranch(ctx) {
+	if keepsBranch {
 		start = []string{w.Path, w.Branch}
 	}
 	_, err := project.Run(ctx, append([]string{"worktree", "add", "--quiet", "--no-checkout"}, start...)...)
@@ -103,9 +109,9 @@ func (w Worktree) isWhole(ctx context.Context) bool {
 	return !errors.Is(err, os.ErrNotExist)
 }
 
-func (w Worktree) hasBranch(ctx context.Context) bool {
-	_, err := Git{Dir: w.Project}.Run(ctx, "rev-parse", "--verify", "--quiet", "refs/heads/"+w.Branch)
-	return err == nil
+func (w Worktree) hasBranch(ctx context.Context) (bool, error) {
+	name, err := Git{Dir: w.Project}.Line(ctx, "for-each-ref", "--format=%(refname)", "refs/heads/"+w.Branch)
+	return name != "", err
 }
 
 // Remove removes a worktree and its branch, unless work would be lost with them.
@@ -132,8 +138,12 @@ func (ws *Worktrees) discard(ctx context.Context, w Worktree) error {
 }
 
 func (w Worktree) checkForWork(ctx context.Context) error {
+	hasBranch, err := w.hasBranch(ctx)
+	if err != nil {
+		return err
+	}
 	var tips []string
-	if w.hasBranch(ctx) {
+	if hasBranch {
 		tips = append(tips, "refs/heads/"+w.Branch)
 	}
 	if w.hasFiles() {

@@ -23,6 +23,10 @@ func makeWorktree(t *testing.T, w Worktree) Worktree {
 	return w
 }
 
+func branchExists(t *testing.T, w Worktree) bool {
+	return runGit(t, w.Project, "branch", "--list", w.Branch) != ""
+}
+
 func exists(path ...string) bool {
 	_, err := os.Stat(filepath.Join(path...))
 	return err == nil
@@ -60,7 +64,7 @@ func TestAWorktreeIsRemovedOnlyIfNoWorkWouldBeLost(t *testing.T) {
 			c.work(t, w)
 			err := new(Worktrees).Remove(t.Context(), w)
 			isKept := c.want != nil
-			if !errors.Is(err, c.want) || exists(w.Path) != isKept || w.hasBranch(t.Context()) != isKept {
+			if !errors.Is(err, c.want) || exists(w.Path) != isKept || branchExists(t, w) != isKept {
 				t.Errorf("got %v, want %v; the directory exists: %t", err, c.want, exists(w.Path))
 			}
 		})
@@ -82,6 +86,26 @@ func TestMakingAWorktreeAgainLosesNothing(t *testing.T) {
 	}
 }
 
+func TestARemovedWorktreeComesBackWithTheWorkThatWasMerged(t *testing.T) {
+	w := makeWorktree(t, planWorktree(t, newRepository(t), "one"))
+	commitFile(t, w.Path, "done.txt", "work")
+	runGit(t, w.Project, "merge", w.Branch)
+	if err := new(Worktrees).Remove(t.Context(), w); err != nil {
+		t.Fatal(err)
+	}
+	if again := makeWorktree(t, w); !exists(w.Path, "done.txt") || again.Base == w.Base {
+		t.Error("it came back as it was before the work")
+	}
+}
+
+func TestAWorktreeIsKeptIfGitCannotTellOfItsBranch(t *testing.T) {
+	w := makeWorktree(t, planWorktree(t, newRepository(t), "one"))
+	putFile(t, w.Project, ".git/config", "[broken")
+	if err := new(Worktrees).Remove(t.Context(), w); err == nil || !exists(w.Path) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAWorktreeThatCannotBeWrittenLeavesNothing(t *testing.T) {
 	project := newRepository(t)
 	putFile(t, project, ".git/info/attributes", "* filter=failing")
@@ -89,7 +113,7 @@ func TestAWorktreeThatCannotBeWrittenLeavesNothing(t *testing.T) {
 	runGit(t, project, "config", "filter.failing.required", "true")
 	w := planWorktree(t, project, "one")
 	_, err := new(Worktrees).Make(t.Context(), w)
-	if err == nil || exists(w.Path) || w.hasBranch(t.Context()) {
+	if err == nil || exists(w.Path) || branchExists(t, w) {
 		t.Errorf("got %v; the directory exists: %t", err, exists(w.Path))
 	}
 }

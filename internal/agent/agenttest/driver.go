@@ -242,7 +242,8 @@ func (d *driver) doToProcess(p *Process, effect agent.Effect) {
 }
 
 func (d *driver) setMode(p *Process, mode chat.Mode) {
-	if mode == p.LacksMode || p.Stalled || p.IsWaiting() {
+	if mode == p.LacksMode || p.StrandsIn != "" || p.Stalled || p.IsWaiting() {
+		p.Mode = cmp.Or(p.StrandsIn, p.Mode)
 		d.unreported = append(d.unreported, agent.Event{Kind: agent.ModeNotSet})
 		return
 	}

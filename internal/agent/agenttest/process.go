@@ -17,6 +17,8 @@ type Process struct {
 	Mode      chat.Mode
 	// LacksMode is one that it cannot switch to.
 	LacksMode chat.Mode
+	// StrandsIn, if set, is the mode in which every switch stops halfway.
+	StrandsIn chat.Mode
 	Session   agent.SessionID
 	// Draft says that a person is writing at the terminal, Stalled that it does not respond,
 	// and Watched that someone is attached to it.

@@ -11,6 +11,10 @@ var skillTexts = sentences{
 	chat.SayBundledSkills:  {"{1} that come with Claude Code", "Claude Code 自带的 {1} 个"},
 	chat.SaySkillRow:       {"{1} – {2}", "{1} – {2}"},
 	chat.SaySkillRowLocked: {"{1} – {2} (administrators only)", "{1} – {2}（仅限管理员）"},
+	chat.SaySkillUnknown: {
+		"botmux cannot tell whether /{1} is a command, so nothing was run. To send it as text, start with another word.",
+		"botmux 无法确定 /{1} 是不是命令，因此没有执行。若要作为普通文字发送，请换一个开头。",
+	},
 	chat.SayNoSkillList: {
 		"Claude did not list its commands. The administrator can run botmux doctor to see why.",
 		"Claude 没有列出它的命令。管理员可运行 botmux doctor 查看原因。",
