@@ -65,7 +65,7 @@ var demoTours = map[string][]demoStep{
 		{say: "审阅代码", see: "以分为单位"},
 		{say: "/context", see: "Free space"},
 		{say: "/rewind", press: "审阅代码"},
-		{press: "仅对话", see: "下一条消息"},
+		{press: "仅对话", see: "回退到那时"},
 		{say: "做一件耗时的事", press: "停止", see: "被中断"},
 		{say: "/mode", press: "手动确认模式", see: "已切换到"},
 		{say: "在后台干活", press: "允许", see: "后台有新消息"},

@@ -132,3 +132,12 @@ func TestWordsAnswerAQuestion(t *testing.T) {
 	w.reply(id, `"Blue, but pale"`)
 	w.wantPrompts("paint", "paint")
 }
+
+func TestPlanAsPeopleWriteIt(t *testing.T) {
+	w := start(t)
+	w.reply(w.say("/plan修复登录"), "re: 修复登录")
+	w.reply(w.say("/status"), "plan mode")
+	root := w.say("/new /Plan think")
+	w.reply(root, "re: think")
+	w.reply(w.sayIn(root, "/status"), "plan mode")
+}

@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
@@ -39,22 +41,61 @@ func TestStatusContextAndUsage(t *testing.T) {
 	w.wantHistory("", "go on", "find the refund bug")
 }
 
-func TestRewind(t *testing.T) {
-	w := start(t)
-	w.talk("", "first")
-	w.talk("", "second")
-	w.say("/rewind")
-	w.press("second", nil)
-	w.press("The conversation", nil)
-	w.post("back to before “second”")
-	w.wantHistory("", "third", "first")
+// rewind takes the two dialogs of /rewind.
+func (w *world) rewind(message, what string) (command chat.MessageID) {
+	w.t.Helper()
+	command = w.say("/rewind")
+	w.press(message, nil)
+	w.press(what, nil)
+	return command
+}
 
-	w.say("/rewind")
-	w.press("first", nil)
-	w.press("The conversation", nil)
-	w.post("back to before “first”")
-	w.wantHistory("", "afresh")
-	w.wantPosts(0, "[lark:")
+func TestRewindInAListThatScrolls(t *testing.T) {
+	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
+		t.Run(name, func(t *testing.T) {
+			w := startWithSkills(t, claude)
+			var prompts []string
+			for i := range 16 {
+				prompts = append(prompts, fmt.Sprint("fix billing ", i))
+				w.talk("", prompts[i])
+			}
+			w.reply(w.rewind(prompts[8], "Cancel"), "ready for your next message")
+			w.reply(w.rewind(prompts[8], "The conversation"), "back to before “fix billing 8”")
+			w.wantHistory("", "again", prompts[:8]...)
+			w.wantPosts(0, "[lark:", "has not yet shown")
+		})
+	}
+}
+
+func TestARewindRestoresTheCodeAndKeepsTheMode(t *testing.T) {
+	w := start(t)
+	w.play("write", w.writing("a.txt"))
+	w.reply(w.say("/mode edits"), "Switched")
+	w.talk("", "hello")
+	w.talk("", "write")
+	w.reply(w.say("/mode manual"), "Switched")
+	w.reply(w.rewind("write", "The code"), "ready for your next message")
+	if w.exists("a.txt") {
+		t.Error("the file is still there")
+	}
+	w.reply(w.rewind("write", "The conversation"), "back to before")
+	w.reply(w.say("/status"), "manual mode")
+	w.say("write")
+	w.card("Allow")
+}
+
+func TestARewindThatTheDeskCancelsLeavesItsDraft(t *testing.T) {
+	w := start(t)
+	d := w.sitDown("work", newClaude)
+	thread := d.adopt()
+	w.talk(thread, "first")
+	command := w.sayIn(thread, "/rewind")
+	w.card("first")
+	d.key(terminal.KeyEscape)
+	w.wait("the box", func() bool { return d.screen().HasBox })
+	d.draft("my draft")
+	w.reply(command, "ready for your next message")
+	w.reply(w.sayIn(thread, "second"), "there is a draft")
 }
 
 func TestTitlesAndTheList(t *testing.T) {
@@ -96,7 +137,7 @@ func TestResumeListsTheDesksSessionsForAnOwnerAlone(t *testing.T) {
 	d := w.sitDown("work", newClaude)
 	d.turn("at my desk")
 	d.submit("/exit")
-	w.wait("the desk's Claude to end", func() bool { return !d.Process.Alive() })
+	w.wait("the desk's Claude to end", func() bool { return !d.Alive() })
 
 	w.reply(w.userSays("/resume"), "no earlier session")
 	inGroup := w.Sim.Say(larksim.Say{From: owner, Group: group, AtBot: true, Text: "/resume"})
@@ -115,6 +156,7 @@ func TestAnOldReopenButtonLeavesALaterConversationClosed(t *testing.T) {
 	old := w.reply(w.say("/close"), "is closed")
 	w.talk("", "second")
 	w.reply(w.say("/close"), "is closed")
+	w.wait("its Claude to end", func() bool { return len(w.status().Conversations) == 0 })
 	w.tryPress(owner, old, "Reopen", nil)
 	w.post("no closed conversation here")
 	w.reply(w.say("/reopen"), "open again")

@@ -121,3 +121,19 @@ func TestASkillGetsThePictureThatCameWithIt(t *testing.T) {
 	shot := larksim.File{Name: "shot.png", Data: png()}
 	w.reply(w.Sim.Say(larksim.Say{From: owner, Text: "/ship this", Files: []larksim.File{shot}}), "re: a picture")
 }
+
+func TestASkillThatDoesNotRunSaysWhy(t *testing.T) {
+	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, larksim.Options{})
+			w.Config["claude.command"] = jsonText(claude)
+			w.write(w.file(".claude/commands/check.md"), "Check !`npm test`")
+			w.start()
+			w.wantWords(w.reply(w.say("/check"), "/check did not run").Text, "requires approval")
+			w.write(w.file(".claude/skills/late/SKILL.md"), "---\ndescription: Late\n---\nLate")
+			w.wantWords(w.reply(w.say("/late"), "/late did not run").Text, "Unknown command")
+			w.barrier("")
+			w.wantPosts(0, "has not yet shown", "Typed at the terminal")
+		})
+	}
+}

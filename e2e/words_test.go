@@ -79,10 +79,7 @@ func TestWordsShowAsTheyAreWritten(t *testing.T) {
 	isDone := w.writeSlowly(20)
 	calls := w.callsOf(func() {
 		id := w.say("write")
-		w.asked("write")
-		written := time.Now()
 		progress := w.reply(id, "Line 1 of the story.")
-		t.Log("the first line showed after", progress.Arrived.Sub(written))
 		if isDone.Load() {
 			t.Error("the first line showed only once all was written")
 		}
@@ -90,7 +87,6 @@ func TestWordsShowAsTheyAreWritten(t *testing.T) {
 		w.wantWords(w.reply(id, "The end.").Text, "Line 1 of", "Line 20 of")
 		w.wantPosts(1, "Line 1 of")
 	})
-	t.Log("calls:", calls)
 	if calls > 10 {
 		t.Errorf("the turn cost %d calls", calls)
 	}

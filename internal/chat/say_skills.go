@@ -8,6 +8,8 @@ const (
 	SaySkillRow       Say = "skill_row"
 	SaySkillRowLocked Say = "skill_row_locked"
 	SaySkillUnknown   Say = "skill_unknown"
+	SaySkillFailed    Say = "skill_failed"
+	SayRestoreWarning Say = "restore_warning"
 	SayNoSkillList    Say = "no_skill_list"
 	SaySkillLocked    Say = "skill_locked"
 

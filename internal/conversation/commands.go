@@ -137,3 +137,18 @@ func isQuiet(s *step) bool {
 	report := s.seen.Agent
 	return report.Activity != agent.Working && report.Turn == nil && !s.inputs().has(Input.isWithAgent)
 }
+
+// finishCommand is for a command that the agent has carried out. A skill that ends as one has not run.
+func finishCommand(s *step, command *Input, done agent.Event) {
+	if skill := command.Content.Skill; skill != "" {
+		s.offerResend(command, chat.Refused, notice.SkillFailed(skill, done.Text))
+		return
+	}
+	if command.verb() == chat.VerbModel {
+		endLimit(s)
+	}
+	if command.verb() == chat.VerbCompact || command.verb() == chat.VerbRewind {
+		s.record().Usage.Tokens = 0
+	}
+	s.reply(command, chat.Obeyed, notice.CommandDone(command.Content.Command, done))
+}

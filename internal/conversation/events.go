@@ -86,13 +86,7 @@ func takeInputEvent(s *step, event agent.Event) {
 	case agent.InputUntraceable:
 		s.send(chat.Topic(input.Key()), chat.PostKind(chat.SayAmbiguous), input.Content.To, chat.Notice(chat.SayAmbiguous))
 	case agent.CommandDone:
-		if input.verb() == chat.VerbModel {
-			endLimit(s)
-		}
-		if input.verb() == chat.VerbCompact || input.verb() == chat.VerbRewind {
-			s.record().Usage.Tokens = 0
-		}
-		s.reply(input, chat.Obeyed, notice.CommandDone(input.Content.Command, event))
+		finishCommand(s, input, event)
 	default:
 	}
 }

@@ -130,6 +130,12 @@ func (i *Input) becomePrompt(text string) {
 	i.Content = &content
 }
 
+func (i *Input) becomeCommand(command chat.Command) {
+	content := *i.Content
+	content.Command = command
+	i.Content = &content
+}
+
 // becomeClick turns a prompt into the click that it stands for.
 func (i *Input) becomeClick(click chat.Click) {
 	content := *i.Content
@@ -139,11 +145,7 @@ func (i *Input) becomeClick(click chat.Click) {
 	i.Content = &content
 }
 
-func (i *Input) replaceArgs(args string) {
-	content := *i.Content
-	content.Command.Args = args
-	i.Content = &content
-}
+func (i *Input) replaceArgs(args string) { i.becomeCommand(i.verb().With(args)) }
 
 func (i *Input) noteHoldTold(reason HoldReason) { i.ToldHold = reason }
 

@@ -3,6 +3,7 @@ package conversation
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation/notice"
@@ -49,6 +50,10 @@ func openNew(s *step, opener *Input) {
 		openWithChoice(s, opener, start, known)
 		return
 	}
+	if isPlan(first) && known {
+		begin(s, opener, start, opener.Content.Command.Args, notice.Menu{Reply: started(start)})
+		return
+	}
 	name := first
 	if project, isProject := projectNamed(s, first); isProject {
 		name = project.Dir
@@ -67,6 +72,8 @@ func openNew(s *step, opener *Input) {
 		openWithUnknownWord(s, opener, start)
 	}
 }
+
+func isPlan(word string) bool { return strings.EqualFold(word, "/"+string(chat.VerbPlan)) }
 
 func started(to place) chat.Reply {
 	return to.describe(chat.Notice(chat.SayStarted, chat.Text(to.name)))
@@ -125,5 +132,9 @@ func begin(s *step, opener *Input, to place, prompt string, menu notice.Menu) {
 		return
 	}
 	s.postMenu(opener, chat.PostKind(chat.SayStarted), menu)
+	if word, rest := chat.CutWord(prompt); isPlan(word) {
+		opener.becomeCommand(chat.VerbPlan.With(rest))
+		return
+	}
 	opener.becomePrompt(prompt)
 }

@@ -180,7 +180,8 @@ func noteWaits(s *step) {
 // however late the message has come here and however often the daemon has started since.
 func newWait(s *step, message *Input) wait {
 	w := wait{message: message.Key(), firstSeen: s.now}
-	isOnItsWay := message.Stage != Accepted && message.Stage != Running
+	hasHadDialogs := message.verb() == chat.VerbRewind && message.Stage == Submitting
+	isOnItsWay := message.Stage != Accepted && message.Stage != Running && !hasHadDialogs
 	if isOnItsWay {
 		w.untoldSince = message.Content.WrittenAt()
 	}

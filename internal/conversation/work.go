@@ -42,7 +42,7 @@ func showChanges(s *step, command *Input) {
 	case found.Trouble != "":
 		s.reply(command, chat.Refused, notice.Trouble(found.Trouble, found.Cause, errand.Path, record.Workdir))
 	default:
-		s.reply(command, chat.Obeyed, notice.Changes(cmp.Or(pathIn(command), record.ChosenDir), found.Changes, found.File))
+		s.reply(command, chat.Obeyed, notice.Changes(cmp.Or(pathIn(command), errand.Worktree.Branch, record.ChosenDir), found.Changes, found.File))
 	}
 }
 

@@ -233,6 +233,9 @@ func (l *line) system() Record {
 			_, reason, _ := strings.Cut(notice, "blocked by hook:")
 			return Record{Kind: KindBlocked, Text: unwrap(prompt), Reason: strings.TrimSpace(reason)}
 		}
+		if unknownCommand.MatchString(text) {
+			return Record{Kind: KindPrinted, Text: text}
+		}
 		if strings.Contains(text, "set to continue automatically") {
 			return Record{Kind: KindResumeArmed}
 		}
@@ -262,6 +265,9 @@ func (l *line) queueOperation() Record {
 	}
 	return Record{}
 }
+
+// unknownCommand is what Claude says to a command that it does not have. An older one writes it as the user's.
+var unknownCommand = regexp.MustCompile(`^Unknown command: /\S+(\. Did you mean .*)?$`)
 
 var colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 

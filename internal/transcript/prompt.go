@@ -35,6 +35,8 @@ func (l *line) user() Record {
 		return Record{}
 	case strings.HasPrefix(text, "<command-name>") && !l.Meta, strings.HasPrefix(text, "<local-command-std") && !l.Meta:
 		return localCommand(text)
+	case !human && unknownCommand.MatchString(text):
+		return Record{Kind: KindPrinted, Text: text}
 	case !human && hasAnyPrefix(text, generatedPrefixes):
 		return Record{}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/turnqueue"
 )
 
 // This file knows how each of Claude's built-in commands ends.
@@ -82,46 +81,4 @@ func (t *typist) closeUsage(ctx context.Context) error {
 	t.lastEscape = time.Now()
 	t.lastStep = t.lastEscape
 	return t.saved.Terminal.Perform(ctx, keymap.Dismiss)
-}
-
-// finishSilently ends a command that has printed nothing. A rewind leaves
-// the message that it has undone in the box, where it must not pass for a draft.
-func (t *typist) finishSilently(r *round, command agent.Input) {
-	undone := ""
-	if command.Command.Verb == chat.VerbRewind {
-		screen, err := r.look()
-		if err != nil || screen.IsBehind {
-			return
-		}
-		t.saved.expectBack(screen.Box)
-		_, undone = turnqueue.CutTag(screen.Box)
-	}
-	t.reader.finishCommand(command.Key, undone)
-}
-
-// rewindOptions has botmux's words for the choices of Claude's second rewind dialog.
-var rewindOptions = map[string]chat.Say{
-	"Restore code and conversation": chat.SayRestoreBoth,
-	"Restore conversation":          chat.SayRestoreTalk,
-	"Restore code":                  chat.SayRestoreCode,
-	"Summarize from here":           chat.SaySummarizeFrom,
-	"Summarize up to here":          chat.SaySummarizeUpTo,
-}
-
-// describeRewind words the two dialogs of /rewind: the list of messages, and the choice of what to restore.
-func describeRewind(dialog terminal.Dialog) agent.Question {
-	question := agent.Question{Kind: agent.Dialog, Heading: chat.SayRewindTo}
-	for number, label := range dialog.Options {
-		meaning, restores := rewindOptions[label]
-		switch {
-		case dialog.ListsMessages() && number < len(dialog.Options)-1: // the last stands for the present
-			_, message := turnqueue.CutTag(label)
-			question.Options = append(question.Options, agent.Option{Number: number, Label: message})
-		case restores:
-			question.Heading = chat.SayRewindHow
-			question.Details = []chat.Block{{Code: turnqueue.WithoutTags(dialog.AboveOptions())}}
-			question.Options = append(question.Options, agent.Option{Number: number, Label: label, Meaning: meaning})
-		}
-	}
-	return question
 }

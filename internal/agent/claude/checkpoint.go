@@ -39,6 +39,7 @@ type checkpoint struct {
 	// ModeBeforePlan is set if we have switched to plan mode. The way there leads through
 	// a looser mode, to which Claude would otherwise return once its plan is approved.
 	ModeBeforePlan chat.Mode `json:"mode_before_plan,omitempty"`
+	Rewinding      rewinding `json:"rewinding,omitzero"`
 	// Tasks run in the background.
 	Tasks []transcript.Task `json:"tasks,omitempty"`
 	// Requests are the permission requests that wait for a person.

@@ -42,7 +42,8 @@ type dialogQuestion struct {
 	id     agent.QuestionID
 	dialog terminal.Dialog
 	// callID is that of the tool call which the dialog asks about, if that is known.
-	callID string
+	callID   string
+	isRewind bool
 }
 
 // dialogID has a hash of the text, since that may hold a secret and an id is stored.
@@ -96,7 +97,8 @@ func (a *dialogAsker) describe(screen terminal.Screen, status terminal.Status) (
 		question.ID = agent.QuestionID("call/" + call.id)
 		question.Asker = a.calls.askerOf(call.request)
 		asked.callID = call.id
-	case status.IsMenu() && screen.Panel.IsRewind() && len(screen.Dialog.Options) > 1:
+	case !status.IsModelsQuestion() && screen.Panel.IsRewind() && len(screen.Dialog.Options) > 1:
+		asked.isRewind = true
 		question = describeRewind(screen.Dialog)
 		question.ID = dialogID(status, screen.Dialog.Text)
 	case screen.Panel.Whole && screen.Dialog.IsOneChoice():
@@ -141,9 +143,12 @@ func (a *dialogAsker) answer(ctx context.Context, answer agent.Answer) error {
 		return nil
 	}
 	var err error
-	if a.asked.callID != "" {
+	switch {
+	case a.asked.callID != "":
 		err = a.answerRequest(ctx, answer)
-	} else {
+	case a.asked.isRewind:
+		err = a.answerRewind(ctx, answer)
+	default:
 		err = a.answerDialog(ctx, answer)
 	}
 	a.noteAnswered()

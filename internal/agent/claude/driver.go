@@ -238,8 +238,8 @@ func (d *driver) observeQuestions(r *round, skipDialogs bool) {
 		return // what that asks is not for this thread to read
 	}
 	isExplained := d.hooks.observe(r)
-	// The dialogs at the start come before the pid file does.
-	mayShowDialog := !d.saved.Ready || r.status.State == terminal.Waiting
+	// The dialogs at the start come before the pid file does. An older Claude's does not tell of a rewind.
+	mayShowDialog := !d.saved.Ready || r.status.State == terminal.Waiting || d.typist.isRewinding()
 	if mayShowDialog && !skipDialogs && !isExplained {
 		d.dialogs.observe(r, d.launched)
 	}

@@ -16,6 +16,9 @@ func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
 	if t.hasOpenedUsage(observed) {
 		return t.closeUsage(ctx)
 	}
+	if t.hasRewindEnded {
+		return t.finishRewind(ctx)
+	}
 	pane, attempt := t.saved.Terminal, t.attemptFor(t.toPrepare)
 	move, screen := t.nextMove(ctx, attempt, observed)
 	var err error
@@ -74,6 +77,7 @@ func (t *typist) submit(ctx context.Context, input agent.Input, observed termina
 		}
 		return nil
 	}
+
 	key, _ := t.saved.Terminal.Keys().Key(keymap.Submit)
 	err := t.saved.Terminal.Press(ctx, terminal.Key(key))
 	t.noteTyped()

@@ -262,7 +262,8 @@ func (rd *reader) noteOutsideTurn(record transcript.Record) {
 		rd.emit(agent.Event{Kind: agent.WillResume})
 	case transcript.KindPrinted:
 		for _, input := range slices.Clone(rd.given) {
-			if endsByPrinting(input) && input.Progress == agent.Submitted && record.Time.After(input.GivenAt) {
+			isFailedSkill := input.Skill != "" && record.Text != "" && rd.queue.Open() == nil
+			if (endsByPrinting(input) || isFailedSkill) && input.Progress == agent.Submitted && record.Time.After(input.GivenAt) {
 				rd.finishCommand(input.Key, record.Text)
 			}
 		}
@@ -274,6 +275,7 @@ func (rd *reader) finishCommand(key chat.InputKey, printed string) {
 	command := rd.input(key)
 	rd.noteShown(command)
 	rd.emit(describeOutcome(*command, printed))
+	rd.queue.Forget(key)
 	rd.given = slices.DeleteFunc(rd.given, func(input agent.Input) bool { return input.Key == key })
 }
 

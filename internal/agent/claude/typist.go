@@ -37,6 +37,8 @@ type typist struct {
 	hasPressedCtrlC bool
 	// toPrepare is the input that the last StepPrepare was reported for. It is zero for one that only tidies.
 	toPrepare agent.Input
+	// hasRewindEnded says that it was reported for the end of a rewind instead.
+	hasRewindEnded bool
 	// seenLeftover is the leftover that has been looked for in the box.
 	seenLeftover string
 
@@ -125,6 +127,7 @@ func (t *typist) observe(ctx context.Context, r *round, next *agent.Input) {
 }
 
 func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) agent.Delivery {
+	t.hasRewindEnded = false
 	if t.reader.hasEvent(agent.InputNotSubmitted) {
 		return agent.Delivery{} // the query is out of date until the conversation has heard of that
 	}
@@ -137,6 +140,7 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 		if t.hasOpenedUsage(r.status) {
 			return agent.Delivery{Input: submitted.Key, Step: t.usageStep(r)}
 		}
+
 		checkAt := t.lastStep.Add(enterCheckAfter)
 		if next == nil && r.now.Before(checkAt) && t.probe == terminal.NotProbed {
 			r.wakeAt(checkAt)
@@ -146,8 +150,12 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 		if !hasLeftBox {
 			return delivery
 		}
-		if submitted.IsCommand() && t.restingFor(r.now, r.status) >= silentCommandAfter {
-			t.finishSilently(r, *submitted)
+		t.hasRewindEnded = t.isRewindOver(r)
+		if t.hasRewindEnded {
+			return agent.Delivery{Input: submitted.Key, Step: agent.StepPrepare}
+		}
+		if submitted.IsCommand() && !t.isRewinding() && t.restingFor(r.now, r.status) >= silentCommandAfter {
+			t.reader.finishCommand(submitted.Key, "")
 		}
 		r.poll(t.lastStep)
 	}

@@ -80,3 +80,8 @@ func CommandDone(command chat.Command, done agent.Event) chat.Reply {
 	}
 	return chat.Notice(chat.SayAgentSays, chat.Text(chat.Clip(printed, maxPrinted)))
 }
+
+// SkillFailed says why the agent has not run a skill, in its own words.
+func SkillFailed(name, printed string) chat.Reply {
+	return chat.Notice(chat.SaySkillFailed, chat.Text(name)).AddCode(chat.Clip(printed, maxError))
+}

@@ -12,8 +12,8 @@ var sessionTexts = sentences{
 		"没有可以继续的历史会话。仍在运行的会话不会列出。",
 	},
 	chat.SaySessionsOutside: {
-		"Left out, since their directories are gone or not allowed: {1}.",
-		"另有 {1} 个会话的目录已不存在或不在允许范围内，未列出。",
+		"Left out, since their directories are gone, not allowed, or another conversation's copy: {1}. /reopen in its thread goes on with such a conversation.",
+		"另有 {1} 个会话的目录已不存在、不在允许范围内，或是其他对话的独立副本，因此未列出。后一种可在其话题中用 /reopen 继续。",
 	},
 	chat.SayDeskInPrivate: {
 		"Sessions from the terminal are listed only in your direct chat with the bot.",

@@ -15,6 +15,14 @@ var skillTexts = sentences{
 		"botmux cannot tell whether /{1} is a command, so nothing was run. To send it as text, start with another word.",
 		"botmux 无法确定 /{1} 是不是命令，因此没有执行。若要作为普通文字发送，请换一个开头。",
 	},
+	chat.SaySkillFailed: {
+		"/{1} did not run. If it was added just now, Claude may have to be restarted first. Claude Code says:",
+		"/{1} 没有运行。如果它是刚添加的，可能需要先重启 Claude。Claude Code 的提示：",
+	},
+	chat.SayRestoreWarning: {
+		"A file that goes back loses all later changes, whoever made them.",
+		"回退的文件会丢失此后的全部修改，无论是谁改的。",
+	},
 	chat.SayNoSkillList: {
 		"Claude did not list its commands. The administrator can run botmux doctor to see why.",
 		"Claude 没有列出它的命令。管理员可运行 botmux doctor 查看原因。",
@@ -46,8 +54,8 @@ var skillTexts = sentences{
 	chat.SaySummarizeFrom: {"Only summarize from there on", "不回退，概括此后的内容"},
 	chat.SaySummarizeUpTo: {"Only summarize up to there", "不回退，概括此前的内容"},
 	chat.SayRewound: {
-		"The conversation is back to before “{1}”. Your next message goes on from there.",
-		"对话已回退到“{1}”之前，下一条消息将从那里继续。",
+		"The conversation is back to before “{1}”. Write your next message soon: only that saves the rewind.",
+		"对话已回退到“{1}”之前。请尽快发下一条消息，回退到那时才会保存。",
 	},
 	chat.SayRewindOver: {"Claude is ready for your next message.", "可以继续给 Claude 发消息了。"},
 }

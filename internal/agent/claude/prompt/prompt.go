@@ -37,7 +37,12 @@ func Compose(tag turnqueue.Tag, in Input) string {
 
 // ComposeSkill returns what to paste to run a skill. Its arguments are the message's words and nothing else.
 func ComposeSkill(name string, in Input) string {
-	return strings.TrimSpace("/"+name+" "+in.words()) + " "
+	if in.words() == "" {
+		// An older Claude that lacks the skill would offer similar ones, and Enter would run the first.
+		// It offers none behind a no-break space, which is trimmed from the arguments.
+		return "/" + name + " \u00a0"
+	}
+	return "/" + name + " " + in.words() + " "
 }
 
 func (in Input) words() string {

@@ -17,6 +17,9 @@ type Dialog struct {
 	// Focus is that option's label with the rows below it, into which a narrow pane wraps it.
 	Focus string
 
+	// ListsMessages says that the options are people's messages, as in /rewind.
+	ListsMessages bool
+
 	// wholeLabels has the same for each option.
 	wholeLabels map[int]string
 }
@@ -43,8 +46,9 @@ func parseDialog(shown []string) (Dialog, Panel) {
 	lines := slices.Clone(shown)
 	lines[cursor] = withoutCursor(lines[cursor])
 	layout := listLayout{column: indentOf(lines[cursor]), numbered: isNumbered(lines[cursor])}
-	if panel := panelAround(shown, cursor); panel.IsRewind() && !layout.numbered {
-		return parseMessageList(lines, cursor), panel
+	isRewind := panelAround(shown, cursor).IsRewind()
+	if isRewind && !layout.numbered {
+		return parseMessageList(lines, cursor), panelAround(shown, cursor)
 	}
 
 	first := cursor
@@ -71,6 +75,9 @@ func parseDialog(shown []string) (Dialog, Panel) {
 	// The text stops at the end of the list, because the key hints below it change when the cursor moves.
 	top := lastIndex(lines[:first], isPanelTop)
 	d.Text = compact(lines[top+1 : end])
+	if isRewind {
+		d.Text = chosenMessage(d.Text)
+	}
 	return d, panelAround(shown, first)
 }
 

@@ -1,32 +1,33 @@
 package terminal
 
 import (
-	"slices"
+	"cmp"
+	"context"
+	"regexp"
+	"strconv"
 	"strings"
+
+	"github.com/botmux/botmux/internal/agent/claude/keymap"
 )
 
-// presentRow ends the list of messages of /rewind.
-const presentRow = "(current)"
+// /rewind has two dialogs: a list of messages, and the choice of what to restore.
+// What they show changes as the cursor moves, so their Text is only what stays the same.
+
+var (
+	// rowsOutOfSight stands above or below the part of the list that is shown. Only the count below is exact.
+	rowsOutOfSight = regexp.MustCompile(`^[↑↓] (\d{1,5}) more`)
+	// quotedRow is a row of the chosen message, and messageAge the one that follows those.
+	quotedRow  = regexp.MustCompile(`^ *│ (.*)`)
+	messageAge = regexp.MustCompile(`^\(.* ago\)$`)
+)
 
 // IsRewind reports whether the panel is one of the two of /rewind.
 func (p Panel) IsRewind() bool { return p.Heading() == "Rewind" }
 
-// ListsMessages reports whether the dialog is the first of /rewind, with the present as its last option.
-func (d Dialog) ListsMessages() bool {
-	return len(d.Options) > 0 && d.Options[len(d.Options)-1] == presentRow
-}
-
-// AboveOptions is the dialog's text between its heading and its first option.
-func (d Dialog) AboveOptions() string {
-	lines := strings.Split(d.Text, "\n")
-	end := max(slices.IndexFunc(lines, isOptionOne), 1)
-	return compact(lines[1:end])
-}
-
-// parseMessageList reads the first dialog of /rewind. Each message has a paragraph, whose first row is its text.
-// lines are those of the screen, with no cursor in the row that has it.
+// parseMessageList reads the first dialog. Each message has a paragraph, whose first row is its text. One that is
+// out of sight is an empty option, and the last stands for the present. lines have no cursor in the row that has it.
 func parseMessageList(lines []string, cursor int) Dialog {
-	var d Dialog
+	d := Dialog{Text: "Rewind", ListsMessages: true}
 	top := lastIndex(lines[:cursor], isPanelTop)
 	for i := top + 2; i < len(lines); i++ {
 		label := strings.TrimSpace(lines[i])
@@ -35,10 +36,54 @@ func parseMessageList(lines []string, cursor int) Dialog {
 			d.Selected = len(d.Options)
 			d.Focus = label
 		}
-		if startsMessage || i == cursor {
+		if hidden := rowsOutOfSight.FindStringSubmatch(label); hidden != nil {
+			count, _ := strconv.Atoi(hidden[1]) // it is a few digits
+			d.Options = append(d.Options, make([]string, count)...)
+		} else if startsMessage || i == cursor {
 			d.Options = append(d.Options, label)
 		}
 	}
-	d.Text = strings.Join(d.Options, "\n")
+
 	return d
+}
+
+// ChooseMessage picks an option of the list as it was shown. It returns ErrChanged if another message is in that place.
+func (t Terminal) ChooseMessage(ctx context.Context, shown Dialog, option int) error {
+	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	defer cancel()
+	screen, err := t.moveCursor(ctx, func(s Screen) (int, error) {
+		if !s.Dialog.ListsMessages {
+			return 0, ErrChanged
+		}
+		return cmp.Compare(len(s.Dialog.Options)-s.Dialog.Selected, len(shown.Options)-option), nil
+	})
+	if err != nil || screen.Dialog.Focus != shown.Options[option] {
+		return cmp.Or(err, ErrChanged)
+	}
+	return t.Perform(ctx, keymap.Accept)
+}
+
+// chosenMessage is the message that the second dialog quotes.
+func chosenMessage(dialogText string) string {
+	var rows []string
+	for line := range strings.Lines(dialogText) {
+		if quoted := quotedRow.FindStringSubmatch(line); quoted != nil && !messageAge.MatchString(quoted[1]) {
+			rows = append(rows, quoted[1])
+		}
+	}
+	return strings.Join(rows, "\n")
+}
+
+// LeaveRewind closes the second dialog, and then the list to which that leads back.
+func (t Terminal) LeaveRewind(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	defer cancel()
+	screen, err := t.Look(ctx)
+	for err == nil && screen.Panel.IsRewind() {
+		if err := t.Perform(ctx, keymap.Dismiss); err != nil {
+			return err
+		}
+		screen, err = t.awaitChange(ctx, screen)
+	}
+	return err
 }
