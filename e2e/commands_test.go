@@ -20,7 +20,7 @@ func TestCommands(t *testing.T) {
 	w.talk("", "before")
 	try("　／ＨＥＬＰ ", "/compact")
 	try(" /Status", "manual mode")
-	try("/list", w.Workdir)
+	try("/list", "idle · work")
 	try("/screen", "re: before")
 	try("/stop", "not working on anything")
 	try("/detach", "nothing to disconnect")

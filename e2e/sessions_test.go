@@ -9,6 +9,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
 )
@@ -108,6 +109,9 @@ func TestTitlesAndTheList(t *testing.T) {
 	w.card("Allow")
 	w.reply(w.sayIn(quiet, "/rename Docs *day*"), "now called")
 	w.crash()
+	w.wait("the request to be found again", func() bool {
+		return slices.ContainsFunc(w.status().Conversations, func(c control.Conversation) bool { return c.State == chat.Waiting })
+	})
 
 	list := w.reply(w.say("/list"), "Waiting for someone")
 	first, second := strings.Index(list.Text, "deploy the shop"), strings.Index(list.Text, "Docs")

@@ -51,8 +51,8 @@ func dialogID(status terminal.Status, text string) agent.QuestionID {
 	return agent.QuestionID(fmt.Sprintf("dialog/%s%x", status.WaitID(), sha256.Sum256([]byte(text))))
 }
 
-// observe reports the dialog. launched is when this driver first had the process.
-func (a *dialogAsker) observe(r *round, launched time.Time) {
+// observe reports the dialog. since is when one may have begun to come that the pid file has yet to tell of.
+func (a *dialogAsker) observe(r *round, since time.Time) {
 	// The screen may still show the dialog that we have just answered.
 	if redrawnAt := a.lastAnswer.Add(dialogDelay); r.now.Before(redrawnAt) {
 		r.wakeAt(redrawnAt)
@@ -69,7 +69,7 @@ func (a *dialogAsker) observe(r *round, launched time.Time) {
 	}
 
 	question, asked, found := a.describe(screen, r.status)
-	isArriving := r.now.Before(later(r.status.Changed, launched).Add(dialogDelay))
+	isArriving := r.now.Before(later(r.status.Changed, since).Add(dialogDelay))
 	isBehindOurText := screen.Deferred && a.saved.Pasted != "" && screen.Holds(a.saved.Pasted)
 	switch {
 	case isArriving:

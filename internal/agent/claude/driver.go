@@ -241,7 +241,7 @@ func (d *driver) observeQuestions(r *round, skipDialogs bool) {
 	// The dialogs at the start come before the pid file does. An older Claude's does not tell of a rewind.
 	mayShowDialog := !d.saved.Ready || r.status.State == terminal.Waiting || d.typist.isRewinding()
 	if mayShowDialog && !skipDialogs && !isExplained {
-		d.dialogs.observe(r, d.launched)
+		d.dialogs.observe(r, later(d.launched, d.typist.rewindAskedAt()))
 	}
 	d.addLeads(r)
 }

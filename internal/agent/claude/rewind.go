@@ -86,6 +86,14 @@ func (t *typist) isRewinding() bool {
 	return last != nil && last.Command.Verb == chat.VerbRewind && last.Progress == agent.Submitted
 }
 
+// rewindAskedAt is when our /rewind was submitted. It is zero if there is none.
+func (t *typist) rewindAskedAt() time.Time {
+	if !t.isRewinding() {
+		return time.Time{}
+	}
+	return t.lastStep
+}
+
 // isRewindOver reports whether our /rewind has ended, and Claude's box is back.
 func (t *typist) isRewindOver(r *round) bool {
 	quietFor := min(t.restingFor(r.now, r.status), r.now.Sub(t.saved.Rewinding.ChosenAt))

@@ -197,8 +197,13 @@ func (r *Rig) Desk(ctx context.Context, session string, argv ...string) (tmux.Pa
 		"new-session", "-d", "-x", columns, "-y", rows, "-c", r.Workdir, "-s", session, "-P", "-F", "#{pane_id}", "--",
 	}
 	cmd := server.Command(ctx, append(args, argv...)...)
-	path := filepath.Dir(r.Botmux) + string(filepath.ListSeparator) + os.Getenv("PATH")
-	cmd.Env = slices.Concat([]string{"BOTMUX_CONFIG=" + r.ConfigPath}, r.Env, []string{"PATH=" + path})
+	cmd.Env = []string{"BOTMUX_CONFIG=" + r.ConfigPath}
+	for _, variable := range r.Env {
+		if strings.HasPrefix(variable, "PATH=") {
+			variable = strings.Replace(variable, "=", "="+filepath.Dir(r.Botmux)+string(filepath.ListSeparator), 1)
+		}
+		cmd.Env = append(cmd.Env, variable)
+	}
 	id, err := cmd.Output()
 	return tmux.Pane{Server: server, ID: tmux.PaneID(strings.TrimSpace(string(id)))}, err
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -34,6 +35,9 @@ type standin struct {
 	unsent  []block   // the end of an interrupted turn, which the model gets with the next prompt
 }
 
+// listOfCommands is its answer to botmux's question for its commands and skills.
+const listOfCommands = `{"response":{"response":{"commands":[{"name":"ship","description":"Ship it (project)"}]}}}`
+
 func main() {
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "standin:", err)
@@ -42,6 +46,10 @@ func main() {
 }
 
 func run() error {
+	if slices.Contains(os.Args, "--print") {
+		_, err := fmt.Println(listOfCommands)
+		return err
+	}
 	var s standin
 	id := flag.String("session-id", "", "the `id` of a new session")
 	resume := flag.String("resume", "", "the `id` of a session to go on with")
