@@ -232,6 +232,16 @@ func (c *checker) screens() {
 	}
 }
 
+// denialBy returns when a card in a message's thread first showed that the message has denied its request.
+func (c *checker) denialBy(m said) (at time.Time, found bool) {
+	for _, v := range c.versionsIn(m.place) {
+		if says(v.Text, chat.SayWroteInstead) && strings.Contains(v.Text, string(m.token)) {
+			return v.Arrived, true
+		}
+	}
+	return time.Time{}, false
+}
+
 // outcomes checks that each message ends in one outcome that its sender sees.
 // Only the death of its Claude, a person's hands in its box, or an event that came late excuses an unhappy one.
 func (c *checker) outcomes() {
@@ -247,6 +257,9 @@ func (c *checker) outcomes() {
 		}
 		n := len(verdicts[m.id])
 		if c.settledByTurn[m.token] {
+			n++
+		}
+		if _, isOnCard := c.denialBy(m); isOnCard {
 			n++
 		}
 		c.require(n > 0, loss, "%s (%s in %s) has no outcome", m.token, m.id, m.place)

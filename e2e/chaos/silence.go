@@ -93,6 +93,9 @@ func (c *checker) silenceOfMessage(m said, ended map[chat.MessageID]time.Time) {
 	if at, hasEnded := ended[m.id]; hasEnded {
 		wait.to = at
 	}
+	if at, isOnCard := c.denialBy(m); isOnCard {
+		wait.to = at
+	}
 	if wait.length() <= longestSilence {
 		return
 	}
