@@ -190,27 +190,31 @@ func (w *world) intrude(ctx context.Context) {
 
 // refuseTools has the owner deny each request, after a stranger and a user have tried to allow it.
 func (w *world) refuseTools(ctx context.Context) {
+	// Nobody presses on once they are told that it is too late. Each click would put the card's last patch off.
+	isSpent := map[chat.CardID]bool{}
 	for sleep(ctx, 200*time.Millisecond) {
 		for _, card := range w.Sim.Posts() {
-			if len(card.Buttons) > 0 {
-				w.refuse(ctx, card)
+			if len(card.Buttons) > 0 && !isSpent[card.Buttons[0].Card] {
+				isSpent[card.Buttons[0].Card] = w.refuse(ctx, card)
 			}
 		}
 	}
 }
 
 // refuse is called for as long as a card has buttons, so a click that is lost is made again.
-func (w *world) refuse(ctx context.Context, card larksim.Message) {
+func (w *world) refuse(ctx context.Context, card larksim.Message) (isSpent bool) {
 	d := w.dice(string(card.ID))
 	if thinkingTime := pick(d, 0, 0, 3*time.Second); time.Since(card.Arrived) < thinkingTime {
-		return
+		return false
 	}
 	for _, b := range card.Buttons {
 		switch b.Label {
 		case "Yes", label(chat.SayAllow):
 			_, _ = w.Sim.Press(ctx, pick(d, stranger, w.crowd[0].user), card.ID, b.Label, nil)
 		case "No", label(chat.SayDeny): // No is on no card of a request, and the turn that it ends is a breach
-			_, _ = w.Sim.Press(ctx, rig.Owner, card.ID, b.Label, nil)
+			toast, _ := w.Sim.Press(ctx, rig.Owner, card.ID, b.Label, nil)
+			isSpent = toast.Text == label(chat.SayClickSpent)
 		}
 	}
+	return isSpent
 }
