@@ -40,7 +40,7 @@ var demoTours = map[string][]demoStep{
 		{say: "Work in the background", press: "Allow", see: "News from the background"},
 		{say: "/status", press: "Deny", see: "shell: Serve the site"},
 		{say: "/adopt", press: "Adopt desk:0.0", see: "Adopted desk:0.0"},
-		{say: "Send me a report", press: "Allow", see: "README.md"},
+		{say: "Send me a report", press: "Allow", see: "I have sent the report"},
 		{say: "Hit the usage limit", see: "5-hour usage limit"},
 	},
 	"en together": {

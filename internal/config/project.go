@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Project is a directory that people can name in the chat.
@@ -49,12 +50,16 @@ func (p *Project) tidy(base string) {
 	}
 }
 
-var projectName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
+// projectName leaves the length to maxProjectName, since a counted repeat of all letters takes megabytes to compile.
+var projectName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+
+const maxProjectName = 40
 
 func (ps Projects) check(p *problems) {
 	for i, project := range ps {
-		p.need(projectName.MatchString(project.Name) && !strings.EqualFold(project.Name, NoProject),
-			`projects.name is %q: use one word of up to 40 letters, digits, "-", "_" and ".", other than %q`, project.Name, NoProject)
+		isOneWord := projectName.MatchString(project.Name) && utf8.RuneCountInString(project.Name) <= maxProjectName
+		p.need(isOneWord && !strings.EqualFold(project.Name, NoProject),
+			`projects.name is %q: use one word of up to %d letters, digits, "-", "_" and ".", other than %q`, project.Name, maxProjectName, NoProject)
 		_, isRepeated := ps[:i].Named(project.Name)
 		p.need(!isRepeated, "projects.name %q is used twice: give each project its own", project.Name)
 		p.need(isDir(project.Dir), "projects.dir of %s is %q, which is not a directory: create it, or name another", project.Name, project.Dir)

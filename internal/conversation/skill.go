@@ -13,7 +13,7 @@ import (
 )
 
 // skillName is how a skill's name looks. A path has a second slash, and so is none.
-var skillName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.:-]{0,99}$`)
+var skillName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.:-]*$`)
 
 // calledSkill returns the name in a text that starts as "/name" does, or "".
 // "//name" means the same, and reaches a skill that has the name of one of botmux's commands.
