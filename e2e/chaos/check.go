@@ -235,7 +235,7 @@ func (c *checker) screens() {
 // denialBy returns when a card in a message's thread first showed that the message has denied its request.
 func (c *checker) denialBy(m said) (at time.Time, found bool) {
 	for _, v := range c.versionsIn(m.place) {
-		if says(v.Text, chat.SayWroteInstead) && strings.Contains(v.Text, string(m.token)) {
+		if m.token != "" && says(v.Text, chat.SayWroteInstead) && strings.Contains(v.Text, string(m.token)) {
 			return v.Arrived, true
 		}
 	}
