@@ -49,6 +49,7 @@ func recogniseSkill(s *step) {
 		return
 	}
 	next.noteSkill(skill.Name)
+	s.state.movedAt = s.now
 }
 
 // findSkill returns the zero skill if none has that name. A name comes before an alias.
