@@ -113,13 +113,19 @@ func check(e evidence) []violation {
 	c.falseReasons()
 	for _, post := range e.posts {
 		c.require(!strings.Contains(post.Text, neighbourMark), leak, "%s shows the neighbour's text", post.ID)
-		c.require(len(post.Notified) == 0, altered, "%s mentions %v", post.ID, post.Notified)
+		ringsOnPurpose := says(post.Text, chat.SayForYou) || c.everSays(post.ID, chat.SayPleaseAnswer)
+		mentionsAll := slices.Contains(post.Notified, "all")
+		c.require(len(post.Notified) == 0 || ringsOnPurpose && !mentionsAll, altered, "%s mentions %v", post.ID, post.Notified)
 	}
 	return c.violations
 }
 
 func (c *checker) placeOf(post larksim.Message) placeName {
 	return cmp.Or(c.placesOfCopies[post.ID], c.places[threadOf(post)])
+}
+
+func (c *checker) everSays(post chat.MessageID, say chat.Say) bool {
+	return slices.ContainsFunc(c.versions, func(v larksim.Message) bool { return v.ID == post && says(v.Text, say) })
 }
 
 // placeCopies counts the owner's copy of a card to the conversation that has the card itself.

@@ -201,7 +201,8 @@ func (c *checker) falseReasons() {
 	for _, r := range accusations {
 		told := map[chat.MessageID]bool{} // a card keeps its words when it is closed
 		for _, v := range c.versions {
-			if told[v.ID] || !says(v.Text, r.say) {
+			isCopy := says(v.Text, chat.SayCopyOfPrivate) || says(v.Text, chat.SayCopyOfGroup) // its original is checked
+			if told[v.ID] || isCopy || !says(v.Text, r.say) {
 				continue
 			}
 			told[v.ID] = true
