@@ -110,8 +110,7 @@ type demoVisitor struct {
 func (v *demoVisitor) take(step demoStep) {
 	v.t.Helper()
 	if step.sit != "" {
-		v.until("#seats a", fmt.Sprintf("e.textContent == %q && !e.click()", step.sit))
-		v.until("#seats [aria-current]", fmt.Sprintf("e.textContent == %q && document.readyState == 'complete'", step.sit))
+		browser.Follow(v.tab, v.t, step.sit)
 	}
 	if step.say != "" {
 		v.do(chromedp.SendKeys("#text", step.say), chromedp.Click("#send"))

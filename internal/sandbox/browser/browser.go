@@ -4,6 +4,7 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"testing"
 	"time"
@@ -35,4 +36,17 @@ func New(t testing.TB) context.Context {
 		t.Fatalf("start Chromium (make test installs it): %v", err)
 	}
 	return ctx
+}
+
+// Follow opens the address of the link that has a label, and waits until it has loaded. A click would not wait.
+func Follow(tab context.Context, t testing.TB, label string) {
+	t.Helper()
+	find := fmt.Sprintf("[...document.links].find((link) => link.textContent == %q).href", label)
+	address, err := chromedp.Run(tab, chromedp.Evaluate[string](find))
+	if err == nil {
+		err = chromedp.Do(tab, chromedp.Navigate(address))
+	}
+	if err != nil {
+		t.Fatalf("follow %s: %v", label, err)
+	}
 }

@@ -173,13 +173,8 @@ func TestConversationWithReactionsThreadsAndPatches(t *testing.T) {
 
 func TestASecondPersonInTheGroupStaysInTheThreadAndRecalls(t *testing.T) {
 	r := open(t, Options{Language: "en"})
-	sit := func(tab, label string) {
-		t.Helper()
-		r.do(chromedp.Click(tab + " a:not([aria-current])"))
-		r.until(fmt.Sprintf(`document.readyState == "complete" && $("%s [aria-current]").textContent == %q`, tab, label))
-	}
-	sit("#people", "Teammate")
-	sit("#chats", "Group")
+	browser.Follow(r.tab, t, "Teammate")
+	browser.Follow(r.tab, t, "Group")
 	asked := r.say("hello")
 	if asked.Sender != teammate || asked.Chat != group || !asked.MentionsBot {
 		t.Fatalf("the bot got %+v", asked)
@@ -194,7 +189,7 @@ func TestASecondPersonInTheGroupStaysInTheThreadAndRecalls(t *testing.T) {
 	}
 	r.do(chromedp.Click(".thread .recall"))
 	r.shows(".thread .mine", english.Recalled)
-	sit("#people", "Administrator")
+	browser.Follow(r.tab, t, "Administrator")
 	r.shows(".theirs .sender", "Teammate")
 	r.snap()
 }
