@@ -85,11 +85,13 @@ func (s setting) sitDown(w *world, size tmux.Size) desk {
 	if s.keys != "" {
 		w.write(filepath.Join(configDir, keymap.FileName), s.keys)
 	}
-	w.cli("hooks", "install")
 	executable := newClaude
 	if s.isOld {
 		executable = oldClaude
 	}
+	w.Config["claude.command"] = jsonText(executable) // it gets the hooks that its version has
+	w.check(w.WriteConfig())
+	w.cli("hooks", "install")
 	const allowBypassAsRoot = "IS_SANDBOX=1"
 	return w.sitDownIn(size, slices.Concat([]string{"env", allowBypassAsRoot, executable}, inMode("default"), s.flags)...)
 }
