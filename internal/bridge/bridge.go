@@ -67,7 +67,7 @@ type Bridge struct {
 func New(options Options) *Bridge {
 	dirs := newDirectories(options.Config)
 	return &Bridge{
-		settings:    settingsOf(options.Config, dirs.projects),
+		settings:    settingsOf(options.Config, dirs),
 		directories: dirs,
 		options:     options,
 		store:       options.Store,

@@ -64,14 +64,14 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 	return seen, err
 }
 
-func settingsOf(cfg config.Config, projects []conversation.Project) conversation.Settings {
+func settingsOf(cfg config.Config, dirs directories) conversation.Settings {
 	machine, _ := os.Hostname() // it is only shown
 
 	return conversation.Settings{
 		Workdir:     cfg.Claude.Workdir,
 		Roots:       cfg.Claude.Roots,
-		Projects:    projects,
-		WorktreeDir: workspace.WithoutLinks(cfg.WorktreeDir()),
+		Projects:    dirs.projects,
+		WorktreeDir: dirs.worktrees,
 		Machine:     machine,
 		MaxAge:      cfg.Limits.MaxAge.Duration,
 		MaxWaiting:  cfg.Limits.MaxWaiting,

@@ -13,15 +13,19 @@ import (
 func (b *Bridge) withPictures(posts []chat.Post, dir string) []chat.Post {
 	var all []chat.Post
 	for _, post := range posts {
-		var paths []string
-		if post.Op == chat.OpSend && post.Key.Kind == chat.PostReply {
-			post.Reply.Blocks, paths = withCaptions(post.Reply.Blocks, b.folder(dir))
+		isAnswer := post.Op == chat.OpSend && post.Key.Kind == chat.PostReply
+		if !isAnswer {
+			all = append(all, post)
+			continue
 		}
+		folder := b.folder(dir)
+		blocks, paths := withCaptions(post.Reply.Blocks, folder)
+		post.Reply.Blocks = blocks
 		all = append(all, post)
 		for i, path := range paths {
 			key := post.Key
 			key.Kind = chat.PostKind(fmt.Sprint("picture ", i+1))
-			file, err := b.folder(dir).Copy(path, spoolPath(b.options.Config.SpoolDir(), key))
+			file, err := folder.Copy(path, spoolPath(b.options.Config.SpoolDir(), key))
 			if err != nil {
 				b.options.Log.Warn("an answer goes without one of its pictures", zap.Error(err))
 				continue

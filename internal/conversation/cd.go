@@ -39,7 +39,7 @@ func changeDirectory(s *step, command *Input) {
 	case to.needsNewWorktree():
 		sleepFor(s, command) // it is made on waking
 	case to.workdir != command.Content.Command.Args:
-		command.replaceArgs(to.workdir) // the agent gets the very directory that was checked
+		command.becomeCommand(chat.VerbCd.With(to.workdir)) // the agent gets the very directory that was checked
 	}
 }
 

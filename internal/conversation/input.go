@@ -145,8 +145,6 @@ func (i *Input) becomeClick(click chat.Click) {
 	i.Content = &content
 }
 
-func (i *Input) replaceArgs(args string) { i.becomeCommand(i.verb().With(args)) }
-
 func (i *Input) noteHoldTold(reason HoldReason) { i.ToldHold = reason }
 
 func (i *Input) stage(wording string, now time.Time) {

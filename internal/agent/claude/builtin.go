@@ -52,10 +52,15 @@ func describeOutcome(command agent.Input, printed string) agent.Event {
 	return event
 }
 
+// awaitsEndOf reports whether the last thing that we submitted is this command, and has yet to end.
+func (t *typist) awaitsEndOf(verb chat.Verb) bool {
+	last := t.lastTyped()
+	return last != nil && last.Command.Verb == verb && last.Progress == agent.Submitted
+}
+
 // hasOpenedUsage reports whether our /usage has its panel open. That prints nothing, and stays until it is closed.
 func (t *typist) hasOpenedUsage(status terminal.Status) bool {
-	last := t.lastTyped()
-	return last != nil && last.Command.Verb == chat.VerbUsage && last.Progress == agent.Submitted && status.IsMenu()
+	return t.awaitsEndOf(chat.VerbUsage) && status.IsMenu()
 }
 
 // usageStep has the panel read and closed, once it is drawn.

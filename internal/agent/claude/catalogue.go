@@ -41,7 +41,7 @@ type listedCommand struct {
 	MenuDescription string
 }
 
-// origin matches the note on a description that says whose a command is: a plugin's name before it, or a place behind it.
+// origin matches the note behind a description that says where its command is from.
 var origin = regexp.MustCompile(`\s*\((project|user|managed|plugin|project, gitignored)\)$`)
 
 // Catalogue implements agent.Agent.

@@ -51,7 +51,7 @@ func dialogID(status terminal.Status, text string) agent.QuestionID {
 	return agent.QuestionID(fmt.Sprintf("dialog/%s%x", status.WaitID(), sha256.Sum256([]byte(text))))
 }
 
-// observe reports the dialog. since is when one may have begun to come that the pid file has yet to tell of.
+// observe reports the dialog. since is the last launch or /rewind, whose dialogs can show before the pid file tells of them.
 func (a *dialogAsker) observe(r *round, since time.Time) {
 	// The screen may still show the dialog that we have just answered.
 	if redrawnAt := a.lastAnswer.Add(dialogDelay); r.now.Before(redrawnAt) {

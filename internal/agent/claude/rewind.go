@@ -80,11 +80,7 @@ func (a *dialogAsker) answerRewind(ctx context.Context, answer agent.Answer) err
 	return err
 }
 
-// isRewinding reports whether our /rewind has yet to end.
-func (t *typist) isRewinding() bool {
-	last := t.lastTyped()
-	return last != nil && last.Command.Verb == chat.VerbRewind && last.Progress == agent.Submitted
-}
+func (t *typist) isRewinding() bool { return t.awaitsEndOf(chat.VerbRewind) }
 
 // rewindAskedAt is when our /rewind was submitted. It is zero if there is none.
 func (t *typist) rewindAskedAt() time.Time {

@@ -37,12 +37,13 @@ func Compose(tag turnqueue.Tag, in Input) string {
 
 // ComposeSkill returns what to paste to run a skill. Its arguments are the message's words and nothing else.
 func ComposeSkill(name string, in Input) string {
-	if in.words() == "" {
+	arguments := in.words()
+	if arguments == "" {
 		// An older Claude that lacks the skill would offer similar ones, and Enter would run the first.
 		// It offers none behind a no-break space, which is trimmed from the arguments.
 		return "/" + name + " \u00a0"
 	}
-	return "/" + name + " " + in.words() + " "
+	return "/" + name + " " + arguments + " "
 }
 
 func (in Input) words() string {
