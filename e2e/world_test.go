@@ -40,6 +40,11 @@ type world struct {
 	t        *testing.T
 	patience time.Duration
 
+	*script
+}
+
+// script is what the model does and has heard. The machines of a fleet share it.
+type script struct {
 	mu       sync.Mutex
 	rules    map[string]model.Script
 	requests []model.Request
@@ -49,15 +54,23 @@ type world struct {
 // newWorld leaves the daemon to be started, so that the test can set it up first.
 func newWorld(t *testing.T, lark larksim.Options) *world {
 	t.Parallel()
-	w := &world{t: t, patience: patience, rules: map[string]model.Script{}}
+	w := &world{t: t, patience: patience, script: &script{rules: map[string]model.Script{}}}
 	var err error
 	w.Rig, err = rig.New(rig.Options{Botmux: botmux, Claude: newClaude, Script: w.answer, Lark: lark})
 	w.check(err)
+	w.Config["access.users"] = rig.List(user)
+	w.prepareMachine()
+	return w
+}
+
+// prepareMachine also has the machine checked and closed when the test ends.
+func (w *world) prepareMachine() {
+	t := w.t
 	w.Env = append(w.Env, "GORACE=atexit_sleep_ms=0")
 	w.Env = append(w.Env, "XDG_RUNTIME_DIR="+w.Dir) // so that no test comes near this user's own systemd
-	w.Config["access.users"], w.Config["log.level"] = rig.List(user), `"debug"`
+	w.Config["log.level"] = `"debug"`
 	t.Cleanup(func() {
-		for _, secret := range []string{"DATA RACE", "panic:", larksim.AppSecret, larksim.Ticket, "[lark:", "re: "} {
+		for _, secret := range []string{"DATA RACE", "panic:", larksim.AppSecret, larksim.Ticket, "[lark:", "re: ", "botmux join"} {
 			if strings.Contains(w.Log(), secret) {
 				t.Errorf("the log holds %q", secret)
 			}
@@ -69,7 +82,6 @@ func newWorld(t *testing.T, lark larksim.Options) *world {
 			t.Error(err)
 		}
 	})
-	return w
 }
 
 func start(t *testing.T) *world {

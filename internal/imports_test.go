@@ -35,7 +35,7 @@ var rules = []struct {
 	{packages: "support/...", mayNotReach: ours},
 	{packages: "store", mayNotReach: ours, save: []string{"chat"}},
 	{packages: "front/...", mayNotReach: agents},
-	{packages: "link", mayNotReach: slices.Concat(larkSide, agents)},
+	{packages: "link/...", mayNotReach: slices.Concat(larkSide, agents)},
 	{packages: "bridge", mayNotReach: slices.Concat(larkSide, oneAgent)},
 	{packages: "conversation/...", mayNotReach: slices.Concat(larkAndStore, oneAgent)},
 	{packages: "agent", mayNotReach: slices.Concat(larkAndStore, oneAgent)},
@@ -54,7 +54,10 @@ var onlyImporters = map[string][]string{
 	"github.com/goccy/go-json":     {"transcript"},
 	"github.com/cenkalti/...":      {"support/retry"},
 	"sandbox/...":                  {"sandbox/...", "operator/selftest", module + "e2e/...", module + "cmd/botmux"},
-	"agent/agenttest":              nil,
+	"agent/agenttest":              {module + "e2e/bench"},
+	"link/linktest":                nil,
+	"store/storetest":              nil,
+	"github.com/nats-io/...":       {"link/fleet"},
 	"github.com/tidwall/gjson/...": nil,
 }
 

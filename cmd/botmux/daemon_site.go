@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"go.uber.org/zap"
@@ -15,12 +14,11 @@ import (
 const pingTimeout = 5 * time.Second
 
 // newSite wires the HTTP side to the daemon.
-func (d *daemon) newSite(streams web.Streams) *web.Server {
-	d.metrics.Gauge("botmux_outbox_depth", "Posts that are not delivered yet.", d.outboxDepth)
-	d.metrics.Gauge("botmux_lark_calls_this_month", "Calls that Lark has answered in this calendar month, across restarts.", d.callsThisMonth)
+func (d *daemon) newSite() *web.Server {
+	d.upstream.addGauges()
 	return web.New(web.Options{
 		Token:         d.config.HTTP.Token,
-		Streams:       streams,
+		Streams:       siteStreams{d},
 		Metrics:       d.metrics.Handler(),
 		Conversations: d.listForSite,
 		Health:        d.checkHealthy,
@@ -28,43 +26,26 @@ func (d *daemon) newSite(streams web.Streams) *web.Server {
 	})
 }
 
-func (d *daemon) outboxDepth() float64 {
-	backlog, err := d.store.Backlog()
-	if err != nil {
-		d.log.Warn("the outbox cannot be read", zap.Error(err))
-	}
-	return float64(backlog.Waiting)
-}
-
-func (d *daemon) callsThisMonth() float64 {
-	_, calls := d.calls.ThisMonth()
-	return float64(calls)
-}
-
 func (d *daemon) listForSite() []web.Conversation {
-	all, err := d.bridge.Status()
+	status, err := d.Status()
 	if err != nil {
 		d.log.Warn("the conversations cannot be read", zap.Error(err))
 	}
 	var list []web.Conversation
-	for _, c := range all {
-		list = append(list, web.Conversation{ID: c.Summary.ID, State: string(c.Summary.State), Workdir: c.Summary.Workdir, Pane: c.Process.Pane})
+	for _, c := range status.Conversations {
+		list = append(list, web.Conversation{ID: c.ID, State: string(c.State), Workdir: c.Workdir, Pane: string(c.Pane), Machine: c.Machine})
 	}
 	return list
 }
 
 // checkHealthy fails if a message that came now would not be answered.
 func (d *daemon) checkHealthy() error {
-	failures := d.storage.Failures()
-	if link := d.lark.Link(); !link.Connected {
-		failures = append(failures, fmt.Errorf("not connected to Lark: %s", link.Problem))
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), pingTimeout)
 	defer cancel()
-	return errors.Join(append(failures, d.checkAlive(ctx))...)
+	return errors.Join(append(d.storage.Failures(), d.upstream.checkConnected(), d.checkAlive(ctx))...)
 }
 
 // checkAlive fails only for what a restart would mend, since systemd's watchdog goes by it.
 func (d *daemon) checkAlive(ctx context.Context) error {
-	return errors.Join(d.front.CheckAlive(ctx), d.bridge.CheckAlive())
+	return errors.Join(d.upstream.checkAlive(ctx), d.host.bridge.CheckAlive())
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ import (
 
 type demo struct {
 	claude, language string
-	live             bool
+	live, fleet      bool
 }
 
 func demoCommand() *cobra.Command {
@@ -39,6 +40,7 @@ func demoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&d.live, "live", false, "use your own signed-in Claude instead of the scripted model")
+	cmd.Flags().BoolVar(&d.fleet, "fleet", false, "add a second machine, called "+demoMachine)
 	cmd.Flags().StringVar(&d.claude, "claude", "claude", "the Claude Code `executable`")
 	cmd.Flags().StringVar(&d.language, "language", "en", "the `language` of the page and of notices: en or zh")
 	return cmd
@@ -66,6 +68,20 @@ func (d demo) rigOptions() (rig.Options, error) {
 	return options, nil
 }
 
+// demoMachine is the second machine of --fleet. Only the bot's owner may use it.
+const demoMachine = "gpu"
+
+func joinDemo(ctx context.Context, front, host *rig.Rig) error {
+	token, err := front.Invite("--name", demoMachine)
+	if err != nil {
+		return err
+	}
+	if err := host.Join(token); err != nil {
+		return err
+	}
+	return host.Start(ctx)
+}
+
 func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	suggestions := model.DemoSuggestions[d.language]
 	if suggestions == nil {
@@ -73,6 +89,9 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	}
 	if d.live {
 		suggestions = []string{"/help", "/new", "/list", "/status", "/commands", "/diff", "/adopt"}
+	}
+	if d.fleet {
+		suggestions = append([]string{"/machines", "/new " + demoMachine + ": " + suggestions[0], "/join"}, suggestions...)
 	}
 	page := demopage.Options{
 		Owner: rig.Owner, Teammate: rig.Teammate, Group: rig.Group,
@@ -91,8 +110,22 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	if err := r.AddTeam(); err != nil {
 		return fmt.Errorf("the demo's projects need git: %w", err)
 	}
-	if err := r.Start(ctx); err != nil {
+	if d.fleet {
+		err = r.OpenFleet()
+	}
+	if err := cmp.Or(err, r.Start(ctx)); err != nil {
 		return err
+	}
+	if d.fleet {
+		host, err := r.NewHost()
+		if err != nil {
+			return err
+		}
+		defer host.Close() //nolint:errcheck // what is left is in the temporary directory
+		if err := joinDemo(ctx, r, host); err != nil {
+			return err
+		}
+
 	}
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -53,7 +53,19 @@ func logCommand(load func() (config.Config, error)) *cobra.Command {
 	return cmd
 }
 
-func (o logOptions) print(ctx context.Context, to io.Writer, streams convstream.Store, path convstream.Path) error {
+// logSource is streams on this machine or on another.
+type logSource interface {
+	convstream.Reader
+	Load(context.Context, convstream.Path) (convstream.Fold, error)
+}
+
+type localSource struct{ convstream.Store }
+
+func (s localSource) Load(ctx context.Context, path convstream.Path) (convstream.Fold, error) {
+	return convstream.Load(ctx, s.Store, zap.NewNop(), path)
+}
+
+func (o logOptions) print(ctx context.Context, to io.Writer, streams logSource, path convstream.Path) error {
 	w := bufio.NewWriter(to)
 	defer w.Flush() //nolint:errcheck // anything is left only after another error
 	at, err := convstream.ParseOffset(o.offset)
@@ -62,7 +74,7 @@ func (o logOptions) print(ctx context.Context, to io.Writer, streams convstream.
 	}
 	if at == convstream.Start && !o.json {
 		// Print the conversation as it stands, without the entries that were rewound or cleared.
-		fold, err := convstream.Load(ctx, streams, zap.NewNop(), path)
+		fold, err := streams.Load(ctx, path)
 		if err != nil {
 			return err
 		}

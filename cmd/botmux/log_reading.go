@@ -44,6 +44,11 @@ func (w *watchedWriter) Write(p []byte) (int, error) {
 }
 
 func (l logReading) run(ctx context.Context, w io.Writer) error {
+	if machine := l.machineElsewhere(); machine != nil {
+		fmt.Fprintf(l.notes, "botmux: %s is on the machine %s.\n", l.conv, machine.Name)
+		remote := convstream.Remote(control.Client(l.config.StateDir).ReadRemoteStream)
+		return withAdvice(ctx, l.config, l.options.print(ctx, w, remote, convstream.PathOf(l.conv)))
+	}
 	out := &watchedWriter{Writer: w}
 	err := l.printStored(ctx, out)
 	if isLost(err) {
@@ -63,6 +68,15 @@ func (l logReading) run(ctx context.Context, w io.Writer) error {
 	return l.printFromTranscript(ctx, out)
 }
 
+func (l logReading) machineElsewhere() *store.Machine {
+	st, err := store.OpenForReading(l.config.StateDir)
+	if err != nil {
+		return nil // the stream may be here all the same
+	}
+	defer st.Close() //nolint:errcheck // it was only read
+	return machineElsewhere(st, l.conv)
+}
+
 func (l logReading) printStored(ctx context.Context, w io.Writer) error {
 	streams, err := convstream.ReadSQLite(ctx, l.config.StateDir, zap.NewNop())
 	if err != nil {
@@ -73,7 +87,7 @@ func (l logReading) printStored(ctx context.Context, w io.Writer) error {
 	if err := convstream.CheckWhole(ctx, streams, path); err != nil {
 		return err
 	}
-	return l.options.print(ctx, w, streams, path)
+	return l.options.print(ctx, w, localSource{streams}, path)
 }
 
 func (l logReading) printFromTranscript(ctx context.Context, w io.Writer) error {
@@ -99,7 +113,7 @@ func (l logReading) printFromTranscript(ctx context.Context, w io.Writer) error 
 		"This is read from the transcript, so its offsets will not last and it cannot be followed.")
 	once := l.options
 	once.follow = false
-	return once.print(ctx, w, streams, convstream.PathOf(l.conv))
+	return once.print(ctx, w, localSource{streams}, convstream.PathOf(l.conv))
 }
 
 // explainUnknown names the conversations that there are, if they are few.

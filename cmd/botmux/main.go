@@ -17,6 +17,7 @@ import (
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/link/fleet"
 	"github.com/botmux/botmux/internal/operator/service"
 	"github.com/botmux/botmux/internal/store"
 )
@@ -41,10 +42,14 @@ func main() {
 func needsOperator(err error) bool {
 	for _, lasting := range []error{
 		config.ErrInvalid, tmux.ErrUnusable, store.ErrLocked, store.ErrNewer, store.ErrDamaged, convstream.ErrCorrupt, convstream.ErrFormatVersion,
+		fleet.ErrKeys,
 	} {
 		if errors.Is(err, lasting) {
 			return true
 		}
+	}
+	if refusal, isFromFront := errors.AsType[*fleet.Refusal](err); isFromFront {
+		return refusal.EndsMembership()
 	}
 	refusal, ok := errors.AsType[*lark.Error](err)
 	return ok && refusal.Class == lark.Parked
@@ -77,6 +82,7 @@ func rootCommand() *cobra.Command {
 	find := func() (config.Config, error) { return loadDespiteTypos(*path, root.ErrOrStderr()) }
 
 	addGroup(root, "Setting up", setupCommand(locate), serviceCommand(locate, load, find), runCommand(load), hooksCommand(load), demoCommand())
+	addGroup(root, "Several machines", fleetCommand(load), joinCommand(locate))
 	addGroup(root, "Day to day", statusCommand(find), attachCommand(find), logCommand(find), reloadCommand(find))
 	addGroup(root, "When something is wrong", doctorCommand(locate), selftestCommand(locate), replayCommand())
 	addGroup(root, "Run by Claude", sendCommand(find), hookCommand(find))

@@ -7,7 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"sync"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -95,27 +95,24 @@ func runDaemon(ctx context.Context, cfg config.Config, systemd service.Notifier)
 	if err != nil {
 		return err
 	}
-	d.reloader = &reloader{running: cfg, setAccess: d.front.SetAccess, level: level, log: log}
+	d.reloader = &reloader{running: cfg, setAccess: d.upstream.setAccess, level: level, log: log}
 
-	parts, ctx := errgroup.WithContext(ctx)
-	for _, run := range []func(context.Context) error{d.front.Run, d.outbox.Run, d.bridge.Run, d.watcher.Run, d.projections.Run} {
-		parts.Go(func() error { return run(ctx) })
-	}
-	parts.Go(func() error { return control.Serve(ctx, socket, d) })
+	parts := slices.Concat(d.host.parts(), d.upstream.parts(), []part{
+		func(ctx context.Context) error { return control.Serve(ctx, socket, d) },
+		infallible(d.sweepRegularly),
+		infallible(func(ctx context.Context) { systemd.Run(ctx, d.checkAlive, log) }),
+		infallible(func(ctx context.Context) { d.reloader.run(ctx, hangUps) }),
+	})
 	if site != nil {
-		parts.Go(func() error { return d.newSite(d.rebuilder).Serve(ctx, site) })
+		parts = append(parts, func(ctx context.Context) error { return d.newSite().Serve(ctx, site) })
 		log.Info("serving HTTP", zap.Stringer("address", site.Addr()))
 	}
-	var infallible sync.WaitGroup
-	defer infallible.Wait()
-	infallible.Go(func() { d.link.Run(ctx, d.front) })
-	infallible.Go(func() { d.saveCallCount(ctx) })
-	infallible.Go(func() { d.sweepRegularly(ctx) })
-	infallible.Go(func() { d.warnOfMissingGrants(ctx) })
-	infallible.Go(func() { systemd.Run(ctx, d.checkAlive, log) })
-	infallible.Go(func() { d.reloader.run(ctx, hangUps) })
+	running, ctx := errgroup.WithContext(ctx)
+	for _, run := range parts {
+		running.Go(func() error { return run(ctx) })
+	}
 
 	log.Info("botmux is running", zap.String("version", ownVersion()), zap.String("state_dir", cfg.StateDir))
 	defer log.Info("botmux has stopped; every Claude lives on")
-	return parts.Wait()
+	return running.Wait()
 }

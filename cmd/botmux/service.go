@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -12,12 +14,13 @@ import (
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/lark"
+	"github.com/botmux/botmux/internal/link/fleet"
 	"github.com/botmux/botmux/internal/operator/doctor"
 	"github.com/botmux/botmux/internal/operator/service"
 )
 
 func serviceCommand(locate locator, load, find loader) *cobra.Command {
-	cmd := group("service", "Keep botmux running, under your user's systemd")
+	cmd := group("service", "Keep botmux running, under your user's systemd, or launchd on macOS")
 	cmd.AddCommand(
 		&cobra.Command{
 			Use:   "install",
@@ -53,7 +56,11 @@ func serviceLogsCommand(locate locator) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return service.For(path).PrintLog(cmd.Context(), options, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			printLog := service.For(path).PrintLog
+			if service.UsesLaunchd {
+				printLog = service.For(path).LaunchAgent().PrintLog
+			}
+			return printLog(cmd.Context(), options, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
 	cmd.Flags().BoolVarP(&options.Follow, "follow", "f", false, "keep printing what is added")
@@ -70,10 +77,14 @@ func uninstallService(cmd *cobra.Command, locate locator, find loader) error {
 		return err
 	}
 	units := service.For(path)
-	if err := units.Uninstall(ctx); err != nil {
+	uninstall, removed := units.Uninstall, units.Unit()+" and "+units.TmuxUnit()
+	if service.UsesLaunchd {
+		uninstall, removed = units.LaunchAgent().Uninstall, units.LaunchAgent().File()
+	}
+	if err := uninstall(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Removed %s and %s. The configuration and the state stay.\n", units.Unit(), units.TmuxUnit())
+	fmt.Fprintf(out, "Removed %s. The configuration and the state stay.\n", removed)
 
 	cfg, err := find()
 	if err != nil {
@@ -93,16 +104,50 @@ func installService(cmd *cobra.Command, load loader) error {
 	if err := errors.Join(cfg.Check(), tmux.Check()); err != nil {
 		return err
 	}
-	// Check the credentials now. The daemon reports ready before it has heard
-	// from Lark, so a wrong secret would not make the unit fail to start.
-	if err := lark.New(lark.Config(cfg.Lark), zap.NewNop(), nil).Probe(ctx); needsOperator(err) {
+	if err := checkCredentials(ctx, cfg); err != nil {
 		return err
 	}
+
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	units := service.For(cfg.Path)
+	install := installUnits
+	if service.UsesLaunchd {
+		install = installLaunchAgent
+	}
+	if err := install(ctx, out, service.For(cfg.Path), self); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Check it with `botmux doctor%s`.\n", configFlag(cmd))
+	return nil
+}
+
+// checkCredentials is needed because the daemon reports ready before it has heard from Lark. A wrong secret would not make the unit fail to start.
+func checkCredentials(ctx context.Context, cfg config.Config) error {
+	if cfg.Fleet.IsHost() {
+		_, err := fleet.HostKeys(cfg.FleetDir())
+		return err
+	}
+	if err := lark.New(lark.Config(cfg.Lark), zap.NewNop(), nil).Probe(ctx); needsOperator(err) {
+		return err
+	}
+	return nil
+}
+
+func installLaunchAgent(ctx context.Context, out io.Writer, s service.Service, self string) error {
+	agent := s.LaunchAgent()
+	variables, err := agent.Install(ctx, self, os.Environ())
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Started %s under launchd. It runs while you are logged in. Its log: %s\n", agent.Label(), s.Command("service logs"))
+	fmt.Fprintf(out, "Its environment, in %s: %s\n", agent.File(), strings.Join(variables, " "))
+	fmt.Fprintln(out, "Warning: botmux has never been run on macOS. Please report how it goes.")
+	return nil
+}
+
+func installUnits(ctx context.Context, out io.Writer, units service.Service, self string) error {
 	variables, err := units.Install(ctx, self, os.Environ())
 	if err != nil {
 		return err
@@ -112,7 +157,6 @@ func installService(cmd *cobra.Command, load loader) error {
 	if err := service.CheckLingering(ctx); err != nil {
 		fmt.Fprintln(out, "Warning:", err)
 	}
-	fmt.Fprintf(out, "Check it with `botmux doctor%s`.\n", configFlag(cmd))
 	return nil
 }
 

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -64,16 +66,17 @@ func sinceUse(active time.Time) string {
 }
 
 func printStatus(w io.Writer, s control.Status) error {
-	if s.Connection.Connected {
-		fmt.Fprintf(w, "Lark: connected for %s\n", age(s.Connection.Since))
-	} else {
-		fmt.Fprintf(w, "Lark: not connected: %s\n", s.Connection.Problem)
+	if !s.IsHost() {
+		fmt.Fprintf(w, "Lark: %s\n", describeConnection(s.Connection))
+	}
+	if f := s.Fleet; f != nil {
+		fmt.Fprintf(w, "Fleet: %s is a %s, at %s, %s\n", f.Name, f.Role, f.Address, describeConnection(f.Connection))
 	}
 	if s.LarkCalls.Month != "" {
 		fmt.Fprintf(w, "Lark calls: %s\n", s.LarkCalls)
 	}
 	fmt.Fprintf(w, "Undelivered: %d", s.Backlog.Waiting)
-	if s.Backlog.Waiting > 0 {
+	if !s.Backlog.Oldest.IsZero() {
 		fmt.Fprintf(w, ", the oldest for %s", age(s.Backlog.Oldest))
 	}
 	if s.Backlog.Parked > 0 {
@@ -89,7 +92,20 @@ func printStatus(w io.Writer, s control.Status) error {
 		fmt.Fprintf(w, "\nNot reloaded: %s", s.Reloads.Problem)
 	}
 	fmt.Fprint(w, "\n\n")
+	if s.Fleet != nil && len(s.Fleet.Machines) > 0 {
+		if err := printMachines(w, s.Fleet.Machines); err != nil {
+			return err
+		}
+		fmt.Fprintln(w)
+	}
 	return printConversations(w, s)
+}
+
+func describeConnection(c control.Connection) string {
+	if c.Connected {
+		return fmt.Sprint("connected for ", age(c.Since))
+	}
+	return "not connected: " + c.Problem
 }
 
 func printConversations(w io.Writer, s control.Status) error {
@@ -100,12 +116,24 @@ func printConversations(w io.Writer, s control.Status) error {
 		if c.Adopted {
 			kind = "adopted"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s ago\t%s\n", c.ID, c.State, kind, c.Pane, sinceUse(c.Active), c.Workdir)
+		directory := c.Workdir
+		if c.Machine != "" {
+			directory = c.Machine + ":" + directory
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s ago\t%s\n", c.ID, printable(c.State), kind, c.Pane, sinceUse(c.Active), printable(directory))
 	}
 	if s.Unlisted > 0 {
 		fmt.Fprintf(table, "And %d more, all asleep: botmux status --all lists them.\n", s.Unlisted)
 	}
+	if s.Fleet != nil && len(s.Fleet.Unlisted) > 0 {
+		fmt.Fprintf(table, "Not listed, since they cannot be reached: those on %s.\n", strings.Join(s.Fleet.Unlisted, ", "))
+	}
 	return table.Flush()
+}
+
+// printable drops control characters, with which another machine could steer the terminal.
+func printable[Text ~string](text Text) string {
+	return strings.Join(strings.FieldsFunc(string(text), unicode.IsControl), " ")
 }
 
 // withAdvice adds to the error of a call to the daemon what to do about it.

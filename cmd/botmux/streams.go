@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 
 	"github.com/botmux/botmux/internal/agent/claude"
@@ -10,6 +13,8 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
+	"github.com/botmux/botmux/internal/link/fleet"
+	"github.com/botmux/botmux/internal/operator/web"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -36,5 +41,55 @@ func (o streamOrigins) messageOf(id chat.ConversationID, prompt string) chat.Mes
 
 // MendStream implements control.Daemon.
 func (d *daemon) MendStream(ctx context.Context, id chat.ConversationID) error {
-	return d.rebuilder.Mend(ctx, id)
+	return d.host.rebuilder.Mend(ctx, id)
+}
+
+// machineElsewhere returns the machine that a conversation is on, or nil if that is this one or is not known.
+func machineElsewhere(st *store.Store, id chat.ConversationID) *store.Machine {
+	machine, _ := st.Fleet().MachineOf(id) // the caller's own use of the store shows a failure
+	row, _ := st.Fleet().Machine(machine)
+	return row
+}
+
+// ReadRemoteStream implements control.Daemon, and is a convstream.Remote.
+func (d *daemon) ReadRemoteStream(ctx context.Context, id chat.ConversationID, read json.RawMessage) (json.RawMessage, error) {
+	f, err := d.front()
+	if err != nil {
+		return nil, err
+	}
+	machine := machineElsewhere(d.store, id)
+	if machine == nil || !machine.Presence.IsMember() {
+		return nil, fmt.Errorf("%w: it is on no machine of the fleet", convstream.ErrNotFound)
+	}
+	answer, err := f.ask(ctx, machine.ID, chat.Query{Stream: read})
+	if _, hasAnswered := errors.AsType[*fleet.Refusal](err); err != nil && !hasAnswered {
+		return nil, fmt.Errorf("%w: %s", convstream.ErrUnreachable, machine.Name)
+	}
+	return answer.Stream, err
+}
+
+// siteStreams reads each stream on the machine that has it.
+type siteStreams struct{ daemon *daemon }
+
+func (s siteStreams) holding(path convstream.Path) web.Streams {
+	id, _ := convstream.ConversationOf(path) // a path that names none is on no other machine
+	if machineElsewhere(s.daemon.store, id) != nil {
+		return convstream.Remote(s.daemon.ReadRemoteStream)
+	}
+	return s.daemon.host.rebuilder
+}
+
+// Meta implements web.Streams.
+func (s siteStreams) Meta(ctx context.Context, path convstream.Path) (convstream.Meta, error) {
+	return s.holding(path).Meta(ctx, path)
+}
+
+// Read implements web.Streams.
+func (s siteStreams) Read(ctx context.Context, path convstream.Path, from convstream.Offset, limit int) (convstream.Page, error) {
+	return s.holding(path).Read(ctx, path, from, limit)
+}
+
+// Subscribe implements web.Streams.
+func (s siteStreams) Subscribe(path convstream.Path, listener func()) (unsubscribe func()) {
+	return s.holding(path).Subscribe(path, listener)
 }

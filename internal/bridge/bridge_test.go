@@ -20,6 +20,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/store/storetest"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
@@ -119,7 +120,7 @@ func (h *host) letAgentsWork() {
 // expectPosts checks all that a conversation has posted: the text of each answer and the name of each notice.
 func (h *host) expectPosts(id chat.ConversationID, want ...string) {
 	h.t.Helper()
-	updates, err := h.store.Uplink().Pending()
+	updates, err := storetest.Pending(h.store.Uplink())
 	h.check(err)
 	var got []string
 	for _, update := range updates {

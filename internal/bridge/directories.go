@@ -21,7 +21,7 @@ type directories struct {
 
 func newDirectories(cfg config.Config) directories {
 	d := directories{roots: cfg.Roots(), worktrees: workspace.WithoutLinks(cfg.WorktreeDir())}
-	for _, project := range cfg.Projects {
+	for _, project := range cfg.OwnProjects() {
 		d.projects = append(d.projects, conversation.Project{Name: project.Name, Dir: workspace.WithoutLinks(project.Dir), Worktree: project.Worktree})
 	}
 	return d

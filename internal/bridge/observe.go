@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -65,14 +64,13 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 }
 
 func settingsOf(cfg config.Config, dirs directories) conversation.Settings {
-	machine, _ := os.Hostname() // it is only shown
 
 	return conversation.Settings{
 		Workdir:     cfg.Claude.Workdir,
 		Roots:       cfg.Claude.Roots,
 		Projects:    dirs.projects,
 		WorktreeDir: dirs.worktrees,
-		Machine:     machine,
+		Machine:     cfg.Fleet.Name,
 		MaxAge:      cfg.Limits.MaxAge.Duration,
 		MaxWaiting:  cfg.Limits.MaxWaiting,
 		Progress:    conversation.ProgressStyle(cfg.Progress),

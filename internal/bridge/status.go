@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -28,7 +30,6 @@ type Status struct {
 	Summary chat.Summary
 	// Project is the checkout from which it has a worktree of its own, if it has one.
 	Project string
-	Adopted bool
 	Session agent.SessionID
 	// Process is zero while the conversation is asleep.
 	Process agent.Process
@@ -44,6 +45,10 @@ func (b *Bridge) Status() ([]Status, error) {
 
 // StatusPage describes one page of the open conversations, from the one that was used last, and counts those on later pages.
 func (b *Bridge) StatusPage(query chat.ListQuery) (page []Status, more int, err error) {
+	if query.Page == 0 {
+		page, err = b.Status()
+		return page, 0, err
+	}
 	views := b.views()
 	withLoops := slices.Collect(maps.Keys(views))
 	skipped := (query.Page - 1) * chat.PageSize
@@ -61,8 +66,20 @@ func (b *Bridge) StatusPage(query chat.ListQuery) (page []Status, more int, err 
 	return describe(shown, views), more, errors.Join(awakeErr, asleepErr, totalErr)
 }
 
-// Conversations is StatusPage for the front.
-func (b *Bridge) Conversations(query chat.ListQuery) (chat.List, error) {
+// Answer lists the conversations for the front, or the agents that could be adopted.
+func (b *Bridge) Answer(ctx context.Context, query chat.Query) (chat.Answer, error) {
+	switch {
+	case query.List != nil:
+		list, err := b.list(*query.List)
+		return chat.Answer{List: list}, err
+	case query.Adoptable != nil:
+		candidates, err := b.findCandidates(ctx, *query.Adoptable)
+		return chat.Answer{Adoptable: conversation.Adoptable(time.Now(), candidates)}, err
+	}
+	return chat.Answer{}, nil
+}
+
+func (b *Bridge) list(query chat.ListQuery) (chat.List, error) {
 	page, more, err := b.StatusPage(query)
 	list := chat.List{More: more}
 	for _, status := range page {
@@ -89,9 +106,8 @@ func describe(open []store.Overview, views map[chat.ConversationID]view) []Statu
 	for i, c := range open {
 		seen := views[c.ID]
 		all[i] = Status{
-			Summary: chat.Summary{ID: c.ID, Chat: c.Chat, Title: c.Title, State: cmp.Or(seen.state, chat.Asleep), Workdir: c.Workdir, Active: c.Active},
+			Summary: chat.Summary{ID: c.ID, Chat: c.Chat, Title: c.Title, State: cmp.Or(seen.state, chat.Asleep), Workdir: c.Workdir, Active: c.Active, Adopted: c.Adopted},
 			Project: c.Project,
-			Adopted: c.Adopted,
 			Session: agent.SessionID(c.Session),
 			Process: seen.process,
 			Problem: seen.problem,

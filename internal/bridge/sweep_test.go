@@ -10,6 +10,7 @@ import (
 	"github.com/botmux/botmux/internal/agent/agenttest"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/aged"
+	"github.com/botmux/botmux/internal/store/storetest"
 )
 
 const retention = 30 * 24 * time.Hour
@@ -33,7 +34,7 @@ func (h *host) sweepAfter(d time.Duration) {
 // expectEnding checks what the front has been told of a conversation's end.
 func (h *host) expectEnding(id chat.ConversationID, want chat.Ending) {
 	h.t.Helper()
-	updates, err := h.store.Uplink().Pending()
+	updates, err := storetest.Pending(h.store.Uplink())
 	h.check(err)
 	var got chat.Ending
 	for _, update := range updates {
@@ -50,7 +51,7 @@ func (h *host) expectEnding(id chat.ConversationID, want chat.Ending) {
 
 // drainUplink takes the part of the front.
 func (h *host) drainUplink() (updates []chat.Update) {
-	rows, err := h.store.Uplink().Pending()
+	rows, err := storetest.Pending(h.store.Uplink())
 	h.check(err)
 	for _, row := range rows {
 		updates = append(updates, row.Payload)
@@ -207,7 +208,7 @@ func TestSleepersGetNoLoopAndAreListedPageByPage(t *testing.T) {
 			{Page: 1, Chat: aged.Chat}: "5 from c00000010 to c00000050, and 0 more",
 			{Page: 1, Chat: "awake"}:   "1 from awake to awake, and 0 more",
 		} {
-			list, err := h.Conversations(query)
+			list, err := h.list(query)
 			h.check(err)
 			shown := list.Conversations
 			if got := fmt.Sprintf("%d from %s to %s, and %d more", len(shown), shown[0].ID, shown[len(shown)-1].ID, list.More); got != want {

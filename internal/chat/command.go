@@ -35,6 +35,8 @@ const (
 	VerbUsage    Verb = "usage"
 	VerbRewind   Verb = "rewind"
 	VerbResume   Verb = "resume"
+	VerbJoin     Verb = "join"
+	VerbMachines Verb = "machines"
 )
 
 // Command is a verb and the words that followed it. The zero value means plain text.
@@ -79,6 +81,8 @@ var rules = map[Verb]Rules{
 	VerbAllow:    {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
 	VerbRevoke:   {Scope: ScopeFront, TakesArgs: true, OwnersOnly: true},
 	VerbProject:  {Scope: ScopeFront, TakesArgs: true},
+	VerbJoin:     {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
+	VerbMachines: {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
 	VerbNew:      {Scope: ScopeOpening, TakesArgs: true, TakesPrompt: true},
 	VerbAdopt:    {Scope: ScopeOpening, TakesArgs: true, OwnersOnly: true},
 	VerbStatus:   {Scope: ScopeImmediate, OnlyReads: true},

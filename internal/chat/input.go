@@ -7,7 +7,7 @@ import "time"
 type InputKey string
 
 // Principal is the person on whose behalf an input acts, with the rights that
-// the front found them to have.
+// they have on the conversation's machine.
 type Principal struct {
 	User UserID `json:"user"`
 	// Name is set only in a group, and only if Lark gives one. Its owner chooses it.
@@ -16,10 +16,17 @@ type Principal struct {
 	Owner bool `json:"owner,omitempty"`
 	// Approver says that the configuration lets this user approve, though they are no owner.
 	Approver bool `json:"approver,omitempty"`
+	// Barred says that the machine does not let this person in at all.
+	Barred bool `json:"barred,omitempty"`
 }
 
 // MayApprove reports whether the person may decide what an agent is allowed to do.
 func (p Principal) MayApprove() bool { return p.Owner || p.Approver }
+
+// Meets reports whether the person may click a card that has this need.
+func (p Principal) Meets(need Need) bool {
+	return p.Owner || need == NeedApprover && p.Approver || need == NeedUser && !p.Barred
+}
 
 // InputKind says what an input asks of its conversation.
 type InputKind string

@@ -9,24 +9,25 @@ const PageSize = 10
 // are awake. Those that are asleep follow page by page, from the one that was used last.
 type ListQuery struct {
 	// Chat is empty for all chats.
-	Chat ChatID
-	// Page counts from 1.
-	Page int
+	Chat ChatID `json:"chat,omitempty"`
+	// Page counts from 1. With 0, there are no pages: the list has every conversation of every chat.
+	Page int `json:"page"`
 }
 
 // List is one page of the open conversations.
 type List struct {
-	Conversations []Summary
+	Conversations []Summary `json:"conversations"`
 	// More counts those on later pages.
-	More int
+	More int `json:"more,omitempty"`
 }
 
 // Summary describes an open conversation.
 type Summary struct {
-	ID      ConversationID
-	Chat    ChatID
-	Title   string
-	State   State
-	Workdir string
-	Active  time.Time
+	ID      ConversationID `json:"id"`
+	Chat    ChatID         `json:"chat"`
+	Title   string         `json:"title,omitempty"`
+	State   State          `json:"state"`
+	Workdir string         `json:"workdir"`
+	Active  time.Time      `json:"active"`
+	Adopted bool           `json:"adopted,omitempty"`
 }

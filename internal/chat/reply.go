@@ -33,6 +33,8 @@ type Block struct {
 	Markdown string `json:"markdown,omitempty"` // the model's text
 	Code     string `json:"code,omitempty"`     // shown verbatim, in a fixed-width font
 	Language string `json:"language,omitempty"` // of Code
+	// Small shows a Phrase in small grey letters.
+	Small bool `json:"small,omitempty"`
 	// Fold, if set, hides the block behind a line with these words until that is tapped.
 	// Neighbours with the same words share one line.
 	Fold Phrase `json:"fold,omitzero"`

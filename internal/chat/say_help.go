@@ -6,5 +6,6 @@ const (
 	SayHelpBody   Say = "help_body"
 	SayHelpMore   Say = "help_more"
 	SayHelpRest   Say = "help_rest"
+	SayHelpFleet  Say = "help_fleet"
 	SayHelpOwners Say = "help_owners"
 )

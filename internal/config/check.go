@@ -24,10 +24,15 @@ func (c Config) Check() error {
 	p.needOneOf("progress", c.Progress, ProgressLive, ProgressQuiet, ProgressOff)
 	p.needOneOf("log.level", c.Log.Level, "debug", "info", "warn", "error")
 	p.needOneOf("log.format", c.Log.Format, "console", "json")
-	c.Lark.check(&p)
+	if c.Fleet.IsHost() {
+		p.need(c.Lark.AppID == "", "lark.app_id is set, but a machine with fleet.front never talks to Lark: remove the [lark] section")
+	} else {
+		c.Lark.check(&p)
+	}
+	c.Fleet.check(&p)
 	c.Access.check(&p)
 	c.Claude.check(&p)
-	c.Projects.check(&p)
+	c.Projects.check(&p, c.Fleet)
 	c.Limits.check(&p)
 	c.HTTP.check(&p)
 	return c.invalid(p...)

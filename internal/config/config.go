@@ -46,6 +46,7 @@ type Config struct {
 	Limits   Limits   `toml:"limits"`
 	Log      Log      `toml:"log"`
 	HTTP     HTTP     `toml:"http"`
+	Fleet    Fleet    `toml:"fleet"`
 }
 
 // The values of Progress, which say what a thread sees of a turn before its answer.
@@ -104,7 +105,7 @@ type HTTP struct {
 
 func defaults() Config {
 	return Config{
-		StateDir: filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), "~/.local/state"), "botmux"),
+		StateDir: DefaultStateDir(),
 		Language: "en",
 		Timezone: Zone{time.Local},
 		Progress: ProgressLive,
@@ -117,8 +118,14 @@ func defaults() Config {
 			AttachmentMB: 50,
 			Retention:    Duration{30 * day},
 		},
-		Log: Log{Level: "info", Format: "console"},
+		Log:   Log{Level: "info", Format: "console"},
+		Fleet: Fleet{Name: Hostname(), Replicas: 1},
 	}
+}
+
+// DefaultStateDir is the state_dir of a file that names none. It may start with "~".
+func DefaultStateDir() string {
+	return filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), "~/.local/state"), "botmux")
 }
 
 // DefaultPath is where the file lies unless --config says otherwise.
@@ -243,6 +250,8 @@ func (c *Config) tidy() {
 			ids[i] = strings.TrimSpace(ids[i])
 		}
 	}
+
+	c.Fleet.tidy()
 
 	base := filepath.Dir(c.Path)
 	c.StateDir = Resolve(base, c.StateDir)

@@ -49,6 +49,7 @@ func TestTheExampleLoadsAndNamesEveryKeyWithItsDefault(t *testing.T) {
 	full, err := load(uncommented)
 	check(t, err)
 	full.HTTP.Listen, full.HTTP.Token, full.Claude.Roots, full.Projects = "", "", nil, nil // these have no default
+	full.Fleet = Fleet{Name: Hostname(), Replicas: full.Fleet.Replicas}                    // nor have the others here
 	if !reflect.DeepEqual(full, plain) {
 		t.Errorf("the comments give\n%+v\nand the defaults\n%+v", full, plain)
 	}
@@ -129,6 +130,17 @@ func TestABadFileIsRefusedWithTheKeyAndTheFix(t *testing.T) {
 		{good + "args = ['--resume=x']", "claude.args", "remove it"},
 		{good + "[limits]\nmax_waiting = 0", "limits.max_waiting", "1 or more"},
 		{"language = 'fr'\n" + good, "language", "en or zh"},
+		{good + "[fleet]\nlisten = '4222'", "fleet.listen", "host and port"},
+		{good + "[fleet]\nlisten = ':0'", "fleet.listen", "host and port"},
+		{good + "[fleet]\nlisten = ':4222'\nurl = 'nats://a'", "fleet.url", "both set"},
+		{good + "[fleet]\nlisten = ':4222'\nadvertise = 'tls://a:4222'", "fleet.advertise", "a host and a port"},
+		{good + "[fleet]\nlisten = ':4222'\nreplicas = 3", "fleet.replicas", "for a cluster"},
+		{good + "[fleet]\nurl = 'a:" + secret + "@b'", "fleet.url", "URL of a NATS server"},
+		{good + "[fleet]\nurl = 'nats://a:" + secret + "@b'", "fleet.url", "set fleet.advertise"},
+		{good + "[fleet]\nname = 'my server'", "fleet.name", "one word"},
+		{good + "[fleet]\nfront = 'tls://a:4222'", "lark.app_id", "remove the [lark] section"},
+		{good + "[[projects]]\nname = 'a'\nmachine = 'gpu'", "projects.machine", "set fleet.listen"},
+		{good + "[fleet]\nlisten = ':4222'\n[[projects]]\nname = 'a'\nmachine = 'gpu'\ndir = '~'", "projects.dir", "that machine's configuration"},
 		{good + "[http]\nlisten = 'localhost:1'", "http.token", "random"},
 		{good + "[http]\nlisten = 'localhost:1'\ntoken = '…'", "http.token", "random"},
 		{good + "[http]\nlisten = '7890'\ntoken = " + quoted, "http.listen", "host and port"},

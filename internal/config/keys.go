@@ -89,18 +89,21 @@ func expectedValue(key string) string {
 // unknownKey says where a misplaced key belongs, or else which keys there are in its place.
 func unknownKey(key toml.Key) error {
 	unknownName := key[len(key)-1]
-	var sameSection, topLevel []string
+	var sameSection, topLevel, sectionsWithIt []string
 	for _, known := range slices.Sorted(maps.Keys(Keys())) {
 		section, name, inSection := strings.Cut(known, ".")
 		switch {
 		case inSection && name == unknownName:
-			return fmt.Errorf("unknown key %s: %s belongs under [%s]", key, name, section)
+			sectionsWithIt = append(sectionsWithIt, section)
 		case !inSection && known == unknownName:
 			return fmt.Errorf("unknown key %s: %s belongs at the top, above every [section]", key, known)
 		case inSection && len(key) > 1 && section == key[0]:
 			sameSection = append(sameSection, name)
 		}
 		topLevel = append(topLevel, section)
+	}
+	if sectionsWithIt != nil {
+		return fmt.Errorf("unknown key %s: %s belongs under [%s]", key, unknownName, strings.Join(sectionsWithIt, "] or ["))
 	}
 	choices := sameSection
 	if choices == nil {

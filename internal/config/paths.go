@@ -10,5 +10,8 @@ func (c Config) AttachmentDir(conversation string) string {
 // SpoolDir is where copies of an agent's files wait until they are delivered.
 func (c Config) SpoolDir() string { return filepath.Join(c.StateDir, "spool") }
 
+// FleetDir has this machine's keys, and on a front what its broker keeps.
+func (c Config) FleetDir() string { return filepath.Join(c.StateDir, "fleet") }
+
 // WorktreeDir has a directory for each conversation that has a git worktree of its own.
 func (c Config) WorktreeDir() string { return filepath.Join(c.StateDir, "worktrees") }

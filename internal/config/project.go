@@ -16,6 +16,8 @@ type Project struct {
 	// Chats are the groups whose new conversations start here.
 	Chats []string `toml:"chats"`
 	Agent string   `toml:"agent"`
+	// Machine, if set, is where all of its conversations start. On any but this one, that machine's own configuration has its Dir.
+	Machine string `toml:"machine"`
 }
 
 // NoProject is what /project takes to undo a binding, so no project may be called that.
@@ -23,6 +25,24 @@ const NoProject = "none"
 
 // Projects are in the order of the file.
 type Projects []Project
+
+// OwnProjects are those that have their directory on this machine.
+func (c Config) OwnProjects() Projects {
+	return slices.DeleteFunc(slices.Clone(c.Projects), func(p Project) bool { return p.isElsewhere(c.Fleet) })
+}
+
+func (p Project) isElsewhere(fleet Fleet) bool {
+	return p.Machine != "" && !strings.EqualFold(p.Machine, fleet.Name)
+}
+
+// Names returns their names.
+func (ps Projects) Names() []string {
+	var names []string
+	for _, project := range ps {
+		names = append(names, project.Name)
+	}
+	return names
+}
 
 // Named finds a project by its name, in any case.
 func (ps Projects) Named(name string) (Project, bool) {
@@ -43,6 +63,7 @@ func (ps Projects) first(matches func(Project) bool) (Project, bool) {
 
 func (p *Project) tidy(base string) {
 	p.Name = strings.TrimSpace(p.Name)
+	p.Machine = strings.TrimSpace(p.Machine)
 	p.Dir = Resolve(base, strings.TrimSpace(p.Dir))
 	p.Agent = strings.ToLower(strings.TrimSpace(p.Agent))
 	for i := range p.Chats {
@@ -55,14 +76,20 @@ var projectName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 
 const maxProjectName = 40
 
-func (ps Projects) check(p *problems) {
+func (ps Projects) check(p *problems, fleet Fleet) {
 	for i, project := range ps {
 		isOneWord := projectName.MatchString(project.Name) && utf8.RuneCountInString(project.Name) <= maxProjectName
 		p.need(isOneWord && !strings.EqualFold(project.Name, NoProject),
 			`projects.name is %q: use one word of up to %d letters, digits, "-", "_" and ".", other than %q`, project.Name, maxProjectName, NoProject)
 		_, isRepeated := ps[:i].Named(project.Name)
 		p.need(!isRepeated, "projects.name %q is used twice: give each project its own", project.Name)
-		p.need(isDir(project.Dir), "projects.dir of %s is %q, which is not a directory: create it, or name another", project.Name, project.Dir)
+		if project.isElsewhere(fleet) {
+			p.need(fleet.HasHosts(), "projects.machine of %s is for a front with other machines: remove it, or set fleet.listen", project.Name)
+			p.need(project.Dir == "" && !project.Worktree,
+				"%s is on %s: move its projects.dir and projects.worktree to a project of the same name in that machine's configuration", project.Name, project.Machine)
+		} else {
+			p.need(isDir(project.Dir), "projects.dir of %s is %q, which is not a directory: create it, or name another", project.Name, project.Dir)
+		}
 		p.need(project.Agent == "" || project.Agent == "claude", `projects.agent of %s is %q: use "claude"`, project.Name, project.Agent)
 		p.needPrefix("projects.chats", "oc_", project.Chats)
 		for _, chat := range project.Chats {

@@ -12,7 +12,7 @@ type Roots []string
 // Roots returns the workdir, the further roots and the directories of the projects.
 func (c Config) Roots() Roots {
 	roots := slices.Concat([]string{c.Claude.Workdir}, c.Claude.Roots)
-	for _, project := range c.Projects {
+	for _, project := range c.OwnProjects() {
 		roots = append(roots, project.Dir)
 	}
 	return roots

@@ -2,24 +2,20 @@ package conversation
 
 import (
 	"slices"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation/notice"
 )
 
-const (
-	maxCandidatesListed = 20
-	// maxTargetShown is how many characters of an unknown /adopt target a notice repeats.
-	maxTargetShown = 100
-)
+// maxTargetShown is how many characters of an unknown /adopt target a notice repeats.
+const maxTargetShown = 100
 
 // openAdopted is /adopt [target], and the click that picks an agent from its list.
 func openAdopted(s *step, opener *Input) {
 	pick, direct := opener.Content.Pick, opener.Content.To.Direct
-	target := strings.Trim(opener.Content.Command.Args, `"'“”`)
+	target := chat.AdoptTarget(opener.Content.Command.Args)
 	if target == "" && !direct {
 		s.refuse(opener, chat.SayAdoptNameIt) // the list would show a whole group what runs on this machine
 		declineToOpen(s)
@@ -70,17 +66,23 @@ func sortCandidates(candidates []Candidate, pick chat.Pick) (free []agent.Candid
 	return free, holder
 }
 
-func offerCandidates(s *step, opener *Input, candidates []agent.Candidate) {
-	list := notice.AdoptList(opener.Content.To.Direct)
-	offer := &chat.Offer{Input: opener.Key(), Picks: map[chat.Choice]chat.Pick{}}
-	for i, candidate := range candidates[:min(len(candidates), maxCandidatesListed)] {
-		choice := chat.Choice(strconv.Itoa(i))
-		offer.Picks[choice] = candidate.Pick
-		list.Blocks = append(list.Blocks, notice.AdoptRow(candidate, statusOf(candidate.Activity), s.now, choice))
+// Adoptable describes the candidates that are free, for a list that the front makes of several machines'.
+func Adoptable(now time.Time, candidates []Candidate) []chat.Adoptable {
+	free, _ := sortCandidates(candidates, "")
+	return describeCandidates(now, free)
+}
+
+func describeCandidates(now time.Time, candidates []agent.Candidate) []chat.Adoptable {
+	var described []chat.Adoptable
+	for _, candidate := range candidates {
+		described = append(described, notice.Adoptable(candidate, statusOf(candidate.Activity), now))
 	}
-	card := s.newCard(opener.Content.To, chat.NeedOwner, list)
-	card.Offer = offer
-	s.postCard(card)
+	return described
+}
+
+func offerCandidates(s *step, opener *Input, candidates []agent.Candidate) {
+	card := chat.NewAdoptCard(s.newID(), *opener.Content, describeCandidates(s.now, candidates))
+	s.postCard(&card)
 	s.settle(opener, chat.Obeyed)
 }
 

@@ -1,6 +1,10 @@
 package conversation
 
-import "github.com/botmux/botmux/internal/chat"
+import (
+	"slices"
+
+	"github.com/botmux/botmux/internal/chat"
+)
 
 // receiveInputs adds the new arrivals to the queue.
 func receiveInputs(s *step) {
@@ -13,6 +17,10 @@ func receiveInputs(s *step) {
 			s.record().Active = s.now // a command that needs no agent is a use too
 		}
 		input := s.inputs().find(arrival.Key())
+		if input.Content.From.Barred {
+			turnAway(s, input)
+			continue
+		}
 		offerIfOvertaken(s, input)
 		refuseIfQueueIsFull(s, input)
 	}
@@ -25,6 +33,27 @@ func receiveInputs(s *step) {
 			takeExtras(s, input)
 		default:
 		}
+	}
+}
+
+// turnAway is for an input that the front has let through because it had not heard of a change to this machine's access.
+// A click has spent its card, so what the agent still waits for gets a new one.
+func turnAway(s *step, input *Input) {
+	refusal := chat.SayNotLetOnMachine.With(chat.Text(s.seen.Settings.Machine), chat.Text(input.Content.From.User))
+	if input.isMessage() {
+		s.refuse(input, refusal.Say, refusal.Args...)
+		return
+	}
+	cards, clicked := &s.state.Cards, input.Content.Click.Card
+	s.settle(input, chat.Refused)
+	wasClicked := func(card *chat.Card) bool { return card != nil && card.ID == clicked }
+	if i := slices.IndexFunc(cards.Questions, func(q Question) bool { return wasClicked(q.Card) }); i >= 0 {
+		s.closeCard(cards.Questions[i].Card, cards.Questions[i].Card.Reply.Closed(refusal))
+		cards.Questions = slices.Delete(slices.Clone(cards.Questions), i, i+1)
+	}
+	if wasClicked(cards.Screen.Card) {
+		s.closeCard(cards.Screen.Card, cards.Screen.Card.Reply.Closed(refusal))
+		cards.Screen = ScreenCard{}
 	}
 }
 

@@ -126,6 +126,12 @@ func (s *script) command(line string) error {
 		s.say(message(key, owner, text))
 	case "user":
 		s.say(message(key, user, text))
+	case "barred":
+		s.say(message(key, chat.Principal{User: "eve", Barred: true}, text))
+	case "barred-click":
+		s.clicker = chat.Principal{User: "eve", Barred: true}
+		defer func() { s.clicker = chat.Principal{} }()
+		return s.clickLabel(rest)
 	case "hours-ago", "minutes-ago":
 		input := message(key, owner, text)
 		input.Created = s.now.Add(-map[string]time.Duration{"hours-ago": 2 * time.Hour, "minutes-ago": 2 * time.Minute}[verb])

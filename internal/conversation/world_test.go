@@ -1,6 +1,7 @@
 package conversation_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -31,6 +32,8 @@ type stepFunc func(time.Time, conversation.State, conversation.Observation) (con
 // world is one conversation with all that surrounds it, in memory and in fake
 // time: a fake agent, a machine, a disk, a front, and the loop that joins them.
 type world struct {
+	// clicker presses the buttons, if that is not the owner.
+	clicker chat.Principal
 	// clockAhead is how far the clock that stamps inputs is ahead of ours.
 	clockAhead time.Duration
 
@@ -127,8 +130,9 @@ func message(key chat.InputKey, from chat.Principal, text string) chat.Input {
 // click makes the one click that counts on a card that is no offer.
 func (w *world) click(card chat.Card, choice chat.Choice, fields map[string][]string) {
 	w.front.close(card.ID)
-	click := chat.Click{By: owner.User, Card: card.ID, Choice: choice, Fields: fields}
-	w.receive(chat.Input{Key: chat.InputKey(card.ID), Kind: chat.InputClick, From: owner, To: card.To, Click: click})
+	by := cmp.Or(w.clicker, owner)
+	click := chat.Click{By: by.User, Card: card.ID, Choice: choice, Fields: fields}
+	w.receive(chat.Input{Key: chat.InputKey(card.ID), Kind: chat.InputClick, From: by, To: card.To, Click: click})
 }
 
 // crash wipes the loop's memory.

@@ -87,9 +87,18 @@ func ReadFromFold(ctx context.Context, s Store, log *zap.Logger, path Path, from
 
 // Load folds a whole stream, by way of its checkpoint.
 func Load(ctx context.Context, s Store, log *zap.Logger, path Path) (Fold, error) {
+	return fold(func(from Offset) (Page, error) { return ReadFromFold(ctx, s, log, path, from, DefaultReadLimit) })
+}
+
+// Load folds a whole stream on another machine, from its first batch.
+func (r Remote) Load(ctx context.Context, path Path) (Fold, error) {
+	return fold(func(from Offset) (Page, error) { return r.Read(ctx, path, from, DefaultReadLimit) })
+}
+
+func fold(read func(from Offset) (Page, error)) (Fold, error) {
 	var f Fold
 	for {
-		page, err := ReadFromFold(ctx, s, log, path, f.Offset, DefaultReadLimit)
+		page, err := read(f.Offset)
 		if err != nil {
 			return Fold{}, err
 		}

@@ -99,7 +99,7 @@ func (r Rebuilder) Mend(ctx context.Context, conv chat.ConversationID) error {
 }
 
 func (r Rebuilder) rebuild(ctx context.Context, path Path) error {
-	conv, err := conversationOf(path)
+	conv, err := ConversationOf(path)
 	if err != nil {
 		return err
 	}

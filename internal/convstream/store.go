@@ -67,8 +67,8 @@ func PathOf(conv chat.ConversationID) Path {
 	return Path(pathPrefix + url.PathEscape(string(conv)))
 }
 
-// conversationOf is the inverse of PathOf.
-func conversationOf(path Path) (chat.ConversationID, error) {
+// ConversationOf is the inverse of PathOf.
+func ConversationOf(path Path) (chat.ConversationID, error) {
 	id, err := url.PathUnescape(strings.TrimPrefix(string(path), pathPrefix))
 	return chat.ConversationID(id), err
 }

@@ -145,7 +145,7 @@ func TestALateMessageDoesNotReopenAConversationThatWasClosedAfterIt(t *testing.T
 		d.pass(time.Second)
 		closing := d.takeInputs()[1]
 		results := []chat.Result{{Input: closing.Key, Outcome: chat.Obeyed}}
-		d.check(d.Apply(chat.Update{Key: "closed", Conversation: closing.Conversation, Results: results, Ending: chat.EndingClosed}))
+		d.check(d.Apply(chat.FrontMachine, chat.Update{Key: "closed", Conversation: closing.Conversation, Results: results, Ending: chat.EndingClosed}))
 
 		d.push(late)
 		d.say(direct("ann", "anew"))

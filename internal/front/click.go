@@ -8,7 +8,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -26,13 +25,22 @@ func addCard(tx *store.FrontTx, card chat.Card) error {
 	if err != nil {
 		return err
 	}
-	if original == nil { // it was a click that became a prompt, as on Continue
+	isAnothers := original != nil && card.Post.Conversation != "" && original.Conversation != card.Post.Conversation
+	if original == nil || isAnothers { // it was a click that became a prompt, as on Continue
 		row.Message = chat.Message{ID: card.To.ReplyTo, Chat: card.To.Chat, Direct: card.To.Direct, Sender: card.For}
 	} else {
 		row.Message = original.Message
 		row.Quote = original.Quote
 	}
 	return tx.AddCard(row)
+}
+
+// postCard posts a card of the front's own.
+func postCard(tx *store.FrontTx, card chat.Card) error {
+	if err := addCard(tx, card); err != nil {
+		return err
+	}
+	return tx.Post(card.Send())
 }
 
 // Cards is the outbox's part in a click.
@@ -48,6 +56,8 @@ type clickResult struct {
 	toast chat.Say
 	// taken is the card, if the click counts.
 	taken *chat.Card
+	// machine is the one that the card is from.
+	machine chat.Machine
 }
 
 // click checks a press on a button, and makes sure that only the first one on a card counts.
@@ -71,17 +81,18 @@ func (f *Front) click(click chat.Click) chat.ClickResponse {
 	}
 	f.toRoute.Raise()
 
-	response := chat.ClickResponse{Toast: chat.Toast{Text: f.options.Phrase(f.wordToast(result.toast)), Refused: result.taken == nil}}
+	response := chat.ClickResponse{Toast: chat.Toast{Text: f.options.Phrase(f.wordToast(result)), Refused: result.taken == nil}}
 	if result.taken != nil {
-		response.Card = f.nextForm(*result.taken, click, patches)
+		response.Card = f.nextForm(*result.taken, result.machine, click, patches)
 	}
 	return response
 }
 
 // wordToast names the owners to someone who is none, if Lark gives their names.
-func (f *Front) wordToast(toast chat.Say) chat.Phrase {
+func (f *Front) wordToast(result clickResult) chat.Phrase {
+	toast := result.toast
 	if toast != chat.SayOnlyOwners {
-		return toast.With()
+		return toast.With(chat.Text(result.machine.Name))
 	}
 	owners := f.Owners()
 	names := f.names.lookUp(owners...)
@@ -98,27 +109,31 @@ func (f *Front) wordToast(toast chat.Say) chat.Phrase {
 }
 
 // whyNot says why a person may not click a card. It is empty if they may.
-func (f *Front) whyNot(card chat.Card, click chat.Click, role route.Role, copyHolders []chat.UserID) chat.Say {
+func whyNot(card chat.Card, click chat.Click, machine chat.Machine, by chat.Principal, copyHolders []chat.UserID) chat.Say {
 	switch {
 	case click.Chat != card.To.Chat && !slices.Contains(copyHolders, click.By):
 		return chat.SayClickDenied
-	case role == route.Stranger:
+	case !machine.Presence.IsMember():
+		return chat.SayClickSpent
+	case !by.Meets(card.Need) && machine.ID != chat.FrontMachine:
+		return chat.SayOnlyMachineOwners
+	case by.Barred:
 		return chat.SayNotLetIn
-	case !f.access.Load().Meets(role, card.Need):
+	case !by.Meets(card.Need):
 		return chat.SayOnlyOwners
-	case card.For != "" && card.For != click.By && role != route.Owner:
+	case card.For != "" && card.For != click.By && !by.Owner:
 		return chat.SayOnlySender
 	}
 	return ""
 }
 
 // nextForm returns what a clicked card is to show: what its conversation makes of it, if that comes in time, and else who chose what.
-func (f *Front) nextForm(card chat.Card, click chat.Click, patches *patchWatch) chat.Body {
+func (f *Front) nextForm(card chat.Card, machine chat.Machine, click chat.Click, patches *patchWatch) chat.Body {
 	next := card.Reply.Closed(card.Reply.Chosen(click))
-	if card.Offer == nil {
+	if card.Offer == nil && machine.Presence == chat.Online {
 		patch, cameInTime := patches.next(card.Post)
 		if cameInTime {
-			next = patch
+			next = f.machines.label(patch, machine)
 		}
 	}
 	body, err := f.options.Cards.Replacement(card.Post, next)
@@ -133,8 +148,18 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 	if row == nil {
 		return clickResult{toast: chat.SayClickSpent}, err
 	}
+	machine, err := f.machines.of(tx.Fleet().FleetReader, row.Card.Post.Conversation)
+	if err != nil {
+		return clickResult{}, err
+	}
+	result, err := f.takeClickOn(tx, *row, machine, click)
+	result.machine = machine
+	return result, err
+}
+
+func (f *Front) takeClickOn(tx *store.FrontTx, row store.Card, machine chat.Machine, click chat.Click) (clickResult, error) {
 	card := row.Card
-	role, err := f.roleOf(tx, click.By, card.To.Chat)
+	role, err := f.machines.roleOn(tx, machine, click.By, card.To.Chat)
 	if err != nil {
 		return clickResult{}, err
 	}
@@ -142,7 +167,8 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 	if err != nil {
 		return clickResult{}, err
 	}
-	refusal := f.whyNot(card, click, role, holders)
+	by := machine.Profile.Access.Principal(click.By, role)
+	refusal := whyNot(card, click, machine, by, holders)
 	button, isOffered := card.Reply.Button(click.Choice)
 	hasExpired := card.Offer != nil && time.Since(row.Created) > offerLife
 	switch {
@@ -153,19 +179,22 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 	case !click.Completes(button):
 		return clickResult{toast: chat.SayClickIncomplete}, nil
 	case card.Offer != nil:
-		return f.takeOffer(tx, *row, click)
+		return f.takeOffer(tx, row, click)
 	}
-
-	if err := tx.CloseCard(card.ID); err != nil {
+	if err := tx.CloseCard(card.Post.Conversation, card.ID); err != nil {
 		return clickResult{}, err
 	}
-	return clickResult{toast: chat.SayClickTaken, taken: &card}, tx.SendInput(chat.Input{
+	taken := clickResult{toast: chat.SayClickTaken, taken: &card}
+	if machine.Presence != chat.Online {
+		taken.toast = chat.SayClickWaits
+	}
+	return taken, tx.SendInput(chat.Input{
 		Key:          chat.InputKey(card.ID),
 		Conversation: card.Post.Conversation,
 		Kind:         chat.InputClick,
 		Created:      f.history.Now(),
 		ClockAhead:   f.history.ClockAhead(),
-		From:         f.access.Load().Principal(click.By, role),
+		From:         by,
 		To:           card.To,
 		Click:        click,
 	})
@@ -188,11 +217,11 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 	if err != nil {
 		return clickResult{}, err
 	}
-	if sends && senderRole == route.Stranger {
+	if sends && senderRole == chat.RoleStranger {
 		return clickResult{toast: chat.SayNotLetIn}, nil
 	}
 
-	if err := tx.CloseCard(card.ID); err != nil {
+	if err := tx.CloseCard(card.Post.Conversation, card.ID); err != nil {
 		return clickResult{}, err
 	}
 	if err := tx.Post(card.Close(card.Reply.Closed(card.Reply.Chosen(click)))); err != nil {

@@ -15,11 +15,16 @@ func (r *routing) runCommand() (route.Verdict, error) {
 		return r.showList()
 	case chat.VerbProject:
 		return r.bindProject()
+	case chat.VerbJoin, chat.VerbMachines:
+		return r.runFleetCommand()
 	case chat.VerbAllow, chat.VerbRevoke:
 		return r.changeGuests()
 	default:
 		more := []chat.Block{{Phrase: chat.SayHelpRest.With()}}
-		if r.role == route.Owner {
+		if r.front.options.Config.Fleet.HasHosts() {
+			more = append(more, chat.Block{Phrase: chat.SayHelpFleet.With()})
+		}
+		if r.role == chat.RoleOwner {
 			more = append(more, chat.Block{Phrase: chat.SayHelpOwners.With()})
 		}
 		return obeyed(chat.Notice(chat.SayHelpTitle).Add(chat.SayHelpBody).AddFolded(chat.SayHelpMore.With(), more...)), nil
@@ -56,7 +61,7 @@ func (r *routing) changeGuest(id chat.UserID) (done chat.Say, err error) {
 		return chat.SayAllowed, r.tx.AddGuest(id)
 	}
 	done = chat.SayRevoked
-	if r.front.access.Load().Role(id, r.route.To.Chat, false) != route.Stranger {
+	if r.front.access.Load().Role(id, r.route.To.Chat, false) != chat.RoleStranger {
 		done = chat.SayStillListed
 	}
 	return done, r.tx.RemoveGuest(id)

@@ -10,7 +10,7 @@ import (
 func (f fixture) expire(id chat.ConversationID, opener chat.InputKey) {
 	f.t.Helper()
 	answered := []chat.Result{{Input: opener, Outcome: chat.Answered}}
-	f.check(f.Apply(chat.Update{Key: "last", Conversation: id, Results: answered, Ending: chat.EndingExpired}))
+	f.check(f.Apply(chat.FrontMachine, chat.Update{Key: "last", Conversation: id, Results: answered, Ending: chat.EndingExpired}))
 	f.expectNotices()
 }
 

@@ -14,7 +14,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/retry"
 )
@@ -124,12 +123,16 @@ func (f *fetch) takeFiles(ctx context.Context, files []chat.Attachment, bringer 
 }
 
 func (f *fetch) isLetIn(who chat.UserID) bool {
-	var role route.Role
-	err := f.front.store.UpdateFront(func(tx *store.FrontTx) (err error) {
-		role, err = f.front.roleOf(tx, who, f.message.To.Chat)
+	var role chat.Role
+	err := f.front.store.UpdateFront(func(tx *store.FrontTx) error {
+		machine, err := f.front.machines.of(tx.Fleet().FleetReader, f.message.Conversation)
+		if err != nil {
+			return err
+		}
+		role, err = f.front.machines.roleOn(tx, machine, who, f.message.To.Chat)
 		return err
 	})
-	return err == nil && role != route.Stranger
+	return err == nil && role != chat.RoleStranger
 }
 
 func (f *fetch) download(ctx context.Context, attachments []chat.Attachment) {

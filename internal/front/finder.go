@@ -25,6 +25,7 @@ type finder struct {
 	lark          history
 	store         *store.Store
 	checkAndStore func(*store.FrontTx, chat.Message) error
+	noteRecall    func(*store.FrontTx, chat.MessageID) error
 	// configuredGroups are listed even before anyone has addressed the bot there.
 	configuredGroups func() []chat.ChatID
 }
@@ -137,7 +138,7 @@ func (f finder) admit(tx *store.FrontTx, m chat.Message) error {
 		return nil
 	}
 	if m.Recalled {
-		if err := noteRecall(tx, m.ID); err != nil {
+		if err := f.noteRecall(tx, m.ID); err != nil {
 			return err
 		}
 	}

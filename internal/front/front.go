@@ -10,6 +10,7 @@ package front
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,7 +21,6 @@ import (
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/front/missed"
-	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
@@ -33,8 +33,10 @@ type Options struct {
 	Store  *store.Store
 	Lark   *lark.Client
 	Cards  Cards
-	// Conversations asks the hosts for their open conversations.
-	Conversations func(chat.ListQuery) (chat.List, error)
+	// Ask puts a query to a machine, which may be the front's own.
+	Ask func(context.Context, chat.MachineID, chat.Query) (chat.Answer, error)
+	// Invite stores an invitation and returns its token. It is needed only with a fleet.
+	Invite func(*store.FrontTx, store.Invitation) (token string, err error)
 	// Phrase words a toast in the configured language.
 	Phrase func(chat.Phrase) string
 	// OnConnect runs whenever Lark can be reached again.
@@ -46,15 +48,16 @@ type Options struct {
 
 // Front is safe for concurrent use.
 type Front struct {
-	options Options
-	store   *store.Store
-	log     *zap.Logger
-	access  atomic.Pointer[route.Access]
-	burst   burst
-	patches patchFeed
-	history history
-	catchUp *catchUp
-	names   *names
+	options  Options
+	store    *store.Store
+	log      *zap.Logger
+	access   atomic.Pointer[chat.Access]
+	burst    burst
+	patches  patchFeed
+	history  history
+	catchUp  *catchUp
+	names    *names
+	machines machines
 
 	toRoute, toFetch wakeup.Signal
 	routerPing       chan struct{}
@@ -74,8 +77,9 @@ func newFront(options Options, history history) *Front {
 		names:      &names{ask: history.NameOf, known: map[chat.UserID]knownName{}},
 		routerPing: make(chan struct{}),
 	}
+	f.machines = machines{f}
 	groups := func() []chat.ChatID { return f.access.Load().Chats }
-	f.catchUp = newCatchUp(finder{lark: history, store: f.store, checkAndStore: f.checkAndStore, configuredGroups: groups}, f.toRoute, f.log)
+	f.catchUp = newCatchUp(finder{lark: history, store: f.store, checkAndStore: f.checkAndStore, noteRecall: f.noteRecall, configuredGroups: groups}, f.toRoute, f.log)
 	f.SetAccess(options.Config.Access)
 	return f
 }
@@ -89,6 +93,7 @@ func (f *Front) Run(ctx context.Context) error {
 	running.Go(func() { f.runRouter(ctx) })
 	running.Go(func() { f.runFetcher(ctx) })
 	running.Go(func() { f.catchUp.run(ctx) })
+	running.Go(func() { f.Presence().run(ctx) })
 	handler := lark.Handler{
 		Message:      f.admit,
 		Recall:       f.recall,
@@ -120,23 +125,10 @@ func (f *Front) CheckAlive(ctx context.Context) error {
 
 // SetAccess changes who gets in, from the next message or click on.
 func (f *Front) SetAccess(access config.Access) {
-	f.access.Store(&route.Access{
-		Owners:       typedIDs[chat.UserID](access.Owners),
-		Users:        typedIDs[chat.UserID](access.Users),
-		Chats:        typedIDs[chat.ChatID](access.Chats),
-		UsersApprove: access.UsersApprove,
-	})
+	f.access.Store(new(chat.NewAccess(access.Owners, access.Users, access.Chats, access.UsersApprove)))
 }
 
-func typedIDs[ID ~string](names []string) []ID {
-	var ids []ID
-	for _, name := range names {
-		ids = append(ids, ID(name))
-	}
-	return ids
-}
-
-func (f *Front) roleOf(tx *store.FrontTx, who chat.UserID, in chat.ChatID) (route.Role, error) {
+func (f *Front) roleOf(tx *store.FrontTx, who chat.UserID, in chat.ChatID) (chat.Role, error) {
 	isGuest, err := tx.IsGuest(who)
 	return f.access.Load().Role(who, in, isGuest), err
 }
@@ -154,6 +146,10 @@ func (f *Front) Sweep() error {
 		return err
 	}
 	for _, id := range expired {
+		// What was fetched for another machine, and never taken there.
+		if err := os.RemoveAll(f.options.Config.AttachmentDir(string(id))); err != nil {
+			return err
+		}
 		if err := f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.DeleteBinding(id) }); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/store/storetest"
 )
 
 // fixture is a front with a real store, in fake time. The test takes the part of Lark and of the host.
@@ -69,11 +70,11 @@ func direct(from chat.UserID, id chat.MessageID) chat.Message {
 // takeInputs empties the downlink.
 func (f fixture) takeInputs() (inputs []chat.Input) {
 	f.t.Helper()
-	rows, err := f.store.Downlink().Pending()
+	rows, err := storetest.Pending(f.store.Downlink(chat.FrontMachine))
 	f.check(err)
 	for _, row := range rows {
 		inputs = append(inputs, row.Payload)
-		f.check(f.store.Downlink().Remove([]int64{row.Seq}))
+		f.check(f.store.Downlink(chat.FrontMachine).Remove([]int64{row.Seq}))
 	}
 	return inputs
 }
@@ -98,7 +99,7 @@ func (f fixture) send(m chat.Message) chat.Input {
 
 func (f fixture) postCard(card chat.Card) {
 	f.t.Helper()
-	f.check(f.Apply(chat.Update{Key: chat.UpdateKey(card.ID), Conversation: card.Post.Conversation, Cards: []chat.Card{card}}))
+	f.check(f.Apply(chat.FrontMachine, chat.Update{Key: chat.UpdateKey(card.ID), Conversation: card.Post.Conversation, Cards: []chat.Card{card}}))
 }
 
 // offerAgain has the host give up on an input, and returns a click of its sender's on Send again.
@@ -106,7 +107,7 @@ func (f fixture) offerAgain(input chat.Input) chat.Click {
 	f.t.Helper()
 	card := chat.NewResendCard(chat.CardID("again-"+input.Key), input, chat.Notice(chat.SayTooOld))
 	f.postCard(card)
-	f.check(f.Apply(chat.Update{Key: chat.UpdateKey(input.Key), Conversation: input.Conversation, Results: []chat.Result{{Input: input.Key, Outcome: chat.TooOld}}}))
+	f.check(f.Apply(chat.FrontMachine, chat.Update{Key: chat.UpdateKey(input.Key), Conversation: input.Conversation, Results: []chat.Result{{Input: input.Key, Outcome: chat.TooOld}}}))
 	return chat.Click{By: input.From.User, Chat: input.To.Chat, Card: card.ID, Choice: card.Reply.Buttons[0].Choice}
 }
 
@@ -120,7 +121,7 @@ func (f fixture) expectToast(what string, click chat.Click, want chat.Say) {
 func TestNothingIsAcknowledgedUnlessItIsStored(t *testing.T) {
 	withFront(t, func(f fixture) {
 		f.check(f.store.Close())
-		if f.admit(direct("ann", "m1")) == nil || f.recall("m1") == nil || f.Apply(chat.Update{Key: "u1"}) == nil {
+		if f.admit(direct("ann", "m1")) == nil || f.recall("m1") == nil || f.Apply(chat.FrontMachine, chat.Update{Key: "u1"}) == nil {
 			t.Error("something was acknowledged")
 		}
 		f.expectToast("a click", chat.Click{}, chat.SayClickFailed)
@@ -153,7 +154,7 @@ func TestTheResponseToAClickHasTheCardThatItsConversationMakesInTime(t *testing.
 			f.postCard(card)
 			patches := []chat.Post{other.Close(chat.Notice(chat.SayElsewhere)), card.Close(chat.Notice(chat.SayOutdated))}
 			applied := make(chan error)
-			time.AfterFunc(delay, func() { applied <- f.Apply(chat.Update{Key: "patches", Posts: patches}) })
+			time.AfterFunc(delay, func() { applied <- f.Apply(chat.FrontMachine, chat.Update{Key: "patches", Posts: patches}) })
 
 			clicked := time.Now()
 			response := f.click(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
@@ -199,7 +200,7 @@ func TestAnUpdateThatComesTwiceIsAppliedOnce(t *testing.T) {
 	withFront(t, func(f fixture) {
 		input := f.send(direct("ann", "m1"))
 		returned := chat.Update{Key: "u1", Conversation: input.Conversation, Returned: []chat.InputKey{input.Key}}
-		f.check(f.Apply(returned), f.routeAll(), f.Apply(returned), f.routeAll())
+		f.check(f.Apply(chat.FrontMachine, returned), f.routeAll(), f.Apply(chat.FrontMachine, returned), f.routeAll())
 		if inputs := f.takeInputs(); len(inputs) != 1 {
 			t.Errorf("the message was routed anew %d times", len(inputs))
 		}
@@ -208,14 +209,14 @@ func TestAnUpdateThatComesTwiceIsAppliedOnce(t *testing.T) {
 
 func TestAMessageThatCannotBeRoutedHoldsUpOnlyItsOwnChat(t *testing.T) {
 	withFront(t, func(f fixture) {
-		f.options.Conversations = func(chat.ListQuery) (chat.List, error) { panic("planted") }
+		f.listWith(func(chat.ListQuery) (chat.List, error) { panic("planted") })
 		f.check(f.admit(direct("ann", "/list")), f.admit(direct("ann", "behind")), f.admit(direct("bob", "elsewhere")))
 		err := f.routeAll()
 		if keys := f.takeKeys(); err == nil || !slices.Equal(keys, []chat.InputKey{"elsewhere"}) {
 			t.Errorf("routed %q, with the error %v", keys, err)
 		}
 
-		f.options.Conversations = func(chat.ListQuery) (chat.List, error) { return chat.List{}, nil }
+		f.listWith(func(chat.ListQuery) (chat.List, error) { return chat.List{}, nil })
 		f.check(f.routeAll())
 		if keys := f.takeKeys(); !slices.Equal(keys, []chat.InputKey{"behind"}) {
 			t.Errorf("then routed %q", keys)

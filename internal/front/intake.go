@@ -44,7 +44,7 @@ func (f *Front) checkAndStore(tx *store.FrontTx, m chat.Message) error {
 	if err != nil {
 		return err
 	}
-	if role == route.Stranger {
+	if role == chat.RoleStranger {
 		return turnAway(tx, m)
 	}
 	answersSelfTest, err := tx.AnswersSelfTest(m)
@@ -104,11 +104,11 @@ func turnAway(tx *store.FrontTx, m chat.Message) error {
 }
 
 func (f *Front) recall(id chat.MessageID) error {
-	return f.store.UpdateFront(func(tx *store.FrontTx) error { return noteRecall(tx, id) })
+	return f.store.UpdateFront(func(tx *store.FrontTx) error { return f.noteRecall(tx, id) })
 }
 
 // noteRecall notes that a message was taken back, and tells its conversation if it has gone to one.
-func noteRecall(tx *store.FrontTx, id chat.MessageID) error {
+func (f *Front) noteRecall(tx *store.FrontTx, id chat.MessageID) error {
 	now := time.Now()
 	isNews, err := tx.AddRecall(id, now)
 	if !isNews {
@@ -122,10 +122,22 @@ func noteRecall(tx *store.FrontTx, id chat.MessageID) error {
 		if m.State == store.Unrouted {
 			continue // the router will find the recall
 		}
-		err := tx.SendInput(chat.Input{Key: m.Key + "/recall", Conversation: m.Conversation, Kind: chat.InputRecall, Created: now, About: m.Key})
-		if err != nil {
+		if err := f.passOnRecall(tx, m); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// passOnRecall withdraws a message that is still waiting for its machine, and leaves any other to its conversation.
+func (f *Front) passOnRecall(tx *store.FrontTx, m store.Message) error {
+	machine, err := f.machines.of(tx.Fleet().FleetReader, m.Conversation)
+	if err != nil {
+		return err
+	}
+	isWithdrawn, err := f.absenceOf(tx, machine).withdraw(m)
+	if isWithdrawn || err != nil {
+		return err
+	}
+	return tx.SendInput(chat.Input{Key: m.Key + "/recall", Conversation: m.Conversation, Kind: chat.InputRecall, Created: time.Now(), About: m.Key})
 }

@@ -3,6 +3,7 @@ package front
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strconv"
 	"time"
 
@@ -17,29 +18,54 @@ import (
 type listing struct {
 	// page is 0 if the command names none that could exist.
 	page  int
-	found chat.List
+	found Survey
 }
 
-// askForList gets an owner in private the conversations of all chats, and anyone else those of the chat.
+// askForList gets the conversations of the chat. In private, a machine's owner gets those of all chats on that machine.
 func (f *Front) askForList(m chat.Message, args string) (listing, error) {
 	const pageBits = 16
 	page, notANumber := strconv.ParseUint(width.Fold.String(cmp.Or(args, "1")), 10, pageBits)
 	if notANumber != nil || page == 0 {
 		return listing{}, nil //nolint:nilerr // the reply explains the command
 	}
-	query := chat.ListQuery{Chat: m.Chat, Page: int(page)}
-	isOwner := f.access.Load().Role(m.Sender, m.Chat, false) == route.Owner
-	if isOwner && m.Direct {
-		query.Chat = ""
+	fleet, err := f.machines.all(f.store.Fleet())
+	if err != nil {
+		return listing{}, err
 	}
-	found, err := f.options.Conversations(query)
-	return listing{page: query.Page, found: found}, err
+	found, err := f.machines.list(fleet, func(machine chat.Machine) chat.ListQuery {
+		if m.Direct && machine.IsOwnedBy(m.Sender) {
+			return chat.ListQuery{Page: int(page)}
+		}
+		return chat.ListQuery{Chat: m.Chat, Page: int(page)}
+	})
+	return listing{page: int(page), found: found}, err
+}
+
+// listed is a conversation in a list.
+type listed struct {
+	chat.Summary
+	machine string
+}
+
+// merged returns the conversations of all machines, and counts those on later pages.
+func (l listing) merged() (all []listed, more int) {
+	for _, answer := range l.found.Answers {
+		more += answer.Answer.List.More
+		for _, c := range answer.Answer.List.Conversations {
+			all = append(all, listed{c, answer.Machine.Name})
+		}
+	}
+	if len(l.found.Answers) > 1 {
+		slices.SortStableFunc(all, func(a, b listed) int { return b.Active.Compare(a.Active) })
+	}
+	return all, more
 }
 
 // showList puts the conversations that need someone first, and keeps the others in the order of their last use.
 func (r *routing) showList() (route.Verdict, error) {
-	page, found := r.list.page, r.list.found
-	switch isEmpty := len(found.Conversations) == 0; {
+	page := r.list.page
+	conversations, more := r.list.merged()
+	switch isEmpty := len(conversations) == 0 && len(r.list.found.Unreached) == 0; {
 	case page == 0:
 		return refused(chat.SayUsageList), nil
 	case isEmpty && page == 1:
@@ -48,7 +74,7 @@ func (r *routing) showList() (route.Verdict, error) {
 		return refused(chat.SayListOver, chat.Number(page)), nil
 	}
 	var urgent, others []chat.Block
-	for _, c := range found.Conversations {
+	for _, c := range conversations {
 		row, err := r.listRow(c)
 		switch {
 		case err != nil:
@@ -67,16 +93,20 @@ func (r *routing) showList() (route.Verdict, error) {
 		reply = reply.Add(chat.SayListOthers)
 	}
 	reply.Blocks = append(reply.Blocks, others...)
-	if found.More > 0 {
-		reply = reply.Add(chat.SayListMore, chat.Number(found.More), chat.Number(page+1))
+	if more > 0 {
+		reply = reply.Add(chat.SayListMore, chat.Number(more), chat.Number(page+1))
 	}
-	return obeyed(reply), nil
+	return obeyed(r.list.found.addUnreached(reply)), nil
 }
 
 // listRow has a conversation's title as a link to its thread.
-func (r *routing) listRow(c chat.Summary) (chat.Block, error) {
+func (r *routing) listRow(c listed) (chat.Block, error) {
 	thread, err := r.tx.ThreadOf(c.ID)
 	title := chat.Text(cmp.Or(c.Title, string(c.ID)))
 	title.Link = lark.LinkTo(r.front.options.Config.Lark.Domain, chat.Place{Chat: c.Chat, Thread: thread})
-	return chat.Block{Phrase: chat.SayListEntry.With(title, c.State.InWords(), chat.Text(path.Base(c.Workdir)), chat.Age(time.Since(c.Active)))}, err
+	place := path.Base(c.Workdir)
+	if r.front.options.Config.Fleet.HasHosts() {
+		place = c.machine + ":" + place
+	}
+	return chat.Block{Phrase: chat.SayListEntry.With(title, c.State.InWords(), chat.Text(place), chat.Age(time.Since(c.Active)))}, err
 }

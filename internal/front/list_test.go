@@ -1,6 +1,7 @@
 package front
 
 import (
+	"context"
 	"slices"
 	"testing"
 	"time"
@@ -8,6 +9,14 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/store"
 )
+
+// listWith says how every machine answers a query for its conversations.
+func (f fixture) listWith(list func(chat.ListQuery) (chat.List, error)) {
+	f.options.Ask = func(_ context.Context, _ chat.MachineID, query chat.Query) (chat.Answer, error) {
+		found, err := list(*query.List)
+		return chat.Answer{List: found}, err
+	}
+}
 
 // takeNotices finishes the waiting posts, and returns the sentences of those that are messages.
 func (f fixture) takeNotices() (said []chat.Say) {
@@ -47,11 +56,11 @@ func TestListAsksForOnePageOfWhatItsSenderMaySee(t *testing.T) {
 	} {
 		withFront(t, func(f fixture) {
 			var asked chat.ListQuery
-			f.options.Conversations = func(query chat.ListQuery) (chat.List, error) {
+			f.listWith(func(query chat.ListQuery) (chat.List, error) {
 				asked = query
 				one := []chat.Summary{{ID: "c1", State: chat.Asleep}}
 				return map[int]chat.List{1: {Conversations: one, More: 1}, 2: {Conversations: one}}[query.Page], nil
-			}
+			})
 			c.message.Created = time.Now()
 			f.check(f.admit(c.message), f.routeAll())
 			f.expectNotices(c.want...)

@@ -28,7 +28,7 @@ func (r *routing) bindProject() (route.Verdict, error) {
 	projects, name := r.front.options.Config.Projects, r.command.Args
 	project, exists := projects.Named(name)
 	switch {
-	case name != "" && r.role != route.Owner:
+	case name != "" && r.role != chat.RoleOwner:
 		return refused(chat.SayOwnersOnly), nil
 	case strings.EqualFold(name, config.NoProject):
 		return obeyed(chat.Notice(chat.SayProjectUnbound)), r.tx.SetProject(r.route.To.Chat, store.ChatProject{})

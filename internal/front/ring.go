@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -17,8 +18,8 @@ const copyPrefix chat.PostKind = "copy for "
 
 // ring returns the post of a card that an agent waits for, with what notifies someone who can answer it:
 // a mention on the card, or else copies of it for the owners.
-func (f *Front) ring(tx *store.FrontTx, card chat.Card, post chat.Post) ([]chat.Post, error) {
-	role, err := f.roleOf(tx, card.Asker, card.To.Chat)
+func (f *Front) ring(tx *store.FrontTx, machine chat.Machine, card chat.Card, post chat.Post) ([]chat.Post, error) {
+	role, err := f.machines.roleOn(tx, machine, card.Asker, card.To.Chat)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +27,11 @@ func (f *Front) ring(tx *store.FrontTx, card chat.Card, post chat.Post) ([]chat.
 	if err != nil {
 		return nil, err
 	}
-	rung := f.access.Load().WhomToRing(card, role, members)
+	access, err := f.machines.accessWithinBot(tx, machine, card.To.Chat)
+	if err != nil {
+		return nil, err
+	}
+	rung := route.WhomToRing(access, card, role, members)
 	if len(rung.Mentioned) > 0 {
 		post.Reply = post.Reply.Add(chat.SayPleaseAnswer, seriesOf(rung.Mentioned, true))
 	}
@@ -91,7 +96,7 @@ func patchWithCopies(tx *store.FrontTx, patch chat.Post) ([]chat.Post, error) {
 }
 
 // postsFor returns what the outbox gets for one of an update's posts.
-func (f *Front) postsFor(tx *store.FrontTx, update chat.Update, post chat.Post) ([]chat.Post, error) {
+func (f *Front) postsFor(tx *store.FrontTx, from chat.Machine, update chat.Update, post chat.Post) ([]chat.Post, error) {
 	if post.Op == chat.OpPatch {
 		return patchWithCopies(tx, post)
 	}
@@ -99,5 +104,5 @@ func (f *Front) postsFor(tx *store.FrontTx, update chat.Update, post chat.Post) 
 	if ringing < 0 {
 		return []chat.Post{post}, nil
 	}
-	return f.ring(tx, update.Cards[ringing], post)
+	return f.ring(tx, from, update.Cards[ringing], post)
 }

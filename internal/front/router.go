@@ -72,15 +72,19 @@ func (f *Front) routeAll() error {
 
 func (f *Front) routeOne(message store.Message) error {
 	r := routing{front: f, message: message, command: commandOf(message)}
-	if r.command.Verb == chat.VerbList { // the hosts are asked outside the transaction
-		list, err := f.askForList(message.Message, r.command.Args)
-		if err != nil {
-			return err
-		}
-		r.list = list
+	var err error
+	switch r.command.Verb { // the hosts are asked outside the transaction
+	case chat.VerbList:
+		r.list, err = f.askForList(message.Message, r.command.Args)
+	case chat.VerbAdopt:
+		r.panes, err = f.askForPanes(message, r.command)
+	default:
+	}
+	if err != nil {
+		return err
 	}
 	unrouted := r
-	err := f.store.UpdateFront(r.run)
+	err = f.store.UpdateFront(r.run)
 	if errors.Is(err, errNeedsName) {
 		f.names.lookUp(message.Message.Sender)
 		r = unrouted

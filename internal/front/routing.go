@@ -18,11 +18,14 @@ type routing struct {
 	tx      *store.FrontTx
 	message store.Message
 	command chat.Command
-	// list is what the hosts have said, if the command is /list.
-	list listing
+	// list and panes are what the hosts have said, if the command is /list or /adopt.
+	list  listing
+	panes *panes
 
-	role  route.Role
-	route route.Route
+	// role is the sender's with the bot, and roleThere on the machine that the placement names.
+	role, roleThere chat.Role
+	placement       route.Placement
+	route           route.Route
 	// binding is the one at the end of the route. It may be closed, or nil.
 	binding *store.Binding
 	// offeredBy is the conversation whose card has sent the message, if one has.
@@ -38,13 +41,13 @@ func commandOf(message store.Message) chat.Command {
 
 func (r *routing) run(tx *store.FrontTx) error {
 	r.tx = tx
+	r.offeredBy = r.message.Conversation
 	request, err := r.gatherFacts()
 	if err != nil {
 		return err
 	}
 	r.message.To = r.route.To
 	r.message.Quote = r.route.Quote
-	r.offeredBy = r.message.Conversation
 	r.message.Conversation = ""
 
 	verdict := route.Judge(request)
@@ -53,20 +56,29 @@ func (r *routing) run(tx *store.FrontTx) error {
 			return err
 		}
 	}
-	switch verdict.Action {
-	case route.Deliver:
-		return r.deliver()
-	case route.RunCommand:
+	switch {
+	case verdict.Action == route.RunCommand:
 		verdict, err = r.runCommand()
 		if err != nil {
 			return err
 		}
-	default:
+		return r.conclude(verdict)
+	case verdict.Action != route.Deliver:
+		return r.conclude(verdict)
+	case r.panes.needList():
+		return r.offerPanes()
+	case r.placement.Machine.Presence != chat.Online:
+		return r.deliverToAbsent()
 	}
+	return r.deliver()
+}
+
+// conclude settles a message that goes to no conversation.
+func (r *routing) conclude(verdict route.Verdict) error {
 	if err := r.tellSender(verdict); err != nil {
 		return err
 	}
-	return settle(tx, r.message, verdict.Outcome)
+	return settle(r.tx, r.message, verdict.Outcome)
 }
 
 func (r *routing) gatherFacts() (route.Request, error) {
@@ -86,6 +98,10 @@ func (r *routing) gatherFacts() (route.Request, error) {
 	if err != nil {
 		return route.Request{}, err
 	}
+	elsewhere, err := r.findMachine()
+	if err != nil {
+		return route.Request{}, err
+	}
 	wasRecalled, err := r.tx.IsRecalled(m.ID)
 	m.Recalled = m.Recalled || wasRecalled
 	return route.Request{
@@ -98,6 +114,7 @@ func (r *routing) gatherFacts() (route.Request, error) {
 		HasExpired:      r.binding.HasExpired(),
 		Age:             r.age(),
 		Lateness:        lateness,
+		Elsewhere:       elsewhere,
 		MaxAge:          r.front.options.Config.Limits.MaxAge.Duration,
 	}, err
 }
@@ -144,10 +161,10 @@ func (r *routing) input() chat.Input {
 		Created:      r.message.Created,
 		ClockAhead:   r.front.history.ClockAhead(),
 		Missed:       m.Missed,
-		From:         r.front.access.Load().Principal(m.Sender, r.role),
+		From:         r.placement.Machine.Profile.Access.Principal(m.Sender, r.roleThere),
 		To:           r.route.To,
-		Command:      r.command,
-		Pick:         r.message.Pick,
+		Command:      r.placement.Command,
+		Pick:         r.placement.Pick,
 	}
 	if !m.Direct {
 		known, _ := r.front.names.recall(m.Sender)
@@ -181,9 +198,9 @@ func (r *routing) deliver() error {
 	r.message.State = store.Sent
 	input := r.input()
 	if opens {
-		if err := r.prepareOpening(&input, reopens); err != nil {
-			return err
-		}
+		input.Home = r.route.Home()
+		input.Reopens = reopens
+		input.Project = r.placement.Project
 	}
 	if err := r.tx.SendInput(input); err != nil {
 		return err
@@ -195,7 +212,7 @@ func (r *routing) deliver() error {
 			return err
 		}
 	}
-	mayStartTurn := input.Kind == chat.InputPrompt || r.command.Verb.Rules().TakesPrompt && r.command.Args != ""
+	mayStartTurn := input.Kind == chat.InputPrompt || r.command.Verb.Rules().TakesPrompt && input.Command.Args != ""
 	if mayStartTurn && r.front.options.Config.Progress != config.ProgressOff {
 		if err := react(r.tx, &r.message); err != nil {
 			return err
@@ -214,14 +231,6 @@ func (r *routing) conversationToReopen() chat.ConversationID {
 		return ""
 	}
 	return last
-}
-
-// prepareOpening adds what only a conversation's first input has.
-func (r *routing) prepareOpening(input *chat.Input, reopens chat.ConversationID) (err error) {
-	input.Home = r.route.Home()
-	input.Reopens = reopens
-	input.Project, err = r.projectOfChat()
-	return err
 }
 
 // errNeedsName has a message routed again once its sender's name has been looked up, which is not done in a transaction.
@@ -259,7 +268,7 @@ func (r *routing) bind() error {
 	const idLength = 8
 	home := r.route.Home()
 	id := chat.ConversationID("c" + strings.ToLower(rand.Text()[:idLength]))
-	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root}
+	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root, Machine: r.placement.Machine.ID}
 	if err := r.tx.AddBinding(*r.binding); err != nil {
 		return err
 	}
@@ -281,7 +290,7 @@ func (r *routing) tellSender(verdict route.Verdict) error {
 	case route.Drop:
 		return nil
 	case route.OfferResend:
-		return r.postCard(chat.NewResendCard(chat.CardID(rand.Text()), r.input(), verdict.Notice))
+		return postCard(r.tx, chat.NewResendCard(chat.CardID(rand.Text()), r.input(), verdict.Notice))
 	case route.DropRecall:
 		var hasThread bool
 		to, hasThread = to.WithoutAnchor()
@@ -303,14 +312,7 @@ func (r *routing) tellSender(verdict route.Verdict) error {
 	if len(verdict.Shortcuts) > 0 {
 		card := chat.NewShortcutCard(chat.CardID(rand.Text()), r.input(), verdict.Notice, verdict.Shortcuts)
 		card.Need = chat.NeedOwner // those of the front change its settings
-		return r.postCard(card)
+		return postCard(r.tx, card)
 	}
 	return r.tx.Post(chat.Send(key, to, verdict.Notice))
-}
-
-func (r *routing) postCard(card chat.Card) error {
-	if err := addCard(r.tx, card); err != nil {
-		return err
-	}
-	return r.tx.Post(card.Send())
 }

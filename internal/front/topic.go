@@ -24,7 +24,7 @@ func (f *Front) admitThreadless(m chat.Message) error {
 	defer f.toRoute.Raise()
 	defer endArrival()
 
-	var role route.Role
+	var role chat.Role
 	var threadMatters bool
 	err := f.store.UpdateFront(func(tx *store.FrontTx) (err error) {
 		role, err = f.roleOf(tx, m.Sender, m.Chat)
@@ -37,7 +37,7 @@ func (f *Front) admitThreadless(m chat.Message) error {
 	if err != nil || !threadMatters && !route.Concerns(m) {
 		return err
 	}
-	if role == route.Stranger {
+	if role == chat.RoleStranger {
 		return f.storePushed(m) // It is turned away now, or a listing would find it new once they are let in.
 	}
 	if threadMatters {

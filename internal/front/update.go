@@ -7,15 +7,24 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// Apply commits an update from a host, unless it has done so before.
-func (f *Front) Apply(update chat.Update) error {
+// Apply commits an update from a machine, unless it has done so before.
+func (f *Front) Apply(from chat.MachineID, update chat.Update) error {
 	err := f.store.UpdateFront(func(tx *store.FrontTx) error {
+		machine, err := f.machines.withID(tx.Fleet().FleetReader, from)
+		if err != nil {
+			return err
+		}
+		update, err = f.confine(tx, machine, update)
+		if err != nil {
+			return err
+		}
 		isNew, err := tx.MarkApplied(update.Key, time.Now())
 		if !isNew {
 			return err
 		}
 		// In this order, a new offer still finds its message's words, and is not taken for an old one.
-		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, f.applyPosts, applyOutcomes, applyRequests} {
+		applyPosts := func(tx *store.FrontTx, update chat.Update) error { return f.applyPosts(tx, machine, update) }
+		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyRequests} {
 			if err := apply(tx, update); err != nil {
 				return err
 			}
@@ -52,7 +61,7 @@ func applyLateRuns(tx *store.FrontTx, update chat.Update) error {
 		if result.Outcome != "" {
 			continue
 		}
-		if err := tx.CloseOffersOf(result.Input); err != nil {
+		if err := tx.CloseOffersOf(update.Conversation, result.Input); err != nil {
 			return err
 		}
 	}
@@ -66,20 +75,21 @@ func applyCards(tx *store.FrontTx, update chat.Update) error {
 		}
 	}
 	for _, id := range update.ClosedCards {
-		if err := tx.CloseCard(id); err != nil {
+		if err := tx.CloseCard(update.Conversation, id); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *Front) applyPosts(tx *store.FrontTx, update chat.Update) error {
+func (f *Front) applyPosts(tx *store.FrontTx, from chat.Machine, update chat.Update) error {
 	for _, planned := range update.Posts {
-		posts, err := f.postsFor(tx, update, planned)
+		posts, err := f.postsFor(tx, from, update, planned)
 		if err != nil {
 			return err
 		}
 		for _, post := range posts {
+			post.Reply = f.machines.label(post.Reply, from)
 			if err := tx.Post(post); err != nil {
 				return err
 			}
@@ -114,7 +124,9 @@ func applyRequests(tx *store.FrontTx, update chat.Update) error {
 			return err
 		}
 		message.State = store.Unrouted
-		message.Conversation = ""
+		if !message.IsSentAnew() { // one that a card has sent stays tied to that card's machine
+			message.Conversation = ""
+		}
 		return tx.SaveMessage(message)
 	}
 	for _, key := range update.Fetch {

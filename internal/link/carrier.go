@@ -2,7 +2,7 @@ package link
 
 import (
 	"context"
-	"errors"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -11,81 +11,177 @@ import (
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/panics"
 	"github.com/botmux/botmux/internal/support/retry"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// removalDelay is how long a received row stays in its queue. Removing it takes a
-// commit, which would otherwise come just when the receiver has to act on the row.
-const removalDelay = 250 * time.Millisecond
+const (
+	// Window is how many rows of one queue can be on their way at once.
+	Window = 16
+	// removalDelay is how long a delivered row stays in its queue. Removing it takes a
+	// commit, which would otherwise come just when the receiver has to act on the row.
+	removalDelay = 250 * time.Millisecond
+)
 
-// carrier hands the rows of one queue to their receiver.
-type carrier[T any] struct {
+// Carrier hands the rows of one queue to their receiver. Those of one conversation go one
+// at a time, so they keep their order, and a row that is slow or fails holds up no other conversation.
+type Carrier[T any] struct {
 	queue   store.Queue[T]
-	receive func(T) error
-	// received are the rows that the receiver has committed, and that are still in the queue.
-	received []int64
+	deliver func(context.Context, T) error
+	log     *zap.Logger
+	// window has a token for each delivery that is under way.
+	window       chan struct{}
+	hasDelivered wakeup.Signal
+
+	mu    sync.Mutex
+	lanes map[chat.ConversationID]*lane
+	// delivered are the rows that the receiver has committed, and that are still in the queue.
+	delivered []int64
 }
 
-func newCarrier[T any](queue store.Queue[T], receive func(T) error) *carrier[T] {
-	return &carrier[T]{queue: queue, receive: receive}
+// lane has the rows of one conversation that are not delivered yet.
+type lane struct {
+	rows []int64
+	// since is when the first of them became the first.
+	since time.Time
 }
 
-// run works until ctx ends.
-func (c *carrier[T]) run(ctx context.Context, log *zap.Logger) {
-	pauses := retry.Backoff(100*time.Millisecond, 5*time.Second)
-	var removalDue <-chan time.Time
+// NewCarrier starts nothing. deliver returns nil once the receiver has committed a row.
+func NewCarrier[T any](queue store.Queue[T], deliver func(context.Context, T) error, log *zap.Logger) *Carrier[T] {
+	return &Carrier[T]{
+		queue:        queue,
+		deliver:      deliver,
+		log:          log,
+		window:       make(chan struct{}, Window),
+		hasDelivered: wakeup.New(),
+		lanes:        map[chat.ConversationID]*lane{},
+	}
+}
+
+// Run works until ctx ends. A carrier runs only once.
+func (c *Carrier[T]) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { c.removeDelivered(ctx) })
+
+	var last int64
 	for {
-		var tryAgain <-chan time.Time
-		if err := c.carryPending(); err != nil {
-			log.Error("something could not be handed over between the front and the host, and will be tried again", zap.Error(err))
-			tryAgain = time.After(pauses.NextBackOff())
-		} else {
-			pauses.Reset()
+		var added []store.QueueEntry
+		c.untilDone(ctx, func() (err error) {
+			added, err = c.queue.After(last)
+			return err
+		})
+		for _, entry := range added {
+			last = entry.Seq
+			isNewLane := c.addToLane(entry)
+			if isNewLane {
+				running.Go(func() { c.runLane(ctx, entry) })
+			}
 		}
-		if removalDue == nil && len(c.received) > 0 {
-			removalDue = time.After(removalDelay)
-		}
-
 		select {
 		case <-ctx.Done():
 			return
 		case <-c.queue.Added():
-		case <-tryAgain:
-		case <-removalDue:
-			removalDue = nil
-			c.removeReceived()
 		}
 	}
 }
 
-// carryPending goes through the queue once. A row that fails holds up only its own conversation.
-//
-// A long pass removes rows as it goes. Otherwise a daemon that keeps being restarted
-// would hand over the same first rows each time, and never come to the last.
-func (c *carrier[T]) carryPending() error {
-	rows, failures := c.queue.Pending(c.received...)
-	heldUp := map[chat.ConversationID]bool{}
-	removalDue := time.Now().Add(removalDelay)
-	for _, row := range rows {
-		if time.Now().After(removalDue) {
-			c.removeReceived()
-			removalDue = time.Now().Add(removalDelay)
+// HeldUp returns the conversations whose next row has been on its way for longer than patience.
+func (c *Carrier[T]) HeldUp(patience time.Duration) []chat.ConversationID {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var heldUp []chat.ConversationID
+	for id, l := range c.lanes {
+		if time.Since(l.since) > patience {
+			heldUp = append(heldUp, id)
 		}
-		if heldUp[row.Conversation] {
-			continue
-		}
-		if err := panics.AsError(func() error { return c.receive(row.Payload) }); err != nil {
-			heldUp[row.Conversation] = true
-			failures = errors.Join(failures, err)
-			continue
-		}
-		c.received = append(c.received, row.Seq)
 	}
-	return failures
+	return heldUp
 }
 
-// removeReceived leaves the rows for the next time if it fails. The store's health shows why.
-func (c *carrier[T]) removeReceived() {
-	if err := c.queue.Remove(c.received); err == nil {
-		c.received = nil
+func (c *Carrier[T]) addToLane(entry store.QueueEntry) (isNewLane bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l := c.lanes[entry.Conversation]
+	if l == nil {
+		l = &lane{since: time.Now()}
+		c.lanes[entry.Conversation] = l
 	}
+	l.rows = append(l.rows, entry.Seq)
+	return len(l.rows) == 1
+}
+
+// runLane delivers a row, and then the later ones of its conversation until there are none.
+func (c *Carrier[T]) runLane(ctx context.Context, first store.QueueEntry) {
+	for seq, hasMore := first.Seq, true; hasMore; {
+		isDelivered := c.untilDone(ctx, func() error { return c.deliverRow(ctx, seq) })
+		if !isDelivered {
+			return
+		}
+		seq, hasMore = c.advance(first.Conversation)
+	}
+}
+
+func (c *Carrier[T]) deliverRow(ctx context.Context, seq int64) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case c.window <- struct{}{}:
+		defer func() { <-c.window }()
+	}
+	payload, err := c.queue.Payload(seq)
+	if payload == nil {
+		return err
+	}
+	return c.deliver(ctx, *payload)
+}
+
+// advance notes that a lane's first row is delivered, and returns the next. A lane with no more rows is dropped.
+func (c *Carrier[T]) advance(id chat.ConversationID) (next int64, hasMore bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l := c.lanes[id]
+	c.delivered = append(c.delivered, l.rows[0])
+	c.hasDelivered.Raise()
+	l.rows = l.rows[1:]
+	l.since = time.Now()
+	if len(l.rows) == 0 {
+		delete(c.lanes, id)
+		return 0, false
+	}
+	return l.rows[0], true
+}
+
+// removeDelivered takes rows out of the queue, some time after their delivery.
+func (c *Carrier[T]) removeDelivered(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.hasDelivered:
+		}
+		if err := retry.Sleep(ctx, removalDelay); err != nil {
+			return
+		}
+		c.mu.Lock()
+		rows := c.delivered
+		c.delivered = nil
+		c.mu.Unlock()
+		c.untilDone(ctx, func() error { return c.queue.Remove(rows) })
+	}
+}
+
+// untilDone repeats work until it succeeds, and reports false if ctx ends first. It logs the first failure.
+func (c *Carrier[T]) untilDone(ctx context.Context, work func() error) bool {
+	pauses := retry.Backoff(100*time.Millisecond, 3*time.Second)
+	for isFirst := true; ctx.Err() == nil; isFirst = false {
+		err := panics.AsError(work)
+		if err == nil {
+			return true
+		}
+		if isFirst && ctx.Err() == nil {
+			c.log.Warn("something could not be handed over between the front and the host, and will be tried again", zap.Error(err))
+		}
+		_ = retry.Sleep(ctx, pauses.NextBackOff()) // the loop's condition sees the end of ctx
+	}
+	return false
 }

@@ -5,11 +5,13 @@
 // harmless. Only then is the row removed. So nothing is lost or done twice,
 // wherever a crash comes, and the rows of one conversation keep their order.
 //
-// Memory joins a front and a host that run in one process.
+// Memory joins a front and a host that run in one process, and package fleet those on different machines.
+// Both pass the contract in package linktest.
 package link
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"go.uber.org/zap"
@@ -18,18 +20,21 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
+// ErrNotItsConversation refuses an update about a conversation that is not on the machine which sent it.
+var ErrNotItsConversation = errors.New("the front has no such conversation on this machine")
+
 // Host is the end of a link where conversations live.
 type Host interface {
 	// Receive returns once the input is committed, now or at an earlier call.
 	Receive(chat.Input) error
-	// Conversations lists a page of the open ones.
-	Conversations(chat.ListQuery) (chat.List, error)
+	Answer(context.Context, chat.Query) (chat.Answer, error)
 }
 
 // Front is the end of a link that faces the chat.
 type Front interface {
 	// Apply returns once the update is committed, now or at an earlier call.
-	Apply(chat.Update) error
+	// It returns ErrNotItsConversation for one that it will never take.
+	Apply(from chat.MachineID, update chat.Update) error
 }
 
 // Memory is a link within one process, whose two ends share a store.
@@ -44,15 +49,17 @@ func NewMemory(st *store.Store, host Host, log *zap.Logger) *Memory {
 	return &Memory{store: st, host: host, log: log}
 }
 
-// Conversations is how the front asks for the open conversations.
-func (m *Memory) Conversations(query chat.ListQuery) (chat.List, error) {
-	return m.host.Conversations(query)
+// Ask puts a query to the host.
+func (m *Memory) Ask(ctx context.Context, query chat.Query) (chat.Answer, error) {
+	return m.host.Answer(ctx, query)
 }
 
 // Run carries rows in both directions until ctx ends.
 func (m *Memory) Run(ctx context.Context, front Front) {
+	down := func(_ context.Context, input chat.Input) error { return m.host.Receive(input) }
+	up := func(_ context.Context, update chat.Update) error { return front.Apply(chat.FrontMachine, update) }
 	var running sync.WaitGroup
-	running.Go(func() { newCarrier(m.store.Downlink(), m.host.Receive).run(ctx, m.log) })
-	running.Go(func() { newCarrier(m.store.Uplink(), front.Apply).run(ctx, m.log) })
+	running.Go(func() { NewCarrier(m.store.Downlink(chat.FrontMachine), down, m.log).Run(ctx) })
+	running.Go(func() { NewCarrier(m.store.Uplink(), up, m.log).Run(ctx) })
 	running.Wait()
 }

@@ -3,9 +3,7 @@ package link
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,143 +11,58 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/link/linktest"
 )
 
-// ends is a host and a front, which note the keys of what they take.
-type ends struct {
-	mu    sync.Mutex
-	taken []string
-	// faults says how the taking of a key goes wrong.
-	faults map[string]func() error
-}
-
-func (e *ends) Receive(input chat.Input) error                  { return e.take(string(input.Key)) }
-func (e *ends) Apply(update chat.Update) error                  { return e.take(string(update.Key)) }
-func (e *ends) Conversations(chat.ListQuery) (chat.List, error) { return chat.List{}, nil }
-
-func (e *ends) take(key string) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if fault := e.faults[key]; fault != nil {
-		return fault()
-	}
-	e.taken = append(e.taken, key)
-	return nil
-}
-
-func (e *ends) mend() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.faults = nil
-}
-
-// expect lets a minute pass, and checks what was taken meanwhile.
-func (e *ends) expect(t *testing.T, want ...string) {
-	t.Helper()
-	time.Sleep(time.Minute)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if !slices.Equal(e.taken, want) {
-		t.Errorf("taken: %q, want %q", e.taken, want)
-	}
-	e.taken = nil
-}
-
-func openStore(t *testing.T) *store.Store {
-	st, err := store.Open(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = st.Close() })
-	return st
-}
-
-func run(t *testing.T, st *store.Store, e *ends) (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { NewMemory(st, e, zap.NewNop()).Run(ctx, e) })
-	return func() {
-		cancel()
-		running.Wait()
-	}
-}
-
-// directions has a way to send a key, in the conversation named by its first letter.
-var directions = map[string]func(st *store.Store, key string) error{
-	"down": func(st *store.Store, key string) error {
-		input := chat.Input{Conversation: chat.ConversationID(key[:1]), Key: chat.InputKey(key)}
-		return st.UpdateFront(func(tx *store.FrontTx) error { return tx.SendInput(input) })
-	},
-	"up": func(st *store.Store, key string) error {
-		update := chat.Update{Conversation: chat.ConversationID(key[:1]), Key: chat.UpdateKey(key)}
-		return st.UpdateHost(func(tx *store.HostTx) error { return tx.SendUpdate(update) })
-	},
-}
-
-func inBothDirections(t *testing.T, test func(t *testing.T, st *store.Store, send func(keys ...string))) {
-	for name, sendOne := range directions {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				st := openStore(t)
-				test(t, st, func(keys ...string) {
-					for _, key := range keys {
-						if err := sendOne(st, key); err != nil {
-							t.Fatal(err)
-						}
-					}
-				})
-			})
-		})
-	}
-}
-
-func TestARowThatFailsHoldsUpOnlyItsOwnConversation(t *testing.T) {
-	inBothDirections(t, func(t *testing.T, st *store.Store, send func(...string)) {
-		e := &ends{faults: map[string]func() error{
-			"a2": func() error { return errors.New("no") },
-			"c1": func() error { panic("no") },
-		}}
-		defer run(t, st, e)()
-		send("a1", "a2", "b1", "a3", "c1", "b2")
-		e.expect(t, "a1", "b1", "b2")
-		e.mend()
-		e.expect(t, "a2", "a3", "c1")
+func TestMemoryKeepsTheContract(t *testing.T) {
+	linktest.Run(t, func(t *testing.T, ends *linktest.Ends) linktest.Link {
+		st := linktest.OpenStore(t)
+		memory := NewMemory(st, ends, zap.NewNop())
+		start := func() func() { return linktest.InBackground(func(ctx context.Context) { memory.Run(ctx, ends) }) }
+		return linktest.Link{Front: st, Host: st, Start: start, Ask: memory.Ask}
 	})
 }
 
-func TestWhatWasNotTakenIsCarriedAfterARestart(t *testing.T) {
-	inBothDirections(t, func(t *testing.T, st *store.Store, send func(...string)) {
-		e := &ends{faults: map[string]func() error{"a2": func() error { return errors.New("no") }}}
-		stop := run(t, st, e)
-		send("a1", "a2")
-		e.expect(t, "a1")
-		stop()
-
-		send("a3")
-		e.mend()
-		defer run(t, st, e)()
-		e.expect(t, "a2", "a3")
+func TestACrashInALongQueueRepeatsOnlyItsLastRows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		st := linktest.OpenStore(t)
+		for _, key := range []chat.InputKey{"a1", "a2", "a3"} {
+			linktest.SendInput(t, st, chat.FrontMachine, chat.Input{Conversation: "a", Key: key})
+		}
+		var taken []chat.InputKey
+		slowly := func(_ context.Context, input chat.Input) error {
+			time.Sleep(time.Second)
+			taken = append(taken, input.Key)
+			return nil
+		}
+		for _, life := range []time.Duration{2100 * time.Millisecond, time.Minute} {
+			stop := linktest.InBackground(NewCarrier(st.Downlink(chat.FrontMachine), slowly, zap.NewNop()).Run)
+			time.Sleep(life)
+			stop()
+		}
+		if want := []chat.InputKey{"a1", "a2", "a3", "a2", "a3"}; !slices.Equal(taken, want) {
+			t.Errorf("taken: %q, want %q", taken, want)
+		}
 	})
 }
 
-func TestACrashInALongPassRepeatsOnlyItsLastRows(t *testing.T) {
-	inBothDirections(t, func(t *testing.T, st *store.Store, send func(...string)) {
-		slowly := func() error {
+func TestACarrierNamesTheConversationsThatAreHeldUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		st := linktest.OpenStore(t)
+		carrier := NewCarrier(st.Downlink(chat.FrontMachine), func(_ context.Context, input chat.Input) error {
+			if input.Conversation == "stuck" {
+				return errors.New("no")
+			}
 			time.Sleep(time.Second)
 			return nil
+		}, zap.NewNop())
+		defer linktest.InBackground(carrier.Run)()
+		for _, id := range append(slices.Repeat([]chat.ConversationID{"busy"}, 20), "stuck") {
+			linktest.SendInput(t, st, chat.FrontMachine, chat.Input{Conversation: id})
 		}
-		crash := func() error {
-			runtime.Goexit()
-			return nil
+		time.Sleep(10 * time.Second)
+		if got := carrier.HeldUp(8 * time.Second); !slices.Equal(got, []chat.ConversationID{"stuck"}) {
+			t.Errorf("held up: %q", got)
 		}
-		send("a1", "a2", "a3")
-		stop := run(t, st, &ends{faults: map[string]func() error{"a1": slowly, "a3": crash}})
-		time.Sleep(time.Minute)
-		stop()
-
-		e := &ends{}
-		defer run(t, st, e)()
-		e.expect(t, "a2", "a3")
 	})
 }

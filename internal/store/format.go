@@ -50,7 +50,7 @@ func checkBeforeUse(dir string) error {
 
 // inspect runs a query for the database's format and a verdict on its soundness, and fails unless both are good.
 func inspect(dir, query string) (version int, err error) {
-	db, err := connect(dir, "mode=ro")
+	db, err := connect(dir, forReading)
 	if err != nil {
 		return 0, err
 	}

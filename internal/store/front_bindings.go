@@ -13,10 +13,13 @@ type Binding struct {
 	// Root is the thread's first message. It is empty for a direct chat's own conversation.
 	Root chat.MessageID
 	// Ending is empty while the conversation is open.
-	Ending chat.Ending
+	Ending  chat.Ending
+	Machine chat.MachineID
 }
 
-func (b *Binding) columns() []any { return []any{&b.Conversation, &b.Chat, &b.Root, &b.Ending} }
+func (b *Binding) columns() []any {
+	return []any{&b.Conversation, &b.Chat, &b.Root, &b.Ending, &b.Machine}
+}
 
 // IsOpen reports whether b exists and its conversation has not ended.
 func (b *Binding) IsOpen() bool { return b != nil && b.Ending == "" }
@@ -26,7 +29,7 @@ func (b *Binding) HasExpired() bool { return b != nil && b.Ending == chat.Ending
 
 // AddBinding fails if the place has an open conversation already.
 func (t *FrontTx) AddBinding(b Binding) error {
-	return t.exec(`INSERT INTO bindings (conversation, chat, root, ending, ended) VALUES (?, ?, ?, ?, 0)`, b.columns()...)
+	return t.exec(`INSERT INTO bindings (conversation, chat, root, ending, machine, ended) VALUES (?, ?, ?, ?, ?, 0)`, b.columns()...)
 }
 
 // EndBinding frees a conversation's place.
@@ -36,12 +39,12 @@ func (t *FrontTx) EndBinding(id chat.ConversationID, ending chat.Ending, at time
 
 // Binding returns a conversation's binding, or nil.
 func (t *FrontTx) Binding(id chat.ConversationID) (*Binding, error) {
-	return queryRow[Binding](t.tx, `SELECT conversation, chat, root, ending FROM bindings WHERE conversation = ?`, id)
+	return queryRow[Binding](t.tx, `SELECT conversation, chat, root, ending, machine FROM bindings WHERE conversation = ?`, id)
 }
 
 // BindingAt returns the open binding of a place, else the last one that was closed, else nil.
 func (t *FrontTx) BindingAt(in chat.ChatID, root chat.MessageID) (*Binding, error) {
-	return queryRow[Binding](t.tx, `SELECT conversation, chat, root, ending FROM bindings
+	return queryRow[Binding](t.tx, `SELECT conversation, chat, root, ending, machine FROM bindings
 		WHERE chat = ? AND root = ? AND ending != ? ORDER BY ending = '' DESC, ended DESC`, in, root, chat.EndingNeverOpened)
 }
 

@@ -35,13 +35,13 @@ func (c *Card) columns() []any {
 	}
 }
 
-// AddCard stores a card that is being posted.
+// AddCard stores a card that is being posted, unless there is one with its id.
 func (t *FrontTx) AddCard(c Card) error {
 	var offered chat.InputKey
 	if c.Card.Offer != nil {
 		offered = c.Card.Offer.Input
 	}
-	return t.exec(`INSERT INTO cards (`+cardColumns+`, offer_input) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	return t.exec(`INSERT INTO cards (`+cardColumns+`, offer_input) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
 		append(c.columns(), offered)...)
 }
 
@@ -52,10 +52,12 @@ func (t *FrontTx) Card(id chat.CardID) (*Card, error) {
 
 const closeCards = `UPDATE cards SET state = 'closed', reply = '{}', offer = 'null', message = '{}' `
 
-// CloseCard makes a card take no more clicks.
-func (t *FrontTx) CloseCard(id chat.CardID) error { return t.exec(closeCards+`WHERE id = ?`, id) }
+// CloseCard makes a conversation's card take no more clicks.
+func (t *FrontTx) CloseCard(in chat.ConversationID, id chat.CardID) error {
+	return t.exec(closeCards+`WHERE id = ? AND conversation = ?`, id, in)
+}
 
-// CloseOffersOf closes the cards that offer to send an input anew.
-func (t *FrontTx) CloseOffersOf(input chat.InputKey) error {
-	return t.exec(closeCards+`WHERE offer_input = ? AND offer_input != ''`, input)
+// CloseOffersOf closes a conversation's cards that offer to send an input anew.
+func (t *FrontTx) CloseOffersOf(in chat.ConversationID, input chat.InputKey) error {
+	return t.exec(closeCards+`WHERE offer_input = ? AND offer_input != '' AND +conversation = ?`, input, in)
 }

@@ -9,8 +9,13 @@ import (
 // Queue keeps what one side has sent over the link, until the other side has committed it.
 type Queue[T any] struct {
 	store *Store
-	table string
-	added chan struct{}
+	name  queueName
+}
+
+// queueName says which rows are a queue's.
+type queueName struct {
+	table   string
+	machine chat.MachineID
 }
 
 // Queued is one row of a queue.
@@ -22,54 +27,74 @@ type Queued[T any] struct {
 
 func (q *Queued[T]) columns() []any { return []any{&q.Seq, &q.Conversation, asJSON(&q.Payload)} }
 
-// Downlink is the front's queue of inputs.
-func (s *Store) Downlink() Queue[chat.Input] { return Queue[chat.Input]{s, "downlink", s.inputQueued} }
+// QueueEntry is a row of a queue without its payload.
+type QueueEntry struct {
+	Seq          int64
+	Conversation chat.ConversationID
+}
+
+func (e *QueueEntry) columns() []any { return []any{&e.Seq, &e.Conversation} }
+
+// Downlink is the front's queue of inputs for one machine.
+func (s *Store) Downlink(to chat.MachineID) Queue[chat.Input] {
+	return Queue[chat.Input]{s, queueName{"downlink", to}}
+}
 
 // Uplink is the host's queue of updates.
-func (s *Store) Uplink() Queue[chat.Update] { return Queue[chat.Update]{s, "uplink", s.updateQueued} }
+func (s *Store) Uplink() Queue[chat.Update] { return Queue[chat.Update]{s, queueName{table: "uplink"}} }
 
-// SendInput adds an input to the downlink.
+// SendInput adds an input to the downlink of its conversation's machine.
 func (t *FrontTx) SendInput(input chat.Input) error {
-	return t.store.Downlink().add(t.transaction, input.Conversation, input)
+	machine, err := t.Fleet().MachineOf(input.Conversation)
+	if err != nil {
+		return err
+	}
+	t.signalAfterCommit(t.store.Downlink(machine).added())
+	return t.exec(`INSERT INTO downlink (conversation, payload, machine, unsent)
+		VALUES (?1, ?2, ?3, EXISTS (SELECT 1 FROM machines WHERE id = ?3 AND presence != ?4))`, input.Conversation, asJSON(&input), machine, chat.Online)
 }
 
 // SendUpdate adds an update to the uplink.
 func (t *HostTx) SendUpdate(update chat.Update) error {
-	return t.store.Uplink().add(t.transaction, update.Conversation, update)
-}
-
-func (q Queue[T]) add(t *transaction, id chat.ConversationID, payload T) error {
-	t.signalAfterCommit(q.added)
-	return t.exec(`INSERT INTO `+q.table+` (conversation, payload) VALUES (?, ?)`, id, asJSON(&payload))
+	t.signalAfterCommit(t.store.Uplink().added())
+	return t.exec(`INSERT INTO uplink (conversation, payload) VALUES (?, ?)`, update.Conversation, asJSON(&update))
 }
 
 // Added fires after a commit that added to the queue. It has one reader.
-func (q Queue[T]) Added() <-chan struct{} { return q.added }
+func (q Queue[T]) Added() <-chan struct{} { return q.added() }
 
-// Pending returns the rows in order, but for the given ones. A row that cannot be
-// read is reported, and holds back the later rows of its own conversation.
-func (q Queue[T]) Pending(except ...int64) ([]Queued[T], error) {
-	firstUnreadable := map[chat.ConversationID]int64{}
-	skip := func(row Queued[T], err error) error {
-		if firstUnreadable[row.Conversation] == 0 {
-			firstUnreadable[row.Conversation] = row.Seq
-		}
-		return q.store.skipUnreadable(fmt.Sprintf("row %d of %s, for conversation %s", row.Seq, q.table, row.Conversation), err)
+func (q Queue[T]) added() chan struct{} {
+	signal, _ := q.store.queueSignals.LoadOrStore(q.name, make(chan struct{}, 1))
+	return signal.(chan struct{})
+}
+
+// After returns the entries whose Seq is above seq, in order.
+func (q Queue[T]) After(seq int64) ([]QueueEntry, error) {
+	return queryRows(q.store.db, failOnUnreadable[QueueEntry], `SELECT seq, conversation FROM `+q.name.table+`
+		WHERE machine = ? AND seq > ? ORDER BY seq`, q.name.machine, seq)
+}
+
+// Payload returns what a row holds, or nil if the row is gone. One that cannot be read is also reported.
+func (q Queue[T]) Payload(seq int64) (*T, error) {
+	report := func(row Queued[T], err error) error {
+		_ = q.store.skipUnreadable(fmt.Sprintf("row %d of %s, for conversation %s", row.Seq, q.name.table, row.Conversation), err)
+		return failOnUnreadable(row, err)
 	}
-	rows, err := queryRows(q.store.db, skip, `SELECT seq, conversation, payload FROM `+q.table+`
-		WHERE seq NOT IN (SELECT value FROM json_each(?) WHERE value IS NOT NULL) ORDER BY seq`, asJSON(&except))
-	var ready []Queued[T]
-	for _, row := range rows {
-		if bad := firstUnreadable[row.Conversation]; bad == 0 || row.Seq < bad {
-			ready = append(ready, row)
-		}
+	rows, err := queryRows(q.store.db, report, `SELECT seq, conversation, payload FROM `+q.name.table+` WHERE seq = ?`, seq)
+	if len(rows) == 0 {
+		return nil, err
 	}
-	return ready, err
+	return &rows[0].Payload, nil
+}
+
+// Len counts the rows.
+func (q Queue[T]) Len() (int, error) {
+	return queryValue[int](q.store.db, `SELECT count(*) FROM `+q.name.table+` WHERE machine = ?`, q.name.machine)
 }
 
 // Remove drops rows that the other side has committed.
 func (q Queue[T]) Remove(seqs []int64) error {
 	return q.store.update(func(t *transaction) error {
-		return t.exec(`DELETE FROM `+q.table+` WHERE seq IN (SELECT value FROM json_each(?))`, asJSON(&seqs))
+		return t.exec(`DELETE FROM `+q.name.table+` WHERE seq IN (SELECT value FROM json_each(?))`, asJSON(&seqs))
 	})
 }

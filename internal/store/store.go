@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -27,6 +28,12 @@ var (
 // FileName is the name of the database in the state directory.
 const FileName = "botmux.db"
 
+// The options of a connection.
+const (
+	forReading = "mode=ro"
+	forWriting = "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"
+)
+
 // Store is an open state directory.
 type Store struct {
 	path     string
@@ -34,8 +41,9 @@ type Store struct {
 	lock     *os.File
 	troubles troubles
 
-	// Each of these fires after a commit that added to its table.
-	posted, inputQueued, updateQueued chan struct{}
+	// posted fires after a commit that added to the outbox. queueSignals has the like for each queueName.
+	posted       chan struct{}
+	queueSignals sync.Map
 }
 
 // Open locks dir, checks its database and brings it up to date.
@@ -49,12 +57,10 @@ func Open(dir string) (*Store, error) {
 		return nil, fmt.Errorf("open state_dir: %w", err)
 	}
 	s := &Store{
-		path:         filepath.Join(dir, FileName),
-		lock:         lock,
-		troubles:     troubles{unreadable: map[string]error{}},
-		posted:       make(chan struct{}, 1),
-		inputQueued:  make(chan struct{}, 1),
-		updateQueued: make(chan struct{}, 1),
+		path:     filepath.Join(dir, FileName),
+		lock:     lock,
+		troubles: troubles{unreadable: map[string]error{}},
+		posted:   make(chan struct{}, 1),
 	}
 	if err := s.open(dir); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -77,7 +83,7 @@ func (s *Store) open(dir string) error {
 	if err := checkBeforeUse(dir); err != nil {
 		return err
 	}
-	s.db, err = connect(dir, "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate")
+	s.db, err = connect(dir, forWriting)
 	if err != nil {
 		return err
 	}
@@ -86,7 +92,12 @@ func (s *Store) open(dir string) error {
 
 // OpenForReading opens the database in dir without its lock, so a daemon may run or start meanwhile.
 // The error is os.ErrNotExist if no daemon has made it.
-func OpenForReading(dir string) (*Store, error) {
+func OpenForReading(dir string) (*Store, error) { return openUnlocked(dir, forReading) }
+
+// OpenBeside is OpenForReading for a command that invites or removes a machine. The daemon looks for such changes by itself.
+func OpenBeside(dir string) (*Store, error) { return openUnlocked(dir, forWriting) }
+
+func openUnlocked(dir, options string) (*Store, error) {
 	path := filepath.Join(dir, FileName)
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
@@ -98,7 +109,7 @@ func OpenForReading(dir string) (*Store, error) {
 	if !isCurrent {
 		return nil, fmt.Errorf("%s is from an earlier release: start botmux, or restart it, to upgrade that", path)
 	}
-	db, err := connect(dir, "mode=ro")
+	db, err := connect(dir, options)
 	if err != nil {
 		return nil, err
 	}

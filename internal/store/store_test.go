@@ -95,7 +95,7 @@ func TestAChangeIsStoredWholeOrNotAtAll(t *testing.T) {
 		"a second conversation in a place":   func() error { return f.UpdateFront(frontClash) },
 	} {
 		err := clash()
-		if err == nil || len(f.waiting(0)) > 0 || len(must(f.Uplink().Pending())) > 0 {
+		if err == nil || len(f.waiting(0)) > 0 || len(must(pending(f.Uplink()))) > 0 {
 			t.Errorf("%s: something was stored, and the error is %v", name, err)
 		}
 		check(t, f.CheckWritable()) // a refused change says nothing about the disk
@@ -131,7 +131,7 @@ func TestAnUnreadableRowHoldsBackOnlyItsOwnConversation(t *testing.T) {
 	must(f.db.Exec(`UPDATE downlink SET payload = '{' WHERE seq = 2; UPDATE outbox SET reply = '{' WHERE topic = 'spoilt';
 		UPDATE inbox SET message = '[]' WHERE key = 'spoilt'`))
 
-	expect(t, "inputs", names(must(f.Downlink().Pending()), func(q Queued[chat.Input]) chat.InputKey { return q.Payload.Key }), "a1 b1")
+	expect(t, "inputs", names(must(pending(f.Downlink(chat.FrontMachine))), func(q Queued[chat.Input]) chat.InputKey { return q.Payload.Key }), "a1 b1")
 	expect(t, "posts", names(f.waiting(0), func(o Outgoing) chat.Topic { return o.Key.Topic }), "sound")
 	expect(t, "messages", f.keys(Unrouted), "sound")
 	reported := errors.Join(f.UnreadableRows()...).Error()
@@ -174,7 +174,7 @@ func TestNoQueryOnAMessagesWayScansATable(t *testing.T) {
 		must(tx.Binding("c"))
 		must(tx.BindingAt("chat", "root"))
 		must(tx.Card("card"))
-		return errors.Join(tx.SaveMessage(Message{}), tx.EndBinding("c", "", at(0)), tx.CloseCard("card"), tx.CloseOffersOf("m"),
+		return errors.Join(tx.SaveMessage(Message{}), tx.EndBinding("c", "", at(0)), tx.CloseCard("c", "card"), tx.CloseOffersOf("c", "m"),
 			tx.MarkListed(chat.Place{}, at(0)), tx.FinishPost(Outgoing{}))
 	})
 	f.updateHost(func(tx *HostTx) error { return errors.Join(tx.SaveInput(Input{}), tx.ReplaceLiveCards("c", nil)) })
@@ -218,4 +218,19 @@ func (f fixture) planOf(statement string) (steps []string) {
 	}
 	check(f.t, rows.Err())
 	return steps
+}
+
+// pending returns the rows of a queue as a carrier would get them: one that cannot be read holds back the later ones of its conversation.
+func pending[T any](queue Queue[T]) ([]Queued[T], error) {
+	entries, err := queue.After(0)
+	var rows []Queued[T]
+	isHeldUp := map[chat.ConversationID]bool{}
+	for _, entry := range entries {
+		payload, unreadable := queue.Payload(entry.Seq)
+		isHeldUp[entry.Conversation] = isHeldUp[entry.Conversation] || unreadable != nil
+		if !isHeldUp[entry.Conversation] {
+			rows = append(rows, Queued[T]{Payload: *payload})
+		}
+	}
+	return rows, err
 }

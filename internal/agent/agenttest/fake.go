@@ -61,6 +61,18 @@ func (f *Fake) Play(act func()) {
 	}
 }
 
+// PlayEach is Play for each process that was launched. It wakes only the drivers of those that have acted.
+func (f *Fake) PlayEach(act func(*Process) (hasActed bool)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for id, p := range f.launched {
+		hasActed := act(p)
+		if hasActed {
+			f.wakeups[id].Raise()
+		}
+	}
+}
+
 // Processes returns all that were ever started, oldest first. Call it within Play.
 func (f *Fake) Processes() []*Process { return f.processes }
 

@@ -10,27 +10,11 @@ import (
 // maxLastAnswer is how many characters of the last answer an adoption shows.
 const maxLastAnswer = 4000
 
-// AdoptList is the card of /adopt, before its rows. In a group it warns that everyone will read along.
-func AdoptList(direct bool) chat.Reply {
-	list := chat.Reply{
-		Title:   chat.SayAdoptPick.With(),
-		Tone:    chat.ToneAsk,
-		Buttons: []chat.Button{button(chat.SayCancel, "", "cancel")},
-	}
-	if !direct {
-		list = list.Add(chat.SayAdoptWarn)
-	}
-	return list
-}
-
-// AdoptRow is one row of that list.
-func AdoptRow(candidate agent.Candidate, state chat.State, now time.Time, choice chat.Choice) chat.Block {
-	address := chat.Text(candidate.Address)
+// Adoptable is one row of the card of /adopt.
+func Adoptable(candidate agent.Candidate, state chat.State, now time.Time) chat.Adoptable {
 	age := chat.Span(now.Sub(candidate.Began))
-	return chat.Block{
-		Phrase:  chat.SayAdoptRow.With(address, chat.Text(candidate.Title), chat.Text(candidate.Directory), state.InWords(), age),
-		Buttons: []chat.Button{{Label: chat.SayAdoptButton.With(address), Choice: choice}},
-	}
+	about := chat.SayAdoptRow.With(chat.Text(candidate.Address), chat.Text(candidate.Title), chat.Text(candidate.Directory), state.InWords(), age)
+	return chat.Adoptable{Pick: candidate.Pick, Address: candidate.Address, About: about}
 }
 
 // Adopted opens an adopted agent's thread, with its last exchange if it has had one.

@@ -32,6 +32,8 @@ type header struct {
 type plainText struct {
 	Tag     string `json:"tag"`
 	Content string `json:"content"`
+	Size    string `json:"text_size,omitempty"`
+	Colour  string `json:"text_color,omitempty"`
 }
 
 // element is any component of a card; its tag says which fields apply.
@@ -105,6 +107,13 @@ func newPlainText(s string) *plainText {
 }
 
 func plainElement(s string) element { return element{Tag: "div", Text: newPlainText(s)} }
+
+func smallElement(s string) element {
+	small := plainElement(s)
+	small.Text.Size = "notation"
+	small.Text.Colour = "grey"
+	return small
+}
 
 // markdownElement takes Markdown that has been escaped.
 func markdownElement(s string) element { return element{Tag: "markdown", Content: s} }

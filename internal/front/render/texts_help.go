@@ -56,6 +56,16 @@ var helpTexts = sentences{
 /screen – 查看 Claude 的终端，等待操作时可按键
 /restart – 重启 Claude，保留历史`,
 	},
+	chat.SayHelpFleet: {
+		`/join – add a machine of your own
+/machines – the machines that you can use
+/new <machine>: <message> – start on that machine
+/adopt – carry on with a Claude on one of your machines`,
+		`/join – 加入你自己的机器
+/machines – 查看你能用的机器
+/new <机器>: <消息> – 在指定机器上开始对话
+/adopt – 接管你机器上正在运行的 Claude`,
+	},
 	chat.SayHelpOwners: {
 		`For administrators:
 /project – the project that this chat is for

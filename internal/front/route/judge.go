@@ -13,7 +13,7 @@ const maxTextKB = 100
 type Request struct {
 	Message chat.Message
 	Command chat.Command
-	Role    Role
+	Role    chat.Role
 	Route   Route
 	// HasConversation says that the route leads to an open conversation.
 	HasConversation bool
@@ -21,6 +21,17 @@ type Request struct {
 	HasEnded, HasExpired bool
 	Age, MaxAge          time.Duration
 	Lateness             Lateness
+	// Elsewhere is set unless the message is for the front's own machine.
+	Elsewhere *Elsewhere
+}
+
+// Elsewhere is a machine other than the front's, as it stands to a message.
+type Elsewhere struct {
+	Name string
+	// Role is what the machine itself lets the sender do.
+	Role chat.Role
+	// Obstacle says why the message cannot go there, whoever sends it. It is empty if it can.
+	Obstacle chat.Say
 }
 
 // Lateness says how a message stands to those that were routed before it.
@@ -66,7 +77,7 @@ func Judge(r Request) Verdict {
 	scope := r.Command.Verb.Rules().Scope
 	needsNoConversation := scope == chat.ScopeFront || scope == chat.ScopeOpening
 	switch {
-	case r.Role == Stranger, r.Route.Way == ToNowhere:
+	case r.Role == chat.RoleStranger, r.Route.Way == ToNowhere:
 		return Verdict{Action: Drop, Outcome: chat.Ignored}
 	case r.Route.Way == ToStray, r.Lateness == BeforeConversation:
 		return Verdict{Action: Drop, Outcome: chat.Stray}
@@ -82,6 +93,10 @@ func Judge(r Request) Verdict {
 		return Verdict{Action: OfferResend, Outcome: chat.Overtaken, Notice: chat.Notice(chat.SayOvertaken)}
 	case len(r.Message.Text) > maxTextKB<<10:
 		return refuse(chat.SayTooLong, chat.Number(maxTextKB))
+	case r.Elsewhere != nil && r.Elsewhere.Obstacle != "":
+		return refuse(r.Elsewhere.Obstacle, chat.Text(r.Elsewhere.Name))
+	case r.Elsewhere != nil && r.Elsewhere.Role == chat.RoleStranger:
+		return refuse(chat.SayNotLetOnMachine, chat.Text(r.Elsewhere.Name), chat.Text(r.Message.Sender))
 	case r.Command.Verb != "":
 		return judgeCommand(r)
 	case !isEmpty(r):
@@ -97,7 +112,9 @@ func judgeCommand(r Request) Verdict {
 	rules := verb.Rules()
 
 	switch {
-	case rules.OwnersOnly && r.Role != Owner:
+	case rules.OwnersOnly && r.Elsewhere != nil && r.Elsewhere.Role != chat.RoleOwner:
+		return refuse(chat.SayOnlyMachineOwners, chat.Text(r.Elsewhere.Name))
+	case rules.OwnersOnly && r.Elsewhere == nil && r.Role != chat.RoleOwner:
 		return refuse(chat.SayOwnersOnly)
 	case r.Command.Args != "" && !rules.TakesArgs:
 		return refuse(chat.SayNoArgs, chat.Text(verb))

@@ -1,3 +1,4 @@
+// Package route decides who may do what, and where a message goes. It has no I/O.
 package route
 
 import "github.com/botmux/botmux/internal/chat"

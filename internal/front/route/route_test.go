@@ -8,23 +8,23 @@ import (
 )
 
 func TestOnlyTheConfiguredGetIn(t *testing.T) {
-	a := Access{Owners: []chat.UserID{"owner"}, Users: []chat.UserID{"user"}, Chats: []chat.ChatID{"team"}}
+	a := chat.Access{Owners: []chat.UserID{"owner"}, Users: []chat.UserID{"user"}, Chats: []chat.ChatID{"team"}}
 	for _, c := range []struct {
 		who   chat.UserID
 		in    chat.ChatID
 		guest bool
-		want  Role
+		want  chat.Role
 	}{
-		{"owner", "team", true, Owner}, {"user", "any", false, User}, {"x", "team", false, User}, {"x", "any", true, User},
-		{"x", "any", false, Stranger}, {"", "team", true, Stranger},
+		{"owner", "team", true, chat.RoleOwner}, {"user", "any", false, chat.RoleUser}, {"x", "team", false, chat.RoleUser}, {"x", "any", true, chat.RoleUser},
+		{"x", "any", false, chat.RoleStranger}, {"", "team", true, chat.RoleStranger},
 	} {
 		if got := a.Role(c.who, c.in, c.guest); got != c.want {
 			t.Errorf("%+v: role %d", c, got)
 		}
 	}
-	for need, least := range map[chat.Need][2]Role{chat.NeedUser: {User, User}, chat.NeedApprover: {Owner, User}, chat.NeedOwner: {Owner, Owner}, "": {Owner, Owner}} {
-		for role := range Owner + 1 {
-			if (Access{}).Meets(role, need) != (role >= least[0]) || (Access{UsersApprove: true}).Meets(role, need) != (role >= least[1]) {
+	for need, least := range map[chat.Need][2]chat.Role{chat.NeedUser: {chat.RoleUser, chat.RoleUser}, chat.NeedApprover: {chat.RoleOwner, chat.RoleUser}, chat.NeedOwner: {chat.RoleOwner, chat.RoleOwner}, "": {chat.RoleOwner, chat.RoleOwner}} {
+		for role := range chat.RoleOwner + 1 {
+			if (chat.Access{}).Principal("ann", role).Meets(need) != (role >= least[0]) || (chat.Access{UsersApprove: true}).Principal("ann", role).Meets(need) != (role >= least[1]) {
 				t.Errorf("role %d and need %q", role, need)
 			}
 		}

@@ -87,6 +87,11 @@ func (c Client) MendStream(ctx context.Context, id chat.ConversationID) error {
 	return c.post(ctx, timeout, "/mend/"+url.PathEscape(string(id)), nil)
 }
 
+// ReadRemoteStream is a convstream.Remote.
+func (c Client) ReadRemoteStream(ctx context.Context, id chat.ConversationID, read json.RawMessage) (json.RawMessage, error) {
+	return c.call(ctx, http.MethodPost, "/stream/"+url.PathEscape(string(id)), read)
+}
+
 // Send returns once the note is committed for the calling agent's conversation.
 func (c Client) Send(ctx context.Context, note Note) error {
 	encoded, err := json.Marshal(note)

@@ -5,6 +5,7 @@
 //	GET  /status      returns a Status; with ?brief, the brief one
 //	POST /wake/{id}   resumes a conversation
 //	POST /mend/{id}   rebuilds a conversation's stream, if that is missing or damaged
+//	POST /stream/{id} reads a conversation's stream from another machine, in the words of convstream.Remote
 //	POST /send        takes a Note
 //	POST /hook        takes a hook call and returns its decision, both in the agent's own JSON
 //	POST /selftest/lark  takes a LarkTest, and returns its findings as they are made, one JSON object a line
@@ -38,6 +39,8 @@ type Daemon interface {
 	Wake(chat.ConversationID) error
 	// MendStream returns once a conversation's stream is whole.
 	MendStream(context.Context, chat.ConversationID) error
+	// ReadRemoteStream passes a read on to the machine that a conversation is on.
+	ReadRemoteStream(ctx context.Context, id chat.ConversationID, read json.RawMessage) (result json.RawMessage, err error)
 	// Hook blocks until a person has decided, or until no decision will come.
 	Hook(ctx context.Context, caller int, call json.RawMessage) (decision json.RawMessage, err error)
 	Send(caller int, n Note) error
@@ -61,6 +64,7 @@ type Status struct {
 	UnreadableLines int64 `json:"unreadable_lines"`
 	// Problems say what is wrong with the daemon's stored state, and name the fix.
 	Problems []string `json:"problems,omitempty"`
+	Fleet    *Fleet   `json:"fleet,omitempty"`
 }
 
 // DescribeVersion names the daemon's version, for people.
@@ -125,6 +129,8 @@ type Conversation struct {
 	Adopted bool                `json:"adopted"`
 	Session agent.SessionID     `json:"session"`
 	Active  time.Time           `json:"active"`
+	// Machine is set in a fleet. Of a conversation on another machine, the pane, the process and the session are not shown.
+	Machine string `json:"machine,omitempty"`
 	// Problem is why it is in the state "broken".
 	Problem string `json:"problem,omitempty"`
 }

@@ -40,6 +40,10 @@ func (f fake) TestLark(ctx context.Context, caller int, test LarkTest, onFinding
 	return nil
 }
 
+func (fake) ReadRemoteStream(_ context.Context, _ chat.ConversationID, read json.RawMessage) (json.RawMessage, error) {
+	return read, nil
+}
+
 func (fake) MendStream(_ context.Context, id chat.ConversationID) error {
 	return fmt.Errorf("mend %s", id)
 }

@@ -79,6 +79,14 @@ func newRoutes(daemon Daemon) *http.ServeMux {
 	routes.HandleFunc("POST /mend/{id}", func(w http.ResponseWriter, r *http.Request) {
 		respond(w, r, struct{}{}, daemon.MendStream(r.Context(), chat.ConversationID(r.PathValue("id"))))
 	})
+	routes.HandleFunc("POST /stream/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var result json.RawMessage
+		read, _, err := readRequest[json.RawMessage](w, r)
+		if err == nil {
+			result, err = daemon.ReadRemoteStream(r.Context(), chat.ConversationID(r.PathValue("id")), read)
+		}
+		respond(w, r, result, err)
+	})
 	routes.HandleFunc("POST /send", func(w http.ResponseWriter, r *http.Request) {
 		note, caller, err := readRequest[Note](w, r)
 		if err == nil {

@@ -89,13 +89,15 @@ func checkDaemon(report reporter, status control.Status, err error, hasService b
 	}
 	problems, connection, backlog := status.AllProblems(), status.Connection, status.Backlog
 	failIf("daemon", len(problems) > 0, strings.Join(problems, "\n"), fmt.Sprint("pid ", status.PID))
-	failIf("connection", !connection.Connected,
-		connection.Problem+"; botmux keeps trying, so if this lasts, check the network and the proxy",
-		"connected")
-	failIf("replies", backlog.Parked > 0,
-		fmt.Sprintf("%d parked: %s; then restart botmux, or write in that chat", backlog.Parked, backlog.Reason),
-		fmt.Sprintf("%d on their way, none parked", backlog.Waiting))
-	checkQuota(report, status.LarkCalls)
+	if !status.IsHost() {
+		failIf("connection", !connection.Connected,
+			connection.Problem+"; botmux keeps trying, so if this lasts, check the network and the proxy",
+			"connected")
+		failIf("replies", backlog.Parked > 0,
+			fmt.Sprintf("%d parked: %s; then restart botmux, or write in that chat", backlog.Parked, backlog.Reason),
+			fmt.Sprintf("%d on their way, none parked", backlog.Waiting))
+		checkQuota(report, status.LarkCalls)
+	}
 	failIf("transcripts", status.UnreadableLines > 0,
 		fmt.Sprintf("%d unreadable lines since the start; the log names the conversation: if Claude Code was upgraded, upgrade botmux too", status.UnreadableLines),
 		"every line was read")

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/link/fleet"
 	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/operator/service"
 )
@@ -65,6 +67,10 @@ func Run(ctx context.Context, path, version string, onFinding func(Finding)) {
 		if err != nil {
 			return
 		}
+	} else if agent := units.LaunchAgent(); agent.Installed() {
+		secretFiles = append(secretFiles, agent.File())
+		checkLaunchAgent(ctx, report, agent)
+		report.pass("environment", "this shell's; the service has its own in "+agent.File())
 	} else {
 		report.pass("environment", "this shell's, since no service is installed")
 	}
@@ -79,7 +85,7 @@ func Run(ctx context.Context, path, version string, onFinding func(Finding)) {
 		err = fmt.Errorf("%w\nif it works in your shell, run `botmux service install` to carry that environment over", err)
 	}
 	report.result("config", err, path)
-	checkStateDir(ctx, report, cfg.StateDir, secretFiles)
+	checkStateDir(ctx, report, cfg.StateDir, append(secretFiles, filepath.Join(cfg.FleetDir(), fleet.KeysFile)))
 	report.result("tmux", tmux.Check(), "3.2 or later")
 	if hasService {
 		checkTmuxServer(ctx, report, units, cfg.StateDir)
@@ -87,9 +93,14 @@ func Run(ctx context.Context, path, version string, onFinding func(Finding)) {
 	daemon := control.Client(cfg.StateDir)
 	status, statusErr := daemon.BriefStatus(ctx)
 	checkClaude(ctx, report, cfg, runningClaudes(status.Conversations))
-	checkLark(ctx, report, cfg.Lark)
+	if cfg.Fleet.IsHost() {
+		checkMembership(report, cfg)
+	} else {
+		checkLark(ctx, report, cfg.Lark)
+	}
 	checkDaemon(report, status, units.Explain(ctx, daemon, statusErr), hasService)
 	if statusErr == nil {
+		checkFleet(report, cfg, status)
 		checkVersion(ctx, report, units, status, version)
 	}
 }

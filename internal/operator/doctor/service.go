@@ -15,6 +15,10 @@ import (
 func RunOnService(ctx context.Context, path, version string, onFinding func(Finding)) {
 	report := reporter(onFinding)
 	units := service.For(path)
+	if service.UsesLaunchd {
+		checkLaunchAgent(ctx, report, units.LaunchAgent())
+		return
+	}
 	if !units.Exists(ctx) {
 		report.fail("service", fmt.Sprintf("none is installed for %s: run %s", path, units.Command("service install")))
 		return
@@ -37,6 +41,11 @@ func RunOnService(ctx context.Context, path, version string, onFinding func(Find
 		return
 	}
 	checkVersion(ctx, report, units, status, version)
+}
+
+func checkLaunchAgent(ctx context.Context, report reporter, agent service.LaunchAgent) {
+	state, err := agent.State(ctx)
+	report.result("service", err, state)
 }
 
 // checkService also reports whether the daemon's unit is running.

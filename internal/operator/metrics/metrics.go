@@ -46,6 +46,16 @@ func (m *Metrics) Gauge(name, help string, read func() float64) {
 	promauto.With(m.registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
 }
 
+// GaugeByMachine adds a value for each machine of a fleet, which are read at each scrape.
+func (m *Metrics) GaugeByMachine(name, help string, read func() map[string]float64) {
+	description := prometheus.NewDesc(name, help, []string{"machine"}, nil)
+	m.registry.MustRegister(prometheus.CollectorFunc(func(values chan<- prometheus.Metric) {
+		for machine, value := range read() {
+			values <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, machine)
+		}
+	}))
+}
+
 // Turn counts a turn that ended.
 func (m *Metrics) Turn(outcome chat.Outcome) { m.turns.WithLabelValues(string(outcome)).Inc() }
 

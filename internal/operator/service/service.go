@@ -3,6 +3,8 @@
 //
 // A bot has two units. The tmux server has its own, so that the daemon can be
 // restarted without touching a pane. Neither unit file holds a secret.
+//
+// On macOS a LaunchAgent takes their place.
 package service
 
 import (
@@ -12,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/botmux/botmux/internal/config"
@@ -27,6 +30,9 @@ type Service struct {
 }
 
 const defaultStem = "config"
+
+// UsesLaunchd says that this is macOS.
+const UsesLaunchd = runtime.GOOS == "darwin"
 
 // For returns the service of a configuration file, whose path must be absolute.
 func For(configPath string) Service {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 )
 
@@ -25,15 +26,24 @@ type file struct {
 		AppSecret string `toml:"app_secret,omitempty"`
 		Domain    string `toml:"domain,omitempty"`
 	} `toml:"lark"`
-	Access struct {
-		Owners []string `toml:"owners"`
-		Users  []string `toml:"users"`
-		Chats  []string `toml:"chats"`
-	} `toml:"access"`
-	Claude struct {
-		Command string `toml:"command"`
-		Workdir string `toml:"workdir"`
-	} `toml:"claude"`
+	Access accessSection `toml:"access"`
+	Claude claudeSection `toml:"claude"`
+}
+
+type accessSection struct {
+	Owners []chat.UserID `toml:"owners"`
+	Users  []chat.UserID `toml:"users"`
+	Chats  []chat.ChatID `toml:"chats"`
+}
+
+// ownedBy has no list that is nil, so that each key is written even if it is empty.
+func ownedBy(owners ...chat.UserID) accessSection {
+	return accessSection{Owners: append([]chat.UserID{}, owners...), Users: []chat.UserID{}, Chats: []chat.ChatID{}}
+}
+
+type claudeSection struct {
+	Command string `toml:"command"`
+	Workdir string `toml:"workdir"`
 }
 
 // fileText returns the answers so far as a configuration file.
@@ -44,13 +54,12 @@ func (d *dialogue) fileText() ([]byte, error) {
 	if !d.secretInEnv {
 		f.Lark.AppSecret = d.AppSecret
 	}
-	// The lists are not nil, so that their keys are written even if they are empty.
-	f.Access.Owners = append([]string{}, strings.Fields(d.Owner)...)
-	f.Access.Users = []string{}
-	f.Access.Chats = []string{}
-	f.Claude.Command = d.Claude
-	f.Claude.Workdir = d.Workdir
+	f.Access = ownedBy(chat.TypedIDs[chat.UserID](strings.Fields(d.Owner))...)
+	f.Claude = claudeSection{d.Claude, d.Workdir}
+	return encode(heading, f)
+}
 
+func encode[File file | hostFile](heading string, f File) ([]byte, error) {
 	text := bytes.NewBufferString(heading)
 	encoder := toml.NewEncoder(text)
 	encoder.Indent = ""
@@ -86,19 +95,25 @@ func replaceFile(path string, text []byte) error {
 	return nil
 }
 
+// loadDraft reads a text as if it were the configuration file.
+func (d *dialogue) loadDraft(text []byte) (config.Config, error) {
+	name, err := writeDraft(d.path, text)
+	if err != nil {
+		return config.Config{}, fmt.Errorf("%w: name another file with --config", err)
+	}
+	cfg, err := config.Load(name)
+	cfg.Path = d.path
+	return cfg, errors.Join(err, os.Remove(name))
+}
+
 // checkAnswers loads and checks the answers so far, as the daemon would. It also chooses the state directory.
 func (d *dialogue) checkAnswers() error {
 	text, err := d.fileText()
 	if err != nil {
 		return err
 	}
-	name, err := writeDraft(d.path, text)
+	cfg, err := d.loadDraft(text)
 	if err != nil {
-		return fmt.Errorf("%w: name another file with --config", err)
-	}
-	cfg, err := config.Load(name)
-	removeErr := os.Remove(name)
-	if err := errors.Join(err, removeErr); err != nil {
 		return err
 	}
 	// Loading has tidied these.
@@ -114,7 +129,6 @@ func (d *dialogue) checkAnswers() error {
 		d.stateDir += "-" + strings.TrimSuffix(base, ".toml")
 	}
 
-	cfg.Path = d.path
 	// Placeholders stand for what Lark has yet to provide.
 	cfg.Lark.AppID = "cli_"
 	cfg.Lark.AppSecret = "later"

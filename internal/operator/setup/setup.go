@@ -1,5 +1,6 @@
 // Package setup is the dialogue that makes a first configuration. It checks what it
-// can before it creates an app, and replaces no file unless it is told to. It also repairs an app that lacks rights.
+// can before it creates an app, and replaces no file unless it is told to. It also repairs an app that lacks rights,
+// and joins a machine to a fleet.
 package setup
 
 import (
@@ -98,10 +99,7 @@ func (d *dialogue) askLocalSettings(ctx context.Context) error {
 	if err := tmux.Check(); err != nil {
 		return err
 	}
-	cwd, err := os.Getwd()
-	if err != nil {
-		return err
-	}
+
 	if d.Language == "" {
 		suggestion := "en"
 		if strings.HasPrefix(os.Getenv("LANG"), "zh") {
@@ -109,11 +107,23 @@ func (d *dialogue) askLocalSettings(ctx context.Context) error {
 		}
 		d.Language = d.ask(ctx, "The language of the bot's notices, en or zh", suggestion)
 	}
-	if d.Workdir == "" {
-		d.Workdir = d.ask(ctx, "The directory where Claude works; it will trust all that is below", "~/code")
+	if err := d.askWorkdir(ctx); err != nil {
+		return err
 	}
 	if d.Domain == "" {
 		d.Domain = d.ask(ctx, "The brand that you use, feishu (飞书) or lark", "feishu")
+	}
+	return d.checkAnswers()
+}
+
+// askWorkdir also makes that directory, and makes the paths among the answers absolute.
+func (d *dialogue) askWorkdir(ctx context.Context) error {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	if d.Workdir == "" {
+		d.Workdir = d.ask(ctx, "The directory where Claude works; it will trust all that is below", "~/code")
 	}
 	d.Workdir = config.Resolve(cwd, d.Workdir)
 	if strings.Contains(d.Claude, "/") {
@@ -125,7 +135,7 @@ func (d *dialogue) askLocalSettings(ctx context.Context) error {
 	if err := os.MkdirAll(d.Workdir, 0o700); err != nil {
 		return fmt.Errorf("%w: name another directory with --workdir", err)
 	}
-	return d.checkAnswers()
+	return nil
 }
 
 // findApp creates an app, or checks the credentials of an existing one.

@@ -81,6 +81,9 @@ func (h streamHandler) fail(req *streamRequest, err error) {
 		status, text = http.StatusNotFound, "no such conversation: /v1/conversations lists them"
 	case errors.Is(err, convstream.ErrNoTranscript):
 		status, text = http.StatusNotFound, err.Error()
+	case errors.Is(err, convstream.ErrUnreachable):
+		status, text = http.StatusServiceUnavailable, err.Error()
+		req.w.Header().Set("Retry-After", "5")
 	case errors.Is(err, convstream.ErrOffsetGone):
 		status, text = http.StatusGone, convstream.ErrOffsetGone.Error()
 	case errors.Is(err, convstream.ErrFormatVersion), errors.Is(err, convstream.ErrCorrupt):

@@ -25,8 +25,7 @@ import (
 
 // Streams is the reading half of a convstream.Store.
 type Streams interface {
-	Meta(ctx context.Context, path convstream.Path) (convstream.Meta, error)
-	Read(ctx context.Context, path convstream.Path, from convstream.Offset, limit int) (convstream.Page, error)
+	convstream.Reader
 	Subscribe(path convstream.Path, listener func()) (unsubscribe func())
 }
 
@@ -36,6 +35,8 @@ type Conversation struct {
 	State   string              `json:"state"`
 	Workdir string              `json:"workdir"`
 	Pane    string              `json:"pane"`
+	// Machine is set in a fleet.
+	Machine string `json:"machine,omitempty"`
 }
 
 // Options is what the handler serves. Every field but Log is required.

@@ -23,7 +23,10 @@ type card struct {
 	Body struct{ Elements []element }
 }
 
-type plainText struct{ Content string }
+type plainText struct {
+	Content string
+	Size    string `json:"text_size"`
+}
 
 // element is any component of a card. Its Tag says which of the other fields apply.
 type element struct {

@@ -50,6 +50,8 @@ type Rig struct {
 	// Config maps dotted keys to their values as TOML.
 	Config map[string]string
 
+	// isHost says that it is another machine of the rig whose Sim it has.
+	isHost bool
 	model  *httptest.Server
 	daemon *exec.Cmd
 	exited chan struct{}
@@ -66,6 +68,25 @@ func List[S ~string](values ...S) string {
 
 // New sets everything up in a new temporary directory, and starts all but the daemon.
 func New(o Options) (*Rig, error) {
+	sim, err := larksim.Start(o.Lark)
+	if err != nil {
+		return nil, err
+	}
+	r, err := newMachine(o, sim)
+	if err != nil {
+		sim.Close()
+		return nil, err
+	}
+	r.isHost = false
+	r.Config["access.owners"] = List(Owner)
+	r.Config["lark.app_id"] = strconv.Quote(larksim.AppID)
+	r.Config["lark.app_secret"] = strconv.Quote(larksim.AppSecret)
+	r.Config["lark.domain"] = strconv.Quote(sim.URL())
+	return r, nil
+}
+
+// newMachine makes a rig that has all but a bot.
+func newMachine(o Options, sim *larksim.Sim) (*Rig, error) {
 	temp, err := filepath.EvalSymlinks(os.TempDir())
 	if err != nil {
 		return nil, err
@@ -74,10 +95,7 @@ func New(o Options) (*Rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	sim, err := larksim.Start(o.Lark)
-	if err != nil {
-		return nil, errors.Join(err, os.Remove(dir))
-	}
+
 	r := &Rig{
 		Options:    o,
 		Sim:        sim,
@@ -89,14 +107,11 @@ func New(o Options) (*Rig, error) {
 		LogPath:    filepath.Join(dir, "botmux.log"),
 		Env:        os.Environ(),
 		Config: map[string]string{
-			"state_dir":       `"state"`,
-			"claude.workdir":  `"work"`,
-			"claude.command":  strconv.Quote(o.Claude),
-			"access.owners":   List(Owner),
-			"lark.app_id":     strconv.Quote(larksim.AppID),
-			"lark.app_secret": strconv.Quote(larksim.AppSecret),
-			"lark.domain":     strconv.Quote(sim.URL()),
+			"state_dir":      `"state"`,
+			"claude.workdir": `"work"`,
+			"claude.command": strconv.Quote(o.Claude),
 		},
+		isHost: true,
 	}
 	if o.Script != nil {
 		r.model = httptest.NewServer(model.Handler(o.Script))
@@ -156,7 +171,12 @@ func (r *Rig) Start(ctx context.Context) error {
 		close(exited)
 		stopWaiting()
 	}()
-	if err := r.Sim.Wait(ctx, func() bool { return r.Sim.Connects() > earlierConnects }); err != nil {
+	if r.isHost {
+		err = r.awaitFront(ctx)
+	} else {
+		err = r.Sim.Wait(ctx, func() bool { return r.Sim.Connects() > earlierConnects })
+	}
+	if err != nil {
 		return fmt.Errorf("the daemon did not connect: %w\n%s", err, r.Log())
 	}
 	return nil
@@ -225,7 +245,9 @@ func (r *Rig) Close() error {
 	for _, server := range servers {
 		_ = server.Command(ctx, "kill-server").Run() // it may never have run
 	}
-	r.Sim.Close()
+	if !r.isHost {
+		r.Sim.Close()
+	}
 	if r.model != nil {
 		r.model.CloseClientConnections()
 		r.model.Close()

@@ -23,6 +23,7 @@ import (
 	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/store/storetest"
 )
 
 const (
@@ -209,7 +210,7 @@ func (f *fixture) wantNothingLeaked() {
 	}
 	// A message that is not settled waits for the router, or has gone to a conversation.
 	unsettled := slices.Concat(must(f.store.Messages(store.Unrouted)), must(f.store.Messages(store.Sent)))
-	if inputs := must(f.store.Downlink().Pending()); len(unsettled)+len(inputs) > 0 {
+	if inputs := must(storetest.Pending(f.store.Downlink(chat.FrontMachine))); len(unsettled)+len(inputs) > 0 {
 		f.t.Errorf("on the way to a conversation: %+v, %+v", unsettled, inputs)
 	}
 }

@@ -68,8 +68,7 @@ func samplesWithButtons(owner chat.UserID) []sample {
 	keys := []agent.Key{agent.KeyUp, agent.KeyDown, agent.KeyEscape, agent.KeyEnter, agent.KeyText}
 	now := time.Now()
 	desk := agent.Candidate{Address: "work:0.1", Title: "selftest", Directory: "~/code/shop", Began: now.Add(-time.Hour)}
-	adoption := notice.AdoptList(true)
-	adoption.Blocks = append(adoption.Blocks, notice.AdoptRow(desk, chat.Idle, now, "0"))
+	adoption := chat.NewAdoptCard("", chat.Input{To: chat.DirectTo(owner)}, []chat.Adoptable{notice.Adoptable(desk, chat.Idle, now)}).Reply
 
 	return []sample{
 		{"permission", permission},

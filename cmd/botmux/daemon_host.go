@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/bridge"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/convstream"
+	"github.com/botmux/botmux/internal/transcript/follow"
+)
+
+// host runs this machine's conversations. It is a link.Host.
+type host struct {
+	watcher     *follow.Watcher
+	streams     *convstream.Mending
+	projections *convstream.Projections
+	rebuilder   convstream.Rebuilder
+	claude      *claude.Agent
+	bridge      *bridge.Bridge
+}
+
+func newHost(c common, streams *convstream.Mending) (*host, error) {
+	launcher, err := newLauncher(c.config)
+	if err != nil {
+		return nil, err
+	}
+	h := &host{streams: streams}
+	h.watcher, err = follow.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	origins := streamOrigins{store: c.store, config: c.config}
+	h.projections = convstream.NewProjections(streams, c.log, origins.messageOf)
+	h.rebuilder = convstream.Rebuilder{Store: streams, Projections: h.projections, Locate: origins.locate}
+	h.claude = claude.New(claude.Options{
+		Launcher:      launcher,
+		AttachmentDir: func(id chat.ConversationID) string { return c.config.AttachmentDir(string(id)) },
+		ShowsWords:    c.config.Progress == config.ProgressLive,
+		Watcher:       h.watcher,
+		Streams:       h.projections,
+		OnRotation:    c.metrics.Rotation,
+		Log:           c.log,
+	})
+	h.bridge = bridge.New(bridge.Options{
+		Config:       c.config,
+		Store:        c.store,
+		Agent:        h.claude,
+		Private:      claude.PrivatePaths(launcher.Env),
+		OnTurn:       c.metrics.Turn,
+		DeleteStream: h.projections.Delete,
+		Log:          c.log,
+	})
+	return h, nil
+}
+
+func (h *host) parts() []part { return []part{h.bridge.Run, h.watcher.Run, h.projections.Run} }
+
+// Receive implements link.Host.
+func (h *host) Receive(input chat.Input) error { return h.bridge.Receive(input) }
+
+// Answer implements link.Host.
+func (h *host) Answer(ctx context.Context, query chat.Query) (chat.Answer, error) {
+	if query.Stream == nil {
+		return h.bridge.Answer(ctx, query)
+	}
+	result, err := convstream.ServeRemote(ctx, h.rebuilder, query.Stream)
+	return chat.Answer{Stream: result}, err
+}
+
+func newLauncher(cfg config.Config) (terminal.Launcher, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return terminal.Launcher{}, err
+	}
+	env := append(os.Environ(), config.EnvPath+"="+cfg.Path)
+	if path := os.Getenv("PATH"); !slices.Contains(filepath.SplitList(path), filepath.Dir(self)) {
+		env = append(env, "PATH="+path+string(os.PathListSeparator)+filepath.Dir(self)) // for botmux send
+	}
+	return terminal.Launcher{StateDir: cfg.StateDir, Self: self, Config: cfg.Path, Command: cfg.Claude.Command, Args: cfg.Claude.Args, Env: env}, nil
+}

@@ -1,0 +1,73 @@
+package chat
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// MachineID names a machine of a fleet. It is the public half of that machine's key.
+type MachineID string
+
+// FrontMachine is the machine that the front itself runs on. Without a fleet there is no other.
+const FrontMachine MachineID = ""
+
+// Presence says whether a machine can be reached.
+//
+//	away ◄─► online ◄─► incompatible
+//	  └────────┴─────────────┴─► leaving ─► removed
+type Presence string
+
+// The presences.
+const (
+	Online Presence = "online"
+	Away   Presence = "away"
+	// TooOldRelease and TooNewRelease say that the machine calls, in a version of the link other than the front's.
+	TooOldRelease Presence = "too_old"
+	TooNewRelease Presence = "too_new"
+	// Leaving says that someone has removed the machine, and the front has yet to close its conversations.
+	Leaving Presence = "leaving"
+	Removed Presence = "removed"
+)
+
+// IsMember reports whether a machine with this presence is still in the fleet.
+func (p Presence) IsMember() bool { return p != Leaving && p != Removed }
+
+// Machine is what a front knows of a host.
+type Machine struct {
+	ID   MachineID
+	Name string
+	// Person is who it was invited for. Their new conversations start there. It is empty for a shared machine.
+	Person   UserID
+	Presence Presence
+	// Since is when it came to have that presence.
+	Since   time.Time
+	Profile Profile
+}
+
+// Profile is what a host says of itself. It gives the host no say about any other.
+type Profile struct {
+	Access   Access   `json:"access"`
+	Projects []string `json:"projects,omitempty"`
+	// Release is its version of botmux. It is empty until the host has first connected.
+	Release string `json:"release,omitempty"`
+}
+
+// HasProject reports whether the machine has a project of this name, in any case.
+func (m Machine) HasProject(name string) bool {
+	return slices.ContainsFunc(m.Profile.Projects, func(own string) bool { return strings.EqualFold(own, name) })
+}
+
+// IsOwnedBy reports whether the machine counts a person among its owners.
+func (m Machine) IsOwnedBy(person UserID) bool {
+	return slices.Contains(m.Profile.Access.Owners, person)
+}
+
+// WithMachine returns r with a last line that names a machine, unless r is only a file.
+func (r Reply) WithMachine(name string) Reply {
+	if len(r.Blocks) == 0 && r.Title.Say == "" {
+		return r
+	}
+	r.Blocks = append(slices.Clip(r.Blocks), Block{Phrase: SayOnMachine.With(Text(name)), Small: true})
+	return r
+}

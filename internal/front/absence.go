@@ -1,0 +1,162 @@
+package front
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// absence deals with the messages for a machine that cannot be reached, in one transaction.
+//
+// A message that came after the machine had gone is unsent: the front alone has it, and may take it back.
+// An earlier one may be running there, so only the machine can say what has become of it.
+type absence struct {
+	tx      *store.FrontTx
+	machine chat.Machine
+	maxAge  time.Duration
+}
+
+func (f *Front) absenceOf(tx *store.FrontTx, machine chat.Machine) absence {
+	return absence{tx: tx, machine: machine, maxAge: f.options.Config.Limits.MaxAge.Duration}
+}
+
+// reason says why the machine cannot be reached.
+func (a absence) reason() chat.Reply {
+	why := chat.SayMachineAway
+	switch {
+	case a.machine.Presence == chat.TooOldRelease:
+		why = chat.SayMachineTooOld
+	case a.machine.Presence == chat.TooNewRelease:
+		why = chat.SayMachineTooNew
+	case a.machine.Profile.Release == "":
+		why = chat.SayMachineNotStarted
+	}
+	return chat.Notice(why, chat.Text(a.machine.Name))
+}
+
+// tell answers a message with why it waits, once for each absence.
+func (a absence) tell(message store.Message) error {
+	unsent, err := a.tx.Fleet().UnsentInputs(message.Conversation)
+	if err != nil {
+		return err
+	}
+	notice := a.reason()
+	switch i := slices.IndexFunc(unsent, func(row store.Queued[chat.Input]) bool { return row.Payload.Key == message.Key }); {
+	case i < 0:
+		notice = notice.Add(chat.SayAnswerWhenBack).Add(chat.SayWayElsewhere)
+	case unsent[i].Payload.Command.Verb == chat.VerbStop:
+		notice = notice.Add(chat.SayClickWaits, chat.Text(a.machine.Name))
+	default:
+		notice = notice.Add(chat.SayWaitsForMachine, chat.Span(a.maxAge)).Add(chat.SayWayElsewhere)
+	}
+	kind := chat.PostKind(fmt.Sprint(chat.SayMachineAway, " since ", a.machine.Since.UnixMilli()))
+	return a.tx.Post(chat.Send(keyAbout(message, kind), message.To, notice))
+}
+
+// withdrawBefore is for a /stop. It returns how many messages it has taken back.
+func (a absence) withdrawBefore(id chat.ConversationID, stop time.Time) (int, error) {
+	isMeant := func(input chat.Input) bool { return !input.Created.After(stop) && input.Command.Verb != chat.VerbStop }
+	return a.takeBack(id, isMeant, func(_ chat.Input, m store.Message) error { return settle(a.tx, m, chat.Recalled) })
+}
+
+// withdraw is for a recall. It reports false if the machine may have the message.
+func (a absence) withdraw(message store.Message) (isWithdrawn bool, err error) {
+	isMeant := func(input chat.Input) bool { return input.Key == message.Key }
+	count, err := a.takeBack(message.Conversation, isMeant, func(_ chat.Input, m store.Message) error {
+		if to, hasThread := m.To.WithoutAnchor(); hasThread {
+			if err := a.tx.Post(chat.Send(keyAbout(m, chat.PostKind(chat.SayRecalled)), to, chat.Notice(chat.SayRecalled))); err != nil {
+				return err
+			}
+		}
+		return settle(a.tx, m, chat.Recalled)
+	})
+	return count > 0, err
+}
+
+// offerBefore gives up on the messages that were written before a time, with a button to send each again.
+func (a absence) offerBefore(id chat.ConversationID, oldest time.Time) error {
+	why := chat.Notice(chat.SayMachineStayedAway, chat.Text(a.machine.Name), chat.Span(a.maxAge))
+	isMeant := func(input chat.Input) bool { return input.Created.Before(oldest) }
+	_, err := a.takeBack(id, isMeant, func(input chat.Input, m store.Message) error { return a.offer(input, m, why) })
+	return err
+}
+
+func (a absence) offer(input chat.Input, message store.Message, why chat.Reply) error {
+	message.Message.MentionsBot = true // its thread may have no conversation by then
+	if err := a.tx.SaveMessage(message); err != nil {
+		return err
+	}
+	if err := postCard(a.tx, chat.NewResendCard(chat.CardID(rand.Text()), input, why)); err != nil {
+		return err
+	}
+	return settle(a.tx, message, chat.TooOld)
+}
+
+// takeBack drops the unsent messages that are meant, has end give each its outcome, and counts them.
+// Without the message that was to open it there is no conversation, so all its others are offered.
+func (a absence) takeBack(id chat.ConversationID, isMeant func(chat.Input) bool, end func(chat.Input, store.Message) error) (count int, err error) {
+	unsent, err := a.tx.Fleet().UnsentInputs(id)
+	errs := []error{err}
+	neverOpens := false
+	for _, row := range unsent {
+		input := row.Payload
+		isMessage := input.Kind == chat.InputPrompt || input.Kind == chat.InputCommand
+		isTaken := isMessage && isMeant(input)
+		if !isTaken && !neverOpens {
+			continue
+		}
+		errs = append(errs, a.tx.Fleet().DropInput(row.Seq), changeMessage(a.tx, id, input.Key, func(m store.Message) error {
+			if isTaken {
+				return end(input, m)
+			}
+			return a.offer(input, m, chat.Notice(chat.SayNeverStarted, chat.Text(a.machine.Name)))
+		}))
+		if isTaken {
+			count++
+		}
+		neverOpens = neverOpens || input.Home != chat.Target{}
+	}
+	if neverOpens {
+		errs = append(errs, a.tx.EndBinding(id, chat.EndingNeverOpened, time.Now()))
+	}
+	return count, errors.Join(errs...)
+}
+
+// deliverToAbsent is deliver for a machine that cannot be reached.
+func (r *routing) deliverToAbsent() error {
+	absence := r.front.absenceOf(r.tx, r.placement.Machine)
+	if r.command.Verb.Rules().OnlyReads { // nobody wants to know this an hour later
+		return r.conclude(route.Verdict{Outcome: chat.Refused, Notice: absence.reason().Add(chat.SayAskWhenBack)})
+	}
+	if r.command.Verb == chat.VerbStop {
+		isDone, err := r.stopWhileAbsent(absence)
+		if isDone || err != nil {
+			return err
+		}
+	}
+	if err := r.deliver(); err != nil {
+		return err
+	}
+	return absence.tell(r.message)
+}
+
+// stopWhileAbsent withdraws what waits. It reports false if there may also be something to stop on the machine.
+func (r *routing) stopWhileAbsent(absence absence) (isDone bool, err error) {
+	id := r.binding.Conversation
+	count, err := absence.withdrawBefore(id, r.message.Created)
+	if err != nil || count == 0 {
+		return false, err
+	}
+	withdrawn := obeyed(chat.Notice(chat.SayWithdrewWaiting, chat.Text(absence.machine.Name), chat.Number(count)))
+	others, err := r.tx.Fleet().OpenMessagesIn(id)
+	if len(others) > 0 {
+		return false, r.tellSender(withdrawn)
+	}
+	return true, errors.Join(err, r.conclude(withdrawn))
+}

@@ -1,0 +1,122 @@
+package front
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/store"
+)
+
+const (
+	// InvitationLife is how long a token can be used, unless the operator says otherwise.
+	InvitationLife = 10 * time.Minute
+	// maxOwnMachines is how many machines one person can bring in with /join.
+	maxOwnMachines = 5
+)
+
+// runFleetCommand is /join and /machines.
+func (r *routing) runFleetCommand() (route.Verdict, error) {
+	fleet, err := r.front.machines.all(r.tx.Fleet().FleetReader)
+	word, rest := chat.CutWord(r.command.Args)
+	switch {
+	case err != nil:
+		return route.Verdict{}, err
+	case !r.front.options.Config.Fleet.HasHosts():
+		return refused(chat.SayNoFleet), nil
+	case r.command.Verb == chat.VerbJoin:
+		return r.invite(fleet)
+	case word == "":
+		return obeyed(listMachines(fleet, r.message.Message, r.role)), nil
+	case strings.EqualFold(word, "remove") && rest != "":
+		return r.removeMachine(fleet, rest)
+	}
+	return refused(chat.SayUsageMachines), nil
+}
+
+// invite is /join [name].
+func (r *routing) invite(fleet route.Fleet) (route.Verdict, error) {
+	m, name := r.message.Message, r.command.Args
+	_, isTaken := fleet.Named(name)
+	own := slices.DeleteFunc(slices.Clone(fleet), func(machine chat.Machine) bool { return machine.Person != m.Sender })
+	switch {
+	case !m.Direct:
+		return refused(chat.SayJoinInPrivate), nil
+	case name != "" && !config.IsMachineName(name):
+		return refused(chat.SayBadMachineName, chat.Number(config.MaxMachineName)), nil
+	case isTaken:
+		return refused(chat.SayMachineNameTaken, chat.Text(name)), nil
+	case len(own) >= maxOwnMachines:
+		return refused(chat.SayTooManyMachines, chat.Number(len(own))), nil
+	}
+	token, err := r.front.options.Invite(r.tx, store.Invitation{Name: name, Person: m.Sender, Expires: time.Now().Add(InvitationLife)})
+	reply := chat.Reply{Title: chat.SayJoinTitle.With()}.
+		Add(chat.SayJoinRunThis, chat.Span(InvitationLife)).AddCode("botmux join " + token).
+		Add(chat.SayJoinThen).AddCode("botmux service install").
+		Add(chat.SayJoinTrust)
+	return obeyed(reply), err
+}
+
+// removeMachine is /machines remove NAME, so that a laptop which is lost can be shut out from a phone.
+func (r *routing) removeMachine(fleet route.Fleet, name string) (route.Verdict, error) {
+	machine, exists := fleet.Named(name)
+	switch {
+	case !exists:
+		return refused(chat.SayNoSuchMachine, chat.Text(chat.Clip(name, maxNameShown))), nil
+	case machine.ID == chat.FrontMachine:
+		return refused(chat.SayFrontStays, chat.Text(machine.Name)), nil
+	case machine.Person != r.message.Message.Sender && r.role != chat.RoleOwner:
+		return refused(chat.SayNotYourMachine, chat.Text(machine.Name)), nil
+	}
+	return obeyed(chat.Notice(chat.SayMachineRemoved, chat.Text(machine.Name))), removeFromFleet(r.tx, machine)
+}
+
+// listMachines shows the machines that the sender can use in this chat. In private, the bot's owners see all.
+func listMachines(fleet route.Fleet, m chat.Message, roleWithBot chat.Role) chat.Reply {
+	reply := chat.Reply{Title: chat.SayMachinesTitle.With()}
+	usual := fleet.DefaultFor(m.Sender)
+	example := usual
+	for _, machine := range fleet {
+		mayUse := machine.ID == chat.FrontMachine || machine.Profile.Access.Role(m.Sender, m.Chat, false) != chat.RoleStranger
+		isOverseen := machine.Person == m.Sender || roleWithBot == chat.RoleOwner && m.Direct
+		if !mayUse && !isOverseen {
+			continue
+		}
+		lines := []chat.Phrase{chat.SayMachineRow.With(chat.Text(machine.Name), presenceInWords(machine), whoseInWords(machine, m.Sender))}
+		if projects := machine.Profile.Projects; mayUse && len(projects) > 0 {
+			lines = append(lines, chat.SayMachineProjects.With(chat.Text(strings.Join(projects, ", "))))
+		}
+		if machine.ID == usual.ID {
+			lines = append(lines, chat.SayMachineIsDefault.With())
+		} else if mayUse {
+			example = machine
+		}
+		reply = reply.AddPhrase(chat.Lines(lines...))
+	}
+	return reply.Add(chat.SayMachinesHint, chat.Text(example.Name))
+}
+
+func presenceInWords(machine chat.Machine) chat.Arg {
+	switch {
+	case machine.Presence == chat.Online:
+		return chat.Arg{Phrase: chat.SayMachineOnline.With()}
+	case machine.Presence != chat.Away:
+		return chat.Arg{Phrase: chat.SayMachineOtherRelease.With()}
+	case machine.Profile.Release == "":
+		return chat.Arg{Phrase: chat.SayMachineNotYet.With()}
+	}
+	return chat.Arg{Phrase: chat.SayMachineAwayFor.With(chat.Age(time.Since(machine.Since)))}
+}
+
+func whoseInWords(machine chat.Machine, reader chat.UserID) chat.Arg {
+	switch machine.Person {
+	case "":
+		return chat.Arg{Phrase: chat.SayMachineShared.With()}
+	case reader:
+		return chat.Arg{Phrase: chat.SayMachineYours.With()}
+	}
+	return chat.Arg{Phrase: chat.SayMachineOf.With(chat.Arg{Person: machine.Person})}
+}

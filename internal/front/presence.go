@@ -1,0 +1,172 @@
+package front
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/retry"
+)
+
+// presenceTick is how often the front looks for messages that have waited too long, and for machines that a command has removed.
+const presenceTick = time.Second
+
+// Presence stores how the other machines come and go, and tells the threads that wait for them. The link calls it.
+type Presence struct {
+	front *Front
+}
+
+// Presence returns the front's.
+func (f *Front) Presence() Presence { return Presence{f} }
+
+// Joined tells a person of their new machine, once. They may not be the one who used the token.
+func (p Presence) Joined(machine chat.Machine) error {
+	if machine.Person == "" {
+		return nil
+	}
+	return p.front.store.UpdateFront(func(tx *store.FrontTx) error {
+		fleet, err := p.front.machines.all(tx.Fleet().FleetReader)
+		if err != nil {
+			return err
+		}
+		news := chat.SayJoinedAnother
+		if fleet.DefaultFor(machine.Person).ID == machine.ID {
+			news = chat.SayJoined
+		}
+		key := chat.PostKey{Topic: chat.Topic(machine.ID), Kind: chat.PostKind(chat.SayJoined)}
+		return tx.Post(chat.Send(key, chat.DirectTo(machine.Person), chat.Notice(news, chat.Text(machine.Name))))
+	})
+}
+
+// Seen stores that a machine is online. Nothing may be sent to it before that.
+func (p Presence) Seen(id chat.MachineID, profile chat.Profile) error {
+	return p.front.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Fleet().MarkOnline(id, profile, time.Now()) })
+}
+
+// Lost stores that a machine cannot be reached, and why. Nothing may be sent to it after that.
+func (p Presence) Lost(id chat.MachineID, why chat.Presence) error {
+	return p.front.store.UpdateFront(func(tx *store.FrontTx) error {
+		isNews, err := tx.Fleet().SetPresence(id, why, time.Now())
+		if !isNews {
+			return err
+		}
+		machine, machineErr := p.front.machines.withID(tx.Fleet().FleetReader, id)
+		open, openErr := tx.Fleet().OpenOn(id)
+		if err := errors.Join(machineErr, openErr); err != nil {
+			return err
+		}
+		return forLatestOpenMessages(tx, open, func(m store.Message) error { return p.front.absenceOf(tx, machine).tell(m) })
+	})
+}
+
+// HeldUp tells those of a machine's conversations for which something does not get across the link, though the machine is online.
+func (p Presence) HeldUp(id chat.MachineID, conversations []chat.ConversationID) error {
+	return p.front.store.UpdateFront(func(tx *store.FrontTx) error {
+		machine, machineErr := p.front.machines.withID(tx.Fleet().FleetReader, id)
+		open, openErr := tx.Fleet().OpenOn(id)
+		if err := errors.Join(machineErr, openErr); err != nil {
+			return err
+		}
+		open = slices.DeleteFunc(open, func(c chat.ConversationID) bool { return !slices.Contains(conversations, c) })
+		return forLatestOpenMessages(tx, open, func(m store.Message) error {
+			return tx.Post(chat.Send(keyAbout(m, chat.PostKind(chat.SayLinkSlow)), m.To, chat.Notice(chat.SayLinkSlow, chat.Text(machine.Name))))
+		})
+	})
+}
+
+// forLatestOpenMessages calls tell with the last unsettled message of each conversation that has one.
+func forLatestOpenMessages(tx *store.FrontTx, conversations []chat.ConversationID, tell func(store.Message) error) error {
+	for _, id := range conversations {
+		messages, err := tx.Fleet().OpenMessagesIn(id)
+		if len(messages) > 0 {
+			err = tell(messages[len(messages)-1])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run works until ctx ends. It returns at once if there is no fleet, and never was one.
+func (p Presence) run(ctx context.Context) {
+	f := p.front
+	var needsWatching bool
+	f.retryUntilDone(ctx, "the machines cannot be read", func() (err error) {
+		needsWatching, err = p.start()
+		return err
+	})
+	for needsWatching {
+		f.retryUntilDone(ctx, "the machines that are away cannot be looked after", func() error {
+			return errors.Join(p.finishRemovals(), p.offerStaleMessages())
+		})
+		needsWatching = retry.Sleep(ctx, presenceTick) == nil
+	}
+}
+
+// start counts every machine as away if the fleet has been turned off.
+func (p Presence) start() (needsWatching bool, err error) {
+	if p.front.options.Config.Fleet.HasHosts() {
+		return true, nil
+	}
+	members, membersErr := p.front.store.Fleet().Members()
+	leaving, leavingErr := p.front.store.Fleet().WithPresence(chat.Leaving)
+	err = errors.Join(membersErr, leavingErr)
+	for _, machine := range members {
+		p.front.log.Warn("a machine has joined, but cannot connect: set fleet.listen again, or run botmux fleet remove", zap.String("machine", machine.Name))
+		err = errors.Join(err, p.Lost(machine.ID, chat.Away))
+	}
+	return len(members)+len(leaving) > 0, err
+}
+
+func (p Presence) finishRemovals() error {
+	leaving, err := p.front.store.Fleet().WithPresence(chat.Leaving)
+	for _, id := range leaving {
+		err = errors.Join(err, p.front.store.UpdateFront(func(tx *store.FrontTx) error {
+			machine, err := p.front.machines.withID(tx.Fleet().FleetReader, id)
+			if err != nil {
+				return err
+			}
+			return removeFromFleet(tx, machine)
+		}))
+	}
+	return err
+}
+
+// removeFromFleet ends a machine's conversations, and gives each message that waits there its outcome.
+func removeFromFleet(tx *store.FrontTx, machine chat.Machine) error {
+	open, err := tx.Fleet().OpenOn(machine.ID)
+	errs := []error{err, tx.Fleet().DropInputsFor(machine.ID)}
+	for _, id := range open {
+		messages, err := tx.Fleet().OpenMessagesIn(id)
+		errs = append(errs, err, tx.EndBinding(id, chat.EndingClosed, time.Now()))
+		for _, m := range messages {
+			notice := chat.Send(keyAbout(m, chat.PostKind(chat.SayMachineLeft)), m.To, chat.Notice(chat.SayMachineLeft, chat.Text(machine.Name)))
+			errs = append(errs, tx.Post(notice), settle(tx, m, chat.Refused))
+		}
+	}
+	_, err = tx.Fleet().SetPresence(machine.ID, chat.Removed, time.Now())
+	return errors.Join(append(errs, err)...)
+}
+
+// offerStaleMessages gives up on the messages that have waited for their machine for limits.max_age.
+func (p Presence) offerStaleMessages() error {
+	f := p.front
+	oldest := f.history.Now().Add(-f.options.Config.Limits.MaxAge.Duration)
+	conversations, err := f.store.Fleet().WithUnsentBefore(oldest)
+	for _, id := range conversations {
+		err = errors.Join(err, f.store.UpdateFront(func(tx *store.FrontTx) error {
+			machine, err := f.machines.of(tx.Fleet().FleetReader, id)
+			if err != nil {
+				return err
+			}
+			return f.absenceOf(tx, machine).offerBefore(id, oldest)
+		}))
+	}
+	return err
+}

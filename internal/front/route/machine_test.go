@@ -1,0 +1,60 @@
+package route
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/botmux/botmux/internal/chat"
+)
+
+func TestWhereAConversationStarts(t *testing.T) {
+	machine := func(name string, person chat.UserID, owner chat.UserID, projects ...string) chat.Machine {
+		return chat.Machine{Name: name, Person: person, Profile: chat.Profile{Access: chat.Access{Owners: []chat.UserID{owner}}, Projects: projects}}
+	}
+	fleet := Fleet{
+		machine("server", "", "olga", "shop", "site", "ops"),
+		machine("greedy", "eve", "cat", "shop"),
+		machine("laptop", "bob", "bob", "site", "ops", "diary"),
+		machine("Desktop", "bob", "bob"),
+		machine("gpu", "", "olga", "train"),
+	}
+	projects := []Project{{Name: "shop"}, {Name: "site"}, {Name: "ops", Machine: "server"}, {Name: "train", Machine: "gpu"}, {Name: "old", Machine: "gone"}}
+	for _, c := range []struct {
+		person            chat.UserID
+		text, chatProject string
+		want              string // machine|arguments|project
+	}{
+		{"bob", "hello", "", "laptop||"},
+		{"olga", "hello", "", "server||"},
+		{"cat", "hello", "", "server||"},
+		{"bob", "/new gpu: hello", "", "gpu|hello|"},
+		{"bob", "/new ＧＰＵ：train 你好: 再见", "", "gpu|train 你好: 再见|"},
+		{"bob", "/new desktop :~/code", "", "Desktop|~/code|"},
+		{"bob", "/new gpu:", "shop", "gpu||"},
+		{"bob", "/new gpu: hello", "train", "gpu|hello|train"},
+		{"bob", "/new note: the gpu: is slow", "", "laptop|note: the gpu: is slow|"},
+		{"bob", "/new labtop: hello", "", "?labtop"},
+		{"bob", "/plan gpu: buy one", "", "laptop|gpu: buy one|"},
+		{"bob", "/new shop/api fix it", "", "server|shop/api fix it|"},
+		{"bob", "/new site", "", "laptop|site|"},
+		{"bob", "/new OPS", "", "server|OPS|"},
+		{"bob", "/new train", "shop", "gpu|train|"},
+		{"bob", "/new diary", "train", "laptop|diary|"},
+		{"bob", "hello", "shop", "server||shop"},
+		{"bob", "hello", "site", "laptop||site"},
+		{"bob", "hello", "train", "gpu||train"},
+		{"bob", "hello", "old", "?gone"},
+		{"bob", "/adopt work:0.1", "train", "laptop|work:0.1|train"},
+		{"bob", "/adopt desktop:work:0.1", "", "Desktop|work:0.1|"},
+		{"bob", "/adopt gpus:0.1", "", "laptop|gpus:0.1|"},
+	} {
+		p := fleet.Place(Opening{Person: c.person, Command: ParseCommand(c.text), ChatProject: c.chatProject, Projects: projects})
+		got := fmt.Sprintf("%s|%s|%s", p.Machine.Name, p.Command.Args, p.Project)
+		if p.Unknown != "" {
+			got = "?" + p.Unknown
+		}
+		if got != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package fleet
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"math/big"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nkeys"
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// ErrListen means that the built-in broker cannot have its port.
+var ErrListen = errors.New("fleet.listen cannot be used")
+
+// broker is the NATS server that is built into the front.
+type broker struct {
+	server *server.Server
+}
+
+func startBroker(listen, dir string, keys Keys, rows store.FleetReader, log *zap.Logger) (*broker, error) {
+	// The server itself would only log why it has no port.
+	probe, err := net.Listen("tcp", listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w): change it, or stop what has the port", ErrListen, err)
+	}
+	address := probe.Addr().(*net.TCPAddr)
+	certificate, err := selfSigned(ed25519.NewKeyFromSeed(keys.Certificate))
+	if err := errors.Join(err, probe.Close()); err != nil {
+		return nil, err
+	}
+
+	s, err := server.NewServer(&server.Options{
+		ServerName:                 "botmux",
+		Host:                       address.IP.String(),
+		Port:                       address.Port,
+		NoSigs:                     true,
+		TLSConfig:                  &tls.Config{MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{certificate}},
+		TLSTimeout:                 callPatience.Seconds(),
+		TLSHandshakeFirst:          true,
+		AuthTimeout:                callPatience.Seconds(),
+		AlwaysEnableNonce:          true,
+		CustomClientAuthentication: doorkeeper{front: keys.ID(), names: namesOf(publicKey(keys.sealing)), rows: rows},
+		MaxSubs:                    maxSubscriptions,
+		JetStream:                  true,
+		StoreDir:                   dir,
+		SyncAlways:                 true,
+		JetStreamMaxStore:          maxPromisedBytes,
+	})
+	if err != nil {
+		return nil, err
+	}
+	logger := &brokerLog{log: log.Named("broker").Sugar()}
+	s.SetLogger(logger, false, false)
+	s.Start()
+	b := &broker{server: s}
+	if logger.hasFailed.Load() || !s.ReadyForConnections(callPatience) {
+		b.stop()
+		return nil, fmt.Errorf("%w: it did not start", errBrokerStore)
+	}
+	return b, nil
+}
+
+const (
+	// maxSubscriptions is for each connection. The front has one for each piece of a file that it is fetching.
+	maxSubscriptions = 1000
+	// maxPromisedBytes only has to exceed the sum of the limits of all streams, which are nearly always empty.
+	maxPromisedBytes = 1 << 50
+)
+
+// errBrokerStore means that the built-in broker cannot use its files. Nothing in them has to be kept.
+var errBrokerStore = errors.New("the built-in broker's store is damaged, and will be made anew")
+
+func (b *broker) stop() {
+	b.server.Shutdown()
+	b.server.WaitForShutdown()
+}
+
+// disconnect ends a machine's connections, so that it has to ask for its rights again.
+func (b *broker) disconnect(machine chat.MachineID) {
+	found, err := b.server.Connz(&server.ConnzOptions{Username: true, User: string(machine)})
+	if err != nil {
+		return
+	}
+	for _, conn := range found.Conns {
+		_ = b.server.DisconnectClientByID(conn.Cid) // it may have left just now
+	}
+}
+
+// selfSigned makes a certificate whose only use is to carry the key that tokens pin.
+func selfSigned(key ed25519.PrivateKey) (tls.Certificate, error) {
+	const years = 100
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().AddDate(years, 0, 0)}
+	encoded, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	return tls.Certificate{Certificate: [][]byte{encoded}, PrivateKey: key}, err
+}
+
+// doorkeeper lets in the front, its members, and those who only come to join or to be told that they were removed.
+type doorkeeper struct {
+	front chat.MachineID
+	names names
+	rows  store.FleetReader
+}
+
+// Check implements server.Authentication.
+func (d doorkeeper) Check(client server.ClientAuthentication) bool {
+	options := client.GetOpts()
+	if !isSignedBy(options.Nkey, client.GetNonce(), options.Sig) {
+		return false
+	}
+	id := chat.MachineID(options.Nkey)
+	permissions, mayEnter := d.permissionsOf(id, options.Token)
+	if mayEnter {
+		client.RegisterUser(&server.User{Username: string(id), Permissions: permissions})
+	}
+	return mayEnter
+}
+
+// permissionsOf returns nil permissions, which allow everything, for the front.
+func (d doorkeeper) permissionsOf(id chat.MachineID, secret string) (permissions *server.Permissions, mayEnter bool) {
+	if id == d.front {
+		return nil, true
+	}
+	if secret != "" {
+		invitation, err := d.rows.Invitation(digestOf(secret))
+		return d.names.onlyTo(verbJoin, id), invitation != nil || err != nil
+	}
+	machine, err := d.rows.Machine(id)
+	if machine != nil && machine.Presence.IsMember() {
+		return d.names.ofMember(id), true
+	}
+	// If the store has failed, the front says so. To be turned away here would end the machine's membership.
+	return d.names.onlyTo(verbGreet, id), machine != nil || err != nil
+}
+
+func isSignedBy(publicKey string, nonce []byte, signature string) bool {
+	key, keyErr := nkeys.FromPublicKey(publicKey)
+	raw, signatureErr := base64.RawURLEncoding.DecodeString(signature)
+	return keyErr == nil && signatureErr == nil && len(nonce) > 0 && key.Verify(nonce, raw) == nil
+}
+
+// brokerLog passes the server's log on. Anyone who can reach the port can cause its errors, so they are only for debugging.
+type brokerLog struct {
+	log       *zap.SugaredLogger
+	hasFailed atomic.Bool
+}
+
+func (l *brokerLog) Noticef(string, ...any)            {}
+func (l *brokerLog) Debugf(string, ...any)             {}
+func (l *brokerLog) Tracef(string, ...any)             {}
+func (l *brokerLog) Warnf(format string, args ...any)  { l.log.Debugf(format, args...) }
+func (l *brokerLog) Errorf(format string, args ...any) { l.log.Debugf(format, args...) }
+
+func (l *brokerLog) Fatalf(format string, args ...any) {
+	l.hasFailed.Store(true)
+	l.log.Errorf(format, args...)
+}

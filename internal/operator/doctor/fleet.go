@@ -1,0 +1,58 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/link/fleet"
+	"github.com/botmux/botmux/internal/operator/control"
+)
+
+func checkMembership(report reporter, cfg config.Config) {
+	keys, err := fleet.HostKeys(cfg.FleetDir())
+	report.result("fleet keys", err, "this machine has joined as "+keys.Name)
+}
+
+// checkFleet judges what a running daemon says of its fleet.
+func checkFleet(report reporter, cfg config.Config, status control.Status) {
+	f := status.Fleet
+	switch {
+	case f == nil:
+		return
+	case !f.Connection.Connected:
+		report.fail("fleet", f.Connection.Problem)
+	case status.IsHost():
+		report.pass("fleet", fmt.Sprintf("connected to the front at %s; %d updates on their way", f.Address, status.Backlog.Waiting))
+	default:
+		report.pass("fleet", "machines connect to "+f.Address)
+	}
+	if !status.IsHost() {
+		checkMachines(report, cfg, f.Machines)
+	}
+}
+
+// checkMachines only warns: a laptop may well be asleep, and the others work meanwhile.
+func checkMachines(report reporter, cfg config.Config, machines []control.Machine) {
+	var warnings []string
+	for _, m := range machines {
+		if m.Presence != chat.Online {
+			warnings = append(warnings, fmt.Sprintf("%s is %s, and %d inputs wait for it", m.Name, m.DescribePresence(), m.Waiting))
+		}
+	}
+	for _, project := range cfg.Projects {
+		hasIt := func(m control.Machine) bool {
+			return strings.EqualFold(m.Name, project.Machine) && slices.ContainsFunc(m.Projects, func(name string) bool { return strings.EqualFold(name, project.Name) })
+		}
+		if _, isOwn := cfg.OwnProjects().Named(project.Name); !isOwn && !slices.ContainsFunc(machines, hasIt) {
+			warnings = append(warnings, fmt.Sprintf("no machine called %s has the project %s: join it, and add the project to its own configuration", project.Machine, project.Name))
+		}
+	}
+	if len(warnings) > 0 {
+		report.warn("machines", strings.Join(warnings, "\n"))
+		return
+	}
+	report.pass("machines", fmt.Sprintf("%d have joined, and all are online", len(machines)))
+}
