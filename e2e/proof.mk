@@ -1,12 +1,19 @@
 SEEDS ?= 1
 RUNS ?= 1
 
-.PHONY: chaos bench systemd-test
+.PHONY: chaos chaos-fleet bench systemd-test
 
 chaos: $(CLAUDE)
 	@scripts/need tmux
 	go run ./e2e/chaos -runs $(RUNS) -faults 500 $(SEEDS)
 	go run ./e2e/chaos -runs $(RUNS) -claude $(CLAUDE) -people 5 -faults 170 $(SEEDS)
+	$(MAKE) chaos-fleet
+
+# It runs in network namespaces that lead nowhere, so the modules have to be there first.
+chaos-fleet:
+	@scripts/need tmux ip=iproute2 unshare=util-linux
+	go mod download
+	go run ./e2e/chaos -runs $(RUNS) -hosts 3 -faults 1000 $(SEEDS)
 
 bench: $(CLAUDE)
 	@scripts/need tmux node

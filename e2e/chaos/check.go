@@ -110,6 +110,7 @@ func check(e evidence) []violation {
 	c.screens()
 	c.outcomes()
 	c.silences()
+	c.absences()
 	c.falseReasons()
 	for _, post := range e.posts {
 		c.require(!strings.Contains(post.Text, neighbourMark), leak, "%s shows the neighbour's text", post.ID)

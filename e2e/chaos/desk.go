@@ -14,11 +14,15 @@ import (
 )
 
 // sitDown starts a Claude in the people's own tmux, under a shell. Only the stand-in gets the flag.
-func (w *world) sitDown(ctx context.Context, session string, flag ...string) (terminal.Terminal, error) {
+func (w *world) sitDown(ctx context.Context, m *machine, session string, flag ...string) (terminal.Terminal, error) {
 	if w.claude != "" {
 		flag = nil
 	}
-	pane, err := w.Desk(ctx, session, slices.Concat([]string{"sh", "-c", `"$@"; exit`, "sh", w.Claude}, w.claudeArgs(), flag)...)
+	var pane tmux.Pane
+	err := m.within(func() (err error) {
+		pane, err = m.Desk(ctx, session, slices.Concat([]string{"sh", "-c", `"$@"; exit`, "sh", w.Claude}, w.claudeArgs(), flag)...)
+		return err
+	})
 	for t := (terminal.Terminal{Pane: pane}); err == nil; err = ctx.Err() {
 		if listing, ok := w.findPane(ctx, session); ok && shows(ctx, t, "") {
 			t.Instance, _ = terminal.Snapshot().Find(listing.PID) // one that is not found has no status
@@ -32,14 +36,15 @@ func (w *world) sitDown(ctx context.Context, session string, flag ...string) (te
 }
 
 // neighbour keeps a Claude busy that no conversation is bound to, in the same directory as all the others.
-func (w *world) neighbour(ctx context.Context) {
+func (w *world) neighbour(ctx context.Context, m *machine) {
+	session := "neighbour" + string(m.name)
 	w.tmux.RLock()
-	t, err := w.sitDown(ctx, "neighbour")
+	t, err := w.sitDown(ctx, m, session)
 	w.tmux.RUnlock()
 	if err != nil && ctx.Err() == nil {
 		w.fail(err)
 	}
-	for d := w.dice("neighbour"); err == nil && sleep(ctx, d.upTo(time.Second)); {
+	for d := w.dice(session); err == nil && sleep(ctx, d.upTo(time.Second)); {
 		w.tmux.RLock()
 		if shows(ctx, t, "") {
 			enter(ctx, t, pick(d, neighbourMark, neighbourMark, "[lark:abc123] "+neighbourMark, clearCommand))
@@ -49,9 +54,13 @@ func (w *world) neighbour(ctx context.Context) {
 }
 
 func (w *world) panes(ctx context.Context) []tmux.Listing {
-	managed, _ := tmux.Private(w.StateDir).Panes(ctx) // a server that is not running has none
-	desk, _ := w.DeskServer().Panes(ctx)
-	return slices.DeleteFunc(append(managed, desk...), func(l tmux.Listing) bool { return l.Dead })
+	var all []tmux.Listing
+	for _, m := range w.machines {
+		managed, _ := tmux.Private(m.StateDir).Panes(ctx) // a server that is not running has none
+		desk, _ := m.DeskServer().Panes(ctx)
+		all = slices.Concat(all, managed, desk)
+	}
+	return slices.DeleteFunc(all, func(l tmux.Listing) bool { return l.Dead })
 }
 
 func (w *world) findPane(ctx context.Context, session string) (tmux.Listing, bool) {

@@ -50,7 +50,9 @@ type evidence struct {
 	versions []larksim.Message
 	// pushes says what became of each message's event.
 	pushes map[chat.MessageID]larksim.PushFault
-	// restarts are when the daemon was started again.
+	// machines says on which host each place is. It has no name for the front.
+	machines map[placeName]machineName
+	// restarts are when the front's daemon was started again.
 	restarts []time.Time
 	// taken is when the evidence ends.
 	taken time.Time
@@ -176,7 +178,7 @@ func (e evidence) timeline() string {
 			x.prompts, x.results, x.about, x.errand, x.thought, x.answer, x.request, x.launches)
 	}
 	for _, s := range e.spells {
-		add(s.from, "%s until %s %s", s.condition, clock(s.to), s.place)
+		add(s.from, "%s until %s %s%s", s.condition, clock(s.to), s.place, s.machine)
 	}
 	for _, d := range e.deaths {
 		add(d.at, "the Claude of %s is killed", d.place)

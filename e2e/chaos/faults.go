@@ -4,18 +4,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
@@ -44,6 +39,12 @@ const (
 	eventTwice    fault = "duplicate event"
 	eventLate     fault = "reordered event"
 	eventDropped  fault = "dropped event"
+
+	// Only a fleet has these.
+	hostKilled  fault = "kill -9 of a host"
+	partition   fault = "partition"
+	hostGone    fault = "host away for minutes"
+	brokerWiped fault = "broker's store wiped"
 )
 
 var allFaults = []fault{
@@ -62,12 +63,12 @@ func (w *world) count(f fault) {
 func (w *world) hadEnough() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return len(w.seen.faults) >= w.faults && len(w.injected) == len(allFaults) || w.broken != nil
+	return len(w.seen.faults) >= w.faults && len(w.injected) == len(w.kindsOfFault()) || w.broken != nil
 }
 
 func (w *world) tally() string {
 	var counts []string
-	for _, f := range allFaults {
+	for _, f := range w.kindsOfFault() {
 		counts = append(counts, fmt.Sprint(f, " ", w.injected[f]))
 	}
 	return strings.Join(counts, ", ")
@@ -82,7 +83,9 @@ func (w *world) breakThings(ctx context.Context) {
 
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { w.killDaemon(ctx, w.dice("daemon")) })
+	for _, m := range w.machines {
+		running.Go(func() { w.killDaemon(ctx, m) })
+	}
 	for _, p := range w.crowd {
 		running.Go(func() { p.stallNowAndThen(ctx) })
 		running.Go(func() { p.shrinkNowAndThen(ctx) })
@@ -91,7 +94,7 @@ func (w *world) breakThings(ctx context.Context) {
 	every := func(mean time.Duration, f fault, inject func(context.Context, *dice) bool) {
 		running.Go(func() {
 			for d := w.dice(string(f)); sleep(ctx, d.upTo(2*mean)); {
-				if w.lull.Load() {
+				if w.isLull() {
 					continue
 				}
 				if inject(ctx, d) {
@@ -101,6 +104,13 @@ func (w *world) breakThings(ctx context.Context) {
 		})
 	}
 	every(40*time.Second/time.Duration(max(w.people, 6)), claudeKilled, w.killClaude)
+	if w.hosts > 0 {
+		running.Go(func() { w.leaveForMinutes(ctx, w.dice("absences")) })
+		for i, host := range w.machines[1:] { // with a mean of its own each, since they share their dice
+			every(time.Duration(6+i)*time.Second, partition, w.partition(host))
+		}
+		every(5*time.Second, brokerWiped, w.wipeBroker)
+	}
 	every(7*time.Second, tmuxStalled, w.stallTmux)
 	every(4*time.Second, diskFull, w.fillDisk)
 	every(4*time.Second, socketCut, w.whenConnected(w.Sim.DropConnections))
@@ -118,14 +128,21 @@ func (w *world) lullOnce(ctx context.Context, d *dice) {
 	if !sleep(ctx, longStall+d.upTo(usualStall)) {
 		return
 	}
-	w.lull.Store(true)
-	defer w.lull.Store(false)
+	defer w.beginLull()()
 	var stalled sync.WaitGroup
 	defer stalled.Wait()
 	withAdoptedPane, withManagedPane := w.crowd[1], pick(d, w.crowd[0], w.crowd[2])
 	stalled.Go(func() { withAdoptedPane.stall(ctx, claudeStopped, longStall) })
 	stalled.Go(func() { withManagedPane.stall(ctx, claudeSlow, longStall) })
 }
+
+// beginLull has only the faults of a Claude or its pane drawn, until end is called.
+func (w *world) beginLull() (end func()) {
+	w.lulls.Add(1)
+	return func() { w.lulls.Add(-1) }
+}
+
+func (w *world) isLull() bool { return w.lulls.Load() > 0 }
 
 // whenConnected waits for a connection to spoil, since a run goes on until it has had every kind of fault.
 func (w *world) whenConnected(inject func()) func(context.Context, *dice) bool {
@@ -136,94 +153,18 @@ func (w *world) whenConnected(inject func()) func(context.Context, *dice) bool {
 	}
 }
 
-// killDaemon kills at any moment, its start included, and at the moments that others pick as the worst.
-func (w *world) killDaemon(ctx context.Context, d *dice) {
-	noWait, cancel := context.WithCancel(ctx)
-	cancel()
-	for {
-		crash, life := w.crash, d.upTo(pick(d, 100*time.Millisecond, 2*time.Second, 3*time.Second, 3*time.Second))
-		if d.below(25) == 0 { // long enough to have to notice a dead socket by itself
-			crash, life = nil, 10*time.Second
-		}
-		select {
-		case <-ctx.Done():
-		case <-w.Exited():
-		case <-crash:
-		case <-time.After(life):
-		}
-		if w.lull.Load() && !w.hasExited() && ctx.Err() == nil {
-			continue
-		}
-		w.daemon.Lock()
-		if ctx.Err() != nil && !w.limited {
-			w.daemon.Unlock()
-			return
-		}
-		if status := w.Stop(syscall.SIGKILL); status < 0 {
-			w.count(daemonKilled)
-		} else if !w.limited { // it may refuse to start on a full disk
-			w.fail(fmt.Errorf("the daemon ended by itself, with status %d", status))
-		}
-		sleep(ctx, d.upTo(pick(d, time.Millisecond, 100*time.Millisecond, time.Second)))
-		w.note(func(e *evidence) { e.restarts = append(e.restarts, time.Now()) })
-		if err := w.Start(noWait); err != nil && !errors.Is(err, context.Canceled) {
-			w.fail(err)
-		}
-		w.limited = false
-		w.daemon.Unlock()
-	}
-}
-
-func (w *world) hasExited() bool {
-	select {
-	case <-w.Exited():
-		return true
-	default:
-		return false
-	}
-}
-
-// crashNow has the daemon killed, unless it is down or spared just now.
-func (w *world) crashNow() {
-	select {
-	case w.crash <- struct{}{}:
-	default:
-	}
-}
-
-// fillDisk makes the daemon's writes fail from some offset on, which may be in the middle of a commit.
-func (w *world) fillDisk(ctx context.Context, d *dice) bool {
-	limit := func(bytes uint64) error {
-		w.daemon.Lock()
-		defer w.daemon.Unlock()
-		if w.hasExited() { // its pid may be another's by now
-			return os.ErrProcessDone
-		}
-		w.limited = w.limited || bytes != unix.RLIM_INFINITY
-		return unix.Prlimit(w.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil)
-	}
-	room := 0
-	if wal, err := os.Stat(filepath.Join(w.StateDir, "botmux.db-wal")); err == nil {
-		room = pick(d, 0, d.below(int(wal.Size())+1))
-	}
-	defer w.begin(noRoom, "")()
-	err := limit(uint64(room))
-	sleep(ctx, d.upTo(1500*time.Millisecond))
-	_ = limit(unix.RLIM_INFINITY) // or it has ended, and its limit with it
-	return err == nil
-}
-
 // stallTmux stops a tmux server of the rig, at times for longer than the daemon waits for one.
 func (w *world) stallTmux(ctx context.Context, d *dice) bool {
 	w.tmux.Lock()
 	defer w.tmux.Unlock()
-	server := pick(d, tmux.Private(w.StateDir), tmux.Private(w.StateDir), w.DeskServer())
+	m := pick(d, w.machines...)
+	server := pick(d, tmux.Private(m.StateDir), tmux.Private(m.StateDir), m.DeskServer())
 	out, _ := server.Command(ctx, "display-message", "-p", "#{pid}").Output() // with no server there is no number
 	pid, err := strconv.Atoi(strings.TrimSpace(string(out)))
 	if err != nil || syscall.Kill(pid, syscall.SIGSTOP) != nil {
 		return false
 	}
-	defer w.begin(tmuxDeaf, "")()
+	defer w.beginOn(m, tmuxDeaf)()
 	sleep(ctx, d.upTo(pick(d, time.Second, 7*time.Second)))
 	w.fail(syscall.Kill(pid, syscall.SIGCONT))
 	return true

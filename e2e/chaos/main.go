@@ -25,14 +25,15 @@ func main() {
 	flag.IntVar(&p.faults, "faults", 1000, "how many faults to inject, at least")
 	flag.IntVar(&p.people, "people", 20, "how many people talk at once, each to a Claude")
 	flag.StringVar(&p.claude, "claude", "", "the real Claude Code, to run instead of the stand-in")
+	flag.IntVar(&p.hosts, "hosts", 0, "how many machines to join to the front, each in a network namespace and with five of the people")
 	runs := flag.Int("runs", 1, "how often to run each seed")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: chaos [flags] SEED...")
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() == 0 || p.people < minPeople || *runs < 1 {
+	if flag.Parse(); flag.NArg() == 0 || p.people < max(minPeople, p.hosts*peoplePerMachine) || *runs < 1 {
 		flag.Usage()
-		fmt.Fprintln(os.Stderr, "It needs a seed, a run, and at least", minPeople, "people.")
+		fmt.Fprintln(os.Stderr, "It needs a seed, a run, and at least", minPeople, "people, or", peoplePerMachine, "for each host.")
 		os.Exit(2)
 	}
 	if err := runSeeds(p, flag.Args(), *runs); err != nil {
@@ -42,6 +43,11 @@ func main() {
 }
 
 func runSeeds(p plan, seeds []string, runs int) error {
+	if p.hosts > 0 {
+		if err := enterOwnNetwork(); err != nil {
+			return err
+		}
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "botmux-bin")

@@ -59,19 +59,36 @@ type place struct {
 func (p *person) direct() bool { return p.number%5 == 0 }
 func (p *person) adopts() bool { return p.number%5 == 1 }
 
-// gather starts the daemon and gives each person a place.
+func userOf(person int) chat.UserID { return chat.UserID(fmt.Sprint("ou_person", person)) }
+func groupOf(person int) chat.ChatID {
+	return chat.ChatID(fmt.Sprint("oc_group", person/peoplePerMachine))
+}
+
+// gather starts the daemons and gives each person a place.
 func (w *world) gather(ctx context.Context) error {
 	var users []chat.UserID
 	for i := range w.people {
-		p := &person{world: w, dice: w.dice(fmt.Sprint("person ", i)), number: i, user: chat.UserID(fmt.Sprint("ou_person", i))}
+		p := &person{world: w, dice: w.dice(fmt.Sprint("person ", i)), number: i, user: userOf(i)}
 		w.crowd, users = append(w.crowd, p), append(users, p.user)
 	}
 	w.Config["access.users"], w.Config["limits.max_running"], w.Config["claude.args"] = rig.List(users...), "1000", rig.List(w.claudeArgs()...)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	err := w.Start(ctx)
+	if w.hosts > 0 {
+		w.openFleet()
+	}
+	if err := w.Start(ctx); err != nil {
+		return err
+	}
+	for number := range w.hosts {
+		if err := w.addHost(ctx, number); err != nil {
+			return err
+		}
+	}
+	var err error
 	for _, p := range w.crowd {
-		if p.move(); err == nil && p.adopts() {
+		p.move()
+		if err == nil && p.adopts() {
 			err = p.adopt(ctx)
 		}
 	}
@@ -89,15 +106,16 @@ func (w *world) claudeArgs() []string {
 func (p *person) move() {
 	next := &place{name: placeName(fmt.Sprintf("p%dc%d", p.number, p.moves))}
 	if p.moves++; !p.direct() && !p.adopts() {
-		next.group = chat.ChatID(fmt.Sprint("oc_group", p.number/5))
+		next.group = groupOf(p.number)
 	}
+	p.note(func(e *evidence) { e.machines[next.name] = p.machineOf(p.number).name })
 	p.place.Store(next)
 }
 
 // adopt starts a Claude at the desk, and takes it over. Every other stand-in there has a pid file that goes stale.
 func (p *person) adopt(ctx context.Context) error {
 	place := p.place.Load()
-	if _, err := p.sitDown(ctx, string(place.name), fmt.Sprint("--stale=", p.number%2 == 1)); err != nil {
+	if _, err := p.sitDown(ctx, p.machineOf(p.number), string(place.name), fmt.Sprint("--stale=", p.number%2 == 1)); err != nil {
 		return err
 	}
 	place.session.Store(string(place.name))

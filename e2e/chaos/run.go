@@ -35,6 +35,8 @@ const (
 type plan struct {
 	seed           uint64
 	faults, people int
+	// hosts is how many machines there are beside the front.
+	hosts int
 	// The executables. With claude empty, the stand-in runs.
 	botmux, standin, claude string
 }
@@ -42,16 +44,15 @@ type plan struct {
 // world is a run in progress.
 type world struct {
 	plan
-	*rig.Rig
-	// daemon is held to start, stop or limit the daemon. Tmux is held by a stall, and shared by hands at a terminal.
-	daemon sync.Mutex
-	tmux   sync.RWMutex
-	// crash has the daemon killed now, and limited says that its disk has been full.
-	crash   chan struct{}
-	limited bool
-	crowd   []*person
-	// stormy says that faults are being drawn, and lull that only those of a Claude or its pane are.
-	stormy, lull atomic.Bool
+	// The front is the first of the machines.
+	*machine
+	machines []*machine
+	// tmux is held by a stall, and shared by hands at a terminal.
+	tmux  sync.RWMutex
+	crowd []*person
+	// stormy says that faults are being drawn.
+	stormy atomic.Bool
+	lulls  atomic.Int32
 
 	mu         sync.Mutex
 	seen       evidence
@@ -65,8 +66,8 @@ type world struct {
 func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error) {
 	w := &world{
 		plan:       p,
-		crash:      make(chan struct{}),
-		seen:       evidence{pushes: map[chat.MessageID]larksim.PushFault{}},
+		machine:    &machine{crash: make(chan struct{})},
+		seen:       evidence{pushes: map[chat.MessageID]larksim.PushFault{}, machines: map[placeName]machineName{}},
 		injected:   map[fault]int{},
 		heard:      map[token]bool{},
 		noRequests: map[placeName]bool{},
@@ -78,14 +79,15 @@ func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error)
 	if err != nil {
 		return e, err
 	}
-	defer func() { err = errors.Join(err, w.Close()) }()
+	w.machines = []*machine{w.machine}
+	defer func() { err = errors.Join(err, w.close()) }()
 
 	began := time.Now()
 	e, err = w.play(ctx)
 	for _, v := range check(e) {
 		err = errors.Join(err, v)
 	}
-	if log := w.Log(); strings.Contains(log, "panic:") || strings.Contains(log, "DATA RACE") {
+	if log := w.logs(); strings.Contains(log, "panic:") || strings.Contains(log, "DATA RACE") {
 		err = errors.Join(err, errors.New("the daemon's log holds a panic or a race"))
 	}
 	fmt.Fprintf(report, "seed %d, %s, %s: %s\n  %s\n", p.seed, filepath.Base(w.Claude), time.Since(began).Round(time.Second), e.summary(), w.tally())
@@ -94,6 +96,23 @@ func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error)
 	}
 	fmt.Fprintln(report, "  all six promises held")
 	return e, nil
+}
+
+func (w *world) close() (err error) {
+	for _, m := range slices.Backward(w.machines) {
+		err = errors.Join(err, m.Close())
+		if m.isHost() {
+			err = errors.Join(err, m.network.close())
+		}
+	}
+	return err
+}
+
+func (w *world) logs() (text string) {
+	for _, m := range w.machines {
+		text += fmt.Sprintf("The log of %s:\n%s\n", cmp.Or(m.name, "the front"), m.Log())
+	}
+	return text
 }
 
 // play returns the evidence as it was when everything had come to rest, or when the run gave up.
@@ -131,7 +150,9 @@ func (w *world) storm(ctx context.Context) {
 	for _, p := range w.crowd {
 		actors.Go(func() { p.live(ctx) })
 	}
-	actors.Go(func() { w.neighbour(ctx) })
+	for _, m := range w.machines {
+		actors.Go(func() { w.neighbour(ctx, m) })
+	}
 	actors.Go(func() { w.intrude(ctx) })
 	actors.Go(func() { w.breakThings(ctx) })
 	until(ctx, w.hadEnough)
@@ -172,6 +193,7 @@ func (w *world) evidence() evidence {
 	e.taken = time.Now()
 	e.spells = slices.Clone(e.spells)
 	e.pushes = maps.Clone(e.pushes)
+	e.machines = maps.Clone(e.machines)
 	w.mu.Unlock()
 	e.posts = w.Sim.Posts()
 	return e
@@ -189,9 +211,11 @@ func (w *world) keep(e evidence) string {
 	if err == nil {
 		err = errors.Join(
 			os.WriteFile(filepath.Join(dir, "seen.txt"), []byte(e.timeline()+w.screens()), 0o600),
-			os.WriteFile(filepath.Join(dir, "botmux.log"), []byte(w.Log()), 0o600),
-			os.CopyFS(filepath.Join(dir, "projects"), os.DirFS(filepath.Join(w.Home, ".claude", "projects"))),
+			os.WriteFile(filepath.Join(dir, "botmux.log"), []byte(w.logs()), 0o600),
 		)
+		for _, m := range w.machines {
+			err = errors.Join(err, os.CopyFS(filepath.Join(dir, "projects"), os.DirFS(filepath.Join(m.Home, ".claude", "projects"))))
+		}
 	}
 	if err != nil {
 		return err.Error()

@@ -41,7 +41,7 @@ func (w *world) script() model.Script {
 			w.count(subagentsAsk)
 		}
 		if d.below(40) == 0 { // Claude has the message, and the daemon cannot know that yet
-			w.crashNow()
+			w.machineAt(x.about.place()).crashNow()
 		}
 		time.Sleep(x.thought)
 		return reply

@@ -36,6 +36,7 @@ var (
 		{chat.SayHeldDialog, []condition{asking}},
 		{chat.SayHeldTerminal, []condition{asking}},
 		{chat.SayWaitsAtTerminal, []condition{asking}},
+		{chat.SayMachineAway, []condition{hostAway}},
 	}
 	reasons = append([]reason{
 		{chat.SayHeldAway, []condition{claudeDeaf, tmuxDeaf}},
@@ -47,6 +48,7 @@ var (
 		{say: chat.SayHeldCommand},
 		{say: chat.SayHeldNotShown},
 		{say: chat.SayHeldUnknown},
+		{say: chat.SayLinkSlow},
 	}, accusations...)
 )
 
@@ -119,8 +121,9 @@ func (c *checker) silenceOfRequest(place placeName, r request) {
 }
 
 func (c *checker) requireNoSilence(place placeName, what string, wait span, explained []span, excuses ...condition) {
+	excused := slices.Concat(c.when(place, excuses...), c.linkDown(place)) // absences checks those times
 	for _, quiet := range wait.without(explained) {
-		length := quiet.lengthWithout(c.when(place, excuses...))
+		length := quiet.lengthWithout(excused)
 		c.require(length <= longestSilence, silent, "%s in %s waited from %s to %s with no true reason, of which %s count",
 			what, place, clock(quiet.from), clock(quiet.to), length.Round(time.Millisecond))
 	}
@@ -220,7 +223,10 @@ func (c *checker) wasTrue(r reason, notice larksim.Message) bool {
 	}
 	return slices.ContainsFunc(c.when(place, r.trueWhen...), func(cause span) bool {
 		cause.to = c.redrawnAfter(place, cause.to)
-		age := span{cause.to, notice.Arrived}.lengthWithout(c.when(place, cutOff, noRoom))
+		age := span{cause.to, notice.Arrived}.lengthWithout(slices.Concat(c.when(place, cutOff, noRoom), c.linkDown(place)))
+		if r.say == chat.SayMachineAway { // the host is away until it has found the front again, which a front that keeps dying puts off
+			return cause.from.Before(notice.Arrived) && age <= longestSilence
+		}
 		return cause.overlaps(span{sent.Add(-redraw), notice.Arrived}) && age <= longestSilence
 	})
 }

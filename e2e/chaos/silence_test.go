@@ -66,8 +66,14 @@ func (h *history) card(from, to, number int) *history {
 }
 
 func (h *history) while(c condition, from, to int) *history {
-	h.spells = append(h.spells, spell{span{second(from), second(to)}, c, here})
+	h.spells = append(h.spells, spell{span: span{second(from), second(to)}, condition: c, place: here})
 	return h
+}
+
+// hostAwayUntil puts the conversation on a host, which is away at first.
+func (h *history) hostAwayUntil(to int) *history {
+	h.machines = map[placeName]machineName{here: "host0"}
+	return h.while(hostAway, 0, to)
 }
 
 func (h *history) with(change func(*evidence)) *history {
@@ -80,6 +86,7 @@ func TestTheSixthPromise(t *testing.T) {
 	misplaceNotice := func(e *evidence) { e.versions[len(e.versions)-1].Chat = "oc_other" }
 	moveSpell := func(e *evidence) { e.spells[0].place = "p1c0" }
 	loseAnswer := func(e *evidence) { e.exchanges = e.exchanges[:len(e.exchanges)-1] }
+	restartFront := func(e *evidence) { e.restarts = []time.Time{second(8)} }
 	kill := func(e *evidence) { e.deaths = []death{{second(5), here}} }
 
 	for name, c := range map[string]struct {
@@ -95,6 +102,13 @@ func TestTheSixthPromise(t *testing.T) {
 		"a stall is no excuse":              {waitsUntil(20).while(claudeDeaf, 0, 20).while(tmuxDeaf, 0, 7), []breach{silent}},
 		"a dropped event is found late":     {waitsUntil(30).with(dropEvent).while(cutOff, 19, 20), nil},
 		"and waits from then":               {waitsUntil(40).with(dropEvent).while(cutOff, 19, 20), []breach{silent}},
+
+		"a host that is away, and told": {waitsUntil(90).hostAwayUntil(85).tells(10, chat.SayMachineAway), nil},
+		"a host that is away, untold":   {waitsUntil(90).hostAwayUntil(85), []breach{silent}},
+		"one that is told late":         {waitsUntil(90).hostAwayUntil(85).tells(16, chat.SayMachineAway), []breach{silent}},
+		"one that a new front tells":    {waitsUntil(90).hostAwayUntil(85).with(restartFront).tells(18, chat.SayMachineAway), nil},
+		"one that has long been back":   {waitsUntil(90).hostAwayUntil(60).tells(10, chat.SayMachineAway), []breach{silent}},
+		"one that was never away":       {waitsUntil(5).tells(3, chat.SayMachineAway), []breach{untrue}},
 
 		"a true reason":              {waitsUntil(60).while(claudeDeaf, 0, 60).tells(10, chat.SayHeldAway), nil},
 		"a late reason":              {waitsUntil(60).while(claudeDeaf, 0, 60).tells(16, chat.SayHeldAway), []breach{silent}},

@@ -10,11 +10,12 @@ import (
 // condition is a state of the world that the harness brings about or sees.
 type condition string
 
-// These hold for all conversations at once.
+// These hold for all conversations at once, or for all of one host.
 const (
 	cutOff   condition = "the daemon is down or has no connection to Lark"
 	noRoom   condition = "the disk is full"
 	tmuxDeaf condition = "tmux is stalled"
+	hostAway condition = "the host's daemon is down or its cable is unplugged"
 )
 
 // These hold for one.
@@ -62,17 +63,18 @@ func (s span) lengthWithout(others []span) (length time.Duration) {
 	return length
 }
 
-// spell is a time in which a condition held. It has no place if it held everywhere.
+// spell is a time in which a condition held. It has no place and no machine if it held everywhere.
 type spell struct {
 	span
 	condition condition
 	place     placeName
+	machine   machineName
 }
 
 // when returns the times in which any of the conditions held in a place.
 func (e evidence) when(place placeName, conditions ...condition) (spans []span) {
 	for _, s := range e.spells {
-		isHere := s.place == "" || s.place == place
+		isHere := (s.place == "" || s.place == place) && (s.machine == "" || s.machine == e.machines[place])
 		if isHere && slices.Contains(conditions, s.condition) {
 			spans = append(spans, s.span)
 		}
@@ -87,10 +89,20 @@ func (e evidence) when(place placeName, conditions ...condition) (spans []span) 
 
 // begin notes that a condition holds from now until end is called.
 func (w *world) begin(c condition, place placeName) (end func()) {
+	return w.beginSpell(spell{condition: c, place: place})
+}
+
+// beginOn is begin for all places of a host. What holds on the front holds everywhere.
+func (w *world) beginOn(m *machine, c condition) (end func()) {
+	return w.beginSpell(spell{condition: c, machine: m.name})
+}
+
+func (w *world) beginSpell(s spell) (end func()) {
+	s.span = span{time.Now(), forever}
 	var index int
 	w.note(func(e *evidence) {
 		index = len(e.spells)
-		e.spells = append(e.spells, spell{span{time.Now(), forever}, c, place})
+		e.spells = append(e.spells, s)
 	})
 	return func() { w.note(func(e *evidence) { e.spells[index].to = time.Now() }) }
 }
