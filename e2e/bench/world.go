@@ -49,7 +49,12 @@ type turn struct {
 var turnNumber = regexp.MustCompile(`turn#(\d+)`)
 
 // within starts a world, and closes it after use.
-func (b bench) within(ctx context.Context, claude string, use func(*world) error) (err error) {
+func (b bench) within(ctx context.Context, claude string, use func(*world) error) error {
+	return b.withinPrepared(ctx, claude, func(*rig.Rig) error { return nil }, use)
+}
+
+// withinPrepared is within for a rig that is changed before its start.
+func (b bench) withinPrepared(ctx context.Context, claude string, prepare func(*rig.Rig) error, use func(*world) error) (err error) {
 	w := new(world)
 	// The load is above Lark's 1,000 messages a minute. The daemon's own pace for each chat stays.
 	if w.Rig, err = rig.New(rig.Options{Botmux: b.botmux, Claude: claude, Script: w.answer, Lark: larksim.Options{NoRateLimits: true}}); err != nil {
@@ -62,7 +67,7 @@ func (b bench) within(ctx context.Context, claude string, use func(*world) error
 	}
 	w.site = free.Addr().String()
 	w.Config["limits.max_running"], w.Config["http.listen"], w.Config["http.token"] = "1000", strconv.Quote(w.site), strconv.Quote(token)
-	if err := errors.Join(free.Close(), w.Start(ctx)); err != nil {
+	if err := errors.Join(free.Close(), prepare(w.Rig), w.Start(ctx)); err != nil {
 		return err
 	}
 	return use(w)
@@ -99,7 +104,7 @@ func (w *world) talk(ctx context.Context, n, scale int) (turn, error) {
 	w.turns = append(w.turns, t)
 	w.mu.Unlock()
 
-	say := larksim.Say{From: rig.Owner, Group: chat.ChatID(fmt.Sprint("oc_", n)), Text: words(t.number, scale*messageSize), AtBot: n == len(w.threads)}
+	say := larksim.Say{From: rig.Owner, Group: groupOf(n), Text: words(t.number, scale*messageSize), AtBot: n == len(w.threads)}
 	if !say.AtBot {
 		say.Thread = w.threads[n]
 	}
