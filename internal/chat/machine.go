@@ -14,8 +14,7 @@ const FrontMachine MachineID = ""
 
 // Presence says whether a machine can be reached.
 //
-//	away ◄─► online ◄─► incompatible
-//	  └────────┴─────────────┴─► leaving ─► removed
+//	online, away, too_old and too_new, in any order ─► leaving ─► removed
 type Presence string
 
 // The presences.

@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// maxAttachmentMB is the size of the largest file that Lark serves.
-const maxAttachmentMB = 100
+// MaxAttachmentMB is the size of the largest file that Lark serves.
+const MaxAttachmentMB = 100
 
 // reservedFlags are the flags of Claude's that would take the session or the terminal away from botmux.
 var reservedFlags = []string{"--session-id", "--resume", "-r", "--continue", "-c", "--fork-session", "--print", "-p"}
@@ -108,8 +108,8 @@ func (l Limits) check(p *problems) {
 	p.need(l.Retention.Duration > 0, `limits.retention is zero: use a duration such as "30d"`)
 	p.need(l.MaxRunning > 0, "limits.max_running is %d: use 1 or more", l.MaxRunning)
 	p.need(l.MaxWaiting > 0, "limits.max_waiting is %d: use 1 or more", l.MaxWaiting)
-	p.need(l.AttachmentMB > 0 && l.AttachmentMB <= maxAttachmentMB,
-		"limits.attachment_mb is %d: use 1 to %d, the most that Lark serves", l.AttachmentMB, maxAttachmentMB)
+	p.need(l.AttachmentMB > 0 && l.AttachmentMB <= MaxAttachmentMB,
+		"limits.attachment_mb is %d: use 1 to %d, the most that Lark serves", l.AttachmentMB, MaxAttachmentMB)
 }
 
 func (h HTTP) check(p *problems) {

@@ -102,35 +102,39 @@ func (a absence) offer(input chat.Input, message store.Message, why chat.Reply) 
 // Without the message that was to open it there is no conversation, so all its others are offered.
 func (a absence) takeBack(id chat.ConversationID, isMeant func(chat.Input) bool, end func(chat.Input, store.Message) error) (count int, err error) {
 	unsent, err := a.tx.Fleet().UnsentInputs(id)
-	errs := []error{err}
-	neverOpens := false
+	var meant, others []store.Queued[chat.Input]
 	for _, row := range unsent {
-		input := row.Payload
-		isMessage := input.Kind == chat.InputPrompt || input.Kind == chat.InputCommand
-		isTaken := isMessage && isMeant(input)
-		if !isTaken && !neverOpens {
-			continue
+		isMessage := row.Payload.Kind == chat.InputPrompt || row.Payload.Kind == chat.InputCommand
+		if isMessage && isMeant(row.Payload) {
+			meant = append(meant, row)
+		} else {
+			others = append(others, row)
 		}
-		errs = append(errs, a.tx.Fleet().DropInput(row.Seq), changeMessage(a.tx, id, input.Key, func(m store.Message) error {
-			if isTaken {
-				return end(input, m)
-			}
-			return a.offer(input, m, chat.Notice(chat.SayNeverStarted, chat.Text(a.machine.Name)))
-		}))
-		if isTaken {
-			count++
-		}
-		neverOpens = neverOpens || input.Home != chat.Target{}
 	}
-	if neverOpens {
-		errs = append(errs, a.tx.EndBinding(id, chat.EndingNeverOpened, time.Now()))
+	err = errors.Join(err, a.drop(meant, end))
+	if !slices.ContainsFunc(meant, isOpener) {
+		return len(meant), err
 	}
-	return count, errors.Join(errs...)
+	why := chat.Notice(chat.SayNeverStarted, chat.Text(a.machine.Name))
+	offerErr := a.drop(others, func(input chat.Input, m store.Message) error { return a.offer(input, m, why) })
+	return len(meant), errors.Join(err, offerErr, a.tx.EndBinding(id, chat.EndingNeverOpened, time.Now()))
+}
+
+func isOpener(row store.Queued[chat.Input]) bool { return row.Payload.Home != chat.Target{} }
+
+// drop takes rows out of the downlink, and calls end for each that is a message.
+func (a absence) drop(rows []store.Queued[chat.Input], end func(chat.Input, store.Message) error) error {
+	var errs []error
+	for _, row := range rows {
+		endMessage := func(m store.Message) error { return end(row.Payload, m) }
+		errs = append(errs, a.tx.Fleet().DropInput(row.Seq), changeMessage(a.tx, row.Conversation, row.Payload.Key, endMessage))
+	}
+	return errors.Join(errs...)
 }
 
 // deliverToAbsent is deliver for a machine that cannot be reached.
 func (r *routing) deliverToAbsent() error {
-	absence := r.front.absenceOf(r.tx, r.placement.Machine)
+	absence := r.front.absenceOf(r.tx, r.destination.Machine)
 	if r.command.Verb.Rules().OnlyReads { // nobody wants to know this an hour later
 		return r.conclude(route.Verdict{Outcome: chat.Refused, Notice: absence.reason().Add(chat.SayAskWhenBack)})
 	}

@@ -18,7 +18,7 @@ type confinement struct {
 	log     *zap.Logger
 }
 
-// confine returns the update with every target in its conversation's place.
+// confine returns the update with every target in its conversation's place, and with no new message if that place has gone to another machine.
 // It refuses one that names a conversation which is not on the machine.
 func (f *Front) confine(tx *store.FrontTx, from chat.Machine, update chat.Update) (chat.Update, error) {
 	if from.ID == chat.FrontMachine {
@@ -36,8 +36,13 @@ func (f *Front) confine(tx *store.FrontTx, from chat.Machine, update chat.Update
 	}
 
 	c := confinement{tx: tx, binding: *binding, log: f.log.With(zap.String("machine", from.Name))}
-	var errs []error
+	current, err := tx.BindingAt(binding.Chat, binding.Root)
+	errs := []error{err}
 	update.Posts, update.Cards = slices.Clone(update.Posts), slices.Clone(update.Cards)
+	if isAnothersNow := current.IsOpen() && current.Machine != from.ID; isAnothersNow {
+		update.Posts = slices.DeleteFunc(update.Posts, func(p chat.Post) bool { return p.Op == chat.OpSend })
+		update.Cards = nil
+	}
 	for i := range update.Posts {
 		errs = append(errs, c.keepHome(&update.Posts[i].To))
 	}

@@ -54,17 +54,9 @@ func (f *Front) runFetcher(ctx context.Context) {
 
 // retryUntilDone repeats work until it succeeds or ctx ends. It logs the first failure.
 func (f *Front) retryUntilDone(ctx context.Context, problem string, work func() error) {
-	pauses := retry.Backoff(200*time.Millisecond, 5*time.Second)
-	for isFirst := true; ctx.Err() == nil; isFirst = false {
-		err := panics.AsError(work)
-		if err == nil {
-			return
-		}
-		if isFirst {
-			f.log.Error(problem+"; trying again", zap.Error(err))
-		}
-		_ = retry.Sleep(ctx, pauses.NextBackOff()) // the loop's condition sees the end of ctx
-	}
+	retry.UntilDone(ctx, retry.Backoff(200*time.Millisecond, 5*time.Second), func() error { return panics.AsError(work) }, func(err error) {
+		f.log.Error(problem+"; trying again", zap.Error(err))
+	})
 }
 
 // fetchAndSend sends nothing if ctx ends first: what a shutdown cut short is not unreadable.

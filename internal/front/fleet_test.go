@@ -327,3 +327,102 @@ func TestJoinAndMachines(t *testing.T) {
 		f.expectNotices(chat.SayNoFleet)
 	})
 }
+
+// openOnGPU starts a conversation of Bob's in a thread of his direct chat.
+func (f fixture) openOnGPU() chat.Input {
+	f.say("bob", "opener", "/new gpu: hello")
+	return f.expectInputs(sharedGPU, "opener")[0]
+}
+
+func TestAMachinesButtonCannotTakeOverADirectChat(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		input := f.openOnGPU()
+		input.Kind = chat.InputPrompt
+		input.Text = "hello"
+		card := chat.NewResendCard("card", input, chat.Notice(chat.SayTooOld))
+		f.check(f.Apply(sharedGPU, chat.Update{Key: "u1", Conversation: input.Conversation, Cards: []chat.Card{card}, Ending: chat.EndingClosed}))
+		f.expectToast("Send again", clickOn(card.Reply, "bob"), chat.SayClickTaken)
+		f.check(f.routeAll())
+		f.say("bob", "next", "a secret")
+		f.expectInputs(sharedGPU)
+		f.expectInputs(bobsLaptop, "next")
+	})
+}
+
+func TestAMachineCannotWriteToSomeoneByCallingThemItsOwner(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		input := f.openOnGPU()
+		card := chat.NewCard("card", input.Conversation, input.To, chat.NeedOwner, chat.Notice(chat.SayStop))
+		card.Rings, card.Asker = true, "olga"
+		f.check(f.Apply(sharedGPU, chat.Update{Key: "u1", Conversation: input.Conversation, Cards: []chat.Card{card}, Posts: []chat.Post{card.Send()}}))
+		var to []chat.Target
+		for _, post := range f.waitingPosts() {
+			to = append(to, post.To)
+		}
+		if want := []chat.Target{chat.DirectTo("ann"), input.To}; !slices.Equal(to, want) { // Ann also owns the bot, and Bob does not
+			t.Errorf("the card goes to %+v", to)
+		}
+	})
+}
+
+func TestAMachineCannotPostWhereAnotherHasTakenItsPlace(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		input := f.openOnGPU()
+		f.check(f.Apply(sharedGPU, chat.Update{Key: "u1", Conversation: input.Conversation, Ending: chat.EndingClosed}))
+		anew := direct("bob", "anew")
+		anew.Text, anew.Root, anew.Thread = "/new hello", "opener", "thread"
+		f.check(f.admit(anew), f.routeAll())
+		f.expectInputs(bobsLaptop, "anew")
+		post := chat.Send(chat.PostKey{Conversation: input.Conversation}, input.To, chat.Notice(chat.SayStop))
+		f.check(f.Apply(sharedGPU, chat.Update{Key: "u2", Conversation: input.Conversation, Posts: []chat.Post{post}}))
+		f.expectNotices()
+	})
+}
+
+func TestAMessageThatAClosedConversationHasYetToReturnIsNotForgotten(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		input := f.openOnGPU()
+		f.check(f.Apply(sharedGPU, chat.Update{Key: "u1", Conversation: input.Conversation, Ending: chat.EndingClosed}), f.Presence().Lost(sharedGPU, chat.Away))
+		f.expectNotices(chat.SayMachineAway, chat.SayAnswerWhenBack, chat.SayWayElsewhere)
+		f.say("ann", "removal", "/machines remove gpu")
+		f.expectNotices(chat.SayMachineLeft, chat.SayMachineRemoved)
+	})
+}
+
+func TestAReopenThatHasWaitedTooLongCanBeSentAgain(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		f.say("bob", "first", "hello")
+		closed := f.expectInputs(bobsLaptop, "first")[0].Conversation
+		results := []chat.Result{{Input: "first", Outcome: chat.Answered}}
+		f.check(f.Apply(bobsLaptop, chat.Update{Key: "u1", Conversation: closed, Results: results, Ending: chat.EndingClosed}), f.Presence().Lost(bobsLaptop, chat.Away))
+		f.say("bob", "reopen", "/reopen")
+		f.takeNotices()
+		time.Sleep(2 * time.Hour)
+		f.check(f.Presence().offerStaleMessages(), f.Presence().Seen(bobsLaptop, profiles[bobsLaptop]))
+		again := clickOn(f.waitingPosts()[0].Reply, "bob")
+		f.expectToast("Send again", again, chat.SayClickTaken)
+		f.check(f.routeAll())
+		if got := f.expectInputs(bobsLaptop, chat.InputKey(again.Card))[0].Reopens; got != closed {
+			t.Errorf("it reopens %q", got)
+		}
+	})
+}
+
+func TestANewTokenEndsAPersonsEarlierOnes(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		f.options.Invite = func(tx *store.FrontTx, invitation store.Invitation) (string, error) {
+			invitation.Digest = invitation.Name
+			return "token", tx.Fleet().AddInvitation(invitation)
+		}
+		f.say("bob", "m1", "/join first")
+		f.say("ann", "m2", "/join hers")
+		f.say("bob", "m3", "/join second")
+		for name, isGood := range map[string]bool{"first": false, "hers": true, "second": true} {
+			invitation, err := f.store.Fleet().Invitation(name)
+			f.check(err)
+			if invitation.Expires.After(time.Now()) != isGood {
+				t.Errorf("%s expires at %s", name, invitation.Expires)
+			}
+		}
+	})
+}

@@ -52,6 +52,9 @@ func (r *routing) invite(fleet route.Fleet) (route.Verdict, error) {
 	case len(own) >= maxOwnMachines:
 		return refused(chat.SayTooManyMachines, chat.Number(len(own))), nil
 	}
+	if err := r.tx.Fleet().ExpireInvitations(m.Sender, time.Now()); err != nil { // or many tokens would get past the limit
+		return route.Verdict{}, err
+	}
 	token, err := r.front.options.Invite(r.tx, store.Invitation{Name: name, Person: m.Sender, Expires: time.Now().Add(InvitationLife)})
 	reply := chat.Reply{Title: chat.SayJoinTitle.With()}.
 		Add(chat.SayJoinRunThis, chat.Span(InvitationLife)).AddCode("botmux join " + token).

@@ -17,7 +17,7 @@ import (
 )
 
 // askPatience is how long the machines have to answer a query. The router waits meanwhile.
-const askPatience = 3 * time.Second
+const askPatience = 2 * time.Second
 
 // machines finds the machines of the fleet, of which the front's own is one, and what each lets a person do.
 type machines struct {
@@ -66,20 +66,9 @@ func (ms machines) roleOn(tx *store.FrontTx, machine chat.Machine, who chat.User
 	return machine.Profile.Access.Role(who, in, false), err
 }
 
-// accessWithinBot is a machine's access without the owners whom the bot does not let in. A machine cannot have it write to them.
-func (ms machines) accessWithinBot(tx *store.FrontTx, machine chat.Machine, in chat.ChatID) (chat.Access, error) {
-	access := machine.Profile.Access
-	access.Owners = nil
-	for _, owner := range machine.Profile.Access.Owners {
-		role, err := ms.roleOn(tx, machine, owner, in)
-		if err != nil {
-			return chat.Access{}, err
-		}
-		if role == chat.RoleOwner {
-			access.Owners = append(access.Owners, owner)
-		}
-	}
-	return access, nil
+// mayMessage reports whether a machine's card may be copied to a person's direct chat. Calling them its owner is not enough for that.
+func (ms machines) mayMessage(machine chat.Machine, person chat.UserID) bool {
+	return machine.Person == person || ms.own().IsOwnedBy(person)
 }
 
 // label has a reply say which machine it is from, if there could be any doubt.

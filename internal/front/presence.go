@@ -56,11 +56,12 @@ func (p Presence) Lost(id chat.MachineID, why chat.Presence) error {
 			return err
 		}
 		machine, machineErr := p.front.machines.withID(tx.Fleet().FleetReader, id)
-		open, openErr := tx.Fleet().OpenOn(id)
-		if err := errors.Join(machineErr, openErr); err != nil {
-			return err
+		messages, messagesErr := tx.Fleet().OpenMessagesOn(id)
+		errs := []error{machineErr, messagesErr}
+		for _, m := range latestOfEach(messages) {
+			errs = append(errs, p.front.absenceOf(tx, machine).tell(m))
 		}
-		return forLatestOpenMessages(tx, open, func(m store.Message) error { return p.front.absenceOf(tx, machine).tell(m) })
+		return errors.Join(errs...)
 	})
 }
 
@@ -68,29 +69,32 @@ func (p Presence) Lost(id chat.MachineID, why chat.Presence) error {
 func (p Presence) HeldUp(id chat.MachineID, conversations []chat.ConversationID) error {
 	return p.front.store.UpdateFront(func(tx *store.FrontTx) error {
 		machine, machineErr := p.front.machines.withID(tx.Fleet().FleetReader, id)
-		open, openErr := tx.Fleet().OpenOn(id)
-		if err := errors.Join(machineErr, openErr); err != nil {
-			return err
+		messages, messagesErr := tx.Fleet().OpenMessagesOn(id)
+		errs := []error{machineErr, messagesErr}
+		for _, m := range latestOfEach(messages) {
+			if slices.Contains(conversations, m.Conversation) {
+				errs = append(errs, tx.Post(noticeAbout(m, chat.SayLinkSlow, machine)))
+			}
 		}
-		open = slices.DeleteFunc(open, func(c chat.ConversationID) bool { return !slices.Contains(conversations, c) })
-		return forLatestOpenMessages(tx, open, func(m store.Message) error {
-			return tx.Post(chat.Send(keyAbout(m, chat.PostKind(chat.SayLinkSlow)), m.To, chat.Notice(chat.SayLinkSlow, chat.Text(machine.Name))))
-		})
+		return errors.Join(errs...)
 	})
 }
 
-// forLatestOpenMessages calls tell with the last unsettled message of each conversation that has one.
-func forLatestOpenMessages(tx *store.FrontTx, conversations []chat.ConversationID, tell func(store.Message) error) error {
-	for _, id := range conversations {
-		messages, err := tx.Fleet().OpenMessagesIn(id)
-		if len(messages) > 0 {
-			err = tell(messages[len(messages)-1])
-		}
-		if err != nil {
-			return err
+// latestOfEach returns the last message of each conversation.
+func latestOfEach(messages []store.Message) (latest []store.Message) {
+	isSeen := map[chat.ConversationID]bool{}
+	for _, m := range slices.Backward(messages) {
+		if !isSeen[m.Conversation] {
+			isSeen[m.Conversation] = true
+			latest = append(latest, m)
 		}
 	}
-	return nil
+	return latest
+}
+
+// noticeAbout tells a message's sender something of its machine, once.
+func noticeAbout(m store.Message, what chat.Say, machine chat.Machine) chat.Post {
+	return chat.Send(keyAbout(m, chat.PostKind(what)), m.To, chat.Notice(what, chat.Text(machine.Name)))
 }
 
 // run works until ctx ends. It returns at once if there is no fleet, and never was one.
@@ -140,17 +144,16 @@ func (p Presence) finishRemovals() error {
 
 // removeFromFleet ends a machine's conversations, and gives each message that waits there its outcome.
 func removeFromFleet(tx *store.FrontTx, machine chat.Machine) error {
-	open, err := tx.Fleet().OpenOn(machine.ID)
-	errs := []error{err, tx.Fleet().DropInputsFor(machine.ID)}
+	open, openErr := tx.Fleet().OpenOn(machine.ID)
+	messages, messagesErr := tx.Fleet().OpenMessagesOn(machine.ID)
+	errs := []error{openErr, messagesErr, tx.Fleet().DropInputsFor(machine.ID)}
 	for _, id := range open {
-		messages, err := tx.Fleet().OpenMessagesIn(id)
-		errs = append(errs, err, tx.EndBinding(id, chat.EndingClosed, time.Now()))
-		for _, m := range messages {
-			notice := chat.Send(keyAbout(m, chat.PostKind(chat.SayMachineLeft)), m.To, chat.Notice(chat.SayMachineLeft, chat.Text(machine.Name)))
-			errs = append(errs, tx.Post(notice), settle(tx, m, chat.Refused))
-		}
+		errs = append(errs, tx.EndBinding(id, chat.EndingClosed, time.Now()))
 	}
-	_, err = tx.Fleet().SetPresence(machine.ID, chat.Removed, time.Now())
+	for _, m := range messages {
+		errs = append(errs, tx.Post(noticeAbout(m, chat.SayMachineLeft, machine)), settle(tx, m, chat.Refused))
+	}
+	_, err := tx.Fleet().SetPresence(machine.ID, chat.Removed, time.Now())
 	return errors.Join(append(errs, err)...)
 }
 

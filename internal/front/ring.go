@@ -27,11 +27,8 @@ func (f *Front) ring(tx *store.FrontTx, machine chat.Machine, card chat.Card, po
 	if err != nil {
 		return nil, err
 	}
-	access, err := f.machines.accessWithinBot(tx, machine, card.To.Chat)
-	if err != nil {
-		return nil, err
-	}
-	rung := route.WhomToRing(access, card, role, members)
+	rung := route.WhomToRing(machine.Profile.Access, card, role, members)
+	rung.Messaged = slices.DeleteFunc(slices.Clone(rung.Messaged), func(owner chat.UserID) bool { return !f.machines.mayMessage(machine, owner) })
 	if len(rung.Mentioned) > 0 {
 		post.Reply = post.Reply.Add(chat.SayPleaseAnswer, seriesOf(rung.Mentioned, true))
 	}

@@ -22,13 +22,13 @@ type routing struct {
 	list  listing
 	panes *panes
 
-	// role is the sender's with the bot, and roleThere on the machine that the placement names.
-	role, roleThere chat.Role
-	placement       route.Placement
-	route           route.Route
+	// role is the sender's with the bot.
+	role        chat.Role
+	destination destination
+	route       route.Route
 	// binding is the one at the end of the route. It may be closed, or nil.
 	binding *store.Binding
-	// offeredBy is the conversation whose card has sent the message, if one has.
+	// offeredBy is the conversation whose card has sent the message. It is empty for a written message, and for a card of no conversation's.
 	offeredBy chat.ConversationID
 }
 
@@ -67,7 +67,7 @@ func (r *routing) run(tx *store.FrontTx) error {
 		return r.conclude(verdict)
 	case r.panes.needList():
 		return r.offerPanes()
-	case r.placement.Machine.Presence != chat.Online:
+	case r.destination.Machine.Presence != chat.Online:
 		return r.deliverToAbsent()
 	}
 	return r.deliver()
@@ -98,7 +98,7 @@ func (r *routing) gatherFacts() (route.Request, error) {
 	if err != nil {
 		return route.Request{}, err
 	}
-	elsewhere, err := r.findMachine()
+	r.destination, err = r.findDestination()
 	if err != nil {
 		return route.Request{}, err
 	}
@@ -114,7 +114,7 @@ func (r *routing) gatherFacts() (route.Request, error) {
 		HasExpired:      r.binding.HasExpired(),
 		Age:             r.age(),
 		Lateness:        lateness,
-		Elsewhere:       elsewhere,
+		Elsewhere:       r.destination.elsewhere,
 		MaxAge:          r.front.options.Config.Limits.MaxAge.Duration,
 	}, err
 }
@@ -161,10 +161,10 @@ func (r *routing) input() chat.Input {
 		Created:      r.message.Created,
 		ClockAhead:   r.front.history.ClockAhead(),
 		Missed:       m.Missed,
-		From:         r.placement.Machine.Profile.Access.Principal(m.Sender, r.roleThere),
+		From:         r.destination.Machine.Profile.Access.Principal(m.Sender, r.destination.role),
 		To:           r.route.To,
-		Command:      r.placement.Command,
-		Pick:         r.placement.Pick,
+		Command:      r.destination.Command,
+		Pick:         r.destination.Pick,
 	}
 	if !m.Direct {
 		known, _ := r.front.names.recall(m.Sender)
@@ -185,7 +185,11 @@ func (r *routing) deliver() error {
 	if err := r.checkName(); err != nil {
 		return err
 	}
-	opens, reopens := !r.binding.IsOpen(), r.conversationToReopen()
+	opens := !r.binding.IsOpen()
+	reopens, err := r.conversationToReopen()
+	if err != nil {
+		return err
+	}
 	if opens {
 		if err := r.tellOfExpiry(); err != nil {
 			return err
@@ -200,7 +204,7 @@ func (r *routing) deliver() error {
 	if opens {
 		input.Home = r.route.Home()
 		input.Reopens = reopens
-		input.Project = r.placement.Project
+		input.Project = r.destination.Project
 	}
 	if err := r.tx.SendInput(input); err != nil {
 		return err
@@ -222,15 +226,17 @@ func (r *routing) deliver() error {
 }
 
 // conversationToReopen is the last one of the place, for a /reopen. The button of an earlier one reopens none.
-func (r *routing) conversationToReopen() chat.ConversationID {
+func (r *routing) conversationToReopen() (chat.ConversationID, error) {
 	if r.command.Verb != chat.VerbReopen {
-		return ""
+		return "", nil
 	}
 	last := r.binding.Conversation
-	if r.offeredBy != "" && r.offeredBy != last {
-		return ""
+	offerer, err := r.tx.Binding(r.offeredBy)
+	isEarlier := offerer != nil && offerer.Conversation != last && offerer.Ending != chat.EndingNeverOpened
+	if isEarlier {
+		return "", err
 	}
-	return last
+	return last, err
 }
 
 // errNeedsName has a message routed again once its sender's name has been looked up, which is not done in a transaction.
@@ -268,7 +274,7 @@ func (r *routing) bind() error {
 	const idLength = 8
 	home := r.route.Home()
 	id := chat.ConversationID("c" + strings.ToLower(rand.Text()[:idLength]))
-	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root, Machine: r.placement.Machine.ID}
+	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root, Machine: r.destination.Machine.ID}
 	if err := r.tx.AddBinding(*r.binding); err != nil {
 		return err
 	}

@@ -172,16 +172,7 @@ func (c *Carrier[T]) removeDelivered(ctx context.Context) {
 
 // untilDone repeats work until it succeeds, and reports false if ctx ends first. It logs the first failure.
 func (c *Carrier[T]) untilDone(ctx context.Context, work func() error) bool {
-	pauses := retry.Backoff(100*time.Millisecond, 3*time.Second)
-	for isFirst := true; ctx.Err() == nil; isFirst = false {
-		err := panics.AsError(work)
-		if err == nil {
-			return true
-		}
-		if isFirst && ctx.Err() == nil {
-			c.log.Warn("something could not be handed over between the front and the host, and will be tried again", zap.Error(err))
-		}
-		_ = retry.Sleep(ctx, pauses.NextBackOff()) // the loop's condition sees the end of ctx
-	}
-	return false
+	return retry.UntilDone(ctx, retry.Backoff(100*time.Millisecond, 3*time.Second), func() error { return panics.AsError(work) }, func(err error) {
+		c.log.Warn("something could not be handed over between the front and the host, and will be tried again", zap.Error(err))
+	})
 }

@@ -98,6 +98,11 @@ func (f FleetTx) AddInvitation(i Invitation) error {
 	return f.t.exec(`INSERT INTO invitations VALUES (?, ?, ?, ?, ?)`, i.columns()...)
 }
 
+// ExpireInvitations ends the unused ones of a person.
+func (f FleetTx) ExpireInvitations(person chat.UserID, at time.Time) error {
+	return f.t.exec(`UPDATE invitations SET expires = min(expires, ?) WHERE person = ?`, at.UnixMilli(), person)
+}
+
 // AddMachine stores a machine, and spends the invitation with which it has joined.
 func (f FleetTx) AddMachine(m Machine, invitation string) error {
 	if err := f.t.exec(`UPDATE invitations SET used_by = ? WHERE digest = ?`, m.ID, invitation); err != nil {
@@ -108,8 +113,12 @@ func (f FleetTx) AddMachine(m Machine, invitation string) error {
 
 // SetPresence changes a machine's presence, and reports whether it did. One that has left never comes back.
 func (f FleetTx) SetPresence(id chat.MachineID, presence chat.Presence, at time.Time) (changed bool, err error) {
-	return f.t.execChanges(`UPDATE machines SET presence = ?2, since = ?3
-		WHERE id = ?1 AND presence NOT IN (?2, ?5) AND (presence != ?4 OR ?2 = ?5)`, id, presence, at.UnixMilli(), chat.Leaving, chat.Removed)
+	before, err := queryValue[chat.Presence](f.db, `SELECT presence FROM machines WHERE id = ?`, id)
+	mayChange := before.IsMember() || before == chat.Leaving && presence == chat.Removed
+	if err != nil || before == presence || !mayChange {
+		return false, err
+	}
+	return f.t.execChanges(`UPDATE machines SET presence = ?, since = ? WHERE id = ?`, presence, at.UnixMilli(), id)
 }
 
 // MarkOnline stores what a machine says of itself. From now on it may have any of the inputs that wait for it.
@@ -148,6 +157,13 @@ func (f FleetTx) DropInputsFor(machine chat.MachineID) error {
 func (r FleetReader) OpenMessagesIn(id chat.ConversationID) ([]Message, error) {
 	return queryRows(r.db, failOnUnreadable[Message], `SELECT `+messageColumns+` FROM inbox
 		WHERE conversation = ? AND outcome = '' AND state IN (?, ?) ORDER BY created, seq`, id, Sent, Fetching)
+}
+
+// OpenMessagesOn is OpenMessagesIn for all conversations of a machine, open or not.
+func (r FleetReader) OpenMessagesOn(machine chat.MachineID) ([]Message, error) {
+	return queryRows(r.db, failOnUnreadable[Message], `SELECT `+messageColumns+` FROM inbox INDEXED BY inbox_open
+		WHERE state != 'settled' AND state IN (?, ?) AND (SELECT machine FROM bindings WHERE bindings.conversation = inbox.conversation) = ?
+		ORDER BY created, seq`, Sent, Fetching, machine)
 }
 
 // HasSentFrom reports whether a conversation was sent a message that has this target, or that is in the thread which the target is the start of.

@@ -32,7 +32,7 @@ func (t *FrontTx) PruneFront(old Period) error {
 		DELETE FROM cards INDEXED BY cards_prunable WHERE (state = 'closed' OR offer_input != '') AND created > ?1 AND created < ?2;
 		DELETE FROM places WHERE thread != '' AND active > ?1 AND active < ?2;
 		DELETE FROM invitations WHERE expires < ?2;
-DELETE FROM applied_updates WHERE applied > ?1 AND applied < ?2;
+		DELETE FROM applied_updates WHERE applied > ?1 AND applied < ?2;
 		DELETE FROM outbox WHERE seq IN (SELECT seq FROM outbox WHERE conversation = '')
 			AND +finished != 0 AND +finished > ?1 AND +finished < ?2 -- with "+", the index of all finished posts is not used`, old.bounds()...)
 }

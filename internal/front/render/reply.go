@@ -197,14 +197,21 @@ func (r *Renderer) phrasePiece(p chat.Phrase, shown string) piece {
 	return piece{kind: kindPeople, text: shown, draw: draw}
 }
 
-var openID = regexp.MustCompile(`^[\w-]+$`)
+// Anything else could break out of its markup, and may come from another machine.
+var (
+	openID   = regexp.MustCompile(`^[\w-]+$`)
+	plainURL = regexp.MustCompile(`^https://[\w./?=&%+-]+$`)
+)
+
+// everyone is the id by which Lark mentions a whole group.
+const everyone = "all"
 
 // markup returns the Markdown for a person or a link, given its escaped text.
 func markup(arg chat.Arg, text string) string {
 	switch {
-	case arg.Link != "":
+	case plainURL.MatchString(arg.Link):
 		return "[" + text + "](" + encodeEntityNames(arg.Link) + ")"
-	case !openID.MatchString(string(arg.Person)): // It could break out of the tag.
+	case !openID.MatchString(string(arg.Person)), strings.EqualFold(string(arg.Person), everyone):
 		return text
 	case arg.Rings:
 		return "<at id=" + string(arg.Person) + "></at>"

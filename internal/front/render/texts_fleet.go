@@ -88,8 +88,8 @@ var machineTexts = sentences{
 		"那个按钮来自 {1}，只对那台机器有效。请重新发送你的消息。",
 	},
 	chat.SayMachineAway: {
-		"{1} cannot be reached. It may be asleep, or off the network.",
-		"联系不上 {1}，它可能在休眠或没有联网。",
+		"{1} cannot be reached. It may be asleep, or the connection to it may be down.",
+		"联系不上 {1}，它可能在休眠，也可能是连接中断了。",
 	},
 	chat.SayMachineNotStarted: {
 		"{1} has joined, but botmux has not connected from there yet. Run botmux service install on it.",
@@ -117,8 +117,8 @@ var machineTexts = sentences{
 		"想先在别的机器上工作，请看 /machines。",
 	},
 	chat.SayLinkSlow: {
-		"{1} is connected, but something is slow to get through, such as a large file. botmux keeps trying, and nothing is lost. To work elsewhere meanwhile, see /machines.",
-		"{1} 在线，但有内容传输很慢，例如大文件。botmux 会继续尝试，不会丢失。想先在别的机器上工作，请看 /machines。",
+		"{1} is connected, but something has not got through yet: perhaps a large file, or a disk is full. botmux keeps trying, and nothing is lost. To work elsewhere meanwhile, see /machines.",
+		"{1} 在线，但有内容还没传完：可能是文件较大，或磁盘已满。botmux 会继续尝试，不会丢失。想先在别的机器上工作，请看 /machines。",
 	},
 	chat.SayClickWaits: {"Noted. {1} gets it when it is back.", "已记录，{1} 恢复连接后生效。"},
 	chat.SayMachineStayedAway: {
@@ -139,7 +139,7 @@ var machineTexts = sentences{
 	},
 	chat.SayNotListed: {"Not listed, since they cannot be reached: {1}", "以下机器联系不上，未列出：{1}"},
 	chat.SayTooLargeForLink: {
-		"This is too large to go from one machine to another: the limits are 32 MB of text, 30 MB for a file, and 100 files at once. Read it at the terminal.",
-		"内容太大，无法在机器之间传送（上限：文字 32 MB，单个文件 30 MB，一次 100 个文件）。请在终端查看。",
+		"This is too large to go from one machine to another: the limits are 30 MB for a reply or a file, and 100 files at once. Read it at the terminal.",
+		"内容太大，无法在机器之间传送（上限：单条回复或单个文件 30 MB，一次 100 个文件）。请在终端查看。",
 	},
 }

@@ -90,9 +90,12 @@ func (f Fleet) DefaultFor(person chat.UserID) chat.Machine {
 	return f[0]
 }
 
-// OwnedBy returns the machines that let a person adopt their agents.
+// OwnedBy returns the machines that an /adopt covers if it names none. Another person's is never among them, whomever that calls its owner.
 func (f Fleet) OwnedBy(person chat.UserID) Fleet {
-	return slices.DeleteFunc(slices.Clone(f), func(m chat.Machine) bool { return !m.IsOwnedBy(person) })
+	return slices.DeleteFunc(slices.Clone(f), func(m chat.Machine) bool {
+		isAnothers := m.Person != "" && m.Person != person
+		return isAnothers || !m.IsOwnedBy(person)
+	})
 }
 
 func (f Fleet) first(matches func(chat.Machine) bool) (chat.Machine, bool) {

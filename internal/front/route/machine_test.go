@@ -46,6 +46,8 @@ func TestWhereAConversationStarts(t *testing.T) {
 		{"bob", "hello", "old", "?gone"},
 		{"bob", "/adopt work:0.1", "train", "laptop|work:0.1|train"},
 		{"bob", "/adopt desktop:work:0.1", "", "Desktop|work:0.1|"},
+		{"cat", "/adopt", "", "server||"},
+		{"cat", "/adopt greedy:", "", "greedy||"},
 		{"bob", "/adopt gpus:0.1", "", "laptop|gpus:0.1|"},
 	} {
 		p := fleet.Place(Opening{Person: c.person, Command: ParseCommand(c.text), ChatProject: c.chatProject, Projects: projects})

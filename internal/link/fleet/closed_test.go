@@ -261,9 +261,15 @@ func TestAHostCannotNameAFileOfTheFronts(t *testing.T) {
 	member := h.start()
 	h.exchange("before")()
 	keysFile := filepath.Join(f.options.Config.FleetDir(), KeysFile)
-	update := chat.Update{Key: "theft", Posts: []chat.Post{{Reply: chat.Reply{File: chat.File{Path: keysFile}}}}}
+	update := chat.Update{Key: "theft", Conversation: "laptop", Posts: []chat.Post{{Reply: chat.Reply{File: chat.File{Path: keysFile}}}}}
 	check(t, deliver(context.Background(), member.line.Load(), update, []string{"/no/such/file"}))
 	if got := f.ends.Updates()[1].Posts[0].Reply.File.Path; filepath.Dir(got) != f.options.Config.SpoolDir() {
 		t.Errorf("the front would send %s", got)
+	}
+
+	update.Key, update.Conversation = "litter", "not its own"
+	expectRefusal(t, deliver(context.Background(), member.line.Load(), update, []string{keysFile}), NotYours, "no such conversation")
+	if saved, _ := os.ReadDir(f.options.Config.SpoolDir()); len(saved) > 0 {
+		t.Errorf("the front has saved %v", saved)
 	}
 }

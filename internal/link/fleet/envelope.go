@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -12,11 +11,12 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/link"
 )
 
 const (
-	// maxInline is the largest body that goes in the envelope itself. NATS takes a megabyte in one message.
-	maxInline = 512 << 10
+	// maxInline is the largest body that goes in the envelope itself. A full window of them is as much as a piece of a file.
+	maxInline = pieceSize / link.Window
 	// maxBodyMB is the largest that can be sent at all.
 	maxBodyMB = 32
 	// keyHeader has the sender's public sealing key, for a front that may not know the sender.
@@ -63,13 +63,11 @@ type sealer struct {
 func (s sealer) seal(subject string, e envelope) (*nats.Msg, error) {
 	e.Version = s.version
 	e.Subject = subject
-	var plain bytes.Buffer
-	encoder := json.NewEncoder(&plain)
-	encoder.SetEscapeHTML(false) // or the body could grow past its limit
-	if err := encoder.Encode(e); err != nil {
+	plain, err := json.Marshal(e)
+	if err != nil {
 		return nil, err
 	}
-	sealed, err := s.own.Seal(plain.Bytes(), s.peer)
+	sealed, err := s.own.Seal(plain, s.peer)
 	return &nats.Msg{Subject: subject, Data: sealed}, err
 }
 
@@ -150,7 +148,7 @@ type call struct {
 
 // readCall fails with a versionError for a call of another version.
 func readCall[Body any](c call) (body Body, err error) {
-	const maxSize = 256 << 10
+	const maxSize = 64 << 10
 	if len(c.message.Data) > maxSize {
 		return body, refuse(TooLarge, "this machine's [access] and projects take more than %d KB: shorten them", maxSize>>10)
 	}

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,15 +11,15 @@ import (
 	"slices"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
 )
 
 // A path means nothing on another machine. So each file that an input or an update names crosses the link
 // as a parcel, and the receiver alone chooses where it is saved.
 
 const (
-	// The largest file that Lark serves, and the largest that it takes.
-	maxAttachmentMB = 100
-	maxPostedMB     = 30
+	// maxPostedMB is the largest file that Lark takes.
+	maxPostedMB = 30
 	// maxFiles is how many one update can bring.
 	maxFiles = 100
 )
@@ -45,7 +46,7 @@ func saveAttachments(ctx context.Context, ps *parcels, extras chat.Extras, files
 			continue
 		}
 		path := filepath.Join(dir, name)
-		if err := ps.getFile(ctx, file, maxAttachmentMB, path); err != nil {
+		if err := ps.getFile(ctx, file, config.MaxAttachmentMB, path); err != nil {
 			return extras, err
 		}
 		saved = append(saved, path)
@@ -93,12 +94,19 @@ func savePostedFiles(ctx context.Context, ps *parcels, paths []string, files []p
 	return nil
 }
 
-// withoutContent is what stands for an update that is too large: its outcomes count, and each of its replies says why it is not there.
-func withoutContent(update chat.Update) chat.Update {
-	update.Cards = nil
+// withoutLargeParts is what stands for an update that is too large. Each reply with a file or a long text says why it is not there.
+func withoutLargeParts(update chat.Update) chat.Update {
+	const longText = 1 << 20
+	isLarge := func(reply chat.Reply) bool {
+		encoded, _ := json.Marshal(reply) // it has been stored as JSON
+		return reply.File.Path != "" || len(encoded) > longText
+	}
+	update.Cards = slices.DeleteFunc(slices.Clone(update.Cards), func(card chat.Card) bool { return isLarge(card.Reply) })
 	update.Posts = slices.Clone(update.Posts)
-	for i := range update.Posts {
-		update.Posts[i].Reply = chat.Notice(chat.SayTooLargeForLink)
+	for i, post := range update.Posts {
+		if isLarge(post.Reply) {
+			update.Posts[i].Reply = chat.Notice(chat.SayTooLargeForLink)
+		}
 	}
 	return update
 }

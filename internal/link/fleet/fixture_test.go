@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -180,6 +181,8 @@ func (h *testHost) exchange(key string) (await func()) {
 }
 
 func (h *testHost) sendUpdate(update chat.Update) {
+	update.Conversation = cmp.Or(update.Conversation, chat.ConversationID(h.options.Keys.Name))
+	linktest.Bind(h.front.t, h.front.options.Store, h.id, update.Conversation)
 	check(h.front.t, h.options.Store.UpdateHost(func(tx *store.HostTx) error { return tx.SendUpdate(update) }))
 }
 

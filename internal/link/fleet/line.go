@@ -172,6 +172,8 @@ func pack[Body any](ctx context.Context, p *parcels, body Body) (envelope, error
 func unpack[Body any](ctx context.Context, p *parcels, e envelope) (body Body, err error) {
 	encoded := bytes.NewBuffer(e.Body)
 	if e.Bulk != nil {
+		p.unpacking.Lock()
+		defer p.unpacking.Unlock()
 		err = p.get(ctx, *e.Bulk, maxBodyMB, encoded)
 	}
 	if err != nil {

@@ -207,11 +207,13 @@ func TestAnUpdateThatIsTooLargeKeepsItsOutcomesAndSaysSo(t *testing.T) {
 	large := filepath.Join(t.TempDir(), "large")
 	check(t, os.WriteFile(large, nil, 0o600), os.Truncate(large, maxPostedMB<<20+1))
 	results := []chat.Result{{Input: "m1", Outcome: chat.Answered}}
-	h.sendUpdate(chat.Update{Key: "text", Results: results, Posts: []chat.Post{{Reply: chat.Reply{}.AddCode(strings.Repeat("a", maxBodyMB<<20))}}})
-	h.sendUpdate(chat.Update{Key: "file", Results: results, Posts: []chat.Post{{Reply: chat.Reply{File: chat.File{Path: large}}}}})
+	small := chat.Card{Reply: chat.Notice(chat.SayStop)}
+	h.sendUpdate(chat.Update{Key: "text", Results: results, Cards: []chat.Card{small}, Posts: []chat.Post{{Reply: chat.Reply{}.AddCode(strings.Repeat("a", maxBodyMB<<20))}, small.Send()}})
+	h.sendUpdate(chat.Update{Key: "file", Results: results, Cards: []chat.Card{small}, Posts: []chat.Post{{Reply: chat.Reply{File: chat.File{Path: large}}}, small.Send()}})
 	linktest.Await(t, "both", func() bool { return len(f.ends.Updates()) == 2 })
 	for _, update := range f.ends.Updates() {
-		if reply := update.Posts[0].Reply; !slices.Equal(update.Results, results) || reply.Blocks[0].Phrase.Say != chat.SayTooLargeForLink {
+		keepsTheRest := slices.Equal(update.Results, results) && len(update.Cards) == 1 && update.Posts[1].Reply.Blocks[0].Phrase.Say == chat.SayStop
+		if !keepsTheRest || update.Posts[0].Reply.Blocks[0].Phrase.Say != chat.SayTooLargeForLink {
 			t.Errorf("%s arrives as %+v", update.Key, update)
 		}
 	}

@@ -207,7 +207,7 @@ func (m *Member) sendUpdate(ctx context.Context, update chat.Update) error {
 	log := m.options.Log.With(zap.String("conversation", string(update.Conversation)))
 	if isRefused(err, TooLarge) {
 		log.Warn("a reply is replaced by a notice", zap.Error(err))
-		err = deliver(ctx, l, withoutContent(update), nil)
+		err = deliver(ctx, l, withoutLargeParts(update), nil)
 	}
 	switch {
 	case isRefused(err, NotYours):

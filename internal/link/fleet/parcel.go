@@ -12,17 +12,19 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
 	// pieceSize is how much is sealed, and put into the object store, at once. With whole files as objects,
 	// each end would hold all of one in memory, and on a slow network the greetings would wait behind it.
-	pieceSize = 1 << 20
-	// piecePatience lets a piece through at 50 KB a second.
-	piecePatience = 20 * time.Second
+	// A greeting has callPatience to get past one piece, so the link needs some 60 KB a second.
+	pieceSize     = 256 << 10
+	piecePatience = 2 * callPatience
+	// deletionsAtOnce makes up for the three round trips that each takes.
+	deletionsAtOnce = 16
 )
 
 // parcel names bytes that lie in the object store, as sealed objects called NAME.0, NAME.1 and so on.
@@ -43,6 +45,8 @@ type parcels struct {
 	sealer    sealer
 	// These let only one piece be on its way in each direction.
 	putting, getting sync.Mutex
+	// unpacking lets only one large body be in memory.
+	unpacking sync.Mutex
 }
 
 func (ps *parcels) putFile(ctx context.Context, path string) (parcel, error) {
@@ -145,9 +149,15 @@ func (ps *parcels) discard(ctx context.Context, e envelope) {
 		return
 	}
 	objects, err := ps.jetStream.ObjectStore(ctx, ps.bucket)
+	if err != nil {
+		return
+	}
+	deleting, ctx := errgroup.WithContext(ctx)
+	deleting.SetLimit(deletionsAtOnce)
 	for _, p := range all {
-		for i := 0; i < p.Pieces && err == nil; i++ {
-			err = objects.Delete(ctx, p.piece(i))
+		for i := 0; i < p.Pieces && ctx.Err() == nil; i++ {
+			deleting.Go(func() error { return objects.Delete(ctx, p.piece(i)) })
 		}
 	}
+	_ = deleting.Wait()
 }

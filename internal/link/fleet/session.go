@@ -172,9 +172,13 @@ func (s *session) commitUpdate(ctx context.Context, from chat.MachineID, l *line
 		return options.Front.Apply(from, update)
 	}
 
-	isRepeat, err := options.Store.Fleet().HasApplied(update.Key)
-	if isRepeat || err != nil { // its files may have been sent and removed since
+	isRepeat, repeatErr := options.Store.Fleet().HasApplied(update.Key)
+	machine, machineErr := options.Store.Fleet().MachineOf(update.Conversation)
+	switch err := errors.Join(repeatErr, machineErr); {
+	case err != nil, isRepeat: // its files may have been sent and removed since
 		return err
+	case machine != from:
+		return link.ErrNotItsConversation
 	}
 	err = savePostedFiles(ctx, l.parcels, paths, e.Files)
 	if err == nil {

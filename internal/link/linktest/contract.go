@@ -79,6 +79,7 @@ func (tr trial) sendWith(key, text string, files []string) {
 		SendInput(tr.t, tr.link.Front, tr.link.Machine, chat.Input{Conversation: id, Key: chat.InputKey(key), Text: text, Extras: chat.Extras{Files: files}})
 		return
 	}
+	Bind(tr.t, tr.link.Front, tr.link.Machine, id)
 	update := chat.Update{Conversation: id, Key: chat.UpdateKey(key), Posts: []chat.Post{{Reply: chat.Reply{}.AddMarkdown(text)}}}
 	for _, path := range files {
 		update.Posts = append(update.Posts, chat.Post{Reply: chat.Reply{File: chat.File{Path: path}}})
@@ -86,17 +87,26 @@ func (tr trial) sendWith(key, text string, files []string) {
 	tr.check(tr.link.Host.UpdateHost(func(tx *store.HostTx) error { return tx.SendUpdate(update) }))
 }
 
-// SendInput queues an input for a machine, and first puts its conversation there if that is new.
-func SendInput(t *testing.T, front *store.Store, machine chat.MachineID, input chat.Input) {
+// Bind puts a conversation on a machine, unless it is on one.
+func Bind(t *testing.T, front *store.Store, machine chat.MachineID, id chat.ConversationID) {
 	t.Helper()
 	err := front.UpdateFront(func(tx *store.FrontTx) error {
-		binding, err := tx.Binding(input.Conversation)
-		if binding == nil && err == nil {
-			err = tx.AddBinding(store.Binding{Conversation: input.Conversation, Chat: chat.ChatID(input.Conversation), Machine: machine})
+		binding, err := tx.Binding(id)
+		if binding != nil || err != nil {
+			return err
 		}
-		return errors.Join(err, tx.SendInput(input))
+		return tx.AddBinding(store.Binding{Conversation: id, Chat: chat.ChatID(id), Machine: machine})
 	})
 	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// SendInput queues an input for a machine.
+func SendInput(t *testing.T, front *store.Store, machine chat.MachineID, input chat.Input) {
+	t.Helper()
+	Bind(t, front, machine, input.Conversation)
+	if err := front.UpdateFront(func(tx *store.FrontTx) error { return tx.SendInput(input) }); err != nil {
 		t.Fatal(err)
 	}
 }

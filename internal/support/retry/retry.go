@@ -22,6 +22,21 @@ func Backoff(first, longest time.Duration) Pauses {
 	}
 }
 
+// UntilDone repeats work until it succeeds, and reports false if ctx ends first. It shows the first failure to complain.
+func UntilDone(ctx context.Context, pauses Pauses, work func() error, complain func(error)) bool {
+	for isFirst := true; ctx.Err() == nil; isFirst = false {
+		err := work()
+		if err == nil {
+			return true
+		}
+		if isFirst && ctx.Err() == nil {
+			complain(err)
+		}
+		_ = Sleep(ctx, pauses.NextBackOff()) // the loop's condition sees the end of ctx
+	}
+	return false
+}
+
 // Sleep waits for d. It returns the error of ctx if that has ended.
 func Sleep(ctx context.Context, d time.Duration) error {
 	select {
