@@ -18,7 +18,12 @@ import (
 )
 
 // A demoStep is what a person does on the demo's page, and then sees. Each field may be empty.
-type demoStep struct{ sit, say, press, see string }
+type demoStep struct {
+	sit, say, press, see string
+	leavesThread         bool
+	// signal is sent to the second machine first.
+	signal syscall.Signal
+}
 
 var demoTours = map[string][]demoStep{
 	"en alone": {
@@ -53,6 +58,22 @@ var demoTours = map[string][]demoStep{
 		{say: "/new", press: "shop", see: "a copy of its own"},
 		{say: "/close", press: "Reopen", see: "open again"},
 		{say: "/help", see: "More commands"},
+	},
+	"en fleet": {
+		{say: "/machines", see: "gpu · online · shared"},
+		{say: "/new gpu: Create a file", press: "Allow", see: "I have made"},
+		{leavesThread: true, say: "/adopt", press: "Adopt gpu:desk:0.0", see: "Adopted desk:0.0"},
+		{signal: syscall.SIGSTOP, leavesThread: true, say: "/new gpu: Hello", see: "gpu cannot be reached"},
+		{say: "/list", see: "Not listed"},
+		{signal: syscall.SIGCONT, see: "came through the real Claude Code"},
+		{sit: "Teammate", say: "/new gpu: Hello", see: "gpu does not let you in"},
+		{leavesThread: true, say: "/join laptop", see: "botmux join botmux1"},
+	},
+	"zh fleet": {
+		{say: "/new gpu：创建一个文件", press: "允许", see: "已创建"},
+		{signal: syscall.SIGSTOP, leavesThread: true, say: "/new gpu：你好", see: "联系不上 gpu"},
+		{say: "/machines", see: "已离线"},
+		{signal: syscall.SIGCONT, say: "/join", see: "加入你自己的机器"},
 	},
 	"zh alone": {
 		{say: "你好", see: "真实的 Claude Code"},
@@ -90,9 +111,10 @@ func TestDemo(t *testing.T) {
 	for name, tour := range demoTours {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			language, _, _ := strings.Cut(name, " ")
-			visitor := demoVisitor{t: t, tab: browser.New(t)}
-			visitor.do(chromedp.EmulateViewport(390, 844), chromedp.Navigate(startDemo(t, language)))
+			language, kind, _ := strings.Cut(name, " ")
+			url, secondMachine := startDemo(t, "--language="+language, fmt.Sprint("--fleet=", kind == "fleet"))
+			visitor := demoVisitor{t: t, tab: browser.New(t), secondMachine: secondMachine}
+			visitor.do(chromedp.EmulateViewport(390, 844), chromedp.Navigate(url))
 			defer visitor.snap()
 			for _, step := range tour {
 				visitor.take(step)
@@ -105,12 +127,20 @@ type demoVisitor struct {
 	t        *testing.T
 	tab      context.Context
 	pictures int
+	// secondMachine is the pid of its daemon.
+	secondMachine int
 }
 
 func (v *demoVisitor) take(step demoStep) {
 	v.t.Helper()
+	if step.signal != 0 && (v.secondMachine == 0 || syscall.Kill(v.secondMachine, step.signal) != nil) {
+		v.t.Fatal("the demo has no second machine")
+	}
 	if step.sit != "" {
 		browser.Follow(v.tab, v.t, step.sit)
+	}
+	if step.leavesThread {
+		v.until("#target button", "!e.click()")
 	}
 	if step.say != "" {
 		v.do(chromedp.SendKeys("#text", step.say), chromedp.Click("#send"))
@@ -150,13 +180,13 @@ func (v *demoVisitor) snap() {
 	}
 }
 
-// startDemo returns the URL that the demo prints. When the test ends, the demo must leave nothing behind.
-func startDemo(t *testing.T, language string) string {
+// startDemo returns the URL that the demo prints, and the pid of its second machine if it has one. When the test ends, the demo must leave nothing behind.
+func startDemo(t *testing.T, flags ...string) (url string, secondMachine int) {
 	temp, err := os.MkdirTemp("", "demo")
 	if err != nil {
 		t.Fatal(err)
 	}
-	demo := exec.Command(botmux, "demo", "--claude", newClaude, "--language", language)
+	demo := exec.Command(botmux, append([]string{"demo", "--claude", newClaude}, flags...)...)
 	demo.Env, demo.Stderr = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + temp}, os.Stderr
 	out, err := demo.StdoutPipe()
 	if err == nil {
@@ -172,10 +202,13 @@ func startDemo(t *testing.T, language string) string {
 		}
 	})
 	for lines := bufio.NewScanner(out); lines.Scan(); {
+		if _, advice, hasPID := strings.Cut(lines.Text(), "kill -STOP "); hasPID {
+			_, _ = fmt.Sscanf(advice, "%d", &secondMachine) // a step that needs it fails without
+		}
 		if url := strings.TrimSpace(lines.Text()); strings.HasPrefix(url, "http://127.0.0.1:") {
-			return url
+			return url, secondMachine
 		}
 	}
 	t.Fatal("the demo printed no URL")
-	return ""
+	return "", 0
 }

@@ -208,7 +208,7 @@ func TestALaptopSleepsAndWakes(t *testing.T) {
 	waiting := w.say("next")
 	w.reply(waiting, "laptop cannot be reached")
 	w.reply(w.say("/status"), "Send this again when it is back")
-	w.reply(w.say("/list"), "Not listed, since they cannot be reached: laptop")
+	w.reply(w.say("/list"), "Not listed: what is on laptop")
 	w.reply(w.say("/machines"), "laptop · away for")
 	w.reply(w.say("/new server: meanwhile"), "re: meanwhile")
 	w.wantWords(w.cli("doctor"), "laptop is away for")

@@ -71,7 +71,7 @@ func (d demo) rigOptions() (rig.Options, error) {
 // demoMachine is the second machine of --fleet. Only the bot's owner may use it.
 const demoMachine = "gpu"
 
-func joinDemo(ctx context.Context, front, host *rig.Rig) error {
+func (d demo) join(ctx context.Context, front, host *rig.Rig) error {
 	token, err := front.Invite("--name", demoMachine)
 	if err != nil {
 		return err
@@ -79,7 +79,16 @@ func joinDemo(ctx context.Context, front, host *rig.Rig) error {
 	if err := host.Join(token); err != nil {
 		return err
 	}
-	return host.Start(ctx)
+	if err := host.Start(ctx); err != nil || d.live {
+		return err
+	}
+	return startAtDesk(ctx, host)
+}
+
+// startAtDesk starts a Claude for /adopt to find.
+func startAtDesk(ctx context.Context, r *rig.Rig) error {
+	_, err := r.Desk(ctx, "desk", append([]string{r.Claude}, rig.ManualMode...)...)
+	return err
 }
 
 func (d demo) run(ctx context.Context, out io.Writer) (err error) {
@@ -122,9 +131,10 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 			return err
 		}
 		defer host.Close() //nolint:errcheck // what is left is in the temporary directory
-		if err := joinDemo(ctx, r, host); err != nil {
+		if err := d.join(ctx, r, host); err != nil {
 			return err
 		}
+		fmt.Fprintf(out, "A second machine, %s, has joined. `kill -STOP %d` puts it to sleep, and `kill -CONT %[2]d` wakes it.\n\n", demoMachine, host.PID())
 
 	}
 
@@ -138,8 +148,7 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	go server.Serve(listener) //nolint:errcheck // until Close
 	fmt.Fprintf(out, "Open this in a browser:\n\n  %s\n\n", chatPage.URL(listener.Addr()))
 	if !d.live {
-		argv := append([]string{options.Claude}, rig.ManualMode...)
-		if _, err := r.Desk(ctx, "desk", argv...); err != nil {
+		if err := startAtDesk(ctx, r); err != nil {
 			return err
 		}
 		fmt.Fprintf(out, "A second Claude waits at a \"desk\" for /adopt. To sit there: tmux -S %s attach\n", r.DeskServer())

@@ -126,7 +126,7 @@ func printConversations(w io.Writer, s control.Status) error {
 		fmt.Fprintf(table, "And %d more, all asleep: botmux status --all lists them.\n", s.Unlisted)
 	}
 	if s.Fleet != nil && len(s.Fleet.Unlisted) > 0 {
-		fmt.Fprintf(table, "Not listed, since they cannot be reached: those on %s.\n", strings.Join(s.Fleet.Unlisted, ", "))
+		fmt.Fprintf(table, "Not listed: what is on %s, which cannot be reached.\n", strings.Join(s.Fleet.Unlisted, ", "))
 	}
 	return table.Flush()
 }

@@ -2,7 +2,9 @@ package link
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"path/filepath"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/link/linktest"
+	"github.com/botmux/botmux/internal/store"
 )
 
 func TestMemoryKeepsTheContract(t *testing.T) {
@@ -63,6 +66,31 @@ func TestACarrierNamesTheConversationsThatAreHeldUp(t *testing.T) {
 		time.Sleep(10 * time.Second)
 		if got := carrier.HeldUp(8 * time.Second); !slices.Equal(got, []chat.ConversationID{"stuck"}) {
 			t.Errorf("held up: %q", got)
+		}
+	})
+}
+
+func TestARowThatCannotBeReadHoldsUpOnlyItsOwnConversation(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		st, storeErr := store.Open(dir)
+		db, dbErr := sql.Open("sqlite", filepath.Join(dir, store.FileName))
+		if err := errors.Join(storeErr, dbErr); err != nil {
+			t.Fatal(err)
+		}
+		defer st.Close() //nolint:errcheck // the test is over
+		for _, key := range []chat.InputKey{"a1", "a2", "a3", "b1"} {
+			linktest.SendInput(t, st, chat.FrontMachine, chat.Input{Conversation: chat.ConversationID(key[:1]), Key: key})
+		}
+		_, err := db.Exec(`UPDATE downlink SET payload = '{' WHERE seq = 2`)
+		if err := errors.Join(err, db.Close()); err != nil {
+			t.Fatal(err)
+		}
+		ends := &linktest.Ends{}
+		defer linktest.InBackground(func(ctx context.Context) { NewMemory(st, ends, zap.NewNop()).Run(ctx, ends) })()
+		time.Sleep(time.Minute)
+		if got := slices.Sorted(slices.Values(ends.Keys())); !slices.Equal(got, []string{"a1", "b1"}) || len(st.UnreadableRows()) != 1 {
+			t.Errorf("taken: %q, reported: %v", got, st.UnreadableRows())
 		}
 	})
 }

@@ -119,7 +119,7 @@ func TestAFullDiskShowsUntilACommitWorksAgain(t *testing.T) {
 	check(t, f.CheckWritable())
 }
 
-func TestAnUnreadableRowHoldsBackOnlyItsOwnConversation(t *testing.T) {
+func TestAnUnreadableRowIsReportedAndHidesNoOther(t *testing.T) {
 	f := newFixture(t)
 	for _, input := range []chat.Input{{Key: "a1", Conversation: "a"}, {Key: "a2", Conversation: "a"}, {Key: "b1", Conversation: "b"}, {Key: "a3", Conversation: "a"}} {
 		f.updateFront(func(tx *FrontTx) error { return tx.SendInput(input) })
@@ -131,7 +131,7 @@ func TestAnUnreadableRowHoldsBackOnlyItsOwnConversation(t *testing.T) {
 	must(f.db.Exec(`UPDATE downlink SET payload = '{' WHERE seq = 2; UPDATE outbox SET reply = '{' WHERE topic = 'spoilt';
 		UPDATE inbox SET message = '[]' WHERE key = 'spoilt'`))
 
-	expect(t, "inputs", names(must(pending(f.Downlink(chat.FrontMachine))), func(q Queued[chat.Input]) chat.InputKey { return q.Payload.Key }), "a1 b1")
+	expect(t, "inputs", names(must(pending(f.Downlink(chat.FrontMachine))), func(q Queued[chat.Input]) chat.InputKey { return q.Payload.Key }), "a1 b1 a3")
 	expect(t, "posts", names(f.waiting(0), func(o Outgoing) chat.Topic { return o.Key.Topic }), "sound")
 	expect(t, "messages", f.keys(Unrouted), "sound")
 	reported := errors.Join(f.UnreadableRows()...).Error()
@@ -220,15 +220,13 @@ func (f fixture) planOf(statement string) (steps []string) {
 	return steps
 }
 
-// pending returns the rows of a queue as a carrier would get them: one that cannot be read holds back the later ones of its conversation.
+// pending returns those rows of a queue that can be read.
 func pending[T any](queue Queue[T]) ([]Queued[T], error) {
 	entries, err := queue.After(0)
 	var rows []Queued[T]
-	isHeldUp := map[chat.ConversationID]bool{}
+
 	for _, entry := range entries {
-		payload, unreadable := queue.Payload(entry.Seq)
-		isHeldUp[entry.Conversation] = isHeldUp[entry.Conversation] || unreadable != nil
-		if !isHeldUp[entry.Conversation] {
+		if payload, unreadable := queue.Payload(entry.Seq); unreadable == nil {
 			rows = append(rows, Queued[T]{Payload: *payload})
 		}
 	}

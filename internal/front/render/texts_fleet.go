@@ -18,8 +18,8 @@ var joinTexts = sentences{
 	},
 	chat.SayJoinThen: {"Then keep it running:", "然后让它保持运行："},
 	chat.SayJoinTrust: {
-		"Only you can talk to Claude there, or approve its commands. Your machine trusts this bot to say who is speaking, and whoever runs the bot can read those conversations.",
-		"只有你能和那里的 Claude 对话、批准它的命令。你的机器相信本机器人所说的发言人身份；运行机器人的人可以读到这些对话。",
+		"Only you can talk to Claude there, or approve its commands. But your machine trusts this bot to say who is speaking, so whoever runs the bot could act as you there, and can read those conversations.",
+		"只有你能和那里的 Claude 对话、批准它的命令。但你的机器相信本机器人所说的发言人身份，所以运行机器人的人有能力以你的名义操作，也能读到这些对话。",
 	},
 	chat.SayBadMachineName: {
 		"A machine's name is one word of up to {1} letters, digits, - and _, as in /join laptop.",
@@ -137,7 +137,7 @@ var machineTexts = sentences{
 		"{1} was removed from this bot, so this conversation is over and this message gets no answer. Start another with /new.",
 		"{1} 已被移除，本对话结束，这条消息不会有回复。请用 /new 开始新对话。",
 	},
-	chat.SayNotListed: {"Not listed, since they cannot be reached: {1}", "以下机器联系不上，未列出：{1}"},
+	chat.SayNotListed: {"Not listed: what is on {1}, which cannot be reached.", "联系不上 {1}，那里的内容未列出。"},
 	chat.SayTooLargeForLink: {
 		"This is too large to go from one machine to another: the limits are 30 MB for a reply or a file, and 100 files at once. Read it at the terminal.",
 		"内容太大，无法在机器之间传送（上限：单条回复或单个文件 30 MB，一次 100 个文件）。请在终端查看。",
