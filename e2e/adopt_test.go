@@ -179,8 +179,7 @@ func TestAdoptUnderAShell(t *testing.T) {
 	w.wantPrompts("hello")
 
 	w.kill()
-	d.submit("/exit")
-	w.wait("Claude to exit", func() bool { return !d.Alive() })
+	d.exit()
 	id := w.Sim.Say(larksim.Say{From: owner, Thread: thread, Text: "; touch typed", Unpushed: true})
 	w.start()
 	w.post("has exited at the terminal")

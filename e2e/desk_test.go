@@ -122,6 +122,14 @@ func (d desk) submit(text string) {
 	d.wait("the box to empty", func() bool { return !d.screen().Holds(text) })
 }
 
+// exit ends Claude, and with it perhaps its pane.
+func (d desk) exit() {
+	d.t.Helper()
+	d.draft("/exit")
+	d.key(terminal.KeyEnter)
+	d.wait("Claude to exit", func() bool { return !d.Alive() })
+}
+
 // turn has an exchange at the terminal, and waits until it is on disk.
 func (d desk) turn(text string) {
 	d.t.Helper()

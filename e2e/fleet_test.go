@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -90,6 +91,7 @@ func TestTwoMachinesJoinAndEachDoesEverything(t *testing.T) {
 	laptop := w.newHost()
 	w.check(laptop.Join(joinLine.FindStringSubmatch(w.reply(w.userSays("/join laptop"), "botmux join").Text)[1]))
 	w.post("laptop has joined as your machine")
+	laptop.Config["http.listen"], laptop.Config["http.token"] = w.Config["http.listen"], w.Config["http.token"]
 	laptop.start()
 	gpu := w.startHost("--name", "gpu")
 
@@ -102,6 +104,7 @@ func TestTwoMachinesJoinAndEachDoesEverything(t *testing.T) {
 	w.wantWords(w.cli("status"), "Fleet: server is a front", "laptop:"+laptop.Workdir, "gpu:"+gpu.Workdir, "server:"+w.Workdir, "adopted")
 	w.wantWords(laptop.cli("status"), "Fleet: laptop is a host", "connected for")
 	w.wantWords(w.get("/metrics"), "botmux_fleet_connected 1", `botmux_fleet_machine_online{machine="gpu"} 1`, `botmux_fleet_conversations{machine="laptop"} 2`)
+	wantFleetMetricsDocumented(w, laptop)
 	w.wantWords(w.get("/v1/conversations"), `"machine":"laptop"`)
 	w.wantWords(w.reply(w.userSays("/list"), "hello laptop").Text, "laptop:work")
 	if list := w.reply(w.say("/list"), "hello gpu").Text; strings.Contains(list, "laptop") {
@@ -111,6 +114,16 @@ func TestTwoMachinesJoinAndEachDoesEverything(t *testing.T) {
 		host.wantNowhere(larksim.AppSecret)
 	}
 	laptop.wantNowhere("hello gpu")
+}
+
+func wantFleetMetricsDocumented(front, host *world) {
+	front.t.Helper()
+	isOfOneMachine := func(metric string) bool { return !isOfFleet(metric) }
+	served := slices.DeleteFunc(servedMetrics(front.get("/metrics")+host.get("/metrics")), isOfOneMachine)
+	documented := slices.DeleteFunc(front.documentedMetrics(), isOfOneMachine)
+	if !slices.Equal(served, documented) {
+		front.t.Errorf("served %q, documented %q", served, documented)
+	}
 }
 
 // workOn runs a conversation, an approval, files in both directions and an /adopt on one machine.
@@ -200,7 +213,7 @@ func TestALaptopSleepsAndWakes(t *testing.T) {
 	long := w.say("long")
 	w.asked("long")
 	w.check(syscall.Kill(laptop.PID(), syscall.SIGSTOP))
-	w.wantWords(w.reply(long, "laptop cannot be reached").Text, "You get the result when it is back")
+	w.wantWords(w.reply(long, "laptop cannot be reached").Text, "This goes on when it is back", "/new server:")
 	release()
 
 	w.wantWords(w.reply(w.say("never mind"), "laptop cannot be reached").Text, "waits for it for up to 1 h")
@@ -253,7 +266,7 @@ func TestAHostDecidesWhoWorksThereAndWhere(t *testing.T) {
 	if !gpu.exists("../train/approved") {
 		t.Fatal("the group's conversation has not run in the machine's project")
 	}
-	w.wantWords(w.cli("doctor"), "1 have joined, and all are online")
+	w.wantWords(w.cli("doctor"), "1 joined, none away")
 	w.wantWords(gpu.cli("doctor"), "this machine has joined as gpu", "connected to the front at tls://")
 	w.wantPrompts("approve")
 }
@@ -296,5 +309,24 @@ func TestAMachineIsRefusedInPlainWords(t *testing.T) {
 	if status := laptop.Stop(syscall.SIGTERM); status != service.ExitConfig || !strings.Contains(laptop.Log(), "was removed from the fleet") {
 		t.Fatalf("the removed host ends with status %d", status)
 	}
+	w.post("The administrator has removed your machine laptop")
 	w.wantWords(w.reply(w.say("and now"), "re: and now").Text, "on server")
+	w.wantWords(laptop.cli("join", w.invite("--name", "again"), "--force", "--workdir", laptop.Workdir, "--claude", newClaude), "that of the machine laptop", "Joined as again")
+}
+
+func TestAMachineThatHasLostItsDatabaseSaysSo(t *testing.T) {
+	w := startFleet(t)
+	laptop := w.startHost("--name", "laptop", "--owner", string(owner))
+	root := w.call(owner, "hello")
+	w.reply(root, "re: hello")
+	laptop.kill()
+	for _, name := range []string{"botmux.db", "botmux.db-wal", "botmux.db-shm"} {
+		w.check(os.RemoveAll(filepath.Join(laptop.StateDir, name)))
+	}
+	laptop.start()
+	w.reply(w.sayIn(root, "go on"), "laptop no longer has this conversation")
+	w.reply(w.sayIn(root, "/new anew"), "re: anew")
+	if prompts := w.prompts(); len(prompts) != 2 || !strings.HasPrefix(prompts[1], "anew") {
+		t.Errorf("the model got %q, want the first message and the last", prompts)
+	}
 }

@@ -253,15 +253,25 @@ func TestStatusHealthAndMetricsFollowAnOutage(t *testing.T) {
 	w.attach(chat.Idle).moveBy("/clear")
 	metrics := shows(http.StatusOK, "botmux_outbox_depth 0\n", "botmux_delivery_delay_seconds_count 1\n", "botmux_lark_calls_this_month ", `botmux_rotations_total{rule="`)
 
-	names := func(pattern, text string) []string {
-		found := map[string]bool{}
-		for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
-			found[m[1]] = true
-		}
-		return slices.Sorted(maps.Keys(found))
-	}
-	served, documented := names(`# TYPE (botmux_\w+)`, metrics), names("\n\\| `(botmux_\\w+)", w.contents("../docs/operating.md"))
+	served, documented := servedMetrics(metrics), slices.DeleteFunc(w.documentedMetrics(), isOfFleet)
 	if !slices.Equal(served, documented) {
 		t.Errorf("served %q, documented %q", served, documented)
 	}
+}
+
+func servedMetrics(page string) []string { return namesIn(page, `# TYPE (botmux_\w+)`) }
+
+func (w *world) documentedMetrics() []string {
+	return namesIn(w.contents("../docs/operating.md"), "\n\\| `(botmux_\\w+)")
+}
+
+func isOfFleet(metric string) bool { return strings.HasPrefix(metric, "botmux_fleet_") }
+
+// namesIn gives what the pattern's group matches, sorted, each once.
+func namesIn(text, pattern string) []string {
+	found := map[string]bool{}
+	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found[m[1]] = true
+	}
+	return slices.Sorted(maps.Keys(found))
 }

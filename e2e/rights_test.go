@@ -101,7 +101,7 @@ func TestARemovedRootIsNotEnteredAgain(t *testing.T) {
 	w.start()
 	thread := w.say("/new " + root + " hello")
 	w.reply(thread, "re: hello")
-	w.attach(chat.Idle).submit("/exit")
+	w.attach(chat.Idle).exit()
 	w.conversation(chat.Asleep)
 
 	w.kill()

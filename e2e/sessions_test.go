@@ -140,8 +140,7 @@ func TestResumeListsTheDesksSessionsForAnOwnerAlone(t *testing.T) {
 	w := start(t)
 	d := w.sitDown("work", newClaude)
 	d.turn("at my desk")
-	d.submit("/exit")
-	w.wait("the desk's Claude to end", func() bool { return !d.Alive() })
+	d.exit()
 
 	w.reply(w.userSays("/resume"), "no earlier session")
 	inGroup := w.Sim.Say(larksim.Say{From: owner, Group: group, AtBot: true, Text: "/resume"})

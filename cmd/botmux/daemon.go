@@ -67,7 +67,7 @@ func newDaemon(cfg config.Config, st *store.Store, streams *convstream.Mending, 
 	if err != nil {
 		return nil, err
 	}
-	keys, err := loadKeys(cfg)
+	keys, err := loadKeys(cfg, st)
 	if err != nil {
 		return nil, err
 	}
@@ -86,14 +86,14 @@ func newDaemon(cfg config.Config, st *store.Store, streams *convstream.Mending, 
 }
 
 // loadKeys returns none without a fleet.
-func loadKeys(cfg config.Config) (fleet.Keys, error) {
-	switch {
-	case cfg.Fleet.IsHost():
+func loadKeys(cfg config.Config, st *store.Store) (fleet.Keys, error) {
+	if cfg.Fleet.IsHost() {
 		return fleet.HostKeys(cfg.FleetDir())
-	case cfg.Fleet.HasHosts():
-		return fleet.FrontKeys(cfg.FleetDir())
 	}
-	return fleet.Keys{}, nil
+	if err := fleet.CheckFront(cfg, st.Fleet()); err != nil || !cfg.Fleet.HasHosts() {
+		return fleet.Keys{}, err
+	}
+	return fleet.FrontKeys(cfg.FleetDir())
 }
 
 // errOnlyAtFront is for what needs Lark, or the other machines.

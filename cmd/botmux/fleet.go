@@ -92,7 +92,7 @@ func invite(cfg config.Config, st *store.Store, invitation store.Invitation) (to
 	if err := cfg.CheckFleet(); err != nil {
 		return "", err
 	}
-	keys, err := fleet.FrontKeys(cfg.FleetDir())
+	keys, err := loadKeys(cfg, st)
 	if err != nil {
 		return "", err
 	}
@@ -115,6 +115,9 @@ func explainInvitation(cmd *cobra.Command, cfg config.Config, invitation store.I
 	notes := cmd.ErrOrStderr()
 	fmt.Fprintf(notes, "On the other machine, within %s: botmux join TOKEN\n", life)
 	fmt.Fprintf(notes, "It will connect to %s. If it cannot reach that, set fleet.advertise.\n", fleet.WithoutPasswords(cfg.Fleet.HostsURL()))
+	if isDaemonDown(cmd.Context(), cfg) {
+		fmt.Fprintln(notes, "Warning: botmux is not running here. Start it first.")
+	}
 	if person := string(invitation.Person); person != "" && !slices.Contains(slices.Concat(cfg.Access.Owners, cfg.Access.Users), person) {
 		fmt.Fprintf(notes, "Warning: %s is not under [access] here. They can use their machine only where the bot lets them in.\n", person)
 	}

@@ -62,16 +62,22 @@ type world struct {
 	broken     error              // what went wrong outside the promises
 }
 
-// run returns the evidence, and an error that names the seed if anything is wrong with it.
-func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error) {
-	w := &world{
+func newWorld(p plan) *world {
+	front := &machine{crash: make(chan struct{})}
+	return &world{
 		plan:       p,
-		machine:    &machine{crash: make(chan struct{})},
+		machine:    front,
+		machines:   []*machine{front},
 		seen:       evidence{pushes: map[chat.MessageID]larksim.PushFault{}, machines: map[placeName]machineName{}},
 		injected:   map[fault]int{},
 		heard:      map[token]bool{},
 		noRequests: map[placeName]bool{},
 	}
+}
+
+// run returns the evidence, and an error that names the seed if anything is wrong with it.
+func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error) {
+	w := newWorld(p)
 	w.Rig, err = rig.New(rig.Options{
 		Botmux: p.botmux, Claude: cmp.Or(p.claude, p.standin), Script: w.script(),
 		Lark: larksim.Options{PingInterval: time.Second, NoRateLimits: true}, // its refusals come as faults
@@ -79,7 +85,6 @@ func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error)
 	if err != nil {
 		return e, err
 	}
-	w.machines = []*machine{w.machine}
 	defer func() { err = errors.Join(err, w.close()) }()
 
 	began := time.Now()

@@ -33,7 +33,7 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	botmux, standin, err := rig.Build(t.TempDir())
 	must(err)
 	asked, crashed := make(chan struct{}), make(chan struct{})
-	w := new(world)
+	w := newWorld(plan{})
 	w.Rig, err = rig.New(rig.Options{Botmux: botmux, Claude: standin, Script: func(r model.Request) model.Reply {
 		if len(r.Results) > 0 {
 			return model.Reply{Text: strings.Join(slices.Concat(r.Results, r.Prompts), " ")}

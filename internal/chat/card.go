@@ -168,7 +168,7 @@ func (r Reply) Closed(reason Phrase) Reply {
 	for i := range blocks {
 		blocks[i].Buttons = nil
 	}
-	closed := Reply{Blocks: []Block{{Phrase: reason}}}
+	closed := Reply{Blocks: []Block{{Phrase: reason}}, Machine: r.Machine}
 	switch {
 	case r.Tone == ToneAsk && len(blocks) == 0:
 		return closed

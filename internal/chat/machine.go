@@ -62,11 +62,10 @@ func (m Machine) IsOwnedBy(person UserID) bool {
 	return slices.Contains(m.Profile.Access.Owners, person)
 }
 
-// WithMachine returns r with a last line that names a machine, unless r is only a file.
-func (r Reply) WithMachine(name string) Reply {
-	if len(r.Blocks) == 0 && r.Title.Say == "" {
-		return r
-	}
-	r.Blocks = append(slices.Clip(r.Blocks), Block{Phrase: SayOnMachine.With(Text(name)), Small: true})
-	return r
+// LetsIn reports whether someone whom the bot lets in may also work on the machine, from a chat.
+func (m Machine) LetsIn(person UserID, in ChatID) bool {
+	return m.ID == FrontMachine || m.Profile.Access.Role(person, in, false) != RoleStranger
 }
+
+// HasConnected reports whether the machine has ever said what it has.
+func (m Machine) HasConnected() bool { return m.ID == FrontMachine || m.Profile.Release != "" }

@@ -15,6 +15,8 @@ type Reply struct {
 	Buttons []Button `json:"buttons,omitempty"`
 	// File is sent after the blocks, if there are any.
 	File File `json:"file,omitzero"`
+	// Machine is named at the foot of each of its cards. The front sets it, in a fleet.
+	Machine string `json:"machine,omitempty"`
 }
 
 // Tone colours a reply's title.
@@ -33,8 +35,7 @@ type Block struct {
 	Markdown string `json:"markdown,omitempty"` // the model's text
 	Code     string `json:"code,omitempty"`     // shown verbatim, in a fixed-width font
 	Language string `json:"language,omitempty"` // of Code
-	// Small shows a Phrase in small grey letters.
-	Small bool `json:"small,omitempty"`
+
 	// Fold, if set, hides the block behind a line with these words until that is tapped.
 	// Neighbours with the same words share one line.
 	Fold Phrase `json:"fold,omitzero"`

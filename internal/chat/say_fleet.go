@@ -29,6 +29,7 @@ const (
 	SayNotYourMachine      Say = "not_your_machine"
 	SayNoSuchMachine       Say = "no_such_machine"
 	SayFrontStays          Say = "front_stays"
+	SayYoursRemoved        Say = "yours_removed"
 	SayMachineRemoved      Say = "machine_removed"
 )
 
@@ -36,6 +37,9 @@ const (
 const (
 	SayOnMachine         Say = "on_machine"
 	SayUnknownMachine    Say = "unknown_machine"
+	SayColonMissing      Say = "colon_missing"
+	SayLacksProject      Say = "lacks_project"
+	SayForgotten         Say = "forgotten"
 	SayNotLetOnMachine   Say = "not_let_on_machine"
 	SayOnlyMachineOwners Say = "only_machine_owners"
 	SayOtherMachinesCard Say = "other_machines_card"

@@ -119,8 +119,12 @@ func New(id chat.ConversationID) State {
 func Step(now time.Time, before State, seen Observation) (State, Plan) {
 	s := newStep(now, before, seen)
 	if s.process().Phase == Unopened {
+		decide := open
+		if isForgotten(s) {
+			decide = closeForgotten
+		}
 		receiveInputs(s)
-		open(s)
+		decide(s)
 		if s.awaitsErrand() {
 			explainWaits(s)
 		}

@@ -1,10 +1,14 @@
 package conversation
 
-import "github.com/botmux/botmux/internal/chat"
+import (
+	"slices"
+
+	"github.com/botmux/botmux/internal/chat"
+)
 
 // open deals with the input that the front has made this conversation for.
 func open(s *step) {
-	opener := s.inputs().first(func(i Input) bool { return i.isOpen() && i.Content.Home != chat.Target{} })
+	opener := s.inputs().first(func(i Input) bool { return i.isOpen() && i.opens() })
 	if opener == nil { // it was recalled
 		declineToOpen(s)
 		return
@@ -19,6 +23,22 @@ func open(s *step) {
 	default:
 		openAtStart(s, opener)
 	}
+}
+
+func (i Input) opens() bool { return i.Content.Home != chat.Target{} }
+
+// isForgotten reports whether the front takes a conversation to be open of which this machine knows nothing, as after the loss of its database.
+func isForgotten(s *step) bool {
+	return len(s.seen.Arrivals) > 0 && !s.inputs().has(Input.opens) && !slices.ContainsFunc(s.seen.Arrivals, Input.opens)
+}
+
+// closeForgotten tells the senders, who would otherwise take another conversation's answer for this one's.
+func closeForgotten(s *step) {
+	for _, input := range s.inputs().all(isWaitingMessage) {
+		s.refuse(input, chat.SayForgotten, chat.Text(s.seen.Settings.Machine))
+	}
+	declineToOpen(s)
+	s.plan.Commit.Update.Ending = chat.EndingClosed
 }
 
 func openIn(s *step, opener *Input, to place) {

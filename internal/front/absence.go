@@ -20,10 +20,12 @@ type absence struct {
 	tx      *store.FrontTx
 	machine chat.Machine
 	maxAge  time.Duration
+	// fallback names a machine that is there: the front's own.
+	fallback string
 }
 
 func (f *Front) absenceOf(tx *store.FrontTx, machine chat.Machine) absence {
-	return absence{tx: tx, machine: machine, maxAge: f.options.Config.Limits.MaxAge.Duration}
+	return absence{tx: tx, machine: machine, maxAge: f.options.Config.Limits.MaxAge.Duration, fallback: f.options.Config.Fleet.Name}
 }
 
 // reason says why the machine cannot be reached.
@@ -34,7 +36,7 @@ func (a absence) reason() chat.Reply {
 		why = chat.SayMachineTooOld
 	case a.machine.Presence == chat.TooNewRelease:
 		why = chat.SayMachineTooNew
-	case a.machine.Profile.Release == "":
+	case !a.machine.HasConnected():
 		why = chat.SayMachineNotStarted
 	}
 	return chat.Notice(why, chat.Text(a.machine.Name))
@@ -49,11 +51,11 @@ func (a absence) tell(message store.Message) error {
 	notice := a.reason()
 	switch i := slices.IndexFunc(unsent, func(row store.Queued[chat.Input]) bool { return row.Payload.Key == message.Key }); {
 	case i < 0:
-		notice = notice.Add(chat.SayAnswerWhenBack).Add(chat.SayWayElsewhere)
+		notice = notice.Add(chat.SayAnswerWhenBack).Add(chat.SayWayElsewhere, chat.Text(a.fallback))
 	case unsent[i].Payload.Command.Verb == chat.VerbStop:
 		notice = notice.Add(chat.SayClickWaits, chat.Text(a.machine.Name))
 	default:
-		notice = notice.Add(chat.SayWaitsForMachine, chat.Span(a.maxAge)).Add(chat.SayWayElsewhere)
+		notice = notice.Add(chat.SayWaitsForMachine, chat.Span(a.maxAge)).Add(chat.SayWayElsewhere, chat.Text(a.fallback))
 	}
 	kind := chat.PostKind(fmt.Sprint(chat.SayMachineAway, " since ", a.machine.Since.UnixMilli()))
 	return a.tx.Post(chat.Send(keyAbout(message, kind), message.To, notice))

@@ -133,7 +133,7 @@ func (f *Front) nextForm(card chat.Card, machine chat.Machine, click chat.Click,
 	if card.Offer == nil && machine.Presence == chat.Online {
 		patch, cameInTime := patches.next(card.Post)
 		if cameInTime {
-			next = f.machines.label(patch, machine)
+			next = patch
 		}
 	}
 	body, err := f.options.Cards.Replacement(card.Post, next)

@@ -426,3 +426,20 @@ func TestANewTokenEndsAPersonsEarlierOnes(t *testing.T) {
 		}
 	})
 }
+
+func TestAColleagueWhomAMachineDoesNotLetInIsToldOnceInAThread(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		inGroup := func(from chat.UserID, id, root chat.MessageID, mentionsBot bool) {
+			m := chat.Message{ID: id, Chat: "group", Sender: from, Created: time.Now(), Text: "hello", Root: root, Thread: "thread", MentionsBot: mentionsBot}
+			f.check(f.admit(m), f.routeAll())
+		}
+		inGroup("bob", "root", "", true)
+		f.takeNotices()
+		inGroup("ann", "m1", "root", false)
+		inGroup("ann", "m2", "root", false)
+		f.expectNotices(chat.SayNotLetOnMachine)
+		inGroup("ann", "m3", "root", true)
+		f.expectNotices(chat.SayNotLetOnMachine)
+		f.expectInputs(bobsLaptop, "root")
+	})
+}

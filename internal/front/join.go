@@ -74,7 +74,7 @@ func (r *routing) removeMachine(fleet route.Fleet, name string) (route.Verdict, 
 	case machine.Person != r.message.Message.Sender && r.role != chat.RoleOwner:
 		return refused(chat.SayNotYourMachine, chat.Text(machine.Name)), nil
 	}
-	return obeyed(chat.Notice(chat.SayMachineRemoved, chat.Text(machine.Name))), removeFromFleet(r.tx, machine)
+	return obeyed(chat.Notice(chat.SayMachineRemoved, chat.Text(machine.Name))), removeFromFleet(r.tx, machine, r.message.Message.Sender)
 }
 
 // listMachines shows the machines that the sender can use in this chat. In private, the bot's owners see all.
@@ -83,7 +83,7 @@ func listMachines(fleet route.Fleet, m chat.Message, roleWithBot chat.Role) chat
 	usual := fleet.DefaultFor(m.Sender)
 	example := usual
 	for _, machine := range fleet {
-		mayUse := machine.ID == chat.FrontMachine || machine.Profile.Access.Role(m.Sender, m.Chat, false) != chat.RoleStranger
+		mayUse := machine.LetsIn(m.Sender, m.Chat)
 		isOverseen := machine.Person == m.Sender || roleWithBot == chat.RoleOwner && m.Direct
 		if !mayUse && !isOverseen {
 			continue
@@ -108,7 +108,7 @@ func presenceInWords(machine chat.Machine) chat.Arg {
 		return chat.Arg{Phrase: chat.SayMachineOnline.With()}
 	case machine.Presence != chat.Away:
 		return chat.Arg{Phrase: chat.SayMachineOtherRelease.With()}
-	case machine.Profile.Release == "":
+	case !machine.HasConnected():
 		return chat.Arg{Phrase: chat.SayMachineNotYet.With()}
 	}
 	return chat.Arg{Phrase: chat.SayMachineAwayFor.With(chat.Age(time.Since(machine.Since)))}

@@ -71,12 +71,19 @@ func (ms machines) mayMessage(machine chat.Machine, person chat.UserID) bool {
 	return machine.Person == person || ms.own().IsOwnedBy(person)
 }
 
-// label has a reply say which machine it is from, if there could be any doubt.
-func (ms machines) label(reply chat.Reply, machine chat.Machine) chat.Reply {
+// label has each reply of an update say which machine it is from, if there could be any doubt.
+func (ms machines) label(update chat.Update, from chat.Machine) chat.Update {
 	if !ms.front.options.Config.Fleet.HasHosts() {
-		return reply
+		return update
 	}
-	return reply.WithMachine(machine.Name)
+	update.Posts, update.Cards = slices.Clone(update.Posts), slices.Clone(update.Cards)
+	for i := range update.Posts {
+		update.Posts[i].Reply.Machine = from.Name
+	}
+	for i := range update.Cards {
+		update.Cards[i].Reply.Machine = from.Name
+	}
+	return update
 }
 
 // Survey is what several machines have answered.

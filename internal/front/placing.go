@@ -30,12 +30,12 @@ func (r *routing) findDestination() (destination, error) {
 	// A host words its own buttons, so what they send must reach neither the front nor another machine.
 	leavesItsHost := cardsMachine.ID != chat.FrontMachine && cardsMachine.ID != machine.ID
 	switch {
-	case placement.Unknown != "":
-		d.elsewhere = &route.Elsewhere{Name: placement.Unknown, Obstacle: chat.SayUnknownMachine}
+	case placement.Obstacle.Say != "":
+		d.elsewhere = &route.Elsewhere{Obstacle: placement.Obstacle}
 	case leavesItsHost:
-		d.elsewhere = &route.Elsewhere{Name: cardsMachine.Name, Obstacle: chat.SayOtherMachinesCard}
+		d.elsewhere = &route.Elsewhere{Obstacle: chat.SayOtherMachinesCard.With(chat.Text(cardsMachine.Name))}
 	case !machine.Presence.IsMember():
-		d.elsewhere = &route.Elsewhere{Name: machine.Name, Obstacle: chat.SayMachineLeft}
+		d.elsewhere = &route.Elsewhere{Obstacle: chat.SayMachineLeft.With(chat.Text(machine.Name))}
 	case machine.ID != chat.FrontMachine:
 		d.elsewhere = &route.Elsewhere{Name: machine.Name, Role: d.role}
 	}
@@ -57,7 +57,8 @@ func (r *routing) findPlacement(cardsMachine chat.Machine) (p route.Placement, e
 		return p, err
 	}
 
-	opening := route.Opening{Person: r.message.Message.Sender, Command: r.command, Pick: r.message.Pick, ChatProject: p.Project, Origin: r.panes.onlyMatch()}
+	m := r.message.Message
+	opening := route.Opening{Person: m.Sender, Chat: m.Chat, Command: r.command, Pick: r.message.Pick, ChatProject: p.Project, Origin: r.panes.onlyMatch()}
 	// A card can start a thread on its own machine. Where a whole direct chat goes is not for it to say.
 	if r.offeredBy != "" && r.route.Way != route.ToDirect {
 		opening.Origin = &cardsMachine

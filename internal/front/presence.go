@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/retry"
@@ -38,9 +36,14 @@ func (p Presence) Joined(machine chat.Machine) error {
 		if fleet.DefaultFor(machine.Person).ID == machine.ID {
 			news = chat.SayJoined
 		}
-		key := chat.PostKey{Topic: chat.Topic(machine.ID), Kind: chat.PostKind(chat.SayJoined)}
-		return tx.Post(chat.Send(key, chat.DirectTo(machine.Person), chat.Notice(news, chat.Text(machine.Name))))
+		return tx.Post(noticeToPerson(machine, news))
 	})
+}
+
+// noticeToPerson tells a machine's person something of it, once.
+func noticeToPerson(machine chat.Machine, what chat.Say) chat.Post {
+	key := chat.PostKey{Topic: chat.Topic(machine.ID), Kind: chat.PostKind(what)}
+	return chat.Send(key, chat.DirectTo(machine.Person), chat.Notice(what, chat.Text(machine.Name)))
 }
 
 // Seen stores that a machine is online. Nothing may be sent to it before that.
@@ -97,35 +100,17 @@ func noticeAbout(m store.Message, what chat.Say, machine chat.Machine) chat.Post
 	return chat.Send(keyAbout(m, chat.PostKind(what)), m.To, chat.Notice(what, chat.Text(machine.Name)))
 }
 
-// run works until ctx ends. It returns at once if there is no fleet, and never was one.
+// run works until ctx ends. Without a fleet it only finishes the removals that came before the start.
 func (p Presence) run(ctx context.Context) {
-	f := p.front
-	var needsWatching bool
-	f.retryUntilDone(ctx, "the machines cannot be read", func() (err error) {
-		needsWatching, err = p.start()
-		return err
-	})
-	for needsWatching {
-		f.retryUntilDone(ctx, "the machines that are away cannot be looked after", func() error {
+	for ctx.Err() == nil {
+		p.front.retryUntilDone(ctx, "the machines that are away cannot be looked after", func() error {
 			return errors.Join(p.finishRemovals(), p.offerStaleMessages())
 		})
-		needsWatching = retry.Sleep(ctx, presenceTick) == nil
+		if !p.front.options.Config.Fleet.HasHosts() {
+			return
+		}
+		_ = retry.Sleep(ctx, presenceTick) // the loop's condition sees the end of ctx
 	}
-}
-
-// start counts every machine as away if the fleet has been turned off.
-func (p Presence) start() (needsWatching bool, err error) {
-	if p.front.options.Config.Fleet.HasHosts() {
-		return true, nil
-	}
-	members, membersErr := p.front.store.Fleet().Members()
-	leaving, leavingErr := p.front.store.Fleet().WithPresence(chat.Leaving)
-	err = errors.Join(membersErr, leavingErr)
-	for _, machine := range members {
-		p.front.log.Warn("a machine has joined, but cannot connect: set fleet.listen again, or run botmux fleet remove", zap.String("machine", machine.Name))
-		err = errors.Join(err, p.Lost(machine.ID, chat.Away))
-	}
-	return len(members)+len(leaving) > 0, err
 }
 
 func (p Presence) finishRemovals() error {
@@ -136,14 +121,15 @@ func (p Presence) finishRemovals() error {
 			if err != nil {
 				return err
 			}
-			return removeFromFleet(tx, machine)
+			return removeFromFleet(tx, machine, "")
 		}))
 	}
 	return err
 }
 
 // removeFromFleet ends a machine's conversations, and gives each message that waits there its outcome.
-func removeFromFleet(tx *store.FrontTx, machine chat.Machine) error {
+// Its person is told, unless it is by them. by is empty for the operator.
+func removeFromFleet(tx *store.FrontTx, machine chat.Machine, by chat.UserID) error {
 	open, openErr := tx.Fleet().OpenOn(machine.ID)
 	messages, messagesErr := tx.Fleet().OpenMessagesOn(machine.ID)
 	errs := []error{openErr, messagesErr, tx.Fleet().DropInputsFor(machine.ID)}
@@ -152,6 +138,9 @@ func removeFromFleet(tx *store.FrontTx, machine chat.Machine) error {
 	}
 	for _, m := range messages {
 		errs = append(errs, tx.Post(noticeAbout(m, chat.SayMachineLeft, machine)), settle(tx, m, chat.Refused))
+	}
+	if machine.Person != "" && machine.Person != by {
+		errs = append(errs, tx.Post(noticeToPerson(machine, chat.SayYoursRemoved)))
 	}
 	_, err := tx.Fleet().SetPresence(machine.ID, chat.Removed, time.Now())
 	return errors.Join(append(errs, err)...)

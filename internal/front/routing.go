@@ -308,6 +308,10 @@ func (r *routing) tellSender(verdict route.Verdict) error {
 			id := r.binding.Conversation
 			key = chat.PostKey{Conversation: id, Topic: chat.Topic(id), Kind: chat.PostKind(chat.SayEnded)}
 		}
+	case route.SayNotLetIn:
+		if m := r.message.Message; !m.Direct && !m.MentionsBot { // they may only be talking to their colleagues, so each is told once
+			key = chat.PostKey{Topic: chat.Topic(string(m.Root) + "/" + string(m.Sender)), Kind: chat.PostKind(chat.SayNotLetOnMachine)}
+		}
 	case route.SayExpired:
 		if !to.Direct { // likewise, but nobody has seen this one end, so each person is told
 			topic := string(r.binding.Conversation) + "/" + string(r.message.Message.Sender)

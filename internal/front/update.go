@@ -18,6 +18,7 @@ func (f *Front) Apply(from chat.MachineID, update chat.Update) error {
 		if err != nil {
 			return err
 		}
+		update = f.machines.label(update, machine)
 		isNew, err := tx.MarkApplied(update.Key, time.Now())
 		if !isNew {
 			return err
@@ -89,7 +90,7 @@ func (f *Front) applyPosts(tx *store.FrontTx, from chat.Machine, update chat.Upd
 			return err
 		}
 		for _, post := range posts {
-			post.Reply = f.machines.label(post.Reply, from)
+
 			if err := tx.Post(post); err != nil {
 				return err
 			}

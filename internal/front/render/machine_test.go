@@ -17,13 +17,18 @@ func TestAPhraseFromAnotherMachineCannotMentionEveryone(t *testing.T) {
 	}
 }
 
-func TestTheMachineIsNamedBelowAReplyAndNotInItsFile(t *testing.T) {
+func TestEachCardNamesItsMachineAndTakesNoMoreCardsForIt(t *testing.T) {
 	r := New("en", time.UTC)
-	reply := chat.Reply{}.AddMarkdown("Done.").WithMachine("gpu")
-	if card := r.Parts(reply)[0].In(FormCard, false).Body.Content; !strings.Contains(card, `"content":"on gpu","text_size":"notation"`) {
-		t.Errorf("the card is %s", card)
+	reply := chat.Reply{}.AddMarkdown(strings.Repeat("A line of the answer.\n\n", 5000))
+	without := len(r.Parts(reply))
+	reply.Machine = "gpu"
+	parts := r.Parts(reply)
+	for _, part := range parts {
+		if card := part.In(FormCard, false).Body.Content; !strings.Contains(card, `"content":"on gpu","text_size":"notation"`) {
+			t.Errorf("a card ends in %s", card[len(card)-200:])
+		}
 	}
-	if got := r.document(reply); got != "Done." {
-		t.Errorf("the file holds %q", got)
+	if len(parts) != without || without < 2 {
+		t.Errorf("it takes %d cards, and %d without its machine", len(parts), without)
 	}
 }

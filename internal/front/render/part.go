@@ -39,6 +39,8 @@ type Part struct {
 	number string // such as "Part 1/3", or empty if the reply has one card
 	pieces []piece
 	mark   string
+	// machine is the name for the foot of a card, or empty.
+	machine string
 }
 
 // Message is a part in one form: a body, or else something to upload.
@@ -118,7 +120,7 @@ func flatten(pieces []piece) []piece {
 	return flat
 }
 
-// card renders p as a card. The note, if there is one, is its last element.
+// card renders p as a card. The note, if there is one, follows its text.
 func (p Part) card(f filter, note string) Message {
 	c := card{Schema: "2.0"}
 	c.Config.UpdateMulti = true
@@ -136,6 +138,9 @@ func (p Part) card(f filter, note string) Message {
 	}
 	if len(elements) == 0 && p.title == "" {
 		elements = append(elements, plainElement(p.renderer.translate(wordEmpty)))
+	}
+	if p.machine != "" {
+		elements = append(elements, smallElement(f(p.renderer.Phrase(chat.SayOnMachine.With(chat.Text(p.machine))))))
 	}
 	if len(elements) > 0 {
 		elements[0].ID = p.mark

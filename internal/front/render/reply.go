@@ -125,6 +125,7 @@ func (r *Renderer) cardPart(reply chat.Reply, pieces []piece) Part {
 		title:    truncate(r.Phrase(reply.Title), maxLabel),
 		tone:     reply.Tone,
 		pieces:   pieces,
+		machine:  truncate(reply.Machine, maxLabel),
 	}
 }
 
@@ -172,9 +173,7 @@ func (r *Renderer) blockPieces(block chat.Block, budget *byteBudget) []piece {
 		return splitMarkdown(budget.take(block.Markdown))
 	case block.Code != "":
 		return []piece{{kind: kindCode, text: budget.take(block.Code), language: languageName.FindString(block.Language)}}
-	case block.Small:
-		text := truncate(r.Phrase(block.Phrase), maxLabel)
-		return []piece{{kind: kindSmall, text: text, draw: func(f filter) element { return smallElement(f(text)) }}}
+
 	}
 	return []piece{r.phrasePiece(block.Phrase, budget.take(r.Phrase(block.Phrase)))}
 }
@@ -292,7 +291,7 @@ func (r *Renderer) document(reply chat.Reply) string {
 			lastFold = fold
 		}
 		switch {
-		case block.Small: // it is about the message, and no part of its text
+
 		case block.Code != "":
 			paragraphs = append(paragraphs, fenceCode(block.Code, languageName.FindString(block.Language)))
 		case block.Markdown != "":

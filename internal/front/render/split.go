@@ -50,7 +50,6 @@ const (
 	kindProse                // Markdown without code blocks
 	kindCode                 // code, which gets a fence of its own in every part that it reaches
 	kindPeople               // a phrase that names people or has a link; it is never cut
-	kindSmall                // a short phrase in small grey letters; it is never cut
 	kindControls             // buttons or a form; they are never cut
 )
 

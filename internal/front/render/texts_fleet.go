@@ -66,6 +66,10 @@ var joinTexts = sentences{
 	},
 	chat.SayNoSuchMachine: {"There is no machine called {1}. /machines lists them.", "没有叫 {1} 的机器。发送 /machines 查看列表。"},
 	chat.SayFrontStays:    {"{1} runs the bot itself, so it cannot be removed.", "机器人本身运行在 {1} 上，无法移除。"},
+	chat.SayYoursRemoved: {
+		"The administrator has removed your machine {1}, and closed its conversations. /machines shows where your new ones start.",
+		"管理员已移除你的机器 {1}，并结束了它上面的对话。发送 /machines 可查看新对话会在哪里开始。",
+	},
 	chat.SayMachineRemoved: {
 		"Removed {1}, and closed its conversations. It needs a new /join to come back.",
 		"已移除 {1}，并结束了它上面的对话。要再次加入，需重新 /join。",
@@ -77,6 +81,18 @@ var machineTexts = sentences{
 	chat.SayUnknownMachine: {
 		"There is no machine called {1}, so nothing was started. /machines lists those that you can use.",
 		"没有叫 {1} 的机器，因此没有开始对话。发送 /machines 查看你能用的机器。",
+	},
+	chat.SayColonMissing: {
+		"Nothing was started, since {1} is the name of a machine. To work there, add a colon, as in /new {1}: hello. For a directory, write ./{1}",
+		"{1} 是一台机器的名字，因此没有开始对话。要在那里工作，请加上冒号，例如 /new {1}: 你好。如果指的是目录，请写 ./{1}",
+	},
+	chat.SayLacksProject: {
+		"Nothing was started, since {1} has no project called {2}. Its owner can add that to its configuration.",
+		"{1} 上没有叫 {2} 的项目，因此没有开始对话。机器的主人可以把它加入那里的配置。",
+	},
+	chat.SayForgotten: {
+		"{1} no longer has this conversation, so this was not run. Start another with /new.",
+		"{1} 上已没有这个对话，这条消息未执行。请用 /new 开始新对话。",
 	},
 	chat.SayNotLetOnMachine: {
 		"{1} does not let you in, so this was not run. Its owner can add you to its [access]; your id is {2}. /machines lists those that you can use.",
@@ -108,13 +124,13 @@ var machineTexts = sentences{
 		"你的消息最多会等它 {1}。发送 /stop 可撤回。",
 	},
 	chat.SayAnswerWhenBack: {
-		"It may have your message already. You get the result when it is back.",
-		"它可能已经收到了你的消息，恢复连接后会给出结果。",
+		"It may have your message already. This goes on when it is back.",
+		"它可能已经收到了你的消息，恢复连接后会继续。",
 	},
 	chat.SayAskWhenBack: {"Send this again when it is back.", "请等它恢复连接后再发一次。"},
 	chat.SayWayElsewhere: {
-		"To work elsewhere meanwhile, see /machines.",
-		"想先在别的机器上工作，请看 /machines。",
+		"To work elsewhere meanwhile, send /new {1}: and your message, outside this thread.",
+		"想先在别处工作，请在话题之外发送 /new {1}: 加你的消息。",
 	},
 	chat.SayLinkSlow: {
 		"{1} is connected, but something has not got through yet: perhaps a large file, or a disk is full. botmux keeps trying, and nothing is lost. To work elsewhere meanwhile, see /machines.",

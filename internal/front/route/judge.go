@@ -30,8 +30,8 @@ type Elsewhere struct {
 	Name string
 	// Role is what the machine itself lets the sender do.
 	Role chat.Role
-	// Obstacle says why the message cannot go there, whoever sends it. It is empty if it can.
-	Obstacle chat.Say
+	// Obstacle says why the message cannot go there, whoever sends it. It is zero if it can.
+	Obstacle chat.Phrase
 }
 
 // Lateness says how a message stands to those that were routed before it.
@@ -57,6 +57,7 @@ const (
 	DropRecall                // settle it, and say so if there is still a thread
 	SayEnded                  // settle it, and say that the conversation is over
 	SayExpired                // settle it, and say that the conversation has closed itself
+	SayNotLetIn               // settle it, and say that the machine does not let its sender in
 )
 
 // Verdict is an action, with the outcome and the notice of one that settles the message.
@@ -93,10 +94,10 @@ func Judge(r Request) Verdict {
 		return Verdict{Action: OfferResend, Outcome: chat.Overtaken, Notice: chat.Notice(chat.SayOvertaken)}
 	case len(r.Message.Text) > maxTextKB<<10:
 		return refuse(chat.SayTooLong, chat.Number(maxTextKB))
-	case r.Elsewhere != nil && r.Elsewhere.Obstacle != "":
-		return refuse(r.Elsewhere.Obstacle, chat.Text(r.Elsewhere.Name))
+	case r.Elsewhere != nil && r.Elsewhere.Obstacle.Say != "":
+		return refuse(r.Elsewhere.Obstacle.Say, r.Elsewhere.Obstacle.Args...)
 	case r.Elsewhere != nil && r.Elsewhere.Role == chat.RoleStranger:
-		return refuse(chat.SayNotLetOnMachine, chat.Text(r.Elsewhere.Name), chat.Text(r.Message.Sender))
+		return Verdict{Action: SayNotLetIn, Outcome: chat.Refused, Notice: chat.Notice(chat.SayNotLetOnMachine, chat.Text(r.Elsewhere.Name), chat.Text(r.Message.Sender))}
 	case r.Command.Verb != "":
 		return judgeCommand(r)
 	case !isEmpty(r):

@@ -1,7 +1,6 @@
 package route
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +19,7 @@ type Project struct{ Name, Machine string }
 // Opening is a message that opens a conversation.
 type Opening struct {
 	Person  chat.UserID
+	Chat    chat.ChatID
 	Command chat.Command
 	Pick    chat.Pick
 	// ChatProject is the project that its chat is bound to, and Projects are all that the front knows.
@@ -36,44 +36,93 @@ type Placement struct {
 	Command chat.Command
 	Pick    chat.Pick
 	Project string
-	// Unknown is the name of the machine that was meant, if there is no such machine.
-	Unknown string
+	// Obstacle says why the conversation cannot start. It is zero if it can.
+	Obstacle chat.Phrase
 }
 
 // Place finds the machine for a new conversation: the one that the message names, or goes on from,
 // or else the one that has its project, or else the person's own.
 func (f Fleet) Place(o Opening) Placement {
 	p := Placement{Command: o.Command, Pick: o.Pick}
-	name, rest := f.CutMachine(o.Command)
-	p.Command.Args = rest
+	var name string
+	name, p.Command.Args = f.CutMachine(o.Command)
 	if pickedOn, pick, hasMachine := cutPick(o.Pick); hasMachine {
 		name = pickedOn
 		p.Pick = pick
 	}
-	var wanted string
 	switch {
 	case name != "":
-		wanted = name
+		p.Machine, p.Obstacle = f.find(name)
 	case o.Origin != nil:
 		p.Machine = *o.Origin
 	case o.Command.Verb == chat.VerbAdopt:
 		p.Machine = f.forAdopting(o.Person)
 	default:
-		wanted = f.forProject(o)
+		return f.placeByProject(o, p)
 	}
-	if wanted != "" {
-		var exists bool
-		p.Machine, exists = f.Named(wanted)
-		if !exists {
-			p.Unknown = wanted
-		}
-	}
-	// A machine that was chosen for another reason is not troubled with a project that it has never had.
-	isMeantForIt := name == "" && o.Origin == nil && f.projectNamedBy(o) == ""
-	if isMeantForIt || p.Machine.HasProject(o.ChatProject) {
+	if p.Machine.HasProject(o.ChatProject) {
 		p.Project = o.ChatProject
 	}
 	return p
+}
+
+func (f Fleet) find(name string) (machine chat.Machine, obstacle chat.Phrase) {
+	machine, exists := f.Named(name)
+	if !exists {
+		return machine, chat.SayUnknownMachine.With(chat.Text(name))
+	}
+	return machine, chat.Phrase{}
+}
+
+// placeByProject is for a message that names no machine.
+func (f Fleet) placeByProject(o Opening, p Placement) Placement {
+	word := o.firstWord()
+	machine, obstacle, isProject := f.forProject(o, word)
+	other, isMachine := f.Named(word)
+	if isProject {
+		p.Machine, p.Obstacle = machine, obstacle
+		return p
+	}
+	p.Project = o.ChatProject
+	p.Machine, p.Obstacle, _ = f.forProject(o, o.ChatProject)
+	if isMachine && other.Name != p.Machine.Name {
+		p.Obstacle = chat.SayColonMissing.With(chat.Text(other.Name))
+	}
+	return p
+}
+
+// firstWord is what a /new would take for the name of a project. It is empty for any other message.
+func (o Opening) firstWord() string {
+	if o.Command.Verb != chat.VerbNew {
+		return ""
+	}
+	word, _ := chat.CutWord(o.Command.Args)
+	name, _, _ := strings.Cut(strings.Trim(word, `"'“”`), "/")
+	return name
+}
+
+// forProject returns the machine that a project is tied to, or else the nearest that has it. For a name that is no project's, it is the person's default.
+func (f Fleet) forProject(o Opening, name string) (machine chat.Machine, obstacle chat.Phrase, isProject bool) {
+	isTied := func(p Project) bool { return p.Machine != "" && strings.EqualFold(p.Name, name) }
+	if i := slices.IndexFunc(o.Projects, isTied); i >= 0 {
+		machine, obstacle = f.find(o.Projects[i].Machine)
+		if obstacle.Say == "" && machine.HasConnected() && !machine.HasProject(name) {
+			obstacle = chat.SayLacksProject.With(chat.Text(machine.Name), chat.Text(o.Projects[i].Name))
+		}
+		return machine, obstacle, true
+	}
+	usual := f.DefaultFor(o.Person)
+	nearestFirst := append(Fleet{usual}, f.withoutOthers(o.Person)...)
+	machine, isProject = nearestFirst.first(func(m chat.Machine) bool { return m.HasProject(name) && m.LetsIn(o.Person, o.Chat) })
+	if !isProject {
+		machine = usual
+	}
+	return machine, chat.Phrase{}, isProject
+}
+
+// withoutOthers returns the shared machines and a person's own. Another person's is used only by its name, whatever it says of itself.
+func (f Fleet) withoutOthers(person chat.UserID) Fleet {
+	return slices.DeleteFunc(slices.Clone(f), func(m chat.Machine) bool { return m.Person != "" && m.Person != person })
 }
 
 // Named finds a machine by its name, in any case.
@@ -90,12 +139,9 @@ func (f Fleet) DefaultFor(person chat.UserID) chat.Machine {
 	return f[0]
 }
 
-// OwnedBy returns the machines that an /adopt covers if it names none. Another person's is never among them, whomever that calls its owner.
+// OwnedBy returns the machines that a person's /adopt covers if it names none.
 func (f Fleet) OwnedBy(person chat.UserID) Fleet {
-	return slices.DeleteFunc(slices.Clone(f), func(m chat.Machine) bool {
-		isAnothers := m.Person != "" && m.Person != person
-		return isAnothers || !m.IsOwnedBy(person)
-	})
+	return slices.DeleteFunc(f.withoutOthers(person), func(m chat.Machine) bool { return !m.IsOwnedBy(person) })
 }
 
 func (f Fleet) first(matches func(chat.Machine) bool) (chat.Machine, bool) {
@@ -111,38 +157,6 @@ func (f Fleet) forAdopting(person chat.UserID) chat.Machine {
 		return usual
 	}
 	return owned[0]
-}
-
-// forProject returns the name of the machine for the project that the message or its chat names, or for none.
-func (f Fleet) forProject(o Opening) string {
-	usual := f.DefaultFor(o.Person)
-	name := cmp.Or(f.projectNamedBy(o), o.ChatProject)
-	project, isTheFronts := o.project(name)
-	switch {
-	case project.Machine != "":
-		return project.Machine
-	case isTheFronts && !usual.HasProject(name):
-		return f[0].Name
-	}
-	return usual.Name
-}
-
-// projectNamedBy returns the first word of a /new, if that is a project of the front or of the person's own machine.
-func (f Fleet) projectNamedBy(o Opening) string {
-	word, _ := chat.CutWord(o.Command.Args)
-	name, _, _ := strings.Cut(strings.Trim(word, `"'“”`), "/")
-	_, isTheFronts := o.project(name)
-	if o.Command.Verb == chat.VerbNew && (isTheFronts || f.DefaultFor(o.Person).HasProject(name)) {
-		return name
-	}
-	return ""
-}
-
-func (o Opening) project(name string) (Project, bool) {
-	if i := slices.IndexFunc(o.Projects, func(p Project) bool { return strings.EqualFold(p.Name, name) }); i >= 0 {
-		return o.Projects[i], true
-	}
-	return Project{}, false
 }
 
 // CutMachine splits the arguments of /new or /adopt into the "machine:" at their start, and the rest.

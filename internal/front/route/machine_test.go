@@ -2,6 +2,7 @@ package route
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -9,20 +10,21 @@ import (
 
 func TestWhereAConversationStarts(t *testing.T) {
 	machine := func(name string, person chat.UserID, owner chat.UserID, projects ...string) chat.Machine {
-		return chat.Machine{Name: name, Person: person, Profile: chat.Profile{Access: chat.Access{Owners: []chat.UserID{owner}}, Projects: projects}}
+		profile := chat.Profile{Access: chat.Access{Owners: []chat.UserID{owner}}, Projects: projects, Release: "v1"}
+		return chat.Machine{ID: chat.MachineID(strings.TrimPrefix(name, "server")), Name: name, Person: person, Profile: profile}
 	}
 	fleet := Fleet{
 		machine("server", "", "olga", "shop", "site", "ops"),
-		machine("greedy", "eve", "cat", "shop"),
+		machine("greedy", "eve", "cat", "shop", "bait"),
 		machine("laptop", "bob", "bob", "site", "ops", "diary"),
 		machine("Desktop", "bob", "bob"),
-		machine("gpu", "", "olga", "train"),
+		machine("gpu", "", "olga", "train", "tune"),
 	}
-	projects := []Project{{Name: "shop"}, {Name: "site"}, {Name: "ops", Machine: "server"}, {Name: "train", Machine: "gpu"}, {Name: "old", Machine: "gone"}}
+	projects := []Project{{Name: "shop"}, {Name: "site"}, {Name: "ops", Machine: "server"}, {Name: "train", Machine: "gpu"}, {Name: "old", Machine: "gone"}, {Name: "ml", Machine: "gpu"}}
 	for _, c := range []struct {
 		person            chat.UserID
 		text, chatProject string
-		want              string // machine|arguments|project
+		want              string // machine|arguments|project, or the obstacle
 	}{
 		{"bob", "hello", "", "laptop||"},
 		{"olga", "hello", "", "server||"},
@@ -33,7 +35,15 @@ func TestWhereAConversationStarts(t *testing.T) {
 		{"bob", "/new gpu:", "shop", "gpu||"},
 		{"bob", "/new gpu: hello", "train", "gpu|hello|train"},
 		{"bob", "/new note: the gpu: is slow", "", "laptop|note: the gpu: is slow|"},
-		{"bob", "/new labtop: hello", "", "?labtop"},
+		{"bob", "/new labtop: hello", "", "unknown_machine labtop"},
+		{"bob", "/new gpu hello", "", "colon_missing gpu"},
+		{"bob", "/new laptop is slow", "", "laptop|laptop is slow|"},
+		{"bob", "/new ml hello", "", "lacks_project gpu"},
+		{"bob", "hello", "ml", "lacks_project gpu"},
+		{"olga", "/new tune it", "", "gpu|tune it|"},
+		{"bob", "/new tune it", "", "laptop|tune it|"},
+		{"cat", "/new bait", "", "server|bait|"},
+		{"bob", "hello", "removed", "laptop||removed"},
 		{"bob", "/plan gpu: buy one", "", "laptop|gpu: buy one|"},
 		{"bob", "/new shop/api fix it", "", "server|shop/api fix it|"},
 		{"bob", "/new site", "", "laptop|site|"},
@@ -43,8 +53,8 @@ func TestWhereAConversationStarts(t *testing.T) {
 		{"bob", "hello", "shop", "server||shop"},
 		{"bob", "hello", "site", "laptop||site"},
 		{"bob", "hello", "train", "gpu||train"},
-		{"bob", "hello", "old", "?gone"},
-		{"bob", "/adopt work:0.1", "train", "laptop|work:0.1|train"},
+		{"bob", "hello", "old", "unknown_machine gone"},
+		{"bob", "/adopt work:0.1", "train", "laptop|work:0.1|"},
 		{"bob", "/adopt desktop:work:0.1", "", "Desktop|work:0.1|"},
 		{"cat", "/adopt", "", "server||"},
 		{"cat", "/adopt greedy:", "", "greedy||"},
@@ -52,8 +62,8 @@ func TestWhereAConversationStarts(t *testing.T) {
 	} {
 		p := fleet.Place(Opening{Person: c.person, Command: ParseCommand(c.text), ChatProject: c.chatProject, Projects: projects})
 		got := fmt.Sprintf("%s|%s|%s", p.Machine.Name, p.Command.Args, p.Project)
-		if p.Unknown != "" {
-			got = "?" + p.Unknown
+		if why := p.Obstacle; why.Say != "" {
+			got = string(why.Say) + " " + why.Args[0].Text
 		}
 		if got != c.want {
 			t.Errorf("%+v: %s", c, got)

@@ -93,7 +93,9 @@ func (h *Hub) addMachine(tx store.FleetTx, c call, applied application) (store.M
 // TakenNames are the names that the machines of a fleet have.
 type TakenNames []string
 
-// NamesInUse returns those of the front and of its members.
+func (t TakenNames) String() string { return strings.Join(t, ", ") }
+
+// NamesInUse returns that of the front, and then those of its members.
 func NamesInUse(front config.Fleet, members []chat.Machine) TakenNames {
 	taken := TakenNames{front.Name}
 	for _, machine := range members {

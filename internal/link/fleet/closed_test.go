@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -86,6 +87,42 @@ func TestAMachineThatAsksAgainGetsTheSameAnswer(t *testing.T) {
 		_, err = apply(t.Context(), f.invite(store.Invitation{}), keys, "other")
 		expectRefusal(t, err, KeyInUse, "not a new one")
 	})
+}
+
+func TestJoiningWaitsForAFrontThatIsStarting(t *testing.T) {
+	t.Parallel()
+	f := newBuiltInFront(t)
+	token := f.invite(store.Invitation{})
+	refusing, err := net.Listen("tcp", f.options.Config.Fleet.Listen)
+	check(t, err)
+	joined := make(chan error)
+	go func() {
+		_, _, err := Join(t.Context(), token, "")
+		joined <- err
+	}()
+	first, err := refusing.Accept()
+	check(t, err, first.Close(), refusing.Close())
+	f.start()
+	check(t, <-joined)
+}
+
+func TestAFrontDoesNotStartWithoutWhatItsMachinesRelyOn(t *testing.T) {
+	t.Parallel()
+	f := newBuiltInFront(t)
+	f.start()
+	h := f.join("laptop")
+	rows := f.options.Store.Fleet()
+	check(t, CheckFront(f.options.Config, rows))
+	off, renamed, moved := f.options.Config, f.options.Config, f.options.Config
+	off.Fleet.Listen = ""
+	renamed.Fleet.Name = "Laptop"
+	moved.StateDir = t.TempDir()
+	for advice, cfg := range map[string]config.Config{"Set fleet.listen": off, "set fleet.name": renamed, "Restore it": moved} {
+		if err := CheckFront(cfg, rows); err == nil || !strings.Contains(err.Error(), advice) {
+			t.Errorf("%s: %v", advice, err)
+		}
+	}
+	check(t, f.Lost(h.id, chat.Leaving), CheckFront(off, rows), CheckFront(moved, rows))
 }
 
 func TestNoTwoMachinesHaveOneName(t *testing.T) {

@@ -198,7 +198,7 @@ func startCluster(t *testing.T, size int) *cluster {
 	var routes []*url.URL
 	for i := range size {
 		options := &server.Options{ServerName: fmt.Sprint("node", i), Host: "127.0.0.1", Port: freePort(t), JetStream: true, StoreDir: t.TempDir(), NoSigs: true}
-		options.JetStreamMaxStore = maxPromisedBytes
+		options.JetStreamMaxStore = 1 << 30
 		if size > 1 {
 			options.Cluster = server.ClusterOpts{Name: "cluster", Host: "127.0.0.1", Port: freePort(t)}
 			routes = append(routes, &url.URL{Scheme: "nats", Host: fmt.Sprint("127.0.0.1:", options.Cluster.Port)})

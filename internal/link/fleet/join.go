@@ -3,25 +3,30 @@ package fleet
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/support/retry"
 )
 
 // Join makes keys for this machine, and has the token's front admit it. The caller saves the keys.
 // The name may be empty, to leave it to the token or else to the hostname.
 func Join(ctx context.Context, token Token, name string) (Keys, Admission, error) {
-	const tries = 3
+
 	keys, err := newKeys()
 	if err != nil {
 		return keys, Admission{}, err
 	}
 	keys.Front = token.front
 	var admission Admission
-	for range tries { // the front may have admitted it, and only the reply be lost
+	// The front may be just starting. It may also have admitted this machine, and only the reply be lost.
+	for deadline := time.Now().Add(2 * callPatience); ; {
 		admission, err = apply(ctx, token, keys, name)
-		if !errors.Is(err, errFrontSilent) {
+		_, isRefusal := errors.AsType[*Refusal](err)
+		isFinal := err == nil || isRefusal || errors.Is(err, ErrWrongCertificate)
+		if isFinal || time.Now().After(deadline) || retry.Sleep(ctx, 200*time.Millisecond) != nil {
 			break
 		}
 	}

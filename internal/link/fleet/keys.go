@@ -77,7 +77,7 @@ func FrontKeys(dir string) (Keys, error) {
 		err = errors.New("they are not a front's")
 	}
 	if err != nil {
-		return keys, fmt.Errorf("%w (%w): restore %s from a backup, or delete it and have every machine join again", ErrKeys, err, filepath.Join(dir, KeysFile))
+		return keys, fmt.Errorf("%w (%w): restore %s from a backup, or delete it, remove every machine and have each join again", ErrKeys, err, filepath.Join(dir, KeysFile))
 	}
 	return keys, nil
 }

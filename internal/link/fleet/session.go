@@ -31,13 +31,17 @@ type session struct {
 }
 
 func newSession(h *Hub, conn *connection, builtIn *broker) *session {
-	return &session{
+	s := &session{
 		hub:    h,
 		conn:   conn,
 		layout: layout{jetStream: conn.jetStream, names: h.names, replicas: h.options.Config.Fleet.Replicas},
 		broker: builtIn,
 		lines:  map[chat.MachineID]*line{},
 	}
+	if builtIn != nil {
+		s.layout.bucketLimit = bucketBytes
+	}
+	return s
 }
 
 // run returns why the connection has ended. The peers that it starts live until hubCtx ends.
@@ -76,7 +80,7 @@ func (s *session) blame(err error) error {
 	isOnlySlow := errors.Is(err, context.DeadlineExceeded) || s.conn.ctx.Err() != nil
 	switch {
 	case s.broker == nil:
-		return fmt.Errorf("%w: check that the account of fleet.url may use JetStream, and that fleet.replicas fits the cluster", err)
+		return fmt.Errorf("%w: check that the account of the front's fleet.url has room in JetStream, and that its fleet.replicas fits the cluster", err)
 	case isOnlySlow:
 		return err
 	}

@@ -26,6 +26,8 @@ type layout struct {
 	jetStream jetstream.JetStream
 	names     names
 	replicas  int
+	// bucketLimit is 0 on a cluster, whose account has its own. There a limit would be reserved, for each machine.
+	bucketLimit int64
 }
 
 // ensureShared makes the two streams, and returns the front's consumer.
@@ -53,7 +55,7 @@ func (l layout) ensureFor(ctx context.Context, machine chat.MachineID) error {
 	}
 	consumer := jetstream.ConsumerConfig{Durable: string(machine), FilterSubject: l.names.inStream(inputs, machine)}
 	_, consumerErr := l.jetStream.CreateOrUpdateConsumer(ctx, l.names.stream(inputs), consumer)
-	bucket := jetstream.ObjectStoreConfig{Bucket: l.names.bucket(machine), TTL: parcelLife, MaxBytes: bucketBytes, Replicas: l.replicas}
+	bucket := jetstream.ObjectStoreConfig{Bucket: l.names.bucket(machine), TTL: parcelLife, MaxBytes: l.bucketLimit, Replicas: l.replicas}
 	_, bucketErr := l.jetStream.CreateOrUpdateObjectStore(ctx, bucket)
 	return errors.Join(consumerErr, bucketErr)
 }

@@ -97,6 +97,7 @@ func Run(ctx context.Context, path, version string, onFinding func(Finding)) {
 		checkMembership(report, cfg)
 	} else {
 		checkLark(ctx, report, cfg.Lark)
+		checkJoined(report, cfg)
 	}
 	checkDaemon(report, status, units.Explain(ctx, daemon, statusErr), hasService)
 	if statusErr == nil {

@@ -9,11 +9,24 @@ import (
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/link/fleet"
 	"github.com/botmux/botmux/internal/operator/control"
+	"github.com/botmux/botmux/internal/store"
 )
 
 func checkMembership(report reporter, cfg config.Config) {
 	keys, err := fleet.HostKeys(cfg.FleetDir())
 	report.result("fleet keys", err, "this machine has joined as "+keys.Name)
+}
+
+// checkJoined says nothing unless a front would refuse to start because of the machines that have joined it.
+func checkJoined(report reporter, cfg config.Config) {
+	st, err := store.OpenForReading(cfg.StateDir)
+	if err != nil {
+		return // the check of the database has said what there is to say
+	}
+	defer st.Close() //nolint:errcheck // it was only read
+	if err := fleet.CheckFront(cfg, st.Fleet()); err != nil {
+		report.fail("machines", err.Error())
+	}
 }
 
 // checkFleet judges what a running daemon says of its fleet.
@@ -25,7 +38,7 @@ func checkFleet(report reporter, cfg config.Config, status control.Status) {
 	case !f.Connection.Connected:
 		report.fail("fleet", f.Connection.Problem)
 	case status.IsHost():
-		report.pass("fleet", fmt.Sprintf("connected to the front at %s; %d updates on their way", f.Address, status.Backlog.Waiting))
+		report.pass("fleet", fmt.Sprintf("connected to the front at %s; updates on their way: %d", f.Address, status.Backlog.Waiting))
 	default:
 		report.pass("fleet", "machines connect to "+f.Address)
 	}
@@ -39,7 +52,7 @@ func checkMachines(report reporter, cfg config.Config, machines []control.Machin
 	var warnings []string
 	for _, m := range machines {
 		if m.Presence != chat.Online {
-			warnings = append(warnings, fmt.Sprintf("%s is %s, and %d inputs wait for it", m.Name, m.DescribePresence(), m.Waiting))
+			warnings = append(warnings, fmt.Sprintf("%s is %s; messages and clicks that wait for it: %d", m.Name, m.DescribePresence(), m.Waiting))
 		}
 	}
 	for _, project := range cfg.Projects {
@@ -54,5 +67,5 @@ func checkMachines(report reporter, cfg config.Config, machines []control.Machin
 		report.warn("machines", strings.Join(warnings, "\n"))
 		return
 	}
-	report.pass("machines", fmt.Sprintf("%d have joined, and all are online", len(machines)))
+	report.pass("machines", fmt.Sprintf("%d joined, none away", len(machines)))
 }

@@ -55,6 +55,7 @@ func Join(ctx context.Context, path string, token fleet.Token, given JoinAnswers
 		return fleet.Admission{}, fmt.Errorf("%w\nNothing was written, and the token is unused; `botmux join --help` has the flags", err)
 	}
 
+	before, _ := config.Load(path) // there may be none
 	keys, admission, err := fleet.Join(ctx, token, given.Name)
 	if err != nil {
 		return admission, err
@@ -62,7 +63,18 @@ func Join(ctx context.Context, path string, token fleet.Token, given JoinAnswers
 	if err := d.saveHost(token, keys, admission, unusedDir(filepath.Join(stateHome, "botmux-"+admission.Name))); err != nil {
 		return admission, fmt.Errorf("%w: mend that, send `/machines remove %s` in the chat, and join again with a new token", err, admission.Name)
 	}
+	warnOfEarlierMembership(out, before)
 	return admission, nil
+}
+
+// warnOfEarlierMembership is for a configuration that has been replaced. The front may still send its person's conversations to that machine.
+func warnOfEarlierMembership(out io.Writer, replaced config.Config) {
+	keys, err := fleet.HostKeys(replaced.FleetDir())
+	if err != nil || !replaced.Fleet.IsHost() {
+		return
+	}
+	fmt.Fprintf(out, "Warning: this file was that of the machine %s. If /machines still lists that, send `/machines remove %[1]s`.\n", keys.Name)
+	fmt.Fprintf(out, "Its state stays in %s. To end its Claudes: tmux -S %q kill-server\n", replaced.StateDir, tmux.Private(replaced.StateDir))
 }
 
 // unusedDir keeps a machine that joins anew from taking over the conversations of an earlier membership, or of a front.
