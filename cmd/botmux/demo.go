@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,23 +67,6 @@ func (d demo) rigOptions() (rig.Options, error) {
 	return options, nil
 }
 
-// demoMachine is the second machine of --fleet. Only the bot's owner may use it.
-const demoMachine = "gpu"
-
-func (d demo) join(ctx context.Context, front, host *rig.Rig) error {
-	token, err := front.Invite("--name", demoMachine)
-	if err != nil {
-		return err
-	}
-	if err := host.Join(token); err != nil {
-		return err
-	}
-	if err := host.Start(ctx); err != nil || d.live {
-		return err
-	}
-	return startAtDesk(ctx, host)
-}
-
 // startAtDesk starts a Claude for /adopt to find.
 func startAtDesk(ctx context.Context, r *rig.Rig) error {
 	_, err := r.Desk(ctx, "desk", append([]string{r.Claude}, rig.ManualMode...)...)
@@ -120,22 +102,13 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 		return fmt.Errorf("the demo's projects need git: %w", err)
 	}
 	if d.fleet {
-		err = r.OpenFleet()
-	}
-	if err := cmp.Or(err, r.Start(ctx)); err != nil {
-		return err
-	}
-	if d.fleet {
-		host, err := r.NewHost()
+		stopHost, err := d.startFleet(ctx, r, out)
 		if err != nil {
 			return err
 		}
-		defer host.Close() //nolint:errcheck // what is left is in the temporary directory
-		if err := d.join(ctx, r, host); err != nil {
-			return err
-		}
-		fmt.Fprintf(out, "A second machine, %s, has joined. `kill -STOP %d` puts it to sleep, and `kill -CONT %[2]d` wakes it.\n\n", demoMachine, host.PID())
-
+		defer stopHost()
+	} else if err := r.Start(ctx); err != nil {
+		return err
 	}
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

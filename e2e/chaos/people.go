@@ -114,14 +114,22 @@ func (p *person) move() {
 
 // adopt starts a Claude at the desk, and takes it over. Every other stand-in there has a pid file that goes stale.
 func (p *person) adopt(ctx context.Context) error {
-	place := p.place.Load()
-	if _, err := p.sitDown(ctx, p.machineOf(p.number), string(place.name), fmt.Sprint("--stale=", p.number%2 == 1)); err != nil {
+	place, machine := p.place.Load(), p.machineOf(p.number)
+	if _, err := p.sitDown(ctx, machine, string(place.name), fmt.Sprint("--stale=", p.number%2 == 1)); err != nil {
 		return err
 	}
 	place.session.Store(string(place.name))
 	p.user = rig.Owner
-	place.root = p.Sim.Say(larksim.Say{From: p.user, Text: "/adopt " + string(place.name)})
-	return p.Sim.Wait(ctx, func() bool { return len(p.Sim.Replies(place.root)) > 0 })
+	target := string(place.name)
+	if machine.isHost() { // it is another person's, so it has to be named
+		target = string(machine.name) + ":" + target
+	}
+	place.root = p.Sim.Say(larksim.Say{From: p.user, Text: "/adopt " + target})
+	reply, err := p.Sim.WaitPost(ctx, func(m larksim.Message) bool { return m.ReplyTo == place.root })
+	if err == nil && !says(reply.Text, chat.SayAdopted) {
+		return fmt.Errorf("/adopt %s: %s", target, reply.Text)
+	}
+	return err
 }
 
 func (p *person) live(ctx context.Context) {

@@ -14,24 +14,30 @@ import (
 // Join makes keys for this machine, and has the token's front admit it. The caller saves the keys.
 // The name may be empty, to leave it to the token or else to the hostname.
 func Join(ctx context.Context, token Token, name string) (Keys, Admission, error) {
-
 	keys, err := newKeys()
 	if err != nil {
 		return keys, Admission{}, err
 	}
 	keys.Front = token.front
-	var admission Admission
-	// The front may be just starting. It may also have admitted this machine, and only the reply be lost.
-	for deadline := time.Now().Add(2 * callPatience); ; {
-		admission, err = apply(ctx, token, keys, name)
-		_, isRefusal := errors.AsType[*Refusal](err)
-		isFinal := err == nil || isRefusal || errors.Is(err, ErrWrongCertificate)
-		if isFinal || time.Now().After(deadline) || retry.Sleep(ctx, 200*time.Millisecond) != nil {
-			break
-		}
-	}
+	admission, err := applyUntilAnswered(ctx, token, keys, name)
 	keys.Name = admission.Name
 	return keys, admission, err
+}
+
+// applyUntilAnswered tries for some seconds. The front may be just starting. It may also have admitted this machine, and only the reply be lost.
+func applyUntilAnswered(ctx context.Context, token Token, keys Keys, name string) (Admission, error) {
+	deadline := time.Now().Add(2 * callPatience)
+	for {
+		admission, err := apply(ctx, token, keys, name)
+		_, isRefusal := errors.AsType[*Refusal](err)
+		isAnswered := err == nil || isRefusal || errors.Is(err, ErrWrongCertificate)
+		if isAnswered || time.Now().After(deadline) {
+			return admission, err
+		}
+		if err := retry.Sleep(ctx, 200*time.Millisecond); err != nil {
+			return Admission{}, err
+		}
+	}
 }
 
 func apply(ctx context.Context, token Token, keys Keys, name string) (Admission, error) {
