@@ -140,9 +140,23 @@ func (c *checker) placeCopies() {
 	}
 	for _, v := range c.versions {
 		if len(v.Buttons) > 0 && v.Chat == larksim.DirectChat(rig.Owner) {
-			c.placesOfCopies[v.ID] = placesOfCards[v.Buttons[0].Card]
+			c.placesOfCopies[v.ID] = cmp.Or(placesOfCards[v.Buttons[0].Card], c.placeOfAsker(v))
 		}
 	}
+}
+
+var personID = regexp.MustCompile(`ou_person\d+`)
+
+// placeOfAsker is where the person whom a copy names has spoken last. It is for a card that
+// was spent before it reached its own thread, and so never had buttons there.
+func (c *checker) placeOfAsker(copied larksim.Message) placeName {
+	asker := chat.UserID(personID.FindString(copied.Text))
+	for _, m := range slices.Backward(c.said) {
+		if m.from == asker && m.at.Before(copied.Arrived) {
+			return m.place
+		}
+	}
+	return ""
 }
 
 func (c *checker) require(holds bool, kind breach, format string, args ...any) {

@@ -63,6 +63,7 @@ type evidence struct {
 // said is a message from someone who is let in.
 type said struct {
 	at    time.Time
+	from  chat.UserID
 	place placeName
 	token token // none in a command
 	text  string

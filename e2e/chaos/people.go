@@ -195,6 +195,7 @@ func (p *person) send(m said) {
 func (p *person) remember(m said) {
 	place := p.place.Load()
 	m.at = time.Now()
+	m.from = p.user
 	m.place = place.name
 	m.thread = thread{cmp.Or(place.group, larksim.DirectChat(p.user)), place.root}
 	p.note(func(e *evidence) { e.said = append(e.said, m) })

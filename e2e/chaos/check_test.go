@@ -1,0 +1,24 @@
+//go:build linux
+
+package main
+
+import (
+	"testing"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/sandbox/larksim"
+	"github.com/botmux/botmux/internal/sandbox/rig"
+)
+
+func TestACopyOfAScreenMustShowItsAskersAnswers(t *testing.T) {
+	copyNaming := func(asker chat.UserID) evidence {
+		h := waitsUntil(1)
+		h.said[0].from = userOf(0)
+		text := label(chat.SayScreenTitle) + answerText("1") + english.Phrase(chat.SayCopyOfPrivate.With(chat.Text(string(asker))))
+		copied := larksim.Message{ID: "om_copy", Chat: larksim.DirectChat(rig.Owner), Text: text, Arrived: second(2), Buttons: []larksim.Button{{Card: "spent"}}}
+		h.versions = append(h.versions, copied)
+		return h.evidence
+	}
+	wantBreaches(t, nil, copyNaming(userOf(0)))
+	wantBreaches(t, []breach{leak}, copyNaming(userOf(1)))
+}
