@@ -225,6 +225,32 @@ func TestAPasteThatAPersonEditsAndSubmitsRunsOnce(t *testing.T) {
 	w.wantPrompts("deploy it, please")
 }
 
+// The old Claude's pid file does not tell of the /clear, so only the message's own text leads to its session.
+func TestAPasteThatAPersonSubmitsAfterAnUnseenClearRunsOnce(t *testing.T) {
+	w := newWorld(t, larksim.Options{})
+	before := w.meddle()
+	w.start()
+	d := w.sitDown("work", oldClaude)
+	d.turn("before")
+	thread := d.adopt()
+	d.submit("/clear")
+	d.wait("the screen to clear", func() bool { return !strings.Contains(d.screen().Text(), "re: before") })
+	before(1, "$tmux send-keys x")
+	id := w.sayIn(thread, "deploy it")
+	w.reply(id, "there is a draft")
+	w.check(syscall.Kill(w.PID(), syscall.SIGSTOP)) // it would submit the text itself, once that is alone in the box
+	const home, deleteForward = "\x1b[H", "\x1b[3~"
+	d.check(d.Pane.Write(t.Context(), home+deleteForward))
+	w.wait("the message alone", func() bool { return strings.HasPrefix(d.screen().Box, "[lark:") })
+	d.check(d.Pane.Write(t.Context(), "\r"))
+	w.asked("deploy it")
+	w.check(syscall.Kill(w.PID(), syscall.SIGCONT))
+
+	w.reply(id, "re: deploy it")
+	w.barrier(thread)
+	w.wantPrompts("before", "deploy it")
+}
+
 func TestKeysThatCannotSubmitAreNamed(t *testing.T) {
 	w := start(t)
 	keys := filepath.Join(w.Home, ".claude", "keybindings.json")

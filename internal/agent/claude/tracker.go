@@ -96,13 +96,18 @@ func (t *tracker) decide(r *round, cleared transcript.SessionID) {
 	}
 }
 
-// promptsToSearchFor returns those that were submitted and do not show in our file, if it is time for a search.
+// promptsToSearchFor returns those that may have been submitted and do not show in our file, if it is time for a search.
+// A paste that is probed for has left the box. It is typed again, unless it turns out that a person has submitted it.
 func (t *tracker) promptsToSearchFor(r *round) []turnqueue.Expected {
 	missing := slices.DeleteFunc(t.reader.queue.Waiting(), func(prompt turnqueue.Expected) bool {
 		input := t.reader.input(prompt.ID)
+		if input == nil {
+			return true
+		}
+		awaitsEnter := input.Progress == agent.Staged && !t.saved.Probed
 		waitsBehindTurn := prompt.Accepted && t.reader.queue.Open() != nil
 		couldBeAnyones := prompt.Tag == "" // a neighbour may run the same skill
-		return input == nil || input.Progress == agent.Staged || waitsBehindTurn || couldBeAnyones
+		return awaitsEnter || waitsBehindTurn || couldBeAnyones
 	})
 	if len(missing) == 0 {
 		return nil

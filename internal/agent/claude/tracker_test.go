@@ -2,11 +2,13 @@ package claude
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/transcript"
@@ -31,6 +33,32 @@ func TestAnEndedClaudeIsFollowedNowhere(t *testing.T) {
 		tracker.observe(&round{now: time.Now(), exited: exited}, "")
 		if tracker.isLeaving() == exited {
 			t.Errorf("exited %t: leaving for %+v", exited, tracker.move)
+		}
+	}
+}
+
+// With a stale pid file, only the text itself tells of a /clear. If it is not found, the message is typed again and runs twice.
+func TestAPasteThatAPersonSubmittedAfterAClearIsFound(t *testing.T) {
+	dir := t.TempDir()
+	now := time.Now()
+	pasted := agent.Input{Key: "m1", Tag: "aaaaaa", Wording: "[lark:aaaaaa] hello", Progress: agent.Staged, GivenAt: now.Add(-3 * time.Second)}
+	record := fmt.Sprintf(`{"type":"user","uuid":"u","timestamp":%q,"message":{"content":%q}}`+"\n", now.Format(time.RFC3339Nano), pasted.Wording)
+	cleared := filepath.Join(dir, "projects", "p", "cleared.jsonl")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(cleared), 0o700), os.WriteFile(cleared, []byte(record), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for _, hasLeftBox := range []bool{false, true} {
+		saved := &checkpoint{
+			Cursor:   cursor{Session: "stale"},
+			Terminal: terminal.Terminal{Instance: terminal.Instance{ConfigDir: dir}},
+			Trust:    rotation.Start("stale"),
+			Probed:   hasLeftBox,
+		}
+		tracker := tracker{saved: saved, reader: &reader{saved: saved}}
+		tracker.reader.expect([]agent.Input{pasted})
+		tracker.observe(&round{now: now, status: terminal.Status{Session: "stale"}}, "")
+		if tracker.isLeaving() != hasLeftBox {
+			t.Errorf("has left the box %t: leaving for %+v", hasLeftBox, tracker.move)
 		}
 	}
 }
