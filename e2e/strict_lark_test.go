@@ -35,6 +35,24 @@ func TestAClickedCardChangesWithTheResponseAndIsPatchedOnlyLater(t *testing.T) {
 	}
 }
 
+func TestACardWhoseLastPatchWasUndoneIsPutRightByTheNextClick(t *testing.T) {
+	w := newWorld(t, larksim.Options{Flaw: larksim.DropsPatches})
+	w.start()
+	w.play("allow", model.Bash("touch allowed"))
+	id := w.say("allow")
+	card := w.card("Allow")
+	w.say("leave that file alone")
+	w.reply(id, "re: allow")
+	w.wait("an empty outbox", func() bool { return w.status().Backlog.Waiting == 0 })
+	w.kill()
+	w.start()
+
+	w.tryPress(owner, card, "Allow", nil)
+	if shown := w.Sim.Message(card.ID); len(shown.Buttons) > 0 || !strings.Contains(shown.Text, "replied: leave that file alone") {
+		t.Errorf("after a late click the card shows %q, with %d buttons", shown.Text, len(shown.Buttons))
+	}
+}
+
 func TestAFormNeedsNeitherItsValueNorAPickFromItsList(t *testing.T) {
 	w := newWorld(t, larksim.Options{OmitFormValue: true})
 	w.start()

@@ -174,6 +174,11 @@ func (e evidence) timeline() string {
 	for _, p := range e.versions {
 		add(p.Arrived, "post %s to %s, with %d buttons: %.600q", p.ID, p.ReplyTo, len(p.Buttons), p.Text)
 	}
+	for _, p := range e.posts {
+		if p.Undone > 0 {
+			add(p.Arrived, "post %s has %d patches undone later, by clicks beside them", p.ID, p.Undone)
+		}
+	}
 	for _, x := range e.exchanges {
 		add(x.at, "model gets %.80q %.30q for %s %s, and after %s gives answer %d, request %d, %d subagents",
 			x.prompts, x.results, x.about, x.errand, x.thought, x.answer, x.request, x.launches)

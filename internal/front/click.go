@@ -56,6 +56,8 @@ type clickResult struct {
 	toast chat.Say
 	// taken is the card, if the click counts.
 	taken *chat.Card
+	// spent is the card in its last form, if the click came after that.
+	spent *chat.Card
 	// machine is the one that the card is from.
 	machine chat.Machine
 }
@@ -64,6 +66,7 @@ type clickResult struct {
 //
 // Lark may undo a patch that comes beside a click, so the response itself carries the card's next form.
 // The patch is still made, later, because nothing tells us whether the response has arrived.
+// A click that never got here can have undone a card's last patch, so the response to a late one carries that again.
 func (f *Front) click(click chat.Click) chat.ClickResponse {
 	responded := f.options.Cards.PausePatches(click.Message)
 	defer responded()
@@ -82,8 +85,11 @@ func (f *Front) click(click chat.Click) chat.ClickResponse {
 	f.toRoute.Raise()
 
 	response := chat.ClickResponse{Toast: chat.Toast{Text: f.options.Phrase(f.wordToast(result)), Refused: result.taken == nil}}
-	if result.taken != nil {
-		response.Card = f.nextForm(*result.taken, result.machine, click, patches)
+	switch {
+	case result.taken != nil:
+		response.Card = f.replacement(*result.taken, nextForm(*result.taken, result.machine, click, patches))
+	case result.spent != nil:
+		response.Card = f.replacement(*result.spent, result.spent.Reply)
 	}
 	return response
 }
@@ -128,14 +134,17 @@ func whyNot(card chat.Card, click chat.Click, machine chat.Machine, by chat.Prin
 }
 
 // nextForm returns what a clicked card is to show: what its conversation makes of it, if that comes in time, and else who chose what.
-func (f *Front) nextForm(card chat.Card, machine chat.Machine, click chat.Click, patches *patchWatch) chat.Body {
-	next := card.Reply.Closed(card.Reply.Chosen(click))
+func nextForm(card chat.Card, machine chat.Machine, click chat.Click, patches *patchWatch) chat.Reply {
 	if card.Offer == nil && machine.Presence == chat.Online {
 		patch, cameInTime := patches.next(card.Post)
 		if cameInTime {
-			next = patch
+			return patch
 		}
 	}
+	return card.Reply.Closed(card.Reply.Chosen(click))
+}
+
+func (f *Front) replacement(card chat.Card, next chat.Reply) chat.Body {
 	body, err := f.options.Cards.Replacement(card.Post, next)
 	if err != nil {
 		f.log.Warn("a clicked card changes only with its patch", zap.Error(err))
@@ -157,6 +166,16 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 	return result, err
 }
 
+func lateClickOn(tx *store.FrontTx, card chat.Card) (clickResult, error) {
+	late := clickResult{toast: chat.SayClickSpent}
+	last, err := tx.LastForm(card)
+	if len(last.Blocks) > 0 {
+		card.Reply = last
+		late.spent = &card
+	}
+	return late, err
+}
+
 func (f *Front) takeClickOn(tx *store.FrontTx, row store.Card, machine chat.Machine, click chat.Click) (clickResult, error) {
 	card := row.Card
 	role, err := f.machines.roleOn(tx, machine, click.By, card.To.Chat)
@@ -174,7 +193,9 @@ func (f *Front) takeClickOn(tx *store.FrontTx, row store.Card, machine chat.Mach
 	switch {
 	case refusal != "":
 		return clickResult{toast: refusal}, nil
-	case row.State == store.CardClosed, !isOffered, hasExpired:
+	case row.State == store.CardClosed:
+		return lateClickOn(tx, card)
+	case !isOffered, hasExpired:
 		return clickResult{toast: chat.SayClickSpent}, nil
 	case !click.Completes(button):
 		return clickResult{toast: chat.SayClickIncomplete}, nil

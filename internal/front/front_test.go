@@ -162,8 +162,13 @@ func TestTheResponseToAClickHasTheCardThatItsConversationMakesInTime(t *testing.
 				t.Errorf("with a patch after %s, the response came after %s with %q", delay, took, response.Card.Content)
 			}
 			f.check(<-applied)
-			if second := f.click(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice}); second.Card.Content != "" {
-				t.Errorf("a click that does not count changes the card to %q", second.Card.Content)
+			late := f.click(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
+			if late.Card.Content != string(chat.SayOutdated) {
+				t.Errorf("a late click changes the card to %q, which is not its last form", late.Card.Content)
+			}
+			forwarded := f.click(chat.Click{By: "ann", Chat: "other", Card: "card", Choice: chat.OnlyChoice})
+			if forwarded.Card.Content != "" {
+				t.Errorf("a click in another chat changes the card to %q", forwarded.Card.Content)
 			}
 		})
 	}

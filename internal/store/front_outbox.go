@@ -20,6 +20,8 @@ type Outgoing struct {
 	Problem string
 }
 
+const outgoingColumns = `seq, conversation, topic, kind, seed, stored, op, of_kind, target, reply, problem, ` + progressColumns
+
 func (o *Outgoing) columns() []any {
 	own := []any{
 		&o.Seq, &o.Key.Conversation, &o.Key.Topic, &o.Key.Kind, &o.Seed, millis{&o.Stored},
@@ -99,8 +101,7 @@ func (s *Store) WaitingPosts(after int64) ([]Outgoing, error) {
 	skip := func(o Outgoing, err error) error {
 		return s.skipUnreadable(fmt.Sprintf("reply %d of conversation %s", o.Seq, o.Key.Conversation), err)
 	}
-	return queryRows(s.db, skip, `SELECT seq, conversation, topic, kind, seed, stored, op, of_kind, target, reply, problem, `+progressColumns+`
-		FROM outbox WHERE finished = 0 AND seq > ? ORDER BY seq`, after)
+	return queryRows(s.db, skip, `SELECT `+outgoingColumns+` FROM outbox WHERE finished = 0 AND seq > ? ORDER BY seq`, after)
 }
 
 // PostProgress returns how far a post has come, which is nowhere if there is no such post.
@@ -147,12 +148,24 @@ func (t *FrontTx) SavePost(o Outgoing) error {
 		o.To.Chat, p.Thread, o.To.Direct, o.Stored.UnixMilli())
 }
 
-// FinishPost saves o for the last time. Its key is kept, and its text is not.
+// FinishPost saves o for the last time. Its key is kept, and of its text only a card's closing line.
 func (t *FrontTx) FinishPost(o Outgoing) error {
-	if err := t.exec(`UPDATE outbox SET finished = ?, reply = '{}' WHERE seq = ?`, time.Now().UnixMilli(), o.Seq); err != nil {
+	kept := o.ClosingLine()
+	if err := t.exec(`UPDATE outbox SET finished = ?, reply = ? WHERE seq = ?`, time.Now().UnixMilli(), asJSON(&kept), o.Seq); err != nil {
 		return err
 	}
 	return t.SavePost(o)
+}
+
+// LastForm returns what is kept of the reply that closes a card. It has no blocks if there is none.
+func (t *FrontTx) LastForm(card chat.Card) (chat.Reply, error) {
+	key := card.ClosingKey()
+	closing, err := queryRow[Outgoing](t.tx, `SELECT `+outgoingColumns+` FROM outbox WHERE conversation = ? AND topic = ? AND kind = ?`,
+		key.Conversation, key.Topic, key.Kind)
+	if closing == nil {
+		return chat.Reply{}, err
+	}
+	return closing.Reply, nil
 }
 
 // KindsWithPrefix returns the kinds of the new messages on a post's topic that start in a given way.
