@@ -11,14 +11,16 @@ import (
 )
 
 func TestACopyOfAScreenMustShowItsAskersAnswers(t *testing.T) {
-	copyNaming := func(asker chat.UserID) evidence {
+	copyNaming := func(asker chat.UserID, buttons []larksim.Button) evidence {
 		h := waitsUntil(1)
 		h.said[0].from = userOf(0)
 		text := label(chat.SayScreenTitle) + answerText("1") + english.Phrase(chat.SayCopyOfPrivate.With(chat.Text(string(asker))))
-		copied := larksim.Message{ID: "om_copy", Chat: larksim.DirectChat(rig.Owner), Text: text, Arrived: second(2), Buttons: []larksim.Button{{Card: "spent"}}}
+		copied := larksim.Message{ID: "om_copy", Chat: larksim.DirectChat(rig.Owner), Text: text, Arrived: second(2), Buttons: buttons}
 		h.versions = append(h.versions, copied)
 		return h.evidence
 	}
-	wantBreaches(t, nil, copyNaming(userOf(0)))
-	wantBreaches(t, []breach{leak}, copyNaming(userOf(1)))
+	for _, buttons := range [][]larksim.Button{nil, {{Card: "spent"}}} {
+		wantBreaches(t, nil, copyNaming(userOf(0), buttons))
+		wantBreaches(t, []breach{leak}, copyNaming(userOf(1), buttons))
+	}
 }
