@@ -90,7 +90,6 @@ func (f *Front) applyPosts(tx *store.FrontTx, from chat.Machine, update chat.Upd
 			return err
 		}
 		for _, post := range posts {
-
 			if err := tx.Post(post); err != nil {
 				return err
 			}
