@@ -242,7 +242,7 @@ func TestAPasteThatAPersonSubmitsAfterAnUnseenClearRunsOnce(t *testing.T) {
 	const home, deleteForward = "\x1b[H", "\x1b[3~"
 	d.check(d.Pane.Write(t.Context(), home+deleteForward))
 	w.wait("the message alone", func() bool { return strings.HasPrefix(d.screen().Box, "[lark:") })
-	d.check(d.Pane.Write(t.Context(), "\r"))
+	d.key(terminal.KeyEnter)
 	w.asked("deploy it")
 	w.check(syscall.Kill(w.PID(), syscall.SIGCONT))
 

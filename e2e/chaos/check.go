@@ -139,8 +139,10 @@ func (c *checker) placeCopies() {
 		}
 	}
 	for _, v := range c.versions {
+		if v.Chat != larksim.DirectChat(rig.Owner) {
+			continue
+		}
 		switch {
-		case v.Chat != larksim.DirectChat(rig.Owner):
 		case len(v.Buttons) > 0:
 			c.placesOfCopies[v.ID] = cmp.Or(placesOfCards[v.Buttons[0].Card], c.placeOfAsker(v))
 		case says(v.Text, chat.SayCopyOfGroup), says(v.Text, chat.SayCopyOfPrivate):
@@ -151,8 +153,8 @@ func (c *checker) placeCopies() {
 
 var personID = regexp.MustCompile(`ou_person\d+`)
 
-// placeOfAsker is where the person whom a copy names has spoken last. It is for a copy that no button
-// ties to its card: that was spent before it reached its own thread, or Lark took the copy only as text.
+// placeOfAsker is where the person whom a copy names has spoken last. It is for a copy that no button ties to its card.
+// Either the card was spent before it reached its own thread, or Lark took the copy only as text.
 func (c *checker) placeOfAsker(copied larksim.Message) placeName {
 	asker := chat.UserID(personID.FindString(copied.Text))
 	for _, m := range slices.Backward(c.said) {

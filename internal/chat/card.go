@@ -108,22 +108,22 @@ func (c Card) Patch(name PostKind, reply Reply) Post {
 	return Post{Key: key, Op: OpPatch, Of: c.Post.Kind, To: c.To, Reply: reply.forCard(c.ID)}
 }
 
-// closingPatch is the name of a card's last patch.
-const closingPatch PostKind = "spent"
-
 // Close is the post that gives the card its last form.
-func (c Card) Close(last Reply) Post { return c.Patch(closingPatch, last) }
+func (c Card) Close(last Reply) Post { return c.Patch("spent", last) }
 
 // ClosingKey is the key of the post that Close makes.
 func (c Card) ClosingKey() PostKey { return c.Close(Reply{}).Key }
 
 // ClosingLine returns the line that says how a card ended, if p gives one its last form. It is empty for any other post.
 func (p Post) ClosingLine() Reply {
-	closesCard := p.Op == OpPatch && p.Key == Card{Post: p.Original()}.ClosingKey()
-	if !closesCard || len(p.Reply.Blocks) == 0 || p.Reply.Blocks[0].Phrase.Say == "" {
+	patched := Card{Post: p.Original()}
+	closesCard := p.Op == OpPatch && p.Key == patched.ClosingKey()
+	blocks := p.Reply.Blocks
+	startsWithPhrase := len(blocks) > 0 && blocks[0].Phrase.Say != ""
+	if !closesCard || !startsWithPhrase {
 		return Reply{}
 	}
-	return Reply{Blocks: []Block{{Phrase: p.Reply.Blocks[0].Phrase}}, Machine: p.Reply.Machine}
+	return Reply{Blocks: []Block{{Phrase: blocks[0].Phrase}}, Machine: p.Reply.Machine}
 }
 
 // WithButton gives a reply its one button.

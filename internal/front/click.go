@@ -87,7 +87,8 @@ func (f *Front) click(click chat.Click) chat.ClickResponse {
 	response := chat.ClickResponse{Toast: chat.Toast{Text: f.options.Phrase(f.wordToast(result)), Refused: result.taken == nil}}
 	switch {
 	case result.taken != nil:
-		response.Card = f.replacement(*result.taken, nextForm(*result.taken, result.machine, click, patches))
+		next := nextForm(*result.taken, result.machine, click, patches)
+		response.Card = f.replacement(*result.taken, next)
 	case result.spent != nil:
 		response.Card = f.replacement(*result.spent, result.spent.Reply)
 	}
@@ -166,6 +167,7 @@ func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, err
 	return result, err
 }
 
+// lateClickOn is the result of a click on a card that is closed already.
 func lateClickOn(tx *store.FrontTx, card chat.Card) (clickResult, error) {
 	late := clickResult{toast: chat.SayClickSpent}
 	last, err := tx.LastForm(card)

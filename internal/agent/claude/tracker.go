@@ -97,7 +97,7 @@ func (t *tracker) decide(r *round, cleared transcript.SessionID) {
 }
 
 // promptsToSearchFor returns those that may have been submitted and do not show in our file, if it is time for a search.
-// A paste that is probed for has left the box. It is typed again, unless it turns out that a person has submitted it.
+// That includes a paste that has vanished from the box, as a probe shows: a person may have submitted it, and it must not be typed again.
 func (t *tracker) promptsToSearchFor(r *round) []turnqueue.Expected {
 	missing := slices.DeleteFunc(t.reader.queue.Waiting(), func(prompt turnqueue.Expected) bool {
 		input := t.reader.input(prompt.ID)
