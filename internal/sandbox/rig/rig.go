@@ -18,6 +18,8 @@ import (
 	"syscall"
 	"time"
 
+	psutil "github.com/shirou/gopsutil/v4/process"
+
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
@@ -245,6 +247,7 @@ func (r *Rig) Close() error {
 	for _, server := range servers {
 		_ = server.Command(ctx, "kill-server").Run() // it may never have run
 	}
+	killAndWait(ctx, r.processesAtHome())
 	if !r.isHost {
 		r.Sim.Close()
 	}
@@ -281,6 +284,22 @@ func paneProcesses(ctx context.Context, servers []tmux.Server) []terminal.Proces
 		processes = append(processes, children[processes[i].PID]...)
 	}
 	return processes
+}
+
+// processesAtHome returns those that have the rig's own HOME. One that has lost its pane may still be writing there.
+func (r *Rig) processesAtHome() []terminal.Process {
+	var found []terminal.Process
+	all, _ := psutil.Processes() // if they cannot be listed, none is found
+	for _, candidate := range all {
+		environ, _ := candidate.Environ() // that of another user's process cannot be read
+		if !slices.Contains(environ, "HOME="+r.Home) {
+			continue
+		}
+		if identified, alive := terminal.Identify(int(candidate.Pid)); alive {
+			found = append(found, identified)
+		}
+	}
+	return found
 }
 
 // killAndWait kills the processes, and waits until they are gone or ctx has ended.
