@@ -205,13 +205,16 @@ func TestAnEarlierStashIsNotOverwritten(t *testing.T) {
 	}
 }
 
+// typeOneKey has a person type a character, and waits until it shows: a busy Claude may drop a key that comes with a paste.
+const typeOneKey = `$tmux send-keys -l =; until $tmux capture-pane -p | grep -q '❯.*='; do sleep 0.02; done`
+
 func TestAPasteThatAPersonEditsAndSubmitsRunsOnce(t *testing.T) {
 	w := newWorld(t, larksim.Options{})
 	before := w.meddle()
 	w.start()
 	d := w.sitDown("work", newClaude)
 	thread := d.adopt()
-	before(1, "$tmux send-keys x")
+	before(1, typeOneKey)
 	id := w.sayIn(thread, "deploy it")
 	w.reply(id, "there is a draft")
 	w.check(syscall.Kill(w.PID(), syscall.SIGSTOP)) // it would paste anew into a box that stays empty for a second
@@ -234,8 +237,8 @@ func TestAPasteThatAPersonSubmitsAfterAnUnseenClearRunsOnce(t *testing.T) {
 	d.turn("before")
 	thread := d.adopt()
 	d.submit("/clear")
-	d.wait("the screen to clear", func() bool { return !strings.Contains(d.screen().Text(), "re: before") })
-	before(1, "$tmux send-keys x")
+	d.wait("the end of the /clear", func() bool { return strings.Contains(d.screen().Text(), "(no content)") })
+	before(1, typeOneKey)
 	id := w.sayIn(thread, "deploy it")
 	w.reply(id, "there is a draft")
 	w.check(syscall.Kill(w.PID(), syscall.SIGSTOP)) // it would submit the text itself, once that is alone in the box
