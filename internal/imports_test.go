@@ -46,7 +46,7 @@ var rules = []struct {
 }
 
 // pure are the packages that have no I/O, goroutine or clock. Nor has any of ours that they reach.
-var pure = []string{"conversation/...", "transcript", "turnqueue", "rotation", "agent/claude/usagelimit", "agent/claude/prompt", "front/route", "front/missed"}
+var pure = []string{"conversation/...", "transcript", "turnqueue", "rotation", "agent/claude/usagelimit", "agent/claude/prompt", "front/route", "front/missed", "front/schedule"}
 
 // onlyImporters says which of our packages may import a package directly. Tests are free to.
 var onlyImporters = map[string][]string{
