@@ -81,7 +81,7 @@ func TestSelfTestOnLarkNeedsADaemonAndAPersonAndCanBeInterrupted(t *testing.T) {
 	w.start()
 	w.exits(1, w.Command("selftest", "lark", "--owner", string(user)), "not among access.owners")
 	w.play("test Lark", model.Bash("botmux selftest lark"))
-	w.reply(w.say("test Lark"), "cannot be started from within a conversation")
+	w.reply(w.say("test Lark"), "cannot be done from within a conversation")
 	w.wantPosts(0, "Open this message's thread")
 
 	screen := filepath.Join(w.Dir, "screen")

@@ -91,14 +91,7 @@ func (d *daemon) Send(caller int, note control.Note) error {
 
 // TestLark implements control.Daemon. A conversation's Claude may not have the bot write to an owner in this way.
 func (d *daemon) TestLark(ctx context.Context, caller int, test control.LarkTest, onFinding func(control.Finding)) error {
-	id, err := d.host.bridge.ConversationOf(claude.ProcessAbove(caller))
-	if err != nil {
-		return err
-	}
-	if id != "" {
-		return errors.New("the self-test cannot be started from within a conversation: run it in a terminal of your own")
-	}
-	f, err := d.front()
+	f, err := d.frontFor(caller)
 	if err != nil {
 		return err
 	}

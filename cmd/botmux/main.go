@@ -32,10 +32,19 @@ func main() {
 		message = service.WithPriority(zap.ErrorLevel, message)
 	}
 	fmt.Fprint(os.Stderr, message)
+	if withStatus, hasOwn := errors.AsType[exitError](err); hasOwn {
+		os.Exit(withStatus.status)
+	}
 	if needsOperator(err) {
 		os.Exit(service.ExitConfig)
 	}
 	os.Exit(1)
+}
+
+// exitError is an error with an exit status of its own.
+type exitError struct {
+	status int
+	error
 }
 
 // needsOperator reports whether an error stays until a person acts.
@@ -84,6 +93,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Setting up", setupCommand(locate), serviceCommand(locate, load, find), runCommand(load), hooksCommand(load), demoCommand())
 	addGroup(root, "Several machines", fleetCommand(load), joinCommand(locate))
 	addGroup(root, "Day to day", statusCommand(find), attachCommand(find), logCommand(find), reloadCommand(find))
+	addGroup(root, "Work that starts by itself", askCommand(find), scheduleCommand(find))
 	addGroup(root, "When something is wrong", doctorCommand(locate), selftestCommand(locate), replayCommand())
 	addGroup(root, "Run by Claude", sendCommand(find), hookCommand(find))
 	root.AddCommand(versionCommand(), manCommand(), tmuxServerCommand(load), launchCommand())

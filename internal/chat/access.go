@@ -65,6 +65,9 @@ func (a Access) Confirm(input Input) Input {
 	}
 	actual := a.Principal(claimed.User, a.Role(claimed.User, input.To.Chat, false))
 	actual.Name = claimed.Name
+	if claimed.Unattended {
+		actual = actual.AsUnattended()
+	}
 	wasOverrated := claimed.Owner && !actual.Owner || claimed.MayApprove() && !actual.MayApprove()
 	restsOnRights := input.Kind == InputClick || input.Command.Verb.Rules().OwnersOnly
 	actual.Barred = actual.Barred || wasOverrated && restsOnRights

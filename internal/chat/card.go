@@ -52,6 +52,8 @@ type Shortcut struct {
 	Command Command
 	// About, if set, is a line of its own above the button.
 	About Phrase
+	// Beside puts the button next to the one before it, which has such a line.
+	Beside bool
 }
 
 // NewShortcutCard answers a message with buttons that stand for commands.
@@ -60,10 +62,14 @@ func NewShortcutCard(id CardID, input Input, reply Reply, shortcuts []Shortcut) 
 	for i, shortcut := range shortcuts {
 		button := Button{Label: shortcut.Label, Choice: Choice(strconv.Itoa(i))}
 		offer.Commands[button.Choice] = shortcut.Command.String()
-		if shortcut.About.Say == "" {
-			reply.Buttons = append(slices.Clip(reply.Buttons), button)
-		} else {
+		switch {
+		case shortcut.About.Say != "":
 			reply.Blocks = append(slices.Clip(reply.Blocks), Block{Phrase: shortcut.About, Buttons: []Button{button}})
+		case shortcut.Beside:
+			line := &reply.Blocks[len(reply.Blocks)-1]
+			line.Buttons = append(line.Buttons, button)
+		default:
+			reply.Buttons = append(slices.Clip(reply.Buttons), button)
 		}
 	}
 	card := NewCard(id, input.Conversation, input.To, NeedUser, reply)

@@ -37,6 +37,8 @@ const (
 	VerbResume   Verb = "resume"
 	VerbJoin     Verb = "join"
 	VerbMachines Verb = "machines"
+	VerbSchedule Verb = "schedule"
+	VerbWeb      Verb = "web"
 )
 
 // Command is a verb and the words that followed it. The zero value means plain text.
@@ -83,6 +85,8 @@ var rules = map[Verb]Rules{
 	VerbProject:  {Scope: ScopeFront, TakesArgs: true},
 	VerbJoin:     {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
 	VerbMachines: {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
+	VerbSchedule: {Scope: ScopeFront, TakesArgs: true},
+	VerbWeb:      {Scope: ScopeFront, TakesArgs: true, OnlyReads: true},
 	VerbNew:      {Scope: ScopeOpening, TakesArgs: true, TakesPrompt: true},
 	VerbAdopt:    {Scope: ScopeOpening, TakesArgs: true, OwnersOnly: true},
 	VerbStatus:   {Scope: ScopeImmediate, OnlyReads: true},

@@ -18,6 +18,13 @@ type Principal struct {
 	Approver bool `json:"approver,omitempty"`
 	// Barred says that the machine does not let this person in at all.
 	Barred bool `json:"barred,omitempty"`
+	// Unattended says that a program or a schedule has sent the input. Its text is only ever a prompt.
+	Unattended bool `json:"unattended,omitempty"`
+}
+
+// AsUnattended is p with no more than a user's right to talk, whatever p may do in person.
+func (p Principal) AsUnattended() Principal {
+	return Principal{User: p.User, Name: p.Name, Barred: p.Barred, Unattended: true}
 }
 
 // MayApprove reports whether the person may decide what an agent is allowed to do.
@@ -40,8 +47,8 @@ const (
 	InputExtras  InputKind = "extras"  // Extras were fetched for the input About
 )
 
-// Input is one thing that a front hands to a conversation. It says nothing of
-// where it came from: a host cannot tell a Lark message from any other source.
+// Input is one thing that a front hands to a conversation. It says nothing
+// of Lark: a host handles a message of a program or a schedule as any other.
 type Input struct {
 	Key          InputKey       `json:"key"`
 	Conversation ConversationID `json:"conversation"`
@@ -61,6 +68,9 @@ type Input struct {
 	// So is the Project that its chat is bound to, if any, and for /reopen the closed conversation that it Reopens.
 	Project string         `json:"project,omitempty"`
 	Reopens ConversationID `json:"reopens,omitempty"`
+
+	// OnlyIn, if set, are the only projects in which the input may run.
+	OnlyIn []string `json:"only_in,omitempty"`
 
 	Text string `json:"text,omitempty"`
 	// Skill is the agent's name for the skill that the first word of Text stands for.

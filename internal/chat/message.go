@@ -58,6 +58,8 @@ type Message struct {
 	Recalled  bool `json:"recalled,omitempty"`
 	// Missed says that no event brought it: it was found in Lark's history.
 	Missed bool `json:"missed,omitempty"`
+	// Origin is nil for a message that a person wrote.
+	Origin *Origin `json:"origin,omitempty"`
 }
 
 // Place is the thread that m is in or has started, or else its chat.

@@ -32,6 +32,7 @@ const (
 	Stray     Outcome = "stray"    // said in a thread that has no conversation
 	Ignored   Outcome = "ignored"  // not for the bot, or from a stranger
 	Stranger  Outcome = "stranger" // from a stranger, who was told their id
+	Unposted  Outcome = "unposted" // a caller's or a schedule's, which the bot could not post in its chat
 )
 
 // MayStillRun reports whether a message with this outcome can yet turn up in a turn.

@@ -18,6 +18,9 @@ const userIDPrefix = "ou_"
 // IsValid reports whether id has the form of an open_id.
 func (id UserID) IsValid() bool { return strings.HasPrefix(string(id), userIDPrefix) }
 
+// IsValid reports whether id has the form of a chat_id.
+func (id ChatID) IsValid() bool { return strings.HasPrefix(string(id), "oc_") }
+
 // DirectTo is a person's direct chat, which need not exist yet. Their id stands in for the chat's.
 func DirectTo(person UserID) Target { return Target{Chat: ChatID(person), Direct: true} }
 
@@ -42,6 +45,8 @@ type PostKind string
 const (
 	PostReply PostKind = "reply"
 	PostCard  PostKind = "card"
+	// PostRequest shows what a caller or a schedule asks. Its topic is a RequestID.
+	PostRequest PostKind = "request"
 )
 
 // PostKey identifies a post for ever: storing the same key again changes nothing.

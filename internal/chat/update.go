@@ -34,6 +34,8 @@ func (u Update) IsEmpty() bool {
 type Result struct {
 	Input   InputKey `json:"input"`
 	Outcome Outcome  `json:"outcome,omitempty"`
+	// Answer is the agent's, if the message is a caller's. A person reads theirs in the thread.
+	Answer string `json:"answer,omitempty"`
 }
 
 // Ending says how a conversation is over.

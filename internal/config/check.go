@@ -35,6 +35,7 @@ func (c Config) Check() error {
 	c.Projects.check(&p, c.Fleet)
 	c.Limits.check(&p)
 	c.HTTP.check(&p)
+	c.checkCallers(&p)
 	return c.invalid(p...)
 }
 
@@ -79,7 +80,8 @@ func (a Access) check(p *problems) {
 	p.need(len(a.Owners) > 0,
 		`access.owners is empty: add your open_id, as in owners = ["ou_…"], or run "botmux setup"`)
 	p.needPrefix("access.owners", "ou_", a.Owners)
-	p.needPrefix("access.users", "ou_", a.Users)
+	people := slices.DeleteFunc(slices.Clone(a.Users), func(id string) bool { return strings.HasPrefix(id, "caller:") })
+	p.needPrefix("access.users", "ou_", people)
 	p.needPrefix("access.chats", "oc_", a.Chats)
 }
 
@@ -119,11 +121,11 @@ func (h HTTP) check(p *problems) {
 	host, _, err := net.SplitHostPort(h.Listen)
 	p.need(err == nil, `http.listen is %q: use host and port, as in "127.0.0.1:7890"`, h.Listen)
 	if err == nil {
-		isLocal := host == "localhost" || net.ParseIP(host).IsLoopback()
-		p.need(isLocal || h.AllowRemote,
+		p.need(isLoopback(host) || h.AllowRemote,
 			"http.listen %q can be reached from other machines, without TLS: "+
 				"use 127.0.0.1, or set http.allow_remote = true", h.Listen)
 	}
+	p.need(h.PublicURL == "" || isBaseURL(h.PublicURL), `http.public_url is %q: use an address such as "https://botmux.example.com"`, h.PublicURL)
 	hasToken := strings.Trim(h.Token, "….") != "" // dots alone are a placeholder copied from an example
 	p.need(hasToken, "http.token is missing: set a long random one, since it reads every conversation")
 }

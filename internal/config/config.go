@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -46,6 +47,7 @@ type Config struct {
 	Limits   Limits   `toml:"limits"`
 	Log      Log      `toml:"log"`
 	HTTP     HTTP     `toml:"http"`
+	Callers  Callers  `toml:"callers"`
 	Fleet    Fleet    `toml:"fleet"`
 }
 
@@ -101,7 +103,29 @@ type HTTP struct {
 	Listen      string `toml:"listen"`
 	Token       string `toml:"token"`
 	AllowRemote bool   `toml:"allow_remote"`
+	// PublicURL is where people's browsers find Listen, as through a proxy.
+	PublicURL string `toml:"public_url"`
 }
+
+// BaseURL is the address of the console, with no slash at its end. It is empty if HTTP is off.
+func (h HTTP) BaseURL() string {
+	host, port, err := net.SplitHostPort(h.Listen)
+	if err != nil {
+		return ""
+	}
+	if listensEverywhere := host == "" || net.ParseIP(host).IsUnspecified(); listensEverywhere {
+		host = Hostname()
+	}
+	return cmp.Or(h.PublicURL, "http://"+net.JoinHostPort(host, port))
+}
+
+// IsLocalOnly reports whether only a browser on this machine can open BaseURL.
+func (h HTTP) IsLocalOnly() bool {
+	host, _, _ := net.SplitHostPort(h.Listen)
+	return h.PublicURL == "" && isLoopback(host)
+}
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 func defaults() Config {
 	return Config{
@@ -231,7 +255,7 @@ func (c *Config) tidy() {
 	for _, value := range []*string{
 		&c.StateDir,
 		&c.Lark.AppID, &c.Lark.AppSecret, &c.Lark.Domain,
-		&c.HTTP.Listen, &c.HTTP.Token,
+		&c.HTTP.Listen, &c.HTTP.Token, &c.HTTP.PublicURL,
 		&c.Claude.Command, &c.Claude.Workdir,
 	} {
 		*value = strings.TrimSpace(*value)
@@ -251,6 +275,10 @@ func (c *Config) tidy() {
 		}
 	}
 
+	c.HTTP.PublicURL = strings.TrimRight(c.HTTP.PublicURL, "/")
+	for i := range c.Callers {
+		c.Callers[i].tidy()
+	}
 	c.Fleet.tidy()
 
 	base := filepath.Dir(c.Path)

@@ -49,7 +49,8 @@ func TestTheExampleLoadsAndNamesEveryKeyWithItsDefault(t *testing.T) {
 	full, err := load(uncommented)
 	check(t, err)
 	full.HTTP.Listen, full.HTTP.Token, full.Claude.Roots, full.Projects = "", "", nil, nil // these have no default
-	full.Fleet = Fleet{Name: Hostname(), Replicas: full.Fleet.Replicas}                    // nor have the others here
+	full.HTTP.PublicURL, full.Callers = "", nil
+	full.Fleet = Fleet{Name: Hostname(), Replicas: full.Fleet.Replicas} // nor have the others here
 	if !reflect.DeepEqual(full, plain) {
 		t.Errorf("the comments give\n%+v\nand the defaults\n%+v", full, plain)
 	}
@@ -89,11 +90,22 @@ func TestABadFileIsRefusedWithTheKeyAndTheFix(t *testing.T) {
 	home, load := loader(t)
 	with := func(old, text string) string { return strings.Replace(good, old, text, 1) }
 	quoted := `"` + secret + `"`
+	const site = good + "[http]\nlisten = '127.0.0.1:1'\ntoken = 'reads'\n"
+	const caller = "[[callers]]\nname = 'ci'\nkey = '" + secret + secret + "'\nchats = ['oc_1']\n"
 	for _, c := range []struct{ text, key, fix string }{
 		{good + "wokdir = 1", "claude.wokdir", "roots, workdir"},
 		{good + "[htp]", "htp", "http"},
 		{"progress = 'loud'\n" + good, "progress", "quiet"},
 		{good + "[projects]\nname = 'shop'", "projects", "two brackets"},
+		{good + "[callers]\nname = 'ci'", "callers", "two brackets"},
+		{good + caller, "http.listen", "set it"},
+		{site + strings.Replace(caller, "'ci'", "'local'", 1), "callers.name", "other than"},
+		{site + caller + caller, "callers.name", "used twice"},
+		{site + strings.Replace(caller, secret+secret, secret, 1), "callers.key", "openssl"},
+		{strings.Replace(site, "reads", secret+secret, 1) + caller, "callers.key", "of its own"},
+		{site + strings.Replace(caller, "['oc_1']", "[]", 1), "callers.chats", "list those"},
+		{site + caller + "projects = ['shop']", "callers.projects", "add it there"},
+		{site + "public_url = 'bot.example.com'", "http.public_url", "https://"},
 		{good + "[[projects]]\nname = 'my shop'\ndir = '~'", "projects.name", "one word"},
 		{good + "[[projects]]\nname = 'shop'\ndir = '~/nowhere'", "projects.dir", "create it"},
 		{good + "[[projects]]\nname = 'shop'", "projects.dir", "name another"},

@@ -80,8 +80,8 @@ func expectedValue(key string) string {
 	if description, ok := Keys()[key]; ok {
 		return description
 	}
-	if key == "projects" {
-		return "[[projects]], with two brackets, above each project"
+	if key == "projects" || key == "callers" {
+		return fmt.Sprintf("[[%s]], with two brackets, above each %s", key, strings.TrimSuffix(key, "s"))
 	}
 	return "it as in config.example.toml"
 }

@@ -71,16 +71,20 @@ func (p *Project) tidy(base string) {
 	}
 }
 
-// projectName leaves the length to maxProjectName, since a counted repeat of all letters takes megabytes to compile.
-var projectName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+// word leaves the length to longestWord, since a counted repeat of all letters takes megabytes to compile.
+var word = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 
-const maxProjectName = 40
+const longestWord = 40
+
+// isOneWord reports whether a name is fit for a project or a caller.
+func isOneWord(name string) bool {
+	return word.MatchString(name) && utf8.RuneCountInString(name) <= longestWord
+}
 
 func (ps Projects) check(p *problems, fleet Fleet) {
 	for i, project := range ps {
-		isOneWord := projectName.MatchString(project.Name) && utf8.RuneCountInString(project.Name) <= maxProjectName
-		p.need(isOneWord && !strings.EqualFold(project.Name, NoProject),
-			`projects.name is %q: use one word of up to %d letters, digits, "-", "_" and ".", other than %q`, project.Name, maxProjectName, NoProject)
+		p.need(isOneWord(project.Name) && !strings.EqualFold(project.Name, NoProject),
+			`projects.name is %q: use one word of up to %d letters, digits, "-", "_" and ".", other than %q`, project.Name, longestWord, NoProject)
 		_, isRepeated := ps[:i].Named(project.Name)
 		p.need(!isRepeated, "projects.name %q is used twice: give each project its own", project.Name)
 		if project.isElsewhere(fleet) {

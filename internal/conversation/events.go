@@ -63,7 +63,7 @@ func takeInputEvent(s *step, event agent.Event) {
 	}
 	if event.Kind == agent.InputInTurn {
 		if input.mayStillRun() {
-			s.report(input, "")
+			s.report(chat.Result{Input: input.Key()})
 		}
 		input.run()
 		return
@@ -122,7 +122,7 @@ func finishTurn(s *step, turn *agent.Turn) {
 	s.record().Active = s.now
 	for _, key := range turn.Inputs {
 		if input := s.inputs().find(key); input != nil {
-			s.settle(input, turn.Outcome)
+			s.settleWithAnswer(input, turn.Outcome, notice.Answer(turn))
 		}
 	}
 }
@@ -132,7 +132,7 @@ func replyTo(s *step, turn *agent.Turn) chat.Reply {
 	var askers []chat.Arg
 	for _, key := range turn.Inputs {
 		input := s.inputs().find(key)
-		if input == nil || input.Content.To.Direct {
+		if input == nil || input.Content.To.Direct || input.Content.From.User.IsCaller() {
 			continue
 		}
 		isKnown := func(asker chat.Arg) bool { return asker.Person == input.Content.From.User }

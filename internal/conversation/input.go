@@ -89,17 +89,22 @@ func (i Input) wasGiven() bool { return i.isWithAgent() || i.mayStillRun() }
 // needsExtras reports whether the front has yet to be asked for the input's files and quotations.
 func (i Input) needsExtras() bool { return i.Stage == Stored && i.Content.HasExtras }
 
+// isWrittenPrompt reports whether the input is a prompt that a person has just written, and not a click's, a program's or a schedule's.
+func (i Input) isWrittenPrompt() bool {
+	c := i.Content
+	return c.Kind == chat.InputPrompt && c.Click.Card == "" && !c.From.Unattended
+}
+
 // isOnlyWords reports whether the input is a chat message that waits, and has nothing but text.
 func (i Input) isOnlyWords() bool {
 	c := i.Content
-	isTyped := c.Kind == chat.InputPrompt && c.Click.Card == ""
-	return isTyped && i.Stage == Stored && !c.HasExtras && !c.Extras.HasContent() && !chat.IsBlank(c.Text) && calledSkill(c.Text) == ""
+	return i.isWrittenPrompt() && i.Stage == Stored && !c.HasExtras && !c.Extras.HasContent() && !chat.IsBlank(c.Text) && calledSkill(c.Text) == ""
 }
 
 // mayBeSkill reports whether the input is a prompt that starts as a skill does, and has yet to be looked up.
 func (i Input) mayBeSkill() bool {
 	c := i.Content
-	isUnchecked := c.Kind == chat.InputPrompt && c.Skill == "" && !c.IsNoSkill && c.Click.Card == ""
+	isUnchecked := i.isWrittenPrompt() && c.Skill == "" && !c.IsNoSkill
 	return isUnchecked && i.isWaiting() && calledSkill(c.Text) != ""
 }
 

@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
 )
@@ -107,6 +108,8 @@ func screenInputs(s *step) {
 		switch {
 		case s.record().Adopted && !input.Content.From.Owner:
 			s.refuse(input, chat.SayOwnersOnly)
+		case !worksInOneOf(s, input.Content.OnlyIn):
+			s.refuse(input, chat.SayNotCallersProject, chat.Text(strings.Join(input.Content.OnlyIn, ", ")))
 		case tooOld:
 			s.offerResend(input, chat.TooOld, chat.Notice(chat.SayTooOld, chat.Span(maxAge)))
 		}

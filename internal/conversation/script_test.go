@@ -117,6 +117,8 @@ func (s *script) settle() error {
 	return s.runBoth()
 }
 
+var caller = chat.Principal{User: chat.CallerID("ci"), Unattended: true}
+
 func (s *script) command(line string) error {
 	verb, rest := chat.CutWord(line)
 	first, text := chat.CutWord(rest)
@@ -126,6 +128,13 @@ func (s *script) command(line string) error {
 		s.say(message(key, owner, text))
 	case "user":
 		s.say(message(key, user, text))
+	case "caller":
+		s.say(message(key, caller, text))
+	case "caller-for":
+		project, words := chat.CutWord(text)
+		input := message(key, caller, words)
+		input.OnlyIn = []string{project}
+		s.say(input)
 	case "barred":
 		s.say(message(key, chat.Principal{User: "eve", Barred: true}, text))
 	case "barred-click":

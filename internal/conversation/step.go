@@ -119,9 +119,16 @@ func (s *step) closeCard(card *chat.Card, last chat.Reply) {
 }
 
 // settle gives an input its outcome. The front is told, if the input is a message.
-func (s *step) settle(input *Input, outcome chat.Outcome) {
+func (s *step) settle(input *Input, outcome chat.Outcome) { s.settleWithAnswer(input, outcome, "") }
+
+// settleWithAnswer also hands the agent's answer to the front, if a program waits for it.
+func (s *step) settleWithAnswer(input *Input, outcome chat.Outcome, answer string) {
+	result := chat.Result{Input: input.Key(), Outcome: outcome}
+	if input.Content.From.User.IsCaller() {
+		result.Answer = answer
+	}
 	if input.isMessage() {
-		s.report(input, outcome)
+		s.report(result)
 	}
 	if input.isCommand() && outcome == chat.Obeyed {
 		noteTurnTaken(s, input)
@@ -129,9 +136,9 @@ func (s *step) settle(input *Input, outcome chat.Outcome) {
 	input.settle(outcome)
 }
 
-func (s *step) report(input *Input, outcome chat.Outcome) {
+func (s *step) report(result chat.Result) {
 	update := &s.plan.Commit.Update
-	update.Results = append(update.Results, chat.Result{Input: input.Key(), Outcome: outcome})
+	update.Results = append(update.Results, result)
 }
 
 // reply settles a message with a reply of its own.

@@ -78,6 +78,11 @@ func (t *trace) printCommit(change conversation.Change) {
 	for _, post := range update.Posts {
 		t.print(string(post.Op), fmt.Sprintf("to %s: %s", cmp.Or(post.To.ReplyTo, "home"), describeReply(post.Reply)))
 	}
+	for _, result := range update.Results {
+		if result.Answer != "" {
+			t.print("result", fmt.Sprintf("of %s: %s", result.Input, result.Answer))
+		}
+	}
 	for _, key := range update.Fetch {
 		t.print("fetch", string(key))
 	}

@@ -37,6 +37,12 @@ func projectNamed(s *step, name string) (Project, bool) {
 	return Project{}, false
 }
 
+// worksInOneOf reports whether the conversation is in one of the named projects. No names set no limit.
+func worksInOneOf(s *step, names []string) bool {
+	current := projectAround(s, s.record().ChosenDir)
+	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, current.Name) })
+}
+
 // projectAround returns the innermost project that holds a directory. It is zero if none does.
 func projectAround(s *step, dir string) Project {
 	var innermost Project

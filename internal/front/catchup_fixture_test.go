@@ -142,6 +142,8 @@ func (d *daemon) start() {
 	var running sync.WaitGroup
 	running.Go(func() { d.runRouter(ctx) })
 	running.Go(func() { d.catchUp.run(ctx) })
+	running.Go(func() { d.Requests.Run(ctx) })
+	running.Go(func() { d.Scheduler.Run(ctx) })
 	d.stop = func() {
 		cancel()
 		running.Wait()

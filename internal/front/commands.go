@@ -6,6 +6,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/front/scheduler"
 )
 
 // runCommand carries out a command that needs no conversation, and returns its outcome and reply.
@@ -17,6 +18,10 @@ func (r *routing) runCommand() (route.Verdict, error) {
 		return r.bindProject()
 	case chat.VerbJoin, chat.VerbMachines:
 		return r.runFleetCommand()
+	case chat.VerbSchedule:
+		return r.front.Scheduler.Obey(r.tx, r.scheduleCommand())
+	case chat.VerbWeb:
+		return r.shareOnWeb()
 	case chat.VerbAllow, chat.VerbRevoke:
 		return r.changeGuests()
 	default:
@@ -31,19 +36,23 @@ func (r *routing) runCommand() (route.Verdict, error) {
 	}
 }
 
-func obeyed(reply chat.Reply) route.Verdict {
-	return route.Verdict{Outcome: chat.Obeyed, Notice: reply}
+func (r *routing) scheduleCommand() scheduler.Command {
+	command := scheduler.Command{Args: r.command.Args, Message: r.message.Message, Role: r.role}
+	if r.binding.IsOpen() {
+		command.Conversation = r.binding
+	}
+	return command
 }
 
-func refused(why chat.Say, args ...chat.Arg) route.Verdict {
-	return route.Verdict{Outcome: chat.Refused, Notice: chat.Notice(why, args...)}
+func obeyed(reply chat.Reply) route.Verdict {
+	return route.Verdict{Outcome: chat.Obeyed, Notice: reply}
 }
 
 // changeGuests is /allow and /revoke.
 func (r *routing) changeGuests() (route.Verdict, error) {
 	people := r.namedPeople()
 	if len(people) == 0 {
-		return refused(chat.SayUsagePerson, chat.Text(r.command.Verb)), nil
+		return route.Refusal(chat.SayUsagePerson, chat.Text(r.command.Verb)), nil
 	}
 	var reply chat.Reply
 	for _, person := range people {

@@ -21,6 +21,8 @@ import (
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/front/missed"
+	"github.com/botmux/botmux/internal/front/request"
+	"github.com/botmux/botmux/internal/front/scheduler"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
@@ -48,6 +50,10 @@ type Options struct {
 
 // Front is safe for concurrent use.
 type Front struct {
+	// Requests and Scheduler run with the front.
+	Requests  *request.Intake
+	Scheduler scheduler.Scheduler
+
 	options  Options
 	store    *store.Store
 	log      *zap.Logger
@@ -78,6 +84,8 @@ func newFront(options Options, history history) *Front {
 		routerPing: make(chan struct{}),
 	}
 	f.machines = machines{f}
+	f.Requests = request.New(request.Options{Config: options.Config, Store: f.store, LarkAhead: history.ClockAhead, ToRoute: f.toRoute, Log: f.log})
+	f.Scheduler = scheduler.Scheduler{Store: f.store, Zone: options.Config.Timezone.Location, RoleOf: f.roleOf, Log: f.log}
 	groups := func() []chat.ChatID { return f.access.Load().Chats }
 	f.catchUp = newCatchUp(finder{lark: history, store: f.store, checkAndStore: f.checkAndStore, noteRecall: f.noteRecall, configuredGroups: groups}, f.toRoute, f.log)
 	f.SetAccess(options.Config.Access)
@@ -94,6 +102,8 @@ func (f *Front) Run(ctx context.Context) error {
 	running.Go(func() { f.runFetcher(ctx) })
 	running.Go(func() { f.catchUp.run(ctx) })
 	running.Go(func() { f.Presence().run(ctx) })
+	running.Go(func() { f.Requests.Run(ctx) })
+	running.Go(func() { f.Scheduler.Run(ctx) })
 	handler := lark.Handler{
 		Message:      f.admit,
 		Recall:       f.recall,
@@ -129,6 +139,13 @@ func (f *Front) SetAccess(access config.Access) {
 }
 
 func (f *Front) roleOf(tx *store.FrontTx, who chat.UserID, in chat.ChatID) (chat.Role, error) {
+	isCallerLetIn := f.options.Config.Callers.LetIn(who.CallerName(), string(in))
+	switch {
+	case who.IsCaller() && isCallerLetIn:
+		return chat.RoleUser, nil
+	case who.IsCaller():
+		return chat.RoleStranger, nil
+	}
 	isGuest, err := tx.IsGuest(who)
 	return f.access.Load().Role(who, in, isGuest), err
 }

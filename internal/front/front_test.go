@@ -32,6 +32,7 @@ func withFront(t *testing.T, test func(fixture)) {
 		var cfg config.Config
 		cfg.Access = config.Access{Owners: []string{"ann", "olga"}, Users: []string{"bob"}}
 		cfg.Limits.MaxAge.Duration = time.Hour
+		cfg.Timezone.Location = time.UTC
 		options := Options{Config: cfg, Store: st, Cards: plainCards{}, Phrase: func(p chat.Phrase) string { return string(p.Say) }, Log: zap.NewNop()}
 		lark := &fakeLark{}
 		f := fixture{newFront(options, lark), t, lark}

@@ -26,7 +26,7 @@ func (r *routing) runFleetCommand() (route.Verdict, error) {
 	case err != nil:
 		return route.Verdict{}, err
 	case !r.front.options.Config.Fleet.HasHosts():
-		return refused(chat.SayNoFleet), nil
+		return route.Refusal(chat.SayNoFleet), nil
 	case r.command.Verb == chat.VerbJoin:
 		return r.invite(fleet)
 	case word == "":
@@ -34,7 +34,7 @@ func (r *routing) runFleetCommand() (route.Verdict, error) {
 	case strings.EqualFold(word, "remove") && rest != "":
 		return r.removeMachine(fleet, rest)
 	}
-	return refused(chat.SayUsageMachines), nil
+	return route.Refusal(chat.SayUsageMachines), nil
 }
 
 // invite is /join [name].
@@ -44,13 +44,13 @@ func (r *routing) invite(fleet route.Fleet) (route.Verdict, error) {
 	own := slices.DeleteFunc(slices.Clone(fleet), func(machine chat.Machine) bool { return machine.Person != m.Sender })
 	switch {
 	case !m.Direct:
-		return refused(chat.SayJoinInPrivate), nil
+		return route.Refusal(chat.SayJoinInPrivate), nil
 	case name != "" && !config.IsMachineName(name):
-		return refused(chat.SayBadMachineName, chat.Number(config.MaxMachineName)), nil
+		return route.Refusal(chat.SayBadMachineName, chat.Number(config.MaxMachineName)), nil
 	case isTaken:
-		return refused(chat.SayMachineNameTaken, chat.Text(name)), nil
+		return route.Refusal(chat.SayMachineNameTaken, chat.Text(name)), nil
 	case len(own) >= maxOwnMachines:
-		return refused(chat.SayTooManyMachines, chat.Number(len(own))), nil
+		return route.Refusal(chat.SayTooManyMachines, chat.Number(len(own))), nil
 	}
 	if err := r.tx.Fleet().ExpireInvitations(m.Sender, time.Now()); err != nil { // or many tokens would get past the limit
 		return route.Verdict{}, err
@@ -68,11 +68,11 @@ func (r *routing) removeMachine(fleet route.Fleet, name string) (route.Verdict, 
 	machine, exists := fleet.Named(name)
 	switch {
 	case !exists:
-		return refused(chat.SayNoSuchMachine, chat.Text(chat.Clip(name, maxNameShown))), nil
+		return route.Refusal(chat.SayNoSuchMachine, chat.Text(chat.Clip(name, maxNameShown))), nil
 	case machine.ID == chat.FrontMachine:
-		return refused(chat.SayFrontStays, chat.Text(machine.Name)), nil
+		return route.Refusal(chat.SayFrontStays, chat.Text(machine.Name)), nil
 	case machine.Person != r.message.Message.Sender && r.role != chat.RoleOwner:
-		return refused(chat.SayNotYourMachine, chat.Text(machine.Name)), nil
+		return route.Refusal(chat.SayNotYourMachine, chat.Text(machine.Name)), nil
 	}
 	return obeyed(chat.Notice(chat.SayMachineRemoved, chat.Text(machine.Name))), removeFromFleet(r.tx, machine, r.message.Message.Sender)
 }

@@ -67,11 +67,11 @@ func (r *routing) showList() (route.Verdict, error) {
 	conversations, more := r.list.merged()
 	switch isEmpty := len(conversations) == 0 && len(r.list.found.Unreached) == 0; {
 	case page == 0:
-		return refused(chat.SayUsageList), nil
+		return route.Refusal(chat.SayUsageList), nil
 	case isEmpty && page == 1:
 		return obeyed(chat.Notice(chat.SayNoneOpen)), nil
 	case isEmpty:
-		return refused(chat.SayListOver, chat.Number(page)), nil
+		return route.Refusal(chat.SayListOver, chat.Number(page)), nil
 	}
 	var urgent, others []chat.Block
 	for _, c := range conversations {

@@ -2,6 +2,7 @@ package front
 
 import (
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/request"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -30,6 +31,11 @@ func unreact(tx *store.FrontTx, message *store.Message) error {
 
 // settle stores a message's outcome. Its words are kept only if it may still run.
 func settle(tx *store.FrontTx, message store.Message, outcome chat.Outcome) error {
+	return settleWithAnswer(tx, message, outcome, "")
+}
+
+// settleWithAnswer also keeps the agent's answer for the caller that has sent the message.
+func settleWithAnswer(tx *store.FrontTx, message store.Message, outcome chat.Outcome, answer string) error {
 	if err := unreact(tx, &message); err != nil {
 		return err
 	}
@@ -38,5 +44,8 @@ func settle(tx *store.FrontTx, message store.Message, outcome chat.Outcome) erro
 	if outcome != chat.Stray && !outcome.MayStillRun() {
 		message.Message.Text = ""
 	}
-	return tx.SaveMessage(message)
+	if err := tx.SaveMessage(message); err != nil {
+		return err
+	}
+	return request.Follow(tx, message, answer)
 }

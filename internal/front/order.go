@@ -37,7 +37,7 @@ func (r *routing) findLateness() (route.Lateness, error) {
 // isOvertaken reports whether a later message has run at the front, or in a conversation that is closed now.
 func (r *routing) isOvertaken() (bool, error) {
 	rules := r.command.Verb.Rules()
-	if rules.OnlyReads || r.message.IsSentAnew() {
+	if rules.OnlyReads || !r.message.WasWritten() {
 		return false, nil
 	}
 	if r.command.Verb == chat.VerbProject { // it only says where later conversations start
@@ -69,10 +69,10 @@ func (r *routing) isCommandOvertaken() (bool, error) {
 // age is how long ago the message was written, or sent anew.
 func (r *routing) age() time.Duration { return r.front.history.Now().Sub(r.message.Created) }
 
-// orderSentAnew puts a message that a click has sent anew behind all that its conversation
-// has had. The time of the click is only our estimate of Lark's clock, and may be a little early.
-func (r *routing) orderSentAnew() error {
-	if !r.message.IsSentAnew() || !r.binding.IsOpen() {
+// orderUnwritten puts a message of a click, a caller or a schedule behind all that its
+// conversation has had. Its time is only our estimate of Lark's clock, and may be a little early.
+func (r *routing) orderUnwritten() error {
+	if r.message.WasWritten() || !r.binding.IsOpen() {
 		return nil
 	}
 	span, err := r.tx.SpanOf(r.binding.Conversation)

@@ -52,12 +52,13 @@ func (r *routing) findPlacement(cardsMachine chat.Machine) (p route.Placement, e
 		p.Machine, err = machines.withID(rows, r.binding.Machine)
 		return p, err
 	}
-	p.Project, err = r.projectOfChat()
+	m := r.message.Message
+	chatProject, err := r.projectOfChat()
+	p.Project = m.Origin.StartingProject(chatProject)
 	if err != nil || !cfg.Fleet.HasHosts() {
 		return p, err
 	}
 
-	m := r.message.Message
 	opening := route.Opening{Person: m.Sender, Chat: m.Chat, Command: r.command, Pick: r.message.Pick, ChatProject: p.Project, Origin: r.panes.onlyMatch()}
 	// A card can start a thread on its own machine. Where a whole direct chat goes is not for it to say.
 	if r.offeredBy != "" && r.route.Way != route.ToDirect {

@@ -29,11 +29,11 @@ func (r *routing) bindProject() (route.Verdict, error) {
 	project, exists := projects.Named(name)
 	switch {
 	case name != "" && r.role != chat.RoleOwner:
-		return refused(chat.SayOwnersOnly), nil
+		return route.Refusal(chat.SayOwnersOnly), nil
 	case strings.EqualFold(name, config.NoProject):
 		return obeyed(chat.Notice(chat.SayProjectUnbound)), r.tx.SetProject(r.route.To.Chat, store.ChatProject{})
 	case len(projects) == 0:
-		return refused(chat.SayNoProjects), nil
+		return route.Refusal(chat.SayNoProjects), nil
 	case exists:
 		bound := chat.Notice(chat.SayProjectBound, chat.Text(project.Name))
 		return obeyed(bound), r.tx.SetProject(r.route.To.Chat, store.ChatProject{Name: project.Name})

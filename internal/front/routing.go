@@ -7,6 +7,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/front/request"
 	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 )
@@ -42,7 +43,7 @@ func commandOf(message store.Message) chat.Command {
 func (r *routing) run(tx *store.FrontTx) error {
 	r.tx = tx
 	r.offeredBy = r.message.Conversation
-	request, err := r.gatherFacts()
+	facts, err := r.gatherFacts()
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func (r *routing) run(tx *store.FrontTx) error {
 	r.message.Quote = r.route.Quote
 	r.message.Conversation = ""
 
-	verdict := route.Judge(request)
+	verdict := route.Judge(facts)
 	if verdict.Outcome == chat.Stray {
 		if err := r.awaitRoot(); err != nil {
 			return err
@@ -91,7 +92,7 @@ func (r *routing) gatherFacts() (route.Request, error) {
 	if err := r.findRoute(); err != nil {
 		return route.Request{}, err
 	}
-	if err := r.orderSentAnew(); err != nil {
+	if err := r.orderUnwritten(); err != nil {
 		return route.Request{}, err
 	}
 	lateness, err := r.findLateness()
@@ -122,6 +123,9 @@ func (r *routing) gatherFacts() (route.Request, error) {
 // findRoute finds the message's route, and the binding at the end of it.
 func (r *routing) findRoute() (err error) {
 	m := r.message.Message
+	if m.Origin != nil && m.Origin.Conversation != "" {
+		return r.findRouteTo(m.Origin.Conversation)
+	}
 	// A message that is sent anew goes to the conversation that offered it, while that is open.
 	if r.message.Conversation != "" {
 		r.binding, err = r.tx.Binding(r.message.Conversation)
@@ -151,6 +155,35 @@ func (r *routing) findRoute() (err error) {
 	return err
 }
 
+// findRouteTo is for a caller's message that names its conversation. It goes to no other that has taken that one's place.
+func (r *routing) findRouteTo(id chat.ConversationID) (err error) {
+	m := r.message.Message
+	r.route = route.Route{Way: route.ToThread, To: chat.Target{Chat: m.Chat, Direct: m.Direct, ReplyTo: m.ID, Root: m.Root}}
+	r.binding, err = r.tx.Binding(id)
+	if !r.binding.IsOpen() {
+		r.route.Way = route.ToEnded
+		r.binding = &store.Binding{Conversation: id, Ending: chat.EndingClosed} // it may have been deleted since
+	}
+	return err
+}
+
+// principal is the message's sender, as its conversation is told of them.
+func (r *routing) principal() chat.Principal {
+	m := r.message.Message
+	from := r.destination.Machine.Profile.Access.Principal(m.Sender, r.destination.role)
+	switch {
+	case m.Sender.IsCaller():
+		from.Name = m.Sender.CallerName()
+	case !m.Direct:
+		known, _ := r.front.names.recall(m.Sender)
+		from.Name = known.name
+	}
+	if m.Origin != nil {
+		return from.AsUnattended()
+	}
+	return from
+}
+
 // input is the message as its conversation gets it.
 func (r *routing) input() chat.Input {
 	m := r.message.Message
@@ -161,14 +194,13 @@ func (r *routing) input() chat.Input {
 		Created:      r.message.Created,
 		ClockAhead:   r.front.history.ClockAhead(),
 		Missed:       m.Missed,
-		From:         r.destination.Machine.Profile.Access.Principal(m.Sender, r.destination.role),
+		From:         r.principal(),
 		To:           r.route.To,
 		Command:      r.destination.Command,
 		Pick:         r.destination.Pick,
 	}
-	if !m.Direct {
-		known, _ := r.front.names.recall(m.Sender)
-		input.From.Name = known.name
+	if m.Origin != nil {
+		input.OnlyIn = m.Origin.OnlyIn
 	}
 	if r.command.Verb == "" {
 		input.Kind = chat.InputPrompt
@@ -217,12 +249,16 @@ func (r *routing) deliver() error {
 		}
 	}
 	mayStartTurn := input.Kind == chat.InputPrompt || r.command.Verb.Rules().TakesPrompt && input.Command.Args != ""
-	if mayStartTurn && r.front.options.Config.Progress != config.ProgressOff {
+	isShownAsTaken := m.Origin != nil // by the bot's own post of it
+	if mayStartTurn && !isShownAsTaken && r.front.options.Config.Progress != config.ProgressOff {
 		if err := react(r.tx, &r.message); err != nil {
 			return err
 		}
 	}
-	return r.tx.SaveMessage(r.message)
+	if err := r.tx.SaveMessage(r.message); err != nil {
+		return err
+	}
+	return request.Follow(r.tx, r.message, "")
 }
 
 // conversationToReopen is the last one of the place, for a /reopen. The button of an earlier one reopens none.
@@ -245,7 +281,7 @@ var errNeedsName = errors.New("the sender's name has to be looked up")
 // checkName is for a message from a group that the agent will get. The group is told once if Lark gives no names.
 func (r *routing) checkName() error {
 	m := r.message.Message
-	if m.Direct || r.command.Verb != "" && !r.command.Verb.Rules().TakesPrompt {
+	if m.Direct || m.Sender.IsCaller() || r.command.Verb != "" && !r.command.Verb.Rules().TakesPrompt {
 		return nil
 	}
 	known, isFresh := r.front.names.recall(m.Sender)
@@ -274,7 +310,7 @@ func (r *routing) bind() error {
 	const idLength = 8
 	home := r.route.Home()
 	id := chat.ConversationID("c" + strings.ToLower(rand.Text()[:idLength]))
-	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root, Machine: r.destination.Machine.ID}
+	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root, Machine: r.destination.Machine.ID, Adopted: r.command.Verb == chat.VerbAdopt}
 	if err := r.tx.AddBinding(*r.binding); err != nil {
 		return err
 	}
@@ -321,7 +357,10 @@ func (r *routing) tellSender(verdict route.Verdict) error {
 	}
 	if len(verdict.Shortcuts) > 0 {
 		card := chat.NewShortcutCard(chat.CardID(rand.Text()), r.input(), verdict.Notice, verdict.Shortcuts)
-		card.Need = chat.NeedOwner // those of the front change its settings
+		card.For = verdict.ShortcutsFor
+		if card.For == "" {
+			card.Need = chat.NeedOwner
+		}
 		return postCard(r.tx, card)
 	}
 	return r.tx.Post(chat.Send(key, to, verdict.Notice))

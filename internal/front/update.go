@@ -104,7 +104,7 @@ func applyOutcomes(tx *store.FrontTx, update chat.Update) error {
 			continue
 		}
 		err := changeMessage(tx, update.Conversation, result.Input, func(message store.Message) error {
-			return settle(tx, message, result.Outcome)
+			return settleWithAnswer(tx, message, result.Outcome, result.Answer)
 		})
 		if err != nil {
 			return err

@@ -15,10 +15,14 @@ type Binding struct {
 	// Ending is empty while the conversation is open.
 	Ending  chat.Ending
 	Machine chat.MachineID
+	// Adopted says that /adopt has opened the conversation.
+	Adopted bool
 }
 
+const bindingColumns = `conversation, chat, root, ending, machine, adopted`
+
 func (b *Binding) columns() []any {
-	return []any{&b.Conversation, &b.Chat, &b.Root, &b.Ending, &b.Machine}
+	return []any{&b.Conversation, &b.Chat, &b.Root, &b.Ending, &b.Machine, &b.Adopted}
 }
 
 // IsOpen reports whether b exists and its conversation has not ended.
@@ -29,7 +33,7 @@ func (b *Binding) HasExpired() bool { return b != nil && b.Ending == chat.Ending
 
 // AddBinding fails if the place has an open conversation already.
 func (t *FrontTx) AddBinding(b Binding) error {
-	return t.exec(`INSERT INTO bindings (conversation, chat, root, ending, machine, ended) VALUES (?, ?, ?, ?, ?, 0)`, b.columns()...)
+	return t.exec(`INSERT INTO bindings (`+bindingColumns+`, ended) VALUES (?, ?, ?, ?, ?, ?, 0)`, b.columns()...)
 }
 
 // EndBinding frees a conversation's place.
@@ -39,12 +43,12 @@ func (t *FrontTx) EndBinding(id chat.ConversationID, ending chat.Ending, at time
 
 // Binding returns a conversation's binding, or nil.
 func (t *FrontTx) Binding(id chat.ConversationID) (*Binding, error) {
-	return queryRow[Binding](t.tx, `SELECT conversation, chat, root, ending, machine FROM bindings WHERE conversation = ?`, id)
+	return queryRow[Binding](t.tx, `SELECT `+bindingColumns+` FROM bindings WHERE conversation = ?`, id)
 }
 
 // BindingAt returns the open binding of a place, else the last one that was closed, else nil.
 func (t *FrontTx) BindingAt(in chat.ChatID, root chat.MessageID) (*Binding, error) {
-	return queryRow[Binding](t.tx, `SELECT conversation, chat, root, ending, machine FROM bindings
+	return queryRow[Binding](t.tx, `SELECT `+bindingColumns+` FROM bindings
 		WHERE chat = ? AND root = ? AND ending != ? ORDER BY ending = '' DESC, ended DESC`, in, root, chat.EndingNeverOpened)
 }
 

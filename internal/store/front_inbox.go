@@ -40,6 +40,9 @@ type Message struct {
 // IsSentAnew reports whether a click has made the row.
 func (m Message) IsSentAnew() bool { return m.Key != chat.InputKey(m.Message.ID) }
 
+// WasWritten reports whether a person has just written the message in the chat, so that Lark has given it its time.
+func (m Message) WasWritten() bool { return !m.IsSentAnew() && m.Message.Origin == nil }
+
 const messageColumns = `key, created, state, outcome, conversation, reacted, plain, quote, pick, target, message`
 
 func (m *Message) columns() []any {

@@ -150,6 +150,9 @@ func (t *FrontTx) SavePost(o Outgoing) error {
 
 // FinishPost saves o for the last time. Its key is kept, and of its text only a card's closing line.
 func (t *FrontTx) FinishPost(o Outgoing) error {
+	if o.Key.Kind == chat.PostRequest {
+		t.signalAfterCommit(t.store.requestsMoved)
+	}
 	kept := o.ClosingLine()
 	if err := t.exec(`UPDATE outbox SET finished = ?, reply = ? WHERE seq = ?`, time.Now().UnixMilli(), asJSON(&kept), o.Seq); err != nil {
 		return err

@@ -39,6 +39,11 @@ func (t *FrontTx) MarkHeard(group chat.ChatID, until time.Time) error {
 	return t.exec(`UPDATE places SET heard_until = ?1 WHERE chat = ?2 AND thread = '' AND heard_until < ?1`, until.UnixMilli(), group)
 }
 
+// IsDirectChat reports whether a chat is known to be a direct one.
+func (t *FrontTx) IsDirectChat(id chat.ChatID) (bool, error) {
+	return queryValue[bool](t.tx, `SELECT direct FROM places WHERE chat = ? AND thread = ''`, id)
+}
+
 // Place returns one place, or nil if it is none that is listed.
 func (s *Store) Place(p chat.Place) (*Place, error) {
 	return queryRow[Place](s.db, selectPlaces+`WHERE chat = ? AND thread = ?`, p.Chat, p.Thread)

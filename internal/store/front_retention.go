@@ -17,6 +17,7 @@ func (t *FrontTx) DeleteBinding(id chat.ConversationID) error {
 	return t.exec(`
 		UPDATE inbox SET conversation = '', sender = '', root = '', quote = '', pick = '', target = '{}', message = '{}' WHERE conversation = ?1;
 		DELETE FROM cards WHERE conversation = ?1;
+		DELETE FROM web_links WHERE conversation = ?1;
 		DELETE FROM outbox WHERE conversation = ?1 AND finished != 0;
 		DELETE FROM bindings WHERE conversation = ?1 AND (ending != ?2 OR root = '');
 		UPDATE bindings SET ended = 0 WHERE conversation = ?1`, id, chat.EndingExpired)
@@ -32,6 +33,8 @@ func (t *FrontTx) PruneFront(old Period) error {
 		DELETE FROM cards INDEXED BY cards_prunable WHERE (state = 'closed' OR offer_input != '') AND created > ?1 AND created < ?2;
 		DELETE FROM places WHERE thread != '' AND active > ?1 AND active < ?2;
 		DELETE FROM invitations WHERE expires < ?2;
+		DELETE FROM web_links WHERE expires < ?2;
+		DELETE FROM requests INDEXED BY requests_by_age WHERE outcome != '' AND created < ?2;
 		DELETE FROM applied_updates WHERE applied > ?1 AND applied < ?2;
 		DELETE FROM outbox WHERE seq IN (SELECT seq FROM outbox WHERE conversation = '')
 			AND +finished != 0 AND +finished > ?1 AND +finished < ?2 -- with "+", the index of all finished posts is not used`, old.bounds()...)

@@ -41,9 +41,9 @@ type Store struct {
 	lock     *os.File
 	troubles troubles
 
-	// posted fires after a commit that added to the outbox. queueSignals has the like for each queueName.
-	posted       chan struct{}
-	queueSignals sync.Map
+	// These fire after a commit, as the methods of their names say. queueSignals has the like for each queueName.
+	posted, requestsMoved, schedulesChanged chan struct{}
+	queueSignals                            sync.Map
 }
 
 // Open locks dir, checks its database and brings it up to date.
@@ -57,10 +57,12 @@ func Open(dir string) (*Store, error) {
 		return nil, fmt.Errorf("open state_dir: %w", err)
 	}
 	s := &Store{
-		path:     filepath.Join(dir, FileName),
-		lock:     lock,
-		troubles: troubles{unreadable: map[string]error{}},
-		posted:   make(chan struct{}, 1),
+		path:             filepath.Join(dir, FileName),
+		lock:             lock,
+		troubles:         troubles{unreadable: map[string]error{}},
+		posted:           make(chan struct{}, 1),
+		requestsMoved:    make(chan struct{}, 1),
+		schedulesChanged: make(chan struct{}, 1),
 	}
 	if err := s.open(dir); err != nil {
 		return nil, errors.Join(err, s.Close())

@@ -35,6 +35,15 @@ func sortPassages(turn *agent.Turn) (open, folded string) {
 	return strings.Join(substance, "\n\n"), strings.Join(others, "\n\n")
 }
 
+// Answer is the model's text that a turn's reply shows open.
+func Answer(turn *agent.Turn) string {
+	open, _ := sortPassages(turn)
+	if turn.Outcome != chat.Answered {
+		return open
+	}
+	return strings.TrimSpace(open + "\n\n" + turn.Text)
+}
+
 // addFoldedText puts the lesser passages last, where they cannot push the answer out of sight.
 func addFoldedText(reply chat.Reply, text string) chat.Reply {
 	if text == "" {

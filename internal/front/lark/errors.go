@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 )
 
@@ -48,6 +49,11 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.cause }
 
+// ShutsBotOut reports whether the bot may post nothing in the one chat that the call was for.
+func (e *Error) ShutsBotOut() bool {
+	return slices.Contains([]int{codeNotInChat, codeDissolved, codeOutOfRange, codeMuted, codeMayNotPost}, e.Code)
+}
+
 // ErrTooBig means that a download is larger than its limit, or than Lark's.
 var ErrTooBig = errors.New("the file is too big")
 
@@ -55,6 +61,11 @@ var ErrTooBig = errors.New("the file is too big")
 const (
 	codeInternal       = 2200
 	codeNoBot          = 230006
+	codeNotInChat      = 230002
+	codeOutOfRange     = 230013
+	codeMuted          = 230018
+	codeMayNotPost     = 230035
+	codeDissolved      = 232009
 	codeUploadTooBig   = 234006
 	codeDownloadTooBig = 234037
 	codeRateLimit      = 99991400
@@ -97,22 +108,22 @@ var meanings = map[int]meaning{
 	230049:       {class: Unknown}, // still being sent
 	codeInternal: {class: Unknown},
 
-	10003:      {Parked, fixCredentials},
-	10014:      {Parked, fixCredentials},
-	10015:      {Parked, fixCredentials},
-	1000040351: {Parked, `the app belongs to the other brand; switch lark.domain between "feishu" and "lark"`},
-	99991401:   {Parked, "add this machine's address to the IP allowlist in the app's Security Settings, or empty that list"},
-	99991662:   {Parked, fixAppOff},
-	99991673:   {Parked, fixAppOff},
-	99991403:   {Parked, "the tenant's monthly quota of API calls is spent; raise its plan, or wait for the next month"},
-	99991672:   {Parked, fixScope},
-	230027:     {Parked, fixScope},
-	codeNoBot:  {Parked, fixBot},
-	230002:     {Parked, "add the bot to the chat again"},
-	232009:     {Parked, "the group was dissolved"},
-	230013:     {Parked, "add the person to the app's availability range, then publish a new version of the app"},
-	230018:     {Parked, "let the bot post in the group's settings"},
-	230035:     {Parked, "let the bot post in the group's settings"},
+	10003:          {Parked, fixCredentials},
+	10014:          {Parked, fixCredentials},
+	10015:          {Parked, fixCredentials},
+	1000040351:     {Parked, `the app belongs to the other brand; switch lark.domain between "feishu" and "lark"`},
+	99991401:       {Parked, "add this machine's address to the IP allowlist in the app's Security Settings, or empty that list"},
+	99991662:       {Parked, fixAppOff},
+	99991673:       {Parked, fixAppOff},
+	99991403:       {Parked, "the tenant's monthly quota of API calls is spent; raise its plan, or wait for the next month"},
+	99991672:       {Parked, fixScope},
+	230027:         {Parked, fixScope},
+	codeNoBot:      {Parked, fixBot},
+	codeNotInChat:  {Parked, "add the bot to the chat again"},
+	codeDissolved:  {Parked, "the group was dissolved"},
+	codeOutOfRange: {Parked, "add the person to the app's availability range, then publish a new version of the app"},
+	codeMuted:      {Parked, "let the bot post in the group's settings"},
+	codeMayNotPost: {Parked, "let the bot post in the group's settings"},
 
 	230011: {class: AnchorGone}, // the message was recalled
 	230110: {class: AnchorGone}, // the message was deleted

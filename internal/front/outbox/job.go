@@ -112,6 +112,10 @@ func (j *job) retryUntilAnswered(ctx context.Context, try func() error) (refusal
 		}
 
 		failure := asLarkError(err)
+		if endsAtOnce(j.post.Post, failure) {
+			j.post.Problem = ""
+			return failure, nil
+		}
 		var pause time.Duration
 		switch failure.Class {
 		case lark.Temporary, lark.Unknown:

@@ -148,3 +148,15 @@ func TestAnUnknownRefusalOfAPatchsMarkdownEndsInAPlainCard(t *testing.T) {
 	f.box.Wake()
 	f.wantPosts("finished")
 }
+
+func TestARequestForAChatWithoutTheBotIsGivenUpAtOnceAndAnAnswerIsParked(t *testing.T) {
+	f := start(t, unpaced)
+	request := f.draft(chat.OpSend, chat.Target{Chat: "oc_mistyped"}, "the request")
+	request.Key.Kind = chat.PostRequest
+	f.put(request)
+	f.until("giving up", func() bool { return f.backlog().Failed == 1 })
+	f.wantCalls(larksim.APISend, 1)
+
+	f.answer(request.To, "an answer")
+	f.until("parking", func() bool { return f.backlog().Parked == 1 })
+}

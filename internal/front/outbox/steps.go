@@ -42,6 +42,11 @@ func nextPart(p store.Progress) store.Progress {
 func afterRefused(p store.Progress, parts []render.Part, intended chat.Target, refusal *lark.Error) store.Progress {
 	part := parts[p.Part]
 	p.Refusals++
+	if refusal.ShutsBotOut() {
+		p.Part = len(parts)
+		p.Loss = refusal.Error()
+		return p
+	}
 	if part.Forms[0] == render.FormCard {
 		p.Card = "" // A patch is meant for the last card, and must not replace an earlier part instead.
 	}
@@ -103,6 +108,12 @@ func otherTarget(intended, tried chat.Target, class lark.Class) (chat.Target, bo
 		return tried, false
 	}
 	return next, next.Chat != ""
+}
+
+// endsAtOnce reports whether a post is given up where others would be parked. A request for a chat that
+// the bot cannot post in is refused to whoever made it, since its chat id may well be a mistake.
+func endsAtOnce(post chat.Post, e *lark.Error) bool {
+	return post.Key.Kind == chat.PostRequest && e.ShutsBotOut()
 }
 
 // parks reports whether a post that meets this failure is kept until a person has mended the cause.

@@ -199,7 +199,7 @@ func (r *Renderer) phrasePiece(p chat.Phrase, shown string) piece {
 // Anything else could break out of its markup, and may come from another machine.
 var (
 	openID   = regexp.MustCompile(`^[\w-]+$`)
-	plainURL = regexp.MustCompile(`^https://[\w./?=&%+-]+$`)
+	plainURL = regexp.MustCompile(`^https?://[\w./?=&%+:#~-]+$`)
 )
 
 // everyone is the id by which Lark mentions a whole group.

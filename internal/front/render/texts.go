@@ -32,6 +32,8 @@ var texts = merge(
 	processTexts,
 	progressTexts,
 	questionTexts,
+	requestTexts,
+	scheduleTexts,
 	screenTexts,
 	selfTestTexts,
 	sessionTexts,
@@ -39,6 +41,7 @@ var texts = merge(
 	statusTexts,
 	turnTexts,
 	waitTexts,
+	webTexts,
 	workTexts,
 )
 

@@ -31,7 +31,9 @@ var helpTexts = sentences{
 	},
 	chat.SayHelpMore: {"More commands", "更多命令"},
 	chat.SayHelpRest: {
-		`/rename <title> – name the conversation
+		`/schedule <when> <message> – send it at set times
+/web – a link to read this conversation in a browser
+/rename <title> – name the conversation
 /reopen – undo /close
 /resume – go on with an earlier session
 /rewind – go back to before a message
@@ -43,7 +45,9 @@ var helpTexts = sentences{
 /cd <directory> – change the directory
 /screen – Claude's terminal, with keys if it waits
 /restart – restart Claude, keeping its history`,
-		`/rename <标题> – 给对话改名
+		`/schedule <时间> <消息> – 定时执行
+/web – 在浏览器中查看本对话
+/rename <标题> – 给对话改名
 /reopen – 撤销 /close
 /resume – 继续历史会话
 /rewind – 回退到某条消息之前

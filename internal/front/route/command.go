@@ -9,13 +9,13 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// planBeforeChinese matches a /plan with no space behind it, as Chinese is written. Taken for text, it would not hold Claude back.
-var planBeforeChinese = regexp.MustCompile(`^(\s*[/／](?i:plan))(\p{Han})`)
+// verbBeforeChinese matches a /plan or a /schedule with no space behind it, as Chinese is written. Taken for text, either would have Claude start at once.
+var verbBeforeChinese = regexp.MustCompile(`^(\s*[/／](?i:plan|schedule))(\p{Han})`)
 
 // ParseCommand reads a command as people type it: in any case, with stray spaces or in full width.
 // The result is zero if the text is no command.
 func ParseCommand(text string) chat.Command {
-	word, args := chat.CutWord(planBeforeChinese.ReplaceAllString(text, "$1 $2"))
+	word, args := chat.CutWord(verbBeforeChinese.ReplaceAllString(text, "$1 $2"))
 	name, hasSlash := strings.CutPrefix(plainForm(word), "/")
 	if hasSlash && name == "" { // a space follows the slash
 		word, args = chat.CutWord(args)

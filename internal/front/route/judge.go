@@ -6,8 +6,8 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// maxTextKB bounds the text of a message. A file may be larger.
-const maxTextKB = 100
+// MaxTextKB bounds the text of a message. A file may be larger.
+const MaxTextKB = 100
 
 // Request is a message with all that the front knows of it.
 type Request struct {
@@ -65,11 +65,13 @@ type Verdict struct {
 	Action  Action
 	Outcome chat.Outcome
 	Notice  chat.Reply
-	// Shortcuts are buttons for the notice.
-	Shortcuts []chat.Shortcut
+	// Shortcuts are buttons for the notice. Owners may press them, and so may ShortcutsFor if that is set.
+	Shortcuts    []chat.Shortcut
+	ShortcutsFor chat.UserID
 }
 
-func refuse(why chat.Say, args ...chat.Arg) Verdict {
+// Refusal settles a message with a notice that says why it was not run.
+func Refusal(why chat.Say, args ...chat.Arg) Verdict {
 	return Verdict{Action: Refuse, Outcome: chat.Refused, Notice: chat.Notice(why, args...)}
 }
 
@@ -92,10 +94,10 @@ func Judge(r Request) Verdict {
 		return Verdict{Action: OfferResend, Outcome: chat.TooOld, Notice: chat.Notice(chat.SayTooOld, chat.Span(r.MaxAge))}
 	case r.Lateness == Overtaken:
 		return Verdict{Action: OfferResend, Outcome: chat.Overtaken, Notice: chat.Notice(chat.SayOvertaken)}
-	case len(r.Message.Text) > maxTextKB<<10:
-		return refuse(chat.SayTooLong, chat.Number(maxTextKB))
+	case len(r.Message.Text) > MaxTextKB<<10:
+		return Refusal(chat.SayTooLong, chat.Number(MaxTextKB))
 	case r.Elsewhere != nil && r.Elsewhere.Obstacle.Say != "":
-		return refuse(r.Elsewhere.Obstacle.Say, r.Elsewhere.Obstacle.Args...)
+		return Refusal(r.Elsewhere.Obstacle.Say, r.Elsewhere.Obstacle.Args...)
 	case r.Elsewhere != nil && r.Elsewhere.Role == chat.RoleStranger:
 		return Verdict{Action: SayNotLetIn, Outcome: chat.Refused, Notice: chat.Notice(chat.SayNotLetOnMachine, chat.Text(r.Elsewhere.Name), chat.Text(r.Message.Sender))}
 	case r.Command.Verb != "":
@@ -103,9 +105,9 @@ func Judge(r Request) Verdict {
 	case !isEmpty(r):
 		return Verdict{Action: Deliver}
 	case len(r.Message.Unreadable) > 0:
-		return refuse(chat.SayUnsupported, chat.Unreadable(r.Message.Unreadable))
+		return Refusal(chat.SayUnsupported, chat.Unreadable(r.Message.Unreadable))
 	}
-	return refuse(chat.SayEmpty)
+	return Refusal(chat.SayEmpty)
 }
 
 func judgeCommand(r Request) Verdict {
@@ -114,25 +116,25 @@ func judgeCommand(r Request) Verdict {
 
 	switch {
 	case rules.OwnersOnly && r.Elsewhere != nil && r.Elsewhere.Role != chat.RoleOwner:
-		return refuse(chat.SayOnlyMachineOwners, chat.Text(r.Elsewhere.Name))
+		return Refusal(chat.SayOnlyMachineOwners, chat.Text(r.Elsewhere.Name))
 	case rules.OwnersOnly && r.Elsewhere == nil && r.Role != chat.RoleOwner:
-		return refuse(chat.SayOwnersOnly)
+		return Refusal(chat.SayOwnersOnly)
 	case r.Command.Args != "" && !rules.TakesArgs:
-		return refuse(chat.SayNoArgs, chat.Text(verb))
+		return Refusal(chat.SayNoArgs, chat.Text(verb))
 	case rules.Scope == chat.ScopeFront:
 		return Verdict{Action: RunCommand}
 	case rules.Scope == chat.ScopeOpening && r.HasConversation:
-		return refuse(chat.SayThreadTaken, chat.Text(verb))
+		return Refusal(chat.SayThreadTaken, chat.Text(verb))
 	case rules.Scope == chat.ScopeOpening, r.HasConversation, rules.MayComeFirst:
 		return Verdict{Action: Deliver}
 	case verb == chat.VerbReopen && r.HasEnded:
 		return Verdict{Action: Deliver}
 	case verb == chat.VerbReopen:
-		return refuse(chat.SayNothingToReopen)
+		return Refusal(chat.SayNothingToReopen)
 	case r.Route.Way == ToDirect:
-		return refuse(chat.SayNoneYet)
+		return Refusal(chat.SayNoneYet)
 	}
-	return refuse(chat.SayNoConversation)
+	return Refusal(chat.SayNoConversation)
 }
 
 // isEmpty reports whether a message has nothing for the agent. A quotation is

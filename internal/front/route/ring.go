@@ -12,7 +12,7 @@ type Rung struct{ Mentioned, Messaged []chat.UserID }
 // WhomToRing finds someone who can answer a card, given its asker's role and who is known to be in its group.
 // That is the asker if possible, then the owners in the group, and else all owners.
 func WhomToRing(a chat.Access, card chat.Card, asker chat.Role, members []chat.UserID) Rung {
-	askerMayAnswer := a.Principal(card.Asker, asker).Meets(card.Need)
+	askerMayAnswer := !card.Asker.IsCaller() && a.Principal(card.Asker, asker).Meets(card.Need)
 	switch {
 	case card.Asker == "", askerMayAnswer && card.To.Direct: // there every message notifies
 		return Rung{}

@@ -51,7 +51,7 @@ func Find(m chat.Message, command chat.Command, thread Binding) Route {
 	// These commands mention the people whom they are about. In any other, a mention says whom it is for.
 	isAboutMentions := command.Verb == chat.VerbAllow || command.Verb == chat.VerbRevoke
 	addressesOthers := !addressesBot && len(m.Mentions) > 0 && !isAboutMentions
-	opens := command.Verb.Rules().Scope == chat.ScopeOpening
+	opens := command.Verb.Rules().Scope == chat.ScopeOpening || m.Origin != nil && m.Origin.NewThread
 	switch {
 	case addressesOthers:
 		route.Way = ToNowhere

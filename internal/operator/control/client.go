@@ -164,8 +164,12 @@ func (c Client) send(ctx context.Context, method, path string, body []byte) (*ht
 	if err != nil {
 		return nil, err
 	}
-	transport := http.Transport{DialContext: c.dial, DisableKeepAlives: true}
-	return transport.RoundTrip(request)
+	return c.Transport().RoundTrip(request)
+}
+
+// Transport leads to the daemon, whatever a request's host is. It fails with ErrDown if there is none.
+func (c Client) Transport() http.RoundTripper {
+	return &http.Transport{DialContext: c.dial, DisableKeepAlives: true}
 }
 
 func (c Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {

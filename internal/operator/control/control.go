@@ -1,5 +1,5 @@
 // Package control is the daemon's local socket, for the command line and for an
-// agent's hooks. It speaks HTTP. It has no route that approves, types, adopts or
+// agent's hooks. It speaks HTTP. It has no route that approves, adopts or
 // changes access, and it knows a caller only by the pid that the kernel reports.
 //
 //	GET  /status      returns a Status; with ?brief, the brief one
@@ -9,6 +9,9 @@
 //	POST /send        takes a Note
 //	POST /hook        takes a hook call and returns its decision, both in the agent's own JSON
 //	POST /selftest/lark  takes a LarkTest, and returns its findings as they are made, one JSON object a line
+//	GET  /schedules   returns every Schedule
+//	POST /schedules   takes a ScheduleChange
+//	     /v1/messages the routes of package api, which have errors of their own
 //
 // A request that fails gets an error status, and one sentence as plain text.
 package control
@@ -19,6 +22,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,6 +50,10 @@ type Daemon interface {
 	Send(caller int, n Note) error
 	// TestLark blocks until the test has ended, and has cleaned up after itself.
 	TestLark(ctx context.Context, caller int, test LarkTest, onFinding func(Finding)) error
+	Schedules(caller int) ([]Schedule, error)
+	ChangeSchedule(caller int, change ScheduleChange) error
+	// Messages returns the handler of botmux ask.
+	Messages() http.Handler
 }
 
 // Status is the output of botmux status --json.

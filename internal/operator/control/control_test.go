@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -103,6 +104,11 @@ func TestCallsReachTheDaemonWithTheKernelsPid(t *testing.T) {
 		if want := fmt.Sprintf("7 <nil> wake c/1 %d sends a\nb", os.Getpid()); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+		schedules, err := client.Schedules(ctx)
+		got = fmt.Sprint(schedules[0].ID, err, client.ChangeSchedule(ctx, ScheduleChange{ID: 3, Action: "pause"}))
+		if want := fmt.Sprintf("%d <nil> pause 3", os.Getpid()); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 		if info, err := os.Stat(socket); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("the socket: %v, %v", info, err)
 		}
@@ -180,4 +186,14 @@ func TestTheFirstReleasesLinesAreAnswered(t *testing.T) {
 			t.Errorf("%s: got %s, %v; want %s", request, got, err, want)
 		}
 	}
+}
+
+func (fake) Messages() http.Handler { return http.NotFoundHandler() }
+
+func (fake) Schedules(caller int) ([]Schedule, error) {
+	return []Schedule{{ID: chat.ScheduleID(caller)}}, nil
+}
+
+func (fake) ChangeSchedule(_ int, change ScheduleChange) error {
+	return fmt.Errorf("%s %s", change.Action, change.ID)
 }

@@ -66,7 +66,7 @@ func (c *oldClientConn) Read(p []byte) (int, error) {
 }
 
 func serveOldClient(w http.ResponseWriter, r *http.Request, daemon Daemon) {
-	caller, callerErr := callerOf(r)
+	caller, callerErr := CallerOf(r)
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return

@@ -102,6 +102,10 @@ func newRoutes(daemon Daemon) *http.ServeMux {
 		}
 		respond(w, r, decision, err)
 	})
+	addScheduleRoutes(routes, daemon)
+	messages := daemon.Messages()
+	routes.Handle("/v1/messages", messages)
+	routes.Handle("/v1/messages/", messages)
 	routes.HandleFunc("POST "+larkTestPath, func(w http.ResponseWriter, r *http.Request) { serveLarkTest(w, r, daemon) })
 	routes.HandleFunc("GET "+oldClientPath, func(w http.ResponseWriter, r *http.Request) { serveOldClient(w, r, daemon) })
 	return routes
@@ -116,7 +120,7 @@ func readRequest[T any](w http.ResponseWriter, r *http.Request) (body T, caller 
 	if err != nil {
 		return body, 0, errTooLarge
 	}
-	caller, err = callerOf(r)
+	caller, err = CallerOf(r)
 	return body, caller, err
 }
 
@@ -132,8 +136,8 @@ func respond[T any](w http.ResponseWriter, r *http.Request, result T, err error)
 	_ = json.NewEncoder(w).Encode(result) // a caller that has left needs no answer
 }
 
-// callerOf asks the kernel for the pid at the other end of a request's connection.
-func callerOf(r *http.Request) (pid int, err error) {
+// CallerOf asks the kernel for the pid at the other end of a request's connection.
+func CallerOf(r *http.Request) (pid int, err error) {
 	return peerOf(r.Context().Value(connKey{}).(net.Conn))
 }
 

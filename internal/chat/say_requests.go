@@ -1,0 +1,10 @@
+package chat
+
+// What programs ask.
+const (
+	SayAskedByCaller     Say = "asked_by_caller"
+	SayAskedLocally      Say = "asked_locally"
+	SayMoreNotShown      Say = "more_not_shown"
+	SayUnposted          Say = "unposted"
+	SayNotCallersProject Say = "not_callers_project"
+)

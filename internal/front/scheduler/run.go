@@ -1,0 +1,90 @@
+package scheduler
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/request"
+	"github.com/botmux/botmux/internal/front/schedule"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// standing is what can keep a schedule from running.
+type standing struct {
+	makerIsLetIn     bool
+	lastIsUnfinished bool
+}
+
+func (s Scheduler) standingOf(tx *store.FrontTx, row store.Schedule) (standing, error) {
+	role, err := s.RoleOf(tx, row.Maker, row.Chat)
+	if err != nil {
+		return standing{}, err
+	}
+	last, err := tx.Requests().WithID(row.LastRun)
+	return standing{makerIsLetIn: role != chat.RoleStranger, lastIsUnfinished: last != nil && last.Outcome == ""}, err
+}
+
+// runIfDue starts a schedule's run or says why there is none, and sets the time of the next.
+func (s Scheduler) runIfDue(tx *store.FrontTx, id chat.ScheduleID) error {
+	now := s.now()
+	row, err := tx.Schedules().WithID(id)
+	if row == nil || !isDue(*row, now) { // someone has just deleted or paused it
+		return err
+	}
+	rule, err := ruleOf(*row)
+	if err != nil {
+		return err
+	}
+	standing, err := s.standingOf(tx, *row)
+	if err != nil {
+		return err
+	}
+	if !standing.makerIsLetIn {
+		return pauseForMaker(tx, *row, now)
+	}
+
+	decision := schedule.Decide(rule, row.Due, now, standing.lastIsUnfinished)
+	if decision.Action == schedule.Skip {
+		err = tellOfSkip(tx, *row, decision.For)
+	} else {
+		row.LastRun, err = startRun(tx, *row, runHeading(*row, decision, now))
+	}
+	if err != nil {
+		return err
+	}
+	if decision.Next.IsZero() {
+		return tx.Schedules().Delete(id)
+	}
+	row.Due = decision.Next
+	return tx.Schedules().Save(*row)
+}
+
+func ruleOf(row store.Schedule) (schedule.Rule, error) {
+	rule, err := schedule.ParseRule(row.Rule)
+	if err != nil {
+		return rule, fmt.Errorf("schedule %s is damaged: delete it, and make it again: %w", row.ID, err)
+	}
+	return rule, nil
+}
+
+// startRun sends the schedule's prompt as if its maker had written it at the schedule's place.
+func startRun(tx *store.FrontTx, row store.Schedule, heading chat.Reply) (chat.RequestID, error) {
+	message := chat.Message{Chat: row.Chat, Direct: row.Direct, Root: row.Root, Text: row.Prompt, Origin: &chat.Origin{}}
+	return request.Add(tx, store.Request{Sender: row.Maker, Schedule: row.ID, Message: message}, heading)
+}
+
+// tellOfSkip posts once for each unfinished run, however many others are skipped for it.
+func tellOfSkip(tx *store.FrontTx, row store.Schedule, skipped time.Time) error {
+	key := chat.PostKey{Topic: chat.Topic(row.LastRun), Kind: chat.PostKind(chat.SayRunSkipped)}
+	return tx.Post(chat.Send(key, row.Place(), chat.Notice(chat.SayRunSkipped, number(row), chat.Arg{Time: skipped})))
+}
+
+func pauseForMaker(tx *store.FrontTx, row store.Schedule, now time.Time) error {
+	row.State = store.SchedulePaused
+	if err := tx.Schedules().Save(row); err != nil {
+		return err
+	}
+	key := chat.PostKey{Topic: chat.Topic(fmt.Sprint(row.ID, "/", now.Unix())), Kind: chat.PostKind(chat.SayMakerNotLetIn)}
+	return tx.Post(chat.Send(key, row.Place(), chat.Notice(chat.SayMakerNotLetIn, number(row), maker(row))))
+}

@@ -1,0 +1,91 @@
+// Package scheduler keeps the schedules that people make with /schedule, and starts their runs.
+//
+// A run is a request, committed together with the time of the next one. So it happens once,
+// wherever the daemon is killed. Package schedule decides when.
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+)
+
+const (
+	// longestSleep bounds the wait for the next run. A timer stands still while the machine is suspended, and does not notice a clock being set.
+	longestSleep = 30 * time.Second
+	// retryPause follows a failure of the database.
+	retryPause = 5 * time.Second
+)
+
+// Scheduler has no state but the store's. It is safe for concurrent use.
+type Scheduler struct {
+	Store *store.Store
+	Zone  *time.Location
+	// RoleOf says what a person may do in a chat now.
+	RoleOf func(*store.FrontTx, chat.UserID, chat.ChatID) (chat.Role, error)
+	Log    *zap.Logger
+}
+
+func (s Scheduler) now() time.Time { return time.Now().In(s.Zone) }
+
+// Run starts each run when it is due, until ctx ends. With no active schedule it does not wake.
+func (s Scheduler) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		next, err := s.runDue()
+		if err != nil {
+			s.Log.Error("a schedule cannot run, and will be tried again", zap.Error(err))
+			next = time.Now().Add(retryPause)
+		}
+		s.waitUntil(ctx, next)
+	}
+}
+
+// waitUntil returns at the given time, unless that is zero, or sooner if a schedule has changed.
+func (s Scheduler) waitUntil(ctx context.Context, next time.Time) {
+	for next.IsZero() || time.Now().Before(next) {
+		var lookAtClock <-chan time.Time
+		if !next.IsZero() {
+			lookAtClock = time.After(min(time.Until(next), longestSleep))
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.Store.SchedulesChanged():
+			return
+		case <-lookAtClock:
+		}
+	}
+}
+
+// runDue deals with the schedules that are due, each in a transaction of its own. It returns
+// when the first of the others is due. Those that it changes raise SchedulesChanged.
+func (s Scheduler) runDue() (next time.Time, err error) {
+	schedules, err := s.All()
+	for _, row := range schedules {
+		switch {
+		case isDue(row, s.now()):
+			err = errors.Join(err, s.Store.UpdateFront(func(tx *store.FrontTx) error { return s.runIfDue(tx, row.ID) }))
+		case row.State == store.ScheduleActive && (next.IsZero() || row.Due.Before(next)):
+			next = row.Due
+		}
+	}
+	return next, err
+}
+
+func isDue(row store.Schedule, now time.Time) bool {
+	return row.State == store.ScheduleActive && !row.Due.After(now)
+}
+
+// All returns every schedule, the oldest first.
+func (s Scheduler) All() (all []store.Schedule, err error) {
+	err = s.Store.UpdateFront(func(tx *store.FrontTx) (err error) {
+		all, err = tx.Schedules().All()
+		return err
+	})
+	return all, err
+}

@@ -1,0 +1,84 @@
+package front
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
+)
+
+func inThread(root chat.MessageID, from chat.UserID, text string) chat.Message {
+	return chat.Message{Chat: builds, Root: root, Thread: threadOf(root).Thread, Sender: from, Text: text}
+}
+
+// expectReads checks what the token in a link reads now.
+func (d *daemon) expectReads(link chat.Reply, want chat.ConversationID) {
+	d.t.Helper()
+	_, token, _ := strings.Cut(link.Blocks[0].Phrase.Args[0].Link, "&link=")
+	if got, err := d.store.WebLink(token, time.Now()); got != want || err != nil {
+		d.t.Errorf("the link reads %q, want %q: %v", got, want, err)
+	}
+}
+
+func TestALinkReadsOneConversationUntilItExpiresOrIsEnded(t *testing.T) {
+	withDaemon(t, func(d *daemon) {
+		first, second := d.open("first", "hello").Conversation, d.open("second", "hello").Conversation
+		d.expectReply(d.replyTo(inThread("first", "bob", "/web")), chat.SayWebIsOff)
+		d.options.Config.HTTP = config.HTTP{Listen: "127.0.0.1:7890"}
+		d.restart()
+		d.expectReply(d.command("bob", "/web"), chat.SayNoConversation)
+		d.expectReply(d.replyTo(inThread("first", "bob", "/web please")), chat.SayUsageWeb)
+
+		ended := d.replyTo(inThread("first", "bob", "/web"))
+		d.expectReply(ended, chat.SayWebLink, chat.SayWebLinkLife, chat.SayWebLocalOnly)
+		d.options.Config.HTTP.PublicURL = "https://bot.example.com/console"
+		d.restart()
+		d.close(second)
+		kept := d.replyTo(inThread("second", "bob", "/web"))
+		d.expectReply(kept, chat.SayWebLink, chat.SayWebLinkLife)
+		if link := kept.Blocks[0].Phrase.Args[0].Link; !strings.HasPrefix(link, "https://bot.example.com/console/#c="+string(second)+"&link=") {
+			t.Errorf("the link is %s", link)
+		}
+
+		d.expectReads(ended, first)
+		d.expectReply(d.replyTo(inThread("first", "bob", "/web off")), chat.SayWebLinksEnded)
+		d.expectReads(ended, "")
+		d.expectReads(kept, second)
+		d.pass(webLinkLife)
+		d.expectReads(kept, "")
+	})
+}
+
+func TestOnlyAnOwnerSharesAnAdoptedPaneAndNobodySchedulesIntoIt(t *testing.T) {
+	withDaemon(t, func(d *daemon) {
+		d.options.Config.HTTP = config.HTTP{Listen: "127.0.0.1:7890"}
+		id := d.adopt("root")
+		d.expectReply(d.replyTo(inThread("root", "bob", "/web")), chat.SayOwnersOnly)
+		d.expectReads(d.replyTo(inThread("root", "ann", "/web")), id)
+		d.expectReply(d.replyTo(inThread("root", "ann", "/schedule daily 9:00 deploy")), chat.SayScheduleAdopted)
+	})
+}
+
+// adopt has ann adopt a pane in a thread of the group.
+func (d *daemon) adopt(root chat.MessageID) chat.ConversationID {
+	d.options.Ask = func(context.Context, chat.MachineID, chat.Query) (chat.Answer, error) {
+		return chat.Answer{Adoptable: []chat.Adoptable{{Pick: "7"}}}, nil
+	}
+	d.restart()
+	return d.open(root, "/adopt work").Conversation
+}
+
+func TestAMachineDecidesWhoSharesItsConversations(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		f.options.Config.HTTP = config.HTTP{Listen: "127.0.0.1:7890"}
+		f.check(f.admit(chat.Message{ID: "root", Chat: builds, Sender: "bob", MentionsBot: true, Text: "hello", Created: time.Now()}), f.routeAll())
+		f.expectInputs(bobsLaptop, "root")
+		byOwnerOfBot := inThread("root", "ann", "/web")
+		byOwnerOfBot.ID, byOwnerOfBot.Created = "web", time.Now()
+		f.check(f.admit(byOwnerOfBot), f.routeAll())
+		f.expectNotices(chat.SayNotLetOnMachine)
+	})
+}
