@@ -98,6 +98,8 @@ type Arg struct {
 
 	// Rings makes a mention of Person, which notifies them. Otherwise they are only named.
 	Rings bool `json:"rings,omitempty"`
+	// InFull shows Time with its weekday and its year.
+	InFull bool `json:"in_full,omitempty"`
 	// Link makes a link of Text. It is an address of botmux's own making.
 	Link string `json:"link,omitempty"`
 }

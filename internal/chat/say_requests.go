@@ -4,6 +4,7 @@ package chat
 const (
 	SayAskedByCaller     Say = "asked_by_caller"
 	SayAskedLocally      Say = "asked_locally"
+	SayPrompt            Say = "prompt"
 	SayMoreNotShown      Say = "more_not_shown"
 	SayUnposted          Say = "unposted"
 	SayNotCallersProject Say = "not_callers_project"

@@ -69,12 +69,12 @@ func (d *daemon) onlyPost() store.Outgoing {
 func TestAScheduleRunsInItsMakersNameWithNoMoreThanAUsersRights(t *testing.T) {
 	withDaemon(t, func(d *daemon) {
 		made := d.command("ann", "/schedule daily 9:00 /stop")
-		d.expectReply(made, chat.SayScheduleMade, chat.SayVerbatim, chat.SayScheduleNextRuns, chat.SayRunsInNewThread)
+		d.expectReply(made, chat.SayScheduleMade, chat.SayPrompt, chat.SayScheduleNextRuns, chat.SayRunsInNewThread)
 		var conversations []chat.ConversationID
 		for range 2 {
 			d.passUntilDue(0)
 			d.restart()
-			d.expectReply(d.onlyPost().Reply, chat.SayScheduleRun, chat.SayRunIsFor, chat.SayVerbatim)
+			d.expectReply(d.onlyPost().Reply, chat.SayScheduleRun, chat.SayRunIsFor, chat.SayPrompt)
 			run := d.onlyInput()
 			if run.Kind != chat.InputPrompt || run.Text != "/stop" || run.From != (chat.Principal{User: "ann", Name: "Name of ann", Unattended: true}) {
 				t.Errorf("the host gets %+v", run)
@@ -105,7 +105,7 @@ func TestAScheduleRunsInTheConversationWhereItWasMade(t *testing.T) {
 			d.pass(10 * time.Second)
 			first := d.onlyInput()
 			place.Text = "/schedule in 20 minutes look again"
-			d.expectReply(d.replyTo(place), chat.SayScheduleMade, chat.SayVerbatim, chat.SayScheduleOnlyRun, chat.SayRunsHere)
+			d.expectReply(d.replyTo(place), chat.SayScheduleMade, chat.SayPrompt, chat.SayScheduleOnlyRun, chat.SayRunsHere)
 			d.passUntilDue(0)
 			d.onlyPost()
 			if run := d.onlyInput(); run.Conversation != first.Conversation || len(d.schedules()) != 0 {
@@ -123,7 +123,7 @@ func TestAfterDowntimeThereIsOneLateRunAndNoneBehindIt(t *testing.T) {
 		time.Sleep(time.Until(due) + 5*time.Hour + 10*time.Minute)
 		d.start()
 		late := d.onlyPost().Reply
-		d.expectReply(late, chat.SayScheduleRun, chat.SayRunIsFor, chat.SayRunIsLate, chat.SayRunsMissed, chat.SayVerbatim)
+		d.expectReply(late, chat.SayScheduleRun, chat.SayRunIsFor, chat.SayRunIsLate, chat.SayRunsMissed, chat.SayPrompt)
 		if lateBy, missed := late.Blocks[1].Phrase.Args[0].Span, late.Blocks[2].Phrase.Args[0].Text; lateBy != 10*time.Minute || missed != "5" {
 			t.Errorf("it says that it is %s late, and that %s runs were missed", lateBy, missed)
 		}

@@ -48,7 +48,7 @@ func (r *Renderer) formatPhrase(p chat.Phrase, filterText filter, markUp func(ar
 		case arg.Phrase.Say != "":
 			args[i] = r.formatPhrase(arg.Phrase, filterText, markUp)
 		case !arg.Time.IsZero():
-			args[i] = filterText(arg.Time.In(r.zone).Format(r.translate(timeLayout)))
+			args[i] = filterText(r.formatTime(arg.Time.In(r.zone), arg.InFull))
 		case arg.Span != 0:
 			args[i] = filterText(r.formatDuration(arg.Span))
 		default:
@@ -88,6 +88,14 @@ func (r *Renderer) translate(t text) string {
 		return t.zh
 	}
 	return t.en
+}
+
+func (r *Renderer) formatTime(t time.Time, inFull bool) string {
+	if !inFull {
+		return t.Format(r.translate(timeLayout))
+	}
+	weekday := chineseWeekdays[t.Weekday()]
+	return t.Format(fill(r.translate(fullTimeLayout), weekday))
 }
 
 // formatDuration writes d in its largest unit and the one below that, such as "2 h 5 min".

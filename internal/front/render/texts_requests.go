@@ -5,6 +5,7 @@ import "github.com/botmux/botmux/internal/chat"
 var requestTexts = sentences{
 	chat.SayAskedByCaller: {"Asked by {1}, through the API", "{1} 通过 API 发来的请求"},
 	chat.SayAskedLocally:  {"Asked with botmux ask", "通过 botmux ask 发来的请求"},
+	chat.SayPrompt:        {"❯ {1}", "❯ {1}"},
 	chat.SayMoreNotShown: {
 		"Claude also gets the other {1} characters.",
 		"其余 {1} 个字符未显示，Claude 会收到全文。",

@@ -9,7 +9,7 @@ var scheduleTexts = sentences{
 	chat.SayRunsInNewThread:  {"Each run gets a new thread in this group.", "每次执行都会在本群新开一个话题。"},
 	chat.SayRunsHere:         {"It runs in the conversation here.", "它会在这里的对话中执行。"},
 	chat.SayScheduleList:     {"Schedules", "定时任务"},
-	chat.SayScheduleEntry:    {"Schedule {1} · {2} · {3}\n{4}\n{5}", "定时任务 {1} · {2} · {3}\n{4}\n{5}"},
+	chat.SayScheduleEntry:    {"Schedule {1} · {2} · {3}\n❯ {4}\n{5}", "定时任务 {1} · {2} · {3}\n❯ {4}\n{5}"},
 	chat.SayScheduleIsDue:    {"Next run: {1}", "下次执行：{1}"},
 	chat.SayScheduleIsPaused: {"Paused", "已暂停"},
 	chat.SayNoSchedules:      {"There are no schedules here.", "这里还没有定时任务。"},
@@ -66,7 +66,7 @@ var scheduleTexts = sentences{
 		"创建者 {2} 已不能在这里使用机器人，定时任务 {1} 未执行，现已暂停。",
 	},
 
-	chat.SayScheduleRun: {"Schedule {1}: {2}", "定时任务 {1}：{2}"},
+	chat.SayScheduleRun: {"Schedule {1}", "定时任务 {1}"},
 	chat.SayRunIsFor:    {"Set by {1}, for {2}", "由 {1} 设置，本次对应 {2}"},
 	chat.SayRunOnDemand: {"Set by {1}, and run now on request", "由 {1} 设置，本次为手动执行"},
 	chat.SayRunIsLate: {

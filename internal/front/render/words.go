@@ -30,7 +30,11 @@ var (
 	wordNotShown = text{"Lark refused this card's update.", "这张卡片的更新被拒收。"}
 
 	timeLayout = text{"Mon 2 Jan 15:04 MST", "1月2日 15:04 MST"}
+	// fullTimeLayout has a gap for the Chinese weekday, which package time does not know.
+	fullTimeLayout = text{"Mon 2 Jan 2006 15:04 MST", "2006年1月2日 {1} 15:04 MST"}
 )
+
+var chineseWeekdays = [...]string{"周日", "周一", "周二", "周三", "周四", "周五", "周六"}
 
 // durationUnits are the units in which a duration is written, largest first.
 var durationUnits = []struct {

@@ -36,7 +36,7 @@ func placeOf(m chat.Message) chat.Target {
 }
 
 func withText(heading chat.Reply, text string) chat.Reply {
-	reply := heading.AddPhrase(chat.Verbatim(chat.Clip(text, maxShown)))
+	reply := heading.Add(chat.SayPrompt, chat.Text(chat.Clip(text, maxShown)))
 	if hidden := utf8.RuneCountInString(text) - maxShown; hidden > 0 {
 		return reply.Add(chat.SayMoreNotShown, chat.Number(hidden))
 	}

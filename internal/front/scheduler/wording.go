@@ -26,10 +26,12 @@ type menu struct {
 func number(row store.Schedule) chat.Arg { return chat.Text(row.ID.String()) }
 func maker(row store.Schedule) chat.Arg  { return chat.Arg{Person: row.Maker} }
 
+func inFull(t time.Time) chat.Arg { return chat.Arg{Time: t, InFull: true} }
+
 // confirmation shows how a new schedule was understood. row.Due must be in the configured zone.
 func confirmation(row store.Schedule, rule schedule.Rule) menu {
 	reply := chat.Reply{Title: chat.SayScheduleMade.With(number(row), chat.Text(row.Words)), Tone: chat.ToneGood}
-	reply = reply.AddPhrase(chat.Verbatim(chat.Clip(row.Prompt, promptOnCard)))
+	reply = reply.Add(chat.SayPrompt, chat.Text(chat.Clip(row.Prompt, promptOnCard)))
 	reply = reply.AddPhrase(nextRuns(rule, row.Due))
 	where := chat.SayRunsHere
 	if !row.Direct && row.Root == "" {
@@ -40,11 +42,11 @@ func confirmation(row store.Schedule, rule schedule.Rule) menu {
 
 func nextRuns(rule schedule.Rule, first time.Time) chat.Phrase {
 	if !rule.Repeats() {
-		return chat.SayScheduleOnlyRun.With(chat.Arg{Time: first})
+		return chat.SayScheduleOnlyRun.With(inFull(first))
 	}
 	var lines []chat.Phrase
 	for run := first; len(lines) < runsShown && !run.IsZero(); run = rule.Next(run) {
-		lines = append(lines, chat.SayVerbatim.With(chat.Arg{Time: run}))
+		lines = append(lines, chat.SayVerbatim.With(inFull(run)))
 	}
 	return chat.SayScheduleNextRuns.With(chat.Arg{Phrase: chat.Lines(lines...)})
 }
@@ -62,7 +64,7 @@ func buttons(row store.Schedule) []chat.Shortcut {
 
 // entry is a schedule's lines in a list, with its buttons below them.
 func entry(row store.Schedule) []chat.Shortcut {
-	state := chat.SayScheduleIsDue.With(chat.Arg{Time: row.Due})
+	state := chat.SayScheduleIsDue.With(inFull(row.Due))
 	if row.State == store.SchedulePaused {
 		state = chat.SayScheduleIsPaused.With()
 	}
@@ -113,7 +115,7 @@ func explain(err error, now time.Time) chat.Reply {
 }
 
 func runTitle(row store.Schedule) chat.Reply {
-	return chat.Reply{Title: chat.SayScheduleRun.With(number(row), chat.Text(row.Words))}
+	return chat.Reply{Title: chat.SayScheduleRun.With(number(row))}
 }
 
 // runHeading stands above the prompt of a run that is due.
