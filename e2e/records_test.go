@@ -59,7 +59,7 @@ func TestAnotherSessionsScheduledTaskShowsNowhere(t *testing.T) {
 	})
 }
 
-func TestAConversationsOwnScheduledTaskStaysWithItAndIsPosted(t *testing.T) {
+func TestAConversationsOwnScheduledTaskKeepsItAwakeAndIsPosted(t *testing.T) {
 	withEachClaude(t, func(w *world) {
 		const task = `{"cron":"* * * * *","prompt":"stand-up","recurring":true,"durable":%t}`
 		w.play("for good", model.Use("CronCreate", fmt.Sprintf(task, true)))
@@ -72,10 +72,27 @@ func TestAConversationsOwnScheduledTaskStaysWithItAndIsPosted(t *testing.T) {
 		w.reply(w.say("for now"), "Scheduled")
 		w.reply(w.say("/clear"), "cleared")
 		w.talk("", "afresh")
+		w.Config["claude.idle_timeout"] = `"1s"`
 		w.crash()
 		if post := w.post("re: stand-up"); !strings.Contains(post.Text, "Scheduled task") {
 			w.t.Errorf("the post is %q", post.Text)
 		}
+		w.reply(w.say("/status"), "stays awake")
+
+		// Claude does not bring back a task from before a /clear.
+		w.say("/restart")
+		if post := w.post("are lost"); !strings.Contains(post.Text, "stand-up") {
+			w.t.Errorf("the post is %q", post.Text)
+		}
+		w.conversation(chat.Asleep)
+
+		// It does bring back one of the session that it resumes.
+		w.play("monthly", model.Use("CronCreate", `{"cron":"0 9 1 * *","prompt":"look back"}`))
+		w.reply(w.say("monthly"), "Scheduled")
+		w.reply(w.say("/restart"), "Restarting")
+		w.barrier("")
+		w.reply(w.say("/status"), "look back")
+		w.wantPosts(1, "are lost")
 	})
 }
 

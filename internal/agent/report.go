@@ -46,6 +46,8 @@ type Report struct {
 	Turn *Turn
 	// Tasks are what runs in the background, oldest first. They can outlive their turn.
 	Tasks []Task
+	// Timers are oldest first. A process that has exited has those that it ended with.
+	Timers []Timer
 
 	// Questions are all that are open, unless QuestionsUnknown says that this cannot be told just now.
 	// An agent that waits for something which it cannot describe is Asking, with no question.

@@ -58,7 +58,11 @@ func (s *slots) claim(request slotRequest) conversation.Slot {
 		s.holders[request.id] = slotHolder{}
 		return conversation.Slot{Granted: true}
 	}
-	return conversation.Slot{Taken: len(s.holders), IsBeingFreed: place < s.countFreeSoon()+len(s.askedToYield())}
+	return conversation.Slot{
+		Taken:        len(s.holders),
+		KeptByTimers: s.countKeptByTimers(),
+		IsBeingFreed: place < s.countFreeSoon()+len(s.askedToYield()),
+	}
 }
 
 // keep counts an agent that runs already, whatever the limit is now.
@@ -130,6 +134,16 @@ func (s *slots) countFreeSoon() int {
 		}
 	}
 	return free
+}
+
+func (s *slots) countKeptByTimers() int {
+	kept := 0
+	for _, holder := range s.holders {
+		if holder.spare.HasTimers {
+			kept++
+		}
+	}
+	return kept
 }
 
 // askedToYield returns as many holders as the queue needs: those that have

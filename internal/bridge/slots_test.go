@@ -33,3 +33,18 @@ func TestOneWaitingConversationPutsOnlyOneAgentToSleep(t *testing.T) {
 		t.Error("no agent is told to sleep in place of the one that went back to work")
 	}
 }
+
+func TestASlotThatTimersKeepIsCountedAndNeverWanted(t *testing.T) {
+	s := newSlots(2)
+	s.keep("busy")
+	s.keep("timed")
+	s.update("timed", slotHolder{spare: conversation.Spare{HasTimers: true}, changed: wakeup.New()})
+
+	got := s.claim(slotRequest{id: "waiting", since: time.Now(), changed: wakeup.New()})
+	if got != (conversation.Slot{Taken: 2, KeptByTimers: 1}) {
+		t.Errorf("the answer is %+v", got)
+	}
+	if s.tellIfWanted("timed") {
+		t.Error("the agent is told to sleep")
+	}
+}

@@ -13,6 +13,7 @@ type HoldReason string
 // The reasons.
 const (
 	HoldSlot     HoldReason = "slot"     // as many agents run as may
+	HoldTimers   HoldReason = "timers"   // the same, and some of them stay awake for their timers
 	HoldWorktree HoldReason = "worktree" // the conversation's own is being made
 	HoldErrand   HoldReason = "errand"   // something else is being read from the machine
 	HoldStart    HoldReason = "start"    // the process is being started
@@ -77,6 +78,8 @@ func holdOfProcess(s *step) HoldReason {
 		return HoldWorktree
 	case s.awaitsErrand() && !s.process().exists():
 		return HoldErrand
+	case waitsForSlot && s.seen.Slot.KeptByTimers > 0:
+		return HoldTimers
 	case waitsForSlot:
 		return HoldSlot
 	case hasQuestionToAnswer(s):

@@ -20,6 +20,8 @@ type machine struct {
 	sessions    map[agent.SessionID]conversation.SessionUse
 	// isFull says that no slot is free, and needsSlot that another conversation waits for ours.
 	isFull, needsSlot bool
+	// keptByTimers is how many other agents stay awake for their timers.
+	keptByTimers int
 	// isSlow keeps errands from ending. trouble, if set, is what those on files and worktrees run into.
 	isSlow  bool
 	trouble chat.Trouble

@@ -111,16 +111,20 @@ type Slot struct {
 	Granted bool
 	// Taken is how many places are in use, if none was granted.
 	Taken int
+	// KeptByTimers is how many of those are kept by agents that stay awake for their timers.
+	KeptByTimers int
 	// IsBeingFreed says that another agent is being stopped to make room.
 	IsBeingFreed bool
 }
 
-// Spare offers a conversation's slot to those that wait for one. The zero value is no offer.
+// Spare offers a conversation's slot to those that wait for one. With no Since, it is no offer.
 type Spare struct {
 	// Since is when the agent last did anything.
 	Since time.Time
 	// HasQuestion says that it waits for an answer, which would then be lost.
 	HasQuestion bool
+	// HasTimers says why there is no offer, nor will be once the agent is idle.
+	HasTimers bool
 }
 
 // Candidate is an agent that could be adopted, unless another conversation is its Holder.

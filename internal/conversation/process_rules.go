@@ -170,6 +170,7 @@ func handleExit(s *step) {
 	case ended.takesInput() && isNews:
 		s.tellHome(chat.Notice(chat.SayDied))
 	}
+	tellOfEndedTimers(s)
 }
 
 // isExitNews reports whether a thread should hear of an exit that leaves no message unanswered.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -283,6 +284,14 @@ func (s *script) agentCommand(verb, text string) error {
 		p.StartTask(agent.Task{Kind: agent.Subagent, Name: text})
 	case "starts-shell":
 		p.StartTask(agent.Task{Kind: agent.Shell, Name: text})
+	case "sets-timer", "sets-wake-up":
+		delay, prompt := chat.CutWord(text)
+		d, err := time.ParseDuration(delay)
+		isLasting := verb == "sets-timer"
+		p.SetTimer(agent.Timer{Prompt: prompt, Due: s.now.Add(d), Repeats: isLasting, Returns: isLasting})
+		return err
+	case "ends-timer":
+		p.EndTimer()
 	case "finishes-task":
 		p.FinishTask()
 	case "has-subagent-ask":
@@ -377,6 +386,10 @@ func (s *script) machineCommand(verb, text string) error {
 		s.process().ShutDown()
 	case "is-full", "has-room":
 		m.isFull = verb == "is-full"
+	case "has-timers-elsewhere":
+		kept, err := strconv.Atoi(text)
+		m.keptByTimers = kept
+		return err
 	case "needs-the-slot", "needs-no-slot":
 		m.needsSlot = verb == "needs-the-slot"
 	case "has-another-conversation-in":

@@ -23,6 +23,7 @@ func sleepIfUnused(s *step) {
 	if s.record().Adopted {
 		return
 	}
+	s.plan.Spare.HasTimers = len(ownTimers(s)) > 0
 	spare := findSpare(s)
 	if spare.Since.IsZero() {
 		return
@@ -62,6 +63,7 @@ func sleepIfUnused(s *step) {
 }
 
 // findSpare finds since when the agent has been doing nothing. That is zero if it is at work, or is about to be.
+// Timers keep an idle agent awake, but not one that waits for an answer, since none runs meanwhile.
 func findSpare(s *step) Spare {
 	report := s.seen.Agent
 	if hasTasksAtWork(report) || s.limit().holdsMessages(s.now) || s.inputs().has(isOpenClick) {
@@ -75,7 +77,7 @@ func findSpare(s *step) Spare {
 	switch {
 	case isAsking(report) && !asked.IsZero():
 		return Spare{Since: asked, HasQuestion: true}
-	case isIdle:
+	case isIdle && len(ownTimers(s)) == 0:
 		return Spare{Since: later(s.record().Active, report.QuietSince)}
 	}
 	return Spare{}

@@ -59,5 +59,6 @@ func showStatus(s *step, command *Input) {
 		status.Usage = report.Turn.Usage
 	}
 	status.Usage.Model = cmp.Or(status.Usage.Model, record.Model)
-	s.reply(command, chat.Obeyed, notice.AddTasks(status.Reply(), chat.SayTasks, report.Tasks))
+	reply := notice.AddTasks(status.Reply(), chat.SayTasks, report.Tasks)
+	s.reply(command, chat.Obeyed, notice.AddTimers(reply, chat.SayTimersKeepAwake, ownTimers(s)))
 }

@@ -50,6 +50,7 @@ type explanation struct {
 
 var explanations = map[HoldReason]explanation{
 	HoldSlot:     {say: chat.SayHeldSlot, after: explainAfter},
+	HoldTimers:   {say: chat.SayHeldByTimers, after: explainAfter},
 	HoldWorktree: {say: chat.SayHeldWorktree, mayBeBrief: true},
 	HoldErrand:   {say: chat.SayHeldErrand, mayBeBrief: true},
 	HoldStart:    {say: chat.SayHeldStart, screen: screenIfKeys},
@@ -242,6 +243,8 @@ func holdNotice(s *step, reason HoldReason, message *Input) chat.Reply {
 		args = append(args, chat.Arg{Time: s.limit().endsAt()})
 	case HoldSlot:
 		args = append(args, chat.Number(s.seen.Slot.Taken))
+	case HoldTimers:
+		args = append(args, chat.Number(s.seen.Slot.Taken), chat.Number(s.seen.Slot.KeptByTimers))
 	case HoldSetting:
 		args = append(args, chat.Text(s.seen.Agent.Delivery.Setting))
 	default:

@@ -216,7 +216,7 @@ func (w *world) observe() conversation.Observation {
 		Seed:          "card" + strconv.Itoa(w.passes) + "-",
 		Arrivals:      w.disk.arrivals(),
 		WakeRequested: w.wakeRequested,
-		SlotWanted:    w.machine.needsSlot && w.plan.Spare != conversation.Spare{},
+		SlotWanted:    w.machine.needsSlot && !w.plan.Spare.Since.IsZero(),
 		Findings:      w.findings,
 		Asked:         look,
 	}
@@ -246,7 +246,7 @@ func (w *world) observe() conversation.Observation {
 		seen.Recent = w.machine.recent
 	}
 	if look.Slot {
-		seen.Slot = conversation.Slot{Granted: !w.machine.isFull, Taken: 20}
+		seen.Slot = conversation.Slot{Granted: !w.machine.isFull, Taken: 20, KeptByTimers: w.machine.keptByTimers}
 	}
 	if look.Candidates {
 		for _, found := range w.fake.Discover(context.Background(), look.Target) {

@@ -54,6 +54,8 @@ type line struct {
 		Meta   bool            `json:"isMeta"`
 		Origin origin          `json:"origin"`
 		Armed  json.RawMessage `json:"otherArmed"`
+		Jobs   json.RawMessage `json:"tasks"`
+		Wakeup json.RawMessage `json:"wakeup"`
 	} `json:"attachment"`
 	Operation string  `json:"operation"`
 	Content   content `json:"content"`
@@ -248,9 +250,10 @@ func (l *line) attachment() Record {
 	case "queued_command":
 		return l.absorbedInput()
 	case "session_cron_carry":
-		var carried []scheduledTask
-		_ = fastjson.Unmarshal(l.Attachment.Armed, &carried) // a list of another shape carries none
-		return Record{schedule: &scheduleNews{made: carried}}
+		news := scheduleNews{carried: &carriedTimers{HasWakeup: l.Attachment.Wakeup != nil}}
+		_ = fastjson.Unmarshal(l.Attachment.Armed, &news.made) // a list of another shape carries none
+		_ = fastjson.Unmarshal(l.Attachment.Jobs, &news.carried.Jobs)
+		return Record{schedule: &news}
 	}
 	return Record{}
 }

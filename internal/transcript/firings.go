@@ -23,30 +23,26 @@ type scheduleNews struct {
 	isFiring bool
 	// runs is set if the record is a task's prompt. Older versions do not mark that: they give mayRun.
 	runs, mayRun *scheduledTask
+	// report is set in the result of a call that has set a timer.
+	report  timerReport
+	carried *carriedTimers
 }
 
-// scheduleNews is nil unless the result is that of a task being scheduled.
-func (r toolReport) scheduleNews() *scheduleNews {
-	if r.JobSchedule == "" {
-		return nil
+// news is zero for a record that says nothing of scheduled tasks.
+func (r Record) news() scheduleNews {
+	if r.schedule == nil {
+		return scheduleNews{}
 	}
-	return &scheduleNews{made: []scheduledTask{{ID: r.Job}}}
+	return *r.schedule
 }
 
 // MayBeScheduled reports whether r is, or could be, the prompt of a scheduled task.
-func (r Record) MayBeScheduled() bool {
-	return r.schedule != nil && (r.schedule.runs != nil || r.schedule.mayRun != nil)
-}
+func (r Record) MayBeScheduled() bool { return r.news().runs != nil || r.news().mayRun != nil }
 
-func (r Record) isFiring() bool { return r.schedule != nil && r.schedule.isFiring }
+func (r Record) isFiring() bool { return r.news().isFiring }
 
 // scheduledTask is the task whose prompt r is known to be, or nil.
-func (r Record) scheduledTask() *scheduledTask {
-	if r.schedule == nil {
-		return nil
-	}
-	return r.schedule.runs
-}
+func (r Record) scheduledTask() *scheduledTask { return r.news().runs }
 
 // missedNotice opens the prompt in which a starting Claude is told of the tasks that nobody was there to run.
 const missedNotice = "The following one-shot scheduled task"

@@ -38,9 +38,7 @@ type toolReport struct {
 	Stopped     TaskID `json:"task_id"`
 	StoppedType string `json:"task_type"`
 	Killed      TaskID `json:"shell_id"`
-	// CronCreate.
-	Job         string `json:"id"`
-	JobSchedule string `json:"humanSchedule"`
+	timerReport
 }
 
 // taskChange is nil if the result neither starts nor ends a task.

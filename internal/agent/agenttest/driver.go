@@ -84,6 +84,7 @@ func (d *driver) readSession(report *agent.Report) {
 
 func (d *driver) observeProcess(p *Process, query agent.Query, report *agent.Report) {
 	report.Process = agent.Process{State: p.state, ID: p.ID, Directory: p.Directory}
+	report.Timers = p.timers
 	if d.letGo || !p.IsAlive() {
 		report.Process.State = agent.Exited
 		report.Process.ShutDown = p.wasShutDown
@@ -194,6 +195,7 @@ func (d *driver) launch(launch agent.Launch) {
 	if p == nil || !p.IsAlive() {
 		p = d.fake.start(d.at.session, launch.Directory)
 		p.Model = launch.Model
+		p.timers = d.fake.timers[p.Session]
 		p.Mode = cmp.Or(launch.Mode, p.Mode)
 		d.fake.launched[d.id] = p
 	}

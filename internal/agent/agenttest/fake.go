@@ -23,6 +23,7 @@ type Fake struct {
 	mu        sync.Mutex
 	lastID    int
 	sessions  map[agent.SessionID][]record
+	timers    map[agent.SessionID][]agent.Timer // those that a session's next process has
 	processes []*Process
 	launched  map[chat.ConversationID]*Process
 	wakeups   map[chat.ConversationID]wakeup.Signal
@@ -41,6 +42,7 @@ func NewFake(now func() time.Time) *Fake {
 	return &Fake{
 		now:      now,
 		sessions: map[agent.SessionID][]record{},
+		timers:   map[agent.SessionID][]agent.Timer{},
 		launched: map[chat.ConversationID]*Process{},
 		wakeups:  map[chat.ConversationID]wakeup.Signal{},
 	}

@@ -53,6 +53,7 @@ type Process struct {
 	turn          *agent.Turn
 	questions     []agent.Question
 	tasks         []agent.Task
+	timers        []agent.Timer
 	// menu is what it waits for and cannot describe, and drawings counts the changes to its screen.
 	menu     string
 	drawings int
@@ -232,6 +233,17 @@ func (p *Process) Tasks() []agent.Task { return p.tasks }
 
 // StartTask starts background work.
 func (p *Process) StartTask(task agent.Task) { p.tasks = append(slices.Clip(p.tasks), task) }
+
+// SetTimer schedules a prompt. If the timer Returns, the session's next process has it too.
+func (p *Process) SetTimer(timer agent.Timer) { p.setTimers(append(slices.Clip(p.timers), timer)) }
+
+// EndTimer ends the oldest timer, as its deletion or its last run does.
+func (p *Process) EndTimer() { p.setTimers(p.timers[1:]) }
+
+func (p *Process) setTimers(timers []agent.Timer) {
+	p.timers = timers
+	p.fake.timers[p.Session] = slices.DeleteFunc(slices.Clone(timers), func(timer agent.Timer) bool { return !timer.Returns })
+}
 
 // FinishTask ends the oldest task. If no turn is open, it reports back in one of its own.
 func (p *Process) FinishTask() {

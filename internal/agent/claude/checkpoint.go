@@ -42,6 +42,8 @@ type checkpoint struct {
 	Rewinding      rewinding `json:"rewinding,omitzero"`
 	// Tasks run in the background.
 	Tasks []transcript.Task `json:"tasks,omitempty"`
+	// Timers are the prompts that the process has scheduled for itself.
+	Timers []transcript.Timer `json:"timers,omitempty"`
 	// Requests are the permission requests that wait for a person.
 	Requests []request `json:"requests,omitempty"`
 }

@@ -97,6 +97,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 		d.typist.noteIfStopped(r)
 		d.reader.endSilentTurn(r, d.typist.lastEscape, d.typist.lastStall)
 		d.reader.observeTasks(r)
+		d.reader.observeTimers(r)
 		if r.report.MovedTo == "" || d.tracker.wasRefused() {
 			d.observeExit(ctx, r)
 		} else if r.exited {
@@ -341,6 +342,9 @@ func (d *driver) launch(ctx context.Context, launch agent.Launch) error {
 	d.saved.Terminal = pane
 	d.saved.Trust = rotation.Start(session)
 	d.saved.Cursor.Confirmed = d.launched
+	if canResume {
+		d.reader.setTimers(d.reader.timersOnResuming(d.launched))
+	}
 	return nil
 }
 
@@ -366,6 +370,7 @@ func (d *driver) release(ctx context.Context) error {
 	*d.saved = checkpoint{Adopted: adopted, Cursor: d.saved.Cursor}
 	d.hooks.dropCalls()
 	d.reader.lostWork = false
+	d.reader.setTimers(nil)
 	d.resetProcessParts()
 	d.claude.options.Watcher.Watch(d.changed)
 	if adopted {

@@ -51,6 +51,9 @@ func hideSecrets(report *agent.Report, mask secret.Mask) {
 	for i := range report.Tasks {
 		report.Tasks[i].Name = mask.Screen(report.Tasks[i].Name) // it may be cut short
 	}
+	for i := range report.Timers {
+		report.Timers[i].Prompt = mask.Screen(report.Timers[i].Prompt) // so may this
+	}
 	for i := range report.Questions {
 		hideSecretsOfQuestion(&report.Questions[i], mask)
 	}

@@ -48,6 +48,7 @@ type reader struct {
 
 	scheduled scheduleFilter
 	tasks     transcript.Tasks
+	timers    transcript.Timers
 
 	streamed    convstream.Source
 	streamIsDue bool
@@ -56,6 +57,7 @@ type reader struct {
 func newReader(a *Agent, id chat.ConversationID, saved *checkpoint, log *zap.Logger) *reader {
 	r := &reader{claude: a, id: id, saved: saved, log: log, grew: time.Now()}
 	r.tasks.Running = saved.Tasks
+	r.setTimers(saved.Timers)
 	r.moveTo(saved.Cursor)
 	return r
 }
@@ -233,6 +235,7 @@ func (rd *reader) readRecords(path string) (follow.Progress, error) {
 		rd.noteDeskInput(record, events)
 		rd.translate(events)
 		rd.tasks = rd.tasks.After(record)
+		rd.timers = rd.timers.After(record)
 		rd.noteOutsideTurn(record)
 		return true
 	})

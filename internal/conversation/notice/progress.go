@@ -57,14 +57,19 @@ func Background(tasks []agent.Task) chat.Reply { return AddTasks(chat.Reply{}, c
 
 // AddTasks returns the reply with a line for each task below a heading, if there is any.
 func AddTasks(reply chat.Reply, heading chat.Say, tasks []agent.Task) chat.Reply {
-	if len(tasks) == 0 {
+	return addList(reply, heading, tasks, func(task agent.Task) chat.Phrase { return taskNames[task.Kind].With(shortLine(task.Name)) })
+}
+
+// addList has a line for each of the first items, and counts the rest.
+func addList[Item any](reply chat.Reply, heading chat.Say, items []Item, line func(Item) chat.Phrase) chat.Reply {
+	if len(items) == 0 {
 		return reply
 	}
 	reply = reply.Add(heading)
-	for _, task := range tasks[:min(len(tasks), maxTasks)] {
-		reply = reply.Add(taskNames[task.Kind], shortLine(task.Name))
+	for _, item := range items[:min(len(items), maxTasks)] {
+		reply = reply.AddPhrase(line(item))
 	}
-	if more := len(tasks) - maxTasks; more > 0 {
+	if more := len(items) - maxTasks; more > 0 {
 		reply = reply.Add(chat.SayMoreTasks, chat.Number(more))
 	}
 	return reply

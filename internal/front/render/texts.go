@@ -39,6 +39,7 @@ var texts = merge(
 	sessionTexts,
 	skillTexts,
 	statusTexts,
+	timerTexts,
 	turnTexts,
 	waitTexts,
 	webTexts,
