@@ -10,18 +10,19 @@ import (
 
 const (
 	// joiner is a word that may tie more of a time to what was read.
-	joiner = `(?:(?:and|or|to|till|from|between|at|on|in|for|of|the|every|each|only|but|not|also|then|plus|this|next|` +
-		`last|first|other|during|after|before|past|starting|beginning|until|through)\b|` +
+	joiner = `(?:(?:and|or|to|from|between|at|on|in|for|of|the|every|each|only|but|not|also|then|plus|this|next|` +
+		`last|first|other|after|before|past|beginning|through)\b|` +
 		`[-~+&/:@和及与或到至从在的第差过零仅只]|以及|还有|直到|[下本这]个?)`
 
-	zone = `(?:utc|gmt|[ecmp][sd]?t|[cew]es?t|a[ecw][sd]t|nz[sd]t|[bijk]st|hkt|sgt|msk|z|eastern|pacific)\b|(?:utc|gmt)\d|` +
+	zone = `(?:utc|gmt|[ecmp][sd]?t|[cew]es?t|a[ecw][sd]t|nz[sd]t|[bijk]st|hkt|sgt|msk|sast|wib|ict|brt|z|eastern|pacific)\b|(?:utc|gmt)\d|` +
 		`(?:cron_)?tz *=|time *zone\b|(?:africa|america|asia|atlantic|australia|europe|etc|us)/[a-z]|` +
 		`(?:(?:new|hong|los|san|central|mountain|china|japan|us) +)?[a-z]+(?: +standard)? +time\b|` +
 		`(?:当地|本地|北京|中国|香港|东京|日本|伦敦|纽约|美国|美[东西])时间|\p{Han}{2,5}时间[\s,)]|[东西].{1,2}区`
 
 	// qualifier changes a schedule in a way that no form reads.
-	qualifier = `(?:except|excluding|until|till|starting|biweekly|fortnightly|o'clock|sharp|ago|and +a +half|[ap] m)\b|` +
-		`除了|除非|节假日|隔周|[单双]周|每隔|开始[\s,]|起[\s,]|左右|[之以][前后]|半[\s,]`
+	qualifier = `(?:except|excluding|until|till|starting|during|once|hourly|weekly|biweekly|fortnightly|monthly|yearly|` +
+		`afternoon|evening|night|o'clock|sharp|ago|and +a +half|[ap] m)\b|` +
+		`下午|晚上|整点|除了|除非|节假日|隔周|[单双]周|每隔|开始[\s,]|起[\s,]|左右|[之以][前后]|半[\s,]`
 
 	// period is a stretch of the calendar, which says when only after a joiner, as in "next week".
 	period = `(?:(?:a|an|one|two|three|four) +)?(?:minute|hour|day|week|month|year|morning|afternoon|evening|night)s?\b|` +
@@ -32,9 +33,9 @@ var (
 	moreTime = oneOf(
 		`\d`, zone, qualifier, clockWords.pattern, dayWords.pattern, partsAfterClock.pattern,
 		partsBeforeClock.pattern+` *`+clockWords.pattern,
-		`(?:凌晨|上午|早上|中午|下午|晚上)[\s,]`,
-		number+`(?:\s|分钟|小时|[号刻])`,
-		`hourly\b|每(?:个?小时|个?[周月]|`+number+`)`,
+		`(?:凌晨|上午|早上|中午)[\s,]`,
+		number+`+(?:\s|小时|[分号刻])`,
+		`每(?:个?小时|个?[周月]|`+number+`)`,
 	)
 	doubtfulStart = leading(`[\s,、。.;(\[]*` + oneOf(moreTime, `(?:`+joiner+` *)+`+oneOf(moreTime, period)))
 

@@ -14,7 +14,7 @@ var lookalikes = map[rune]rune{
 }
 
 // ordinaryWords matches words that only begin like a part of a time: "9点整理" is not "9点整" and "理".
-var ordinaryWords = anywhere(`[a-z]+'s\b|what time|整[理合个体改顿]|分[析享类配别支组发解页]|半导体|钟表`)
+var ordinaryWords = anywhere(`[a-z]+'s\b|what time|整[理合个体改顿]|分[析享类配别支组发解页]|半导体|后台|钟表`)
 
 // fold returns the text that the grammar reads: in lower case, with plain digits, marks and spaces, and with ordinary
 // words blotted out. It has one character for each of the text's own.

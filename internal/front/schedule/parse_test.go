@@ -39,7 +39,7 @@ var readable = map[string][]string{
 	"cron 0 2 * * *":   {"每天两点", "每天凌晨两点"},
 	"cron 30 10 * * *": {"每天十点半"},
 	"cron 5 9 * * *":   {"每天九点零五分", "每天9点5分", "每天9点05", "每天九点零五"},
-	"cron 15 9 * * *":  {"每天9点一刻", "每天九点十五"},
+	"cron 15 9 * * *":  {"每天9点一刻", "每天九点一刻钟", "每天九点十五"},
 	"cron 45 9 * * *":  {"每天9点三刻"},
 	"cron 0 9 * * 1,2,3,4,5": {
 		"weekdays 9:00", "every weekday at 9am", "on weekdays at 9:00", "mon-fri 9:00", "Monday to Friday 9:00", "mon – fri 9:00",
@@ -158,6 +158,8 @@ var refused = map[error][]string{
 		"", "soon", "daily", "weekends", "tomorrow", "每月1号", "后天", "daily 9", "daily at 9", "weekly 9:00", "monthly 19:00",
 		"weekdays 25:00", "daily 9:60", "daily 9:5", "daily 9:000", "daily 9:00:30", "daily 13:00 am", "daily 9:30p", "daily 9:30 p m",
 		"daily 9.30", "每天25点", "每天9点5", "每天9点 30", "每天九点五", "每天9点差5分", "每天9点10个问题", "每天上午12点", "每天晚上1点", "每天9点 晚上",
+		"每天九点一十分", "每天9点过五分", "每天3点下午开会", "20分钟后台", "每1小时整点", "daily 9:00 evening", "15:00 weekly", "monday 9:00 once",
+		"every 2 hours during work hours",
 		"friday midnight", "明天晚上12点", "每周一二十点", "next monday 9:00", "下周一 9:00", "9:00 next monday", "monday 9:00 next week",
 		"monthly 32 9:00", "每月0号9点", "2027-13-01 9:00", "1/5 9:00", "9:00 1/5", "9:00 monday.com",
 		"daily 9:00 and 18:00", "daily 9:00, 18:00", "daily 9:00-18:00", "daily 9am to 5pm", "每天9点和18点", "每天9点、下午3点", "每天9点到18点",

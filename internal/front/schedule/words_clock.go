@@ -8,8 +8,8 @@ type clockTime struct {
 var clockWords = newVocabulary([]phrase[clockTime]{
 	{`(\d{1,2}) ?: ?(\d\d)(?::00)?`, hourAndMinute},
 	{`(` + number + `) *[点时] *半钟?`, hourAnd(30)},
-	{`(` + number + `) *[点时] *[一1]刻`, hourAnd(15)},
-	{`(` + number + `) *[点时] *[三3]刻`, hourAnd(45)},
+	{`(` + number + `) *[点时] *[一1]刻钟?`, hourAnd(15)},
+	{`(` + number + `) *[点时] *[三3]刻钟?`, hourAnd(45)},
 	{`(` + number + `) *[点时] *(` + number + `) *分整?`, hourAndMinute},
 	{`(` + number + `) *[点时](\d\d|[二三四五]?十[一二三四五六七八九]?|零[一二三四五六七八九])`, hourAndMinute},
 	{`(` + number + `) *[点时]钟?整?`, hourAnd(0)},

@@ -93,7 +93,7 @@ func TestAYearOfSchedules(t *testing.T) {
 			for _, twin := range twins {
 				rule := mustParse(t, twin.words, start)
 				want := twin.runs(start, end.AddDate(0, 3, 0))
-				checkNext(t, rule, start, want)
+				checkNext(t, rule, start, end, want)
 				checkDaemon(t, rule, want, end, rand.New(rand.NewPCG(1, uint64(i))), actions)
 			}
 			if actions[Run] == 0 || actions[RunLate] == 0 || actions[Skip] == 0 {
@@ -103,14 +103,18 @@ func TestAYearOfSchedules(t *testing.T) {
 	}
 }
 
-func checkNext(t *testing.T, rule Rule, start time.Time, want []time.Time) {
-	last := start
-	for _, run := range want {
-		got := rule.Next(last)
-		if !got.Equal(run) || got.Location() != start.Location() {
-			t.Fatalf("%s: after %s comes %s, want %s", rule, last, got, run)
+// checkNext asks at every tick around each change of the clocks, and not only at the times of runs.
+func checkNext(t *testing.T, rule Rule, start, end time.Time, want []time.Time) {
+	for now := start; now.Before(end); now = now.Add(tick) {
+		for !want[0].After(now) {
+			want = want[1:]
 		}
-		last = run
+		if offsetOf(now.Add(-oneDay)) == offsetOf(now.Add(oneDay)) {
+			continue
+		}
+		if got := rule.Next(now); got != want[0] {
+			t.Fatalf("%s: after %s comes %s, want %s", rule, now, got, want[0])
+		}
 	}
 }
 
