@@ -89,6 +89,7 @@ var readable = map[string][]string{
 }
 
 func TestEachFormIsReadBeforeAnyPrompt(t *testing.T) {
+	t.Parallel()
 	endings := []struct{ separator, prompt string }{
 		{" ", "summarise yesterday's commits"},
 		{", ", "Check CI"},

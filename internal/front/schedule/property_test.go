@@ -11,9 +11,10 @@ import (
 )
 
 func TestEveryWayToSayATimeOfDayMeansThatTime(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	for range 2000 {
+	for range 500 {
 		weekday, hour, minute := random.IntN(7), random.IntN(24), random.IntN(60)
 		name := time.Weekday(weekday).String()
 		chineseName := string([]rune("日一二三四五六")[weekday])

@@ -85,6 +85,7 @@ func mustParse(t *testing.T, words string, now time.Time) Rule {
 }
 
 func TestAYearOfSchedules(t *testing.T) {
+	t.Parallel()
 	for i, name := range zones {
 		t.Run(name, func(t *testing.T) {
 			start := time.Date(2028, time.January, 1, 0, 0, 0, 0, zoneNamed(t, name))
