@@ -32,10 +32,13 @@ var scheduleTexts = sentences{
 /schedule 0 9 * * 1 列出长期未更新的分支`,
 	},
 
-	chat.SayScheduleUnreadable: {"Nothing was set, since the time could not be read.", "没能看懂时间，未设置定时任务。"},
-	chat.SayScheduleNoPrompt:   {"Nothing was set, since there is a time but nothing to do.", "只有时间，没有要做的事，未设置定时任务。"},
-	chat.SaySchedulePast:       {"Nothing was set, since that time has passed. It is now {1}.", "这个时间已经过去，未设置定时任务。现在是 {1}。"},
-	chat.SayScheduleNever:      {"Nothing was set, since that day never comes.", "这个日期不存在，未设置定时任务。"},
+	chat.SayScheduleUnreadable: {
+		"Nothing was set, since the time could not be read. A colon after it shows where it ends.",
+		"没能看懂时间，未设置定时任务。可以在时间后面加一个冒号，与要做的事分开。",
+	},
+	chat.SayScheduleNoPrompt: {"Nothing was set, since there is a time but nothing to do.", "只有时间，没有要做的事，未设置定时任务。"},
+	chat.SaySchedulePast:     {"Nothing was set, since that time has passed. It is now {1}.", "这个时间已经过去，未设置定时任务。现在是 {1}。"},
+	chat.SayScheduleNever:    {"Nothing was set, since that day never comes.", "这个日期不存在，未设置定时任务。"},
 	chat.SayScheduleTooFrequent: {
 		"Nothing was set, since runs must be at least {1} apart.",
 		"两次执行至少要间隔 {1}，未设置定时任务。",
