@@ -23,6 +23,7 @@ type host struct {
 	rebuilder   convstream.Rebuilder
 	claude      *claude.Agent
 	bridge      *bridge.Bridge
+	excerpts    excerpts
 }
 
 func newHost(c common, streams *convstream.Mending) (*host, error) {
@@ -56,6 +57,7 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 		DeleteStream: h.projections.Delete,
 		Log:          c.log,
 	})
+	h.excerpts = excerpts{streams: h.rebuilder, store: c.store, claude: h.claude}
 	return h, nil
 }
 
@@ -66,11 +68,15 @@ func (h *host) Receive(input chat.Input) error { return h.bridge.Receive(input) 
 
 // Answer implements link.Host.
 func (h *host) Answer(ctx context.Context, query chat.Query) (chat.Answer, error) {
-	if query.Stream == nil {
-		return h.bridge.Answer(ctx, query)
+	switch {
+	case query.Stream != nil:
+		result, err := convstream.ServeRemote(ctx, h.rebuilder, query.Stream)
+		return chat.Answer{Stream: result}, err
+	case query.Excerpt != nil:
+		excerpt, err := h.excerpts.read(ctx, *query.Excerpt)
+		return chat.Answer{Excerpt: excerpt}, err
 	}
-	result, err := convstream.ServeRemote(ctx, h.rebuilder, query.Stream)
-	return chat.Answer{Stream: result}, err
+	return h.bridge.Answer(ctx, query)
 }
 
 func newLauncher(cfg config.Config) (terminal.Launcher, error) {

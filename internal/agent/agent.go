@@ -35,6 +35,9 @@ type Agent interface {
 	Catalogue(ctx context.Context, of Checkpoint, directory string) (Catalogue, error)
 	// HideSecrets takes the secrets that a conversation's agent knows out of a text. Reports have none.
 	HideSecrets(of Checkpoint, directory, text string) string
+	// Screen returns what a conversation's terminal shows, without its secrets. It changes nothing, and
+	// is zero unless the checkpoint's own process is what a person at that terminal would see.
+	Screen(ctx context.Context, of Checkpoint, directory string) chat.Screen
 	// Launched lists the conversations for which a process was launched and not yet released.
 	Launched() []chat.ConversationID
 	// Discard ends the process that was launched for a conversation which no longer exists.

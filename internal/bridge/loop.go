@@ -141,7 +141,12 @@ func (b *Bridge) commit(id chat.ConversationID, change conversation.Change) erro
 
 // publish lets the rest of the daemon know what a pass has committed.
 func (l *loop) publish(now time.Time, report agent.Report) {
-	l.view.Store(&view{state: l.state.Status(now, report.Activity), process: report.Process})
+	l.view.Store(&view{
+		state:       l.state.Status(now, report.Activity),
+		process:     report.Process,
+		standstill:  l.state.Standstill(),
+		isElsewhere: report.MovedTo != "",
+	})
 	if phase := l.state.Record.Process.Phase; phase.NeedsSlot() {
 		l.bridge.slots.update(l.id, slotHolder{spare: l.plan.Spare, isLeaving: phase.IsLeavingSlot(), changed: l.changed})
 	} else {

@@ -20,9 +20,12 @@ const stuckAfter = 2 * time.Minute
 
 // view is what a loop last published of its conversation.
 type view struct {
-	state   chat.State
-	process agent.Process
-	problem error
+	state      chat.State
+	process    agent.Process
+	problem    error
+	standstill conversation.Standstill
+	// isElsewhere says that the agent has gone to a session which is not known to be this conversation's.
+	isElsewhere bool
 }
 
 // Status describes one open conversation.
@@ -66,7 +69,7 @@ func (b *Bridge) StatusPage(query chat.ListQuery) (page []Status, more int, err 
 	return describe(shown, views), more, errors.Join(awakeErr, asleepErr, totalErr)
 }
 
-// Answer lists the conversations for the front, or the agents that could be adopted.
+// Answer answers all queries but those about a stream.
 func (b *Bridge) Answer(ctx context.Context, query chat.Query) (chat.Answer, error) {
 	switch {
 	case query.List != nil:
@@ -75,6 +78,12 @@ func (b *Bridge) Answer(ctx context.Context, query chat.Query) (chat.Answer, err
 	case query.Adoptable != nil:
 		candidates, err := b.findCandidates(ctx, *query.Adoptable)
 		return chat.Answer{Adoptable: conversation.Adoptable(time.Now(), candidates)}, err
+	case query.Listings != nil:
+		listings, err := b.listings(*query.Listings)
+		return chat.Answer{Listings: listings}, err
+	case query.Screen != "":
+		screen, err := b.screen(ctx, query.Screen)
+		return chat.Answer{Screen: screen}, err
 	}
 	return chat.Answer{}, nil
 }

@@ -9,6 +9,11 @@ type Query struct {
 	Adoptable *string `json:"adoptable,omitempty"`
 	// Stream is a read of a conversation's stream, in the words of package convstream.
 	Stream json.RawMessage `json:"stream,omitempty"`
+
+	// These are the console's. Screen asks what the terminal of a conversation shows.
+	Listings *ListingQuery  `json:"listings,omitempty"`
+	Excerpt  *ExcerptQuery  `json:"excerpt,omitempty"`
+	Screen   ConversationID `json:"screen,omitempty"`
 }
 
 // Answer has the field set that its query had.
@@ -16,4 +21,7 @@ type Answer struct {
 	List      List            `json:"list,omitzero"`
 	Adoptable []Adoptable     `json:"adoptable,omitempty"`
 	Stream    json.RawMessage `json:"stream,omitempty"`
+	Listings  []Listing       `json:"listings,omitempty"`
+	Excerpt   Excerpt         `json:"excerpt,omitzero"`
+	Screen    Screen          `json:"screen,omitzero"`
 }

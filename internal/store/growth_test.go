@@ -24,6 +24,7 @@ var routine = map[string]func(*store.Store) error{
 	"open among":      func(s *store.Store) error { return errorOf(s.OpenAmong([]chat.ConversationID{first})) },
 	"last used":       func(s *store.Store) error { return errorOf(s.LastUsed("", []chat.ConversationID{first}, 0, 2)) },
 	"last in a chat":  func(s *store.Store) error { return errorOf(s.LastUsed(aged.Chat, nil, 0, 2)) },
+	"listings":        func(s *store.Store) error { return errorOf(s.Listings([]chat.ConversationID{first}, 2)) },
 	"count":           func(s *store.Store) error { return errorOf(s.CountOpen("")) },
 	"count in a chat": func(s *store.Store) error { return errorOf(s.CountOpen(aged.Chat)) },
 	"backlog":         func(s *store.Store) error { return errorOf(s.Backlog()) },

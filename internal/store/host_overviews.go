@@ -22,8 +22,10 @@ type Overview struct {
 	Project string
 }
 
-const selectOpenOverviews = `SELECT id, home_chat, adopted != 0, workdir, active, phase, session, title, worktree_project
-	FROM conversations WHERE closed = 0 `
+const (
+	overviewColumns     = `id, home_chat, adopted != 0, workdir, active, phase, session, title, worktree_project`
+	selectOpenOverviews = `SELECT ` + overviewColumns + ` FROM conversations WHERE closed = 0 `
+)
 
 func (o *Overview) columns() []any {
 	return []any{&o.ID, &o.Chat, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session, &o.Title, &o.Project}

@@ -24,6 +24,9 @@ const (
 	maxToolText  = 2 << 10
 )
 
+// CutMark ends a text of which an entry keeps only the start.
+const CutMark = "… [cut]"
+
 // Entry is a record as a reader sees it. Its field tags are part of the stream's format.
 type Entry struct {
 	ID ID `json:"id"`
@@ -109,5 +112,5 @@ func clip(text string, limit int) string {
 	for limit > 0 && !utf8.RuneStart(text[limit]) {
 		limit--
 	}
-	return text[:limit] + "… [cut]"
+	return text[:limit] + CutMark
 }

@@ -158,6 +158,11 @@ func (c *client) talk(key chat.InputKey, text string) *agent.Turn {
 	return c.awaitTurn()
 }
 
+func (c *client) hasScreen() bool {
+	screen := c.subject.Agent.Screen(c.t.Context(), c.report.Checkpoint, c.subject.Directory)
+	return len(screen.Rows) > 0
+}
+
 func (c *client) wantPrompts(want ...string) {
 	c.t.Helper()
 	if got := c.subject.Prompts(); !slices.Equal(got, want) {

@@ -202,8 +202,15 @@ func isAdopted(c *client) {
 	if turn := c.talk("m1", "hello"); turn.Text != "re: hello" || c.report.Process.ID != candidates[0].Process {
 		c.t.Errorf("the process %s has the turn %+v", c.report.Process.ID, turn)
 	}
+	if !c.hasScreen() {
+		c.t.Error("the adopted process has no screen")
+	}
 	c.do(agent.Stop{Force: true})
 	c.release()
+	c.observe(nil)
+	if c.hasScreen() {
+		c.t.Error("the screen is shown after the process was let go")
+	}
 	if left := c.subject.Agent.Discover(c.t.Context(), address); len(left) != 1 {
 		c.t.Error("the adopted process was ended")
 	}

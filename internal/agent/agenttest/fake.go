@@ -206,6 +206,22 @@ func (f *Fake) Catalogue(context.Context, agent.Checkpoint, string) (agent.Catal
 // HideSecrets implements agent.Agent. The fake knows none.
 func (f *Fake) HideSecrets(_ agent.Checkpoint, _, text string) string { return text }
 
+// Screen implements agent.Agent.
+func (f *Fake) Screen(_ context.Context, of agent.Checkpoint, _ string) chat.Screen {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var at position
+	if err := at.decode(of); err != nil {
+		return chat.Screen{}
+	}
+	p := f.process(at.process)
+	if p == nil || !p.IsAlive() {
+		return chat.Screen{}
+	}
+	text := p.Terminal().Text
+	return chat.Screen{Columns: len(text), Rows: [][]chat.StyledText{{{Text: text}}}}
+}
+
 // Launched implements agent.Agent.
 func (f *Fake) Launched() []chat.ConversationID {
 	f.mu.Lock()

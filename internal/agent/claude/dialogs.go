@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/chat"
@@ -181,7 +182,7 @@ func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) er
 	if answer.Verdict == agent.Allow {
 		return pane.Approve(ctx, isMeant)
 	}
-	return pane.Refuse(ctx, isMeant, cmp.Or(safeLine(answer.Reason), noReason))
+	return pane.Refuse(ctx, isMeant, cmp.Or(safeLine(answer.Reason), hook.NoReason))
 }
 
 func (a *dialogAsker) answerDialog(ctx context.Context, answer agent.Answer) error {

@@ -33,10 +33,15 @@ func maskFor(instance terminal.Instance, dir string, launchEnv []string) secret.
 
 // HideSecrets implements agent.Agent.
 func (a *Agent) HideSecrets(of agent.Checkpoint, directory, text string) string {
+	return a.Mask(of, directory).Text(text)
+}
+
+// Mask knows the secrets of a conversation's Claude.
+func (a *Agent) Mask(of agent.Checkpoint, directory string) secret.Mask {
 	saved, _ := decodeCheckpoint(of) // without its process, the secrets are those that it would be launched with
 	instance, env := saved.Terminal.Instance, a.options.Launcher.Env
 	instance.ConfigDir = cmp.Or(instance.ConfigDir, terminal.ConfigDir(env))
-	return maskFor(instance, directory, env).Text(text)
+	return maskFor(instance, directory, env)
 }
 
 // hideSecrets goes through every text of a report that may be posted. The report is not yet shared with anyone.

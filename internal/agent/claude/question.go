@@ -16,9 +16,6 @@ const (
 	planTool = "ExitPlanMode"
 )
 
-// noReason is what the model is told of a denial that came with no words.
-const noReason = "The user said no."
-
 // describeRequest turns a permission request into a question. workdir stands in
 // if the call names no directory, as those from a hook of the first release do not.
 func describeRequest(call hook.Call, workdir string) agent.Question {
@@ -125,7 +122,7 @@ func decide(call hook.Call, answer agent.Answer) hook.Decision {
 		input["answers"], _ = json.Marshal(answers) // strings always encode
 		return hook.Decision{Behavior: hook.Allow, Input: json.RawMessage(input.String())}
 	case answer.Verdict != agent.Allow:
-		return hook.Decision{Behavior: hook.Deny, Message: cmp.Or(answer.Reason, noReason)}
+		return hook.Decision{Behavior: hook.Deny, Message: cmp.Or(answer.Reason, hook.NoReason)}
 	case call.Tool == planTool:
 		return hook.Decision{Behavior: hook.Allow, Input: withNote(call, answer.Reason)} // without its input, the plan's dialog stays
 	case answer.KeepRules:

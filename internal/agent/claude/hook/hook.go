@@ -56,6 +56,9 @@ func (h Call) Cleared() bool {
 // AwaitsContext reports whether Claude waits to be told more about a prompt.
 func (h Call) AwaitsContext() bool { return h.Event == PromptSubmit || h.Event == PromptExpansion }
 
+// NoReason is what the model is told of a denial that came with no words.
+const NoReason = "The user said no."
+
 // Decision answers a call. For a PermissionRequest, the zero value leaves the answer to the dialog in the terminal.
 type Decision struct {
 	// Context is what the model is told beside a prompt. The other fields are for a PermissionRequest.
