@@ -4,11 +4,8 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -16,15 +13,10 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
-	"github.com/botmux/botmux/internal/transcript"
 )
 
-const (
-	// logPoll is how often --follow looks for more. The daemon cannot notify another process.
-	logPoll = 100 * time.Millisecond
-	// logToolWidth is how many characters of a tool's input or output are printed.
-	logToolWidth = 120
-)
+// logPoll is how often --follow looks for more. The daemon cannot notify another process.
+const logPoll = 100 * time.Millisecond
 
 type logOptions struct {
 	follow, json bool
@@ -72,6 +64,11 @@ func (o logOptions) print(ctx context.Context, to io.Writer, streams logSource, 
 	if err != nil {
 		return err
 	}
+	printer := newLogPrinter(w)
+	printBatch := printer.printBatch
+	if o.json {
+		printBatch = func(batch convstream.Batch) error { return printBatchAsJSON(w, batch) }
+	}
 	if at == convstream.Start && !o.json {
 		// Print the conversation as it stands, without the entries that were rewound or cleared.
 		fold, err := streams.Load(ctx, path)
@@ -79,7 +76,7 @@ func (o logOptions) print(ctx context.Context, to io.Writer, streams logSource, 
 			return err
 		}
 		for _, e := range fold.Entries {
-			printLogEntry(w, e)
+			printer.printEntry(e)
 		}
 		at = fold.Offset
 	}
@@ -89,7 +86,7 @@ func (o logOptions) print(ctx context.Context, to io.Writer, streams logSource, 
 			return err
 		}
 		for _, batch := range page.Batches {
-			if err := o.printBatch(w, batch); err != nil {
+			if err := printBatch(batch); err != nil {
 				return err
 			}
 		}
@@ -106,60 +103,8 @@ func (o logOptions) print(ctx context.Context, to io.Writer, streams logSource, 
 	}
 }
 
-func (o logOptions) printBatch(w io.Writer, batch convstream.Batch) error {
-	if o.json {
-		out := json.NewEncoder(w)
-		out.SetEscapeHTML(false)
-		return out.Encode(batch)
-	}
-	for _, r := range batch.Records {
-		switch {
-		case r.Entry != nil:
-			printLogEntry(w, r.Entry)
-		case r.Truncation == nil:
-			return convstream.ErrCorrupt
-		case r.RewoundTo == "":
-			printLogLine(w, "--", string(r.Reason)+": everything above is dropped")
-		default:
-			printLogLine(w, "--", fmt.Sprintf("%s: back to entry %s", r.Reason, r.RewoundTo))
-		}
-	}
-	return nil
-}
-
-func printLogEntry(w io.Writer, e *transcript.Entry) {
-	if e.Text != "" {
-		printLogLine(w, string(e.Role), e.Text)
-	}
-	for _, tool := range e.Tools {
-		label, text := "call", tool.Name+" "+tool.Input
-		if e.Role == transcript.RoleTool {
-			label, text = "result", tool.Output
-		}
-		if tool.Error {
-			label = "failed"
-		}
-		oneLine := strings.Join(strings.Fields(text), " ")
-		printLogLine(w, label, fmt.Sprintf("%.*s", logToolWidth, oneLine))
-	}
-}
-
-// printLogLine prints a labelled text. It drops control characters, which could steer the
-// terminal, and indents further lines, which could otherwise pose as another entry.
-func printLogLine(w io.Writer, label, text string) {
-	const indent = "          "
-	withoutControls := func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}
-	fmt.Fprintf(w, "%-*s", len(indent), label)
-	for line := range strings.Lines(text) { // so that a long text is not copied
-		_, _ = io.WriteString(w, strings.Map(withoutControls, line)) // the caller's Flush has the error
-		if strings.HasSuffix(line, "\n") {
-			_, _ = io.WriteString(w, indent)
-		}
-	}
-	fmt.Fprintln(w)
+func printBatchAsJSON(w io.Writer, batch convstream.Batch) error {
+	out := json.NewEncoder(w)
+	out.SetEscapeHTML(false)
+	return out.Encode(batch)
 }

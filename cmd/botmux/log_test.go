@@ -91,3 +91,29 @@ func TestLog(t *testing.T) {
 		}
 	}
 }
+
+func TestLogNamesTheCallOfEachResultAndMarksACut(t *testing.T) {
+	var out strings.Builder
+	printer := newLogPrinter(&out)
+	printer.printEntry(&transcript.Entry{Role: transcript.RoleAssistant, Tools: []transcript.Tool{
+		{ID: "slow", Name: "Bash", Input: `{"command":"seq 1000"}`},
+		{ID: "quick", Name: "Bash", Input: `{"command":"echo \"hi\""}`},
+	}})
+	printer.printEntry(&transcript.Entry{Role: transcript.RoleTool, Tools: []transcript.Tool{
+		{ID: "quick", Output: "hi\n"},
+		{ID: "slow", Output: strings.Repeat("123\n", 100)},
+		{ID: "earlier", Output: "no" + transcript.CutMark, Error: true},
+	}})
+	want := `call      Bash seq 1000
+call      Bash echo "hi"
+result    Bash echo "hi"
+          → hi
+result    Bash seq 1000
+          → ` + strings.Repeat("123 ", 30) + `… [cut]
+failed    earlier
+          → no… [cut]
+`
+	if out.String() != want {
+		t.Errorf("got\n%s\nwant\n%s", out.String(), want)
+	}
+}

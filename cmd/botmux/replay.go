@@ -107,11 +107,12 @@ func (r *replay) finishTurns() {
 }
 
 func (r *replay) finishPath() {
+	printer := newLogPrinter(r.out)
 	for _, entry := range r.entries.Active() {
 		if r.json {
 			_ = json.NewEncoder(r.out).Encode(entry)
 		} else {
-			printLogEntry(r.out, &entry)
+			printer.printEntry(&entry)
 		}
 	}
 }
