@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/operator/web"
 )
 
@@ -21,6 +22,7 @@ func (d *daemon) newSite() *web.Server {
 		Streams:       siteStreams{d},
 		Metrics:       d.metrics.Handler(),
 		Conversations: d.listForSite,
+		Machines:      d.machinesForSite(),
 		Health:        d.checkHealthy,
 		Log:           d.log,
 	})
@@ -49,3 +51,35 @@ func (d *daemon) checkHealthy() error {
 func (d *daemon) checkAlive(ctx context.Context) error {
 	return errors.Join(d.upstream.checkAlive(ctx), d.host.bridge.CheckAlive())
 }
+
+// machinesForSite are all those of the fleet at its front. A host of a fleet shows its own conversations.
+func (d *daemon) machinesForSite() web.Machines {
+	f, err := d.front()
+	if err != nil {
+		return loneMachine{d.host}
+	}
+	return f.front.Console()
+}
+
+// loneMachine is the web.Machines of a host that has no front beside it.
+type loneMachine struct{ host *host }
+
+func (m loneMachine) List(ctx context.Context, query chat.ListingQuery) (chat.Catalog, error) {
+	answer, err := m.host.Answer(ctx, chat.Query{Listings: &query})
+	return chat.Catalog{Listings: answer.Listings}, err
+}
+
+func (m loneMachine) Find(ctx context.Context, id chat.ConversationID) (*chat.Listing, error) {
+	catalog, err := m.List(ctx, chat.ListingQuery{Only: id})
+	if len(catalog.Listings) == 0 {
+		return nil, err
+	}
+	return &catalog.Listings[0], nil
+}
+
+func (m loneMachine) Ask(ctx context.Context, _ chat.ConversationID, query chat.Query) (chat.Answer, error) {
+	return m.host.Answer(ctx, query)
+}
+
+// NamesOf knows none, since only the front can ask Lark.
+func (loneMachine) NamesOf([]chat.UserID) map[chat.UserID]string { return nil }

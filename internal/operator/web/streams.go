@@ -14,7 +14,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
@@ -56,7 +55,7 @@ func (h streamHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		streams: h.streams,
 		w:       w,
 		r:       r,
-		path:    convstream.PathOf(chat.ConversationID(r.PathValue("conversation"))),
+		path:    convstream.PathOf(conversationOf(r)),
 		changed: wakeup.New(),
 	}
 	// Subscribe before the first read, so that no append between a read and a wait is missed.

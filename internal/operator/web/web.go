@@ -1,20 +1,20 @@
 // Package web serves conversations over HTTP, for reading only: the read side
-// of the Durable Streams protocol, a list of conversations, metrics and a page.
+// of the Durable Streams protocol, a list of conversations, metrics and the console.
 //
-// Everything private needs the bearer token. Each reader goes at its own pace.
-// One that stalls blocks nobody else, and is disconnected after a while.
+// Everything private needs the bearer token, or a link to that one conversation. Each reader
+// goes at its own pace. One that stalls blocks nobody else, and is disconnected after a while.
 package web
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"embed"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
-	"strings"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -39,12 +39,17 @@ type Conversation struct {
 	Machine string `json:"machine,omitempty"`
 }
 
-// Options is what the handler serves. Every field but Log is required.
+// Options is what the handler serves. Every field but ReadLink, Messages and Log is required.
 type Options struct {
-	// Token reads every conversation. If it is empty, nobody gets in.
-	Token         string
+	// Token reads every conversation. If it is empty, only links get in.
+	Token string
+	// ReadLink returns the one conversation that a link's token may read, unless the token is unknown or has expired.
+	ReadLink      func(token string) (chat.ConversationID, bool)
 	Streams       Streams
 	Conversations func() []Conversation
+	Machines      Machines
+	// Messages gets every request for /v1/messages and below. It checks its own keys.
+	Messages http.Handler
 	// Health returns why the daemon cannot do its job. The reason is not shown.
 	Health  func() error
 	Metrics http.Handler
@@ -54,61 +59,74 @@ type Options struct {
 //go:embed page
 var page embed.FS
 
-// contentPolicy lets the page run no script but its own, and forbids it to parse text as HTML.
+// contentPolicy lets the page run no script but its own, and load nothing from elsewhere.
+// It may parse text as HTML in one place only, which is for Markdown that has been sanitised here.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types sanitised"
 
-// Server is the handler of every route. Each answers GET and HEAD only.
-type Server struct{ http.Handler }
+// Server is the handler of every route. Each but those of Options.Messages answers GET and HEAD only.
+type Server struct {
+	mux    *http.ServeMux
+	routes []string
+}
 
 // New returns a server that does nothing until Serve is called.
 func New(o Options) *Server {
 	if o.Log == nil {
 		o.Log = zap.NewNop()
 	}
-	mux := http.NewServeMux()
-	mux.Handle("GET /v1/streams/{conversation}", o.requireToken(streamHandler{o.Streams, o.Log}))
-	mux.Handle("GET /v1/conversations", o.requireToken(http.HandlerFunc(o.listConversations)))
-	mux.Handle("GET /metrics", o.requireToken(o.Metrics))
-	mux.HandleFunc("GET /healthz", o.reportHealth)
-	for route, file := range map[string]string{"{$}": "index.html", "app.js": "app.js", "app.css": "app.css"} {
-		mux.HandleFunc("GET /"+route, func(w http.ResponseWriter, r *http.Request) {
-			http.ServeFileFS(w, r, page, "page/"+file)
-		})
+	gate := gate{token: o.Token, readLink: o.ReadLink}
+	console := console{machines: o.Machines, log: o.Log}
+	handlers := map[string]http.Handler{
+		"GET /v1/streams/{conversation}": gate.forToken(streamHandler{o.Streams, o.Log}),
+		"GET /v1/conversations":          gate.forToken(http.HandlerFunc(o.listConversations)),
+		"GET /metrics":                   gate.forToken(o.Metrics),
+		"GET /healthz":                   http.HandlerFunc(o.reportHealth),
+
+		"GET /v1/console/conversations":                         gate.forToken(console.handler(console.list)),
+		"GET /v1/console/conversations/{conversation}/entries":  gate.forTokenOrLink(console.handler(console.entries)),
+		"GET /v1/console/conversations/{conversation}/terminal": gate.forTokenOrLink(console.handler(console.terminal)),
+
+		"GET /{$}":         http.HandlerFunc(servePage),
+		"GET /page/{file}": http.HandlerFunc(servePage),
 	}
-	return &Server{http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h := w.Header()
-		h.Set("Cache-Control", "no-store")
-		h.Set("X-Content-Type-Options", "nosniff")
-		h.Set("Cross-Origin-Resource-Policy", "same-origin")
-		h.Set("Content-Security-Policy", contentPolicy)
-		mux.ServeHTTP(w, r)
-	})}
+	if o.Messages != nil {
+		handlers["/v1/messages"] = o.Messages
+		handlers["/v1/messages/"] = o.Messages
+	}
+	s := &Server{mux: http.NewServeMux(), routes: slices.Sorted(maps.Keys(handlers))}
+	for route, handler := range handlers {
+		s.mux.Handle(route, handler)
+	}
+	return s
 }
 
-// requireToken refuses requests that lack the bearer token.
-func (o Options) requireToken(next http.Handler) http.Handler {
-	// Hashes are compared, so that the time taken reveals nothing about the token, not even its length.
-	want := sha256.Sum256([]byte(o.Token))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got := sha256.Sum256([]byte(strings.TrimSpace(token)))
-		isBearer := strings.EqualFold(scheme, "Bearer")
-		matches := subtle.ConstantTimeCompare(got[:], want[:]) == 1
-		if o.Token == "" || !isBearer || !matches {
-			const advice = `send "Authorization: Bearer TOKEN", with the token under [http] in the configuration`
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, advice, http.StatusUnauthorized)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
+// Routes returns the patterns of all routes, as http.ServeMux takes them.
+func (s *Server) Routes() []string { return slices.Clone(s.routes) }
+
+// ServeHTTP implements http.Handler.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h := w.Header()
+	h.Set("Cache-Control", "no-store")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+	h.Set("Content-Security-Policy", contentPolicy)
+	h.Set("Referrer-Policy", "no-referrer")
+	s.mux.ServeHTTP(w, r)
+}
+
+func servePage(w http.ResponseWriter, r *http.Request) {
+	http.ServeFileFS(w, r, page, "page/"+cmp.Or(r.PathValue("file"), "index.html"))
+}
+
+func writeJSON[T any](w http.ResponseWriter, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(body) // fails only if the reader has left
 }
 
 func (o Options) listConversations(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
-	all := append([]Conversation{}, o.Conversations()...)                          // [] rather than null
-	_ = json.NewEncoder(w).Encode(map[string][]Conversation{"conversations": all}) // fails only if the reader has left
+	all := append([]Conversation{}, o.Conversations()...) // [] rather than null
+	writeJSON(w, map[string][]Conversation{"conversations": all})
 }
 
 func (o Options) reportHealth(w http.ResponseWriter, _ *http.Request) {

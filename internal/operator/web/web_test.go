@@ -12,12 +12,14 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/operator/web"
 	"github.com/botmux/botmux/internal/transcript"
@@ -25,6 +27,7 @@ import (
 
 const (
 	token  = "s3cret+/="
+	link   = "link-token"
 	stream = "/v1/streams/c1"
 )
 
@@ -33,16 +36,21 @@ var path = convstream.PathOf("c1")
 // site is a server with one conversation.
 type site struct {
 	*testing.T
-	server *web.Server
-	store  *convstream.Memory
-	claim  convstream.Claim
-	sick   error
+	server   *web.Server
+	store    *convstream.Memory
+	claim    convstream.Claim
+	sick     error
+	machines *machines
+	// linkHasExpired is about the one link, which is to c1.
+	linkHasExpired atomic.Bool
 }
 
 func newSite(t *testing.T) *site {
 	s := &site{T: t, store: convstream.NewMemory(zap.NewNop())}
+	s.machines = &machines{streams: s.store, listings: []chat.Listing{{ID: "c1", Title: "Checkout", State: chat.Working}}}
 	s.server = web.New(web.Options{
-		Token: token, Streams: s.store,
+		Token: token, Streams: s.store, Machines: s.machines,
+		ReadLink: func(given string) (chat.ConversationID, bool) { return "c1", given == link && !s.linkHasExpired.Load() },
 		Conversations: func() []web.Conversation {
 			return []web.Conversation{{ID: "c1", State: "working", Workdir: "/home/ada/code/<b>shop</b>", Pane: "%1"}}
 		},
@@ -151,7 +159,7 @@ func wantHeaders(t testing.TB, w *httptest.ResponseRecorder, status int, pairs .
 
 func TestOnlyTheTokenGetsIn(t *testing.T) {
 	s := newSite(t)
-	for _, target := range []string{stream, "/v1/streams/none", "/v1/conversations", "/metrics", stream + "?token=" + token} {
+	for _, target := range []string{stream, "/v1/streams/none", "/v1/conversations", "/metrics", stream + "?token=" + token, list, entries, terminal} {
 		for _, authorization := range []string{"", "Bearer", "Bearer wrong", "Basic " + token, token} {
 			wantHeaders(t, s.do("GET", target, "Authorization", authorization), 401, "WWW-Authenticate", "Bearer")
 		}

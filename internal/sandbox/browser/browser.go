@@ -38,6 +38,17 @@ func New(t testing.TB) context.Context {
 	return ctx
 }
 
+// NewTab opens another tab in the browser of the given one.
+func NewTab(beside context.Context, t testing.TB) context.Context {
+	t.Helper()
+	tab, closeTab := chromedp.NewContext(beside)
+	t.Cleanup(closeTab)
+	if err := chromedp.Do(tab); err != nil {
+		t.Fatalf("open a tab: %v", err)
+	}
+	return tab
+}
+
 // Follow opens the address of the link that has a label, and waits until it has loaded. A click would not wait.
 func Follow(tab context.Context, t testing.TB, label string) {
 	t.Helper()
