@@ -35,6 +35,7 @@ var demoTours = map[string][]demoStep{
 		{say: "/plan Make a plan", press: "Approve and accept edits"},
 		{press: "Always allow npm test *", see: "carried out"},
 		{say: "/diff", see: "round.test.js"},
+		{say: "Fix the total", see: "now counts in"},
 		{say: "/ship staging", see: "with the argument: staging"},
 		{say: "Review the code", see: "count in cents"},
 		{say: "Draw a chart", see: "🖼 Orders"},

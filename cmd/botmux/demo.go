@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/botmux/botmux/internal/sandbox/demopage"
 	"github.com/botmux/botmux/internal/sandbox/model"
+	"github.com/botmux/botmux/internal/sandbox/ports"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
@@ -67,6 +69,15 @@ func (d demo) rigOptions() (rig.Options, error) {
 	return options, nil
 }
 
+// openConsole has the daemon serve HTTP on loopback, and returns an address that needs no signing in.
+func (d demo) openConsole(r *rig.Rig) (url string, err error) {
+	address, err := ports.Free()
+	token := rand.Text()
+	r.Config["http.listen"] = strconv.Quote(address)
+	r.Config["http.token"] = strconv.Quote(token)
+	return fmt.Sprintf("http://%s/#token=%s&lang=%s", address, token, d.language), err
+}
+
 // startAtDesk starts a Claude for /adopt to find.
 func startAtDesk(ctx context.Context, r *rig.Rig) error {
 	_, err := r.Desk(ctx, "desk", append([]string{r.Claude}, rig.ManualMode...)...)
@@ -101,6 +112,10 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	if err := r.AddTeam(); err != nil {
 		return fmt.Errorf("the demo's projects need git: %w", err)
 	}
+	consoleURL, err := d.openConsole(r)
+	if err != nil {
+		return err
+	}
 	if d.fleet {
 		stopHost, err := d.startFleet(ctx, r, out)
 		if err != nil {
@@ -120,6 +135,7 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	defer server.Close()      //nolint:errcheck // the demo is over
 	go server.Serve(listener) //nolint:errcheck // until Close
 	fmt.Fprintf(out, "Open this in a browser:\n\n  %s\n\n", chatPage.URL(listener.Addr()))
+	fmt.Fprintf(out, "The console shows every conversation, and its terminal:\n\n  %s\n\n", consoleURL)
 	if !d.live {
 		if err := startAtDesk(ctx, r); err != nil {
 			return err

@@ -10,12 +10,12 @@ import (
 var DemoSuggestions = map[string][]string{
 	"en": {
 		"Hello", "Write a story", "Create a file", "Ask me something", "/plan Make a plan", "/diff", "/ship staging",
-		"Review the code", "Draw a chart", "Who am I?", "Do a long job", "Work in the background", "Send me a report",
+		"Review the code", "Fix the total", "Draw a chart", "Who am I?", "Do a long job", "Work in the background", "Send me a report",
 		"Hit the usage limit", "/new", "/list", "/mode", "/commands", "/adopt", "/status", "/stop", "/close", "/help",
 	},
 	"zh": {
 		"你好", "写个故事", "创建一个文件", "问我一个问题", "/plan 做个方案", "/diff", "/ship staging",
-		"审阅代码", "画张图", "我是谁？", "做一件耗时的事", "在后台干活", "把报告发给我",
+		"审阅代码", "修复合计", "画张图", "我是谁？", "做一件耗时的事", "在后台干活", "把报告发给我",
 		"触发用量上限", "/new", "/list", "/mode", "/commands", "/adopt", "/status", "/stop", "/close", "/help",
 	},
 }

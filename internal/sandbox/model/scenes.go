@@ -64,6 +64,8 @@ func (d demo) scene(r Request, prompt string) []Reply {
 		return d.planScene(r)
 	case mentions("review", "审阅"):
 		return d.reviewScene()
+	case mentions("fix the total", "修复合计"):
+		return d.fixScene(r)
 	case mentions("chart", "画"):
 		return []Reply{d.say("Orders by day:\n\n![Orders](chart.png)", "每日订单：\n\n![订单](chart.png)")}
 	case mentions("who am i", "我是谁"):
@@ -144,6 +146,25 @@ func (d demo) reviewScene() []Reply {
 		d.before("Let me read the code first.", "我先读一下代码。", Bash("cat cart.js")),
 		d.before(en, zh, Bash("ls")),
 		d.say("Done.", "完成。"),
+	}
+}
+
+// fixScene has an edit, a command and a table, for the console to show.
+func (d demo) fixScene(r Request) []Reply {
+	const (
+		before = "const total = (items) => items.reduce((sum, item) => sum + item.price * item.quantity, 0)"
+		after  = "const cents = (item) => Math.round(item.price * 100) * item.quantity\n" +
+			"const total = (items) => items.reduce((sum, item) => sum + cents(item), 0) / 100"
+		rows = "\n|---|--:|--:|\n| 3 × 0.10 | 0.30000000000000004 | 0.3 |\n| 3 × 1.10 | 3.3000000000000003 | 3.3 |\n\n" +
+			"```js\ntotal([{ price: 0.1, quantity: 3 }]) // 0.3\n```"
+	)
+	path := quote(lastMatch(workingDirectory, r.Everything) + "/cart.js")
+	edit := fmt.Sprintf(`{"file_path":%s,"old_string":%s,"new_string":%s}`, path, quote(before), quote(after))
+	return []Reply{
+		Use("Read", fmt.Sprintf(`{"file_path":%s}`, path)),
+		d.before("Adding up fractions loses precision.", "小数相加会损失精度。", Use("Edit", edit)),
+		Bash("git diff --stat"),
+		d.say("`total()` now counts in **cents**.\n\n| Cart | Before | After |"+rows, "`total()` 现在以**分**为单位计算。\n\n| 购物车 | 修改前 | 修改后 |"+rows),
 	}
 }
 
