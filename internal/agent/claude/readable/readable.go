@@ -1,5 +1,5 @@
 // Package readable turns an entry of Claude's transcript into what a person wants to read of it:
-// no tags, XML or JSON, and none of the secrets that a mask knows. It has no I/O.
+// no tags, XML or JSON, and none of the secrets that a mask knows.
 package readable
 
 import (

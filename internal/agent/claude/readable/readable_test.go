@@ -2,7 +2,6 @@ package readable
 
 import (
 	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/botmux/botmux/internal/agent/claude/secret"
@@ -100,7 +99,7 @@ func TestResults(t *testing.T) {
 		{transcript.Tool{Output: "1\n2" + transcript.CutMark}, chat.CallResult{Outcome: chat.CallDone, Output: "1\n2", Cut: true}},
 		{transcript.Tool{Output: "<tool_use_error>No such file</tool_use_error>", Error: true},
 			chat.CallResult{Outcome: chat.CallFailed, Output: "No such file"}},
-		{transcript.Tool{Output: strings.Join([]string{refusalStart, "To tell you how to proceed, the user said:\nLater"}, " "), Error: true},
+		{transcript.Tool{Output: refusalStart + " To tell you how to proceed, the user said:\nLater", Error: true},
 			chat.CallResult{Outcome: chat.CallRefused, Output: "Later"}},
 		{transcript.Tool{Output: `Your questions have been answered: "Colour?"="Blue", "Size?"="A "big" one". You can now continue.`},
 			chat.CallResult{Outcome: chat.CallDone, Output: "Blue\nA \"big\" one"}},

@@ -34,7 +34,9 @@ export class Timeline {
     this.#earlierButton.onclick = () => this.#showEarlier(read);
     daemon.repeat(async () => {
       const excerpt = await read("entries", this.#next ? { after: this.#next } : {});
-      const hasMore = excerpt && this.#update(excerpt);
+      if (!excerpt) return PAUSE;
+      this.#update(excerpt);
+      const hasMore = excerpt.behind || (excerpt.rewound_to && !this.#next);
       return hasMore ? 0 : PAUSE;
     });
   }
@@ -45,14 +47,13 @@ export class Timeline {
     this.#endButton.hidden = this.#place === null;
   }
 
-  // update takes in an excerpt, and reports whether there is more to read at once.
   #update(excerpt) {
     const wasAtEnd = isAtEnd();
     const kept = this.#countKept(excerpt);
     const isRewoundPastShown = excerpt.rewound_to && kept === 0;
     if (isRewoundPastShown) {
-      this.#next = undefined;
-      return true;
+      this.#next = undefined; // so the next read is of the end
+      return;
     }
     const hasChanged = kept < this.#shown.length || excerpt.entries.length > 0;
     if (excerpt.fresh) this.#setEarlier(excerpt.earlier);
@@ -65,7 +66,6 @@ export class Timeline {
     setText(this.#nothing, say("noEntries"));
     this.#nothing.hidden = this.#shown.length > 0;
     if (hasChanged && (wasAtEnd || excerpt.fresh)) goToEnd();
-    return Boolean(excerpt.behind);
   }
 
   #countKept({ fresh, rewound_to }) {
