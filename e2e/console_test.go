@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -18,11 +19,13 @@ import (
 func TestTheConsoleShowsAnAdoptedClaudeOnAnotherMachineAndNeverItsShell(t *testing.T) {
 	const key = "k3y-0123456789-abcdefghij"
 	w := newFleet(t)
-	w.Config["http.listen"], w.Config["http.token"] = `"127.0.0.1:0"`, `"stream-token"`
+	httpConfig := map[string]string{"http.listen": `"127.0.0.1:0"`, "http.token": `"stream-token"`}
+	maps.Copy(w.Config, httpConfig)
 	w.Sim.SetName(owner, "Olga")
 	w.start()
 	laptop := w.addHost("--name", "laptop", "--owner", string(owner))
 	laptop.Env = append(laptop.Env, "SHOP_API_KEY="+key)
+	maps.Copy(laptop.Config, httpConfig)
 	laptop.start()
 
 	// Without the full screen, Claude draws below what the shell has printed.
@@ -58,6 +61,7 @@ func TestTheConsoleShowsAnAdoptedClaudeOnAnotherMachineAndNeverItsShell(t *testi
 	var list struct{ Conversations []chat.Listing }
 	w.check(json.Unmarshal([]byte(w.get("/v1/console/conversations")), &list))
 	terminal := "/v1/console/conversations/" + string(list.Conversations[0].ID) + "/terminal"
+	w.wantWords(laptop.get(terminal), "half typed") // a host has a console of its own
 	wantNoScreen := func(when string) {
 		t.Helper()
 		if got := w.get(terminal); !strings.Contains(got, `"conversation"`) || strings.Contains(got, `"screen"`) {
