@@ -35,7 +35,7 @@ lint: $(LINT)
 	$(LINT) run ./...
 
 tools: $(CLAUDE) $(OLD_CLAUDE) $(RELEASED) $(JS_CLIENT)
-	@scripts/need tmux chromium gcc git script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl man=man-db
+	@scripts/need tmux chromium gcc git curl jq script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl man=man-db
 
 # Claude Code's program is in the npm package for this platform, which the main package pulls in.
 .tools/claude-%/claude:

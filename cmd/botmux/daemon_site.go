@@ -19,6 +19,8 @@ func (d *daemon) newSite() *web.Server {
 	d.upstream.addGauges()
 	return web.New(web.Options{
 		Token:         d.config.HTTP.Token,
+		ReadLink:      d.readLink,
+		Messages:      d.messagesForSite(),
 		Streams:       siteStreams{d},
 		Metrics:       d.metrics.Handler(),
 		Conversations: d.listForSite,
@@ -26,6 +28,15 @@ func (d *daemon) newSite() *web.Server {
 		Health:        d.checkHealthy,
 		Log:           d.log,
 	})
+}
+
+// readLink takes a link that cannot be looked up for one that is not known.
+func (d *daemon) readLink(token string) (chat.ConversationID, bool) {
+	id, err := d.store.WebLink(token, time.Now())
+	if err != nil {
+		d.log.Warn("a link of /web cannot be looked up", zap.Error(err))
+	}
+	return id, id != ""
 }
 
 func (d *daemon) listForSite() []web.Conversation {

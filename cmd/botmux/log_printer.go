@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/botmux/botmux/internal/agent/claude/readable"
 	"github.com/botmux/botmux/internal/agent/claude/secret"
@@ -89,15 +88,9 @@ func shortened(text string, wasCut bool) string {
 // terminal, and indents further lines, which could otherwise pose as another entry.
 func printLogLine(w io.Writer, label, text string) {
 	const indent = "          "
-	withoutControls := func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}
 	fmt.Fprintf(w, "%-*s", len(indent), label)
 	for line := range strings.Lines(text) { // so that a long text is not copied
-		_, _ = io.WriteString(w, strings.Map(withoutControls, line)) // the caller's Flush has the error
+		_, _ = io.WriteString(w, withoutControls(line)) // the caller's Flush has the error
 		if strings.HasSuffix(line, "\n") {
 			_, _ = io.WriteString(w, indent)
 		}

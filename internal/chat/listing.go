@@ -15,7 +15,7 @@ type ListingQuery struct {
 type Listing struct {
 	ID    ConversationID `json:"id"`
 	Title string         `json:"title"`
-	// Person started it. Their Name is the label of an API caller or a schedule, if one of those did.
+	// Person started it. That may be a caller, or the maker of a schedule.
 	Person Person `json:"person"`
 	// Project is the name of its project, or else that of its directory.
 	Project string `json:"project"`

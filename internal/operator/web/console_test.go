@@ -142,7 +142,7 @@ func TestRefusalsOfTheConsole(t *testing.T) {
 		entries + "?after=" + offset:                       200,
 		list + "/none/entries":                             404,
 		list + "/none/terminal":                            404,
-		"/page/none.js":                                    404,
+		"/none.js":                                         404,
 	} {
 		equal(t, fmt.Sprint(target, " ", s.do("GET", target).Code), fmt.Sprint(target, " ", want))
 	}

@@ -87,8 +87,8 @@ func New(o Options) *Server {
 		"GET /v1/console/conversations/{conversation}/entries":  gate.forTokenOrLink(console.handler(console.entries)),
 		"GET /v1/console/conversations/{conversation}/terminal": gate.forTokenOrLink(console.handler(console.terminal)),
 
-		"GET /{$}":         http.HandlerFunc(servePage),
-		"GET /page/{file}": http.HandlerFunc(servePage),
+		"GET /{$}":    http.HandlerFunc(servePage),
+		"GET /{file}": http.HandlerFunc(servePage),
 	}
 	if o.Messages != nil {
 		handlers["/v1/messages"] = o.Messages
