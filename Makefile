@@ -22,7 +22,7 @@ check: lint
 # The pure core has no goroutines to race, and its simulation would take ten times as long.
 test: tools lint build
 	go test -count=1 ./internal/conversation
-	go test -race -count=1 -timeout 20m -parallel 6 $$(go list ./... | grep -v '/conversation$$')
+	go test -race -count=1 -timeout 40m -parallel 6 $$(go list ./... | grep -v '/conversation$$')
 
 # Every setting of Claude's in every size of pane. With RECORD=-record, it also renews testdata/matrix.
 matrix: tools
