@@ -73,7 +73,7 @@ func TestCurlAndAskEachGetTheirAnswerOnceAcrossAKill(t *testing.T) {
 	var repeated api.Message
 	w.check(json.Unmarshal([]byte(w.exits(0, ask("--json"))), &repeated))
 	w.exits(1, ask("another text"), "was used for another text")
-	w.exits(1, w.Command("ask", "--chat", "oc_mistyped", "hello"), "add the bot to the chat")
+	w.exits(1, w.Command("ask", "--chat", "oc_mistyped", "--wait", "hello"), "add the bot to the chat")
 
 	// The thread shows what was asked and by what, and both people and programs can go on in it.
 	shown := w.post("Asked with botmux ask")

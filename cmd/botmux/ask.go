@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	encoding "golang.org/x/text/encoding/unicode"
@@ -22,8 +23,9 @@ import (
 	"github.com/botmux/botmux/internal/operator/control"
 )
 
-// The exit statuses of botmux ask, beside 0 for an answer and 1 for a message that was not taken.
+// The exit statuses of botmux ask, beside 0 for an answer.
 const (
+	exitNotTaken   = 1
 	exitNoAnswer   = 2
 	exitUsageLimit = 3
 	exitNotRun     = 4
@@ -32,7 +34,8 @@ const (
 )
 
 const askHelp = `Send Claude a message, in a new thread of a chat or in a conversation that is open.
-With no TEXT, or with "-", the text is read from standard input.
+With no text, it is read from standard input. A "-" after the text adds standard input to it:
+  git diff | botmux ask --chat oc_… --wait "Review this." -
 
 Without --wait it prints the conversation's id. With --wait it prints the answer, and exits with:
   0  Claude answered
@@ -100,18 +103,23 @@ func (o askOptions) check() error {
 
 func (o askOptions) waits() bool { return o.wait || o.timeout > 0 }
 
+// textToAsk joins the arguments, and puts standard input below them if there are none or the last is "-".
+// It does not read that unasked, since a CI job's may never end.
 func textToAsk(args []string, stdin io.Reader) (string, error) {
 	const limit = route.MaxTextKB << 10
 	text := strings.Join(args, " ")
-	if len(args) == 0 || text == "-" {
+	if len(args) == 0 || args[len(args)-1] == "-" {
 		read, err := io.ReadAll(io.LimitReader(transform.NewReader(stdin, encoding.BOMOverride(transform.Nop)), limit+1))
 		if err != nil {
 			return "", fmt.Errorf("read the text from standard input: %w", err)
 		}
-		text = string(read)
+		text = strings.TrimRight(strings.TrimSuffix(text, "-"), " ") + "\n\n" + string(read)
 	}
-	if len(text) > limit {
+	switch {
+	case len(text) > limit:
 		return "", fmt.Errorf("the text has more than %d KB: shorten it, or name a file for Claude to read", route.MaxTextKB)
+	case !utf8.ValidString(text):
+		return "", errors.New("the text is not UTF-8: convert it, as with iconv")
 	}
 	return strings.TrimSpace(text), nil
 }
@@ -150,15 +158,18 @@ func (o askOptions) report(out io.Writer, message api.Message) error {
 	switch {
 	case message.Outcome == chat.Answered, message.State == api.Pending && !o.waits():
 		return nil
+	case message.State == api.Pending && message.Conversation == "":
+		return exitError{exitStillOpen, fmt.Errorf("the message has not reached its chat after %s, and goes on waiting for Lark: see `botmux status`", o.timeout)}
 	case message.State == api.Pending:
 		return exitError{exitStillOpen, fmt.Errorf("there is no answer after %s; the message goes on, and its answer will be in its thread", o.timeout)}
 	}
-	reason := cmp.Or(withoutControls(message.Reason), "see its thread")
-	return exitError{exitStatusOf(message.Outcome), fmt.Errorf("%s: %s", message.Outcome, reason)}
+	return exitError{exitStatusOf(message.Outcome), fmt.Errorf("%s: %s", message.Outcome, withoutControls(message.Reason))}
 }
 
 func exitStatusOf(outcome chat.Outcome) int {
 	switch outcome {
+	case chat.Unposted:
+		return exitNotTaken
 	case chat.NoAnswer, chat.Interrupted, chat.Failed:
 		return exitNoAnswer
 	case chat.RateLimited:

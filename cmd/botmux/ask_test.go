@@ -24,6 +24,7 @@ func TestAskPrintsTheAnswerAloneAndExitsWithItsOutcome(t *testing.T) {
 	}{
 		{waiting, ended(chat.Answered, "one\n\x1b]0;title\atwo"), "one\n]0;titletwo\n", 0},
 		{waiting, ended(chat.Interrupted, "so far"), "so far\n", exitNoAnswer},
+		{waiting, ended(chat.Unposted, ""), "", exitNotTaken},
 		{waiting, ended(chat.Failed, ""), "", exitNoAnswer},
 		{waiting, ended(chat.RateLimited, ""), "", exitUsageLimit},
 		{waiting, ended(chat.TooOld, ""), "", exitNotRun},
@@ -61,6 +62,12 @@ func TestAskTakesItsTextFromArgumentsOrStandardInput(t *testing.T) {
 		if text, err := textToAsk(c.args, strings.NewReader(c.stdin)); text != "why not" || err != nil {
 			t.Errorf("%+v gives %q, %v", c, text, err)
 		}
+	}
+	if text, err := textToAsk([]string{"review this", "-"}, strings.NewReader("-a\n+b\n")); text != "review this\n\n-a\n+b" || err != nil {
+		t.Errorf("both give %q, %v", text, err)
+	}
+	if _, err := textToAsk(nil, strings.NewReader("\xd7\xdc\xbd\xe1")); err == nil || !strings.Contains(err.Error(), "UTF-8") {
+		t.Errorf("a text in GBK gives %v", err)
 	}
 	if _, err := textToAsk(nil, endless{}); err == nil || !strings.Contains(err.Error(), "100 KB") {
 		t.Errorf("an endless text gives %v", err)

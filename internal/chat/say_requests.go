@@ -6,6 +6,7 @@ const (
 	SayAskedLocally      Say = "asked_locally"
 	SayPrompt            Say = "prompt"
 	SayMoreNotShown      Say = "more_not_shown"
+	SaySeeThread         Say = "see_thread"
 	SayUnposted          Say = "unposted"
 	SayNotCallersProject Say = "not_callers_project"
 )

@@ -23,7 +23,7 @@ const (
 	SayScheduleExamples Say = "schedule_examples"
 )
 
-// Why a /schedule is refused.
+// Why a /schedule is refused, or a run is not made.
 const (
 	SayScheduleUnreadable  Say = "schedule_unreadable"
 	SayScheduleNoPrompt    Say = "schedule_no_prompt"
@@ -31,12 +31,13 @@ const (
 	SayScheduleNever       Say = "schedule_never"
 	SayScheduleTooFrequent Say = "schedule_too_frequent"
 	SayScheduleOnlyText    Say = "schedule_only_text"
-	SayScheduleAdopted     Say = "schedule_adopted"
 	SayTooManySchedules    Say = "too_many_schedules"
 	SayNoSuchSchedule      Say = "no_such_schedule"
 	SayNotYourSchedule     Say = "not_your_schedule"
 	SayScheduleBusy        Say = "schedule_busy"
 	SayMakerNotLetIn       Say = "maker_not_let_in"
+	SayItsThreadIsClosed   Say = "its_thread_is_closed"
+	SayItsThreadIsAdopted  Say = "its_thread_is_adopted"
 )
 
 // The runs of a schedule.
@@ -46,6 +47,7 @@ const (
 	SayRunOnDemand      Say = "run_on_demand"
 	SayRunIsLate        Say = "run_is_late"
 	SayRunsMissed       Say = "runs_missed"
+	SayRunPrevented     Say = "run_prevented"
 	SayRunSkipped       Say = "run_skipped"
 	SayScheduleUnposted Say = "schedule_unposted"
 )

@@ -371,6 +371,8 @@ func (s *script) machineCommand(verb, text string) error {
 		m.settings.Roots = nil
 	case "has-projects":
 		m.addProjects()
+	case "has-second-name-for-site":
+		m.settings.Projects = append(m.settings.Projects, conversation.Project{Name: text, Dir: "/code/site"})
 	case "binds-chat-to":
 		m.chatsProject = text
 	case "has-another-conversation-at":

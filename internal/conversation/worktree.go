@@ -40,7 +40,11 @@ func projectNamed(s *step, name string) (Project, bool) {
 // worksInOneOf reports whether the conversation is in one of the named projects. No names set no limit.
 func worksInOneOf(s *step, names []string) bool {
 	current := projectAround(s, s.record().ChosenDir)
-	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, current.Name) })
+	hasItsDirectory := func(name string) bool { // two projects can have the same one
+		named, exists := projectNamed(s, name)
+		return exists && named.Dir == current.Dir
+	}
+	return len(names) == 0 || slices.ContainsFunc(names, hasItsDirectory)
 }
 
 // projectAround returns the innermost project that holds a directory. It is zero if none does.

@@ -142,6 +142,15 @@ func (c *catchUp) withoutWaiting(read func() ([]store.Message, error)) ([]store.
 	return ready, err
 }
 
+// awaitListing has a place listed first if it has a gap, and reports whether that is still to be waited for.
+func (c *catchUp) awaitListing(place chat.Place) (waits bool) {
+	c.update(func() {
+		now := time.Now()
+		waits = c.isStarting || c.schedule.AwaitPlaces(now, place).After(now)
+	})
+	return waits
+}
+
 // hasSeen reports whether a message of a group has come by lately, whether or not it was for the bot.
 func (c *catchUp) hasSeen(id chat.MessageID) bool {
 	c.mu.Lock()

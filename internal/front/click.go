@@ -8,6 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/request"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -258,7 +259,7 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 	if prompt != nil {
 		message.Text = *prompt
 	}
-	_, err = tx.AddMessage(store.Message{
+	again := store.Message{
 		Key:          chat.InputKey(card.ID),
 		Created:      f.history.Now(),
 		State:        store.Unrouted,
@@ -268,8 +269,11 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 		Pick:         pick,
 		To:           card.To,
 		Message:      message,
-	})
-	return taken, err
+	}
+	if _, err := tx.AddMessage(again); err != nil {
+		return clickResult{}, err
+	}
+	return taken, request.SentAgain(tx, card.Offer.Input, again)
 }
 
 // commandMessage is the message that a shortcut stands for: as if the person had written the command where its card is.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/route"
-	"github.com/botmux/botmux/internal/front/scheduler"
 )
 
 // runCommand carries out a command that needs no conversation, and returns its outcome and reply.
@@ -19,7 +18,7 @@ func (r *routing) runCommand() (route.Verdict, error) {
 	case chat.VerbJoin, chat.VerbMachines:
 		return r.runFleetCommand()
 	case chat.VerbSchedule:
-		return r.front.Scheduler.Obey(r.tx, r.scheduleCommand())
+		return r.runScheduleCommand()
 	case chat.VerbWeb:
 		return r.shareOnWeb()
 	case chat.VerbAllow, chat.VerbRevoke:
@@ -34,14 +33,6 @@ func (r *routing) runCommand() (route.Verdict, error) {
 		}
 		return obeyed(chat.Notice(chat.SayHelpTitle).Add(chat.SayHelpBody).AddFolded(chat.SayHelpMore.With(), more...)), nil
 	}
-}
-
-func (r *routing) scheduleCommand() scheduler.Command {
-	command := scheduler.Command{Args: r.command.Args, Message: r.message.Message, Role: r.role}
-	if r.binding.IsOpen() {
-		command.Conversation = r.binding
-	}
-	return command
 }
 
 func obeyed(reply chat.Reply) route.Verdict {

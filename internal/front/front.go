@@ -85,7 +85,7 @@ func newFront(options Options, history history) *Front {
 	}
 	f.machines = machines{f}
 	f.Requests = request.New(request.Options{Config: options.Config, Store: f.store, LarkAhead: history.ClockAhead, ToRoute: f.toRoute, Log: f.log})
-	f.Scheduler = scheduler.Scheduler{Store: f.store, Zone: options.Config.Timezone.Location, RoleOf: f.roleOf, Log: f.log}
+	f.Scheduler = scheduler.Scheduler{Store: f.store, Zone: options.Config.Timezone.Location, Front: schedulersView{f}, Log: f.log}
 	groups := func() []chat.ChatID { return f.access.Load().Chats }
 	f.catchUp = newCatchUp(finder{lark: history, store: f.store, checkAndStore: f.checkAndStore, noteRecall: f.noteRecall, configuredGroups: groups}, f.toRoute, f.log)
 	f.SetAccess(options.Config.Access)

@@ -55,7 +55,7 @@ func (r *routing) isOvertaken() (bool, error) {
 	return r.tx.ClosedAfter(r.route.To.Chat, root, r.message.Created, writtenByOurClock.Add(-clockAllowance))
 }
 
-// isCommandOvertaken is for /allow and /revoke, which hold in every chat and may have been taken back in any.
+// isCommandOvertaken is for /allow, /revoke and /schedule, which may have been taken back in another chat.
 func (r *routing) isCommandOvertaken() (bool, error) {
 	written := r.message.Created
 	wasFollowed, err := r.tx.ObeyedAfter(written)

@@ -132,18 +132,29 @@ func (p Presence) finishRemovals() error {
 func removeFromFleet(tx *store.FrontTx, machine chat.Machine, by chat.UserID) error {
 	open, openErr := tx.Fleet().OpenOn(machine.ID)
 	messages, messagesErr := tx.Fleet().OpenMessagesOn(machine.ID)
-	errs := []error{openErr, messagesErr, tx.Fleet().DropInputsFor(machine.ID)}
+	errs := []error{openErr, messagesErr}
 	for _, id := range open {
 		errs = append(errs, tx.EndBinding(id, chat.EndingClosed, time.Now()))
 	}
 	for _, m := range messages {
-		errs = append(errs, tx.Post(noticeAbout(m, chat.SayMachineLeft, machine)), settle(tx, m, chat.Refused))
+		outcome, err := outcomeOfAbandoned(tx, m)
+		errs = append(errs, err, tx.Post(noticeAbout(m, chat.SayMachineLeft, machine)), settle(tx, m, outcome))
 	}
+	errs = append(errs, tx.Fleet().DropInputsFor(machine.ID))
 	if machine.Person != "" && machine.Person != by {
 		errs = append(errs, tx.Post(noticeToPerson(machine, chat.SayYoursRemoved)))
 	}
 	_, err := tx.Fleet().SetPresence(machine.ID, chat.Removed, time.Now())
 	return errors.Join(append(errs, err)...)
+}
+
+// outcomeOfAbandoned is for a message whose machine is removed. Unless it was never sent, it may have run there.
+func outcomeOfAbandoned(tx *store.FrontTx, m store.Message) (chat.Outcome, error) {
+	unsent, err := tx.Fleet().UnsentInputs(m.Conversation)
+	if slices.ContainsFunc(unsent, func(row store.Queued[chat.Input]) bool { return row.Payload.Key == m.Key }) {
+		return chat.Refused, err
+	}
+	return chat.Lost, err
 }
 
 // offerStaleMessages gives up on the messages that have waited for their machine for limits.max_age.

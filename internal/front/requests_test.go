@@ -284,9 +284,20 @@ func TestACallerIsToldWhatTheThreadIsTold(t *testing.T) {
 		d.ask(inBuilds("ci", "behind an outage"))
 		d.pass(2 * time.Hour)
 		d.deliverPosts()
+		again := d.onlyPost().Reply.Buttons[0]
 		d.expectInputs("after two hours")
 		if got := d.ask(inBuilds("ci", "behind an outage")); got.Outcome != chat.TooOld || got.Notice.Blocks[0].Phrase.Say != chat.SayTooOld {
 			t.Errorf("the result is %+v", got)
+		}
+
+		d.expectToast("Send again", chat.Click{By: "ann", Chat: builds, Card: again.Card, Choice: again.Choice}, chat.SayClickTaken)
+		if got := d.ask(inBuilds("ci", "behind an outage")); got.Outcome != "" {
+			t.Errorf("once it is sent again, the result is %+v", got)
+		}
+		d.pass(10 * time.Second)
+		d.end(d.onlyInput(), chat.Interrupted, "")
+		if got := d.ask(inBuilds("ci", "behind an outage")); got.Outcome != chat.Interrupted || got.Notice.Blocks[0].Phrase.Say != chat.SaySeeThread {
+			t.Errorf("in the end the result is %+v", got)
 		}
 	})
 }
@@ -333,5 +344,17 @@ func TestAResultIsForgottenWithTheOtherOldRows(t *testing.T) {
 				t.Errorf("after %d days there are %+v and %+v", 6*(age+1), gotEnded, gotOpen)
 			}
 		}
+	})
+}
+
+func TestAMessageThatARemovedMachineMayHaveRunIsNotCalledRefused(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		f.say("bob", "running", "hello")
+		f.check(f.Presence().Lost(bobsLaptop, chat.Away))
+		f.say("bob", "unsent", "hello")
+		f.say("bob", "removal", "/machines remove laptop")
+		d := daemon{fixture: f}
+		d.expectOutcome("running", chat.Lost)
+		d.expectOutcome("unsent", chat.Refused)
 	})
 }

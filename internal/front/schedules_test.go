@@ -3,6 +3,7 @@ package front
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -74,6 +75,7 @@ func TestAScheduleRunsInItsMakersNameWithNoMoreThanAUsersRights(t *testing.T) {
 		for range 2 {
 			d.passUntilDue(0)
 			d.restart()
+			d.pass(5 * time.Second)
 			d.expectReply(d.onlyPost().Reply, chat.SayScheduleRun, chat.SayRunIsFor, chat.SayPrompt)
 			run := d.onlyInput()
 			if run.Kind != chat.InputPrompt || run.Text != "/stop" || run.From != (chat.Principal{User: "ann", Name: "Name of ann", Unattended: true}) {
@@ -88,7 +90,7 @@ func TestAScheduleRunsInItsMakersNameWithNoMoreThanAUsersRights(t *testing.T) {
 
 		d.SetAccess(config.Access{Owners: []string{"olga"}})
 		d.passUntilDue(2 * day)
-		d.expectReply(d.onlyPost().Reply, chat.SayMakerNotLetIn)
+		d.expectReply(d.onlyPost().Reply, chat.SayRunPrevented, chat.SayMakerNotLetIn)
 		d.expectReply(d.command("olga", "/schedule run 1"), chat.SayMakerNotLetIn)
 		d.expectInputs("once its maker is a stranger")
 	})
@@ -122,9 +124,10 @@ func TestAfterDowntimeThereIsOneLateRunAndNoneBehindIt(t *testing.T) {
 		d.kill()
 		time.Sleep(time.Until(due) + 5*time.Hour + 10*time.Minute)
 		d.start()
+		d.pass(5 * time.Second)
 		late := d.onlyPost().Reply
 		d.expectReply(late, chat.SayScheduleRun, chat.SayRunIsFor, chat.SayRunIsLate, chat.SayRunsMissed, chat.SayPrompt)
-		if lateBy, missed := late.Blocks[1].Phrase.Args[0].Span, late.Blocks[2].Phrase.Args[0].Text; lateBy != 10*time.Minute || missed != "5" {
+		if lateBy, missed := late.Blocks[1].Phrase.Args[0].Span.Truncate(time.Minute), late.Blocks[2].Phrase.Args[0].Text; lateBy != 10*time.Minute || missed != "5" {
 			t.Errorf("it says that it is %s late, and that %s runs were missed", lateBy, missed)
 		}
 		run := d.onlyInput()
@@ -149,7 +152,7 @@ func TestARunThatWaitsForLarkDoesNotGrowTooOld(t *testing.T) {
 	})
 }
 
-func TestTheMakerIsToldOnceADayOfRunsThatCannotBePosted(t *testing.T) {
+func TestAScheduleWhoseRunCannotBePostedIsPausedAndItsMakerIsTold(t *testing.T) {
 	withDaemon(t, func(d *daemon) {
 		d.command("bob", "/schedule daily 9:00 check")
 		d.passUntilDue(0)
@@ -159,8 +162,7 @@ func TestTheMakerIsToldOnceADayOfRunsThatCannotBePosted(t *testing.T) {
 		if told.To != chat.DirectTo("bob") {
 			t.Errorf("that goes to %+v", told.To)
 		}
-		d.check(d.Scheduler.Do("run", 1))
-		d.losePosts()
+		d.pass(2 * day)
 		d.expectNotices()
 	})
 }
@@ -181,7 +183,9 @@ func TestAScheduleIsChangedByItsMakerOrAnOwnerAndSeenOnlyInItsChat(t *testing.T)
 		d.expectReply(paused, chat.SaySchedulePaused, chat.SayScheduleEntry)
 
 		d.expectReply(d.command("bob", "/schedule delete 1"), chat.SayNotYourSchedule)
-		d.expectReply(d.command("bob", "/schedule pause"), chat.SayNoSuchSchedule)
+		for _, args := range []string{"pause", "delete all", "delete 2 3", "run 2 now"} {
+			d.expectReply(d.command("bob", "/schedule "+args), chat.SayNoSuchSchedule)
+		}
 		inPrivate := func(text string) chat.Reply {
 			return d.replyTo(chat.Message{Chat: private, Direct: true, Sender: "ann", Text: text})
 		}
@@ -195,7 +199,7 @@ func TestAScheduleIsChangedByItsMakerOrAnOwnerAndSeenOnlyInItsChat(t *testing.T)
 		press("olga", paused.Blocks[0].Buttons[1], chat.SayClickTaken)
 		d.expectReply(d.onlyPost().Reply, chat.SayScheduleResumed, chat.SayScheduleEntry)
 		d.expectInputs("after the pause")
-		d.expectReply(d.command("olga", "/schedule Run #2"), chat.SayScheduleStarted, chat.SayScheduleEntry)
+		d.expectReply(d.command("olga", "/schedule Run #2."), chat.SayScheduleStarted, chat.SayScheduleEntry)
 		if run := d.onlyInput(); run.Text != "总结" || run.From.User != "bob" {
 			t.Errorf("the host gets %+v", run)
 		}
@@ -222,5 +226,60 @@ func TestABadScheduleGetsItsLimitOrAnExample(t *testing.T) {
 		d.expectReply(d.command("ann", "/schedule daily 9:00 in a full chat"), chat.SayTooManySchedules)
 		byFullPerson := chat.Message{Chat: "bob", Direct: true, Sender: "bob", Text: "/schedule daily 9:00 more"}
 		d.expectReply(d.replyTo(byFullPerson), chat.SayTooManySchedules)
+	})
+}
+
+func TestAScheduleThatWasDeletedDuringDowntimeDoesNotRun(t *testing.T) {
+	for name, place := range map[string]chat.Message{"a direct chat": {Chat: private, Direct: true}, "a group": {Chat: builds, MentionsBot: true}} {
+		withDaemon(t, func(d *daemon) {
+			place.Sender, place.Text = "bob", "/schedule in 10 minutes deploy"
+			d.replyTo(place)
+			d.kill()
+			place.ID, place.Text = "missed", "/schedule delete 1"
+			d.write(place)
+			time.Sleep(20 * time.Minute)
+			d.start()
+			d.pass(time.Minute)
+			d.expectReply(d.onlyPost().Reply, chat.SayScheduleDeleted, "")
+			d.expectInputs("in " + name)
+		})
+	}
+}
+
+func TestAThreadsScheduleRunsInNoOtherPlaceThanItsConversation(t *testing.T) {
+	withDaemon(t, func(d *daemon) {
+		id := d.open("root", "hello").Conversation
+		d.replyTo(inThread("root", "bob", "/schedule daily 9:00 clean up"))
+		d.passUntilDue(0)
+		detoured := d.waitingPosts()[0]
+		detoured.Progress.Sent = []chat.MessageID{"in no thread"}
+		d.check(d.store.UpdateFront(func(tx *store.FrontTx) error { return tx.FinishPost(detoured) }))
+		d.pass(10 * time.Second)
+		run := d.onlyInput()
+		if run.Conversation != id {
+			t.Errorf("the host gets %+v", run)
+		}
+
+		d.end(run, chat.Answered, "")
+		d.close(id)
+		d.passUntilDue(2 * day)
+		d.expectReply(d.onlyPost().Reply, chat.SayRunPrevented, chat.SayItsThreadIsClosed)
+		if err := d.Scheduler.Do("run", 1); err == nil || !strings.Contains(err.Error(), "/reopen") {
+			t.Errorf("the operator is told: %v", err)
+		}
+		d.expectInputs("once it is closed")
+	})
+}
+
+func TestTheCommandThatADeletionShowsMakesTheScheduleAgain(t *testing.T) {
+	withDaemon(t, func(d *daemon) {
+		for i, args := range []string{"daily 9:00: 3 things", "0 9 * * 1: 5 more", "每天9点总结", "`@daily`\ntwo\nlines"} {
+			d.command("bob", "/schedule "+args)
+			before := d.schedules()[i]
+			d.command("bob", d.command("bob", "/schedule delete "+before.ID.String()).Blocks[1].Code)
+			if after := d.schedules()[i]; after.Rule != before.Rule || after.Prompt != before.Prompt {
+				t.Errorf("%+v comes back as %+v", before, after)
+			}
+		}
 	})
 }

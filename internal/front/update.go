@@ -25,7 +25,7 @@ func (f *Front) Apply(from chat.MachineID, update chat.Update) error {
 		}
 		// In this order, a new offer still finds its message's words, and is not taken for an old one.
 		applyPosts := func(tx *store.FrontTx, update chat.Update) error { return f.applyPosts(tx, machine, update) }
-		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyRequests} {
+		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyHandBacks} {
 			if err := apply(tx, update); err != nil {
 				return err
 			}
@@ -113,8 +113,8 @@ func applyOutcomes(tx *store.FrontTx, update chat.Update) error {
 	return nil
 }
 
-// applyRequests hands messages to the fetcher, and back to the router.
-func applyRequests(tx *store.FrontTx, update chat.Update) error {
+// applyHandBacks hands messages to the fetcher, and back to the router.
+func applyHandBacks(tx *store.FrontTx, update chat.Update) error {
 	toFetcher := func(message store.Message) error {
 		message.State = store.Fetching
 		return tx.SaveMessage(message)

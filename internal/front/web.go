@@ -39,7 +39,7 @@ func (r *routing) shareOnWeb() (route.Verdict, error) {
 	case r.binding.Adopted && role != chat.RoleOwner:
 		return route.Refusal(chat.SayOwnersOnly), nil
 	case endsLinks:
-		return obeyed(chat.Notice(chat.SayWebLinksEnded)), r.tx.DeleteWebLinks(r.binding.Conversation)
+		return obeyed(chat.Notice(chat.SayWebLinksEnded)), r.tx.DeleteWebLinks(r.binding.Chat, r.binding.Root)
 	}
 
 	token, expires := rand.Text(), time.Now().Add(webLinkLife)

@@ -44,6 +44,8 @@ func TestALinkReadsOneConversationUntilItExpiresOrIsEnded(t *testing.T) {
 		}
 
 		d.expectReads(ended, first)
+		d.close(first)
+		d.say(chat.Message{ID: "reopen", Chat: builds, Root: "first", Thread: threadOf("first").Thread, Sender: "bob", Text: "/reopen"})
 		d.expectReply(d.replyTo(inThread("first", "bob", "/web off")), chat.SayWebLinksEnded)
 		d.expectReads(ended, "")
 		d.expectReads(kept, second)
@@ -58,7 +60,7 @@ func TestOnlyAnOwnerSharesAnAdoptedPaneAndNobodySchedulesIntoIt(t *testing.T) {
 		id := d.adopt("root")
 		d.expectReply(d.replyTo(inThread("root", "bob", "/web")), chat.SayOwnersOnly)
 		d.expectReads(d.replyTo(inThread("root", "ann", "/web")), id)
-		d.expectReply(d.replyTo(inThread("root", "ann", "/schedule daily 9:00 deploy")), chat.SayScheduleAdopted)
+		d.expectReply(d.replyTo(inThread("root", "ann", "/schedule daily 9:00 deploy")), chat.SayItsThreadIsAdopted)
 	})
 }
 
@@ -71,14 +73,16 @@ func (d *daemon) adopt(root chat.MessageID) chat.ConversationID {
 	return d.open(root, "/adopt work").Conversation
 }
 
-func TestAMachineDecidesWhoSharesItsConversations(t *testing.T) {
+func TestAMachineDecidesWhoSharesOrSchedulesInItsConversations(t *testing.T) {
 	withFleet(t, func(f fixture) {
 		f.options.Config.HTTP = config.HTTP{Listen: "127.0.0.1:7890"}
 		f.check(f.admit(chat.Message{ID: "root", Chat: builds, Sender: "bob", MentionsBot: true, Text: "hello", Created: time.Now()}), f.routeAll())
 		f.expectInputs(bobsLaptop, "root")
-		byOwnerOfBot := inThread("root", "ann", "/web")
-		byOwnerOfBot.ID, byOwnerOfBot.Created = "web", time.Now()
-		f.check(f.admit(byOwnerOfBot), f.routeAll())
-		f.expectNotices(chat.SayNotLetOnMachine)
+		for text, want := range map[string]chat.Say{"/web": chat.SayNotLetOnMachine, "/schedule daily 9:00 look": chat.SayMakerNotLetIn} {
+			byOwnerOfBot := inThread("root", "ann", text)
+			byOwnerOfBot.ID, byOwnerOfBot.Created = chat.MessageID(text), time.Now()
+			f.check(f.admit(byOwnerOfBot), f.routeAll())
+			f.expectNotices(want)
+		}
 	})
 }

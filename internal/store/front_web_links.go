@@ -18,9 +18,9 @@ func (t *FrontTx) AddWebLink(token string, id chat.ConversationID, expires time.
 	return t.exec(`INSERT INTO web_links VALUES (?, ?, ?)`, digestOfToken(token), id, expires.UnixMilli())
 }
 
-// DeleteWebLinks ends all the links to a conversation.
-func (t *FrontTx) DeleteWebLinks(id chat.ConversationID) error {
-	return t.exec(`DELETE FROM web_links WHERE conversation = ?`, id)
+// DeleteWebLinks ends the links to every conversation that a thread or a direct chat has had.
+func (t *FrontTx) DeleteWebLinks(in chat.ChatID, root chat.MessageID) error {
+	return t.exec(`DELETE FROM web_links WHERE conversation IN (SELECT conversation FROM bindings WHERE chat = ? AND root = ?)`, in, root)
 }
 
 // WebLink returns the conversation that a token may read at the given time. It is empty if there is none.

@@ -188,6 +188,11 @@ func (s *Schedule) Await(now time.Time, m chat.Message) (until time.Time) {
 	if s.places[m.Place()] == nil || m.Direct {
 		needed = append(needed, chat.Place{Chat: m.Chat, Direct: m.Direct})
 	}
+	return s.AwaitPlaces(now, needed...)
+}
+
+// AwaitPlaces is Await for what may have been said in some places.
+func (s *Schedule) AwaitPlaces(now time.Time, needed ...chat.Place) (until time.Time) {
 	for _, id := range needed {
 		if p := s.places[id]; p != nil && p.gap == open {
 			p.awaitedUntil = Sooner(p.awaitedUntil, now.Add(LongestWait))

@@ -10,6 +10,7 @@ var requestTexts = sentences{
 		"Claude also gets the other {1} characters.",
 		"其余 {1} 个字符未显示，Claude 会收到全文。",
 	},
+	chat.SaySeeThread: {"The message got no answer. Its thread shows what happened.", "这条消息没有得到回答，经过请看它的话题。"},
 	chat.SayUnposted: {
 		"The bot cannot post in the chat {1}, so nothing was run: {2}.",
 		"机器人无法在聊天 {1} 中发消息，因此没有执行：{2}。",

@@ -47,10 +47,6 @@ var scheduleTexts = sentences{
 		"Nothing was set, since a schedule holds only text. Send it again without the file or picture.",
 		"定时任务只能包含文字，未设置。请去掉文件或图片后重发。",
 	},
-	chat.SayScheduleAdopted: {
-		"A schedule cannot type into a person's own terminal. Send /schedule outside this thread.",
-		"定时任务不能向个人终端发送消息。请在本话题之外发送 /schedule。",
-	},
 	chat.SayTooManySchedules: {
 		"Nothing was set, since each person and each chat can have {1} schedules. /schedule lists them, with a button to delete one.",
 		"每个人、每个聊天最多有 {1} 个定时任务，未设置。发送 /schedule 可查看并删除。",
@@ -65,8 +61,16 @@ var scheduleTexts = sentences{
 		"定时任务 {1} 的上一次执行还没结束。请等它结束，或在它所在的对话里发送 /stop。",
 	},
 	chat.SayMakerNotLetIn: {
-		"Schedule {1} does not run, since {2}, who made it, may no longer use the bot here. It is paused.",
-		"创建者 {2} 已不能在这里使用机器人，定时任务 {1} 未执行，现已暂停。",
+		"A schedule runs in its maker's name, and {1} is not let in here, by the bot or by this conversation's machine.",
+		"定时任务以创建者的名义执行，而机器人或本对话所在的机器没有向 {1} 开放。",
+	},
+	chat.SayItsThreadIsClosed: {
+		"The conversation in which this schedule runs is closed. Send /reopen in its thread, or set the schedule anew elsewhere.",
+		"这个定时任务所在的对话已关闭。请在它的话题里发送 /reopen，或在别处重新设置。",
+	},
+	chat.SayItsThreadIsAdopted: {
+		"A schedule cannot type into a person's own terminal. Set it outside that thread.",
+		"定时任务不能向个人终端发送消息。请在该话题之外设置。",
 	},
 
 	chat.SayScheduleRun: {"Schedule {1}", "定时任务 {1}"},
@@ -81,8 +85,12 @@ var scheduleTexts = sentences{
 		"Schedule {1} does not run at {2}, since its last run has not ended. It goes on once that has; /stop there ends it.",
 		"定时任务 {1} 的上一次执行还没结束，{2} 的这次已跳过。上一次结束后会照常执行；在它所在的对话里发送 /stop 可结束它。",
 	},
+	chat.SayRunPrevented: {
+		"Schedule {1} was due, and is paused instead. /schedule resume {1} turns it on again.",
+		"定时任务 {1} 未能执行，现已暂停。发送 /schedule 恢复 {1} 可重新开启。",
+	},
 	chat.SayScheduleUnposted: {
-		"That was a run of your schedule {1}. /schedule delete {1} removes it.",
-		"这是你的定时任务 {1} 的一次执行。发送 /schedule 删除 {1} 可删除它。",
+		"That was a run of your schedule {1}. Any further runs are paused; /schedule lists them.",
+		"这是你的定时任务 {1} 的一次执行。后续的执行已暂停，发送 /schedule 可查看。",
 	},
 }

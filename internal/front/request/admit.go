@@ -29,22 +29,31 @@ func admit(tx *store.FrontTx, request store.Request, post store.Progress, larkAh
 }
 
 // refuseUnposted ends a request that Lark has not taken. Nothing has run, so its key can be used again.
-// The maker of a schedule is told in private, since nobody waits for its outcome.
 func refuseUnposted(tx *store.FrontTx, request store.Request, why string) error {
-	place := placeOf(request.Message)
 	request.Outcome = chat.Unposted
-	request.Notice = chat.Notice(chat.SayUnposted, chat.Text(place.Chat), chat.Text(why))
+	request.Notice = chat.Notice(chat.SayUnposted, chat.Text(request.Message.Chat), chat.Text(why))
 	request.Key = ""
 	request.Message = chat.Message{}
 	if err := tx.Requests().Save(request); err != nil {
 		return err
 	}
-	wasInPrivate := place.Direct && place.Root == ""
-	if request.Schedule == 0 || wasInPrivate {
+	if request.Schedule == 0 {
 		return nil
 	}
-	// However often the schedule runs, that is said once a day.
-	topic := chat.Topic(request.Schedule.String() + "/" + time.Now().Format(time.DateOnly))
-	notice := request.Notice.Add(chat.SayScheduleUnposted, chat.Text(request.Schedule.String()))
-	return tx.Post(chat.Send(chat.PostKey{Topic: topic, Kind: chat.PostKind(chat.Unposted)}, chat.DirectTo(request.Sender), notice))
+	return pauseSchedule(tx, request)
+}
+
+// pauseSchedule is for one whose run could not be posted. Nobody waits for that run's outcome, so its maker is told in private.
+func pauseSchedule(tx *store.FrontTx, run store.Request) error {
+	notice := run.Notice.Add(chat.SayScheduleUnposted, chat.Text(run.Schedule.String()))
+	key := chat.PostKey{Topic: chat.Topic(run.ID), Kind: chat.PostKind(chat.Unposted)}
+	if err := tx.Post(chat.Send(key, chat.DirectTo(run.Sender), notice)); err != nil {
+		return err
+	}
+	schedule, err := tx.Schedules().WithID(run.Schedule)
+	if schedule == nil { // this was its last run
+		return err
+	}
+	schedule.State = store.SchedulePaused
+	return tx.Schedules().Save(*schedule)
 }

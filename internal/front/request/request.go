@@ -50,7 +50,7 @@ func Follow(tx *store.FrontTx, message store.Message, answer string) error {
 		return nil
 	}
 	request, err := tx.Requests().WithInput(message.Key)
-	if request == nil { // a person has sent the message again
+	if request == nil { // it is long forgotten
 		return err
 	}
 	request.Conversation = message.Conversation
@@ -58,10 +58,34 @@ func Follow(tx *store.FrontTx, message store.Message, answer string) error {
 	request.Answer = answer
 	request.Notice = chat.Reply{}
 	if message.Outcome != "" && message.Outcome != chat.Answered {
-		request.Notice, err = tx.Requests().LatestReplyTo(message.Message.ID)
+		request.Notice, err = noticeOf(tx, message)
 		if err != nil {
 			return err
 		}
 	}
+	return tx.Requests().Save(*request)
+}
+
+// noticeOf is what the thread has just been told of a message. Some outcomes, such as that of a /stop, are told in reply to another.
+func noticeOf(tx *store.FrontTx, message store.Message) (chat.Reply, error) {
+	notice, err := tx.Requests().LatestReplyTo(message.Message.ID)
+	if len(notice.Blocks) == 0 {
+		return chat.Notice(chat.SaySeeThread), err
+	}
+	return notice, err
+}
+
+// SentAgain opens a request anew, if a person has sent its message again. The new message decides its outcome.
+func SentAgain(tx *store.FrontTx, first chat.InputKey, again store.Message) error {
+	if again.Message.Origin == nil {
+		return nil
+	}
+	request, err := tx.Requests().WithInput(first)
+	if request == nil {
+		return err
+	}
+	request.Input = again.Key
+	request.Outcome = ""
+	request.Notice = chat.Reply{}
 	return tx.Requests().Save(*request)
 }

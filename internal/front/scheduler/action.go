@@ -18,11 +18,9 @@ const (
 	Delete Action = "delete"
 )
 
-// Why an action is not taken.
 var (
-	ErrNoSchedule    = errors.New("there is no such schedule: `botmux schedule list` shows their numbers")
-	ErrBusy          = errors.New("the schedule's last run has not ended: wait for that, or send /stop where it runs")
-	ErrMakerNotLetIn = errors.New("the schedule's maker may no longer use the bot in its chat: let them in again, or delete it")
+	errNoSchedule = errors.New("there is no such schedule: `botmux schedule list` shows their numbers")
+	errBusy       = errors.New("the schedule's last run has not ended: wait for that, or send /stop where it runs")
 )
 
 // Do takes an action for the operator, who may take any.
@@ -33,7 +31,7 @@ func (s Scheduler) Do(action Action, id chat.ScheduleID) error {
 			return err
 		}
 		if row == nil {
-			return ErrNoSchedule
+			return errNoSchedule
 		}
 		_, err = s.take(tx, action, *row)
 		return err
@@ -78,10 +76,10 @@ func (s Scheduler) runNow(tx *store.FrontTx, row store.Schedule) (chat.RequestID
 	switch {
 	case err != nil:
 		return "", err
-	case !standing.makerIsLetIn:
-		return "", ErrMakerNotLetIn
+	case standing.obstacle != nil:
+		return "", standing.obstacle
 	case standing.lastIsUnfinished:
-		return "", ErrBusy
+		return "", errBusy
 	}
-	return startRun(tx, row, runTitle(row).Add(chat.SayRunOnDemand, maker(row)))
+	return startRun(tx, row, standing, runTitle(row).Add(chat.SayRunOnDemand, maker(row)))
 }

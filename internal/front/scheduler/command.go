@@ -2,9 +2,9 @@ package scheduler
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/width"
 
@@ -22,8 +22,8 @@ type Command struct {
 	Args    string
 	Message chat.Message
 	Role    chat.Role
-	// Conversation is the open one where the command was written, or nil.
-	Conversation *store.Binding
+	// Root is the first message of its thread, if that has an open conversation of its own.
+	Root chat.MessageID
 }
 
 var (
@@ -34,8 +34,6 @@ var (
 		"run": RunNow, "执行": RunNow, "运行": RunNow,
 		"delete": Delete, "remove": Delete, "cancel": Delete, "删除": Delete, "取消": Delete,
 	}
-	// wordAndNumber matches "pause 3", "pause #3" and "暂停3", and the word alone.
-	wordAndNumber = regexp.MustCompile(`^(\pL*)[\s\pZ#]*(\d*)$`)
 )
 
 // Obey carries a command out, and returns its outcome and reply.
@@ -44,24 +42,28 @@ func (s Scheduler) Obey(tx *store.FrontTx, c Command) (route.Verdict, error) {
 	if err != nil {
 		return route.Verdict{}, err
 	}
-	match := wordAndNumber.FindStringSubmatch(strings.ToLower(width.Fold.String(c.Args)))
-	if match == nil {
-		return s.add(tx, c, all)
-	}
-	word, number := match[1], match[2]
+	word, rest := cutWord(c.Args)
 	visible := slices.DeleteFunc(slices.Clone(all), func(row store.Schedule) bool { return !c.sees(row) })
 	action, isAction := actionWords[word]
 	switch {
-	case slices.Contains(listWords, word) && number == "":
+	case slices.Contains(listWords, word) && rest == "":
 		return c.answer(listing(visible)), nil
 	case !isAction:
 		return s.add(tx, c, all)
 	}
-	i := slices.IndexFunc(visible, func(row store.Schedule) bool { return row.ID.String() == number })
+	i := slices.IndexFunc(visible, func(row store.Schedule) bool { return row.ID.String() == rest })
 	if i < 0 {
 		return route.Refusal(chat.SayNoSuchSchedule), nil
 	}
 	return s.act(tx, c, action, visible[i])
+}
+
+// cutWord splits "pause 3", "Pause #3." and "暂停３" alike into their letters and the rest.
+func cutWord(args string) (word, rest string) {
+	args = strings.ToLower(width.Fold.String(args))
+	rest = strings.TrimLeftFunc(args, unicode.IsLetter)
+	isFiller := func(r rune) bool { return chat.IsInvisible(r) || unicode.IsPunct(r) }
+	return strings.TrimSuffix(args, rest), strings.TrimFunc(rest, isFiller)
 }
 
 // sees reports whether a schedule may be shown where the command was written: in its own chat, and to its maker in private.
@@ -78,12 +80,12 @@ func (s Scheduler) act(tx *store.FrontTx, c Command, action Action, row store.Sc
 		return route.Refusal(chat.SayNotYourSchedule, maker(row)), nil
 	}
 	changed, err := s.take(tx, action, row)
+	why, isPrevented := errors.AsType[*obstacle](err)
 	switch {
-	case errors.Is(err, ErrBusy):
+	case isPrevented:
+		return route.Refusal(why.inChat, maker(row)), nil
+	case errors.Is(err, errBusy):
 		return route.Refusal(chat.SayScheduleBusy, number(row)), nil
-	case errors.Is(err, ErrMakerNotLetIn):
-		_, err := s.take(tx, Pause, row)
-		return route.Refusal(chat.SayMakerNotLetIn, number(row), maker(row)), err
 	}
 	return c.answer(afterAction(action, changed)), err
 }
@@ -96,8 +98,6 @@ func (s Scheduler) add(tx *store.FrontTx, c Command, all []store.Schedule) (rout
 		return route.Verdict{Outcome: chat.Refused, Notice: explain(unreadable, now)}, nil
 	case len(m.Attachments) > 0:
 		return route.Refusal(chat.SayScheduleOnlyText), nil
-	case c.Conversation != nil && c.Conversation.Adopted:
-		return route.Refusal(chat.SayScheduleAdopted), nil
 	case isFull(all, m):
 		return route.Refusal(chat.SayTooManySchedules, chat.Number(maxSchedules)), nil
 	}
@@ -105,16 +105,20 @@ func (s Scheduler) add(tx *store.FrontTx, c Command, all []store.Schedule) (rout
 		Maker:  m.Sender,
 		Chat:   m.Chat,
 		Direct: m.Direct,
+		Root:   c.Root,
 		Rule:   wanted.Rule.String(),
 		Words:  wanted.Words,
 		Prompt: wanted.Prompt,
 		State:  store.ScheduleActive,
 		Due:    wanted.Rule.Next(now),
 	}
-	if c.Conversation != nil {
-		row.Root = c.Conversation.Root
+	standing, err := s.standingOf(tx, row)
+	if err != nil {
+		return route.Verdict{}, err
 	}
-	var err error
+	if standing.obstacle != nil {
+		return route.Refusal(standing.obstacle.inChat, maker(row)), nil
+	}
 	row.ID, err = tx.Schedules().Add(row)
 	return c.answer(confirmation(row, wanted.Rule)), err
 }

@@ -10,21 +10,6 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// standing is what can keep a schedule from running.
-type standing struct {
-	makerIsLetIn     bool
-	lastIsUnfinished bool
-}
-
-func (s Scheduler) standingOf(tx *store.FrontTx, row store.Schedule) (standing, error) {
-	role, err := s.RoleOf(tx, row.Maker, row.Chat)
-	if err != nil {
-		return standing{}, err
-	}
-	last, err := tx.Requests().WithID(row.LastRun)
-	return standing{makerIsLetIn: role != chat.RoleStranger, lastIsUnfinished: last != nil && last.Outcome == ""}, err
-}
-
 // runIfDue starts a schedule's run or says why there is none, and sets the time of the next.
 func (s Scheduler) runIfDue(tx *store.FrontTx, id chat.ScheduleID) error {
 	now := s.now()
@@ -40,15 +25,15 @@ func (s Scheduler) runIfDue(tx *store.FrontTx, id chat.ScheduleID) error {
 	if err != nil {
 		return err
 	}
-	if !standing.makerIsLetIn {
-		return pauseForMaker(tx, *row, now)
+	if standing.obstacle != nil {
+		return pauseFor(tx, *row, standing.obstacle, now)
 	}
 
 	decision := schedule.Decide(rule, row.Due, now, standing.lastIsUnfinished)
 	if decision.Action == schedule.Skip {
 		err = tellOfSkip(tx, *row, decision.For)
 	} else {
-		row.LastRun, err = startRun(tx, *row, runHeading(*row, decision, now))
+		row.LastRun, err = startRun(tx, *row, standing, runHeading(*row, decision, now))
 	}
 	if err != nil {
 		return err
@@ -69,8 +54,9 @@ func ruleOf(row store.Schedule) (schedule.Rule, error) {
 }
 
 // startRun sends the schedule's prompt as if its maker had written it at the schedule's place.
-func startRun(tx *store.FrontTx, row store.Schedule, heading chat.Reply) (chat.RequestID, error) {
-	message := chat.Message{Chat: row.Chat, Direct: row.Direct, Root: row.Root, Text: row.Prompt, Origin: &chat.Origin{}}
+func startRun(tx *store.FrontTx, row store.Schedule, standing standing, heading chat.Reply) (chat.RequestID, error) {
+	origin := &chat.Origin{Conversation: standing.conversation}
+	message := chat.Message{Chat: row.Chat, Direct: row.Direct, Root: row.Root, Text: row.Prompt, Origin: origin}
 	return request.Add(tx, store.Request{Sender: row.Maker, Schedule: row.ID, Message: message}, heading)
 }
 
@@ -80,11 +66,11 @@ func tellOfSkip(tx *store.FrontTx, row store.Schedule, skipped time.Time) error 
 	return tx.Post(chat.Send(key, row.Place(), chat.Notice(chat.SayRunSkipped, number(row), chat.Arg{Time: skipped})))
 }
 
-func pauseForMaker(tx *store.FrontTx, row store.Schedule, now time.Time) error {
+func pauseFor(tx *store.FrontTx, row store.Schedule, why *obstacle, now time.Time) error {
 	row.State = store.SchedulePaused
 	if err := tx.Schedules().Save(row); err != nil {
 		return err
 	}
-	key := chat.PostKey{Topic: chat.Topic(fmt.Sprint(row.ID, "/", now.Unix())), Kind: chat.PostKind(chat.SayMakerNotLetIn)}
-	return tx.Post(chat.Send(key, row.Place(), chat.Notice(chat.SayMakerNotLetIn, number(row), maker(row))))
+	key := chat.PostKey{Topic: chat.Topic(fmt.Sprint(row.ID, "/", now.Unix())), Kind: chat.PostKind(chat.SayRunPrevented)}
+	return tx.Post(chat.Send(key, row.Place(), chat.Notice(chat.SayRunPrevented, number(row)).Add(why.inChat, maker(row))))
 }

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/missed"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -20,15 +21,24 @@ const (
 	longestSleep = 30 * time.Second
 	// retryPause follows a failure of the database.
 	retryPause = 5 * time.Second
+	// commandPause is how long a run waits at a time for a command that may delete or pause its schedule.
+	commandPause = 500 * time.Millisecond
 )
+
+// Front is what the scheduler needs to know of the rest of the front.
+type Front interface {
+	// RoleIn says what a person may do now in a conversation of a chat, or with no conversation in the chat.
+	RoleIn(*store.FrontTx, chat.UserID, chat.ChatID, chat.ConversationID) (chat.Role, error)
+	// MayHaveUnreadCommand reports whether a /schedule that was written in a chat may be yet to be carried out, as after downtime.
+	MayHaveUnreadCommand(chat.Place) (bool, error)
+}
 
 // Scheduler has no state but the store's. It is safe for concurrent use.
 type Scheduler struct {
 	Store *store.Store
 	Zone  *time.Location
-	// RoleOf says what a person may do in a chat now.
-	RoleOf func(*store.FrontTx, chat.UserID, chat.ChatID) (chat.Role, error)
-	Log    *zap.Logger
+	Front Front
+	Log   *zap.Logger
 }
 
 func (s Scheduler) now() time.Time { return time.Now().In(s.Zone) }
@@ -62,19 +72,30 @@ func (s Scheduler) waitUntil(ctx context.Context, next time.Time) {
 	}
 }
 
-// runDue deals with the schedules that are due, each in a transaction of its own. It returns
-// when the first of the others is due. Those that it changes raise SchedulesChanged.
+// runDue deals with the schedules that are due, and returns when to look again.
 func (s Scheduler) runDue() (next time.Time, err error) {
 	schedules, err := s.All()
 	for _, row := range schedules {
-		switch {
-		case isDue(row, s.now()):
-			err = errors.Join(err, s.Store.UpdateFront(func(tx *store.FrontTx) error { return s.runIfDue(tx, row.ID) }))
-		case row.State == store.ScheduleActive && (next.IsZero() || row.Due.Before(next)):
-			next = row.Due
-		}
+		lookAt, rowErr := s.attend(row)
+		next = missed.Sooner(next, lookAt)
+		err = errors.Join(err, rowErr)
 	}
 	return next, err
+}
+
+// attend returns when to look at a schedule again. That is zero if a change to it will tell.
+func (s Scheduler) attend(row store.Schedule) (lookAt time.Time, err error) {
+	switch {
+	case row.State == store.SchedulePaused:
+		return time.Time{}, nil
+	case !isDue(row, s.now()):
+		return row.Due, nil
+	}
+	mustWait, err := s.Front.MayHaveUnreadCommand(chat.Place{Chat: row.Chat, Direct: row.Direct})
+	if err != nil || mustWait {
+		return time.Now().Add(commandPause), err
+	}
+	return time.Time{}, s.Store.UpdateFront(func(tx *store.FrontTx) error { return s.runIfDue(tx, row.ID) })
 }
 
 func isDue(row store.Schedule, now time.Time) bool {

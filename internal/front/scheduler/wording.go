@@ -93,7 +93,7 @@ var actionsDone = map[Action]chat.Say{Pause: chat.SaySchedulePaused, Resume: cha
 // afterAction shows a deleted schedule as the command that makes it again, in case a finger has slipped.
 func afterAction(action Action, row store.Schedule) menu {
 	if action == Delete {
-		command := chat.VerbSchedule.With(row.Words + " " + chat.Clip(row.Prompt, promptDeleted))
+		command := chat.VerbSchedule.With(row.Words + ": " + chat.Clip(row.Prompt, promptDeleted))
 		return menu{reply: chat.Notice(chat.SayScheduleDeleted, number(row)).AddCode(command.String())}
 	}
 	return menu{reply: chat.Reply{Title: actionsDone[action].With(number(row))}, shortcuts: entry(row)}

@@ -23,6 +23,15 @@ type world struct {
 	runs map[string][]time.Time
 }
 
+// openFront lets everyone in, and has missed nothing.
+type openFront struct{}
+
+func (openFront) RoleIn(*store.FrontTx, chat.UserID, chat.ChatID, chat.ConversationID) (chat.Role, error) {
+	return chat.RoleUser, nil
+}
+
+func (openFront) MayHaveUnreadCommand(chat.Place) (bool, error) { return false, nil }
+
 func (w *world) check(err error) {
 	w.t.Helper()
 	if err != nil {
@@ -82,8 +91,7 @@ func TestAYearOfSchedulesWithARestartEachMonth(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		st, err := store.Open(t.TempDir())
-		isUser := func(*store.FrontTx, chat.UserID, chat.ChatID) (chat.Role, error) { return chat.RoleUser, nil }
-		w := &world{t: t, scheduler: scheduler.Scheduler{Store: st, Zone: berlin, RoleOf: isUser, Log: zap.NewNop()}, runs: map[string][]time.Time{}}
+		w := &world{t: t, scheduler: scheduler.Scheduler{Store: st, Zone: berlin, Front: openFront{}, Log: zap.NewNop()}, runs: map[string][]time.Time{}}
 		w.check(err)
 		defer st.Close() //nolint:errcheck // it is temporary
 

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -45,6 +46,9 @@ func readMessage(w http.ResponseWriter, r *http.Request) (NewMessage, error) {
 
 func decodeMessage(body []byte) (message NewMessage, err error) {
 	const example, longestProblem = `{"chat": "oc_…", "text": "…"}`, 200
+	if !utf8.Valid(body) {
+		return message, request.Refuse(request.Malformed, "the body is not UTF-8: convert it, as with iconv")
+	}
 	if !json.Valid(body) {
 		return message, request.Refuse(request.Malformed, "the body is not JSON: send one object, such as %s", example)
 	}

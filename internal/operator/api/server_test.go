@@ -42,6 +42,7 @@ func TestEachFailureHasASentenceThatNamesItsFix(t *testing.T) {
 		{body: "text=hello", want: "not JSON: send one object"},
 		{body: inChat("runs") + inChat("runs"), want: "not JSON: send one object"},
 		{body: `{"message": "hello"}`, want: `unknown field \"message\": send an object whose text`},
+		{body: "{\"text\": \"\xd7\xdc\xbd\xe1\"}", want: "not UTF-8"},
 		{body: `{"text": 7}`, want: "are strings"},
 		{body: strings.Repeat("[", 1<<19), want: "not JSON"},
 		{body: strings.Repeat(" ", 2<<20), want: "more than 1024 KB"},

@@ -1,0 +1,54 @@
+package scheduler
+
+import (
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// standing is how a schedule stands to its place and its last run.
+type standing struct {
+	// conversation is the open one at its place. It is empty if a run would open one.
+	conversation     chat.ConversationID
+	obstacle         *obstacle
+	lastIsUnfinished bool
+}
+
+// obstacle keeps a schedule from running until a person removes it. As an error, it is for the operator.
+type obstacle struct {
+	inChat      chat.Say
+	forOperator string
+}
+
+func (o *obstacle) Error() string { return "the schedule cannot run: " + o.forOperator }
+
+var (
+	makerNotLetIn = &obstacle{chat.SayMakerNotLetIn, "its maker is not let in there"}
+	threadClosed  = &obstacle{chat.SayItsThreadIsClosed, "the conversation in its thread is closed; send /reopen there"}
+	paneAdopted   = &obstacle{chat.SayItsThreadIsAdopted, "its thread is connected to a person's own terminal"}
+)
+
+func (s Scheduler) standingOf(tx *store.FrontTx, row store.Schedule) (standing, error) {
+	var found standing
+	binding, err := tx.BindingAt(row.Chat, row.Root)
+	if err != nil {
+		return found, err
+	}
+	if binding.IsOpen() {
+		found.conversation = binding.Conversation
+	}
+	role, err := s.Front.RoleIn(tx, row.Maker, row.Chat, found.conversation)
+	if err != nil {
+		return found, err
+	}
+	switch {
+	case role == chat.RoleStranger:
+		found.obstacle = makerNotLetIn
+	case row.Root != "" && !binding.IsOpen(): // a new one might be on another machine, or in another directory
+		found.obstacle = threadClosed
+	case binding.IsOpen() && binding.Adopted:
+		found.obstacle = paneAdopted
+	}
+	last, err := tx.Requests().WithID(row.LastRun)
+	found.lastIsUnfinished = last != nil && last.Outcome == ""
+	return found, err
+}

@@ -1,0 +1,41 @@
+package front
+
+import (
+	"slices"
+
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/front/scheduler"
+	"github.com/botmux/botmux/internal/store"
+)
+
+// schedulersView is what the scheduler needs to know of the front.
+type schedulersView struct{ front *Front }
+
+// RoleIn implements scheduler.Front.
+func (v schedulersView) RoleIn(tx *store.FrontTx, who chat.UserID, in chat.ChatID, conversation chat.ConversationID) (chat.Role, error) {
+	machine, err := v.front.machines.of(tx.Fleet().FleetReader, conversation)
+	if err != nil {
+		return chat.RoleStranger, err
+	}
+	return v.front.machines.roleOn(tx, machine, who, in)
+}
+
+// MayHaveUnreadCommand implements scheduler.Front.
+func (v schedulersView) MayHaveUnreadCommand(in chat.Place) (bool, error) {
+	isBeingListed := v.front.catchUp.awaitListing(in)
+	if isBeingListed {
+		return true, nil
+	}
+	unrouted, err := v.front.store.Messages(store.Unrouted)
+	return slices.ContainsFunc(unrouted, func(m store.Message) bool { return commandOf(m).Verb == chat.VerbSchedule }), err
+}
+
+// runScheduleCommand is /schedule.
+func (r *routing) runScheduleCommand() (route.Verdict, error) {
+	command := scheduler.Command{Args: r.command.Args, Message: r.message.Message, Role: r.role}
+	if r.binding.IsOpen() {
+		command.Root = r.binding.Root
+	}
+	return r.front.Scheduler.Obey(r.tx, command)
+}
