@@ -76,7 +76,7 @@ func (s Scheduler) runNow(tx *store.FrontTx, row store.Schedule) (chat.RequestID
 	switch {
 	case err != nil:
 		return "", err
-	case standing.obstacle != nil:
+	case standing.isPrevented():
 		return "", standing.obstacle
 	case standing.lastIsUnfinished:
 		return "", errBusy

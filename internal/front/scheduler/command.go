@@ -80,10 +80,10 @@ func (s Scheduler) act(tx *store.FrontTx, c Command, action Action, row store.Sc
 		return route.Refusal(chat.SayNotYourSchedule, maker(row)), nil
 	}
 	changed, err := s.take(tx, action, row)
-	why, isPrevented := errors.AsType[*obstacle](err)
+	why, isPrevented := errors.AsType[obstacle](err)
 	switch {
 	case isPrevented:
-		return route.Refusal(why.inChat, maker(row)), nil
+		return why.refusal(row), nil
 	case errors.Is(err, errBusy):
 		return route.Refusal(chat.SayScheduleBusy, number(row)), nil
 	}
@@ -116,8 +116,8 @@ func (s Scheduler) add(tx *store.FrontTx, c Command, all []store.Schedule) (rout
 	if err != nil {
 		return route.Verdict{}, err
 	}
-	if standing.obstacle != nil {
-		return route.Refusal(standing.obstacle.inChat, maker(row)), nil
+	if standing.isPrevented() {
+		return standing.obstacle.refusal(row), nil
 	}
 	row.ID, err = tx.Schedules().Add(row)
 	return c.answer(confirmation(row, wanted.Rule)), err

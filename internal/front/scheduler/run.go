@@ -25,7 +25,7 @@ func (s Scheduler) runIfDue(tx *store.FrontTx, id chat.ScheduleID) error {
 	if err != nil {
 		return err
 	}
-	if standing.obstacle != nil {
+	if standing.isPrevented() {
 		return pauseFor(tx, *row, standing.obstacle, now)
 	}
 
@@ -66,7 +66,7 @@ func tellOfSkip(tx *store.FrontTx, row store.Schedule, skipped time.Time) error 
 	return tx.Post(chat.Send(key, row.Place(), chat.Notice(chat.SayRunSkipped, number(row), chat.Arg{Time: skipped})))
 }
 
-func pauseFor(tx *store.FrontTx, row store.Schedule, why *obstacle, now time.Time) error {
+func pauseFor(tx *store.FrontTx, row store.Schedule, why obstacle, now time.Time) error {
 	row.State = store.SchedulePaused
 	if err := tx.Schedules().Save(row); err != nil {
 		return err

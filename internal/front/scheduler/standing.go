@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -9,9 +10,11 @@ import (
 type standing struct {
 	// conversation is the open one at its place. It is empty if a run would open one.
 	conversation     chat.ConversationID
-	obstacle         *obstacle
+	obstacle         obstacle
 	lastIsUnfinished bool
 }
+
+func (s standing) isPrevented() bool { return s.obstacle != obstacle{} }
 
 // obstacle keeps a schedule from running until a person removes it. As an error, it is for the operator.
 type obstacle struct {
@@ -19,12 +22,16 @@ type obstacle struct {
 	forOperator string
 }
 
-func (o *obstacle) Error() string { return "the schedule cannot run: " + o.forOperator }
+func (o obstacle) Error() string { return "the schedule cannot run: " + o.forOperator }
+
+func (o obstacle) refusal(row store.Schedule) route.Verdict {
+	return route.Refusal(o.inChat, maker(row))
+}
 
 var (
-	makerNotLetIn = &obstacle{chat.SayMakerNotLetIn, "its maker is not let in there"}
-	threadClosed  = &obstacle{chat.SayItsThreadIsClosed, "the conversation in its thread is closed; send /reopen there"}
-	paneAdopted   = &obstacle{chat.SayItsThreadIsAdopted, "its thread is connected to a person's own terminal"}
+	makerNotLetIn = obstacle{chat.SayMakerNotLetIn, "its maker is not let in there"}
+	threadClosed  = obstacle{chat.SayItsThreadIsClosed, "the conversation in its thread is closed; send /reopen there"}
+	paneAdopted   = obstacle{chat.SayItsThreadIsAdopted, "its thread is connected to a person's own terminal"}
 )
 
 func (s Scheduler) standingOf(tx *store.FrontTx, row store.Schedule) (standing, error) {
