@@ -103,9 +103,9 @@ func newRoutes(daemon Daemon) *http.ServeMux {
 		respond(w, r, decision, err)
 	})
 	addScheduleRoutes(routes, daemon)
-	messages := daemon.Messages()
-	routes.Handle("/v1/messages", messages)
-	routes.Handle("/v1/messages/", messages)
+	serveMessages := func(w http.ResponseWriter, r *http.Request) { daemon.Messages().ServeHTTP(w, r) }
+	routes.HandleFunc("/v1/messages", serveMessages)
+	routes.HandleFunc("/v1/messages/", serveMessages)
 	routes.HandleFunc("POST "+larkTestPath, func(w http.ResponseWriter, r *http.Request) { serveLarkTest(w, r, daemon) })
 	routes.HandleFunc("GET "+oldClientPath, func(w http.ResponseWriter, r *http.Request) { serveOldClient(w, r, daemon) })
 	return routes

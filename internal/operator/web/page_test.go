@@ -143,7 +143,7 @@ func TestHostileMarkupStaysText(t *testing.T) {
 		v.open(signedIn + view.address)
 		v.until(fmt.Sprintf("document.body.textContent.split(%q).length - 1 === %d", markup, view.times))
 		v.until(`!window.ran && !document.body.querySelector("script, img, style, iframe, [onerror], [href^=javascript]")`)
-		v.until(`performance.getEntriesByType("resource").every(({ name }) => name.startsWith(location.origin) && /\/(page|console)\//.test(name))`)
+		v.until(`performance.getEntriesByType("resource").every(({ name }) => name.startsWith(location.origin) && /\.(js|css)$|\/console\//.test(name))`)
 	}
 	v.until(`(() => { try { document.body.innerHTML = "x" } catch { return true } })()`) // the content policy forbids it
 }
