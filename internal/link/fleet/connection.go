@@ -110,7 +110,8 @@ func (c *connection) subscribe(subjects ...string) (<-chan *nats.Msg, error) {
 
 // consume hands on what comes to a consumer, until that or the connection fails.
 func (c *connection) consume(consumer jetstream.Consumer, handle func(jetstream.Msg)) error {
-	const heartbeat = 3 * time.Second
+	// The consumer fails after two of these. On a slow network a heartbeat waits behind a piece of a file, for as long as a greeting may.
+	const heartbeat = callPatience
 	messages, err := consumer.Messages(jetstream.PullHeartbeat(heartbeat), jetstream.PullMaxMessages(link.Window))
 	if err != nil {
 		return err

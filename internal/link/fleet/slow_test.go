@@ -9,12 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/link/linktest"
 )
 
 // throttle passes connections on to an address, at so many bytes a second in each direction, and returns its own address.
-func throttle(t *testing.T, to string, rate int64) string {
+func throttle(t *testing.T, to string, bytesPerSecond int) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	var running sync.WaitGroup
@@ -23,10 +25,12 @@ func throttle(t *testing.T, to string, rate int64) string {
 		running.Wait()
 	})
 	pass := func(to, from net.Conn) {
-		const slices = 20
-		for range time.Tick(time.Second / slices) {
-			portion := make([]byte, rate/slices)
+		// The burst makes up for the time in which a busy machine has not run this.
+		limiter := rate.NewLimiter(rate.Limit(bytesPerSecond), bytesPerSecond/2)
+		portion := make([]byte, bytesPerSecond/20)
+		for {
 			n, readErr := from.Read(portion)
+			time.Sleep(limiter.ReserveN(time.Now(), n).Delay())
 			if _, err := to.Write(portion[:n]); err != nil || readErr != nil {
 				_ = to.Close()
 				return
