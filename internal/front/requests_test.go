@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -137,8 +138,13 @@ func TestARequestIsPostedOnceAndRunsOnceThroughRestarts(t *testing.T) {
 			t.Errorf("the chat gets %+v", posts)
 		}
 
-		time.AfterFunc(time.Minute, func() { d.end(input, chat.Answered, "done") })
+		var answering sync.WaitGroup
+		answering.Go(func() {
+			time.Sleep(time.Minute)
+			d.end(input, chat.Answered, "done")
+		})
 		waited, err := d.Requests.Ask(d.t.Context(), ask, time.Hour)
+		answering.Wait()
 		d.check(err)
 		d.restart()
 		for _, got := range []store.Request{waited, d.ask(ask)} {
