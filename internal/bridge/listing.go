@@ -9,7 +9,6 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/store"
-	"github.com/botmux/botmux/internal/workspace"
 )
 
 // listings describes conversations for the console, in no particular order.
@@ -65,13 +64,7 @@ func isHeld(state chat.State, reason conversation.HoldReason) bool {
 
 // projectName is that of the innermost project which holds a directory, or else the directory's own name.
 func projectName(directory string, projects []conversation.Project) string {
-	innermost := conversation.Project{Name: filepath.Base(directory)}
-	for _, project := range projects {
-		if workspace.IsWithin(project.Dir, directory) && len(project.Dir) > len(innermost.Dir) {
-			innermost = project
-		}
-	}
-	return innermost.Name
+	return cmp.Or(conversation.ProjectAround(projects, directory).Name, filepath.Base(directory))
 }
 
 func personOf(principal chat.Principal) chat.Person {

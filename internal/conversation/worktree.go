@@ -37,7 +37,7 @@ func projectNamed(s *step, name string) (Project, bool) {
 	return Project{}, false
 }
 
-// worksInOneOf reports whether the conversation is in one of the named projects. No names set no limit.
+// worksInOneOf reports whether the conversation is in one of the named projects, or no project is named.
 func worksInOneOf(s *step, names []string) bool {
 	current := projectAround(s, s.record().ChosenDir)
 	hasItsDirectory := func(name string) bool { // two projects can have the same one
@@ -48,9 +48,12 @@ func worksInOneOf(s *step, names []string) bool {
 }
 
 // projectAround returns the innermost project that holds a directory. It is zero if none does.
-func projectAround(s *step, dir string) Project {
+func projectAround(s *step, dir string) Project { return ProjectAround(s.seen.Settings.Projects, dir) }
+
+// ProjectAround is the innermost of some projects that holds a directory. It is zero if none does.
+func ProjectAround(projects []Project, dir string) Project {
 	var innermost Project
-	for _, project := range s.seen.Settings.Projects {
+	for _, project := range projects {
 		if isWithin(project.Dir, dir) && len(project.Dir) > len(innermost.Dir) {
 			innermost = project
 		}

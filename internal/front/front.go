@@ -139,15 +139,18 @@ func (f *Front) SetAccess(access config.Access) {
 }
 
 func (f *Front) roleOf(tx *store.FrontTx, who chat.UserID, in chat.ChatID) (chat.Role, error) {
-	isCallerLetIn := f.options.Config.Callers.LetIn(who.CallerName(), string(in))
-	switch {
-	case who.IsCaller() && isCallerLetIn:
-		return chat.RoleUser, nil
-	case who.IsCaller():
-		return chat.RoleStranger, nil
+	if who.IsCaller() {
+		return roleOfCaller(f.options.Config.Callers, who, in), nil
 	}
 	isGuest, err := tx.IsGuest(who)
 	return f.access.Load().Role(who, in, isGuest), err
+}
+
+func roleOfCaller(callers config.Callers, who chat.UserID, in chat.ChatID) chat.Role {
+	if callers.LetIn(who.CallerName(), string(in)) {
+		return chat.RoleUser
+	}
+	return chat.RoleStranger
 }
 
 // Sweep deletes what the front has of conversations that ended longer ago than

@@ -189,7 +189,8 @@ var errNeedsName = errors.New("the sender's name has to be looked up")
 // checkName is for a message from a group that the agent will get. The group is told once if Lark gives no names.
 func (r *routing) checkName() error {
 	m := r.message.Message
-	if m.Direct || m.Sender.IsCaller() || r.command.Verb != "" && !r.command.Verb.Rules().TakesPrompt {
+	isForAgent := r.command.Verb == "" || r.command.Verb.Rules().TakesPrompt
+	if m.Direct || m.Sender.IsCaller() || !isForAgent {
 		return nil
 	}
 	known, isFresh := r.front.names.recall(m.Sender)

@@ -21,8 +21,8 @@ func (v schedulersView) RoleIn(tx *store.FrontTx, who chat.UserID, in chat.ChatI
 	return v.front.machines.roleOn(tx, machine, who, in)
 }
 
-// MayHaveUnreadCommand implements scheduler.Front.
-func (v schedulersView) MayHaveUnreadCommand(in chat.Place) (bool, error) {
+// LookForCommands implements scheduler.Front.
+func (v schedulersView) LookForCommands(in chat.Place) (bool, error) {
 	isBeingListed := v.front.catchUp.awaitListing(in)
 	if isBeingListed {
 		return true, nil

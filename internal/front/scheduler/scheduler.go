@@ -29,8 +29,9 @@ const (
 type Front interface {
 	// RoleIn says what a person may do now in a conversation of a chat, or with no conversation in the chat.
 	RoleIn(*store.FrontTx, chat.UserID, chat.ChatID, chat.ConversationID) (chat.Role, error)
-	// MayHaveUnreadCommand reports whether a /schedule that was written in a chat may be yet to be carried out, as after downtime.
-	MayHaveUnreadCommand(chat.Place) (bool, error)
+	// LookForCommands has the front find what it has missed in a chat, as after downtime.
+	// A run there must wait until that is done, and until every /schedule has been carried out.
+	LookForCommands(chat.Place) (mustWait bool, err error)
 }
 
 // Scheduler has no state but the store's. It is safe for concurrent use.
@@ -83,7 +84,7 @@ func (s Scheduler) runDue() (next time.Time, err error) {
 	return next, err
 }
 
-// attend returns when to look at a schedule again. That is zero if a change to it will tell.
+// attend starts a schedule's run if that is due, and returns when to look at it again. That is zero if a change to it will tell.
 func (s Scheduler) attend(row store.Schedule) (lookAt time.Time, err error) {
 	switch {
 	case row.State == store.SchedulePaused:
@@ -91,7 +92,7 @@ func (s Scheduler) attend(row store.Schedule) (lookAt time.Time, err error) {
 	case !isDue(row, s.now()):
 		return row.Due, nil
 	}
-	mustWait, err := s.Front.MayHaveUnreadCommand(chat.Place{Chat: row.Chat, Direct: row.Direct})
+	mustWait, err := s.Front.LookForCommands(chat.Place{Chat: row.Chat, Direct: row.Direct})
 	if err != nil || mustWait {
 		return time.Now().Add(commandPause), err
 	}

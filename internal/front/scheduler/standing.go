@@ -6,7 +6,7 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// standing is how a schedule stands to its place and its last run.
+// standing says where a schedule would run now, and what would keep it from that.
 type standing struct {
 	// conversation is the open one at its place. It is empty if a run would open one.
 	conversation     chat.ConversationID

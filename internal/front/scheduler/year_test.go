@@ -30,7 +30,7 @@ func (openFront) RoleIn(*store.FrontTx, chat.UserID, chat.ChatID, chat.Conversat
 	return chat.RoleUser, nil
 }
 
-func (openFront) MayHaveUnreadCommand(chat.Place) (bool, error) { return false, nil }
+func (openFront) LookForCommands(chat.Place) (bool, error) { return false, nil }
 
 func (w *world) check(err error) {
 	w.t.Helper()

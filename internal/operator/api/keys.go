@@ -3,13 +3,13 @@ package api
 import (
 	"crypto/sha256"
 	"net/http"
-	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/request"
+	"github.com/botmux/botmux/internal/operator/web"
 )
 
 // callsPerMinute is how many calls each caller can make, also all at once.
@@ -36,9 +36,8 @@ func NewKeys(callers config.Callers) Keys {
 
 // Identify is a Server's Identify.
 func (k Keys) Identify(r *http.Request) (caller string, err error) {
-	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	holder, isKnown := k[sha256.Sum256([]byte(strings.TrimSpace(key)))]
-	if !isKnown || !strings.EqualFold(scheme, "Bearer") {
+	holder, isKnown := k[sha256.Sum256([]byte(web.BearerToken(r)))]
+	if !isKnown {
 		const advice = `send "Authorization: Bearer KEY", with a key from [[callers]] in the configuration; http.token only reads`
 		return "", request.Refuse(request.Unidentified, advice)
 	}

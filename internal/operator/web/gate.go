@@ -43,12 +43,12 @@ func onlyIf(mayRead func(*http.Request) bool, advice string, next http.Handler) 
 func (g gate) hasToken(r *http.Request) bool {
 	// Hashes are compared, so that the time taken reveals nothing about the token, not even its length.
 	want := sha256.Sum256([]byte(g.token))
-	got := sha256.Sum256([]byte(bearerToken(r)))
+	got := sha256.Sum256([]byte(BearerToken(r)))
 	return g.token != "" && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
 func (g gate) hasLink(r *http.Request) bool {
-	token := bearerToken(r)
+	token := BearerToken(r)
 	if g.readLink == nil || token == "" {
 		return false
 	}
@@ -56,8 +56,8 @@ func (g gate) hasLink(r *http.Request) bool {
 	return isValid && linked == conversationOf(r)
 }
 
-// bearerToken is empty if the request has none.
-func bearerToken(r *http.Request) string {
+// BearerToken is empty if the request has none.
+func BearerToken(r *http.Request) string {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return ""
