@@ -55,7 +55,7 @@ func isHeld(state chat.State, reason conversation.HoldReason) bool {
 	switch reason {
 	case "", conversation.HoldQuestion:
 		return false
-	case conversation.HoldSlot:
+	case conversation.HoldSlot, conversation.HoldTimers:
 		return true
 	default:
 		return !slices.Contains([]chat.State{chat.Starting, chat.Working, chat.Limited}, state)

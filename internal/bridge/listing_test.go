@@ -60,6 +60,23 @@ func TestAHeldMessageIsNotListedAsIdle(t *testing.T) {
 	}
 }
 
+func TestAMessageThatWaitsForSlotsKeptByTimersIsListedAsHeld(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.say("a", "first")
+		h.say("b", "second")
+		h.agent.Play(func() {
+			for _, process := range h.agent.Processes() {
+				process.SetTimer(agent.Timer{Prompt: "check the build", Repeats: true})
+			}
+		})
+		h.letAgentsWork()
+		h.say("c", "held")
+		if got := h.listing("c"); got.State != chat.Held || got.Hold != chat.HoldReason(conversation.HoldTimers) {
+			t.Errorf("the listing is %+v", got)
+		}
+	})
+}
+
 func TestAShortListHasThoseThatAreAwakeAndTheLatestClosed(t *testing.T) {
 	withHost(t, func(h *host) {
 		for _, id := range []chat.ConversationID{"closed first", "closed last"} {

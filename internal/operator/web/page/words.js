@@ -45,6 +45,7 @@ const texts = {
   "hold.draft": ["held by a draft", "被草稿挡住"],
   "hold.second_draft": ["held by a draft", "被草稿挡住"],
   "hold.slot": ["held until a slot is free", "等待空位"],
+  "hold.timers": ["held until a slot is free", "等待空位"],
   "hold.terminal": ["held at the terminal", "卡在终端"],
   "hold.unreachable": ["held: Claude does not respond", "Claude 没有响应"],
 
