@@ -188,13 +188,13 @@ func (p *person) send(m said) {
 		place.root = m.id
 	}
 	p.unread = append(p.unread, m)
-	p.remember(m)
+	p.remember(m, p.Sim.Message(m.id).Arrived) // the daemon goes by Lark's time, and this goroutine may be late
 }
 
-// remember adds to the evidence what the person has just said.
-func (p *person) remember(m said) {
+// remember adds to the evidence what the person has said.
+func (p *person) remember(m said, at time.Time) {
 	place := p.place.Load()
-	m.at = time.Now()
+	m.at = at
 	m.from = p.user
 	m.place = place.name
 	m.thread = thread{cmp.Or(place.group, larksim.DirectChat(p.user)), place.root}

@@ -87,7 +87,7 @@ func (p *person) prompt(ctx context.Context, s seat) {
 		p.say("%s")
 		sleep(ctx, p.dice.upTo(time.Second))
 	}
-	p.remember(m)
+	p.remember(m, time.Now())
 	press(ctx, s.terminal(), keyEnter)
 	p.count(deskPrompt)
 }
