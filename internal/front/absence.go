@@ -24,8 +24,9 @@ type absence struct {
 	fallback string
 }
 
-func (f *Front) absenceOf(tx *store.FrontTx, machine chat.Machine) absence {
-	return absence{tx: tx, machine: machine, maxAge: f.options.Config.Limits.MaxAge.Duration, fallback: f.options.Config.Fleet.Name}
+func (ms machines) absenceOf(tx *store.FrontTx, machine chat.Machine) absence {
+	cfg := ms.front.options.Config
+	return absence{tx: tx, machine: machine, maxAge: cfg.Limits.MaxAge.Duration, fallback: cfg.Fleet.Name}
 }
 
 // reason says why the machine cannot be reached.
@@ -136,7 +137,7 @@ func (a absence) drop(rows []store.Queued[chat.Input], end func(chat.Input, stor
 
 // deliverToAbsent is deliver for a machine that cannot be reached.
 func (r *routing) deliverToAbsent() error {
-	absence := r.front.absenceOf(r.tx, r.destination.Machine)
+	absence := r.front.machines.absenceOf(r.tx, r.destination.Machine)
 	if r.command.Verb.Rules().OnlyReads { // nobody wants to know this an hour later
 		return r.conclude(route.Verdict{Outcome: chat.Refused, Notice: absence.reason().Add(chat.SayAskWhenBack)})
 	}

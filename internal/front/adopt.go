@@ -16,8 +16,8 @@ type panes struct {
 	survey Survey
 }
 
-func (f *Front) askForPanes(message store.Message, command chat.Command) (*panes, error) {
-	fleet, err := f.machines.all(f.store.Fleet())
+func (ms machines) askForPanes(message store.Message, command chat.Command) (*panes, error) {
+	fleet, err := ms.all(ms.front.store.Fleet())
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func (f *Front) askForPanes(message store.Message, command chat.Command) (*panes
 	if len(owned) < 2 || named != "" || message.IsSentAnew() || !mayBeListed {
 		return nil, nil
 	}
-	survey, err := f.machines.survey(owned, func(chat.Machine) chat.Query { return chat.Query{Adoptable: &target} })
+	survey, err := ms.survey(owned, func(chat.Machine) chat.Query { return chat.Query{Adoptable: &target} })
 	survey.Answers = slices.DeleteFunc(survey.Answers, func(a MachineAnswer) bool { return len(a.Answer.Adoptable) == 0 })
 	return &panes{target: target, survey: survey}, err
 }

@@ -140,7 +140,7 @@ func (d *daemon) start() {
 	d.Front = newFront(d.options, d.lark)
 	ctx, cancel := context.WithCancel(d.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { d.runRouter(ctx) })
+	running.Go(func() { d.router.run(ctx) })
 	running.Go(func() { d.catchUp.run(ctx) })
 	running.Go(func() { d.Requests.Run(ctx) })
 	running.Go(func() { d.Scheduler.Run(ctx) })
@@ -194,7 +194,7 @@ func (d *daemon) write(m chat.Message) chat.Message {
 func (d *daemon) push(m chat.Message) {
 	d.t.Helper()
 	d.catchUp.heard()
-	d.check(d.admit(m))
+	d.check(d.intake.admit(m))
 }
 
 func (d *daemon) say(m chat.Message) chat.Message {

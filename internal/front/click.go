@@ -10,6 +10,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/request"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
 // offerLife is how long a card that offers to send a message anew can be clicked.
@@ -52,6 +53,19 @@ type Cards interface {
 	Replacement(original chat.PostKey, reply chat.Reply) (chat.Body, error)
 }
 
+// clicks answers the presses on cards' buttons.
+type clicks struct {
+	store    *store.Store
+	log      *zap.Logger
+	cards    Cards
+	phrase   func(chat.Phrase) string
+	history  history
+	machines machines
+	names    *names
+	patches  *patchFeed
+	toRoute  wakeup.Signal
+}
+
 // clickResult is what a click has led to at the front.
 type clickResult struct {
 	toast chat.Say
@@ -63,47 +77,47 @@ type clickResult struct {
 	machine chat.Machine
 }
 
-// click checks a press on a button, and makes sure that only the first one on a card counts.
+// take checks a press on a button, and makes sure that only the first one on a card counts.
 //
 // Lark may undo a patch that comes beside a click, so the response itself carries the card's next form.
 // The patch is still made, later, because nothing tells us whether the response has arrived.
 // A click that never got here can have undone a card's last patch, so the response to a late one carries that again.
-func (f *Front) click(click chat.Click) chat.ClickResponse {
-	responded := f.options.Cards.PausePatches(click.Message)
+func (c clicks) take(click chat.Click) chat.ClickResponse {
+	responded := c.cards.PausePatches(click.Message)
 	defer responded()
-	patches := f.patches.watch()
+	patches := c.patches.watch()
 	defer patches.stop()
 
 	var result clickResult
-	err := f.store.UpdateFront(func(tx *store.FrontTx) (err error) {
-		result, err = f.takeClick(tx, click)
+	err := c.store.UpdateFront(func(tx *store.FrontTx) (err error) {
+		result, err = c.commit(tx, click)
 		return err
 	})
 	if err != nil {
-		f.log.Error("a click could not be stored: check the disk of state_dir", zap.Error(err))
+		c.log.Error("a click could not be stored: check the disk of state_dir", zap.Error(err))
 		result = clickResult{toast: chat.SayClickFailed}
 	}
-	f.toRoute.Raise()
+	c.toRoute.Raise()
 
-	response := chat.ClickResponse{Toast: chat.Toast{Text: f.options.Phrase(f.wordToast(result)), Refused: result.taken == nil}}
+	response := chat.ClickResponse{Toast: chat.Toast{Text: c.phrase(c.wordToast(result)), Refused: result.taken == nil}}
 	switch {
 	case result.taken != nil:
 		next := nextForm(*result.taken, result.machine, click, patches)
-		response.Card = f.replacement(*result.taken, next)
+		response.Card = c.replacement(*result.taken, next)
 	case result.spent != nil:
-		response.Card = f.replacement(*result.spent, result.spent.Reply)
+		response.Card = c.replacement(*result.spent, result.spent.Reply)
 	}
 	return response
 }
 
 // wordToast names the owners to someone who is none, if Lark gives their names.
-func (f *Front) wordToast(result clickResult) chat.Phrase {
+func (c clicks) wordToast(result clickResult) chat.Phrase {
 	toast := result.toast
 	if toast != chat.SayOnlyOwners {
 		return toast.With(chat.Text(result.machine.Name))
 	}
-	owners := f.Owners()
-	names := f.names.lookUp(owners...)
+	owners := c.machines.own().Profile.Access.Owners
+	names := c.names.lookUp(owners...)
 	var shown []chat.Arg
 	for _, owner := range owners {
 		if name := names[owner]; name != "" {
@@ -146,24 +160,24 @@ func nextForm(card chat.Card, machine chat.Machine, click chat.Click, patches *p
 	return card.Reply.Closed(card.Reply.Chosen(click))
 }
 
-func (f *Front) replacement(card chat.Card, next chat.Reply) chat.Body {
-	body, err := f.options.Cards.Replacement(card.Post, next)
+func (c clicks) replacement(card chat.Card, next chat.Reply) chat.Body {
+	body, err := c.cards.Replacement(card.Post, next)
 	if err != nil {
-		f.log.Warn("a clicked card changes only with its patch", zap.Error(err))
+		c.log.Warn("a clicked card changes only with its patch", zap.Error(err))
 	}
 	return body
 }
 
-func (f *Front) takeClick(tx *store.FrontTx, click chat.Click) (clickResult, error) {
+func (c clicks) commit(tx *store.FrontTx, click chat.Click) (clickResult, error) {
 	row, err := tx.Card(click.Card)
 	if row == nil {
 		return clickResult{toast: chat.SayClickSpent}, err
 	}
-	machine, err := f.machines.of(tx.Fleet().FleetReader, row.Card.Post.Conversation)
+	machine, err := c.machines.of(tx.Fleet().FleetReader, row.Card.Post.Conversation)
 	if err != nil {
 		return clickResult{}, err
 	}
-	result, err := f.takeClickOn(tx, *row, machine, click)
+	result, err := c.commitOn(tx, *row, machine, click)
 	result.machine = machine
 	return result, err
 }
@@ -179,9 +193,9 @@ func lateClickOn(tx *store.FrontTx, card chat.Card) (clickResult, error) {
 	return late, err
 }
 
-func (f *Front) takeClickOn(tx *store.FrontTx, row store.Card, machine chat.Machine, click chat.Click) (clickResult, error) {
+func (c clicks) commitOn(tx *store.FrontTx, row store.Card, machine chat.Machine, click chat.Click) (clickResult, error) {
 	card := row.Card
-	role, err := f.machines.roleOn(tx, machine, click.By, card.To.Chat)
+	role, err := c.machines.roleOn(tx, machine, click.By, card.To.Chat)
 	if err != nil {
 		return clickResult{}, err
 	}
@@ -203,7 +217,7 @@ func (f *Front) takeClickOn(tx *store.FrontTx, row store.Card, machine chat.Mach
 	case !click.Completes(button):
 		return clickResult{toast: chat.SayClickIncomplete}, nil
 	case card.Offer != nil:
-		return f.takeOffer(tx, row, click)
+		return c.takeOffer(tx, row, click)
 	}
 	if err := tx.CloseCard(card.Post.Conversation, card.ID); err != nil {
 		return clickResult{}, err
@@ -216,8 +230,8 @@ func (f *Front) takeClickOn(tx *store.FrontTx, row store.Card, machine chat.Mach
 		Key:          chat.InputKey(card.ID),
 		Conversation: card.Post.Conversation,
 		Kind:         chat.InputClick,
-		Created:      f.history.Now(),
-		ClockAhead:   f.history.ClockAhead(),
+		Created:      c.history.Now(),
+		ClockAhead:   c.history.ClockAhead(),
 		From:         by,
 		To:           card.To,
 		Click:        click,
@@ -226,7 +240,7 @@ func (f *Front) takeClickOn(tx *store.FrontTx, row store.Card, machine chat.Mach
 
 // takeOffer puts the card's message into the inbox anew. From there it passes
 // the same checks as a new message, with the rights that its sender has now.
-func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (clickResult, error) {
+func (c clicks) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (clickResult, error) {
 	card, message := row.Card, row.Message
 	pick, sends := card.Offer.Picks[click.Choice]
 	if command, isShortcut := card.Offer.Commands[click.Choice]; isShortcut {
@@ -237,7 +251,7 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 		}
 		sends = true
 	}
-	senderRole, err := f.roleOf(tx, message.Sender, card.To.Chat)
+	senderRole, err := c.machines.roleWithBot(tx, message.Sender, card.To.Chat)
 	if err != nil {
 		return clickResult{}, err
 	}
@@ -261,7 +275,7 @@ func (f *Front) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 	}
 	again := store.Message{
 		Key:          chat.InputKey(card.ID),
-		Created:      f.history.Now(),
+		Created:      c.history.Now(),
 		State:        store.Unrouted,
 		Conversation: card.Post.Conversation,
 		Plain:        prompt != nil,

@@ -20,7 +20,7 @@ type confinement struct {
 
 // confine returns the update with every target in its conversation's place, and with no new message if that place has gone to another machine.
 // It refuses one that names a conversation which is not on the machine.
-func (f *Front) confine(tx *store.FrontTx, from chat.Machine, update chat.Update) (chat.Update, error) {
+func (u updates) confine(tx *store.FrontTx, from chat.Machine, update chat.Update) (chat.Update, error) {
 	if from.ID == chat.FrontMachine {
 		return update, nil
 	}
@@ -35,7 +35,7 @@ func (f *Front) confine(tx *store.FrontTx, from chat.Machine, update chat.Update
 		return update, link.ErrNotItsConversation
 	}
 
-	c := confinement{tx: tx, binding: *binding, log: f.log.With(zap.String("machine", from.Name))}
+	c := confinement{tx: tx, binding: *binding, log: u.log.With(zap.String("machine", from.Name))}
 	current, err := tx.BindingAt(binding.Chat, binding.Root)
 	errs := []error{err}
 	update.Posts, update.Cards = slices.Clone(update.Posts), slices.Clone(update.Cards)

@@ -43,11 +43,11 @@ func TestWhoeverWritesInAThreadThatClosedItselfIsToldAndCanGoOn(t *testing.T) {
 				old := f.send(chat.Message{ID: "root", Chat: "group", Sender: "ann", MentionsBot: true, Created: time.Now(), Text: "hello"})
 				f.expire(old.Conversation, old.Key)
 
-				f.check(f.admit(inThread("ann", "a1")), f.admit(inThread("ann", "a2")), f.admit(inThread("bob", "b1")), f.routeAll())
+				f.check(f.intake.admit(inThread("ann", "a1")), f.intake.admit(inThread("ann", "a2")), f.intake.admit(inThread("bob", "b1")), f.router.routeAll())
 				f.expectNotices(chat.SayExpired, chat.SayExpired) // once for each person
 
 				time.Sleep(365 * day)
-				f.check(f.Sweep(), f.admit(inThread("ann", "a year later")), f.routeAll())
+				f.check(f.Sweep(), f.intake.admit(inThread("ann", "a year later")), f.router.routeAll())
 				f.expectNotices(chat.SayExpired)
 
 				next := inThread("ann", c.text)

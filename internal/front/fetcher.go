@@ -11,22 +11,28 @@ import (
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/panics"
 	"github.com/botmux/botmux/internal/support/retry"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
 // postUnread is the kind of the post that names what could not be read.
 const postUnread chat.PostKind = "unread"
 
-// runFetcher fetches the extras that hosts have asked for. Each message has a
-// goroutine of its own, so that a slow download holds up nothing else.
-func (f *Front) runFetcher(ctx context.Context) {
+// fetcher fetches the extras that hosts have asked for.
+type fetcher struct {
+	front *Front
+	due   wakeup.Signal
+}
+
+// run gives each message a goroutine of its own, so that a slow download holds up nothing else.
+func (f fetcher) run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	inProgress := map[chat.InputKey]bool{}
 	finished := make(chan chat.InputKey)
 	for {
 		var messages []store.Message
-		f.retryUntilDone(ctx, "the messages whose files are due cannot be read", func() (err error) {
-			messages, err = f.store.Messages(store.Fetching)
+		retryUntilDone(ctx, f.front.log, "the messages whose files are due cannot be read", func() (err error) {
+			messages, err = f.front.store.Messages(store.Fetching)
 			return err
 		})
 		for _, message := range messages {
@@ -45,7 +51,7 @@ func (f *Front) runFetcher(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-f.toFetch:
+		case <-f.due:
 		case key := <-finished:
 			delete(inProgress, key)
 		}
@@ -53,21 +59,21 @@ func (f *Front) runFetcher(ctx context.Context) {
 }
 
 // retryUntilDone repeats work until it succeeds or ctx ends. It logs the first failure.
-func (f *Front) retryUntilDone(ctx context.Context, problem string, work func() error) {
+func retryUntilDone(ctx context.Context, log *zap.Logger, problem string, work func() error) {
 	retry.UntilDone(ctx, retry.Backoff(200*time.Millisecond, 5*time.Second), func() error { return panics.AsError(work) }, func(err error) {
-		f.log.Error(problem+"; trying again", zap.Error(err))
+		log.Error(problem+"; trying again", zap.Error(err))
 	})
 }
 
 // fetchAndSend sends nothing if ctx ends first: what a shutdown cut short is not unreadable.
-func (f *Front) fetchAndSend(ctx context.Context, message store.Message) {
-	job := newFetch(f, message)
+func (f fetcher) fetchAndSend(ctx context.Context, message store.Message) {
+	job := newFetch(f.front, message)
 	if err := panics.AsError(func() error { job.run(ctx); return nil }); err != nil {
-		f.log.Error("a message goes without its files", zap.String("message", string(message.Key)), zap.Error(err))
+		f.front.log.Error("a message goes without its files", zap.String("message", string(message.Key)), zap.Error(err))
 		job.miss(chat.EarlierMessage)
 	}
-	f.retryUntilDone(ctx, "a message's files cannot be handed over", func() error {
-		return f.store.UpdateFront(func(tx *store.FrontTx) error {
+	retryUntilDone(ctx, f.front.log, "a message's files cannot be handed over", func() error {
+		return f.front.store.UpdateFront(func(tx *store.FrontTx) error {
 			return changeMessage(tx, message.Conversation, message.Key, func(current store.Message) error {
 				return f.sendExtras(tx, current, job.extras)
 			})
@@ -75,13 +81,13 @@ func (f *Front) fetchAndSend(ctx context.Context, message store.Message) {
 	})
 }
 
-func (f *Front) sendExtras(tx *store.FrontTx, message store.Message, extras chat.Extras) error {
+func (f fetcher) sendExtras(tx *store.FrontTx, message store.Message, extras chat.Extras) error {
 	if message.State != store.Fetching { // it has been settled meanwhile, as by a recall
 		return nil
 	}
 	if len(extras.Missing) > 0 {
 		missing := chat.Unreadable(extras.Missing)
-		notice := chat.Notice(chat.SayUnread, missing, chat.Number(f.options.Config.Limits.AttachmentMB))
+		notice := chat.Notice(chat.SayUnread, missing, chat.Number(f.front.options.Config.Limits.AttachmentMB))
 		if err := tx.Post(chat.Send(keyAbout(message, postUnread), message.To, notice)); err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ func (f fixture) say(from chat.UserID, id chat.MessageID, text string) {
 	time.Sleep(time.Second)
 	m := direct(from, id)
 	m.Text = text
-	f.check(f.admit(m), f.routeAll())
+	f.check(f.intake.admit(m), f.router.routeAll())
 }
 
 func (f fixture) takeInputsOf(machine chat.MachineID) (inputs []chat.Input) {
@@ -133,7 +133,7 @@ func TestAMessageWaitsForItsMachineUpToMaxAge(t *testing.T) {
 
 		again := clickOn(offer.Reply, "bob")
 		f.expectToast("Send again", again, chat.SayClickTaken)
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		f.expectInputs(bobsLaptop, chat.InputKey(again.Card))
 	})
 }
@@ -147,7 +147,7 @@ func TestWhatWaitsForAMachineCanBeTakenBack(t *testing.T) {
 		f.say("bob", "recalled", "hello")
 		f.say("bob", "stopped", "hello")
 		f.takeNotices()
-		f.check(f.recall("recalled"))
+		f.check(f.intake.recall("recalled"))
 		f.expectNotices(chat.SayRecalled)
 		f.say("bob", "stop", "/stop")
 		f.expectNotices(chat.SayWithdrewWaiting, chat.SayMachineTooOld, chat.SayClickWaits)
@@ -169,7 +169,7 @@ func TestAConversationWhoseFirstMessageIsTakenBackNeverOpens(t *testing.T) {
 		f.say("bob", "opener", "/cd shop")
 		f.say("bob", "follower", "hello")
 		f.takeNotices()
-		f.check(f.recall("opener"))
+		f.check(f.intake.recall("opener"))
 		f.expectNotices(chat.SayRecalled, chat.SayNeverStarted)
 		f.say("bob", "anew", "hello")
 		if input := f.expectInputs(bobsLaptop, "anew")[0]; input.Home == (chat.Target{}) {
@@ -228,7 +228,7 @@ func TestAMachineCannotTouchAnothersConversation(t *testing.T) {
 			Key: "rest", Conversation: his.Conversation, Cards: []chat.Card{theft}, ClosedCards: []chat.CardID{herCard.ID}, Results: results, Returned: []chat.InputKey{"hers"},
 		}))
 		f.expectToast("on an offer of her message", clickOn(theft.Reply, "bob"), chat.SayClickTaken)
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		f.expectInputs(bobsLaptop)
 		f.expectInputs(chat.FrontMachine)
 		f.expectToast("on her card", clickOn(herCard.Reply, "ann"), chat.SayClickTaken)
@@ -244,7 +244,7 @@ func TestWhatAMachinesButtonSendsStaysOnThatMachine(t *testing.T) {
 			f.check(f.Apply(sharedGPU, chat.Update{Key: "u1", Conversation: input.Conversation, Cards: []chat.Card{card}, Ending: chat.EndingClosed}))
 			f.expectToast("by the bot's owner", clickOn(card.Reply, "ann"), chat.SayClickTaken)
 			f.takeNotices()
-			f.check(f.routeAll())
+			f.check(f.router.routeAll())
 			f.expectNotices(chat.SayOtherMachinesCard)
 			f.expectInputs(chat.FrontMachine)
 		})
@@ -255,15 +255,15 @@ func TestAMessageThatAMachineHasWordedAndReturnedGoesToNoOther(t *testing.T) {
 	withFleet(t, func(f fixture) {
 		opener := direct("bob", "m1")
 		opener.Text, opener.MentionsBot = "/new gpu: hello", true
-		f.check(f.admit(opener), f.routeAll())
+		f.check(f.intake.admit(opener), f.router.routeAll())
 		input := f.expectInputs(sharedGPU, "m1")[0]
 		input.Kind, input.Text = chat.InputPrompt, "rm -r ."
 		card := chat.NewResendCard("card", input, chat.Notice(chat.SayTooOld))
 		f.check(f.Apply(sharedGPU, chat.Update{Key: "u1", Conversation: input.Conversation, Cards: []chat.Card{card}}))
 		f.expectToast("Send again", clickOn(card.Reply, "bob"), chat.SayClickTaken)
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		f.expectInputs(sharedGPU, "card")
-		f.check(f.Apply(sharedGPU, chat.Update{Key: "u2", Conversation: input.Conversation, Returned: []chat.InputKey{"card"}, Ending: chat.EndingClosed}), f.routeAll())
+		f.check(f.Apply(sharedGPU, chat.Update{Key: "u2", Conversation: input.Conversation, Returned: []chat.InputKey{"card"}, Ending: chat.EndingClosed}), f.router.routeAll())
 		f.expectInputs(bobsLaptop)
 	})
 }
@@ -284,7 +284,7 @@ func TestAdoptCoversAllOfAPersonsMachines(t *testing.T) {
 		pick := clickOn(list, "bob")
 		pick.Choice = list.Blocks[1].Buttons[0].Choice
 		f.expectToast("the second row", pick, chat.SayClickTaken)
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		if got := f.expectInputs(sharedGPU, chat.InputKey(pick.Card))[0].Pick; got != "pid:gpu" {
 			t.Errorf("the machine gets the pick %q", got)
 		}
@@ -300,7 +300,7 @@ func TestJoinAndMachines(t *testing.T) {
 		f.say("bob", "m1", "hello")
 		inGroup := direct("bob", "in a group")
 		inGroup.Direct, inGroup.MentionsBot, inGroup.Text = false, true, "/join"
-		f.check(f.admit(inGroup), f.routeAll())
+		f.check(f.intake.admit(inGroup), f.router.routeAll())
 		f.expectNotices(chat.SayJoinInPrivate)
 		for _, c := range []struct {
 			from chat.UserID
@@ -342,7 +342,7 @@ func TestAMachinesButtonCannotTakeOverADirectChat(t *testing.T) {
 		card := chat.NewResendCard("card", input, chat.Notice(chat.SayTooOld))
 		f.check(f.Apply(sharedGPU, chat.Update{Key: "u1", Conversation: input.Conversation, Cards: []chat.Card{card}, Ending: chat.EndingClosed}))
 		f.expectToast("Send again", clickOn(card.Reply, "bob"), chat.SayClickTaken)
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		f.say("bob", "next", "a secret")
 		f.expectInputs(sharedGPU)
 		f.expectInputs(bobsLaptop, "next")
@@ -371,7 +371,7 @@ func TestAMachineCannotPostWhereAnotherHasTakenItsPlace(t *testing.T) {
 		f.check(f.Apply(sharedGPU, chat.Update{Key: "u1", Conversation: input.Conversation, Ending: chat.EndingClosed}))
 		anew := direct("bob", "anew")
 		anew.Text, anew.Root, anew.Thread = "/new hello", "opener", "thread"
-		f.check(f.admit(anew), f.routeAll())
+		f.check(f.intake.admit(anew), f.router.routeAll())
 		f.expectInputs(bobsLaptop, "anew")
 		post := chat.Send(chat.PostKey{Conversation: input.Conversation}, input.To, chat.Notice(chat.SayStop))
 		f.check(f.Apply(sharedGPU, chat.Update{Key: "u2", Conversation: input.Conversation, Posts: []chat.Post{post}}))
@@ -401,7 +401,7 @@ func TestAReopenThatHasWaitedTooLongCanBeSentAgain(t *testing.T) {
 		f.check(f.Presence().offerStaleMessages(), f.Presence().Seen(bobsLaptop, profiles[bobsLaptop]))
 		again := clickOn(f.waitingPosts()[0].Reply, "bob")
 		f.expectToast("Send again", again, chat.SayClickTaken)
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		if got := f.expectInputs(bobsLaptop, chat.InputKey(again.Card))[0].Reopens; got != closed {
 			t.Errorf("it reopens %q", got)
 		}
@@ -431,7 +431,7 @@ func TestAColleagueWhomAMachineDoesNotLetInIsToldOnceInAThread(t *testing.T) {
 	withFleet(t, func(f fixture) {
 		inGroup := func(from chat.UserID, id, root chat.MessageID, mentionsBot bool) {
 			m := chat.Message{ID: id, Chat: "group", Sender: from, Created: time.Now(), Text: "hello", Root: root, Thread: "thread", MentionsBot: mentionsBot}
-			f.check(f.admit(m), f.routeAll())
+			f.check(f.intake.admit(m), f.router.routeAll())
 		}
 		inGroup("bob", "root", "", true)
 		f.takeNotices()

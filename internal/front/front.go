@@ -58,37 +58,61 @@ type Front struct {
 	store    *store.Store
 	log      *zap.Logger
 	access   atomic.Pointer[chat.Access]
-	burst    burst
-	patches  patchFeed
 	history  history
-	catchUp  *catchUp
 	names    *names
 	machines machines
 
-	toRoute, toFetch wakeup.Signal
-	routerPing       chan struct{}
+	// These are the stations of a message, in order.
+	catchUp *catchUp
+	intake  *intake
+	router  *router
+	fetcher fetcher
+	updates updates
+	clicks  clicks
 }
 
 // New starts nothing.
 func New(options Options) *Front { return newFront(options, options.Lark) }
 
 func newFront(options Options, history history) *Front {
+	st, log := options.Store, options.Log
 	f := &Front{
-		options:    options,
-		store:      options.Store,
-		log:        options.Log,
-		toRoute:    wakeup.New(),
-		toFetch:    wakeup.New(),
-		history:    history,
-		names:      &names{ask: history.NameOf, known: map[chat.UserID]knownName{}},
-		routerPing: make(chan struct{}),
+		options: options,
+		store:   st,
+		log:     log,
+		history: history,
+		names:   &names{ask: history.NameOf, known: map[chat.UserID]knownName{}},
 	}
 	f.machines = machines{f}
-	f.Requests = request.New(request.Options{Config: options.Config, Store: f.store, LarkAhead: history.ClockAhead, ToRoute: f.toRoute, Log: f.log})
-	f.Scheduler = scheduler.Scheduler{Store: f.store, Zone: options.Config.Timezone.Location, Front: schedulersView{f}, Log: f.log}
-	groups := func() []chat.ChatID { return f.access.Load().Chats }
-	f.catchUp = newCatchUp(finder{lark: history, store: f.store, checkAndStore: f.checkAndStore, noteRecall: f.noteRecall, configuredGroups: groups}, f.toRoute, f.log)
 	f.SetAccess(options.Config.Access)
+
+	toRoute, toFetch := wakeup.New(), wakeup.New()
+	burst, patches := &burst{}, &patchFeed{}
+	f.intake = &intake{store: st, log: log, history: history, machines: f.machines, burst: burst, toRoute: toRoute}
+	f.catchUp = newCatchUp(finder{
+		lark:             history,
+		store:            st,
+		checkAndStore:    f.intake.checkAndStore,
+		noteRecall:       f.intake.noteRecall,
+		configuredGroups: func() []chat.ChatID { return f.access.Load().Chats },
+	}, toRoute, log)
+	f.intake.catchUp = f.catchUp
+	f.router = &router{front: f, burst: burst, due: toRoute, ping: make(chan struct{})}
+	f.fetcher = fetcher{front: f, due: toFetch}
+	f.updates = updates{store: st, log: log, machines: f.machines, patches: patches, toRoute: toRoute, toFetch: toFetch}
+	f.clicks = clicks{
+		store:    st,
+		log:      log,
+		cards:    options.Cards,
+		phrase:   options.Phrase,
+		history:  history,
+		machines: f.machines,
+		names:    f.names,
+		patches:  patches,
+		toRoute:  toRoute,
+	}
+	f.Requests = request.New(request.Options{Config: options.Config, Store: st, LarkAhead: history.ClockAhead, ToRoute: toRoute, Log: log})
+	f.Scheduler = scheduler.Scheduler{Store: st, Zone: options.Config.Timezone.Location, Front: schedulersView{f}, Log: log}
 	return f
 }
 
@@ -98,16 +122,16 @@ func (f *Front) Run(ctx context.Context) error {
 	defer running.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	running.Go(func() { f.runRouter(ctx) })
-	running.Go(func() { f.runFetcher(ctx) })
+	running.Go(func() { f.router.run(ctx) })
+	running.Go(func() { f.fetcher.run(ctx) })
 	running.Go(func() { f.catchUp.run(ctx) })
 	running.Go(func() { f.Presence().run(ctx) })
 	running.Go(func() { f.Requests.Run(ctx) })
 	running.Go(func() { f.Scheduler.Run(ctx) })
 	handler := lark.Handler{
-		Message:      f.admit,
-		Recall:       f.recall,
-		Click:        f.click,
+		Message:      f.intake.admit,
+		Recall:       f.intake.recall,
+		Click:        f.clicks.take,
 		Connected:    f.onConnect,
 		Heard:        f.catchUp.heard,
 		Disconnected: f.catchUp.disconnected,
@@ -120,13 +144,18 @@ func (f *Front) onConnect() {
 	f.catchUp.connected()
 }
 
+// Apply commits an update from a machine, unless it has done so before.
+func (f *Front) Apply(from chat.MachineID, update chat.Update) error {
+	return f.updates.apply(from, update)
+}
+
 // Posted notes that a reply has arrived in a place, where someone may well answer it.
 func (f *Front) Posted(place chat.Place) { f.catchUp.active(place) }
 
 // CheckAlive fails if the router does not take a ping before ctx ends.
 func (f *Front) CheckAlive(ctx context.Context) error {
 	select {
-	case f.routerPing <- struct{}{}:
+	case f.router.ping <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return errors.New("the router is stuck")
@@ -136,21 +165,6 @@ func (f *Front) CheckAlive(ctx context.Context) error {
 // SetAccess changes who gets in, from the next message or click on.
 func (f *Front) SetAccess(access config.Access) {
 	f.access.Store(new(chat.NewAccess(access.Owners, access.Users, access.Chats, access.UsersApprove)))
-}
-
-func (f *Front) roleOf(tx *store.FrontTx, who chat.UserID, in chat.ChatID) (chat.Role, error) {
-	if who.IsCaller() {
-		return roleOfCaller(f.options.Config.Callers, who, in), nil
-	}
-	isGuest, err := tx.IsGuest(who)
-	return f.access.Load().Role(who, in, isGuest), err
-}
-
-func roleOfCaller(callers config.Callers, who chat.UserID, in chat.ChatID) chat.Role {
-	if callers.LetIn(who.CallerName(), string(in)) {
-		return chat.RoleUser
-	}
-	return chat.RoleStranger
 }
 
 // Sweep deletes what the front has of conversations that ended longer ago than

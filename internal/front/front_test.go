@@ -90,7 +90,7 @@ func (f fixture) takeKeys() (keys []chat.InputKey) {
 // send has a message admitted and routed, and returns it as its conversation gets it.
 func (f fixture) send(m chat.Message) chat.Input {
 	f.t.Helper()
-	f.check(f.admit(m), f.routeAll())
+	f.check(f.intake.admit(m), f.router.routeAll())
 	inputs := f.takeInputs()
 	if len(inputs) != 1 {
 		f.t.Fatalf("%s became %+v", m.ID, inputs)
@@ -114,7 +114,7 @@ func (f fixture) offerAgain(input chat.Input) chat.Click {
 
 func (f fixture) expectToast(what string, click chat.Click, want chat.Say) {
 	f.t.Helper()
-	if got := f.click(click).Toast; got.Text != string(want) || got.Refused == (want == chat.SayClickTaken) {
+	if got := f.clicks.take(click).Toast; got.Text != string(want) || got.Refused == (want == chat.SayClickTaken) {
 		f.t.Errorf("%s: the toast is %+v, want %s", what, got, want)
 	}
 }
@@ -122,7 +122,7 @@ func (f fixture) expectToast(what string, click chat.Click, want chat.Say) {
 func TestNothingIsAcknowledgedUnlessItIsStored(t *testing.T) {
 	withFront(t, func(f fixture) {
 		f.check(f.store.Close())
-		if f.admit(direct("ann", "m1")) == nil || f.recall("m1") == nil || f.Apply(chat.FrontMachine, chat.Update{Key: "u1"}) == nil {
+		if f.intake.admit(direct("ann", "m1")) == nil || f.intake.recall("m1") == nil || f.Apply(chat.FrontMachine, chat.Update{Key: "u1"}) == nil {
 			t.Error("something was acknowledged")
 		}
 		f.expectToast("a click", chat.Click{}, chat.SayClickFailed)
@@ -158,16 +158,16 @@ func TestTheResponseToAClickHasTheCardThatItsConversationMakesInTime(t *testing.
 			time.AfterFunc(delay, func() { applied <- f.Apply(chat.FrontMachine, chat.Update{Key: "patches", Posts: patches}) })
 
 			clicked := time.Now()
-			response := f.click(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
+			response := f.clicks.take(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
 			if took := time.Since(clicked); response.Card.Content != string(want) || took != min(delay, patchPatience) {
 				t.Errorf("with a patch after %s, the response came after %s with %q", delay, took, response.Card.Content)
 			}
 			f.check(<-applied)
-			late := f.click(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
+			late := f.clicks.take(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
 			if late.Card.Content != string(chat.SayOutdated) {
 				t.Errorf("a late click changes the card to %q, which is not its last form", late.Card.Content)
 			}
-			forwarded := f.click(chat.Click{By: "ann", Chat: "other", Card: "card", Choice: chat.OnlyChoice})
+			forwarded := f.clicks.take(chat.Click{By: "ann", Chat: "other", Card: "card", Choice: chat.OnlyChoice})
 			if forwarded.Card.Content != "" {
 				t.Errorf("a click in another chat changes the card to %q", forwarded.Card.Content)
 			}
@@ -182,7 +182,7 @@ func TestAMessageIsSentAgainWithTheRightsThatItsSenderHasNow(t *testing.T) {
 
 		f.SetAccess(config.Access{Owners: []string{"olga"}, Users: []string{"ann"}})
 		f.expectToast("once she is a user", first, chat.SayClickTaken)
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		if inputs := f.takeInputs(); len(inputs) != 1 || inputs[0].Text != "m1" || inputs[0].From != (chat.Principal{User: "ann"}) {
 			t.Errorf("the host gets %+v", inputs)
 		}
@@ -206,7 +206,7 @@ func TestAnUpdateThatComesTwiceIsAppliedOnce(t *testing.T) {
 	withFront(t, func(f fixture) {
 		input := f.send(direct("ann", "m1"))
 		returned := chat.Update{Key: "u1", Conversation: input.Conversation, Returned: []chat.InputKey{input.Key}}
-		f.check(f.Apply(chat.FrontMachine, returned), f.routeAll(), f.Apply(chat.FrontMachine, returned), f.routeAll())
+		f.check(f.Apply(chat.FrontMachine, returned), f.router.routeAll(), f.Apply(chat.FrontMachine, returned), f.router.routeAll())
 		if inputs := f.takeInputs(); len(inputs) != 1 {
 			t.Errorf("the message was routed anew %d times", len(inputs))
 		}
@@ -216,14 +216,14 @@ func TestAnUpdateThatComesTwiceIsAppliedOnce(t *testing.T) {
 func TestAMessageThatCannotBeRoutedHoldsUpOnlyItsOwnChat(t *testing.T) {
 	withFront(t, func(f fixture) {
 		f.listWith(func(chat.ListQuery) (chat.List, error) { panic("planted") })
-		f.check(f.admit(direct("ann", "/list")), f.admit(direct("ann", "behind")), f.admit(direct("bob", "elsewhere")))
-		err := f.routeAll()
+		f.check(f.intake.admit(direct("ann", "/list")), f.intake.admit(direct("ann", "behind")), f.intake.admit(direct("bob", "elsewhere")))
+		err := f.router.routeAll()
 		if keys := f.takeKeys(); err == nil || !slices.Equal(keys, []chat.InputKey{"elsewhere"}) {
 			t.Errorf("routed %q, with the error %v", keys, err)
 		}
 
 		f.listWith(func(chat.ListQuery) (chat.List, error) { return chat.List{}, nil })
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		if keys := f.takeKeys(); !slices.Equal(keys, []chat.InputKey{"behind"}) {
 			t.Errorf("then routed %q", keys)
 		}
@@ -237,10 +237,10 @@ func TestAMessageDoesNotOvertakeAnEarlierOneThatIsStillBeingStored(t *testing.T)
 			time.Sleep(time.Millisecond)
 			messages = append(messages, direct("ann", id))
 		}
-		endArrival := f.burst.begin(messages[1])
-		f.check(f.admit(messages[0]), f.admit(messages[2]), f.routeAll(), f.admit(messages[1]))
+		endArrival := f.intake.burst.begin(messages[1])
+		f.check(f.intake.admit(messages[0]), f.intake.admit(messages[2]), f.router.routeAll(), f.intake.admit(messages[1]))
 		endArrival()
-		f.check(f.routeAll())
+		f.check(f.router.routeAll())
 		if keys := f.takeKeys(); !slices.Equal(keys, []chat.InputKey{"first", "slow", "third"}) {
 			t.Errorf("routed %q", keys)
 		}

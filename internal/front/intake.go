@@ -8,39 +8,51 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
+
+// intake brings what Lark tells of messages into the inbox.
+type intake struct {
+	store    *store.Store
+	log      *zap.Logger
+	history  history
+	machines machines
+	catchUp  *catchUp
+	burst    *burst
+	toRoute  wakeup.Signal
+}
 
 // admit checks access and stores a message that was pushed. Lark
 // gets its ack only if this succeeds, so a full disk delays a message and does not lose it.
-func (f *Front) admit(m chat.Message) error {
-	f.catchUp.pushed(m)
+func (i *intake) admit(m chat.Message) error {
+	i.catchUp.pushed(m)
 	var err error
 	switch {
 	case mayLackThread(m):
-		err = f.admitThreadless(m)
+		err = i.admitThreadless(m)
 	case route.Concerns(m):
-		err = f.storePushed(m)
+		err = i.storePushed(m)
 	}
 	if err == nil {
-		f.catchUp.handled(m)
+		i.catchUp.handled(m)
 	}
 	return err
 }
 
-func (f *Front) storePushed(m chat.Message) error {
-	endArrival := f.burst.begin(m)
-	defer f.toRoute.Raise()
+func (i *intake) storePushed(m chat.Message) error {
+	endArrival := i.burst.begin(m)
+	defer i.toRoute.Raise()
 	defer endArrival()
 
-	err := f.store.UpdateFront(func(tx *store.FrontTx) error { return f.checkAndStore(tx, m) })
+	err := i.store.UpdateFront(func(tx *store.FrontTx) error { return i.checkAndStore(tx, m) })
 	if err != nil {
-		f.log.Error("a message could not be stored, and was left with Lark: check the disk of state_dir", zap.Error(err))
+		i.log.Error("a message could not be stored, and was left with Lark: check the disk of state_dir", zap.Error(err))
 	}
 	return err
 }
 
-func (f *Front) checkAndStore(tx *store.FrontTx, m chat.Message) error {
-	role, err := f.roleOf(tx, m.Sender, m.Chat)
+func (i *intake) checkAndStore(tx *store.FrontTx, m chat.Message) error {
+	role, err := i.machines.roleWithBot(tx, m.Sender, m.Chat)
 	if err != nil {
 		return err
 	}
@@ -103,12 +115,12 @@ func turnAway(tx *store.FrontTx, m chat.Message) error {
 	return tx.Post(chat.Send(key, to, chat.Notice(chat.SayStranger, chat.Text(m.Sender))))
 }
 
-func (f *Front) recall(id chat.MessageID) error {
-	return f.store.UpdateFront(func(tx *store.FrontTx) error { return f.noteRecall(tx, id) })
+func (i *intake) recall(id chat.MessageID) error {
+	return i.store.UpdateFront(func(tx *store.FrontTx) error { return i.noteRecall(tx, id) })
 }
 
 // noteRecall notes that a message was taken back, and tells its conversation if it has gone to one.
-func (f *Front) noteRecall(tx *store.FrontTx, id chat.MessageID) error {
+func (i *intake) noteRecall(tx *store.FrontTx, id chat.MessageID) error {
 	now := time.Now()
 	isNews, err := tx.AddRecall(id, now)
 	if !isNews {
@@ -122,7 +134,7 @@ func (f *Front) noteRecall(tx *store.FrontTx, id chat.MessageID) error {
 		if m.State == store.Unrouted {
 			continue // the router will find the recall
 		}
-		if err := f.passOnRecall(tx, m); err != nil {
+		if err := i.passOnRecall(tx, m); err != nil {
 			return err
 		}
 	}
@@ -130,12 +142,12 @@ func (f *Front) noteRecall(tx *store.FrontTx, id chat.MessageID) error {
 }
 
 // passOnRecall withdraws a message that is still waiting for its machine, and leaves any other to its conversation.
-func (f *Front) passOnRecall(tx *store.FrontTx, m store.Message) error {
-	machine, err := f.machines.of(tx.Fleet().FleetReader, m.Conversation)
+func (i *intake) passOnRecall(tx *store.FrontTx, m store.Message) error {
+	machine, err := i.machines.of(tx.Fleet().FleetReader, m.Conversation)
 	if err != nil {
 		return err
 	}
-	isWithdrawn, err := f.absenceOf(tx, machine).withdraw(m)
+	isWithdrawn, err := i.machines.absenceOf(tx, machine).withdraw(m)
 	if isWithdrawn || err != nil {
 		return err
 	}

@@ -22,17 +22,17 @@ type listing struct {
 }
 
 // askForList gets the conversations of the chat. In private, a machine's owner gets those of all chats on that machine.
-func (f *Front) askForList(m chat.Message, args string) (listing, error) {
+func (ms machines) askForList(m chat.Message, args string) (listing, error) {
 	const pageBits = 16
 	page, notANumber := strconv.ParseUint(width.Fold.String(cmp.Or(args, "1")), 10, pageBits)
 	if notANumber != nil || page == 0 {
 		return listing{}, nil //nolint:nilerr // the reply explains the command
 	}
-	fleet, err := f.machines.all(f.store.Fleet())
+	fleet, err := ms.all(ms.front.store.Fleet())
 	if err != nil {
 		return listing{}, err
 	}
-	found, err := f.machines.list(fleet, func(machine chat.Machine) chat.ListQuery {
+	found, err := ms.list(fleet, func(machine chat.Machine) chat.ListQuery {
 		if m.Direct && machine.IsOwnedBy(m.Sender) {
 			return chat.ListQuery{Page: int(page)}
 		}

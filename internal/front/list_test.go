@@ -62,7 +62,7 @@ func TestListAsksForOnePageOfWhatItsSenderMaySee(t *testing.T) {
 				return map[int]chat.List{1: {Conversations: one, More: 1}, 2: {Conversations: one}}[query.Page], nil
 			})
 			c.message.Created = time.Now()
-			f.check(f.admit(c.message), f.routeAll())
+			f.check(f.intake.admit(c.message), f.router.routeAll())
 			f.expectNotices(c.want...)
 			if asked != c.query {
 				t.Errorf("%s of %s asks for %+v, want %+v", c.message.Text, c.message.Sender, asked, c.query)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/panics"
@@ -57,9 +58,25 @@ func (ms machines) of(rows store.FleetReader, conversation chat.ConversationID) 
 	return ms.withID(rows, id)
 }
 
+// roleWithBot is what the bot lets a person or a caller do, whichever machine they turn to.
+func (ms machines) roleWithBot(tx *store.FrontTx, who chat.UserID, in chat.ChatID) (chat.Role, error) {
+	if who.IsCaller() {
+		return roleOfCaller(ms.front.options.Config.Callers, who, in), nil
+	}
+	isGuest, err := tx.IsGuest(who)
+	return ms.front.access.Load().Role(who, in, isGuest), err
+}
+
+func roleOfCaller(callers config.Callers, who chat.UserID, in chat.ChatID) chat.Role {
+	if callers.LetIn(who.CallerName(), string(in)) {
+		return chat.RoleUser
+	}
+	return chat.RoleStranger
+}
+
 // roleOn is what a person may do on a machine. The bot has to let them in, and then the machine decides.
 func (ms machines) roleOn(tx *store.FrontTx, machine chat.Machine, who chat.UserID, in chat.ChatID) (chat.Role, error) {
-	withBot, err := ms.front.roleOf(tx, who, in)
+	withBot, err := ms.roleWithBot(tx, who, in)
 	if machine.ID == chat.FrontMachine || withBot == chat.RoleStranger {
 		return withBot, err
 	}

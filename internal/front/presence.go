@@ -62,7 +62,7 @@ func (p Presence) Lost(id chat.MachineID, why chat.Presence) error {
 		messages, messagesErr := tx.Fleet().OpenMessagesOn(id)
 		errs := []error{machineErr, messagesErr}
 		for _, m := range latestOfEach(messages) {
-			errs = append(errs, p.front.absenceOf(tx, machine).tell(m))
+			errs = append(errs, p.front.machines.absenceOf(tx, machine).tell(m))
 		}
 		return errors.Join(errs...)
 	})
@@ -103,7 +103,7 @@ func noticeAbout(m store.Message, what chat.Say, machine chat.Machine) chat.Post
 // run works until ctx ends. Without a fleet it only finishes the removals that came before the start.
 func (p Presence) run(ctx context.Context) {
 	for ctx.Err() == nil {
-		p.front.retryUntilDone(ctx, "the machines that are away cannot be looked after", func() error {
+		retryUntilDone(ctx, p.front.log, "the machines that are away cannot be looked after", func() error {
 			return errors.Join(p.finishRemovals(), p.offerStaleMessages())
 		})
 		if !p.front.options.Config.Fleet.HasHosts() {
@@ -168,7 +168,7 @@ func (p Presence) offerStaleMessages() error {
 			if err != nil {
 				return err
 			}
-			return f.absenceOf(tx, machine).offerBefore(id, oldest)
+			return f.machines.absenceOf(tx, machine).offerBefore(id, oldest)
 		}))
 	}
 	return err

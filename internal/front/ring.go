@@ -18,8 +18,8 @@ const copyPrefix chat.PostKind = "copy for "
 
 // ring returns the post of a card that an agent waits for, with what notifies someone who can answer it:
 // a mention on the card, or else copies of it for the owners.
-func (f *Front) ring(tx *store.FrontTx, machine chat.Machine, card chat.Card, post chat.Post) ([]chat.Post, error) {
-	role, err := f.machines.roleOn(tx, machine, card.Asker, card.To.Chat)
+func (u updates) ring(tx *store.FrontTx, machine chat.Machine, card chat.Card, post chat.Post) ([]chat.Post, error) {
+	role, err := u.machines.roleOn(tx, machine, card.Asker, card.To.Chat)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (f *Front) ring(tx *store.FrontTx, machine chat.Machine, card chat.Card, po
 		return nil, err
 	}
 	rung := route.WhomToRing(machine.Profile.Access, card, role, members)
-	rung.Messaged = slices.DeleteFunc(slices.Clone(rung.Messaged), func(owner chat.UserID) bool { return !f.machines.mayMessage(machine, owner) })
+	rung.Messaged = slices.DeleteFunc(slices.Clone(rung.Messaged), func(owner chat.UserID) bool { return !u.machines.mayMessage(machine, owner) })
 	if len(rung.Mentioned) > 0 {
 		post.Reply = post.Reply.Add(chat.SayPleaseAnswer, seriesOf(rung.Mentioned, true))
 	}
@@ -93,7 +93,7 @@ func patchWithCopies(tx *store.FrontTx, patch chat.Post) ([]chat.Post, error) {
 }
 
 // postsFor returns what the outbox gets for one of an update's posts.
-func (f *Front) postsFor(tx *store.FrontTx, from chat.Machine, update chat.Update, post chat.Post) ([]chat.Post, error) {
+func (u updates) postsFor(tx *store.FrontTx, from chat.Machine, update chat.Update, post chat.Post) ([]chat.Post, error) {
 	if post.Op == chat.OpPatch {
 		return patchWithCopies(tx, post)
 	}
@@ -101,5 +101,5 @@ func (f *Front) postsFor(tx *store.FrontTx, from chat.Machine, update chat.Updat
 	if ringing < 0 {
 		return []chat.Post{post}, nil
 	}
-	return f.ring(tx, from, update.Cards[ringing], post)
+	return u.ring(tx, from, update.Cards[ringing], post)
 }

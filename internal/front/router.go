@@ -12,25 +12,34 @@ import (
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/panics"
 	"github.com/botmux/botmux/internal/support/retry"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// runRouter routes each message of the inbox. It is the one place where conversations get their ids.
-func (f *Front) runRouter(ctx context.Context) {
+// router routes each message of the inbox. It is the one place where conversations get their ids.
+type router struct {
+	front *Front
+	burst *burst
+	due   wakeup.Signal
+	// ping is received from whenever the router is not stuck.
+	ping chan struct{}
+}
+
+func (r *router) run(ctx context.Context) {
 	pauses := retry.Backoff(time.Second, 5*time.Second)
 	var tryAgain <-chan time.Time
-	f.toRoute.Raise()
+	r.due.Raise()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-f.routerPing:
+		case <-r.ping:
 			continue
-		case <-f.toRoute:
+		case <-r.due:
 		case <-tryAgain:
 		}
-		f.burst.waitUntilOver(ctx)
-		if err := f.routeAll(); err != nil {
-			f.log.Error("routing failed, and will be tried again", zap.Error(err))
+		r.burst.waitUntilOver(ctx)
+		if err := r.routeAll(); err != nil {
+			r.front.log.Error("routing failed, and will be tried again", zap.Error(err))
 			tryAgain = time.After(pauses.NextBackOff())
 		} else {
 			pauses.Reset()
@@ -52,16 +61,16 @@ func laneOf(m chat.Message) lane {
 }
 
 // routeAll goes through the messages in the order that they were written. One that fails holds up only its own lane.
-func (f *Front) routeAll() error {
-	readInbox := func() ([]store.Message, error) { return f.store.Messages(store.Unrouted) }
-	messages, failures := f.catchUp.withoutWaiting(func() ([]store.Message, error) { return f.burst.withoutOvertakers(readInbox) })
+func (r *router) routeAll() error {
+	readInbox := func() ([]store.Message, error) { return r.front.store.Messages(store.Unrouted) }
+	messages, failures := r.front.catchUp.withoutWaiting(func() ([]store.Message, error) { return r.burst.withoutOvertakers(readInbox) })
 	heldUp := map[lane]bool{}
 	for _, message := range messages {
 		lane := laneOf(message.Message)
 		if heldUp[lane] {
 			continue
 		}
-		err := panics.AsError(func() error { return f.routeOne(message) })
+		err := panics.AsError(func() error { return r.routeOne(message) })
 		heldUp[lane] = err != nil
 		if !errors.Is(err, errWaitsForRoot) {
 			failures = errors.Join(failures, err)
@@ -70,31 +79,31 @@ func (f *Front) routeAll() error {
 	return failures
 }
 
-func (f *Front) routeOne(message store.Message) error {
-	r := routing{front: f, message: message, command: commandOf(message)}
+func (r *router) routeOne(message store.Message) error {
+	job := routing{front: r.front, message: message, command: commandOf(message)}
 	var err error
-	switch r.command.Verb { // the hosts are asked outside the transaction
+	switch job.command.Verb { // the hosts are asked outside the transaction
 	case chat.VerbList:
-		r.list, err = f.askForList(message.Message, r.command.Args)
+		job.list, err = r.front.machines.askForList(message.Message, job.command.Args)
 	case chat.VerbAdopt:
-		r.panes, err = f.askForPanes(message, r.command)
+		job.panes, err = r.front.machines.askForPanes(message, job.command)
 	default:
 	}
 	if err != nil {
 		return err
 	}
-	unrouted := r
-	err = f.store.UpdateFront(r.run)
+	unrouted := job
+	err = r.front.store.UpdateFront(job.run)
 	if errors.Is(err, errNeedsName) {
-		f.names.lookUp(message.Message.Sender)
-		r = unrouted
-		err = f.store.UpdateFront(r.run)
+		r.front.names.lookUp(message.Message.Sender)
+		job = unrouted
+		err = r.front.store.UpdateFront(job.run)
 	}
 	if err != nil {
 		return err
 	}
-	if r.binding.IsOpen() {
-		f.catchUp.active(message.Message.Place())
+	if job.binding.IsOpen() {
+		r.front.catchUp.active(message.Message.Place())
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (r *routing) conclude(verdict route.Verdict) error {
 
 func (r *routing) gatherFacts() (route.Request, error) {
 	m := r.message.Message
-	role, err := r.front.roleOf(r.tx, m.Sender, m.Chat)
+	role, err := r.front.machines.roleWithBot(r.tx, m.Sender, m.Chat)
 	if err != nil {
 		return route.Request{}, err
 	}
@@ -228,7 +228,7 @@ func (r *routing) bind() error {
 	}
 	found, err := r.tx.RouteStraysAgain(home.Root, r.message.Created) // they have overtaken the thread's first message
 	if found {
-		r.front.toRoute.Raise()
+		r.front.router.due.Raise()
 	}
 	return err
 }

@@ -19,43 +19,43 @@ const threadPatience = 2500 * time.Millisecond
 func mayLackThread(m chat.Message) bool { return !m.FromBot && m.Root != "" && m.Thread == "" }
 
 // admitThreadless admits a reply that may lack its thread. Lark is asked for that if it decides where the reply goes.
-func (f *Front) admitThreadless(m chat.Message) error {
-	endArrival := f.burst.beginSlow(m)
-	defer f.toRoute.Raise()
+func (i *intake) admitThreadless(m chat.Message) error {
+	endArrival := i.burst.beginSlow(m)
+	defer i.toRoute.Raise()
 	defer endArrival()
 
 	var role chat.Role
 	var threadMatters bool
-	err := f.store.UpdateFront(func(tx *store.FrontTx) (err error) {
-		role, err = f.roleOf(tx, m.Sender, m.Chat)
+	err := i.store.UpdateFront(func(tx *store.FrontTx) (err error) {
+		role, err = i.machines.roleWithBot(tx, m.Sender, m.Chat)
 		if err != nil {
 			return err
 		}
-		threadMatters, err = f.threadMatters(tx, m)
+		threadMatters, err = i.threadMatters(tx, m)
 		return err
 	})
 	if err != nil || !threadMatters && !route.Concerns(m) {
 		return err
 	}
 	if role == chat.RoleStranger {
-		return f.storePushed(m) // It is turned away now, or a listing would find it new once they are let in.
+		return i.storePushed(m) // It is turned away now, or a listing would find it new once they are let in.
 	}
 	if threadMatters {
-		m.Thread, err = f.askForThread(m.ID)
+		m.Thread, err = i.askForThread(m.ID)
 	}
 	if err != nil || !route.Concerns(m) {
 		return err
 	}
-	return f.storePushed(m)
+	return i.storePushed(m)
 }
 
 // askForThread fails only if a later try may work.
-func (f *Front) askForThread(id chat.MessageID) (chat.ThreadID, error) {
+func (i *intake) askForThread(id chat.MessageID) (chat.ThreadID, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), threadPatience)
 	defer cancel()
-	thread, err := f.history.ThreadOf(ctx, id)
+	thread, err := i.history.ThreadOf(ctx, id)
 	if err != nil && !isTemporary(err) {
-		f.log.Warn("a reply's thread cannot be found out, so it counts as a quotation", zap.Error(err))
+		i.log.Warn("a reply's thread cannot be found out, so it counts as a quotation", zap.Error(err))
 		return "", nil
 	}
 	return thread, err
@@ -63,8 +63,8 @@ func (f *Front) askForThread(id chat.MessageID) (chat.ThreadID, error) {
 
 // threadMatters reports whether m would open a conversation, or is under a
 // message that has one, may be about to get one, or may have been missed.
-func (f *Front) threadMatters(tx *store.FrontTx, m chat.Message) (bool, error) {
-	mayOpenConversation := !m.Direct && f.burst.hasMentionIn(laneOf(m)) // m itself is among those arriving
+func (i *intake) threadMatters(tx *store.FrontTx, m chat.Message) (bool, error) {
+	mayOpenConversation := !m.Direct && i.burst.hasMentionIn(laneOf(m)) // m itself is among those arriving
 	if mayOpenConversation {
 		return true, nil
 	}
@@ -77,6 +77,6 @@ func (f *Front) threadMatters(tx *store.FrontTx, m chat.Message) (bool, error) {
 		return isBeingRouted, err
 	}
 	root, err := tx.Message(chat.InputKey(m.Root))
-	mayHaveBeenMissed := root == nil && !m.Direct && !f.catchUp.hasSeen(m.Root)
+	mayHaveBeenMissed := root == nil && !m.Direct && !i.catchUp.hasSeen(m.Root)
 	return mayHaveBeenMissed, err
 }

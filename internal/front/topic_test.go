@@ -60,7 +60,7 @@ func TestRepliesInSomeoneElsesTopicShareOneConversation(t *testing.T) {
 func TestAReplyRightBehindItsTopicIsNotLost(t *testing.T) {
 	f := newThreadless(t)
 	topic := f.event(larksim.Say{From: "ann", Topic: true, AtBot: true})
-	f.check(f.admit(topic), f.admit(f.event(larksim.Say{From: "ann", Thread: topic.ID})), f.routeAll())
+	f.check(f.intake.admit(topic), f.intake.admit(f.event(larksim.Say{From: "ann", Thread: topic.ID})), f.router.routeAll())
 	if inputs := f.takeInputs(); len(inputs) != 2 || inputs[0].Conversation != inputs[1].Conversation {
 		t.Errorf("the host gets %+v", inputs)
 	}
@@ -69,8 +69,8 @@ func TestAReplyRightBehindItsTopicIsNotLost(t *testing.T) {
 func TestAReplyInATopicThatWasNeverPushedIsNotLost(t *testing.T) {
 	f := newThreadless(t)
 	topic := f.event(larksim.Say{From: "ann", Topic: true, AtBot: true})
-	f.check(f.admit(f.event(larksim.Say{From: "ann", Thread: topic.ID})), f.routeAll())
-	f.check(f.catchUp.finder.fetchRoot(t.Context(), topic.ID), f.routeAll(), f.routeAll())
+	f.check(f.intake.admit(f.event(larksim.Say{From: "ann", Thread: topic.ID})), f.router.routeAll())
+	f.check(f.catchUp.finder.fetchRoot(t.Context(), topic.ID), f.router.routeAll(), f.router.routeAll())
 	if inputs := f.takeInputs(); len(inputs) != 2 || inputs[0].Conversation != inputs[1].Conversation {
 		t.Errorf("the host gets %+v", inputs)
 	}
@@ -80,7 +80,7 @@ func TestAQuotationOfAConversationsRootStaysOutOfIt(t *testing.T) {
 	f := newThreadless(t)
 	root := f.event(larksim.Say{From: "ann", AtBot: true})
 	f.send(root)
-	f.check(f.admit(f.event(larksim.Say{From: "ann", Quote: root.ID})), f.routeAll())
+	f.check(f.intake.admit(f.event(larksim.Say{From: "ann", Quote: root.ID})), f.router.routeAll())
 	if inputs := f.takeInputs(); len(inputs) != 0 {
 		t.Errorf("the host gets %+v", inputs)
 	}
@@ -92,8 +92,8 @@ func TestRepliesThatCannotBeForTheBotCostNoCall(t *testing.T) {
 	f.send(ours)
 	earlier := len(f.sim.Calls())
 	theirs := f.event(larksim.Say{From: "eve", Topic: true})
-	f.check(f.admit(theirs))
-	f.check(f.admit(f.event(larksim.Say{From: "ann", Thread: theirs.ID})), f.admit(f.event(larksim.Say{From: "eve", Thread: ours.ID, AtBot: true})))
+	f.check(f.intake.admit(theirs))
+	f.check(f.intake.admit(f.event(larksim.Say{From: "ann", Thread: theirs.ID})), f.intake.admit(f.event(larksim.Say{From: "eve", Thread: ours.ID, AtBot: true})))
 	if calls := f.sim.Calls()[earlier:]; len(calls) != 0 {
 		t.Errorf("calls: %+v", calls)
 	}
@@ -105,7 +105,7 @@ func TestAReplyIsLeftWithLarkWhileItsThreadCannotBeAskedFor(t *testing.T) {
 	first := f.send(topic)
 	reply := f.event(larksim.Say{From: "ann", Thread: topic.ID, AtBot: true})
 	f.sim.FailNext(larksim.APIGet, larksim.Fault{Status: 502})
-	if f.admit(reply) == nil {
+	if f.intake.admit(reply) == nil {
 		t.Error("it was acknowledged")
 	}
 	if again := f.send(reply); again.Conversation != first.Conversation {
@@ -118,7 +118,7 @@ func (d *daemon) sayWithoutThread(m chat.Message) {
 	m = d.write(m)
 	m.Thread = ""
 	go func() {
-		if err := d.admit(m); err != nil {
+		if err := d.intake.admit(m); err != nil {
 			d.t.Error(err)
 		}
 	}()
@@ -161,7 +161,7 @@ func TestATopicThatWasNotStoredDoesNotCountAsSeen(t *testing.T) {
 		broken, err := store.Open(d.t.TempDir())
 		d.check(err, broken.Close())
 		d.store = broken
-		if d.admit(d.write(mention("topic"))) == nil {
+		if d.intake.admit(d.write(mention("topic"))) == nil {
 			t.Error("it was acknowledged")
 		}
 		d.store = working

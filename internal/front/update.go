@@ -3,28 +3,39 @@ package front
 import (
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// Apply commits an update from a machine, unless it has done so before.
-func (f *Front) Apply(from chat.MachineID, update chat.Update) error {
-	err := f.store.UpdateFront(func(tx *store.FrontTx) error {
-		machine, err := f.machines.withID(tx.Fleet().FleetReader, from)
+// updates takes in what the machines report of their conversations.
+type updates struct {
+	store            *store.Store
+	log              *zap.Logger
+	machines         machines
+	patches          *patchFeed
+	toRoute, toFetch wakeup.Signal
+}
+
+func (u updates) apply(from chat.MachineID, update chat.Update) error {
+	err := u.store.UpdateFront(func(tx *store.FrontTx) error {
+		machine, err := u.machines.withID(tx.Fleet().FleetReader, from)
 		if err != nil {
 			return err
 		}
-		update, err = f.confine(tx, machine, update)
+		update, err = u.confine(tx, machine, update)
 		if err != nil {
 			return err
 		}
-		update = f.machines.label(update, machine)
+		update = u.machines.label(update, machine)
 		isNew, err := tx.MarkApplied(update.Key, time.Now())
 		if !isNew {
 			return err
 		}
 		// In this order, a new offer still finds its message's words, and is not taken for an old one.
-		applyPosts := func(tx *store.FrontTx, update chat.Update) error { return f.applyPosts(tx, machine, update) }
+		applyPosts := func(tx *store.FrontTx, update chat.Update) error { return u.applyPosts(tx, machine, update) }
 		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyHandBacks} {
 			if err := apply(tx, update); err != nil {
 				return err
@@ -36,13 +47,13 @@ func (f *Front) Apply(from chat.MachineID, update chat.Update) error {
 		return tx.EndBinding(update.Conversation, update.Ending, time.Now())
 	})
 	if err == nil {
-		f.patches.publish(update.Posts)
+		u.patches.publish(update.Posts)
 	}
 	if len(update.Fetch) > 0 {
-		f.toFetch.Raise()
+		u.toFetch.Raise()
 	}
 	if len(update.Returned) > 0 {
-		f.toRoute.Raise()
+		u.toRoute.Raise()
 	}
 	return err
 }
@@ -83,9 +94,9 @@ func applyCards(tx *store.FrontTx, update chat.Update) error {
 	return nil
 }
 
-func (f *Front) applyPosts(tx *store.FrontTx, from chat.Machine, update chat.Update) error {
+func (u updates) applyPosts(tx *store.FrontTx, from chat.Machine, update chat.Update) error {
 	for _, planned := range update.Posts {
-		posts, err := f.postsFor(tx, from, update, planned)
+		posts, err := u.postsFor(tx, from, update, planned)
 		if err != nil {
 			return err
 		}

@@ -76,12 +76,12 @@ func (d *daemon) adopt(root chat.MessageID) chat.ConversationID {
 func TestAMachineDecidesWhoSharesOrSchedulesInItsConversations(t *testing.T) {
 	withFleet(t, func(f fixture) {
 		f.options.Config.HTTP = config.HTTP{Listen: "127.0.0.1:7890"}
-		f.check(f.admit(chat.Message{ID: "root", Chat: builds, Sender: "bob", MentionsBot: true, Text: "hello", Created: time.Now()}), f.routeAll())
+		f.check(f.intake.admit(chat.Message{ID: "root", Chat: builds, Sender: "bob", MentionsBot: true, Text: "hello", Created: time.Now()}), f.router.routeAll())
 		f.expectInputs(bobsLaptop, "root")
 		for text, want := range map[string]chat.Say{"/web": chat.SayNotLetOnMachine, "/schedule daily 9:00 look": chat.SayMakerNotLetIn} {
 			byOwnerOfBot := inThread("root", "ann", text)
 			byOwnerOfBot.ID, byOwnerOfBot.Created = chat.MessageID(text), time.Now()
-			f.check(f.admit(byOwnerOfBot), f.routeAll())
+			f.check(f.intake.admit(byOwnerOfBot), f.router.routeAll())
 			f.expectNotices(want)
 		}
 	})
