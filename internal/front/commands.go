@@ -6,29 +6,45 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/route"
+	"github.com/botmux/botmux/internal/store"
 )
 
-// runCommand carries out a command that needs no conversation, and returns its outcome and reply.
-func (r *routing) runCommand() (route.Verdict, error) {
-	switch r.command.Verb {
+// frontCommand is a command that needs no conversation, so that the front carries it out itself.
+type frontCommand struct {
+	front   *Front
+	tx      *store.FrontTx
+	message chat.Message
+	command chat.Command
+	// role is the sender's with the bot.
+	role  chat.Role
+	route route.Route
+	// binding is the one at the end of the route. It may be closed, or nil.
+	binding *store.Binding
+	// list is what the hosts have said, if the command is /list.
+	list listing
+}
+
+// run returns the command's outcome and reply.
+func (c frontCommand) run() (route.Verdict, error) {
+	switch c.command.Verb {
 	case chat.VerbList:
-		return r.showList()
+		return c.showList()
 	case chat.VerbProject:
-		return r.bindProject()
+		return c.bindProject()
 	case chat.VerbJoin, chat.VerbMachines:
-		return r.runFleetCommand()
+		return c.runFleetCommand()
 	case chat.VerbSchedule:
-		return r.runScheduleCommand()
+		return c.runScheduleCommand()
 	case chat.VerbWeb:
-		return r.shareOnWeb()
+		return c.shareOnWeb()
 	case chat.VerbAllow, chat.VerbRevoke:
-		return r.changeGuests()
+		return c.changeGuests()
 	default:
 		more := []chat.Block{{Phrase: chat.SayHelpRest.With()}}
-		if r.front.options.Config.Fleet.HasHosts() {
+		if c.front.options.Config.Fleet.HasHosts() {
 			more = append(more, chat.Block{Phrase: chat.SayHelpFleet.With()})
 		}
-		if r.role == chat.RoleOwner {
+		if c.role == chat.RoleOwner {
 			more = append(more, chat.Block{Phrase: chat.SayHelpOwners.With()})
 		}
 		return obeyed(chat.Notice(chat.SayHelpTitle).Add(chat.SayHelpBody).AddFolded(chat.SayHelpMore.With(), more...)), nil
@@ -40,14 +56,14 @@ func obeyed(reply chat.Reply) route.Verdict {
 }
 
 // changeGuests is /allow and /revoke.
-func (r *routing) changeGuests() (route.Verdict, error) {
-	people := r.namedPeople()
+func (c frontCommand) changeGuests() (route.Verdict, error) {
+	people := c.namedPeople()
 	if len(people) == 0 {
-		return route.Refusal(chat.SayUsagePerson, chat.Text(r.command.Verb)), nil
+		return route.Refusal(chat.SayUsagePerson, chat.Text(c.command.Verb)), nil
 	}
 	var reply chat.Reply
 	for _, person := range people {
-		done, err := r.changeGuest(person.ID)
+		done, err := c.changeGuest(person.ID)
 		if err != nil {
 			return route.Verdict{}, err
 		}
@@ -56,21 +72,21 @@ func (r *routing) changeGuests() (route.Verdict, error) {
 	return obeyed(reply), nil
 }
 
-func (r *routing) changeGuest(id chat.UserID) (done chat.Say, err error) {
-	if r.command.Verb == chat.VerbAllow {
-		return chat.SayAllowed, r.tx.AddGuest(id)
+func (c frontCommand) changeGuest(id chat.UserID) (done chat.Say, err error) {
+	if c.command.Verb == chat.VerbAllow {
+		return chat.SayAllowed, c.tx.AddGuest(id)
 	}
 	done = chat.SayRevoked
-	if r.front.access.Load().Role(id, r.route.To.Chat, false) != chat.RoleStranger {
+	if c.front.access.Load().Role(id, c.route.To.Chat, false) != chat.RoleStranger {
 		done = chat.SayStillListed
 	}
-	return done, r.tx.RemoveGuest(id)
+	return done, c.tx.RemoveGuest(id)
 }
 
 // namedPeople are those whom the command mentions, or names by their open_id.
-func (r *routing) namedPeople() []chat.Person {
-	people := slices.Clone(r.message.Message.Mentions)
-	for word := range strings.FieldsSeq(r.command.Args) {
+func (c frontCommand) namedPeople() []chat.Person {
+	people := slices.Clone(c.message.Mentions)
+	for word := range strings.FieldsSeq(c.command.Args) {
 		people = append(people, chat.Person{ID: chat.UserID(word), Name: word})
 	}
 	return slices.DeleteFunc(people, func(p chat.Person) bool { return !p.ID.IsValid() })

@@ -19,27 +19,27 @@ const (
 )
 
 // runFleetCommand is /join and /machines.
-func (r *routing) runFleetCommand() (route.Verdict, error) {
-	fleet, err := r.front.machines.all(r.tx.Fleet().FleetReader)
-	word, rest := chat.CutWord(r.command.Args)
+func (c frontCommand) runFleetCommand() (route.Verdict, error) {
+	fleet, err := c.front.machines.all(c.tx.Fleet().FleetReader)
+	word, rest := chat.CutWord(c.command.Args)
 	switch {
 	case err != nil:
 		return route.Verdict{}, err
-	case !r.front.options.Config.Fleet.HasHosts():
+	case !c.front.options.Config.Fleet.HasHosts():
 		return route.Refusal(chat.SayNoFleet), nil
-	case r.command.Verb == chat.VerbJoin:
-		return r.invite(fleet)
+	case c.command.Verb == chat.VerbJoin:
+		return c.invite(fleet)
 	case word == "":
-		return obeyed(listMachines(fleet, r.message.Message, r.role)), nil
+		return obeyed(listMachines(fleet, c.message, c.role)), nil
 	case strings.EqualFold(word, "remove") && rest != "":
-		return r.removeMachine(fleet, rest)
+		return c.removeMachine(fleet, rest)
 	}
 	return route.Refusal(chat.SayUsageMachines), nil
 }
 
 // invite is /join [name].
-func (r *routing) invite(fleet route.Fleet) (route.Verdict, error) {
-	m, name := r.message.Message, r.command.Args
+func (c frontCommand) invite(fleet route.Fleet) (route.Verdict, error) {
+	m, name := c.message, c.command.Args
 	_, isTaken := fleet.Named(name)
 	own := slices.DeleteFunc(slices.Clone(fleet), func(machine chat.Machine) bool { return machine.Person != m.Sender })
 	switch {
@@ -52,10 +52,10 @@ func (r *routing) invite(fleet route.Fleet) (route.Verdict, error) {
 	case len(own) >= maxOwnMachines:
 		return route.Refusal(chat.SayTooManyMachines, chat.Number(len(own))), nil
 	}
-	if err := r.tx.Fleet().ExpireInvitations(m.Sender, time.Now()); err != nil { // or many tokens would get past the limit
+	if err := c.tx.Fleet().ExpireInvitations(m.Sender, time.Now()); err != nil { // or many tokens would get past the limit
 		return route.Verdict{}, err
 	}
-	token, err := r.front.options.Invite(r.tx, store.Invitation{Name: name, Person: m.Sender, Expires: time.Now().Add(InvitationLife)})
+	token, err := c.front.options.Invite(c.tx, store.Invitation{Name: name, Person: m.Sender, Expires: time.Now().Add(InvitationLife)})
 	reply := chat.Reply{Title: chat.SayJoinTitle.With()}.
 		Add(chat.SayJoinRunThis, chat.Span(InvitationLife)).AddCode("botmux join " + token).
 		Add(chat.SayJoinThen).AddCode("botmux service install").
@@ -64,17 +64,17 @@ func (r *routing) invite(fleet route.Fleet) (route.Verdict, error) {
 }
 
 // removeMachine is /machines remove NAME, so that a laptop which is lost can be shut out from a phone.
-func (r *routing) removeMachine(fleet route.Fleet, name string) (route.Verdict, error) {
+func (c frontCommand) removeMachine(fleet route.Fleet, name string) (route.Verdict, error) {
 	machine, exists := fleet.Named(name)
 	switch {
 	case !exists:
 		return route.Refusal(chat.SayNoSuchMachine, chat.Text(chat.Clip(name, maxNameShown))), nil
 	case machine.ID == chat.FrontMachine:
 		return route.Refusal(chat.SayFrontStays, chat.Text(machine.Name)), nil
-	case machine.Person != r.message.Message.Sender && r.role != chat.RoleOwner:
+	case machine.Person != c.message.Sender && c.role != chat.RoleOwner:
 		return route.Refusal(chat.SayNotYourMachine, chat.Text(machine.Name)), nil
 	}
-	return obeyed(chat.Notice(chat.SayMachineRemoved, chat.Text(machine.Name))), removeFromFleet(r.tx, machine, r.message.Message.Sender)
+	return obeyed(chat.Notice(chat.SayMachineRemoved, chat.Text(machine.Name))), removeFromFleet(c.tx, machine, c.message.Sender)
 }
 
 // listMachines shows the machines that the sender can use in this chat. In private, the bot's owners see all.

@@ -62,10 +62,10 @@ func (l listing) merged() (all []listed, more int) {
 }
 
 // showList puts the conversations that need someone first, and keeps the others in the order of their last use.
-func (r *routing) showList() (route.Verdict, error) {
-	page := r.list.page
-	conversations, more := r.list.merged()
-	switch isEmpty := len(conversations) == 0 && len(r.list.found.Unreached) == 0; {
+func (c frontCommand) showList() (route.Verdict, error) {
+	page := c.list.page
+	conversations, more := c.list.merged()
+	switch isEmpty := len(conversations) == 0 && len(c.list.found.Unreached) == 0; {
 	case page == 0:
 		return route.Refusal(chat.SayUsageList), nil
 	case isEmpty && page == 1:
@@ -74,12 +74,12 @@ func (r *routing) showList() (route.Verdict, error) {
 		return route.Refusal(chat.SayListOver, chat.Number(page)), nil
 	}
 	var urgent, others []chat.Block
-	for _, c := range conversations {
-		row, err := r.listRow(c)
+	for _, entry := range conversations {
+		row, err := c.listRow(entry)
 		switch {
 		case err != nil:
 			return route.Verdict{}, err
-		case c.State == chat.Waiting, c.State == chat.Broken:
+		case entry.State == chat.Waiting, entry.State == chat.Broken:
 			urgent = append(urgent, row)
 		default:
 			others = append(others, row)
@@ -96,17 +96,17 @@ func (r *routing) showList() (route.Verdict, error) {
 	if more > 0 {
 		reply = reply.Add(chat.SayListMore, chat.Number(more), chat.Number(page+1))
 	}
-	return obeyed(r.list.found.addUnreached(reply)), nil
+	return obeyed(c.list.found.addUnreached(reply)), nil
 }
 
 // listRow has a conversation's title as a link to its thread.
-func (r *routing) listRow(c listed) (chat.Block, error) {
-	thread, err := r.tx.ThreadOf(c.ID)
-	title := chat.Text(cmp.Or(c.Title, string(c.ID)))
-	title.Link = lark.LinkTo(r.front.options.Config.Lark.Domain, chat.Place{Chat: c.Chat, Thread: thread})
-	place := path.Base(c.Workdir)
-	if r.front.options.Config.Fleet.HasHosts() {
-		place = c.machine + ":" + place
+func (c frontCommand) listRow(entry listed) (chat.Block, error) {
+	thread, err := c.tx.ThreadOf(entry.ID)
+	title := chat.Text(cmp.Or(entry.Title, string(entry.ID)))
+	title.Link = lark.LinkTo(c.front.options.Config.Lark.Domain, chat.Place{Chat: entry.Chat, Thread: thread})
+	place := path.Base(entry.Workdir)
+	if c.front.options.Config.Fleet.HasHosts() {
+		place = entry.machine + ":" + place
 	}
-	return chat.Block{Phrase: chat.SayListEntry.With(title, c.State.InWords(), chat.Text(place), chat.Age(time.Since(c.Active)))}, err
+	return chat.Block{Phrase: chat.SayListEntry.With(title, entry.State.InWords(), chat.Text(place), chat.Age(time.Since(entry.Active)))}, err
 }

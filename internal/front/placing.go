@@ -53,7 +53,7 @@ func (r *routing) findPlacement(cardsMachine chat.Machine) (p route.Placement, e
 		return p, err
 	}
 	m := r.message.Message
-	chatProject, err := r.projectOfChat()
+	chatProject, err := projectOfChat(r.tx, r.front.options.Config.Projects, r.route.To.Chat)
 	p.Project = m.Origin.StartingProject(chatProject)
 	if err != nil || !cfg.Fleet.HasHosts() {
 		return p, err

@@ -13,32 +13,31 @@ import (
 const maxNameShown = 60
 
 // projectOfChat names the project where the chat's conversations start: by /project, or else by the configuration.
-func (r *routing) projectOfChat() (string, error) {
-	in := r.route.To.Chat
-	chosen, err := r.tx.ProjectOf(in)
+func projectOfChat(tx *store.FrontTx, projects config.Projects, in chat.ChatID) (string, error) {
+	chosen, err := tx.ProjectOf(in)
 	if chosen != nil {
 		return chosen.Name, nil
 	}
-	configured, _ := r.front.options.Config.Projects.OfChat(string(in))
+	configured, _ := projects.OfChat(string(in))
 	return configured.Name, err
 }
 
 // bindProject is /project. Anyone may ask which it is, and only an owner change that.
-func (r *routing) bindProject() (route.Verdict, error) {
-	projects, name := r.front.options.Config.Projects, r.command.Args
+func (c frontCommand) bindProject() (route.Verdict, error) {
+	projects, name := c.front.options.Config.Projects, c.command.Args
 	project, exists := projects.Named(name)
 	switch {
-	case name != "" && r.role != chat.RoleOwner:
+	case name != "" && c.role != chat.RoleOwner:
 		return route.Refusal(chat.SayOwnersOnly), nil
 	case strings.EqualFold(name, config.NoProject):
-		return obeyed(chat.Notice(chat.SayProjectUnbound)), r.tx.SetProject(r.route.To.Chat, store.ChatProject{})
+		return obeyed(chat.Notice(chat.SayProjectUnbound)), c.tx.SetProject(c.route.To.Chat, store.ChatProject{})
 	case len(projects) == 0:
 		return route.Refusal(chat.SayNoProjects), nil
 	case exists:
 		bound := chat.Notice(chat.SayProjectBound, chat.Text(project.Name))
-		return obeyed(bound), r.tx.SetProject(r.route.To.Chat, store.ChatProject{Name: project.Name})
+		return obeyed(bound), c.tx.SetProject(c.route.To.Chat, store.ChatProject{Name: project.Name})
 	}
-	current, err := r.projectOfChat()
+	current, err := projectOfChat(c.tx, projects, c.route.To.Chat)
 	verdict := route.Verdict{Outcome: chat.Obeyed, Shortcuts: projectShortcuts(projects, current)}
 	switch {
 	case name != "":

@@ -59,7 +59,7 @@ func (r *routing) run(tx *store.FrontTx) error {
 	}
 	switch {
 	case verdict.Action == route.RunCommand:
-		verdict, err = r.runCommand()
+		verdict, err = r.asFrontCommand().run()
 		if err != nil {
 			return err
 		}
@@ -72,6 +72,19 @@ func (r *routing) run(tx *store.FrontTx) error {
 		return r.deliverToAbsent()
 	}
 	return r.deliver()
+}
+
+func (r *routing) asFrontCommand() frontCommand {
+	return frontCommand{
+		front:   r.front,
+		tx:      r.tx,
+		message: r.message.Message,
+		command: r.command,
+		role:    r.role,
+		route:   r.route,
+		binding: r.binding,
+		list:    r.list,
+	}
 }
 
 // conclude settles a message that goes to no conversation.

@@ -32,10 +32,10 @@ func (v schedulersView) LookForCommands(in chat.Place) (bool, error) {
 }
 
 // runScheduleCommand is /schedule.
-func (r *routing) runScheduleCommand() (route.Verdict, error) {
-	command := scheduler.Command{Args: r.command.Args, Message: r.message.Message, Role: r.role}
-	if r.binding.IsOpen() {
-		command.Root = r.binding.Root
+func (c frontCommand) runScheduleCommand() (route.Verdict, error) {
+	command := scheduler.Command{Args: c.command.Args, Message: c.message, Role: c.role}
+	if c.binding.IsOpen() {
+		command.Root = c.binding.Root
 	}
-	return r.front.Scheduler.Obey(r.tx, command)
+	return c.front.Scheduler.Obey(c.tx, command)
 }
