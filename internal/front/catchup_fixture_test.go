@@ -2,7 +2,9 @@ package front
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -121,12 +123,8 @@ func withDaemon(t *testing.T, test func(*daemon)) { withDaemonAt(t, 0, test) }
 // withDaemonAt starts a daemon whose Lark has a clock that is so far ahead of ours.
 func withDaemonAt(t *testing.T, larkAhead time.Duration, test func(*daemon)) {
 	withFront(t, func(f fixture) {
-		st, err := store.Open(f.t.TempDir()) // one that has not met Lark's clock yet
-		f.check(err)
-		defer st.Close() //nolint:errcheck // every commit is on disk already
-		historyStart, err := st.HistoryStart()
-		f.check(err)
-		time.Sleep(time.Until(historyStart)) // SQLite has read the real clock
+		st := f.openStoreThatStartsNow() // one that has not met Lark's clock yet
+		defer st.Close()                 //nolint:errcheck // every commit is on disk already
 		f.options.Store = st
 		f.lark.ahead = larkAhead
 		d := &daemon{fixture: f}
@@ -134,6 +132,19 @@ func withDaemonAt(t *testing.T, larkAhead time.Duration, test func(*daemon)) {
 		defer func() { d.stop() }()
 		test(d)
 	})
+}
+
+// openStoreThatStartsNow opens a store whose history starts by the fake clock, where SQLite has read the real one.
+// Moving the fake clock there instead would make a test depend on the time of day at which it runs.
+func (f fixture) openStoreThatStartsNow() *store.Store {
+	directory := f.t.TempDir()
+	st, err := store.Open(directory)
+	f.check(err)
+	db, err := sql.Open("sqlite", filepath.Join(directory, store.FileName))
+	f.check(err)
+	_, err = db.Exec(`UPDATE history_start SET at = ?`, time.Now().UnixMilli())
+	f.check(err, db.Close())
+	return st
 }
 
 func (d *daemon) start() {

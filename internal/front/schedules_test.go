@@ -213,7 +213,7 @@ func TestABadScheduleGetsItsLimitOrAnExample(t *testing.T) {
 			"daily 9:00":               {chat.SayScheduleNoPrompt, chat.SayScheduleExamples},
 			"0 9 30 2 * leap":          {chat.SayScheduleNever, chat.SayScheduleExamples},
 			"* * * * * spin":           {chat.SayScheduleTooFrequent},
-			"2001-01-01 9:00 too late": {chat.SaySchedulePast},
+			"1999-12-31 9:00 too late": {chat.SaySchedulePast},
 		} {
 			d.expectReply(d.command("bob", "/schedule "+args), want...)
 		}

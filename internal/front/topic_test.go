@@ -157,14 +157,14 @@ func TestAReplyRightBehindTheCallIntoSomeoneElsesTopicIsNotLost(t *testing.T) {
 
 func TestATopicThatWasNotStoredDoesNotCountAsSeen(t *testing.T) {
 	withDaemon(t, func(d *daemon) {
-		working := d.store
+		working := d.intake.store
 		broken, err := store.Open(d.t.TempDir())
 		d.check(err, broken.Close())
-		d.store = broken
+		d.intake.store = broken
 		if d.intake.admit(d.write(mention("topic"))) == nil {
 			t.Error("it was acknowledged")
 		}
-		d.store = working
+		d.intake.store = working
 		d.sayWithoutThread(replyTo("topic", "and this"))
 		d.pass(5 * time.Second)
 		d.expectInputs("after the calls", "topic", "and this")
