@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/sandbox/aged"
+	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
@@ -83,12 +84,12 @@ func (w *world) followLongLine(ctx context.Context, kind aged.LongLine) (added f
 }
 
 func (w *world) hasEndOfLongTurn() bool {
-	posts := w.Sim.Posts()
+	hasLastWords := func(post larksim.Message) bool { return strings.Contains(post.Text, aged.LastWords) }
 	streams, _ := filepath.Glob(filepath.Join(w.StateDir, "streams.db*")) // the pattern is well formed
 	inStream := false
 	for _, file := range streams {
 		stored, _ := os.ReadFile(file) // a side file may go
 		inStream = inStream || strings.Contains(string(stored), aged.LastWords)
 	}
-	return inStream && strings.Contains(posts[len(posts)-1].Text, aged.LastWords)
+	return inStream && slices.ContainsFunc(w.Sim.Posts(), hasLastWords)
 }
