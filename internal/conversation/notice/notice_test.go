@@ -204,6 +204,15 @@ func TestEarlierTextIsFoldedUnlessItIsTheSubstance(t *testing.T) {
 	}
 }
 
+func TestAnAnswerThatStandsAloneIsNotCopied(t *testing.T) {
+	turn := &agent.Turn{Outcome: chat.Answered, Text: strings.Repeat("word ", 1000) + "end"}
+	var answer string
+	copies := testing.AllocsPerRun(10, func() { answer = Answer(turn) })
+	if copies != 0 || answer != turn.Text {
+		t.Errorf("%v allocations for an answer of %d bytes", copies, len(answer))
+	}
+}
+
 func TestTheEndOfALongTextKeepsItsCodeBlock(t *testing.T) {
 	if got := lastLines("intro\n```go\none\ntwo\n```\nend\n", 14); got != "…\n\n```\ntwo\n```\nend\n" {
 		t.Errorf("got %q", got)

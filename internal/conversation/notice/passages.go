@@ -1,6 +1,7 @@
 package notice
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -41,7 +42,13 @@ func Answer(turn *agent.Turn) string {
 	if turn.Outcome != chat.Answered {
 		return open
 	}
-	return strings.TrimSpace(open + "\n\n" + turn.Text)
+	return joinParagraphs(open, turn.Text)
+}
+
+// joinParagraphs leaves out what is empty, so that a long text which stands alone is not copied.
+func joinParagraphs(texts ...string) string {
+	isEmpty := func(text string) bool { return text == "" }
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(texts, isEmpty), "\n\n"))
 }
 
 // addFoldedText puts the lesser passages last, where they cannot push the answer out of sight.
@@ -55,7 +62,7 @@ func addFoldedText(reply chat.Reply, text string) chat.Reply {
 // Passages is what the model wrote in a turn that has no reply of its own. It has no blocks if that is nothing.
 func Passages(turn *agent.Turn) chat.Reply {
 	open, folded := sortPassages(turn)
-	return chat.Reply{}.AddMarkdown(strings.TrimSpace(folded + "\n\n" + open))
+	return chat.Reply{}.AddMarkdown(joinParagraphs(folded, open))
 }
 
 // lastLines returns the end of a Markdown text: at most limit bytes, from the start of a line if there is one.
