@@ -85,7 +85,7 @@ func destinations(s *step, dirs []string) []notice.Destination {
 	var named []notice.Destination
 	for _, dir := range dirs {
 		destination := notice.Destination{Name: dir, Dir: dir}
-		project, workdir := projectAround(s, dir), s.seen.Settings.Workdir
+		project, workdir := ProjectAround(s.seen.Settings.Projects, dir), s.seen.Settings.Workdir
 		switch {
 		case project.Name != "":
 			destination.Name = project.nameOf(dir)

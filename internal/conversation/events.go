@@ -122,9 +122,17 @@ func finishTurn(s *step, turn *agent.Turn) {
 	s.record().Active = s.now
 	for _, key := range turn.Inputs {
 		if input := s.inputs().find(key); input != nil {
-			s.settleWithAnswer(input, turn.Outcome, notice.Answer(turn))
+			s.settleWithAnswer(input, turn.Outcome, answerFor(input, turn))
 		}
 	}
+}
+
+// answerFor is the turn's answer if a program waits for it. A person reads theirs in the thread, and gets none here.
+func answerFor(input *Input, turn *agent.Turn) string {
+	if !input.Content.From.User.IsCaller() {
+		return ""
+	}
+	return notice.Answer(turn)
 }
 
 // replyTo words a turn's reply. After a long turn in a group it mentions those who asked, since they have looked away by then.

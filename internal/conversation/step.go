@@ -121,14 +121,10 @@ func (s *step) closeCard(card *chat.Card, last chat.Reply) {
 // settle gives an input its outcome. The front is told, if the input is a message.
 func (s *step) settle(input *Input, outcome chat.Outcome) { s.settleWithAnswer(input, outcome, "") }
 
-// settleWithAnswer also hands the agent's answer to the front, if a program waits for it.
+// settleWithAnswer also hands the agent's answer to the front.
 func (s *step) settleWithAnswer(input *Input, outcome chat.Outcome, answer string) {
-	result := chat.Result{Input: input.Key(), Outcome: outcome}
-	if input.Content.From.User.IsCaller() {
-		result.Answer = answer
-	}
 	if input.isMessage() {
-		s.report(result)
+		s.report(chat.Result{Input: input.Key(), Outcome: outcome, Answer: answer})
 	}
 	if input.isCommand() && outcome == chat.Obeyed {
 		noteTurnTaken(s, input)

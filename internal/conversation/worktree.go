@@ -39,7 +39,7 @@ func projectNamed(s *step, name string) (Project, bool) {
 
 // worksInOneOf reports whether the conversation is in one of the named projects, or no project is named.
 func worksInOneOf(s *step, names []string) bool {
-	current := projectAround(s, s.record().ChosenDir)
+	current := ProjectAround(s.seen.Settings.Projects, s.record().ChosenDir)
 	hasItsDirectory := func(name string) bool { // two projects can have the same one
 		named, exists := projectNamed(s, name)
 		return exists && named.Dir == current.Dir
@@ -47,10 +47,7 @@ func worksInOneOf(s *step, names []string) bool {
 	return len(names) == 0 || slices.ContainsFunc(names, hasItsDirectory)
 }
 
-// projectAround returns the innermost project that holds a directory. It is zero if none does.
-func projectAround(s *step, dir string) Project { return ProjectAround(s.seen.Settings.Projects, dir) }
-
-// ProjectAround is the innermost of some projects that holds a directory. It is zero if none does.
+// ProjectAround returns the innermost project that holds a directory. It is zero if none does.
 func ProjectAround(projects []Project, dir string) Project {
 	var innermost Project
 	for _, project := range projects {
@@ -78,7 +75,7 @@ type place struct {
 
 // placeFor leads from a directory in a project with worktrees to the same one in the conversation's own copy.
 func placeFor(s *step, found Directory) place {
-	record, project := s.record(), projectAround(s, found.Path)
+	record, project := s.record(), ProjectAround(s.seen.Settings.Projects, found.Path)
 	to := place{chosen: found.Path, workdir: found.Path, name: project.nameOf(found.Path), worktree: record.Worktree}
 	wantsWorktree := project.Worktree && !record.Adopted && !record.Worktree.holds(found.Path)
 	switch {
@@ -93,7 +90,8 @@ func placeFor(s *step, found Directory) place {
 		}
 		to.workdir = path.Join(to.worktree.Path, strings.TrimPrefix(found.Path, found.Checkout))
 	case found.IsShared:
-		to.warning = chat.SaySharedCheckout.With(chat.Text(projectAround(s, found.Checkout).nameOf(found.Checkout)))
+		shared := ProjectAround(s.seen.Settings.Projects, found.Checkout).nameOf(found.Checkout)
+		to.warning = chat.SaySharedCheckout.With(chat.Text(shared))
 	}
 	return to
 }
