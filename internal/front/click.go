@@ -77,12 +77,12 @@ type clickResult struct {
 	machine chat.Machine
 }
 
-// take checks a press on a button, and makes sure that only the first one on a card counts.
+// respond checks a press on a button, and makes sure that only the first one on a card counts.
 //
 // Lark may undo a patch that comes beside a click, so the response itself carries the card's next form.
 // The patch is still made, later, because nothing tells us whether the response has arrived.
 // A click that never got here can have undone a card's last patch, so the response to a late one carries that again.
-func (c clicks) take(click chat.Click) chat.ClickResponse {
+func (c clicks) respond(click chat.Click) chat.ClickResponse {
 	responded := c.cards.PausePatches(click.Message)
 	defer responded()
 	patches := c.patches.watch()
@@ -90,7 +90,7 @@ func (c clicks) take(click chat.Click) chat.ClickResponse {
 
 	var result clickResult
 	err := c.store.UpdateFront(func(tx *store.FrontTx) (err error) {
-		result, err = c.commit(tx, click)
+		result, err = c.take(tx, click)
 		return err
 	})
 	if err != nil {
@@ -168,7 +168,7 @@ func (c clicks) replacement(card chat.Card, next chat.Reply) chat.Body {
 	return body
 }
 
-func (c clicks) commit(tx *store.FrontTx, click chat.Click) (clickResult, error) {
+func (c clicks) take(tx *store.FrontTx, click chat.Click) (clickResult, error) {
 	row, err := tx.Card(click.Card)
 	if row == nil {
 		return clickResult{toast: chat.SayClickSpent}, err
@@ -177,7 +177,7 @@ func (c clicks) commit(tx *store.FrontTx, click chat.Click) (clickResult, error)
 	if err != nil {
 		return clickResult{}, err
 	}
-	result, err := c.commitOn(tx, *row, machine, click)
+	result, err := c.takeOn(tx, *row, machine, click)
 	result.machine = machine
 	return result, err
 }
@@ -193,7 +193,7 @@ func lateClickOn(tx *store.FrontTx, card chat.Card) (clickResult, error) {
 	return late, err
 }
 
-func (c clicks) commitOn(tx *store.FrontTx, row store.Card, machine chat.Machine, click chat.Click) (clickResult, error) {
+func (c clicks) takeOn(tx *store.FrontTx, row store.Card, machine chat.Machine, click chat.Click) (clickResult, error) {
 	card := row.Card
 	role, err := c.machines.roleOn(tx, machine, click.By, card.To.Chat)
 	if err != nil {

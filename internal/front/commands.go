@@ -15,7 +15,7 @@ type frontCommand struct {
 	tx      *store.FrontTx
 	message chat.Message
 	command chat.Command
-	// role is the sender's with the bot.
+	// role is what the bot lets the sender do. A machine may allow less or more.
 	role  chat.Role
 	route route.Route
 	// binding is the one at the end of the route. It may be closed, or nil.

@@ -62,7 +62,7 @@ type Front struct {
 	names    *names
 	machines machines
 
-	// These are the stations of a message, in order.
+	// These parts handle a message, in this order, and then the clicks on its cards.
 	catchUp *catchUp
 	intake  *intake
 	router  *router
@@ -131,7 +131,7 @@ func (f *Front) Run(ctx context.Context) error {
 	handler := lark.Handler{
 		Message:      f.intake.admit,
 		Recall:       f.intake.recall,
-		Click:        f.clicks.take,
+		Click:        f.clicks.respond,
 		Connected:    f.onConnect,
 		Heard:        f.catchUp.heard,
 		Disconnected: f.catchUp.disconnected,

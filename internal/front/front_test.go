@@ -114,7 +114,7 @@ func (f fixture) offerAgain(input chat.Input) chat.Click {
 
 func (f fixture) expectToast(what string, click chat.Click, want chat.Say) {
 	f.t.Helper()
-	if got := f.clicks.take(click).Toast; got.Text != string(want) || got.Refused == (want == chat.SayClickTaken) {
+	if got := f.clicks.respond(click).Toast; got.Text != string(want) || got.Refused == (want == chat.SayClickTaken) {
 		f.t.Errorf("%s: the toast is %+v, want %s", what, got, want)
 	}
 }
@@ -158,16 +158,16 @@ func TestTheResponseToAClickHasTheCardThatItsConversationMakesInTime(t *testing.
 			time.AfterFunc(delay, func() { applied <- f.Apply(chat.FrontMachine, chat.Update{Key: "patches", Posts: patches}) })
 
 			clicked := time.Now()
-			response := f.clicks.take(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
+			response := f.clicks.respond(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
 			if took := time.Since(clicked); response.Card.Content != string(want) || took != min(delay, patchPatience) {
 				t.Errorf("with a patch after %s, the response came after %s with %q", delay, took, response.Card.Content)
 			}
 			f.check(<-applied)
-			late := f.clicks.take(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
+			late := f.clicks.respond(chat.Click{By: "ann", Chat: "ann", Card: "card", Choice: chat.OnlyChoice})
 			if late.Card.Content != string(chat.SayOutdated) {
 				t.Errorf("a late click changes the card to %q, which is not its last form", late.Card.Content)
 			}
-			forwarded := f.clicks.take(chat.Click{By: "ann", Chat: "other", Card: "card", Choice: chat.OnlyChoice})
+			forwarded := f.clicks.respond(chat.Click{By: "ann", Chat: "other", Card: "card", Choice: chat.OnlyChoice})
 			if forwarded.Card.Content != "" {
 				t.Errorf("a click in another chat changes the card to %q", forwarded.Card.Content)
 			}

@@ -11,7 +11,7 @@ import (
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// intake brings what Lark tells of messages into the inbox.
+// intake stores Lark's messages in the inbox, and notes when one is recalled.
 type intake struct {
 	store    *store.Store
 	log      *zap.Logger
