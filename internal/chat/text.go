@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -22,6 +23,13 @@ func OneLine(text string, limit int) string {
 	const mostBytesEach = 16 // so that a huge text is not taken apart whole
 	start := text[:min(len(text), limit*mostBytesEach)]
 	return Clip(strings.Join(strings.Fields(strings.ToValidUTF8(start, "")), " "), limit)
+}
+
+// JoinParagraphs puts a blank line between the paragraphs that are not empty. One that stands alone is not copied.
+// It overwrites the slice that it is given.
+func JoinParagraphs(paragraphs ...string) string {
+	isEmpty := func(paragraph string) bool { return paragraph == "" }
+	return strings.Join(slices.DeleteFunc(paragraphs, isEmpty), "\n\n")
 }
 
 // IsBlank reports whether text holds nothing but white space and control characters.

@@ -1,7 +1,6 @@
 package notice
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -42,13 +41,7 @@ func Answer(turn *agent.Turn) string {
 	if turn.Outcome != chat.Answered {
 		return open
 	}
-	return joinParagraphs(open, turn.Text)
-}
-
-// joinParagraphs leaves out what is empty, so that a long text which stands alone is not copied.
-func joinParagraphs(texts ...string) string {
-	isEmpty := func(text string) bool { return text == "" }
-	return strings.TrimSpace(strings.Join(slices.DeleteFunc(texts, isEmpty), "\n\n"))
+	return strings.TrimSpace(chat.JoinParagraphs(open, turn.Text))
 }
 
 // addFoldedText puts the lesser passages last, where they cannot push the answer out of sight.
@@ -62,7 +55,8 @@ func addFoldedText(reply chat.Reply, text string) chat.Reply {
 // Passages is what the model wrote in a turn that has no reply of its own. It has no blocks if that is nothing.
 func Passages(turn *agent.Turn) chat.Reply {
 	open, folded := sortPassages(turn)
-	return chat.Reply{}.AddMarkdown(joinParagraphs(folded, open))
+	text := strings.TrimSpace(chat.JoinParagraphs(folded, open))
+	return chat.Reply{}.AddMarkdown(text)
 }
 
 // lastLines returns the end of a Markdown text: at most limit bytes, from the start of a line if there is one.

@@ -67,7 +67,7 @@ func (p Part) In(form Form, masked bool) Message {
 	case FormCard:
 		return p.card(f, note)
 	case FormText:
-		return textMessage(joinParagraphs(f(p.source()), note))
+		return textMessage(chat.JoinParagraphs(f(p.source()), note))
 	case FormImage:
 		return Message{Body: chat.Body{Type: chat.BodyImage}, Upload: p.file}
 	case FormFile:
@@ -95,7 +95,7 @@ func (p Part) notice() Message {
 		name := mask(truncate(p.file.Name, maxLabel))
 		return textMessage(fill(p.renderer.translate(wordFileUndelivered), name))
 	}
-	return textMessage(joinParagraphs(p.number, p.renderer.translate(wordUndelivered)))
+	return textMessage(chat.JoinParagraphs(p.number, p.renderer.translate(wordUndelivered)))
 }
 
 func hasControls(pieces []piece) bool {
@@ -194,16 +194,16 @@ func (p Part) source() string {
 	if hasControls(p.pieces) {
 		paragraphs = append(paragraphs, p.renderer.translate(wordNoButtons))
 	}
-	return cmp.Or(joinParagraphs(paragraphs...), p.renderer.translate(wordEmpty))
+	return cmp.Or(chat.JoinParagraphs(paragraphs...), p.renderer.translate(wordEmpty))
 }
 
 // upload returns p as a file. A file from the disk is sent as it is.
 func (p Part) upload(f filter, note string) *Upload {
 	switch {
 	case p.file == nil:
-		return &Upload{Name: chat.ReplyFileName, Text: joinParagraphs(f(p.source()), note)}
+		return &Upload{Name: chat.ReplyFileName, Text: chat.JoinParagraphs(f(p.source()), note)}
 	case p.file.Path == "":
-		return &Upload{Name: p.file.Name, Text: joinParagraphs(note, f(p.file.Text))}
+		return &Upload{Name: p.file.Name, Text: chat.JoinParagraphs(note, f(p.file.Text))}
 	default:
 		return p.file
 	}

@@ -300,16 +300,5 @@ func (r *Renderer) document(reply chat.Reply) string {
 			paragraphs = append(paragraphs, r.Phrase(block.Phrase))
 		}
 	}
-	return joinParagraphs(paragraphs...)
-}
-
-// joinParagraphs puts a blank line between the paragraphs that are not empty.
-func joinParagraphs(paragraphs ...string) string {
-	var nonEmpty []string
-	for _, paragraph := range paragraphs {
-		if paragraph != "" {
-			nonEmpty = append(nonEmpty, paragraph)
-		}
-	}
-	return strings.Join(nonEmpty, "\n\n")
+	return chat.JoinParagraphs(paragraphs...)
 }
