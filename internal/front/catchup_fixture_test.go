@@ -134,8 +134,8 @@ func withDaemonAt(t *testing.T, larkAhead time.Duration, test func(*daemon)) {
 	})
 }
 
-// openStoreThatStartsNow opens a store whose history starts by the fake clock, where SQLite has read the real one.
-// Moving the fake clock there instead would make a test depend on the time of day at which it runs.
+// openStoreThatStartsNow opens a store, and sets the start of its history to the fake clock's time.
+// SQLite sets it by the real clock, which would make a test depend on the time of day at which it runs.
 func (f fixture) openStoreThatStartsNow() *store.Store {
 	directory := f.t.TempDir()
 	st, err := store.Open(directory)

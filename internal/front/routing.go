@@ -23,7 +23,7 @@ type routing struct {
 	list  listing
 	panes *panes
 
-	// role is the sender's with the bot.
+	// role is what the bot lets the sender do. A machine may allow less or more.
 	role        chat.Role
 	destination destination
 	route       route.Route
