@@ -78,53 +78,53 @@ func (w *world) addHost(ctx context.Context, number int) (err error) {
 }
 
 // cutCable partitions a host from the front, at times for long enough to count as away.
-func (w *world) cutCable(ctx context.Context, m *machine, length time.Duration) {
+func (s *saboteur) cutCable(ctx context.Context, m *machine, length time.Duration) {
 	m.cable.Lock()
 	defer m.cable.Unlock()
-	defer w.beginOn(m, hostAway)()
-	w.fail(m.network.unplug())
+	defer s.beginOn(m, hostAway)()
+	s.fail(m.network.unplug())
 	sleep(ctx, length)
-	w.fail(m.network.plugIn())
+	s.fail(m.network.plugIn())
 }
 
-func (w *world) partition(m *machine) func(context.Context, *dice) bool {
+func (s *saboteur) partition(m *machine) func(context.Context, *dice) bool {
 	return func(ctx context.Context, d *dice) bool {
-		w.cutCable(ctx, m, d.upTo(pick(d, time.Second, time.Second, 6*time.Second, 20*time.Second)))
+		s.cutCable(ctx, m, d.upTo(pick(d, time.Second, time.Second, 6*time.Second, 20*time.Second)))
 		return true
 	}
 }
 
 // leaveForMinutes takes each of two hosts away once: one from its network, while its Claudes work on, and one with its daemon down.
 // Each absence begins with a lull, since in the storm the front seldom lives long enough to miss a host.
-func (w *world) leaveForMinutes(ctx context.Context, d *dice) {
+func (s *saboteur) leaveForMinutes(ctx context.Context, d *dice) {
 	var absences sync.WaitGroup
 	defer absences.Wait()
 	if !sleep(ctx, 2*longStall+usualStall+d.upTo(longStall)) {
 		return
 	}
-	defer w.beginLull()()
-	first := d.below(w.hosts)
-	unplugged, down := w.machines[1+first], w.machines[1+(first+1)%w.hosts]
+	defer s.beginLull()()
+	first := d.below(s.hosts)
+	unplugged, down := s.machines[1+first], s.machines[1+(first+1)%s.hosts]
 	absences.Go(func() {
-		w.cutCable(ctx, unplugged, longAbsence)
-		w.count(hostGone)
+		s.cutCable(ctx, unplugged, longAbsence)
+		s.count(hostGone)
 	})
 	absences.Go(func() {
 		down.daemon.Lock()
 		defer down.daemon.Unlock()
-		w.restart(ctx, down, longAbsence)
-		w.count(hostGone)
+		s.restart(ctx, down, longAbsence)
+		s.count(hostGone)
 	})
 	sleep(ctx, 2*longStall)
 }
 
 // wipeBroker deletes all that the broker has stored, whether or not it is running just now.
-func (w *world) wipeBroker(context.Context, *dice) bool {
-	return os.RemoveAll(filepath.Join(w.StateDir, "fleet", "broker")) == nil // it fails if the broker writes meanwhile
+func (s *saboteur) wipeBroker(context.Context, *dice) bool {
+	return os.RemoveAll(filepath.Join(s.StateDir, "fleet", "broker")) == nil // it fails if the broker writes meanwhile
 }
 
-func (w *world) kindsOfFault() []fault {
-	if w.hosts > 0 {
+func (p plan) kindsOfFault() []fault {
+	if p.hosts > 0 {
 		return slices.Concat(allFaults, fleetFaults)
 	}
 	return allFaults

@@ -52,11 +52,11 @@ func (m *machine) hasExited() bool {
 }
 
 // killDaemon kills at any moment, its start included, and at the moments that others pick as the worst.
-func (w *world) killDaemon(ctx context.Context, m *machine) {
-	d := w.dice("daemon" + string(m.name))
+func (s *saboteur) killDaemon(ctx context.Context, m *machine) {
+	d := s.dice("daemon" + string(m.name))
 	for {
 		crash, life := m.crash, d.upTo(pick(d, 100*time.Millisecond, 2*time.Second, 3*time.Second, 3*time.Second))
-		if w.hosts > 0 { // a message has to get through two daemons, and the link between them
+		if s.hosts > 0 { // a message has to get through two daemons, and the link between them
 			life *= 3
 		}
 		if d.below(25) == 0 { // long enough to have to notice a dead socket by itself
@@ -68,7 +68,7 @@ func (w *world) killDaemon(ctx context.Context, m *machine) {
 		case <-crash:
 		case <-time.After(life):
 		}
-		if w.isLull() && !m.hasExited() && ctx.Err() == nil {
+		if s.isLull() && !m.hasExited() && ctx.Err() == nil {
 			continue
 		}
 		m.daemon.Lock()
@@ -76,31 +76,31 @@ func (w *world) killDaemon(ctx context.Context, m *machine) {
 			m.daemon.Unlock()
 			return
 		}
-		w.restart(ctx, m, d.upTo(pick(d, time.Millisecond, 100*time.Millisecond, time.Second)))
+		s.restart(ctx, m, d.upTo(pick(d, time.Millisecond, 100*time.Millisecond, time.Second)))
 		m.daemon.Unlock()
 	}
 }
 
 // restart kills a daemon, and starts it again after a pause. It needs the machine's lock.
-func (w *world) restart(ctx context.Context, m *machine, pause time.Duration) {
+func (s *saboteur) restart(ctx context.Context, m *machine, pause time.Duration) {
 	killed := daemonKilled
 	if m.isHost() {
 		killed = hostKilled
-		defer w.beginOn(m, hostAway)()
+		defer s.beginOn(m, hostAway)()
 	}
 	if status := m.Stop(syscall.SIGKILL); status < 0 {
-		w.count(killed)
+		s.count(killed)
 	} else if !m.limited { // it may refuse to start on a full disk
-		w.fail(fmt.Errorf("the daemon %s ended by itself, with status %d", m.name, status))
+		s.fail(fmt.Errorf("the daemon %s ended by itself, with status %d", m.name, status))
 	}
 	sleep(ctx, pause)
 	if !m.isHost() {
-		w.note(func(e *evidence) { e.restarts = append(e.restarts, time.Now()) })
+		s.note(func(e *evidence) { e.restarts = append(e.restarts, time.Now()) })
 	}
 	noWait, cancel := context.WithCancel(ctx)
 	cancel()
 	if err := m.within(func() error { return m.Start(noWait) }); err != nil && !errors.Is(err, context.Canceled) {
-		w.fail(err)
+		s.fail(err)
 	}
 	m.limited = false
 }
@@ -114,8 +114,8 @@ func (m *machine) crashNow() {
 }
 
 // fillDisk makes a daemon's writes fail from some offset on, which may be in the middle of a commit.
-func (w *world) fillDisk(ctx context.Context, d *dice) bool {
-	m := pick(d, w.machines...)
+func (s *saboteur) fillDisk(ctx context.Context, d *dice) bool {
+	m := pick(d, s.machines...)
 	limit := func(bytes uint64) error {
 		m.daemon.Lock()
 		defer m.daemon.Unlock()
@@ -132,7 +132,7 @@ func (w *world) fillDisk(ctx context.Context, d *dice) bool {
 	if err := limit(uint64(room)); err != nil {
 		return false
 	}
-	defer w.beginOn(m, noRoom)()
+	defer s.beginOn(m, noRoom)()
 	sleep(ctx, d.upTo(1500*time.Millisecond))
 	_ = limit(unix.RLIM_INFINITY) // or it has ended, and its limit with it
 	return true

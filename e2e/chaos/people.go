@@ -168,9 +168,7 @@ func (p *person) catchUp(ctx context.Context, some int) bool {
 
 func (w *world) wasTaken(m said) bool {
 	replies := w.Sim.Replies(m.id)
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return m.token != "" && w.heard[m.token] || slices.ContainsFunc(replies, func(r larksim.Message) bool { return verdictOf(r) != "" })
+	return w.wasHeard(m.token) || slices.ContainsFunc(replies, func(r larksim.Message) bool { return verdictOf(r) != "" })
 }
 
 func (p *person) say(wording string) { p.send(p.compose(wording)) }

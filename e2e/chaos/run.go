@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -19,7 +18,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
@@ -44,6 +42,7 @@ type plan struct {
 // world is a run in progress.
 type world struct {
 	plan
+	*journal
 	// The front is the first of the machines.
 	*machine
 	machines []*machine
@@ -52,27 +51,11 @@ type world struct {
 	crowd []*person
 	// stormy says that faults are being drawn.
 	stormy atomic.Bool
-	lulls  atomic.Int32
-
-	mu         sync.Mutex
-	seen       evidence
-	injected   map[fault]int
-	heard      map[token]bool     // by the model
-	noRequests map[placeName]bool // where the model must not ask for a permission
-	broken     error              // what went wrong outside the promises
 }
 
 func newWorld(p plan) *world {
 	front := &machine{crash: make(chan struct{})}
-	return &world{
-		plan:       p,
-		machine:    front,
-		machines:   []*machine{front},
-		seen:       evidence{pushes: map[chat.MessageID]larksim.PushFault{}, machines: map[placeName]machineName{}},
-		injected:   map[fault]int{},
-		heard:      map[token]bool{},
-		noRequests: map[placeName]bool{},
-	}
+	return &world{plan: p, journal: newJournal(), machine: front, machines: []*machine{front}}
 }
 
 // run returns the evidence, and an error that names the seed if anything is wrong with it.
@@ -95,7 +78,7 @@ func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error)
 	if log := w.logs(); strings.Contains(log, "panic:") || strings.Contains(log, "DATA RACE") {
 		err = errors.Join(err, errors.New("the daemon's log holds a panic or a race"))
 	}
-	fmt.Fprintf(report, "seed %d, %s, %s: %s\n  %s\n", p.seed, filepath.Base(w.Claude), time.Since(began).Round(time.Second), e.summary(), w.tally())
+	fmt.Fprintf(report, "seed %d, %s, %s: %s\n  %s\n", p.seed, filepath.Base(w.Claude), time.Since(began).Round(time.Second), e.summary(), w.tally(w.kindsOfFault()))
 	if err = errors.Join(err, w.broken); err != nil {
 		return e, fmt.Errorf("FAILED with seed %d (%s):\n%w", p.seed, w.keep(e), err)
 	}
@@ -159,8 +142,9 @@ func (w *world) storm(ctx context.Context) {
 		actors.Go(func() { w.neighbour(ctx, m) })
 	}
 	actors.Go(func() { w.intrude(ctx) })
-	actors.Go(func() { w.breakThings(ctx) })
-	until(ctx, w.hadEnough)
+	culprit := &saboteur{world: w}
+	actors.Go(func() { culprit.breakThings(ctx) })
+	until(ctx, func() bool { return w.hasEnough(w.faults, w.kindsOfFault()) })
 }
 
 // roundTrip has everyone answered once more. A late double would come before that answer.
@@ -186,28 +170,10 @@ func (w *world) settle(ctx context.Context) (evidence, error) {
 	}
 }
 
-func (w *world) note(change func(*evidence)) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	change(&w.seen)
-}
-
 func (w *world) evidence() evidence {
-	w.mu.Lock()
-	e := w.seen
-	e.taken = time.Now()
-	e.spells = slices.Clone(e.spells)
-	e.pushes = maps.Clone(e.pushes)
-	e.machines = maps.Clone(e.machines)
-	w.mu.Unlock()
+	e := w.snapshot()
 	e.posts = w.Sim.Posts()
 	return e
-}
-
-func (w *world) fail(err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.broken = errors.Join(w.broken, err)
 }
 
 // keep saves what is needed to find the cause of a failure, and says where.

@@ -86,23 +86,3 @@ func (e evidence) when(place placeName, conditions ...condition) (spans []span) 
 	}
 	return spans
 }
-
-// begin notes that a condition holds from now until end is called.
-func (w *world) begin(c condition, place placeName) (end func()) {
-	return w.beginSpell(spell{condition: c, place: place})
-}
-
-// beginOn is begin for all places of a host. What holds on the front holds everywhere.
-func (w *world) beginOn(m *machine, c condition) (end func()) {
-	return w.beginSpell(spell{condition: c, machine: m.name})
-}
-
-func (w *world) beginSpell(s spell) (end func()) {
-	s.span = span{time.Now(), forever}
-	var index int
-	w.note(func(e *evidence) {
-		index = len(e.spells)
-		e.spells = append(e.spells, s)
-	})
-	return func() { w.note(func(e *evidence) { e.spells[index].to = time.Now() }) }
-}

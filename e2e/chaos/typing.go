@@ -161,18 +161,3 @@ func (p *person) putRight(ctx context.Context, s seat) {
 	sleep(ctx, p.dice.upTo(pick(p.dice, 20*time.Millisecond, 500*time.Millisecond)))
 	press(ctx, s.terminal(), keyEnter)
 }
-
-// forbidRequests keeps the model from asking for a permission in a place, unless it may be doing so already.
-// A person's Enter would otherwise approve a command, if botmux has just emptied the box.
-func (w *world) forbidRequests(place placeName) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.noRequests[place] = !w.seen.mayShowDialog(place)
-	return w.noRequests[place]
-}
-
-func (w *world) allowRequests(place placeName) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	delete(w.noRequests, place)
-}
