@@ -274,15 +274,15 @@ func (c clicks) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 		message.Text = *prompt
 	}
 	again := store.Message{
-		Key:          chat.InputKey(card.ID),
-		Created:      c.history.Now(),
-		State:        store.Unrouted,
-		Conversation: card.Post.Conversation,
-		Plain:        prompt != nil,
-		Quote:        row.Quote,
-		Pick:         pick,
-		To:           card.To,
-		Message:      message,
+		Key:       chat.InputKey(card.ID),
+		Created:   c.history.Now(),
+		State:     store.Unrouted,
+		OfferedBy: card.Post.Conversation,
+		Plain:     prompt != nil,
+		Quote:     row.Quote,
+		Pick:      pick,
+		To:        card.To,
+		Message:   message,
 	}
 	if _, err := tx.AddMessage(again); err != nil {
 		return clickResult{}, err

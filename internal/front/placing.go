@@ -16,7 +16,7 @@ type destination struct {
 
 func (r *routing) findDestination() (destination, error) {
 	machines, m := r.front.machines, r.message.Message
-	cardsMachine, err := machines.of(r.tx.Fleet().FleetReader, r.offeredBy)
+	cardsMachine, err := machines.of(r.tx.Fleet().FleetReader, r.message.OfferedBy)
 	if err != nil {
 		return destination{}, err
 	}
@@ -61,7 +61,7 @@ func (r *routing) findPlacement(cardsMachine chat.Machine) (p route.Placement, e
 
 	opening := route.Opening{Person: m.Sender, Chat: m.Chat, Command: r.command, Pick: r.message.Pick, ChatProject: p.Project, Origin: r.panes.onlyMatch()}
 	// A card can start a thread on its own machine. Where a whole direct chat goes is not for it to say.
-	if r.offeredBy != "" && r.route.Way != route.ToDirect {
+	if r.message.OfferedBy != "" && r.route.Way != route.ToDirect {
 		opening.Origin = &cardsMachine
 	}
 	for _, project := range cfg.Projects {

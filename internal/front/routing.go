@@ -29,8 +29,6 @@ type routing struct {
 	route       route.Route
 	// binding is the one at the end of the route. It may be closed, or nil.
 	binding *store.Binding
-	// offeredBy is the conversation whose card has sent the message. It is empty for a written message, and for a card of no conversation's.
-	offeredBy chat.ConversationID
 }
 
 func commandOf(message store.Message) chat.Command {
@@ -42,14 +40,12 @@ func commandOf(message store.Message) chat.Command {
 
 func (r *routing) run(tx *store.FrontTx) error {
 	r.tx = tx
-	r.offeredBy = r.message.Conversation
 	facts, err := r.gatherFacts()
 	if err != nil {
 		return err
 	}
 	r.message.To = r.route.To
 	r.message.Quote = r.route.Quote
-	r.message.Conversation = ""
 
 	verdict := route.Judge(facts)
 	if verdict.Outcome == chat.Stray {
@@ -188,7 +184,7 @@ func (r *routing) conversationToReopen() (chat.ConversationID, error) {
 		return "", nil
 	}
 	last := r.binding.Conversation
-	offerer, err := r.tx.Binding(r.offeredBy)
+	offerer, err := r.tx.Binding(r.message.OfferedBy)
 	isEarlier := offerer != nil && offerer.Conversation != last && offerer.Ending != chat.EndingNeverOpened
 	if isEarlier {
 		return "", err

@@ -13,8 +13,8 @@ func (r *routing) findRoute() (err error) {
 		return r.findRouteTo(m.Origin.Conversation)
 	}
 	// A message that is sent anew goes to the conversation that offered it, while that is open.
-	if r.message.Conversation != "" {
-		r.binding, err = r.tx.Binding(r.message.Conversation)
+	if r.message.OfferedBy != "" {
+		r.binding, err = r.tx.Binding(r.message.OfferedBy)
 		if err != nil || r.binding.IsOpen() {
 			r.route = route.Route{Way: route.ToThread, To: r.message.To, Quote: r.message.Quote}
 			return err

@@ -135,9 +135,7 @@ func applyHandBacks(tx *store.FrontTx, update chat.Update) error {
 			return err
 		}
 		message.State = store.Unrouted
-		if !message.IsSentAnew() { // one that a card has sent stays tied to that card's machine
-			message.Conversation = ""
-		}
+		message.Conversation = ""
 		return tx.SaveMessage(message)
 	}
 	for _, key := range update.Fetch {

@@ -115,6 +115,18 @@ func TestTheOffersAndFormsOfFormat2CanStillBeClicked(t *testing.T) {
 	expect(t, "a form with an answer", chat.Click{Fields: map[string][]string{"own0": {"green"}}}.Completes(send), true)
 }
 
+func TestAMessageThatAClickHasSentInAnEarlierFormatStaysTiedToItsCard(t *testing.T) {
+	f := openStored(t, "testdata/format-3.sql", `
+		INSERT INTO inbox VALUES (7, 'card7', 'om_7', 'ou_1', '', 1, 'unrouted', '', 'c1', 0, 0, '', '', '{}', '{"id":"om_7"}');
+		INSERT INTO inbox VALUES (8, 'card8', 'om_8', 'ou_1', '', 1, 'sent', '', 'c1', 0, 0, '', '', '{}', '{"id":"om_8"}');`)
+
+	unrouted, sent := f.message("card7"), f.message("card8")
+	expect(t, "who offered the unrouted one", unrouted.OfferedBy, "c1")
+	expect(t, "where it was sent", unrouted.Conversation, "")
+	expect(t, "who offered the sent one", sent.OfferedBy, "c1")
+	expect(t, "where that was sent", sent.Conversation, "c1")
+}
+
 func TestOnlyANewDatabaseHasNoHistory(t *testing.T) {
 	start := time.Now().Add(-time.Second)
 	expect(t, "a new one starts now", must(newFixture(t).HistoryStart()).After(start), true)

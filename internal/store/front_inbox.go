@@ -24,8 +24,10 @@ type Message struct {
 	Created time.Time
 	State   MessageState
 	Outcome chat.Outcome
-	// Conversation is where it was sent. For one that a click sends anew, it is set beforehand.
+	// Conversation is where it was sent.
 	Conversation chat.ConversationID
+	// OfferedBy is the conversation whose card has sent it anew. It is empty for a written message, and for a card of the front's own.
+	OfferedBy chat.ConversationID
 	// Reacted says that it carries the reaction that shows it is being worked on.
 	Reacted bool
 	// Plain says that its text is never a command.
@@ -43,11 +45,11 @@ func (m Message) IsSentAnew() bool { return m.Key != chat.InputKey(m.Message.ID)
 // WasWritten reports whether a person has just written the message in the chat, so that Lark has given it its time.
 func (m Message) WasWritten() bool { return !m.IsSentAnew() && m.Message.Origin == nil }
 
-const messageColumns = `key, created, state, outcome, conversation, reacted, plain, quote, pick, target, message`
+const messageColumns = `key, created, state, outcome, conversation, offered_by, reacted, plain, quote, pick, target, message`
 
 func (m *Message) columns() []any {
 	return []any{
-		&m.Key, millis{&m.Created}, &m.State, &m.Outcome, &m.Conversation,
+		&m.Key, millis{&m.Created}, &m.State, &m.Outcome, &m.Conversation, &m.OfferedBy,
 		&m.Reacted, &m.Plain, &m.Quote, &m.Pick, asJSON(&m.To), asJSON(&m.Message),
 	}
 }
@@ -55,7 +57,7 @@ func (m *Message) columns() []any {
 // AddMessage adds a message unless its key was ever seen, and reports whether it did.
 func (t *FrontTx) AddMessage(m Message) (added bool, err error) {
 	return t.execChanges(`INSERT INTO inbox (`+messageColumns+`, message_id, sender, root)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING`,
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING`,
 		append(m.columns(), m.Message.ID, m.Message.Sender, m.Message.Root)...)
 }
 
