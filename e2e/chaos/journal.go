@@ -98,10 +98,15 @@ func (j *journal) wasHeard(t token) bool {
 func (j *journal) hasEnough(faults int, kinds []fault) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return len(j.seen.faults) >= faults && len(j.injected) == len(kinds) || j.broken != nil
+	hasTheNumber := len(j.seen.faults) >= faults
+	hasEveryKind := len(j.injected) == len(kinds)
+	isBroken := j.broken != nil
+	return isBroken || (hasTheNumber && hasEveryKind)
 }
 
 func (j *journal) tally(kinds []fault) string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	var counts []string
 	for _, f := range kinds {
 		counts = append(counts, fmt.Sprint(f, " ", j.injected[f]))
