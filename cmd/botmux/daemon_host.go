@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/bridge"
@@ -51,7 +52,7 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 	h.bridge = bridge.New(bridge.Options{
 		Config:       c.config,
 		Store:        c.store,
-		Agent:        h.claude,
+		Agents:       map[chat.AgentName]agent.Agent{chat.Claude: h.claude},
 		Private:      claude.PrivatePaths(launcher.Env),
 		OnTurn:       c.metrics.Turn,
 		DeleteStream: h.projections.Delete,

@@ -17,6 +17,7 @@ import (
 // foreignFlags are those of Claude Code and other programs that the manual names on their own.
 var foreignFlags = []string{
 	"--resume", "--continue", "--session-id", "--settings", "--model", "--permission-mode", "--dangerously-skip-permissions", "--append-system-prompt",
+	"--listen", "--remote",
 }
 
 var (
@@ -24,7 +25,7 @@ var (
 	inline     = regexp.MustCompile("`([^`]+)`")
 	invocation = regexp.MustCompile(`(?m)(?:^|\$ |&& |bin/|\./)botmux +([^#;&>\n]*?)(?: \| |[#;&>]|$)`)
 	loneFlag   = regexp.MustCompile(`^--[a-z-]+`)
-	dottedKey  = regexp.MustCompile(`^((?:lark|access|claude|limits|log|http)\.[a-z_]+)(?: =|$)`)
+	dottedKey  = regexp.MustCompile(`^((?:lark|access|claude|codex|limits|log|http)\.[a-z_]+)(?: =|$)`)
 	keyRow     = regexp.MustCompile("(?m)^\\| `([a-z_.]+)` \\|")
 )
 

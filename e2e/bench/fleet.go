@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/agenttest"
 	"github.com/botmux/botmux/internal/bridge"
 	"github.com/botmux/botmux/internal/chat"
@@ -161,8 +162,9 @@ func (f *fakeFleet) addHost(ctx context.Context, name string) error {
 		return err
 	}
 
-	agent := agenttest.NewFake(time.Now)
-	host := fakeHost{bridge.New(bridge.Options{Config: cfg, Store: st, Agent: agent, OnTurn: func(chat.Outcome) {}, Log: zap.NewNop()}), agent}
+	fake := agenttest.NewFake(time.Now)
+	agents := map[chat.AgentName]agent.Agent{chat.Claude: fake}
+	host := fakeHost{bridge.New(bridge.Options{Config: cfg, Store: st, Agents: agents, OnTurn: func(chat.Outcome) {}, Log: zap.NewNop()}), fake}
 	member := fleet.NewMember(fleet.MemberOptions{Config: cfg, Keys: keys, Store: st, Host: host, Release: "bench", Log: zap.NewNop()})
 	f.running.Go(func() error {
 		var parts errgroup.Group

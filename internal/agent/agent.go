@@ -16,6 +16,9 @@ import (
 
 // Agent is one kind of coding agent on this machine. It is safe for concurrent use.
 type Agent interface {
+	// Traits says how it differs from other agents. They never change.
+	Traits() Traits
+
 	// Open returns the driver for a conversation, which goes on from the checkpoint.
 	// An empty checkpoint begins a new session. The driver raises changed when a
 	// report may have news. Open starts no process.
@@ -27,7 +30,7 @@ type Agent interface {
 	// Adopt prepares to follow a candidate from its present turn on. It changes nothing.
 	Adopt(ctx context.Context, pick chat.Pick) (Adoption, error)
 
-	// Sessions lists the recent sessions that no process has now, the latest first.
+	// Sessions lists the recent sessions, the latest first. One that a process has now is left out, or is InUse.
 	Sessions(ctx context.Context, isWanted func(SessionID) bool, limit int) []Session
 	// Resume prepares a conversation with no process to go on with a session. It changes nothing.
 	Resume(ctx context.Context, session SessionID) (Adoption, error)
@@ -42,6 +45,18 @@ type Agent interface {
 	Launched() []chat.ConversationID
 	// Discard ends the process that was launched for a conversation which no longer exists.
 	Discard(ctx context.Context, id chat.ConversationID) error
+}
+
+// Traits are the differences between agents that a conversation has to know of.
+type Traits struct {
+	// Lacks are the commands that it has nothing for.
+	Lacks []chat.Verb
+	// Modes are those that can be chosen from the chat, from the strictest to the loosest.
+	Modes []chat.Mode
+	// UsualModels are the short names, in lower case, that need no checking against its catalogue.
+	UsualModels []string
+	// RestartsToMove says that it takes no /cd: its process is stopped, and launched in the new directory.
+	RestartsToMove bool
 }
 
 // Driver drives the agent of one conversation. One goroutine uses it at a time.
@@ -72,14 +87,22 @@ type Candidate struct {
 	Pick    chat.Pick
 	Process ProcessID
 	Session SessionID
-	// Address is where the person finds it, such as the tmux pane "work:0.1".
+	// Address is what names it after /adopt, such as the tmux pane "work:0.1" or the start of its session's id.
 	Address   string
 	Title     string
 	Directory string
 	Activity  Activity
 	// Began is when its session began, and Changed when its activity last changed.
 	Began, Changed time.Time
+	// Hindrance is empty if it can be adopted.
+	Hindrance Hindrance
 }
+
+// Hindrance is why a candidate cannot be adopted. Its session can still be resumed, once the person has quit it.
+type Hindrance string
+
+// ApprovalsOutOfReach says that it runs in a way that keeps its approvals from reaching the chat.
+const ApprovalsOutOfReach Hindrance = "approvals_out_of_reach"
 
 // Session is one that could be resumed.
 type Session struct {
@@ -87,6 +110,8 @@ type Session struct {
 	Title     string
 	Directory string
 	Changed   time.Time
+	// InUse says that a process has it now, so that it cannot be resumed yet.
+	InUse bool
 }
 
 // Catalogue is what can be asked of an agent by name.

@@ -37,7 +37,8 @@ const (
 type Options struct {
 	Config config.Config
 	Store  *store.Store
-	Agent  agent.Agent
+	// Agents are those that are installed on this machine.
+	Agents map[chat.AgentName]agent.Agent
 	// Private are the agent's own files and directories, of which nothing may be sent to a chat.
 	Private []string
 	// OnTurn hears of each turn whose end has been committed.

@@ -63,7 +63,7 @@ func (h *host) open() {
 	h.store, err = store.Open(h.cfg.StateDir)
 	h.check(err)
 	deleteStream := func(id chat.ConversationID) error { h.deleteStream(id); return nil }
-	h.Bridge = New(Options{Config: h.cfg, Store: h.store, Agent: h.agent, OnTurn: func(chat.Outcome) {}, DeleteStream: deleteStream, Log: zap.NewNop()})
+	h.Bridge = New(Options{Config: h.cfg, Store: h.store, Agents: map[chat.AgentName]agent.Agent{chat.Claude: h.agent}, OnTurn: func(chat.Outcome) {}, DeleteStream: deleteStream, Log: zap.NewNop()})
 	h.stop = func() { h.check(h.store.Close()) }
 }
 

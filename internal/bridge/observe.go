@@ -41,7 +41,7 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 		}
 	}
 	if l.driver == nil && l.state.HasAgent() {
-		l.driver, err = b.options.Agent.Open(l.id, l.state.Record.Checkpoint, l.changed)
+		l.driver, err = b.options.Agents[chat.Claude].Open(l.id, l.state.Record.Checkpoint, l.changed)
 		if err != nil {
 			return seen, err
 		}
@@ -123,7 +123,7 @@ func (b *Bridge) withCheckout(found conversation.Directory, asker chat.Conversat
 func (b *Bridge) observeOthers(ctx context.Context, seen *conversation.Observation) (err error) {
 	look := seen.Asked
 	if look.Adopt != "" {
-		adoption, problem := b.options.Agent.Adopt(ctx, look.Adopt)
+		adoption, problem := b.options.Agents[chat.Claude].Adopt(ctx, look.Adopt)
 		seen.Adoption = adoption
 		if problem != nil {
 			seen.AdoptionProblem = problem.Error()
@@ -161,7 +161,7 @@ func (b *Bridge) useOfSession(session agent.SessionID, asker chat.ConversationID
 
 func (b *Bridge) findCandidates(ctx context.Context, target string) ([]conversation.Candidate, error) {
 	var candidates []conversation.Candidate
-	for _, found := range b.options.Agent.Discover(ctx, target) {
+	for _, found := range b.options.Agents[chat.Claude].Discover(ctx, target) {
 		byProcess, processErr := b.store.ConversationOfProcess(string(found.Process))
 		bySession, sessionErr := b.store.ConversationInSession(string(found.Session))
 		if err := errors.Join(processErr, sessionErr); err != nil {

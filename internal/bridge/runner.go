@@ -48,7 +48,7 @@ func (r runner) find(ctx context.Context, errand conversation.Errand, found *con
 	b := r.bridge
 	switch errand := errand.(type) {
 	case conversation.ReadCatalogue:
-		found.Catalogue, err = b.options.Agent.Catalogue(ctx, r.record.Checkpoint, errand.Directory)
+		found.Catalogue, err = b.options.Agents[chat.Claude].Catalogue(ctx, r.record.Checkpoint, errand.Directory)
 	case conversation.ReadBranch:
 		found.Branch, _ = workspace.Branch(ctx, errand.Directory) // outside a repository there is none
 	case conversation.ReadChanges:
@@ -81,7 +81,7 @@ func (r runner) readChanges(ctx context.Context, errand conversation.ReadChanges
 		since = workspace.Worktree(errand.Worktree).Start(ctx)
 	}
 	changes, err := r.bridge.folder(errand.Directory).Changes(ctx, since, errand.Path)
-	changes.Patch = r.bridge.options.Agent.HideSecrets(r.record.Checkpoint, errand.Directory, changes.Patch)
+	changes.Patch = r.bridge.options.Agents[chat.Claude].HideSecrets(r.record.Checkpoint, errand.Directory, changes.Patch)
 	if err != nil || len(changes.Patch) <= notice.MaxPatchShown {
 		return changes, chat.File{}, err
 	}
@@ -105,7 +105,7 @@ func (r runner) listSessions(ctx context.Context, errand conversation.ListSessio
 		return holder == nil && (isChats || errand.WithDesk && isDesks(use))
 	}
 	var sessions []conversation.PastSession
-	for _, session := range b.options.Agent.Sessions(ctx, isWanted, maxSessionsRead) {
+	for _, session := range b.options.Agents[chat.Claude].Sessions(ctx, isWanted, maxSessionsRead) {
 		use := uses[session.ID]
 		if use != nil && use.Title != "" {
 			session.Title = use.Title
@@ -119,7 +119,7 @@ func (r runner) listSessions(ctx context.Context, errand conversation.ListSessio
 	if errand.Prefix == "" || len(sessions) != 1 {
 		return sessions, agent.Adoption{}, nil
 	}
-	adoption, err := b.options.Agent.Resume(ctx, sessions[0].Session.ID)
+	adoption, err := b.options.Agents[chat.Claude].Resume(ctx, sessions[0].Session.ID)
 	return sessions, adoption, err
 }
 

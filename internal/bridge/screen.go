@@ -20,5 +20,5 @@ func (b *Bridge) screen(ctx context.Context, id chat.ConversationID) (chat.Scree
 	if isOver || b.views()[id].isElsewhere {
 		return chat.Screen{}, nil
 	}
-	return b.options.Agent.Screen(ctx, agent.Checkpoint(row.Checkpoint), row.Workdir), nil
+	return b.options.Agents[chat.Claude].Screen(ctx, agent.Checkpoint(row.Checkpoint), row.Workdir), nil
 }

@@ -37,7 +37,7 @@ func (b *Bridge) Send(from agent.ProcessID, text string, images, files []string)
 		change.Update.Posts = append(change.Update.Posts, chat.Send(key, to, reply))
 	}
 	if text != "" {
-		post(chat.Reply{}.AddMarkdown(b.options.Agent.HideSecrets(agent.Checkpoint(row.Checkpoint), open.Workdir, text)))
+		post(chat.Reply{}.AddMarkdown(b.options.Agents[chat.Claude].HideSecrets(agent.Checkpoint(row.Checkpoint), open.Workdir, text)))
 	}
 	for _, file := range copies {
 		post(chat.Reply{File: file})

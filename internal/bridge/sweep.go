@@ -40,11 +40,11 @@ func (b *Bridge) Sweep(ctx context.Context) error {
 // A conversation is committed before its launch, so one that is just starting is no orphan.
 func (b *Bridge) discardOrphans(ctx context.Context) error {
 	var failures error
-	for _, id := range b.options.Agent.Launched() {
+	for _, id := range b.options.Agents[chat.Claude].Launched() {
 		open, err := b.store.OpenConversation(id)
 		if err == nil && open == nil {
 			b.options.Log.Info("ending an agent whose conversation is gone", zap.String("conversation", string(id)))
-			err = b.options.Agent.Discard(ctx, id)
+			err = b.options.Agents[chat.Claude].Discard(ctx, id)
 		}
 		failures = errors.Join(failures, err)
 	}

@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 )
@@ -31,6 +30,7 @@ func (c Config) Check() error {
 	}
 	c.Fleet.check(&p)
 	c.Access.check(&p)
+	c.checkAgents(&p)
 	c.Claude.check(&p)
 	c.Projects.check(&p, c.Fleet)
 	c.Limits.check(&p)
@@ -86,10 +86,6 @@ func (a Access) check(p *problems) {
 }
 
 func (c Claude) check(p *problems) {
-	_, err := exec.LookPath(c.Command)
-	p.need(err == nil,
-		"claude.command %q was not found: install Claude Code, or give its full path (flags go in claude.args)",
-		c.Command)
 	for _, arg := range c.Args {
 		flag, _, _ := strings.Cut(arg, "=")
 		p.need(!slices.Contains(reservedFlags, flag),

@@ -36,13 +36,16 @@ type Config struct {
 	// Path is where it was read from.
 	Path string `toml:"-"`
 
-	StateDir string   `toml:"state_dir"`
-	Language string   `toml:"language"`
-	Timezone Zone     `toml:"timezone"`
-	Progress string   `toml:"progress"`
+	StateDir string `toml:"state_dir"`
+	Language string `toml:"language"`
+	Timezone Zone   `toml:"timezone"`
+	Progress string `toml:"progress"`
+	// Agent is that of a conversation for which neither a person nor a project names one. If it is empty, the first that is installed.
+	Agent    string   `toml:"agent"`
 	Lark     Lark     `toml:"lark"`
 	Access   Access   `toml:"access"`
 	Claude   Claude   `toml:"claude"`
+	Codex    Codex    `toml:"codex"`
 	Projects Projects `toml:"projects"`
 	Limits   Limits   `toml:"limits"`
 	Log      Log      `toml:"log"`
@@ -73,7 +76,7 @@ type Access struct {
 	UsersApprove bool     `toml:"users_approve"`
 }
 
-// Claude says how botmux starts Claude Code.
+// Claude says how botmux starts Claude Code. Workdir, Roots and IdleTimeout hold for every agent.
 type Claude struct {
 	Command string   `toml:"command"`
 	Args    []string `toml:"args"`
@@ -81,6 +84,13 @@ type Claude struct {
 	// Roots are further directories that conversations may work in, with all that is below them.
 	Roots       []string `toml:"roots"`
 	IdleTimeout Duration `toml:"idle_timeout"`
+}
+
+// Codex says how botmux starts the Codex CLI.
+type Codex struct {
+	Command string `toml:"command"`
+	// Args are given to `codex app-server`.
+	Args []string `toml:"args"`
 }
 
 // Limits bound what the daemon takes on and keeps.
@@ -134,7 +144,8 @@ func defaults() Config {
 		Timezone: Zone{time.Local},
 		Progress: ProgressLive,
 		Lark:     Lark{Domain: "feishu"},
-		Claude:   Claude{Command: "claude", IdleTimeout: Duration{30 * time.Minute}},
+		Claude:   Claude{Command: AgentClaude, IdleTimeout: Duration{30 * time.Minute}},
+		Codex:    Codex{Command: AgentCodex},
 		Limits: Limits{
 			MaxAge:       Duration{time.Hour},
 			MaxRunning:   20,
@@ -256,11 +267,11 @@ func (c *Config) tidy() {
 		&c.StateDir,
 		&c.Lark.AppID, &c.Lark.AppSecret, &c.Lark.Domain,
 		&c.HTTP.Listen, &c.HTTP.Token, &c.HTTP.PublicURL,
-		&c.Claude.Command, &c.Claude.Workdir,
+		&c.Claude.Command, &c.Claude.Workdir, &c.Codex.Command,
 	} {
 		*value = strings.TrimSpace(*value)
 	}
-	for _, value := range []*string{&c.Language, &c.Progress, &c.Log.Level, &c.Log.Format} {
+	for _, value := range []*string{&c.Language, &c.Progress, &c.Agent, &c.Log.Level, &c.Log.Format} {
 		*value = strings.ToLower(strings.TrimSpace(*value))
 	}
 	// "zh_CN" and "zh-CN" mean "zh".
@@ -290,7 +301,9 @@ func (c *Config) tidy() {
 	for i := range c.Projects {
 		c.Projects[i].tidy(base)
 	}
-	if strings.Contains(c.Claude.Command, "/") { // a bare name is looked up on PATH
-		c.Claude.Command = Resolve(base, c.Claude.Command)
+	for _, command := range []*string{&c.Claude.Command, &c.Codex.Command} {
+		if strings.Contains(*command, "/") { // a bare name is looked up on PATH
+			*command = Resolve(base, *command)
+		}
 	}
 }

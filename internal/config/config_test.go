@@ -49,7 +49,7 @@ func TestTheExampleLoadsAndNamesEveryKeyWithItsDefault(t *testing.T) {
 	full, err := load(uncommented)
 	check(t, err)
 	full.HTTP.Listen, full.HTTP.Token, full.Claude.Roots, full.Projects = "", "", nil, nil // these have no default
-	full.HTTP.PublicURL, full.Callers = "", nil
+	full.HTTP.PublicURL, full.Callers, full.Agent, full.Codex.Args = "", nil, "", nil
 	full.Fleet = Fleet{Name: Hostname(), Replicas: full.Fleet.Replicas} // nor have the others here
 	if !reflect.DeepEqual(full, plain) {
 		t.Errorf("the comments give\n%+v\nand the defaults\n%+v", full, plain)

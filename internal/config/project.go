@@ -94,7 +94,6 @@ func (ps Projects) check(p *problems, fleet Fleet) {
 		} else {
 			p.need(isDir(project.Dir), "projects.dir of %s is %q, which is not a directory: create it, or name another", project.Name, project.Dir)
 		}
-		p.need(project.Agent == "" || project.Agent == "claude", `projects.agent of %s is %q: use "claude"`, project.Name, project.Agent)
 		p.needPrefix("projects.chats", "oc_", project.Chats)
 		for _, chat := range project.Chats {
 			other, isTaken := ps[:i].OfChat(chat)

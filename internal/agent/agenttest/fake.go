@@ -18,7 +18,8 @@ import (
 // Fake is an agent in memory, with a clock of the test's. Nothing happens in it
 // by itself: the test plays the part of each process. It is safe for concurrent use.
 type Fake struct {
-	now func() time.Time
+	now    func() time.Time
+	traits agent.Traits
 
 	mu        sync.Mutex
 	lastID    int
@@ -41,6 +42,7 @@ type record struct {
 func NewFake(now func() time.Time) *Fake {
 	return &Fake{
 		now:      now,
+		traits:   agent.Traits{Modes: chat.ChatModes, UsualModels: []string{"default", "opus", "sonnet", "haiku", "opusplan"}},
 		sessions: map[agent.SessionID][]record{},
 		timers:   map[agent.SessionID][]agent.Timer{},
 		launched: map[chat.ConversationID]*Process{},
@@ -116,6 +118,9 @@ func (f *Fake) process(id agent.ProcessID) *Process {
 	}
 	return nil
 }
+
+// Traits implements agent.Agent.
+func (f *Fake) Traits() agent.Traits { return f.traits }
 
 // Open implements agent.Agent.
 func (f *Fake) Open(id chat.ConversationID, from agent.Checkpoint, changed wakeup.Signal) (agent.Driver, error) {

@@ -53,6 +53,14 @@ func New(options Options) *Agent {
 	return &Agent{options: options, mailboxes: map[chat.ConversationID]*mailbox{}}
 }
 
+// Traits implements agent.Agent.
+func (*Agent) Traits() agent.Traits {
+	return agent.Traits{
+		Modes:       chat.ChatModes,
+		UsualModels: []string{"default", "opus", "sonnet", "haiku", "opusplan"},
+	}
+}
+
 // Open implements agent.Agent.
 func (a *Agent) Open(id chat.ConversationID, from agent.Checkpoint, changed wakeup.Signal) (agent.Driver, error) {
 	saved, err := decodeCheckpoint(from)
