@@ -1,6 +1,7 @@
 # The versions that the tests hold botmux to. The older Claude Code has a pid file that goes stale.
 CLAUDE     := .tools/claude-2.1.358/claude
 OLD_CLAUDE := .tools/claude-2.1.123/claude
+CODEX      := .tools/codex-0.177.3/codex
 RELEASED   := .tools/botmux-884260c/botmux
 LINT       := .tools/golangci-lint-v2.15.0/golangci-lint
 JS_CLIENT  := e2e/js/node_modules/.package-lock.json
@@ -14,7 +15,7 @@ demo: build $(CLAUDE)
 	@scripts/need tmux git
 	bin/botmux demo --claude $(CLAUDE) $(ARGS)
 
-# The linters, and every test that needs no Claude Code.
+# The linters, and every test that needs no real agent.
 check: lint
 	@scripts/need man=man-db
 	go test $$(go list ./... | grep -v /e2e)
@@ -34,7 +35,7 @@ lint: $(LINT)
 	go vet ./...
 	$(LINT) run ./...
 
-tools: $(CLAUDE) $(OLD_CLAUDE) $(RELEASED) $(JS_CLIENT)
+tools: $(CLAUDE) $(OLD_CLAUDE) $(CODEX) $(RELEASED) $(JS_CLIENT)
 	@scripts/need tmux chromium gcc git curl jq script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl man=man-db
 
 # Claude Code's program is in the npm package for this platform, which the main package pulls in.
@@ -42,6 +43,12 @@ tools: $(CLAUDE) $(OLD_CLAUDE) $(RELEASED) $(JS_CLIENT)
 	@echo "Installing Claude Code $* from npm into $(@D)"
 	npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) @anthropic-ai/claude-code@$*
 	cd $(@D) && ln -sf node_modules/@anthropic-ai/claude-code-$$(node -p 'process.platform+"-"+process.arch')/claude claude && test -x claude
+
+# So is Codex's. It finds the programs that come with it through the link.
+.tools/codex-%/codex:
+	@echo "Installing Codex $* from npm into $(@D)"
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) @openai/codex@$*
+	cd $(@D) && ln -sf node_modules/@openai/codex-$$(node -p 'process.platform+"-"+process.arch')/vendor/*/bin/codex codex && test -x codex
 
 # The upgrade test starts from an earlier release, which is in this repository's history.
 .tools/botmux-%/botmux:

@@ -1,6 +1,6 @@
 // Package e2e tests the botmux binary as its users meet it: with the real Claude
-// Code in real tmux, the scripted model and the simulated Lark. make test installs
-// what it needs.
+// Code and Codex in real tmux, the scripted model and the simulated Lark. make test
+// installs what it needs.
 package e2e
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // The executables under test.
-var botmux, releasedBotmux, newClaude, oldClaude string
+var botmux, releasedBotmux, newClaude, oldClaude, realCodex string
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "botmux-bin")
@@ -37,8 +37,9 @@ func prepare(dir string) error {
 		return err
 	}
 	botmux, newClaude, oldClaude = filepath.Join(dir, "botmux"), tools+"/claude-2.1.358/claude", tools+"/claude-2.1.123/claude"
+	realCodex = tools + "/codex-0.177.3/codex"
 	releasedBotmux = tools + "/botmux-884260c/botmux"
-	for _, tool := range []string{releasedBotmux, newClaude, oldClaude, "tmux"} {
+	for _, tool := range []string{releasedBotmux, newClaude, oldClaude, realCodex, "tmux"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			return fmt.Errorf("%w: run make tools", err)
 		}

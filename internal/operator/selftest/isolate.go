@@ -11,9 +11,9 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 
+	"github.com/botmux/botmux/internal/sandbox/model"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
@@ -31,11 +31,7 @@ func loopbackOnly(modelURL string) map[string]string {
 	for _, name := range otherProviders {
 		variables[name] = ""
 	}
-	proxies := map[string]string{"HTTPS_PROXY": modelURL, "HTTP_PROXY": modelURL, "ALL_PROXY": modelURL, "NO_PROXY": "127.0.0.1"}
-	for name, value := range proxies {
-		variables[name] = value
-		variables[strings.ToLower(name)] = value
-	}
+	maps.Copy(variables, model.Proxies(modelURL))
 	return variables
 }
 

@@ -1,5 +1,5 @@
-// Package model is a scripted stand-in for the Messages API, which the real
-// Claude Code talks to over loopback in tests and in the demo.
+// Package model is a scripted stand-in for the Messages API and the Responses API, which
+// the real Claude Code and Codex talk to over loopback in tests and in the demo. One script serves both.
 package model
 
 import (
@@ -36,6 +36,8 @@ type Reply struct {
 	Sent func()
 }
 
+func (r Reply) isError() bool { return r.Status != 0 || !r.LimitUntil.IsZero() }
+
 func (r Reply) pieces() []string {
 	if r.LinePause == 0 {
 		return []string{r.Text}
@@ -43,19 +45,26 @@ func (r Reply) pieces() []string {
 	return slices.Collect(strings.Lines(r.Text))
 }
 
-// Call asks Claude Code to run a tool. Input is JSON.
+// Call asks the agent to run a tool. Input is JSON, but for a Patch.
+// A tool of Codex's that is in a namespace is named with it, as in "collaboration.spawn_agent".
 type Call struct{ Name, Input string }
 
 // Use is a reply that calls one tool.
 func Use(tool, input string) Reply { return Reply{Calls: []Call{{tool, input}}} }
 
-// Bash is a reply that runs one command.
-func Bash(command string) Reply { return Use("Bash", fmt.Sprintf(`{"command":%s}`, quote(command))) }
+const bashTool = "Bash"
 
-// Handler serves the API by the script.
+// Bash is a reply that runs one command. Codex always asks first.
+func Bash(command string) Reply { return Use(bashTool, fmt.Sprintf(`{"command":%s}`, quote(command))) }
+
+// Handler serves both APIs by the script.
 func Handler(script Script) http.Handler {
 	var serial atomic.Int64
+	nextID := func() string { return fmt.Sprintf("%d_%d", time.Now().UnixNano(), serial.Add(1)) }
 	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) {
+		serveResponses(w, r, nextID(), script)
+	})
 	mux.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) {
 		var body request
 		if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
@@ -67,9 +76,9 @@ func Handler(script Script) http.Handler {
 		if len(body.Tools) > 0 {
 			reply = script(body.summarise(r.Context()))
 		}
-		id := fmt.Sprintf("%d_%d", time.Now().UnixNano(), serial.Add(1))
+		id := nextID()
 		switch {
-		case reply.Status != 0 || !reply.LimitUntil.IsZero():
+		case reply.isError():
 			sendError(w, reply)
 		case body.Stream:
 			sendStream(w, id, body.Model, reply)
@@ -124,23 +133,20 @@ func sendError(w http.ResponseWriter, reply Reply) {
 // sendStream sends a reply as server-sent events. Each block is in one piece, unless the reply has a LinePause.
 func sendStream(w http.ResponseWriter, id, model string, reply Reply) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	event := func(name, fields string, args ...any) {
-		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", name, name, fmt.Sprintf(fields, args...))
-	}
 	index := 0
 	block := func(start, kind, field string, pieces ...string) {
-		event("content_block_start", `,"index":%d,"content_block":%s`, index, start)
+		sendEvent(w, "content_block_start", `,"index":%d,"content_block":%s`, index, start)
 		for i, piece := range pieces {
-			if i > 0 && http.NewResponseController(w).Flush() == nil {
-				time.Sleep(reply.LinePause)
+			if i > 0 {
+				pauseStream(w, reply)
 			}
-			event("content_block_delta", `,"index":%d,"delta":{"type":%q,%q:%s}`, index, kind, field, quote(piece))
+			sendEvent(w, "content_block_delta", `,"index":%d,"delta":{"type":%q,%q:%s}`, index, kind, field, quote(piece))
 		}
-		event("content_block_stop", `,"index":%d`, index)
+		sendEvent(w, "content_block_stop", `,"index":%d`, index)
 		index++
 	}
 
-	event("message_start",
+	sendEvent(w, "message_start",
 		`,"message":{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[],%s}`,
 		id, quote(model), usage)
 	if reply.Thinking != "" {
@@ -155,8 +161,25 @@ func sendStream(w http.ResponseWriter, id, model string, reply Reply) {
 		start := fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s_%d","name":%q,"input":{}}`, id, index, call.Name)
 		block(start, "input_json_delta", "partial_json", call.Input)
 	}
-	event("message_delta", `,"delta":{"stop_reason":%q},%s`, stop, usage)
-	event("message_stop", "")
+	sendEvent(w, "message_delta", `,"delta":{"stop_reason":%q},%s`, stop, usage)
+	sendEvent(w, "message_stop", "")
+	finishStream(w, reply)
+}
+
+// sendEvent sends one server-sent event. Its fields follow the type, and so start with a comma.
+func sendEvent(w http.ResponseWriter, name, fields string, args ...any) {
+	fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", name, name, fmt.Sprintf(fields, args...))
+}
+
+// pauseStream waits between two lines, unless the agent has hung up.
+func pauseStream(w http.ResponseWriter, reply Reply) {
+	err := http.NewResponseController(w).Flush()
+	if err == nil {
+		time.Sleep(reply.LinePause)
+	}
+}
+
+func finishStream(w http.ResponseWriter, reply Reply) {
 	err := http.NewResponseController(w).Flush()
 	if err == nil && reply.Sent != nil {
 		reply.Sent()

@@ -9,9 +9,9 @@ import (
 
 // Request is what a script needs to know of one call.
 type Request struct {
-	// Done is closed when Claude Code gives up on the call.
+	// Done is closed when the agent gives up on the call.
 	Done <-chan struct{}
-	// Prompts are the inputs since the model last spoke, without Claude Code's reminders.
+	// Prompts are the inputs since the model last spoke, without what the agent adds in the user's name.
 	Prompts []string
 	// History is every earlier prompt of the session.
 	History []string
@@ -24,6 +24,8 @@ type Request struct {
 	// Images counts the pictures since the model last spoke.
 	Images int
 	Model  string
+	// Subagent is the task name of the subagent of Codex's that calls. It is empty for the parent, and for Claude Code.
+	Subagent string
 	// Everything is all the text of the request, system prompt and reminders too.
 	Everything string
 }
@@ -55,6 +57,8 @@ type block struct {
 	Text    string  `json:"text"`
 	Content content `json:"content"`
 	IsError bool    `json:"is_error"`
+	// Encrypted is what one of Codex's agents tells another. A script's is plain text.
+	Encrypted string `json:"encrypted_content"`
 }
 
 // content is written either as a list of blocks or as a bare string.
@@ -72,9 +76,9 @@ func (c *content) UnmarshalJSON(data []byte) error {
 func (c content) flatten() (text string, images int) {
 	for _, b := range c {
 		innerText, innerImages := b.Content.flatten()
-		text += b.Text + innerText
+		text += b.Text + b.Encrypted + innerText
 		images += innerImages
-		if b.Type == "image" {
+		if b.Type == "image" || b.Type == "input_image" {
 			images++
 		}
 	}
@@ -97,12 +101,7 @@ func (body request) summarise(ctx context.Context) Request {
 		whole, images := message.Content.flatten()
 		all.WriteString(whole)
 		if message.Role == "assistant" {
-			r.History = append(r.History, r.Prompts...)
-			r.Prompts = nil
-			r.Results = nil
-			r.Failed = false
-			r.Images = 0
-			r.Step++
+			r.noteModelSpoke()
 			continue
 		}
 		r.Images += images
@@ -125,6 +124,15 @@ func (body request) summarise(ctx context.Context) Request {
 	return r
 }
 
+func (r *Request) noteModelSpoke() {
+	r.History = append(r.History, r.Prompts...)
+	r.Prompts = nil
+	r.Results = nil
+	r.Failed = false
+	r.Images = 0
+	r.Step++
+}
+
 func (r *Request) addPrompt(text string) {
 	r.Prompts = append(r.Prompts, text)
 	r.Step = 0
@@ -136,8 +144,10 @@ var generatedPrefixes = []string{
 }
 
 // isGenerated reports whether Claude Code wrote a text in the user's name.
-func isGenerated(text string) bool {
-	for _, prefix := range generatedPrefixes {
+func isGenerated(text string) bool { return hasAnyPrefix(text, generatedPrefixes) }
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	for _, prefix := range prefixes {
 		if strings.HasPrefix(text, prefix) {
 			return true
 		}

@@ -35,9 +35,9 @@ var ManualMode = []string{"--permission-mode", "default"}
 
 // Options say what a rig is made of.
 type Options struct {
-	// Botmux and Claude are the executables.
-	Botmux, Claude string
-	// Script is the model. If nil, Claude gets this process's own environment and sign-in.
+	// Botmux, Claude and Codex are the executables. An agent that has none is not installed on the rig.
+	Botmux, Claude, Codex string
+	// Script is the model. If nil, the agent gets this process's own environment and sign-in.
 	Script model.Script
 	Lark   larksim.Options
 }
@@ -55,6 +55,7 @@ type Rig struct {
 	// isHost says that it is another machine of the rig whose Sim it has.
 	isHost bool
 	model  *httptest.Server
+	strays strays
 	daemon *exec.Cmd
 	exited chan struct{}
 }
@@ -111,16 +112,10 @@ func newMachine(o Options, sim *larksim.Sim) (*Rig, error) {
 		Config: map[string]string{
 			"state_dir":      `"state"`,
 			"claude.workdir": `"work"`,
-			"claude.command": strconv.Quote(o.Claude),
 		},
 		isHost: true,
 	}
-	if o.Script != nil {
-		r.model = httptest.NewServer(model.Handler(o.Script))
-		r.Config["claude.args"] = List(ManualMode...)
-		r.Env, err = model.Home(r.Home, r.model.URL, r.Workdir)
-	}
-	err = errors.Join(err, os.Mkdir(r.Workdir, 0o700))
+	err = errors.Join(r.installAgents(), os.Mkdir(r.Workdir, 0o700))
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -286,7 +281,8 @@ func paneProcesses(ctx context.Context, servers []tmux.Server) []terminal.Proces
 	return processes
 }
 
-// processesAtHome returns those that have the rig's own HOME. One that has lost its pane may still be writing there.
+// processesAtHome returns those that have the rig's own HOME. One that has lost its pane may still be writing there,
+// and Codex's shared daemon never had one.
 func (r *Rig) processesAtHome() []terminal.Process {
 	var found []terminal.Process
 	all, _ := psutil.Processes() // if they cannot be listed, none is found

@@ -1,7 +1,11 @@
 package rig_test
 
 import (
+	"errors"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
@@ -41,4 +45,29 @@ func startWithHome(t *testing.T, home string) terminal.Process {
 	}
 	started, _ := terminal.Identify(cmd.Process.Pid)
 	return started
+}
+
+func TestARigHasNoAgentButThoseOfItsOptions(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"claude", "codex", "neighbour"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", dir)
+	for want, options := range map[string]rig.Options{"claude neighbour": {Claude: "claude"}, "codex neighbour": {Codex: "codex"}} {
+		r, err := rig.New(options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cmd := exec.Command("/bin/sh", "-c", `for name in claude codex neighbour; do if command -v $name >&2; then echo $name; fi; done`)
+		cmd.Env = r.Env
+		found, err := cmd.Output()
+		if err := errors.Join(err, r.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(strings.Fields(string(found)), " "); got != want {
+			t.Errorf("the PATH has %q, want %q", got, want)
+		}
+	}
 }
