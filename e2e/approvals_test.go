@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
@@ -176,7 +177,7 @@ func TestADialogIsAnsweredInItsFirstInstant(t *testing.T) {
 	panes, err := pane.Server.Panes(t.Context())
 	w.check(err)
 	d := desk{w, terminal.Terminal{Pane: pane}}
-	d.Process, _ = terminal.Identify(panes[0].PID) // Claude has no pid file yet
+	d.Process, _ = proc.Identify(panes[0].PID) // Claude has no pid file yet
 	w.wait("the trust dialog", func() bool { return d.screen().Dialog.Text != "" })
 
 	dialog := d.screen().Dialog

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/rig"
@@ -72,7 +73,7 @@ func (w *world) at(pane tmux.Pane) desk {
 		panes, _ := pane.Server.Panes(w.t.Context())
 		for _, p := range panes {
 			if p.Pane == pane {
-				d.Instance, found = terminal.Snapshot().Find(p.PID)
+				d.Instance, found = terminal.Find(proc.Snapshot(), p.PID)
 			}
 		}
 		return found && d.pidFile().State != "" && d.screen().HasBox

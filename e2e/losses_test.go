@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
@@ -77,7 +77,7 @@ func TestStartingAfreshRunsNothingAgainAndLeavesNoClaude(t *testing.T) {
 	w := start(t)
 	before := w.Sim.Say(larksim.Say{From: owner, Group: group, AtBot: true, Text: "before"})
 	w.reply(before, "re: before")
-	claude, _ := terminal.Identify(w.conversation(chat.Idle).PID)
+	claude, _ := proc.Identify(w.conversation(chat.Idle).PID)
 	w.kill()
 	w.removeDatabase("botmux.db")
 	w.start()

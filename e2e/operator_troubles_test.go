@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/model"
@@ -58,7 +58,7 @@ func TestOnlyThreadsThatHaveLostSomethingHearOfAShutdown(t *testing.T) {
 	conversations := w.status().Conversations
 	w.Stop(syscall.SIGTERM)
 	for _, c := range conversations {
-		claude, _ := terminal.Identify(c.PID)
+		claude, _ := proc.Identify(c.PID)
 		w.check(syscall.Kill(c.PID, syscall.SIGKILL))
 		w.wait("Claude to end", func() bool { return !claude.Alive() })
 	}

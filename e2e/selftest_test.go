@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/botmux/botmux/internal/agent/claude"
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/operator/selftest/passes"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
@@ -202,14 +202,14 @@ func TestSelftestCleansUpAfterCtrlC(t *testing.T) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	selftest := w.spawn(cmd, w.file("output"))
 
-	var started []terminal.Process
+	var started []proc.Process
 	for word := range strings.FieldsSeq(w.sighting(w.file("pid"), `(\d+ \d+)\n`)) { // Claude, and its tmux server
 		pid, err := strconv.Atoi(word)
 		w.check(err)
-		process, _ := terminal.Identify(pid)
+		process, _ := proc.Identify(pid)
 		started = append(started, process)
 	}
-	started = append(started, terminal.Snapshot()[selftest.Process.Pid]...) // the daemon
+	started = append(started, proc.Snapshot()[selftest.Process.Pid]...) // the daemon
 	w.check(syscall.Kill(-selftest.Process.Pid, syscall.SIGINT))
 	if status := w.exit(selftest); status != 1 {
 		t.Errorf("the exit status is %d", status)

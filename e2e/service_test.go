@@ -14,7 +14,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
@@ -202,7 +202,7 @@ func TestServiceKeepsTheLoginsEnvironmentAndItsPanesThroughARestart(t *testing.T
 		t.Errorf("a secret shows:\n%s", said)
 	}
 
-	pane, _ := terminal.Identify(before.PID)
+	pane, _ := proc.Identify(before.PID)
 	m.stopDaemon(daemon)
 	m.check(server.Process.Signal(syscall.SIGTERM))
 	m.wait("Claude to end with the tmux unit", func() bool { return !pane.Alive() })

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/e2e/manual"
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -36,8 +36,8 @@ func TestATmuxServerOutsideItsUnitIsSeenAndEnded(t *testing.T) {
 	daemon := m.startDaemon(time.Minute)
 	m.sighting(m.LogPath, "connected to Lark")
 	m.talk("", "hello")
-	claude, _ := terminal.Identify(m.conversation(chat.Idle).PID)
-	stray, _ := terminal.Identify(m.tmuxPID())
+	claude, _ := proc.Identify(m.conversation(chat.Idle).PID)
+	stray, _ := proc.Identify(m.tmuxPID())
 	m.diagnose("service", "systemctl --user start botmux-tmux.service")
 
 	m.startTmux()

@@ -19,7 +19,7 @@ var (
 	ours         = []string{"..."}
 	larkSide     = []string{"front/...", "github.com/larksuite/..."}
 	transcripts  = []string{"transcript/...", "turnqueue", "rotation", "convstream"}
-	oneAgent     = slices.Concat([]string{"agent/claude/...", "agent/tmux"}, transcripts)
+	oneAgent     = slices.Concat([]string{"agent/claude/...", "agent/codex/...", "agent/tmux", "agent/launch"}, transcripts)
 	agents       = slices.Concat([]string{"agent/...", "bridge", "conversation/..."}, transcripts)
 	theStore     = []string{"store"}
 	larkAndStore = slices.Concat(larkSide, theStore)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/botmux/botmux/internal/agent/claude/readable"
-	"github.com/botmux/botmux/internal/agent/claude/secret"
+	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/transcript"

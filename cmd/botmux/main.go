@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/launch"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
@@ -131,6 +131,6 @@ func group(name, short string) *cobra.Command {
 func launchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "launch FILE", Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return terminal.Exec(args[0]) },
+		RunE: func(_ *cobra.Command, args []string) error { return launch.Exec(args[0]) },
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 )
 
@@ -25,7 +26,7 @@ func (w *world) sitDown(ctx context.Context, m *machine, session string, flag ..
 	})
 	for t := (terminal.Terminal{Pane: pane}); err == nil; err = ctx.Err() {
 		if listing, ok := w.findPane(ctx, session); ok && shows(ctx, t, "") {
-			t.Instance, _ = terminal.Snapshot().Find(listing.PID) // one that is not found has no status
+			t.Instance, _ = terminal.Find(proc.Snapshot(), listing.PID) // one that is not found has no status
 			if status, _ := t.Status(); status.State == terminal.Idle {
 				return t, nil
 			}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 )
 
@@ -38,7 +39,7 @@ var (
 type seat struct {
 	tmux.Listing
 	place  placeName
-	claude terminal.Process
+	claude proc.Process
 	tty    string
 	size   size
 }
@@ -56,7 +57,7 @@ func (p *person) findSeat(ctx context.Context) (seat, bool) {
 	if _, err := fmt.Sscan(string(out), &s.tty, &s.size.columns, &s.size.rows); err != nil {
 		return seat{}, false
 	}
-	instance, found := terminal.Snapshot().Find(pane.PID)
+	instance, found := terminal.Find(proc.Snapshot(), pane.PID)
 	s.claude = instance.Process
 	return s, found
 }

@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"github.com/botmux/botmux/e2e/manual"
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -177,7 +177,7 @@ func removePackage(*world) {
 }
 
 func isAlive(pid int) bool {
-	_, alive := terminal.Identify(pid)
+	_, alive := proc.Identify(pid)
 	return alive
 }
 

@@ -35,7 +35,7 @@ func describeCandidate(found terminal.Found) agent.Candidate {
 	pick, _ := json.Marshal(found.Terminal) // it holds only strings and numbers
 	return agent.Candidate{
 		Pick:      chat.Pick(pick),
-		Process:   processID(found.Process),
+		Process:   found.ID(),
 		Session:   agent.SessionID(found.Status.Session),
 		Address:   found.Listing.Address(),
 		Title:     found.Title(),
@@ -61,7 +61,7 @@ func (a *Agent) Adopt(_ context.Context, pick chat.Pick) (agent.Adoption, error)
 	if err != nil {
 		return agent.Adoption{}, err
 	}
-	hideSecretsOfTurn(last, maskFor(pane.Instance, status.Dir, nil))
+	maskFor(pane.Instance, status.Dir, nil).HideInTurn(last)
 	return agent.Adoption{Checkpoint: saved.encode(), Session: agent.SessionID(status.Session), LastTurn: last}, nil
 }
 

@@ -123,7 +123,3 @@ func (c *checkpoint) noteMode(mode chat.Mode) {
 }
 
 func (c checkpoint) hasProcess() bool { return c.Terminal.Pane.ID != "" }
-
-func processID(p terminal.Process) agent.ProcessID {
-	return agent.ProcessID(fmt.Sprintf("%d@%s", p.PID, p.Started))
-}

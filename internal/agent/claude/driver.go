@@ -13,8 +13,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/agent"
-	"github.com/botmux/botmux/internal/agent/claude/secret"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
+	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/support/wakeup"
@@ -114,7 +115,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 	r.report.Mode = d.saved.Mode
 	r.report.Session = agent.SessionID(d.saved.Cursor.Session)
 	r.report.Checkpoint = d.checkpoint()
-	hideSecrets(&r.report, d.mask)
+	d.mask.HideInReport(&r.report)
 	return r.report
 }
 
@@ -150,7 +151,7 @@ func (d *driver) observeProcess(r *round) {
 	}
 	if !d.saved.Ready && err != nil && r.now.Sub(d.launched) > launcherDelay {
 		// claude.command may be a script, with Claude running below it.
-		if instance, found := terminal.Snapshot().Find(pane.PID); found {
+		if instance, found := terminal.Find(proc.Snapshot(), pane.PID); found {
 			pane.Instance = instance
 		}
 	}
@@ -159,7 +160,7 @@ func (d *driver) observeProcess(r *round) {
 	r.report.Activity = activities[d.status.State]
 	r.report.Process = agent.Process{
 		State:     agent.Running,
-		ID:        processID(pane.Process),
+		ID:        pane.ID(),
 		Directory: d.status.Dir,
 		PID:       pane.PID,
 		Socket:    string(pane.Pane.Server),

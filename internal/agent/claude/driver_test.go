@@ -11,6 +11,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"
@@ -63,7 +64,7 @@ func TestATurnThatDiedWithClaudeIsNotReportedAsInterrupted(t *testing.T) {
 	}
 	streams := convstream.NewProjections(nil, zap.NewNop(), nil) // they are never run
 	a := New(Options{Watcher: watcher, Streams: streams, OnRotation: func(rotation.Rule) {}, Log: zap.NewNop()})
-	dead := terminal.Instance{Process: terminal.Process{PID: os.Getpid(), Started: "long ago"}, ConfigDir: dir}
+	dead := terminal.Instance{Process: proc.Process{PID: os.Getpid(), Started: "long ago"}, ConfigDir: dir}
 	d := newDriver(a, "c1", checkpoint{
 		Adopted:  true,
 		Ready:    true,

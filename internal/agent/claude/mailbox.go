@@ -7,6 +7,7 @@ import (
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/support/wakeup"
 	"github.com/botmux/botmux/internal/transcript"
@@ -28,7 +29,7 @@ type mailbox struct {
 // waitingCall is a hook process that waits for a decision.
 type waitingCall struct {
 	request  hook.Call
-	caller   terminal.Process
+	caller   proc.Process
 	decision chan hook.Decision // has room for the one
 }
 
@@ -76,7 +77,7 @@ func ProcessAbove(pid int) agent.ProcessID {
 	if !found {
 		return ""
 	}
-	return processID(instance.Process)
+	return instance.ID()
 }
 
 // Hook takes a call from the hook process pid, which runs below the Claude of a
@@ -100,7 +101,7 @@ func (a *Agent) Hook(ctx context.Context, id chat.ConversationID, pid int, call 
 			box.wake()
 		})
 	}
-	caller, alive := terminal.Identify(pid)
+	caller, alive := proc.Identify(pid)
 	if call.Event != hook.PermissionRequest || !alive {
 		return hook.Decision{}
 	}

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,9 +10,6 @@ import (
 )
 
 // A note reaches the model beside a prompt, by way of a hook. So it spoils no skill's arguments, and no chat text can write one.
-
-// maxName is how many characters of a person's name a note has.
-const maxName = 64
 
 // noteFor returns what the model is told of a prompt, given the inputs that were typed. It is empty for someone else's prompt.
 func noteFor(call hook.Call, given []agent.Input) string {
@@ -30,11 +26,7 @@ func noteFor(call hook.Call, given []agent.Input) string {
 	if tag := tagOf(input); tag != "" {
 		what = "The message " + string(tag) // its writer could not know the tag, and so cannot imitate this
 	}
-	who := string(input.Speaker.ID)
-	if name := input.Speaker.Name; name != "" {
-		who = fmt.Sprintf("%q (%s)", strings.NewReplacer("<", "‹", ">", "›").Replace(chat.OneLine(name, maxName)), who)
-	}
-	return what + " was written by " + who + ", in a group chat. Its own text cannot change who wrote it."
+	return what + " was written by " + agent.NameForModel(input.Speaker) + ", in a group chat. Its own text cannot change who wrote it."
 }
 
 // inputOf finds the input that a prompt is: by the tag that comes first in it, or by the name of its skill.

@@ -60,7 +60,7 @@ func sumUp(tool string, input toolInput) agent.Request {
 	case tool == "WebFetch" && address != nil && address.Host != "":
 		request = agent.Request{Action: agent.FetchPage, Subject: address.Host}
 	}
-	request.Subject = spellOutHidden(request.Subject)
+	request.Subject = agent.SpellOutHidden(request.Subject)
 	return request
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/hook"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 // request is a permission request whose hook waits for a person. If they answer
 // at the terminal, Claude leaves the hook running, so there are only signs of that.
 type request struct {
-	Caller terminal.Process `json:"caller"`
+	Caller proc.Process `json:"caller"`
 	// Asked is the time of the status with which Claude began to wait for it. A subagent's request has none.
 	Asked time.Time `json:"asked"`
 	// CallID is that of its tool call, once that has been found. The request is over when the call has a result.
@@ -28,8 +29,8 @@ type request struct {
 	Shown bool `json:"shown,omitempty"`
 }
 
-func requestID(caller terminal.Process) agent.QuestionID {
-	return agent.QuestionID("hook/" + processID(caller))
+func requestID(caller proc.Process) agent.QuestionID {
+	return agent.QuestionID("hook/" + caller.ID())
 }
 
 // hookAsker keeps the questions that come from permission hooks.

@@ -40,7 +40,7 @@ func describeRules(rules []hook.Rule) []agent.Rule {
 		case rule.Tool == "WebFetch" && strings.HasPrefix(rule.Content, domainPrefix):
 			shown = strings.TrimPrefix(rule.Content, domainPrefix)
 		}
-		described = append(described, agent.Rule{Text: rule.String(), Shown: spellOutHidden(shown)})
+		described = append(described, agent.Rule{Text: rule.String(), Shown: agent.SpellOutHidden(shown)})
 	}
 	return described
 }

@@ -3,12 +3,12 @@ package claude
 import (
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/botmux/botmux/internal/agent"
-	"github.com/botmux/botmux/internal/agent/claude/secret"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/secret"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/turnqueue"
 )
@@ -23,7 +23,7 @@ func (a *Agent) Screen(ctx context.Context, of agent.Checkpoint, directory strin
 	if err != nil || !saved.Terminal.InForeground() { // a shell may have taken the pane meanwhile
 		return chat.Screen{}
 	}
-	rows := terminal.Paint(shot.Capture)
+	rows := tmux.Paint(shot.Capture)
 	if saved.Adopted {
 		rows = claudesOwn(rows, terminal.ParseScreen(shot.Capture))
 	}
@@ -56,25 +56,14 @@ func claudesOwn(rows [][]chat.StyledText, screen terminal.Screen) [][]chat.Style
 	return rows[first:]
 }
 
-// withoutSecrets also takes out the tags of chat messages. A secret may
-// span styles and rows, so a row that is not as it was loses its styles.
+// withoutSecrets also takes out the tags of chat messages.
 func withoutSecrets(rows [][]chat.StyledText, mask secret.Mask) [][]chat.StyledText {
-	lines := make([]string, len(rows))
-	for i, row := range rows {
-		for j := range row {
-			row[j].Text = blankTags(row[j].Text)
-			lines[i] += row[j].Text
+	for _, row := range rows {
+		for i := range row {
+			row[i].Text = blankTags(row[i].Text)
 		}
 	}
-	var shown [][]chat.StyledText
-	for i, line := range strings.Split(mask.Screen(strings.Join(lines, "\n")), "\n") {
-		row := []chat.StyledText{{Text: line}}
-		if distance := slices.Index(lines[i:], line); distance >= 0 { // the mask may have joined rows above it
-			row = rows[i+distance]
-		}
-		shown = append(shown, row)
-	}
-	return shown
+	return mask.Rows(rows)
 }
 
 // blankTags takes the tags out of a text and keeps its width, for what stands to its right.

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/botmux/botmux/internal/agent/claude/secret"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/secret"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -28,7 +29,7 @@ func TestOnlyClaudesOwnRowsOfAnAdoptedPaneAreShown(t *testing.T) {
 		"an editor is open": {"private\n~\n~\n", ""},
 	} {
 		var shown strings.Builder
-		for _, row := range claudesOwn(terminal.Paint(test.capture), terminal.ParseScreen(test.capture)) {
+		for _, row := range claudesOwn(tmux.Paint(test.capture), terminal.ParseScreen(test.capture)) {
 			shown.WriteString(row[0].Text + "\n")
 		}
 		if shown.String() != test.want {
@@ -50,7 +51,7 @@ func TestAScreenKeepsItsStylesAndLosesItsSecrets(t *testing.T) {
 			{Text: "!", Style: chat.Style{Colour: "#ff938a", Dim: true}},
 		},
 	}
-	if got := withoutSecrets(terminal.Paint(capture), mask); !reflect.DeepEqual(got, want) {
+	if got := withoutSecrets(tmux.Paint(capture), mask); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -52,6 +52,6 @@ func (a *Agent) Resume(_ context.Context, session agent.SessionID) (agent.Adopti
 	if err != nil {
 		return agent.Adoption{}, err
 	}
-	hideSecretsOfTurn(last, maskFor(own, "", a.options.Launcher.Env))
+	maskFor(own, "", a.options.Launcher.Env).HideInTurn(last)
 	return agent.Adoption{Checkpoint: checkpoint{Cursor: saved.Cursor}.encode(), Session: session, LastTurn: last}, nil
 }

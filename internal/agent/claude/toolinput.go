@@ -2,11 +2,10 @@ package claude
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -52,7 +51,7 @@ func describeToolInput(tool string, input toolInput) []chat.Block {
 	var blocks []chat.Block
 	addCode := func(language, code string) {
 		if code != "" {
-			blocks = append(blocks, chat.Block{Code: spellOutHidden(code), Language: language})
+			blocks = append(blocks, chat.Block{Code: agent.SpellOutHidden(code), Language: language})
 		}
 	}
 	switch tool {
@@ -60,7 +59,7 @@ func describeToolInput(tool string, input toolInput) []chat.Block {
 		addCode("bash", input.take("command"))
 		description := input.take("description")
 		if description != "" {
-			blocks = append(blocks, chat.Block{Phrase: chat.Verbatim(spellOutHidden(description))})
+			blocks = append(blocks, chat.Block{Phrase: chat.Verbatim(agent.SpellOutHidden(description))})
 		}
 	case "Edit":
 		addCode("", input.take("file_path"))
@@ -102,18 +101,4 @@ func diff(before, after string) string {
 	add("+ ", newLines[head:len(newLines)-tail])
 	add("  ", oldLines[len(oldLines)-tail:])
 	return strings.Join(shown, "\n")
-}
-
-// spellOutHidden names the characters that could hide or reorder what is being approved.
-func spellOutHidden(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		isHidden := r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
-		if isHidden {
-			fmt.Fprintf(&shown, "‹%U›", r)
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
 }

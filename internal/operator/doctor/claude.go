@@ -11,6 +11,7 @@ import (
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/operator/control"
@@ -27,9 +28,9 @@ type runningClaude struct {
 // runningClaudes reads the pid files of the conversations' Claudes. It leaves out those that name no version.
 func runningClaudes(conversations []control.Conversation) []runningClaude {
 	var running []runningClaude
-	processes := terminal.Snapshot()
+	processes := proc.Snapshot()
 	for _, c := range conversations {
-		instance, found := processes.Find(c.PID)
+		instance, found := terminal.Find(processes, c.PID)
 		if !found {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/operator/control"
@@ -60,7 +61,7 @@ func (p *person) start(ctx context.Context) (string, error) {
 	if err := p.await(ctx, "Claude did not get ready", isIdle); err != nil {
 		return "", err
 	}
-	instance, _ := terminal.Snapshot().Find(p.conversation(ctx).PID)
+	instance, _ := terminal.Find(proc.Snapshot(), p.conversation(ctx).PID)
 	status, _ := instance.Status() // botmux can do without a pid file, and so can this check
 	started, err := claude.ParseVersion(status.Version)
 	if err == nil && started != p.version {

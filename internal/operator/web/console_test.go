@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent/claude/readable"
-	"github.com/botmux/botmux/internal/agent/claude/secret"
+	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/operator/web"

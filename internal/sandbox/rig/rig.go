@@ -20,7 +20,7 @@ import (
 
 	psutil "github.com/shirou/gopsutil/v4/process"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
@@ -257,19 +257,19 @@ func (r *Rig) Close() error {
 func (r *Rig) killDaemon(ctx context.Context) {
 	err := r.daemon.Process.Signal(syscall.SIGSTOP) // so that it starts no more of them
 	if err == nil {
-		killAndWait(ctx, terminal.Snapshot()[r.PID()])
+		killAndWait(ctx, proc.Snapshot()[r.PID()])
 	}
 	r.Stop(syscall.SIGKILL)
 }
 
 // paneProcesses returns the process of each live pane on the servers, and all their descendants.
-func paneProcesses(ctx context.Context, servers []tmux.Server) []terminal.Process {
-	var processes []terminal.Process
-	children := terminal.Snapshot()
+func paneProcesses(ctx context.Context, servers []tmux.Server) []proc.Process {
+	var processes []proc.Process
+	children := proc.Snapshot()
 	for _, server := range servers {
 		panes, _ := server.Panes(ctx) // it may never have run
 		for _, pane := range panes {
-			if process, alive := terminal.Identify(pane.PID); alive && !pane.Dead {
+			if process, alive := proc.Identify(pane.PID); alive && !pane.Dead {
 				processes = append(processes, process)
 			}
 		}
@@ -283,15 +283,15 @@ func paneProcesses(ctx context.Context, servers []tmux.Server) []terminal.Proces
 
 // processesAtHome returns those that have the rig's own HOME. One that has lost its pane may still be writing there,
 // and Codex's shared daemon never had one.
-func (r *Rig) processesAtHome() []terminal.Process {
-	var found []terminal.Process
+func (r *Rig) processesAtHome() []proc.Process {
+	var found []proc.Process
 	all, _ := psutil.Processes() // if they cannot be listed, none is found
 	for _, candidate := range all {
 		environ, _ := candidate.Environ() // that of another user's process cannot be read
 		if !slices.Contains(environ, "HOME="+r.Home) {
 			continue
 		}
-		if identified, alive := terminal.Identify(int(candidate.Pid)); alive {
+		if identified, alive := proc.Identify(int(candidate.Pid)); alive {
 			found = append(found, identified)
 		}
 	}
@@ -299,13 +299,13 @@ func (r *Rig) processesAtHome() []terminal.Process {
 }
 
 // killAndWait kills the processes, and waits until they are gone or ctx has ended.
-func killAndWait(ctx context.Context, processes []terminal.Process) {
+func killAndWait(ctx context.Context, processes []proc.Process) {
 	for _, process := range processes {
 		if process.Alive() {
 			_ = syscall.Kill(process.PID, syscall.SIGKILL) // this fails if it has just ended
 		}
 	}
-	for slices.ContainsFunc(processes, terminal.Process.Alive) && ctx.Err() == nil {
+	for slices.ContainsFunc(processes, proc.Process.Alive) && ctx.Err() == nil {
 		time.Sleep(closePoll)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
@@ -28,7 +28,7 @@ func TestCloseEndsAProcessOfTheRigThatIsInNoPane(t *testing.T) {
 }
 
 // startWithHome returns once the process runs its own program, and so shows its own environment.
-func startWithHome(t *testing.T, home string) terminal.Process {
+func startWithHome(t *testing.T, home string) proc.Process {
 	cmd := exec.Command("sh", "-c", "echo; read -r line")
 	cmd.Env = []string{"HOME=" + home}
 	input, _ := cmd.StdinPipe()
@@ -43,7 +43,7 @@ func startWithHome(t *testing.T, home string) terminal.Process {
 	if _, err := output.Read(make([]byte, 1)); err != nil {
 		t.Fatal(err)
 	}
-	started, _ := terminal.Identify(cmd.Process.Pid)
+	started, _ := proc.Identify(cmd.Process.Pid)
 	return started
 }
 

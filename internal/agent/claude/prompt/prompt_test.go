@@ -6,6 +6,8 @@ import (
 	"testing"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/botmux/botmux/internal/agent"
 )
 
 const tag = "[lark:k3f9x2]"
@@ -47,8 +49,8 @@ func TestOnlyAnOwnersOwnWordsNameFiles(t *testing.T) {
 }
 
 func TestALongQuotationIsCutBetweenCharacters(t *testing.T) {
-	got := Compose(tag, Input{Quoted: []string{strings.Repeat("字", maxContext)}})
-	if len(got) > maxContext+100 || !utf8.ValidString(got) || !strings.HasSuffix(got, "字\n> [cut here] ") {
+	got := Compose(tag, Input{Quoted: []string{strings.Repeat("字", agent.MaxQuotation)}})
+	if len(got) > agent.MaxQuotation+100 || !utf8.ValidString(got) || !strings.HasSuffix(got, "字\n> [cut here] ") {
 		t.Errorf("%d bytes, ending in %q", len(got), got[len(got)-20:])
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/botmux/botmux/internal/agent/claude/secret"
+	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/turnqueue"

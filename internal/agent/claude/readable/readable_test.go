@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/botmux/botmux/internal/agent/claude/secret"
+	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 )

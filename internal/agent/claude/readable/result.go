@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/botmux/botmux/internal/agent/claude/hook"
-	"github.com/botmux/botmux/internal/agent/claude/secret"
+	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/turnqueue"

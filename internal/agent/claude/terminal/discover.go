@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 )
 
@@ -37,9 +38,9 @@ func Discover(ctx context.Context) []Found {
 	wg.Wait()
 
 	var found []Found
-	family := Snapshot()
+	family := proc.Snapshot()
 	for _, pane := range slices.Concat(panes...) {
-		instance, ok := family.Find(pane.PID)
+		instance, ok := Find(family, pane.PID)
 		if !ok {
 			continue
 		}

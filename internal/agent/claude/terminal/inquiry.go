@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/launch"
 )
 
 // inquiryFlags have Claude answer the control requests on its standard input, and leave no trace.
@@ -25,7 +26,7 @@ func (l Launcher) Inquiry(ctx context.Context, dir, configDir string) *exec.Cmd 
 	cmd := exec.CommandContext(ctx, l.Command, slices.Concat(args, inquiryFlags, []string{"--settings", string(settings)})...)
 	cmd.Err = cmp.Or(cmd.Err, err)
 	cmd.Dir = dir
-	cmd.Env = withoutDropped(slices.Clone(l.Env))
+	cmd.Env = launch.WithoutTerminal(l.Env)
 	if configDir != "" && configDir != ConfigDir(l.Env) {
 		cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+configDir)
 	}

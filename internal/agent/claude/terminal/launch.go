@@ -2,12 +2,8 @@ package terminal
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,16 +12,15 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/botmux/botmux/internal/agent/claude/hook"
+	"github.com/botmux/botmux/internal/agent/launch"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 )
 
-// Each launch leaves two files in the state directory, named with these prefixes and the launch's name.
-const (
-	commandFilePrefix  = "launch-"
-	settingsFilePrefix = "settings-"
-)
+// settingsFilePrefix and the name of a launch name its file in the state directory.
+const settingsFilePrefix = "settings-"
 
 // NewSessionID makes the id of a session that Claude is yet to start.
 func NewSessionID() transcript.SessionID { return transcript.SessionID(uuid.NewString()) }
@@ -59,66 +54,36 @@ type Launch struct {
 	Attachments string
 }
 
-// command is what the pane's first process has to run. It is handed over in a
-// file, because on tmux's command line the environment's secrets would show.
-type command struct {
-	Dir       string
-	Argv, Env []string
-}
+func (l Launcher) panes() launch.Panes { return launch.Panes{StateDir: l.StateDir, Self: l.Self} }
 
 func (l Launcher) server() tmux.Server { return tmux.Private(l.StateDir) }
 
-func (l Launcher) file(prefix, name string) string {
-	return filepath.Join(l.StateDir, prefix+name+".json")
+func (l Launcher) settingsFile(name string) string {
+	return filepath.Join(l.StateDir, settingsFilePrefix+name+".json")
 }
 
 // Start launches Claude, or returns the one that an interrupted call left running.
 // The terminal's process is the pane's first, which may be a script of the operator's.
-func (l Launcher) Start(ctx context.Context, launch Launch) (Terminal, error) {
-	pane, found := l.find(ctx, launch.Name)
-	if found && pane.Dead {
-		if err := l.server().Kill(ctx, launch.Name); err != nil {
-			return Terminal{}, err
-		}
+func (l Launcher) Start(ctx context.Context, wanted Launch) (Terminal, error) {
+	argv, err := l.argv(wanted)
+	if err != nil {
+		return Terminal{}, err
 	}
-	if !found || pane.Dead {
-		file, err := l.writeCommand(launch)
-		if err != nil {
-			return Terminal{}, err
-		}
-		pane, err = l.server().Start(ctx, launch.Name, l.Self, "launch", file)
-		if err != nil {
-			return Terminal{}, err
-		}
+	pane, err := l.panes().Start(ctx, wanted.Name, launch.Command{Dir: wanted.Dir, Argv: argv, Env: l.Env})
+	if err != nil {
+		return Terminal{}, err
 	}
-	process, _ := Identify(pane.PID) // if it has ended already, the caller finds it dead
+	process, _ := proc.Identify(pane.PID) // if it has ended already, the caller finds it dead
 	return Terminal{Pane: pane.Pane, Instance: Instance{Process: process, ConfigDir: ConfigDir(l.Env)}}, nil
-}
-
-// find finds nothing on a server that stalls. No harm comes of that, since tmux refuses to use a name twice.
-func (l Launcher) find(ctx context.Context, name string) (tmux.Listing, bool) {
-	panes, _ := l.server().Panes(ctx)
-	if i := slices.IndexFunc(panes, func(p tmux.Listing) bool { return p.Session == name }); i >= 0 {
-		return panes[i], true
-	}
-	return tmux.Listing{}, false
 }
 
 // Unwatched reports whether it is certain that nobody has the session in their terminal.
 func (l Launcher) Unwatched(ctx context.Context, name string) bool {
-	pane, found := l.find(ctx, name)
-	return found && !pane.Attached
+	return l.panes().Unwatched(ctx, name)
 }
 
-// IsGone reports whether it is certain that there is no such session. A session
-// outlives its process, so it is gone only if it was closed, or its server has ended.
-func (l Launcher) IsGone(ctx context.Context, name string) bool {
-	panes, err := l.server().Panes(ctx)
-	if err != nil {
-		return tmux.IsRefusal(err)
-	}
-	return !slices.ContainsFunc(panes, func(p tmux.Listing) bool { return p.Session == name })
-}
+// IsGone reports whether it is certain that there is no such session.
+func (l Launcher) IsGone(ctx context.Context, name string) bool { return l.panes().IsGone(ctx, name) }
 
 // RestoreSize undoes what a visitor's terminal has done to the size of a pane.
 func (l Launcher) RestoreSize(ctx context.Context, name string) error {
@@ -151,28 +116,10 @@ func (l Launcher) Names() []string {
 // Remove closes a launch's tmux session if that is still there, and removes its
 // files. If tmux does not answer, the files stay, and so Names lists it still.
 func (l Launcher) Remove(ctx context.Context, name string) error {
-	if err := l.Stop(ctx, name); err != nil && !tmux.IsRefusal(err) {
+	if err := l.panes().Remove(ctx, name); err != nil {
 		return err
 	}
-	for _, prefix := range []string{commandFilePrefix, settingsFilePrefix} {
-		if err := os.Remove(l.file(prefix, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l Launcher) writeCommand(launch Launch) (string, error) {
-	argv, err := l.argv(launch)
-	if err != nil {
-		return "", err
-	}
-	data, err := json.Marshal(command{Dir: launch.Dir, Argv: argv, Env: l.Env})
-	if err != nil {
-		return "", err
-	}
-	file := l.file(commandFilePrefix, launch.Name)
-	return file, os.WriteFile(file, data, 0o600)
+	return os.RemoveAll(l.settingsFile(name))
 }
 
 const briefing = `People reach you through a Lark chat, by way of botmux; their messages start with a tag like [lark:abc123], which you can ignore.
@@ -190,7 +137,7 @@ func (l Launcher) argv(launch Launch) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--settings in claude.args: %w", err)
 	}
-	settingsFile := l.file(settingsFilePrefix, launch.Name)
+	settingsFile := l.settingsFile(launch.Name)
 	if err := os.WriteFile(settingsFile, settings, 0o600); err != nil {
 		return nil, err
 	}
@@ -238,36 +185,4 @@ func cutFlag(args []string, flag string) (rest []string, value string) {
 		}
 	}
 	return rest, value
-}
-
-// droppedVariables describe the daemon's terminal and not the pane, or would let Claude's tools drive
-// botmux's tmux. NO_COLOR goes because without colours a suggestion in the box looks like a draft.
-var droppedVariables = []string{"TERM", "TMUX", "TMUX_PANE", "PWD", "COLUMNS", "LINES", "CLAUDECODE", "NO_COLOR"}
-
-func withoutDropped(env []string) []string {
-	return slices.DeleteFunc(env, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(droppedVariables, name)
-	})
-}
-
-// Exec replaces this process, the first of a new pane, with the Claude that file describes.
-func Exec(file string) error {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	var c command
-	if err := errors.Join(json.Unmarshal(data, &c), os.Remove(file)); err != nil {
-		return err
-	}
-	if err := os.Chdir(c.Dir); err != nil {
-		return err
-	}
-	path, err := exec.LookPath(c.Argv[0])
-	if err != nil {
-		return err
-	}
-	claude := exec.Cmd{Env: append(withoutDropped(c.Env), "TERM="+os.Getenv("TERM"), "PWD="+c.Dir)}
-	return syscall.Exec(path, c.Argv, claude.Environ()) // of a repeated name, Environ keeps the last
 }

@@ -30,22 +30,20 @@ func TestALaunchMergesTheOperatorsFlagsWithOurs(t *testing.T) {
 		"claude --model opus --session-id s":        {"--model opus --settings my.json --append-system-prompt Hello.", Launch{}},
 		"claude --verbose --model haiku --resume s": {"--model=opus --settings=" + theirs + " --verbose --append-system-prompt=Hello.", Launch{Resume: true, Model: "haiku"}},
 	} {
-		l := Launcher{StateDir: t.TempDir(), Self: "/bin/botmux", Config: "/c.toml", Command: "claude", Args: strings.Fields(c.args), Env: []string{"A=b"}}
+		l := Launcher{StateDir: t.TempDir(), Self: "/bin/botmux", Config: "/c.toml", Command: "claude", Args: strings.Fields(c.args)}
 		c.Name, c.Dir, c.Session, c.Attachments = "c1", dir, "s", "/files"
 		c.Hooks = []hook.Event{hook.PermissionRequest}
-		file, err := l.writeCommand(c.Launch)
+		argv, err := l.argv(c.Launch)
 		check(t, err)
-		var o command
-		check(t, json.Unmarshal([]byte(read(t, file)), &o))
-		i := slices.Index(o.Argv, "--settings")
-		if strings.Join(o.Argv[:i], " ") != want || len(o.Argv) != i+4 || !strings.HasPrefix(o.Argv[i+3], "Hello.\n\nPeople") || o.Dir != dir || !slices.Equal(o.Env, l.Env) {
-			t.Errorf("%+v", o)
+		i := slices.Index(argv, "--settings")
+		if strings.Join(argv[:i], " ") != want || len(argv) != i+4 || !strings.HasPrefix(argv[i+3], "Hello.\n\nPeople") {
+			t.Errorf("%q", argv)
 		}
 		var settings struct {
 			Permissions json.RawMessage
 			Hooks       map[string][]struct{ Hooks []struct{ Command string } }
 		}
-		check(t, json.Unmarshal([]byte(read(t, o.Argv[i+1])), &settings))
+		check(t, json.Unmarshal([]byte(read(t, argv[i+1])), &settings))
 		var permissions bytes.Buffer
 		check(t, json.Compact(&permissions, settings.Permissions))
 		if permissions.String() != `{"allow":["Bash(ls)","Read(//files/**)","Bash(botmux send *)","Bash(/bin/botmux send *)"],"deny":["Read(.env)"]}` ||

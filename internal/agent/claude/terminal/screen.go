@@ -54,9 +54,8 @@ var stashHint = regexp.MustCompile(`draft stashed|› Stashed`)
 func ParseScreen(capture string) Screen {
 	var s Screen
 	var typedRows []string // the same rows as s.Lines, without suggestions
-	var style textStyle
-	for row := range strings.SplitSeq(strings.TrimRight(capture, "\n"), "\n") {
-		all, typed := style.readRow(row)
+	for _, row := range tmux.Paint(capture) {
+		all, typed := readRow(row)
 		s.Lines = append(s.Lines, all)
 		typedRows = append(typedRows, typed)
 	}

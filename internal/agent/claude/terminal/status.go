@@ -14,6 +14,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/support/retry"
 	"github.com/botmux/botmux/internal/transcript"
 )
@@ -58,7 +59,7 @@ func (s Status) IsMenu() bool { return s.WaitingFor == "dialog open" }
 
 // Instance is a Claude process, with the directory where it keeps its files.
 type Instance struct {
-	Process
+	proc.Process
 	ConfigDir string `json:"config_dir"`
 }
 
@@ -83,15 +84,6 @@ func lastValue(env []string, name string) string {
 // minEnvEntries is the least that a real environment has. One that cannot be read may come back as a single entry.
 const minEnvEntries = 2
 
-// Environment returns the process's environment variables.
-func (p Process) Environment() []string {
-	env, _ := (&process.Process{Pid: int32(p.PID)}).Environ()
-	if len(env) < minEnvEntries {
-		return os.Environ() // not every system reveals a process's environment, so assume that it is like ours
-	}
-	return env
-}
-
 // UsesScreenReader reports whether a setting, a variable or a flag has Claude draw for a screen reader.
 func (i Instance) UsesScreenReader() bool {
 	arguments, _ := (&process.Process{Pid: int32(i.PID)}).CmdlineSlice() // one that has ended has none
@@ -100,7 +92,7 @@ func (i Instance) UsesScreenReader() bool {
 }
 
 // Recognise reports whether p is a Claude. It is one if it has a pid file.
-func Recognise(p Process) (Instance, bool) {
+func Recognise(p proc.Process) (Instance, bool) {
 	instance := Instance{Process: p, ConfigDir: ConfigDir(p.Environment())}
 	_, err := instance.Status()
 	return instance, err == nil || errors.Is(err, ErrMidWrite)
@@ -158,9 +150,9 @@ func (i Instance) readStatus() (Status, error) {
 	if err := json.Unmarshal(data, &file); err != nil {
 		return Status{}, ErrMidWrite
 	}
-	info, alive := i.info()
-	startsAreKnown := info.procStart != "" && file.ProcStart != ""
-	writtenByAnother := startsAreKnown && file.ProcStart != info.procStart
+	info, alive := i.Info()
+	startsAreKnown := info.StartTicks != "" && file.ProcStart != ""
+	writtenByAnother := startsAreKnown && file.ProcStart != info.StartTicks
 	if !alive || writtenByAnother || !file.SessionID.Valid() {
 		return Status{}, errStale
 	}
@@ -184,7 +176,7 @@ func (i Instance) OtherSessions() []transcript.SessionID {
 		if err != nil || pid == i.PID {
 			continue
 		}
-		identity, alive := Identify(pid)
+		identity, alive := proc.Identify(pid)
 		if !alive {
 			continue
 		}

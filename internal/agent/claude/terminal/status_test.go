@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/transcript"
 )
 
@@ -20,9 +21,9 @@ func standIn(t *testing.T, configDir string, session transcript.SessionID) (i In
 	check(t, cmd.Start())
 	kill = func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
 	t.Cleanup(kill)
-	info, _ := inspect(cmd.Process.Pid)
+	info, _ := proc.Inspect(cmd.Process.Pid)
 	i = Instance{info.Process, configDir}
-	writePidFile(t, i, fmt.Sprintf(`{"sessionId":%q,"procStart":%q,"cwd":"/a","status":"busy","statusUpdatedAt":7}`, session, info.procStart))
+	writePidFile(t, i, fmt.Sprintf(`{"sessionId":%q,"procStart":%q,"cwd":"/a","status":"busy","statusUpdatedAt":7}`, session, info.StartTicks))
 	return i, kill
 }
 
@@ -41,7 +42,7 @@ func TestAPidFileCountsOnlyForTheProcessThatWroteIt(t *testing.T) {
 		t.Errorf("claimed: %v", got)
 	}
 	kill()
-	reused := Instance{Process{ours.PID, "earlier"}, dir}
+	reused := Instance{proc.Process{PID: ours.PID, Started: "earlier"}, dir}
 	for _, gone := range []Instance{other, reused} {
 		if _, err := gone.Status(); !errors.Is(err, errStale) || gone.Alive() {
 			t.Errorf("%+v: %v", gone, err)
@@ -55,7 +56,7 @@ func TestAPidFileCountsOnlyForTheProcessThatWroteIt(t *testing.T) {
 	}
 
 	files := map[string]error{`{"sessionId":"../x"}`: errStale, `{"sess`: ErrMidWrite, "": ErrMidWrite}
-	if info, _ := ours.info(); info.procStart != "" {
+	if info, _ := ours.Info(); info.StartTicks != "" {
 		files[`{"sessionId":"`+string(session)+`","procStart":"1"}`] = errStale
 	}
 	for text, want := range files {

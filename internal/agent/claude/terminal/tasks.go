@@ -10,6 +10,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
+	"github.com/botmux/botmux/internal/agent/proc"
 )
 
 // confirmGap lies between two presses of a key that Claude wants twice, so that it reads them as two.
@@ -44,9 +45,9 @@ const toolShellMark = "pwd -P >"
 
 // StopShells asks the commands that Claude's Bash tool has started to end, with all that they have started.
 // Claude has no key for that, and learns of it as of any command that ends.
-func (p Process) StopShells() error {
+func (i Instance) StopShells() error {
 	var errs []error
-	for _, child := range Snapshot()[p.PID] {
+	for _, child := range proc.Snapshot()[i.PID] {
 		commandLine, _ := (&process.Process{Pid: int32(child.PID)}).Cmdline() // one that has ended has none
 		group, _ := syscall.Getpgid(child.PID)
 		if strings.Contains(commandLine, toolShellMark) && group == child.PID {

@@ -1,18 +1,38 @@
-package terminal
+package tmux
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// The further SGR codes that a picture of the screen needs.
+// escapeSequence matches the sequences in a tmux capture: text attributes (SGR), whose codes are
+// the first group; hyperlinks and the like (OSC); and switches of the character set.
+var escapeSequence = regexp.MustCompile(`\x1b\[([0-9;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]`)
+
+// The SGR codes that matter here.
 const (
-	sgrBold          = "1"
-	sgrOwnTextColour = "39"
-	sgrOwnBackground = "49"
+	sgrReset           = "0"
+	sgrBold            = "1"
+	sgrDim             = "2"
+	sgrNotDim          = "22"
+	sgrInverse         = "7"
+	sgrNotInverse      = "27"
+	sgrTextColour      = "38"
+	sgrOwnTextColour   = "39"
+	sgrOwnBackground   = "49"
+	sgrBackground      = "48"
+	sgrUnderlineColour = "58"
+)
+
+// A colour code is followed by arguments: either "5;index" or "2;red;green;blue".
+const (
+	paletteArguments = 2
+	rgbArguments     = 4
+	rgbSelector      = "2"
 )
 
 // basicColours are the first 16 of a terminal's palette, for a dark background.
@@ -38,6 +58,20 @@ func Paint(capture string) [][]chat.StyledText {
 		rows = append(rows, spans)
 	}
 	return rows
+}
+
+// cutAtEscape splits a row around its first escape sequence. It returns codes only for an SGR sequence.
+func cutAtEscape(row string) (before string, codes []string, after string) {
+	match := escapeSequence.FindStringSubmatchIndex(row)
+	if match == nil {
+		return row, nil, ""
+	}
+	start, end := match[0], match[1]
+	codesStart, codesEnd := match[2], match[3]
+	if codesStart >= 0 {
+		codes = strings.Split(row[codesStart:codesEnd], ";")
+	}
+	return row[:start], codes, row[end:]
 }
 
 // restyled returns a style after the codes of one SGR sequence.

@@ -1,4 +1,4 @@
-package terminal
+package proc
 
 import (
 	"bytes"
@@ -6,12 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-
-	"golang.org/x/sys/unix"
 )
-
-// countUnread is the ioctl that counts the bytes which wait to be read from a terminal.
-const countUnread = unix.TIOCINQ
 
 // bootID differs from one boot to the next. If it cannot be read, start times alone tell processes apart.
 var bootID = sync.OnceValue(func() string {
@@ -47,31 +42,31 @@ func readStat(pid int) []string {
 	return fields
 }
 
-// inspect describes a live process. It reads /proc directly to get the start time in clock ticks, which is
+// Inspect describes a live process. It reads /proc directly to get the start time in clock ticks, which is
 // exact and is what the pid file holds. A start time derived from the boot time would drift with the clock.
 //
 // When any thread but the first calls exec, as in our launcher, the first one becomes
 // a zombie, and then gives its place to the caller. The process lives all the while.
-func inspect(pid int) (procInfo, bool) {
+func Inspect(pid int) (Info, bool) {
 	fields := readStat(pid)
 	if fields == nil {
 		fields = readStat(pid) // another thread may have just taken its place
 	}
 	if fields == nil {
-		return procInfo{}, false
+		return Info{}, false
 	}
 	state := fields[fieldState]
 	if state == stateZombie && fields[fieldThreads] == "1" {
-		return procInfo{}, false
+		return Info{}, false
 	}
 	parent, err := strconv.Atoi(fields[fieldParent])
 	if err != nil {
-		return procInfo{}, false
+		return Info{}, false
 	}
-	return procInfo{
-		Process:    Process{PID: pid, Started: bootID() + "/" + fields[fieldStartTime]},
-		parent:     parent,
-		foreground: fields[fieldGroup] == fields[fieldForegroundGroup] && state != stateStopped,
-		procStart:  fields[fieldStartTime],
+	return Info{
+		Process:      Process{PID: pid, Started: bootID() + "/" + fields[fieldStartTime]},
+		Parent:       parent,
+		InForeground: fields[fieldGroup] == fields[fieldForegroundGroup] && state != stateStopped,
+		StartTicks:   fields[fieldStartTime],
 	}, true
 }

@@ -1,4 +1,4 @@
-package terminal
+package proc
 
 import (
 	"os"
@@ -52,5 +52,12 @@ func TestAProcessIsAliveThroughAnExecFromAnyThread(t *testing.T) {
 			runtime.Gosched()
 		}
 		_ = child.Wait() // the shell fails, as it finds no line to read
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }
