@@ -316,6 +316,7 @@ components:
       properties:
         id: {type: string}
         title: {type: string}
+        agent: {type: string, enum: [claude, codex]}
         person: {$ref: "#/components/schemas/Person"}
         project: {type: string}
         workdir: {type: string}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -60,7 +61,7 @@ func (d *daemon) describeOwn(c bridge.Status) control.Conversation {
 }
 
 func describeSummary(s chat.Summary, machine string) control.Conversation {
-	return control.Conversation{ID: s.ID, State: s.State, Workdir: s.Workdir, Active: s.Active, Adopted: s.Adopted, Machine: machine}
+	return control.Conversation{ID: s.ID, Agent: cmp.Or(s.Agent, chat.Claude), State: s.State, Workdir: s.Workdir, Active: s.Active, Adopted: s.Adopted, Machine: machine}
 }
 
 // firstLine leaves out the stack of a panic, which is in the log.

@@ -49,7 +49,7 @@ func newLocalFront(c common, own link.Host, keys fleet.Keys) (*localFront, error
 		c.metrics.Delivered(delay)
 		f.front.Posted(in)
 	})
-	f.tester = tenant.New(f.lark, renderer)
+	f.tester = tenant.New(f.lark, renderer.About(chat.AgentAmong(chat.AgentsCalled(c.config.InstalledAgents()))))
 	noteFirstConnect := sync.OnceFunc(func() { close(f.connected) })
 	f.front = front.New(front.Options{
 		Config: c.config,

@@ -39,7 +39,7 @@ func (d *daemon) messagesForSite() http.Handler {
 
 // newAPI relies on identify to let nobody in where there is no front.
 func (d *daemon) newAPI(identify func(*http.Request) (string, error)) http.Handler {
-	server := api.Server{Identify: identify, Phrase: render.New(d.config.Language, d.config.Timezone.Location).Phrase, Log: d.log}
+	server := api.Server{Identify: identify, Phrase: render.New(d.config.Language, d.config.Timezone.Location).PhraseAbout, Log: d.log}
 	if f, err := d.front(); err == nil {
 		server.Intake = f.front.Requests
 	}

@@ -25,11 +25,11 @@ type streamOrigins struct {
 }
 
 func (o streamOrigins) locate(id chat.ConversationID) (convstream.Source, error) {
-	checkpoint, err := bridge.KeptCheckpoint(o.store, id, o.config.Limits.Retention.Duration)
+	agentName, checkpoint, err := bridge.KeptCheckpoint(o.store, id, o.config.Limits.Retention.Duration)
 	if err != nil {
 		return convstream.Source{}, err
 	}
-	if checkpoint == "" {
+	if checkpoint == "" || agentName != chat.Claude {
 		return convstream.Source{}, convstream.ErrNotFound
 	}
 	return claude.StreamSource(checkpoint, terminal.ConfigDir(os.Environ()))

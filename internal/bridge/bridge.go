@@ -39,7 +39,7 @@ type Options struct {
 	Store  *store.Store
 	// Agents are those that are installed on this machine.
 	Agents map[chat.AgentName]agent.Agent
-	// Private are the agent's own files and directories, of which nothing may be sent to a chat.
+	// Private are the agents' own files and directories, of which nothing may be sent to a chat.
 	Private []string
 	// OnTurn hears of each turn whose end has been committed.
 	OnTurn func(chat.Outcome)
@@ -51,6 +51,7 @@ type Options struct {
 // Bridge is safe for concurrent use.
 type Bridge struct {
 	options     Options
+	agents      agents
 	store       *store.Store
 	slots       *slots
 	settings    conversation.Settings
@@ -68,7 +69,8 @@ type Bridge struct {
 func New(options Options) *Bridge {
 	dirs := newDirectories(options.Config)
 	return &Bridge{
-		settings:    settingsOf(options.Config, dirs),
+		settings:    settingsOf(options.Config, dirs, options.Agents),
+		agents:      options.Agents,
 		directories: dirs,
 		options:     options,
 		store:       options.Store,

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/workspace"
@@ -22,7 +23,12 @@ type directories struct {
 func newDirectories(cfg config.Config) directories {
 	d := directories{roots: cfg.Roots(), worktrees: workspace.WithoutLinks(cfg.WorktreeDir())}
 	for _, project := range cfg.OwnProjects() {
-		d.projects = append(d.projects, conversation.Project{Name: project.Name, Dir: workspace.WithoutLinks(project.Dir), Worktree: project.Worktree})
+		d.projects = append(d.projects, conversation.Project{
+			Name:     project.Name,
+			Dir:      workspace.WithoutLinks(project.Dir),
+			Worktree: project.Worktree,
+			Agent:    chat.AgentName(project.Agent),
+		})
 	}
 	return d
 }

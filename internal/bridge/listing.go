@@ -31,6 +31,7 @@ func listingOf(row store.Listing, seen view, projects []conversation.Project) ch
 	listing := chat.Listing{
 		ID:      row.ID,
 		Title:   row.Title,
+		Agent:   row.Agent,
 		Person:  personOf(row.Starter),
 		Project: projectName(cmp.Or(row.Project, row.Workdir), projects),
 		Workdir: row.Workdir,

@@ -62,6 +62,8 @@ func recordOf(row store.Conversation) conversation.Record {
 		TurnTo:      row.TurnTo,
 		EndedTaskTo: row.EndedTaskTo,
 		StoppedTurn: agent.TurnID(row.StoppedTurn),
+		Agent:       row.Agent,
+		KeepsAgent:  row.KeepsAgent,
 		Adopted:     row.Adopted,
 		Title:       row.Title,
 		Asker:       row.Asker,

@@ -41,7 +41,7 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 		}
 	}
 	if l.driver == nil && l.state.HasAgent() {
-		l.driver, err = b.options.Agents[chat.Claude].Open(l.id, l.state.Record.Checkpoint, l.changed)
+		l.driver, err = b.agents.open(l.state.Record, l.changed)
 		if err != nil {
 			return seen, err
 		}
@@ -63,18 +63,19 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 	return seen, err
 }
 
-func settingsOf(cfg config.Config, dirs directories) conversation.Settings {
-
+func settingsOf(cfg config.Config, dirs directories, installed agents) conversation.Settings {
 	return conversation.Settings{
-		Workdir:     cfg.Claude.Workdir,
-		Roots:       cfg.Claude.Roots,
-		Projects:    dirs.projects,
-		WorktreeDir: dirs.worktrees,
-		Machine:     cfg.Fleet.Name,
-		MaxAge:      cfg.Limits.MaxAge.Duration,
-		MaxWaiting:  cfg.Limits.MaxWaiting,
-		Progress:    conversation.ProgressStyle(cfg.Progress),
-		IdleTimeout: cmp.Or(cfg.Claude.IdleTimeout.Duration, cfg.Limits.Retention.Duration), // only one that is asleep closes itself
+		Agents:       installed.traits(),
+		DefaultAgent: cmp.Or(chat.AgentName(cfg.Agent), installed.preferred()),
+		Workdir:      cfg.Claude.Workdir,
+		Roots:        cfg.Claude.Roots,
+		Projects:     dirs.projects,
+		WorktreeDir:  dirs.worktrees,
+		Machine:      cfg.Fleet.Name,
+		MaxAge:       cfg.Limits.MaxAge.Duration,
+		MaxWaiting:   cfg.Limits.MaxWaiting,
+		Progress:     conversation.ProgressStyle(cfg.Progress),
+		IdleTimeout:  cmp.Or(cfg.Claude.IdleTimeout.Duration, cfg.Limits.Retention.Duration), // only one that is asleep closes itself
 	}
 }
 
@@ -87,6 +88,9 @@ func (b *Bridge) observeDirectories(record conversation.Record, seen *conversati
 	if look.Workdir != "" {
 		seen.ChosenDir = dirs.check("", look.ChosenDir)
 		seen.Workdir = dirs.check("", look.Workdir)
+	}
+	if look.Namesake.Path != "" {
+		seen.Namesake = dirs.lookUp(look.Namesake)
 	}
 	var startErr, pathErr, recentErr error
 	if look.Start != "" {
@@ -123,7 +127,7 @@ func (b *Bridge) withCheckout(found conversation.Directory, asker chat.Conversat
 func (b *Bridge) observeOthers(ctx context.Context, seen *conversation.Observation) (err error) {
 	look := seen.Asked
 	if look.Adopt != "" {
-		adoption, problem := b.options.Agents[chat.Claude].Adopt(ctx, look.Adopt)
+		adoption, problem := b.agents[look.AdoptKind].Adopt(ctx, look.Adopt)
 		seen.Adoption = adoption
 		if problem != nil {
 			seen.AdoptionProblem = problem.Error()
@@ -161,17 +165,22 @@ func (b *Bridge) useOfSession(session agent.SessionID, asker chat.ConversationID
 
 func (b *Bridge) findCandidates(ctx context.Context, target string) ([]conversation.Candidate, error) {
 	var candidates []conversation.Candidate
-	for _, found := range b.options.Agents[chat.Claude].Discover(ctx, target) {
-		byProcess, processErr := b.store.ConversationOfProcess(string(found.Process))
-		bySession, sessionErr := b.store.ConversationInSession(string(found.Session))
-		if err := errors.Join(processErr, sessionErr); err != nil {
-			return nil, err
+	for _, name := range b.agents.names() {
+		for _, found := range b.agents[name].Discover(ctx, target) {
+			holder, err := b.holderOf(found)
+			if err != nil {
+				return nil, err
+			}
+			candidates = append(candidates, conversation.Candidate{Agent: found, Kind: name, Holder: holder})
 		}
-		candidate := conversation.Candidate{Agent: found}
-		if holder := cmp.Or(byProcess, bySession); holder != nil {
-			candidate.Holder = holder.ID
-		}
-		candidates = append(candidates, candidate)
 	}
 	return candidates, nil
+}
+
+// holderOf returns the open conversation that has a candidate's process or its session, or "".
+func (b *Bridge) holderOf(candidate agent.Candidate) (chat.ConversationID, error) {
+	byProcess, processErr := b.store.ConversationOfProcess(string(candidate.Process))
+	bySession, sessionErr := b.store.ConversationInSession(string(candidate.Session))
+	holder := cmp.Or(byProcess, bySession, &store.Overview{})
+	return holder.ID, errors.Join(processErr, sessionErr)
 }

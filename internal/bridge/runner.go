@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,7 +21,7 @@ import (
 
 const (
 	patchFileName = "changes.patch"
-	// maxSessionsRead is how many sessions are described for one list.
+	// maxSessionsRead is how many sessions of each agent are described for one list.
 	maxSessionsRead = 30
 )
 
@@ -48,7 +49,7 @@ func (r runner) find(ctx context.Context, errand conversation.Errand, found *con
 	b := r.bridge
 	switch errand := errand.(type) {
 	case conversation.ReadCatalogue:
-		found.Catalogue, err = b.options.Agents[chat.Claude].Catalogue(ctx, r.record.Checkpoint, errand.Directory)
+		found.Catalogue, err = b.agents.catalogue(ctx, r.record, errand.Directory)
 	case conversation.ReadBranch:
 		found.Branch, _ = workspace.Branch(ctx, errand.Directory) // outside a repository there is none
 	case conversation.ReadChanges:
@@ -81,7 +82,7 @@ func (r runner) readChanges(ctx context.Context, errand conversation.ReadChanges
 		since = workspace.Worktree(errand.Worktree).Start(ctx)
 	}
 	changes, err := r.bridge.folder(errand.Directory).Changes(ctx, since, errand.Path)
-	changes.Patch = r.bridge.options.Agents[chat.Claude].HideSecrets(r.record.Checkpoint, errand.Directory, changes.Patch)
+	changes.Patch = r.bridge.agents.hideSecrets(r.record, errand.Directory, changes.Patch)
 	if err != nil || len(changes.Patch) <= notice.MaxPatchShown {
 		return changes, chat.File{}, err
 	}
@@ -105,21 +106,24 @@ func (r runner) listSessions(ctx context.Context, errand conversation.ListSessio
 		return holder == nil && (isChats || errand.WithDesk && isDesks(use))
 	}
 	var sessions []conversation.PastSession
-	for _, session := range b.options.Agents[chat.Claude].Sessions(ctx, isWanted, maxSessionsRead) {
-		use := uses[session.ID]
-		if use != nil && use.Title != "" {
-			session.Title = use.Title
+	for _, name := range b.agents.names() {
+		for _, session := range b.agents[name].Sessions(ctx, isWanted, maxSessionsRead) {
+			use := uses[session.ID]
+			if use != nil && use.Title != "" {
+				session.Title = use.Title
+			}
+			directory := b.directories.of(r.record).check("", session.Directory)
+			sessions = append(sessions, conversation.PastSession{Session: session, Agent: name, Directory: directory, IsDesks: isDesks(use)})
 		}
-		directory := b.directories.of(r.record).check("", session.Directory)
-		sessions = append(sessions, conversation.PastSession{Session: session, Directory: directory, IsDesks: isDesks(use)})
 	}
 	if failures != nil {
 		return nil, agent.Adoption{}, failures
 	}
-	if errand.Prefix == "" || len(sessions) != 1 {
+	slices.SortStableFunc(sessions, func(x, y conversation.PastSession) int { return y.Session.Changed.Compare(x.Session.Changed) })
+	if errand.Prefix == "" || len(sessions) != 1 || sessions[0].Session.InUse {
 		return sessions, agent.Adoption{}, nil
 	}
-	adoption, err := b.options.Agents[chat.Claude].Resume(ctx, sessions[0].Session.ID)
+	adoption, err := b.agents[sessions[0].Agent].Resume(ctx, sessions[0].Session.ID)
 	return sessions, adoption, err
 }
 

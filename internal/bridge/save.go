@@ -27,6 +27,9 @@ func saveChange(tx *store.HostTx, id chat.ConversationID, change conversation.Ch
 	if change.Tasks != nil {
 		errs = append(errs, tx.ReplaceTasks(id, taskRows(*change.Tasks)))
 	}
+	if change.DropsGrants {
+		errs = append(errs, tx.DeleteGrants(id))
+	}
 	for _, grant := range change.Grants {
 		errs = append(errs, tx.AddGrant(id, store.Grant(grant)))
 	}
@@ -43,6 +46,8 @@ func conversationRow(record conversation.Record) store.Conversation {
 		TurnTo:      record.TurnTo,
 		EndedTaskTo: record.EndedTaskTo,
 		StoppedTurn: string(record.StoppedTurn),
+		Agent:       record.Agent,
+		KeepsAgent:  record.KeepsAgent,
 		Adopted:     record.Adopted,
 		Title:       record.Title,
 		Asker:       record.Asker,

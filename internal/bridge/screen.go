@@ -3,7 +3,6 @@ package bridge
 import (
 	"context"
 
-	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation"
 )
@@ -20,5 +19,5 @@ func (b *Bridge) screen(ctx context.Context, id chat.ConversationID) (chat.Scree
 	if isOver || b.views()[id].isElsewhere {
 		return chat.Screen{}, nil
 	}
-	return b.options.Agents[chat.Claude].Screen(ctx, agent.Checkpoint(row.Checkpoint), row.Workdir), nil
+	return b.agents.screen(ctx, recordOf(*row)), nil
 }

@@ -25,7 +25,7 @@ func (b *Bridge) Send(from agent.ProcessID, text string, images, files []string)
 	if row == nil {
 		return cmp.Or(err, ErrNoConversation)
 	}
-	to := recordOf(*row).LatestTarget()
+	record := recordOf(*row)
 	copies, err := b.folder(open.Workdir).CopyAll(b.options.Config.SpoolDir(), images, files)
 	if err != nil {
 		return fmt.Errorf("nothing was sent: %w", err)
@@ -34,10 +34,10 @@ func (b *Bridge) Send(from agent.ProcessID, text string, images, files []string)
 	var change conversation.Change
 	post := func(reply chat.Reply) {
 		key := chat.PostKey{Conversation: open.ID, Topic: chat.Topic(rand.Text()), Kind: chat.PostReply}
-		change.Update.Posts = append(change.Update.Posts, chat.Send(key, to, reply))
+		change.Update.Posts = append(change.Update.Posts, chat.Send(key, record.LatestTarget(), reply.About(record.Agent)))
 	}
 	if text != "" {
-		post(chat.Reply{}.AddMarkdown(b.options.Agents[chat.Claude].HideSecrets(agent.Checkpoint(row.Checkpoint), open.Workdir, text)))
+		post(chat.Reply{}.AddMarkdown(b.agents.hideSecrets(record, open.Workdir, text)))
 	}
 	for _, file := range copies {
 		post(chat.Reply{File: file})

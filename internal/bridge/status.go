@@ -115,7 +115,16 @@ func describe(open []store.Overview, views map[chat.ConversationID]view) []Statu
 	for i, c := range open {
 		seen := views[c.ID]
 		all[i] = Status{
-			Summary: chat.Summary{ID: c.ID, Chat: c.Chat, Title: c.Title, State: cmp.Or(seen.state, chat.Asleep), Workdir: c.Workdir, Active: c.Active, Adopted: c.Adopted},
+			Summary: chat.Summary{
+				ID:      c.ID,
+				Chat:    c.Chat,
+				Agent:   c.Agent,
+				Title:   c.Title,
+				State:   cmp.Or(seen.state, chat.Asleep),
+				Workdir: c.Workdir,
+				Active:  c.Active,
+				Adopted: c.Adopted,
+			},
 			Project: c.Project,
 			Session: agent.SessionID(c.Session),
 			Process: seen.process,

@@ -40,13 +40,15 @@ func (b *Bridge) Sweep(ctx context.Context) error {
 // A conversation is committed before its launch, so one that is just starting is no orphan.
 func (b *Bridge) discardOrphans(ctx context.Context) error {
 	var failures error
-	for _, id := range b.options.Agents[chat.Claude].Launched() {
-		open, err := b.store.OpenConversation(id)
-		if err == nil && open == nil {
-			b.options.Log.Info("ending an agent whose conversation is gone", zap.String("conversation", string(id)))
-			err = b.options.Agents[chat.Claude].Discard(ctx, id)
+	for _, installed := range b.agents {
+		for _, id := range installed.Launched() {
+			open, err := b.store.OpenConversation(id)
+			if err == nil && open == nil {
+				b.options.Log.Info("ending an agent whose conversation is gone", zap.String("conversation", string(id)))
+				err = installed.Discard(ctx, id)
+			}
+			failures = errors.Join(failures, err)
 		}
-		failures = errors.Join(failures, err)
 	}
 	return failures
 }
@@ -108,17 +110,17 @@ func (b *Bridge) forEachDormant(ctx context.Context, ids []chat.ConversationID, 
 	return firstFailure
 }
 
-// KeptCheckpoint returns the agent's checkpoint of a conversation whose stream is to be kept.
-// It is empty if there is no such conversation, or if that closed longer ago than the retention.
-func KeptCheckpoint(st *store.Store, id chat.ConversationID, retention time.Duration) (agent.Checkpoint, error) {
+// KeptCheckpoint returns the agent and the checkpoint of a conversation whose stream is to be kept.
+// They are empty if there is no such conversation, or if that closed longer ago than the retention.
+func KeptCheckpoint(st *store.Store, id chat.ConversationID, retention time.Duration) (chat.AgentName, agent.Checkpoint, error) {
 	row, err := st.Conversation(id)
 	if row == nil {
-		return "", err
+		return "", "", err
 	}
 	expiry, err := st.Expiry(time.Now(), retention)
 	hasExpired := !row.Closed.IsZero() && expiry.Holds(row.Closed)
 	if err != nil || hasExpired {
-		return "", err
+		return "", "", err
 	}
-	return agent.Checkpoint(row.Checkpoint), nil
+	return row.Agent, agent.Checkpoint(row.Checkpoint), nil
 }

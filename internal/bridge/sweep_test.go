@@ -179,7 +179,7 @@ func TestAnExpiredStreamStaysDeletedThroughAStart(t *testing.T) {
 		wasDeleted := false
 		h.deleteStream = func(chat.ConversationID) {
 			wasDeleted = true
-			if checkpoint, err := KeptCheckpoint(h.store, "a", h.cfg.Limits.Retention.Duration); checkpoint != "" || err != nil {
+			if _, checkpoint, err := KeptCheckpoint(h.store, "a", h.cfg.Limits.Retention.Duration); checkpoint != "" || err != nil {
 				t.Errorf("a reader could have it rebuilt from %q, %v", checkpoint, err)
 			}
 		}

@@ -10,7 +10,8 @@ const maxAdoptable = 20
 
 // Adoptable is a running agent that has no conversation.
 type Adoptable struct {
-	Pick Pick `json:"pick"`
+	Pick  Pick      `json:"pick"`
+	Agent AgentName `json:"agent,omitempty"`
 	// Address is what /adopt would take to name it.
 	Address string `json:"address"`
 	// About says what it is doing, and where.
@@ -18,8 +19,9 @@ type Adoptable struct {
 }
 
 // NewAdoptCard answers an /adopt with a button for each agent. In a group it warns that everyone will read along.
-func NewAdoptCard(id CardID, command Input, agents []Adoptable) Card {
-	list := Reply{Title: SayAdoptPick.With(), Tone: ToneAsk, Buttons: []Button{{Label: SayCancel.With(), Choice: "cancel"}}}
+// If the list is about AnyAgent, each row names its own.
+func NewAdoptCard(id CardID, command Input, about AgentName, agents []Adoptable) Card {
+	list := Reply{Agent: about, Title: SayAdoptPick.With(), Tone: ToneAsk, Buttons: []Button{{Label: SayCancel.With(), Choice: "cancel"}}}
 	if !command.To.Direct {
 		list = list.Add(SayAdoptWarn)
 	}
@@ -27,7 +29,7 @@ func NewAdoptCard(id CardID, command Input, agents []Adoptable) Card {
 	for i, agent := range agents[:min(len(agents), maxAdoptable)] {
 		button := Button{Label: SayAdoptButton.With(Text(agent.Address)), Choice: Choice(strconv.Itoa(i))}
 		offer.Picks[button.Choice] = agent.Pick
-		list.Blocks = append(list.Blocks, Block{Phrase: agent.About, Buttons: []Button{button}})
+		list.Blocks = append(list.Blocks, Block{Phrase: agent.Agent.LabelRow(agent.About, about), Buttons: []Button{button}})
 	}
 	card := NewCard(id, command.Conversation, command.To, NeedOwner, list)
 	card.Offer = offer

@@ -129,7 +129,7 @@ func (p Post) ClosingLine() Reply {
 	if !closesCard || !startsWithPhrase {
 		return Reply{}
 	}
-	return Reply{Blocks: []Block{{Phrase: blocks[0].Phrase}}, Machine: p.Reply.Machine}
+	return Reply{Blocks: []Block{{Phrase: blocks[0].Phrase}}, Machine: p.Reply.Machine, Agent: p.Reply.Agent}
 }
 
 // WithButton gives a reply its one button.
@@ -189,7 +189,7 @@ func (r Reply) Closed(reason Phrase) Reply {
 	for i := range blocks {
 		blocks[i].Buttons = nil
 	}
-	closed := Reply{Blocks: []Block{{Phrase: reason}}, Machine: r.Machine}
+	closed := Reply{Blocks: []Block{{Phrase: reason}}, Machine: r.Machine, Agent: r.Agent}
 	switch {
 	case r.Tone == ToneAsk && len(blocks) == 0:
 		return closed

@@ -39,6 +39,7 @@ const (
 	VerbMachines Verb = "machines"
 	VerbSchedule Verb = "schedule"
 	VerbWeb      Verb = "web"
+	VerbAgent    Verb = "agent"
 )
 
 // Command is a verb and the words that followed it. The zero value means plain text.
@@ -107,6 +108,7 @@ var rules = map[Verb]Rules{
 	VerbClear:    {Scope: ScopeQueued},
 	VerbCompact:  {Scope: ScopeQueued, TakesArgs: true},
 	VerbModel:    {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
+	VerbAgent:    {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
 	VerbCd:       {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
 	VerbMode:     {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true},
 	VerbPlan:     {Scope: ScopeQueued, TakesArgs: true, MayComeFirst: true, TakesPrompt: true},

@@ -25,6 +25,7 @@ type List struct {
 type Summary struct {
 	ID      ConversationID `json:"id"`
 	Chat    ChatID         `json:"chat"`
+	Agent   AgentName      `json:"agent,omitempty"`
 	Title   string         `json:"title,omitempty"`
 	State   State          `json:"state"`
 	Workdir string         `json:"workdir"`

@@ -15,6 +15,7 @@ type ListingQuery struct {
 type Listing struct {
 	ID    ConversationID `json:"id"`
 	Title string         `json:"title"`
+	Agent AgentName      `json:"agent,omitempty"`
 	// Person started it. That may be a caller, or the maker of a schedule.
 	Person Person `json:"person"`
 	// Project is the name of its project, or else that of its directory.

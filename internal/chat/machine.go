@@ -48,6 +48,8 @@ type Machine struct {
 type Profile struct {
 	Access   Access   `json:"access"`
 	Projects []string `json:"projects,omitempty"`
+	// Agents are those that are installed. A release that can drive only Claude names none.
+	Agents []AgentName `json:"agents,omitempty"`
 	// Release is its version of botmux. It is empty until the host has first connected.
 	Release string `json:"release,omitempty"`
 }
@@ -56,6 +58,17 @@ type Profile struct {
 func (m Machine) HasProject(name string) bool {
 	return slices.ContainsFunc(m.Profile.Projects, func(own string) bool { return strings.EqualFold(own, name) })
 }
+
+// Agents are those that the machine is known to have.
+func (m Machine) Agents() []AgentName {
+	if m.HasConnected() && len(m.Profile.Agents) == 0 {
+		return []AgentName{Claude}
+	}
+	return m.Profile.Agents
+}
+
+// PredatesAgents reports whether the machine's release can drive only Claude. It would take /agent for a command of Claude's.
+func (m Machine) PredatesAgents() bool { return m.Profile.Release != "" && len(m.Profile.Agents) == 0 }
 
 // IsOwnedBy reports whether the machine counts a person among its owners.
 func (m Machine) IsOwnedBy(person UserID) bool {

@@ -17,7 +17,7 @@ const (
 	ModeBypass  Mode = "bypass"
 )
 
-// ChatModes are those that can be chosen from the chat, from the strictest to the loosest.
+// ChatModes are those that an agent may let people choose from the chat, from the strictest to the loosest.
 var ChatModes = []Mode{ModePlan, ModeManual, ModeEdits, ModeAuto}
 
 // CanBeChosen reports whether m is one of ChatModes.

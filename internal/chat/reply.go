@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -17,6 +18,14 @@ type Reply struct {
 	File File `json:"file,omitzero"`
 	// Machine is named at the foot of each of its cards. The front sets it, in a fleet.
 	Machine string `json:"machine,omitempty"`
+	// Agent is the one that its phrases speak of. A reply that was stored with none is about Claude.
+	Agent AgentName `json:"agent,omitempty"`
+}
+
+// About returns r with the agent that its phrases speak of, unless it has one already.
+func (r Reply) About(agent AgentName) Reply {
+	r.Agent = cmp.Or(r.Agent, agent)
+	return r
 }
 
 // Tone colours a reply's title.

@@ -14,4 +14,9 @@ const (
 	SayAdopted       Say = "adopted"
 	SayLastExchange  Say = "last_exchange"
 	SayCancel        Say = "cancel"
+
+	SayApprovalsOutOfReach Say = "approvals_out_of_reach"
+	SayQuitAndResume       Say = "quit_and_resume"
+	SayResumeInPrivate     Say = "resume_in_private"
+	SayResumeHere          Say = "resume_here"
 )

@@ -1,6 +1,6 @@
 package chat
 
-// Messages that did not reach Claude.
+// Messages that did not reach the agent.
 const (
 	SayUnconfirmed    Say = "unconfirmed"
 	SayWithdrawn      Say = "withdrawn"

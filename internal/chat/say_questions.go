@@ -1,6 +1,6 @@
 package chat
 
-// The cards of Claude's questions.
+// The cards of the agent's questions.
 const (
 	SayAskQuestion  Say = "ask_question"
 	SayAskPlan      Say = "ask_plan"

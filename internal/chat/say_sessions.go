@@ -10,6 +10,8 @@ const (
 	SaySessionsOutside Say = "sessions_outside"
 	SayDeskInPrivate   Say = "desk_in_private"
 	SayNoSuchSession   Say = "no_such_session"
+	SaySessionInUse    Say = "session_in_use"
+	SayTryAgain        Say = "try_again"
 	SayResumeAdopted   Say = "resume_adopted"
 	SayResumed         Say = "resumed"
 

@@ -6,6 +6,7 @@ const (
 	SayStatusQueued    Say = "status_queued"
 	SayStatusDirectory Say = "status_directory"
 	SayStatusBranch    Say = "status_branch"
+	SayStatusAgent     Say = "status_agent"
 	SayStatusModel     Say = "status_model"
 	SayDefaultModel    Say = "default_model"
 	SayStatusMode      Say = "status_mode"

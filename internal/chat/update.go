@@ -8,6 +8,8 @@ type UpdateKey string
 type Update struct {
 	Key          UpdateKey      `json:"key"`
 	Conversation ConversationID `json:"conversation"`
+	// Agent is the one that the conversation has now. It is empty if that never opened.
+	Agent AgentName `json:"agent,omitempty"`
 
 	Posts []Post `json:"posts,omitempty"`
 	// Cards are the new cards among the posts. ClosedCards take no more clicks.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation/notice"
 )
@@ -30,9 +29,12 @@ func openAdopted(s *step, opener *Input) {
 	}
 
 	free, holder := sortCandidates(s.seen.Candidates, pick)
+	isNamed := pick != "" || target != ""
 	// In a group, the person confirms by a click even if the target is clear.
 	isConfirmed := pick != "" || target != "" && direct
 	switch {
+	case len(free) == 1 && isNamed && free[0].Agent.Hindrance != "":
+		refuseHindered(s, opener, free[0])
 	case len(free) == 1 && isConfirmed:
 		adopt(s, opener, free[0])
 		return
@@ -52,17 +54,17 @@ func openAdopted(s *step, opener *Input) {
 
 // sortCandidates returns those that are free, the most recently used first, and
 // the holder of one that is not. With a pick, only that candidate counts.
-func sortCandidates(candidates []Candidate, pick chat.Pick) (free []agent.Candidate, holder chat.ConversationID) {
+func sortCandidates(candidates []Candidate, pick chat.Pick) (free []Candidate, holder chat.ConversationID) {
 	for _, candidate := range candidates {
 		switch {
 		case pick != "" && candidate.Agent.Pick != pick:
 		case candidate.Holder != "":
 			holder = candidate.Holder
 		default:
-			free = append(free, candidate.Agent)
+			free = append(free, candidate)
 		}
 	}
-	slices.SortFunc(free, func(a, b agent.Candidate) int { return b.Changed.Compare(a.Changed) })
+	slices.SortFunc(free, func(a, b Candidate) int { return b.Agent.Changed.Compare(a.Agent.Changed) })
 	return free, holder
 }
 
@@ -72,22 +74,38 @@ func Adoptable(now time.Time, candidates []Candidate) []chat.Adoptable {
 	return describeCandidates(now, free)
 }
 
-func describeCandidates(now time.Time, candidates []agent.Candidate) []chat.Adoptable {
+func describeCandidates(now time.Time, candidates []Candidate) []chat.Adoptable {
 	var described []chat.Adoptable
 	for _, candidate := range candidates {
-		described = append(described, notice.Adoptable(candidate, statusOf(candidate.Activity), now))
+		described = append(described, notice.Adoptable(candidate.Kind, candidate.Agent, statusOf(candidate.Agent.Activity), now))
 	}
 	return described
 }
 
-func offerCandidates(s *step, opener *Input, candidates []agent.Candidate) {
-	card := chat.NewAdoptCard(s.newID(), *opener.Content, describeCandidates(s.now, candidates))
+func offerCandidates(s *step, opener *Input, candidates []Candidate) {
+	card := chat.NewAdoptCard(s.newID(), *opener.Content, anyInstalledAgent(s), describeCandidates(s.now, candidates))
 	s.postCard(&card)
 	s.settle(opener, chat.Obeyed)
 }
 
-func adopt(s *step, opener *Input, candidate agent.Candidate) {
+// refuseHindered says why a candidate cannot be adopted, and how to go on with its session all the same.
+func refuseHindered(s *step, opener *Input, candidate Candidate) {
+	menu := notice.Hindered(candidate.Agent, mayResumeFromDesk(opener))
+	menu.Reply = menu.Reply.About(candidate.Kind)
+	if len(menu.Shortcuts) == 0 {
+		s.reply(opener, chat.Refused, menu.Reply)
+		return
+	}
+	card := chat.NewShortcutCard(s.newID(), *opener.Content, menu.Reply, menu.Shortcuts)
+	card.Need = chat.NeedOwner
+	s.postCard(&card)
+	s.settle(opener, chat.Refused)
+}
+
+func adopt(s *step, opener *Input, chosen Candidate) {
+	candidate := chosen.Agent
 	s.plan.Look.Adopt = candidate.Pick
+	s.plan.Look.AdoptKind = chosen.Kind
 	if s.seen.Asked.Adopt != candidate.Pick {
 		return
 	}
@@ -96,7 +114,7 @@ func adopt(s *step, opener *Input, candidate agent.Candidate) {
 		declineToOpen(s)
 		return
 	}
-	openIn(s, opener, place{chosen: candidate.Directory, workdir: candidate.Directory})
+	openIn(s, opener, place{chosen: candidate.Directory, workdir: candidate.Directory}, chosen.Kind)
 	adoption, record := s.seen.Adoption, s.record()
 	record.Adopted = true
 	record.Title = titleOf(candidate.Title)

@@ -34,18 +34,37 @@ func changeDirectory(s *step, command *Input) {
 	case to.isTaken:
 		s.refuse(command, chat.SayOneWorktree, chat.Text(to.worktree.Project))
 	case !needsAgent(s, command):
-		moveTo(s, to)
-		s.reply(command, chat.Obeyed, to.describe(chat.Notice(chat.SayMoved, chat.Text(to.name))))
-	case to.needsNewWorktree():
-		sleepFor(s, command) // it is made on waking
+		moveWhileAsleep(s, command, to)
+	case needsRestart(s, to):
+		sleepFor(s, command)
 	case to.workdir != command.Content.Command.Args:
 		command.becomeCommand(chat.VerbCd.With(to.workdir)) // the agent gets the very directory that was checked
 	}
 }
 
+// needsRestart reports whether the running agent cannot go to a place by itself. A new worktree is made on waking.
+func needsRestart(s *step, to place) bool {
+	return to.needsNewWorktree() || s.traits().RestartsToMove || changesAgent(s, to)
+}
+
+// moveWhileAsleep has the next launch be in another place, and with that place's agent if it may still change.
+func moveWhileAsleep(s *step, command *Input, to place) {
+	moved := chat.Notice(chat.SayMoved, chat.Text(to.name))
+	if changesAgent(s, to) {
+		if !isReleased(s) {
+			return
+		}
+		switchAgent(s, to.agent)
+		moved = moved.Add(chat.SayWithAgent)
+	}
+	moveTo(s, to)
+	s.reply(command, chat.Obeyed, to.describe(moved))
+}
+
 // isReadyForAgent reports whether changeDirectory has left a /cd for the agent to carry out.
 func isReadyForAgent(s *step, cd *Input, found Directory) bool {
-	return found.Problem == "" && placeFor(s, found).workdir == cd.Content.Command.Args
+	to := placeFor(s, found)
+	return found.Problem == "" && to.workdir == cd.Content.Command.Args && !needsRestart(s, to)
 }
 
 // warnOfDirectory is for a /cd that the agent is being given.

@@ -1,6 +1,8 @@
 package conversation
 
 import (
+	"slices"
+
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation/notice"
@@ -14,6 +16,9 @@ func runCommands(s *step) {
 		switch {
 		case s.process().isEnding():
 			return
+		case command.isQueued() && isBehindAgentCommand(s, command):
+		case slices.Contains(s.traits().Lacks, command.verb()):
+			s.refuse(command, chat.SayLacksCommand, chat.Text(command.verb()))
 		case command.isQueued():
 			runQueuedCommand(s, command)
 		case inOrder:
@@ -104,15 +109,18 @@ func runQueuedCommand(s *step, command *Input) {
 		runModeCommand(s, command)
 	case verb == chat.VerbModel:
 		runModelCommand(s, command)
+	case verb == chat.VerbAgent:
+		runAgentCommand(s, command)
 	case verb == chat.VerbResume:
 		runResume(s, command)
 	case verb == chat.VerbRewind && !command.Content.From.MayApprove(): // its dialogs are for those who may
 		s.refuse(command, chat.SayOwnersOnly)
+	case verb == chat.VerbCd && s.record().Adopted && s.traits().RestartsToMove:
+		s.refuse(command, chat.SayCannotMove)
 	case verb == chat.VerbCd && args == "":
 		s.refuse(command, chat.SayUsageCd)
 	case verb == chat.VerbCd && isNext: // its path is relative to where earlier commands lead
 		changeDirectory(s, command)
-
 	}
 }
 
@@ -125,7 +133,7 @@ func needsAgent(s *step, input *Input) bool {
 		return s.process().exists()
 	case chat.VerbMode:
 		return wantedMode(input) != ""
-	case chat.VerbResume:
+	case chat.VerbResume, chat.VerbAgent:
 		return false
 	default:
 		return true

@@ -56,6 +56,10 @@ type Record struct {
 	TurnTo, EndedTaskTo chat.Target
 	// StoppedTurn is a turn whose interruption the reply to a /stop has told already.
 	StoppedTurn agent.TurnID
+	// Agent is empty until the conversation is opened. KeepsAgent says that a move into
+	// a project does not change it, since a person has chosen it or it has had a prompt.
+	Agent      chat.AgentName
+	KeepsAgent bool
 	// Adopted says that a person started the agent, and botmux never stops it.
 	Adopted bool
 	// Title is the start of the first prompt, until someone chooses another.

@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
@@ -26,13 +27,15 @@ func deliverNext(s *step) {
 }
 
 // nextInput returns the input whose turn it is, or nil. During a usage limit
-// /usage overtakes the others, and so does /model, since another model may have another limit.
+// /usage overtakes the others, and so do /model and /agent, since another model or agent may have another limit.
 func nextInput(s *step) *Input {
 	next := s.inputs().next()
 	if next == nil || !next.isWaiting() || !s.limit().holdsMessages(s.now) {
 		return next
 	}
-	overtakes := func(i Input) bool { return i.isWaiting() && (i.verb() == chat.VerbModel || i.verb() == chat.VerbUsage) }
+	overtakes := func(i Input) bool {
+		return i.isWaiting() && slices.Contains([]chat.Verb{chat.VerbUsage, chat.VerbModel, chat.VerbAgent}, i.verb())
+	}
 	return cmp.Or(s.inputs().first(overtakes), next)
 }
 
@@ -99,6 +102,9 @@ func stage(s *step, input *Input, wording string) {
 	s.record().Active = s.now
 	s.record().Asker = input.Content.From.User
 	s.process().use(s.now)
+	if !input.isCommand() {
+		s.record().KeepsAgent = true
+	}
 	if input.verb() == chat.VerbCd {
 		s.record().OrderedDir = input.Content.Command.Args
 		warnOfDirectory(s, input)

@@ -43,8 +43,8 @@ type (
 		Name  string
 		Depth int
 	}
-	// ListSessions finds the free Sessions that a chat has had, and those of the desk too if WithDesk is set.
-	// If Prefix is the start of the id of exactly one, it also finds that one's Adoption.
+	// ListSessions finds the Sessions of every agent that a chat has had and no conversation has now, and those of the desk too
+	// if WithDesk is set. If Prefix is the start of the id of exactly one, and that is not in use, it also finds that one's Adoption.
 	ListSessions struct {
 		For      chat.InputKey
 		Chat     chat.ChatID
@@ -88,6 +88,7 @@ type Finding struct {
 // PastSession is a session that could be resumed.
 type PastSession struct {
 	Session agent.Session
+	Agent   chat.AgentName
 	// Directory is the result of checking the session's own.
 	Directory Directory
 	// IsDesks says that a person started it at the terminal.

@@ -32,7 +32,7 @@ func takeReport(s *step) {
 	before := *record
 	followMode(s)
 
-	for _, event := range report.Events {
+	for i, event := range report.Events {
 		switch event.Kind {
 		case agent.TurnEnded:
 			finishTurn(s, event.Turn)
@@ -46,14 +46,50 @@ func takeReport(s *step) {
 			refuseModeCommand(s)
 		case agent.HistoryGone:
 			s.tell(currentTarget(s), chat.Notice(chat.SayHistoryGone))
+		case agent.MessageWritten:
+			postMessage(s, event, report.Events[i+1:])
+		case agent.SessionRewound:
+			record.Usage.Tokens = 0
+		case agent.Incompatible:
+			tellOfIncompatibility(s, event)
 		default:
 			takeInputEvent(s, event)
 		}
 	}
 	if report.Turn != nil {
 		record.TurnTo = targetOf(s, report.Turn)
+		record.KeepsAgent = true
 	}
 	addTasks(s, startedTasks)
+}
+
+// postMessage posts what the model has sent in mid-turn. That turn may have ended among the later events of the same report.
+func postMessage(s *step, message agent.Event, later []agent.Event) {
+	turn := s.seen.Agent.Turn
+	if i := slices.IndexFunc(later, func(e agent.Event) bool { return e.Kind == agent.TurnEnded }); i >= 0 {
+		turn = later[i].Turn
+	}
+	to := s.record().LatestTarget()
+	if turn != nil {
+		to = targetOf(s, turn)
+	}
+	if !chat.IsBlank(message.Text) {
+		s.send(chat.Topic(message.Message), chat.PostKind(agent.MessageWritten), to, chat.Reply{}.AddMarkdown(message.Text))
+	}
+}
+
+// tellOfIncompatibility refuses the input that the agent cannot take. With none, the thread is told once for each process and cause.
+func tellOfIncompatibility(s *step, event agent.Event) {
+	why := notice.Incompatible(event.Text)
+	if event.Input == "" {
+		topic := chat.Topic(string(s.record().ProcessID) + "/" + event.Text)
+		s.send(topic, chat.PostKind(chat.SayIncompatible), currentTarget(s), why)
+		return
+	}
+	input := s.inputs().find(event.Input)
+	if input != nil && input.isOpen() && input.Stage != Running {
+		s.offerResend(input, chat.Refused, why)
+	}
 }
 
 func takeInputEvent(s *step, event agent.Event) {
@@ -95,6 +131,7 @@ func takeInputEvent(s *step, event agent.Event) {
 func finishTurn(s *step, turn *agent.Turn) {
 	to := targetOf(s, turn)
 	s.record().TurnTo = to
+	s.record().KeepsAgent = true
 	wasTold := turn.Outcome == chat.Interrupted && turn.ID == s.record().StoppedTurn
 	withdrawContinueCard(s)
 	if turn.Replied && turn.Limit == nil {

@@ -52,6 +52,8 @@ func holdOf(s *step, message *Input) HoldReason {
 		return ""
 	case s.process().isEnding():
 		return HoldClosing
+	case s.process().Phase == Unopened && s.awaitsErrand():
+		return HoldErrand // not even a /stop is carried out before the conversation is open
 	case message.verb() == chat.VerbStop:
 		return HoldSettling
 	case !message.isQueued() && s.awaitsErrand():
@@ -179,7 +181,7 @@ func holdOfAsking(s *step) HoldReason {
 // reasonToWait is why the conversation itself keeps the next input back, if it does.
 func reasonToWait(s *step, next *Input) HoldReason {
 	awaitsQuiet := (next.isCommand() || next.Content.Skill != "") && !isQuiet(s)
-	mayStopAgent := !s.record().Adopted && slices.Contains([]chat.Verb{chat.VerbModel, chat.VerbResume, chat.VerbCd}, next.verb())
+	mayStopAgent := !s.record().Adopted && slices.Contains([]chat.Verb{chat.VerbModel, chat.VerbResume, chat.VerbCd, chat.VerbAgent}, next.verb())
 	disturbsSubagents := mayStopAgent || isModeCommand(*next)
 	awaitsSubagents := disturbsSubagents && hasSubagents(s)
 	awaitsLimit := !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled()

@@ -114,11 +114,15 @@ func (w *world) listSessions(errand conversation.ListSessions) (found conversati
 	isWanted := func(id agent.SessionID) bool {
 		return strings.HasPrefix(string(id), errand.Prefix) && id != w.disk.record.Session && w.machine.sessions[id].Holder == ""
 	}
-	for _, session := range w.fake.Sessions(context.Background(), isWanted, 10) {
-		found.Sessions = append(found.Sessions, conversation.PastSession{Session: session, Directory: w.machine.check("", session.Directory)})
+	for _, name := range w.installed() {
+		for _, session := range w.fakes[name].Sessions(context.Background(), isWanted, 10) {
+			directory := w.machine.check("", session.Directory)
+			found.Sessions = append(found.Sessions, conversation.PastSession{Session: session, Agent: name, Directory: directory})
+		}
 	}
-	if errand.Prefix != "" && len(found.Sessions) == 1 {
-		found.Adoption, _ = w.fake.Resume(context.Background(), found.Sessions[0].Session.ID) // it was just found
+	if errand.Prefix != "" && len(found.Sessions) == 1 && !found.Sessions[0].Session.InUse {
+		past := found.Sessions[0]
+		found.Adoption, _ = w.fakes[past.Agent].Resume(context.Background(), past.Session.ID) // it was just found
 	}
 	return found
 }

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -38,7 +39,7 @@ func followMode(s *step) {
 	hasChanged := record.Mode != ""
 	record.Mode = mode
 	switch {
-	case !mode.CanBeChosen():
+	case !slices.Contains(s.traits().Modes, mode):
 		record.ChosenMode = ""
 	case hasChanged:
 		record.ChosenMode = mode
@@ -50,18 +51,24 @@ func runModeCommand(s *step, command *Input) {
 	wanted := wantedMode(command)
 	isAtHand := s.process().takesInput() && s.seen.Agent.Process.State == agent.Running
 	isDue := nextInput(s) == command && isAtHand && reasonToWait(s, command) == ""
-	if wanted == "" && command.Content.Command.Args != "" {
+	switch {
+	case !isInstalled(s, s.record().Agent):
+		s.reply(command, chat.Refused, notInstalledNotice(s, s.record().Agent))
+		return
+	case wanted == "" && command.Content.Command.Args != "":
 		s.refuse(command, chat.SayUsageMode)
 		return
-	}
-	if wanted != "" && !isDue {
+	case wanted != "" && !slices.Contains(s.traits().Modes, wanted):
+		s.reply(command, chat.Refused, chat.Notice(chat.SayLacksMode, wanted.InWords()).Add(chat.SayUsageMode))
+		return
+	case wanted != "" && !isDue:
 		return
 	}
 	s.plan.Look.Terminal = true // the mode may have been changed there
 	switch current := s.record().Mode; {
 	case !s.seen.Asked.Terminal, len(s.plan.Do) > 0:
 	case wanted == "":
-		s.offerShortcuts(command, chat.Obeyed, notice.Modes(current))
+		s.offerShortcuts(command, chat.Obeyed, notice.Modes(current, s.traits().Modes))
 	case wanted == current:
 		finishModeCommand(s, command)
 	case wanted.MayLoosen(current) && !command.Content.From.MayApprove():

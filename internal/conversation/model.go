@@ -16,9 +16,6 @@ var (
 	shortModelName = regexp.MustCompile(`^[A-Za-z]+$`)
 )
 
-// usualModels are the short names that need no checking.
-var usualModels = []string{"default", "opus", "sonnet", "haiku", "opusplan"}
-
 // runModelCommand is /model. A name in quotes is not checked.
 func runModelCommand(s *step, command *Input) {
 	args, model := command.Content.Command.Args, soleArgument(command)
@@ -29,7 +26,7 @@ func runModelCommand(s *step, command *Input) {
 	case s.record().Adopted: // the agent gets the command, and checks the name
 		return
 	}
-	isKnown := slices.Contains(usualModels, strings.ToLower(model))
+	isKnown := slices.Contains(s.traits().UsualModels, strings.ToLower(model))
 	if !isKnown && shortModelName.MatchString(args) {
 		found, isDone := s.runErrand(ReadCatalogue{For: command.Key(), Directory: s.seen.Settings.Workdir})
 		models := found.Catalogue.Models

@@ -23,6 +23,9 @@ func checkStart(s *step, opener *Input) (start place, known bool) {
 	found := s.seen.Start
 	found.Path = cmp.Or(found.Path, dir) // if it is gone, the first launch says so
 	start = placeFor(s, found)
+	if exists {
+		start.agent = project.Agent // another project may have the same directory
+	}
 	if name != "" && !exists {
 		start.warning = chat.SayProjectGone.With(chat.Text(name), chat.Text(dir))
 	}
@@ -35,27 +38,77 @@ func openAtStart(s *step, opener *Input) {
 	if !known {
 		return
 	}
-	openIn(s, opener, start)
+	openIn(s, opener, start, "")
 	if start.warning.Say != "" && opener.verb() != chat.VerbCd && opener.verb() != chat.VerbResume {
 		s.tell(opener.Content.To, chat.Reply{}.AddPhrase(start.warning))
 	}
 }
 
-// openNew is /new [project or directory] [prompt]. The first word names a place if there is one of that
-// name, or if it is written as a path. Otherwise it is the start of the prompt.
+// opening is a /new, as far as it has been read.
+type opening struct {
+	command *Input
+	// chosen is the agent that it names, if any, and words are those that are yet to be read.
+	chosen chat.AgentName
+	words  string
+}
+
+// openNew is /new [agent] [project or directory] [prompt], in which the agent may also follow the place.
+// A word that names both a place and an agent is taken for the place, if it comes first.
 func openNew(s *step, opener *Input) {
-	start, known := checkStart(s, opener)
-	first, rest, isPath := cutPath(opener.Content.Command.Args)
-	if first == "" {
-		openWithChoice(s, opener, start, known)
+	o := opening{command: opener, words: opener.Content.Command.Args}
+	first, rest := chat.CutWord(o.words)
+	if isCommand(first, chat.VerbResume) && rest != "" {
+		openResumed(s, opener, rest)
 		return
 	}
-	if isPlan(first) && known {
-		begin(s, opener, start, opener.Content.Command.Args, notice.Menu{Reply: started(start)})
+	start, known := checkStart(s, opener)
+	if chat.AgentCalled(first) != "" {
+		isPlace, isChecked := checkNamesake(s, first)
+		if !isChecked {
+			return
+		}
+		if !isPlace {
+			o = o.withAgentRead()
+		}
+	}
+	openAtPlace(s, o, start, known)
+}
+
+// withAgentRead takes the next word for the agent, if it names one and none is chosen yet.
+func (o opening) withAgentRead() opening {
+	word, rest := chat.CutWord(o.words)
+	if named := chat.AgentCalled(word); named != "" && o.chosen == "" {
+		o.chosen = named
+		o.words = rest
+	}
+	return o
+}
+
+// checkNamesake finds out whether a project or a directory has the name of an agent.
+func checkNamesake(s *step, word string) (isPlace, known bool) {
+	if _, isProject := projectNamed(s, word); isProject {
+		return true, true
+	}
+	named := NamedPath{Base: s.plan.Look.Start, Path: word}
+	s.plan.Look.Namesake = named
+	return s.seen.Namesake.Problem == "", s.seen.Asked.Namesake == named
+}
+
+// openAtPlace reads the place of a /new. The next word names one if there is one of that
+// name, or if it is written as a path. Otherwise it is the start of the prompt.
+func openAtPlace(s *step, o opening, start place, known bool) {
+	first, rest, isPath := cutPath(o.words)
+	if first == "" {
+		openWithChoice(s, o, start, known)
+		return
+	}
+	if isCommand(first, chat.VerbPlan) && known {
+		begin(s, o, start, notice.Menu{Reply: started(s, start)})
 		return
 	}
 	name := first
-	if project, isProject := projectNamed(s, first); isProject {
+	project, isProject := projectNamed(s, first)
+	if isProject {
 		name = project.Dir
 		isPath = true
 	}
@@ -64,25 +117,39 @@ func openNew(s *step, opener *Input) {
 	case !known || !isFound:
 	case found.Problem == "":
 		to := placeFor(s, found)
-		begin(s, opener, to, rest, notice.Menu{Reply: started(to)})
+		if isProject {
+			to.agent = project.Agent // another project may have the same directory
+		}
+		o.words = rest
+		begin(s, o.withAgentRead(), to, notice.Menu{Reply: started(s, to)})
 	case isPath:
-		s.reply(opener, chat.Refused, badPathNotice(s, first, found.Problem))
+		s.reply(o.command, chat.Refused, badPathNotice(s, first, found.Problem))
 		declineToOpen(s)
 	default:
-		openWithUnknownWord(s, opener, start)
+		openWithUnknownWord(s, o, start)
 	}
 }
 
-func isPlan(word string) bool { return strings.EqualFold(word, "/"+string(chat.VerbPlan)) }
+func isCommand(word string, verb chat.Verb) bool { return strings.EqualFold(word, "/"+string(verb)) }
 
-func started(to place) chat.Reply {
-	return to.describe(chat.Notice(chat.SayStarted, chat.Text(to.name)))
+func started(s *step, to place) chat.Reply {
+	return describeStart(s, to, chat.Notice(chat.SayStarted, chat.Text(to.name)))
 }
 
-// openWithChoice is a bare /new. The conversation is ready at once, and its card offers to move it.
-func openWithChoice(s *step, opener *Input, start place, known bool) {
-	s.plan.Look.RecentIn = opener.Content.To.Chat
-	if !known {
+// describeStart adds what there is to say of a new conversation: its agent, if that could have been another, and its place.
+func describeStart(s *step, to place, reply chat.Reply) chat.Reply {
+	if len(s.seen.Settings.Agents) > 1 {
+		reply = reply.Add(chat.SayWithAgent)
+	}
+	return to.describe(reply)
+}
+
+// openWithChoice is a /new with no place and no prompt. The conversation is ready
+// at once, and its card offers to move it, and to change an agent that was not chosen.
+func openWithChoice(s *step, o opening, start place, known bool) {
+	inChat := o.command.Content.To.Chat
+	s.plan.Look.RecentIn = inChat
+	if !known || s.seen.Asked.RecentIn != inChat {
 		return
 	}
 	var dirs []string
@@ -92,18 +159,21 @@ func openWithChoice(s *step, opener *Input, start place, known bool) {
 	recent := slices.DeleteFunc(slices.Clone(s.seen.Recent), func(dir string) bool { return dir == start.chosen || slices.Contains(dirs, dir) })
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == start.chosen })
 	dirs = append(dirs, recent[:min(len(recent), maxRecent)]...)
-	menu := notice.Menu{Reply: started(start)}
+	menu := notice.Menu{Reply: started(s, start)}
 	if len(dirs) > 0 {
-		menu.Reply = start.describe(chat.Reply{Title: chat.SayStartedIn.With(chat.Text(start.name)), Tone: chat.ToneAsk})
+		menu.Reply = describeStart(s, start, chat.Reply{Title: chat.SayStartedIn.With(chat.Text(start.name)), Tone: chat.ToneAsk})
 	}
-	begin(s, opener, start, "", menu.WithDestinations(chat.SayReplyOrMove, destinations(s, dirs)))
+	menu = menu.WithDestinations(chat.SayReplyOrMove, destinations(s, dirs))
+	if o.chosen == "" {
+		menu = menu.WithAgents(agentsOtherThan(s, agentIn(s, start)))
+	}
+	begin(s, o, start, menu)
 }
 
-// openWithUnknownWord is a /new whose first word names no place. It is a prompt, unless it is only a misspelt name.
-func openWithUnknownWord(s *step, opener *Input, start place) {
-	prompt := opener.Content.Command.Args
-	word, rest := chat.CutWord(prompt)
-	search := FindNearMisses{For: opener.Key(), Name: word, Depth: depthForFirstWord}
+// openWithUnknownWord is a /new whose next word names no place. It is a prompt, unless it is only a misspelt name.
+func openWithUnknownWord(s *step, o opening, start place) {
+	word, rest := chat.CutWord(o.words)
+	search := FindNearMisses{For: o.command.Key(), Name: word, Depth: depthForFirstWord}
 	if rest == "" {
 		search.Depth = depthForName
 	}
@@ -111,28 +181,34 @@ func openWithUnknownWord(s *step, opener *Input, start place) {
 	if !isDone {
 		return
 	}
-	menu, shown := notice.Menu{Reply: started(start)}, chat.Text(chat.Clip(word, maxPathShown))
+	menu, shown := notice.Menu{Reply: started(s, start)}, chat.Text(chat.Clip(word, maxPathShown))
 	hasNearMisses := len(similar.Directories) > 0
 	mayBeAProject := rest == "" && len(s.seen.Settings.Projects) > 0 && skillName.MatchString(word)
 	switch {
 	case hasNearMisses && rest == "":
-		prompt = ""
+		o.words = ""
 		menu.Reply = menu.Reply.Add(chat.SayNoSuchPlace, shown)
 	case hasNearMisses, mayBeAProject:
 		menu.Reply = menu.Reply.Add(chat.SayTakenAsPrompt, shown)
 	}
-	begin(s, opener, start, prompt, menu.WithNearMisses(destinations(s, similar.Directories)))
+	begin(s, o, start, menu.WithNearMisses(destinations(s, similar.Directories)))
 }
 
-// begin opens the conversation, says where, and leaves the prompt for the agent if there is one.
-func begin(s *step, opener *Input, to place, prompt string, menu notice.Menu) {
-	openIn(s, opener, to)
+// begin opens the conversation, says where, and leaves the words that are left for the agent.
+func begin(s *step, o opening, to place, menu notice.Menu) {
+	opener, prompt := o.command, o.words
+	if o.chosen != "" && !isInstalled(s, o.chosen) {
+		s.reply(opener, chat.Refused, notInstalledNotice(s, o.chosen))
+		declineToOpen(s)
+		return
+	}
+	openIn(s, opener, to, o.chosen)
 	if chat.IsBlank(prompt) && !opener.Content.HasExtras {
 		s.offerShortcuts(opener, chat.Obeyed, menu)
 		return
 	}
 	s.postMenu(opener, chat.PostKind(chat.SayStarted), menu)
-	if word, rest := chat.CutWord(prompt); isPlan(word) {
+	if word, rest := chat.CutWord(prompt); isCommand(word, chat.VerbPlan) {
 		opener.becomeCommand(chat.VerbPlan.With(rest))
 		return
 	}

@@ -31,8 +31,8 @@ type Observation struct {
 	Findings map[Errand]Finding
 
 	// Asked is the Look of the previous plan. The fields below are set only if it asked for them.
-	Asked                           Look
-	ChosenDir, Workdir, Path, Start Directory
+	Asked                                     Look
+	ChosenDir, Workdir, Path, Start, Namesake Directory
 	// Recent are the directories where the chat RecentIn has worked lately, and still may.
 	Recent []string
 	// Closed is the conversation to Reopen. It is nil if that is gone, or is not closed.
@@ -46,6 +46,9 @@ type Observation struct {
 
 // Settings are the parts of the configuration that decisions depend on.
 type Settings struct {
+	// Agents are those that are installed. DefaultAgent is for a conversation that is given no other.
+	Agents       map[chat.AgentName]agent.Traits
+	DefaultAgent chat.AgentName
 	// Workdir is where conversations start. They may move to any directory below it, or below one of Roots.
 	Workdir string
 	Roots   []string
@@ -68,6 +71,8 @@ type Project struct {
 	Name, Dir string
 	// Worktree says that each conversation in Dir gets one of its own.
 	Worktree bool
+	// Agent is empty if the project names none.
+	Agent chat.AgentName
 }
 
 // ClosedConversation is what is left of one.
@@ -129,7 +134,9 @@ type Spare struct {
 
 // Candidate is an agent that could be adopted, unless another conversation is its Holder.
 type Candidate struct {
-	Agent  agent.Candidate
+	Agent agent.Candidate
+	// Kind says which agent has found it.
+	Kind   chat.AgentName
 	Holder chat.ConversationID
 }
 
@@ -141,7 +148,7 @@ type Plan struct {
 	Do []agent.Effect
 	// Errands are then run in the background, unless the previous plan named them too.
 	Errands []Errand
-	// NewCheckpoint says that the committed checkpoint is not the driver's. The driver is then closed, and opened from that.
+	// NewCheckpoint says that the committed checkpoint is not the driver's, and may be another agent's. The driver is then closed, and opened from that.
 	NewCheckpoint bool
 	// Look is what the next observation has to include.
 	Look Look
@@ -160,6 +167,8 @@ type Change struct {
 	// Inputs are those that have changed, and Grants those that are new.
 	Inputs []Input
 	Grants []Grant
+	// DropsGrants says that the earlier grants no longer hold.
+	DropsGrants bool
 	// LeftSession is a session that the conversation no longer has.
 	LeftSession agent.SessionID
 	// Update is for the front.
@@ -168,7 +177,8 @@ type Change struct {
 
 // IsEmpty reports whether there is nothing to store.
 func (c Change) IsEmpty() bool {
-	return c.Record == nil && c.Cards == nil && c.Tasks == nil && len(c.Inputs) == 0 && len(c.Grants) == 0 && c.Update.IsEmpty()
+	keepsGrants := len(c.Grants) == 0 && !c.DropsGrants
+	return c.Record == nil && c.Cards == nil && c.Tasks == nil && len(c.Inputs) == 0 && keepsGrants && c.Update.IsEmpty()
 }
 
 // Look names the facts that are observed only on request. A rule that needs one
@@ -183,18 +193,19 @@ type Look struct {
 	// RecentIn asks where a chat has worked lately, and Reopen for a closed conversation.
 	RecentIn chat.ChatID
 	Reopen   chat.ConversationID
-	// ChosenDir, Workdir, Start and Path are directories to check.
+	// ChosenDir, Workdir, Start and Path are directories to check. So is Namesake, which is a word that may also name an agent.
 	ChosenDir, Workdir, Start string
-	Path                      NamedPath
+	Path, Namesake            NamedPath
 	// Slot asks for a place for one more running agent. The conversation keeps it while it is awake.
 	// Those that have to wait are served in the order of NeededSince.
 	Slot        bool
 	NeededSince time.Time
 
-	// Candidates asks for the agents that match Target, and Adopt for the adoption of one.
+	// Candidates asks for the agents that match Target, and Adopt for the adoption of one, which is of the kind AdoptKind.
 	Candidates bool
 	Target     string
 	Adopt      chat.Pick
+	AdoptKind  chat.AgentName
 }
 
 // NamedPath is a path as a person wrote it, and the directory that it is relative to.

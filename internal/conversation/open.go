@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -41,8 +42,14 @@ func closeForgotten(s *step) {
 	s.plan.Commit.Update.Ending = chat.EndingClosed
 }
 
-func openIn(s *step, opener *Input, to place) {
+// agentIn is the agent of a conversation that opens in a place, unless a person has chosen one.
+func agentIn(s *step, to place) chat.AgentName { return cmp.Or(to.agent, s.seen.Settings.DefaultAgent) }
+
+// openIn opens the conversation with the chosen agent, or with that of its place if none is chosen.
+func openIn(s *step, opener *Input, to place, chosen chat.AgentName) {
 	record := s.record()
+	record.Agent = cmp.Or(chosen, agentIn(s, to))
+	record.KeepsAgent = chosen != ""
 	record.Home = opener.Content.Home
 	record.Asker = opener.Content.From.User
 	record.Active = s.now
@@ -71,7 +78,8 @@ func reopen(s *step, opener *Input) {
 		return
 	}
 	old, record := closed.Record, s.record()
-	openIn(s, opener, place{chosen: old.ChosenDir, workdir: old.Workdir, worktree: old.Worktree})
+	openIn(s, opener, place{chosen: old.ChosenDir, workdir: old.Workdir, worktree: old.Worktree}, old.Agent)
+	record.KeepsAgent = old.KeepsAgent
 	record.Title = old.Title
 	record.Model = old.Model
 	record.Mode = old.Mode

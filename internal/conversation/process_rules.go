@@ -18,12 +18,13 @@ func manageProcess(s *step) {
 	if s.seen.WakeRequested && process.Phase == FallingAsleep {
 		process.restart(s.now)
 	}
-	hasEnded := reported == agent.Exited || reported == agent.NoProcess && process.Phase != Starting
+	isYetToLaunch := process.Phase == Starting && isInstalled(s, s.record().Agent)
+	hasEnded := reported == agent.Exited || reported == agent.NoProcess && !isYetToLaunch
 
 	switch {
 	case process.Phase == Closing && hasEnded:
-		isReleased := releaseWorktree(s)
-		if isReleased {
+		isDone := releaseWorktree(s)
+		if isDone {
 			handleExit(s)
 		}
 	case process.exists() && hasEnded:
@@ -52,7 +53,7 @@ func wakeIfNeeded(s *step) {
 	if s.process().Phase != Waking {
 		return
 	}
-	refusal, known := prepareDirectory(s)
+	refusal, known := prepareLaunch(s)
 	if !known {
 		return
 	}
@@ -82,6 +83,14 @@ func wakeIfNeeded(s *step) {
 	s.process().enter(Starting, s.now)
 	s.record().Active = s.now
 	launch(s)
+}
+
+// prepareLaunch returns the notice to give if the agent cannot be launched.
+func prepareLaunch(s *step) (refusal *chat.Reply, known bool) {
+	if name := s.record().Agent; !isInstalled(s, name) {
+		return new(notInstalledNotice(s, name)), true
+	}
+	return prepareDirectory(s)
 }
 
 // launch launches the process until there is one, and gives up if that is not ready in time.

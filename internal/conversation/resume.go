@@ -20,26 +20,75 @@ func runResume(s *step, command *Input) {
 	if prefix != "" && nextInput(s) != command {
 		return
 	}
-	errand := ListSessions{For: command.Key(), Chat: content.To.Chat, WithDesk: content.From.Owner && content.To.Direct, Prefix: prefix}
+	errand := sessionsFor(command, prefix)
 	if prefix != "" && s.process().exists() {
 		errand.For += "/awake" // once it is asleep they are listed anew, since that may have taken long
 	}
 	found, isDone := s.runErrand(errand)
+	if !isDone {
+		return
+	}
+	refusal := whyNotResume(s, command, prefix, found)
 	switch {
-	case !isDone:
-	case found.Trouble != "":
-		s.refuse(command, chat.SayCouldNotRead, chat.Text("/resume"), chat.Text(chat.OneLine(found.Cause, maxPathShown)))
+	case refusal != nil:
+		s.offerShortcuts(command, chat.Refused, *refusal)
 	case prefix == "":
 		offerSessions(s, command, found.Sessions)
-	case found.Adoption.Session == "":
-		s.refuse(command, chat.SayNoSuchSession, chat.Text(chat.Clip(prefix, maxTargetShown)))
-	case found.Sessions[0].Directory.Problem != "":
-		s.reply(command, chat.Refused, badPathNotice(s, found.Sessions[0].Session.Directory, found.Sessions[0].Directory.Problem))
 	case s.process().exists():
 		sleepFor(s, command)
-	case s.seen.Agent.Process.State == agent.NoProcess:
-		switchSession(s, command, found.Sessions[0], found.Adoption)
+	case isReleased(s):
+		if name := found.Sessions[0].Agent; name != s.record().Agent {
+			switchAgent(s, name)
+		}
+		s.plan.NewCheckpoint = true
+		takeSession(s, command, found.Sessions[0], found.Adoption)
 	}
+}
+
+// openResumed is "/new /resume ID". It opens a conversation only if that can have the session.
+func openResumed(s *step, opener *Input, prefix string) {
+	found, isDone := s.runErrand(sessionsFor(opener, prefix))
+	if !isDone {
+		return
+	}
+	if refusal := whyNotResume(s, opener, prefix, found); refusal != nil {
+		s.offerShortcuts(opener, chat.Refused, *refusal)
+		declineToOpen(s)
+		return
+	}
+	past := found.Sessions[0]
+	openIn(s, opener, place{chosen: past.Directory.Path, workdir: past.Directory.Path}, past.Agent)
+	takeSession(s, opener, past, found.Adoption)
+}
+
+func mayResumeFromDesk(command *Input) bool {
+	return command.Content.From.Owner && command.Content.To.Direct
+}
+
+func sessionsFor(command *Input, prefix string) ListSessions {
+	return ListSessions{For: command.Key(), Chat: command.Content.To.Chat, WithDesk: mayResumeFromDesk(command), Prefix: prefix}
+}
+
+// whyNotResume returns nil if the sessions could be listed, and the one that a prefix names can be resumed.
+func whyNotResume(s *step, command *Input, prefix string, found Finding) *notice.Menu {
+	switch {
+	case found.Trouble != "":
+		return &notice.Menu{Reply: chat.Notice(chat.SayCouldNotRead, chat.Text("/resume"), chat.Text(chat.OneLine(found.Cause, maxPathShown)))}
+	case prefix == "":
+		return nil
+	case len(found.Sessions) != 1:
+		return &notice.Menu{Reply: chat.Notice(chat.SayNoSuchSession, chat.Text(chat.Clip(prefix, maxTargetShown)))}
+	}
+	past := found.Sessions[0]
+	switch {
+	case past.Directory.Problem != "":
+		return &notice.Menu{Reply: badPathNotice(s, past.Session.Directory, past.Directory.Problem)}
+	case past.Session.InUse:
+		menu := notice.SessionInUse(past.Session, command.Content.Command)
+		menu.Reply = menu.Reply.About(past.Agent)
+		return &menu
+	}
+	return nil
 }
 
 func offerSessions(s *step, command *Input, sessions []PastSession) {
@@ -47,20 +96,26 @@ func offerSessions(s *step, command *Input, sessions []PastSession) {
 	leftOut := 0
 	for _, past := range sessions {
 		switch {
+		case past.Session.InUse:
 		case past.Directory.Problem != "":
 			leftOut++
 		case len(rows) < maxSessionsListed:
 			place := destinations(s, []string{past.Directory.Path})[0].Name
-			rows = append(rows, notice.SessionRow(past.Session, place, past.IsDesks, s.now))
+			row := notice.SessionRow(past.Session, place, past.IsDesks, s.now)
+			row.About = past.Agent.LabelRow(row.About, anyInstalledAgent(s))
+			rows = append(rows, row)
 		}
 	}
 	hidesDesk := command.Content.From.Owner && !command.Content.To.Direct
-	s.offerShortcuts(command, chat.Obeyed, notice.Sessions(rows, leftOut, hidesDesk))
+	menu := notice.Sessions(rows, leftOut, hidesDesk)
+	menu.Reply = menu.Reply.About(anyInstalledAgent(s))
+	s.offerShortcuts(command, chat.Obeyed, menu)
 }
 
-// switchSession has the next launch go on with another session, in that session's directory, where its work is.
-func switchSession(s *step, command *Input, past PastSession, adoption agent.Adoption) {
+// takeSession has the next launch go on with another session, in that session's directory, where its work is.
+func takeSession(s *step, command *Input, past PastSession, adoption agent.Adoption) {
 	record := s.record()
+	record.KeepsAgent = true
 	record.Session = adoption.Session
 	record.Checkpoint = adoption.Checkpoint
 	record.Title = titleOf(past.Session.Title)
@@ -69,6 +124,6 @@ func switchSession(s *step, command *Input, past PastSession, adoption agent.Ado
 	if !record.Worktree.holds(record.Workdir) {
 		record.ChosenDir = record.Workdir
 	}
-	s.plan.NewCheckpoint = true
-	s.reply(command, chat.Obeyed, notice.Resumed(record.Title, record.Workdir, adoption.LastTurn))
+	namesAgent := len(s.seen.Settings.Agents) > 1
+	s.reply(command, chat.Obeyed, notice.Resumed(record.Title, record.Workdir, namesAgent, adoption.LastTurn))
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/agenttest"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation"
 )
@@ -74,6 +75,10 @@ type script struct {
 	setAside []agent.Input
 	// messages are what people have said, for a card to send anew.
 	messages map[chat.InputKey]chat.Input
+	// codexAtDesk is the one that a person has started last.
+	codexAtDesk *agenttest.Process
+	// inGroup has the messages from now on come from a group.
+	inGroup bool
 }
 
 func newScript() *script {
@@ -177,6 +182,14 @@ func (s *script) command(line string) error {
 		s.say(input)
 	case "click":
 		return s.clickLabel(rest)
+	case "in-group", "in-private":
+		s.inGroup = verb == "in-group"
+	case "another-thread":
+		s.crash()
+		s.disk = disk{record: conversation.New(conversationID).Record}
+		s.trace.shown = conversation.Record{}
+	case "desk-codex":
+		return s.deskCodexCommand(first, text)
 	case "attach":
 		s.wakeRequested = true
 	case "wait":
@@ -208,6 +221,7 @@ func (s *script) command(line string) error {
 }
 
 func (s *script) say(input chat.Input) {
+	input.To.Direct = !s.inGroup
 	s.messages[input.Key] = input
 	s.receive(input)
 }
@@ -253,6 +267,16 @@ func (s *script) agentCommand(verb, text string) error {
 		p.Work(text)
 	case "says":
 		p.Say(text)
+	case "sends-message":
+		p.SendMessage(text)
+	case "counts-tokens":
+		tokens, err := strconv.Atoi(text)
+		p.Turn().Usage.Tokens = tokens
+		return err
+	case "is-rewound-at-desk":
+		p.RewindAtDesk()
+	case "lacks":
+		p.ProveIncompatible(text)
 	case "writes-line":
 		p.WriteLine(text)
 	case "switches-to":
@@ -360,11 +384,38 @@ func (s *script) agentCommand(verb, text string) error {
 	return nil
 }
 
+func (s *script) deskCodexCommand(verb, text string) error {
+	switch verb {
+	case "starts":
+		s.codexAtDesk = s.fakes[chat.Codex].StartAtDesk(text, "/work/prod")
+		s.codexAtDesk.TypeAtDesk("at the desk")
+		s.codexAtDesk.Answer("Done at the desk.")
+	case "is-hindered":
+		s.codexAtDesk.Hindrance = agent.ApprovalsOutOfReach
+	case "quits":
+		s.codexAtDesk.Exit()
+	default:
+		return fmt.Errorf("the Codex at the desk has no command %q", verb)
+	}
+	return nil
+}
+
 func (s *script) machineCommand(verb, text string) error {
 	m := &s.machine
 	word, rest := chat.CutWord(text)
 	session := agent.SessionID(word)
 	switch verb {
+	case "installs":
+		s.install(chat.AgentName(text))
+	case "uninstalls":
+		delete(m.settings.Agents, chat.AgentName(text))
+	case "prefers":
+		m.settings.DefaultAgent = chat.AgentName(text)
+	case "has-project": // as in "web /work/prod codex"
+		dir, name := chat.CutWord(rest)
+		m.settings.Projects = append(m.settings.Projects, conversation.Project{Name: word, Dir: dir, Agent: chat.AgentName(name)})
+	case "has-directory":
+		m.directories = append(m.directories, text)
 	case "loses-directory":
 		m.directories = slices.DeleteFunc(m.directories, func(dir string) bool { return dir == text })
 	case "loses-its-roots":

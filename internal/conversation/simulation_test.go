@@ -263,6 +263,7 @@ type simulation struct {
 func newSimulation(seed uint64) *simulation {
 	s := &simulation{world: newWorld(), random: rand.New(rand.NewPCG(seed, 0))}
 	s.machine.addProjects()
+	s.install(chat.Codex)
 	s.checker = newChecker(s.world)
 	s.onCommit = s.checker.checkCommit
 	s.onEffect = s.checker.checkEffect
@@ -304,7 +305,7 @@ func (s *simulation) open() {
 		s.say(owner, "/adopt desk")
 		return
 	}
-	s.say(owner, pick(s, "hello", "/new staging hello", "/new /extra hello", "/new tmp", "/new shop hello", "/new"))
+	s.say(owner, pick(s, "hello", "/new staging hello", "/new /extra hello", "/new tmp", "/new shop hello", "/new", "/new codex hello"))
 }
 
 // loopActs lets the loop do nothing, a part of its work, or all of it, with or without time passing.
@@ -366,6 +367,8 @@ func (s *simulation) peopleAct() {
 		s.say(pick(s, owner, user), pick(s, "/mode plan", "/mode manual", "/mode edits", "/mode auto", "/mode bypass", "/plan hello"))
 	case roll == 10 && s.oneIn(5):
 		s.say(owner, "/close")
+	case roll == 15 && s.oneIn(3):
+		s.say(pick(s, owner, user), pick(s, "/agent claude", "/agent codex", "/agent"))
 	case roll == 11:
 		key := chat.InputKey("m" + strconv.Itoa(s.messageCount))
 		if !s.checker.recalled[key] {

@@ -49,9 +49,17 @@ func (s *step) wakeAtIfAhead(t time.Time) {
 	}
 }
 
+// post and addCard have a reply speak of the agent that the conversation has just now, unless it names another.
 func (s *step) post(post chat.Post) {
+	post.Reply = post.Reply.About(agentMeant(s))
 	update := &s.plan.Commit.Update
 	update.Posts = append(update.Posts, post)
+}
+
+func (s *step) addCard(card chat.Card) {
+	card.Reply = card.Reply.About(agentMeant(s))
+	update := &s.plan.Commit.Update
+	update.Cards = append(update.Cards, card)
 }
 
 // send posts a new message. The front drops it if it has had one with the same topic and kind.
@@ -89,8 +97,7 @@ func (s *step) newRingingCard(to chat.Target, need chat.Need, reply chat.Reply) 
 }
 
 func (s *step) postCard(card *chat.Card) {
-	update := &s.plan.Commit.Update
-	update.Cards = append(update.Cards, *card)
+	s.addCard(*card)
 	s.post(card.Send())
 }
 
@@ -104,8 +111,8 @@ func (s *step) patchCard(card *chat.Card, reply chat.Reply) *chat.Card {
 // renewCard quietly puts a new card in the message of an old one, on which no click counts after that.
 func (s *step) renewCard(old *chat.Card, reply chat.Reply) *chat.Card {
 	card := old.Showing(s.newID(), reply)
+	s.addCard(card)
 	update := &s.plan.Commit.Update
-	update.Cards = append(update.Cards, card)
 	update.ClosedCards = append(update.ClosedCards, old.ID)
 	s.post(card.Patch(chat.PostKind(card.ID), reply))
 	return &card
@@ -174,8 +181,12 @@ func (s *step) offerShortcuts(input *Input, outcome chat.Outcome, menu notice.Me
 func (s *step) finish(before State) (State, Plan) {
 	change := &s.plan.Commit
 	change.Update.Conversation = s.record().ID
+	change.Update.Agent = s.record().Agent
 	change.Inputs = s.inputs().changedFrom(before.Inputs, s.seen.Arrivals)
-	change.Grants = s.state.Grants[len(before.Grants):]
+	change.Grants = s.state.Grants
+	if !change.DropsGrants {
+		change.Grants = s.state.Grants[len(before.Grants):]
+	}
 	if record := s.state.Record; record.stored() != before.Record.stored() {
 		change.Record = &record
 	}

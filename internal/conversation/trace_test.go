@@ -60,6 +60,9 @@ func (t *trace) printCommit(change conversation.Change) {
 		if phase := record.Limit.Phase; phase != t.shown.Limit.Phase {
 			changes = append(changes, "limit "+cmp.Or(string(phase), "over"))
 		}
+		if record.Agent != "" && record.Agent != cmp.Or(t.shown.Agent, chat.Claude) {
+			changes = append(changes, "agent "+string(record.Agent))
+		}
 		t.shown = *record
 	}
 	for _, input := range change.Inputs {
@@ -100,6 +103,7 @@ func describeInput(input conversation.Input) string {
 }
 
 func describeReply(reply chat.Reply) string {
+	english := english.About(reply.Agent)
 	var parts []string
 	if reply.Title.Say != "" {
 		parts = append(parts, english.Phrase(reply.Title))

@@ -69,6 +69,8 @@ type place struct {
 	// worktree is the one that it would then have. isTaken says that it has made one of another project.
 	worktree Worktree
 	isTaken  bool
+	// agent is the one that its project names, if any.
+	agent chat.AgentName
 	// warning is zero unless there is something to say of the place.
 	warning chat.Phrase
 }
@@ -76,7 +78,7 @@ type place struct {
 // placeFor leads from a directory in a project with worktrees to the same one in the conversation's own copy.
 func placeFor(s *step, found Directory) place {
 	record, project := s.record(), ProjectAround(s.seen.Settings.Projects, found.Path)
-	to := place{chosen: found.Path, workdir: found.Path, name: project.nameOf(found.Path), worktree: record.Worktree}
+	to := place{chosen: found.Path, workdir: found.Path, name: project.nameOf(found.Path), worktree: record.Worktree, agent: project.Agent}
 	wantsWorktree := project.Worktree && !record.Adopted && !record.Worktree.holds(found.Path)
 	switch {
 	case wantsWorktree && found.Checkout == "":

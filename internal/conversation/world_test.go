@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -37,8 +38,10 @@ type world struct {
 	// clockAhead is how far the clock that stamps inputs is ahead of ours.
 	clockAhead time.Duration
 
-	now     time.Time
+	now time.Time
+	// fake is Claude. Codex is among the fakes, and is installed only if the machine's settings have it.
 	fake    *agenttest.Fake
+	fakes   map[chat.AgentName]*agenttest.Fake
 	machine machine
 	disk    disk
 	front   front
@@ -85,13 +88,26 @@ func newWorld() *world {
 			sessions:    map[agent.SessionID]conversation.SessionUse{},
 		},
 	}
-	w.fake = agenttest.NewFake(func() time.Time { return w.now })
+	clock := func() time.Time { return w.now }
+	w.fake = agenttest.NewFake(clock)
+	w.fakes = map[chat.AgentName]*agenttest.Fake{chat.Claude: w.fake, chat.Codex: agenttest.NewOtherFake(clock, chat.Codex)}
+	w.machine.settings.Agents = map[chat.AgentName]agent.Traits{}
+	w.machine.settings.DefaultAgent = chat.Claude
+	w.install(chat.Claude)
 	return w
 }
 
-// process is the newest process, or nil.
+func (w *world) install(name chat.AgentName) {
+	w.machine.settings.Agents[name] = w.fakes[name].Traits()
+}
+
+func (w *world) installed() []chat.AgentName {
+	return slices.Sorted(maps.Keys(w.machine.settings.Agents))
+}
+
+// process is the newest process of the conversation's agent, or nil.
 func (w *world) process() *agenttest.Process {
-	all := w.fake.Processes()
+	all := w.fakes[cmp.Or(w.disk.record.Agent, chat.Claude)].Processes()
 	if len(all) == 0 {
 		return nil
 	}
@@ -222,7 +238,7 @@ func (w *world) observe() conversation.Observation {
 	}
 	w.wakeRequested = false
 	if w.driver == nil && w.state.HasAgent() {
-		w.driver, _ = w.fake.Open(conversationID, w.state.Record.Checkpoint, wakeup.New()) // it reads what it wrote
+		w.driver, _ = w.fakes[w.state.Record.Agent].Open(conversationID, w.state.Record.Checkpoint, wakeup.New()) // it reads what it wrote
 	}
 	if w.driver != nil {
 		seen.Agent = w.driver.Observe(context.Background(), w.now, w.state.Query(look))
@@ -239,6 +255,9 @@ func (w *world) observe() conversation.Observation {
 	if look.Path.Path != "" {
 		seen.Path = w.machine.check(look.Path.Base, look.Path.Path)
 	}
+	if look.Namesake.Path != "" {
+		seen.Namesake = w.machine.check(look.Namesake.Base, look.Namesake.Path)
+	}
 	if look.Start != "" {
 		seen.Start = w.machine.check("", look.Start)
 	}
@@ -249,14 +268,22 @@ func (w *world) observe() conversation.Observation {
 		seen.Slot = conversation.Slot{Granted: !w.machine.isFull, Taken: 20, KeptByTimers: w.machine.keptByTimers}
 	}
 	if look.Candidates {
-		for _, found := range w.fake.Discover(context.Background(), look.Target) {
-			seen.Candidates = append(seen.Candidates, conversation.Candidate{Agent: found, Holder: w.machine.sessions[found.Session].Holder})
-		}
+		seen.Candidates = w.discover(look.Target)
 	}
 	if look.Adopt != "" {
-		seen.Adoption, _ = w.fake.Adopt(context.Background(), look.Adopt) // it was just found
+		seen.Adoption, _ = w.fakes[look.AdoptKind].Adopt(context.Background(), look.Adopt) // it was just found
 	}
 	return seen
+}
+
+func (w *world) discover(target string) []conversation.Candidate {
+	var candidates []conversation.Candidate
+	for _, name := range w.installed() {
+		for _, found := range w.fakes[name].Discover(context.Background(), target) {
+			candidates = append(candidates, conversation.Candidate{Agent: found, Kind: name, Holder: w.machine.sessions[found.Session].Holder})
+		}
+	}
+	return candidates
 }
 
 // maxPassesAtOnce is far more than any work takes. Past it, the loop spins.
@@ -323,6 +350,9 @@ func (d *disk) commit(change conversation.Change) {
 	}
 	for _, input := range change.Inputs {
 		d.inputs[slices.IndexFunc(d.inputs, func(i conversation.Input) bool { return i.Key() == input.Key() })] = input
+	}
+	if change.DropsGrants {
+		d.grants = nil
 	}
 	d.grants = append(d.grants, change.Grants...)
 }

@@ -73,7 +73,8 @@ func (a absence) withdraw(message store.Message) (isWithdrawn bool, err error) {
 	isMeant := func(input chat.Input) bool { return input.Key == message.Key }
 	count, err := a.takeBack(message.Conversation, isMeant, func(_ chat.Input, m store.Message) error {
 		if to, hasThread := m.To.WithoutAnchor(); hasThread {
-			if err := a.tx.Post(chat.Send(keyAbout(m, chat.PostKind(chat.SayRecalled)), to, chat.Notice(chat.SayRecalled))); err != nil {
+			notice := chat.Notice(chat.SayRecalled).About(chat.AgentAmong(a.machine.Agents()))
+			if err := a.tx.Post(chat.Send(keyAbout(m, chat.PostKind(chat.SayRecalled)), to, notice)); err != nil {
 				return err
 			}
 		}

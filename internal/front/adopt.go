@@ -51,13 +51,13 @@ func (r *routing) offerPanes() error {
 		name := answer.Machine.Name
 		for _, agent := range answer.Answer.Adoptable {
 			about := chat.Lines(agent.About, chat.SayOnMachine.With(chat.Text(name)))
-			agents = append(agents, chat.Adoptable{Pick: route.PickOn(name, agent.Pick), Address: name + ":" + agent.Address, About: about})
+			agents = append(agents, chat.Adoptable{Pick: route.PickOn(name, agent.Pick), Agent: agent.Agent, Address: name + ":" + agent.Address, About: about})
 		}
 	}
 	if len(agents) == 0 {
 		return r.conclude(route.Verdict{Outcome: chat.Refused, Notice: survey.addUnreached(chat.Notice(chat.SayAdoptNone))})
 	}
-	card := chat.NewAdoptCard(chat.CardID(rand.Text()), r.input(), agents)
+	card := chat.NewAdoptCard(chat.CardID(rand.Text()), r.input(), r.agent, agents)
 	card.Reply = survey.addUnreached(card.Reply)
 	card.Need = chat.NeedUser // each machine checks the sender when the pick comes
 	card.For = r.message.Message.Sender

@@ -22,6 +22,8 @@ type frontCommand struct {
 	binding *store.Binding
 	// list is what the hosts have said, if the command is /list.
 	list listing
+	// agent is the one that all of the bot's machines have, or else chat.AnyAgent.
+	agent chat.AgentName
 }
 
 // run returns the command's outcome and reply.
@@ -41,6 +43,9 @@ func (c frontCommand) run() (route.Verdict, error) {
 		return c.changeGuests()
 	default:
 		more := []chat.Block{{Phrase: chat.SayHelpRest.With()}}
+		if c.agent == chat.AnyAgent {
+			more = append(more, chat.Block{Phrase: chat.SayHelpAgents.With()})
+		}
 		if c.front.options.Config.Fleet.HasHosts() {
 			more = append(more, chat.Block{Phrase: chat.SayHelpFleet.With()})
 		}

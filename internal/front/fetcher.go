@@ -86,8 +86,12 @@ func (f fetcher) sendExtras(tx *store.FrontTx, message store.Message, extras cha
 		return nil
 	}
 	if len(extras.Missing) > 0 {
+		agent, err := f.front.machines.agentOf(tx, message.Conversation)
+		if err != nil {
+			return err
+		}
 		missing := chat.Unreadable(extras.Missing)
-		notice := chat.Notice(chat.SayUnread, missing, chat.Number(f.front.options.Config.Limits.AttachmentMB))
+		notice := chat.Notice(chat.SayUnread, missing, chat.Number(f.front.options.Config.Limits.AttachmentMB)).About(agent)
 		if err := tx.Post(chat.Send(keyAbout(message, postUnread), message.To, notice)); err != nil {
 			return err
 		}

@@ -54,10 +54,12 @@ type Front struct {
 	Requests  *request.Intake
 	Scheduler scheduler.Scheduler
 
-	options  Options
-	store    *store.Store
-	log      *zap.Logger
-	access   atomic.Pointer[chat.Access]
+	options Options
+	store   *store.Store
+	log     *zap.Logger
+	access  atomic.Pointer[chat.Access]
+	// agents are those of the front's own machine.
+	agents   []chat.AgentName
 	history  history
 	names    *names
 	machines machines
@@ -80,6 +82,7 @@ func newFront(options Options, history history) *Front {
 		options: options,
 		store:   st,
 		log:     log,
+		agents:  chat.AgentsCalled(options.Config.InstalledAgents()),
 		history: history,
 		names:   &names{ask: history.NameOf, known: map[chat.UserID]knownName{}},
 	}

@@ -64,7 +64,7 @@ func (i *intake) checkAndStore(tx *store.FrontTx, m chat.Message) error {
 		return err
 	}
 	if answersSelfTest {
-		return declineSelfTestReply(tx, m)
+		return i.machines.declineSelfTestReply(tx, m)
 	}
 	return addToInbox(tx, m)
 }

@@ -108,5 +108,6 @@ func (c frontCommand) listRow(entry listed) (chat.Block, error) {
 	if c.front.options.Config.Fleet.HasHosts() {
 		place = entry.machine + ":" + place
 	}
-	return chat.Block{Phrase: chat.SayListEntry.With(title, entry.State.InWords(), chat.Text(place), chat.Age(time.Since(entry.Active)))}, err
+	state := chat.Arg{Phrase: entry.Agent.LabelRow(entry.State.InWords().Phrase, c.agent)}
+	return chat.Block{Phrase: chat.SayListEntry.With(title, state, chat.Text(place), chat.Age(time.Since(entry.Active)))}, err
 }

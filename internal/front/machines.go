@@ -28,7 +28,7 @@ type machines struct {
 // own is the front's own machine. It has the bot's access.
 func (ms machines) own() chat.Machine {
 	cfg := ms.front.options.Config
-	profile := chat.Profile{Access: *ms.front.access.Load(), Projects: cfg.OwnProjects().Names()}
+	profile := chat.Profile{Access: *ms.front.access.Load(), Projects: cfg.OwnProjects().Names(), Agents: ms.front.agents}
 	return chat.Machine{ID: chat.FrontMachine, Name: cfg.Fleet.Name, Presence: chat.Online, Profile: profile}
 }
 

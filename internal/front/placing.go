@@ -36,6 +36,8 @@ func (r *routing) findDestination() (destination, error) {
 		d.elsewhere = &route.Elsewhere{Obstacle: chat.SayOtherMachinesCard.With(chat.Text(cardsMachine.Name))}
 	case !machine.Presence.IsMember():
 		d.elsewhere = &route.Elsewhere{Obstacle: chat.SayMachineLeft.With(chat.Text(machine.Name))}
+	case r.command.Verb == chat.VerbAgent && machine.PredatesAgents():
+		d.elsewhere = &route.Elsewhere{Obstacle: chat.SayNoAgentChoice.With(chat.Text(machine.Name))}
 	case machine.ID != chat.FrontMachine:
 		d.elsewhere = &route.Elsewhere{Name: machine.Name, Role: d.role}
 	}

@@ -29,6 +29,8 @@ type routing struct {
 	route       route.Route
 	// binding is the one at the end of the route. It may be closed, or nil.
 	binding *store.Binding
+	// agent is the one that the front's own replies to the message speak of.
+	agent chat.AgentName
 }
 
 func commandOf(message store.Message) chat.Command {
@@ -41,6 +43,10 @@ func commandOf(message store.Message) chat.Command {
 func (r *routing) run(tx *store.FrontTx) error {
 	r.tx = tx
 	facts, err := r.gatherFacts()
+	if err != nil {
+		return err
+	}
+	r.agent, err = r.agentMeant()
 	if err != nil {
 		return err
 	}
@@ -80,6 +86,7 @@ func (r *routing) asFrontCommand() frontCommand {
 		route:   r.route,
 		binding: r.binding,
 		list:    r.list,
+		agent:   r.agent,
 	}
 }
 
@@ -210,7 +217,7 @@ func (r *routing) checkName() error {
 		return nil
 	}
 	key := chat.PostKey{Topic: chat.Topic(m.Chat), Kind: chat.PostKind(chat.SayNoNames)}
-	return r.tx.Post(chat.Send(key, r.route.To, chat.Notice(chat.SayNoNames)))
+	return r.tx.Post(chat.Send(key, r.route.To, chat.Notice(chat.SayNoNames).About(r.agent)))
 }
 
 // tellOfExpiry is for a prompt that opens a conversation in a thread whose last one has closed itself.
@@ -220,7 +227,7 @@ func (r *routing) tellOfExpiry() error {
 		return nil
 	}
 	key := chat.PostKey{Topic: chat.Topic(r.message.Key), Kind: chat.PostKind(chat.SayExpiredAnew)}
-	return r.tx.Post(chat.Send(key, r.route.To, chat.Notice(chat.SayExpiredAnew)))
+	return r.tx.Post(chat.Send(key, r.route.To, chat.Notice(chat.SayExpiredAnew).About(r.agent)))
 }
 
 // bind gives the route's place a new conversation. Its host may yet decline to open it.

@@ -11,6 +11,7 @@ import (
 func (r *routing) tellSender(verdict route.Verdict) error {
 	key := chat.PostKey{Topic: chat.Topic(r.message.Key), Kind: chat.PostKind(verdict.Outcome)}
 	to := r.route.To
+	verdict.Notice = verdict.Notice.About(r.agent)
 	switch verdict.Action {
 	case route.Drop:
 		return nil

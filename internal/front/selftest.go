@@ -59,7 +59,7 @@ func (f *Front) ReserveForSelfTest(in chat.ChatID, root chat.MessageID, code str
 }
 
 // declineSelfTestReply settles an answer to a self-test that no test waits for, and tells its sender where it went.
-func declineSelfTestReply(tx *store.FrontTx, m chat.Message) error {
+func (ms machines) declineSelfTestReply(tx *store.FrontTx, m chat.Message) error {
 	isNew, err := settleUnread(tx, m)
 	if !isNew || m.Recalled {
 		return err
@@ -69,7 +69,11 @@ func declineSelfTestReply(tx *store.FrontTx, m chat.Message) error {
 	if m.InThread() {
 		to.Root = m.Root
 	}
-	return tx.Post(chat.Send(key, to, chat.Notice(chat.SayTestNotForClaude)))
+	agent, err := ms.anyAgent(tx)
+	if err != nil {
+		return err
+	}
+	return tx.Post(chat.Send(key, to, chat.Notice(chat.SayTestNotForAgent).About(agent)))
 }
 
 // settleUnread keeps a message's id and none of its words, and reports whether it is new.

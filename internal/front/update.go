@@ -36,7 +36,7 @@ func (u updates) apply(from chat.MachineID, update chat.Update) error {
 		}
 		// In this order, a new offer still finds its message's words, and is not taken for an old one.
 		applyPosts := func(tx *store.FrontTx, update chat.Update) error { return u.applyPosts(tx, machine, update) }
-		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyLateRuns, applyCards, applyPosts, applyOutcomes, applyHandBacks} {
+		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyAgent, applyLateRuns, applyCards, applyPosts, applyOutcomes, applyHandBacks} {
 			if err := apply(tx, update); err != nil {
 				return err
 			}
@@ -65,6 +65,13 @@ func changeMessage(tx *store.FrontTx, id chat.ConversationID, key chat.InputKey,
 		return err
 	}
 	return change(*message)
+}
+
+func applyAgent(tx *store.FrontTx, update chat.Update) error {
+	if update.Agent == "" {
+		return nil
+	}
+	return tx.NoteAgent(update.Conversation, update.Agent)
 }
 
 // applyLateRuns withdraws the offer to resend a message that has turned up and runs after all.

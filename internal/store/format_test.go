@@ -127,6 +127,15 @@ func TestAMessageThatAClickHasSentInAnEarlierFormatStaysTiedToItsCard(t *testing
 	expect(t, "where that was sent", sent.Conversation, "c1")
 }
 
+func TestTheConversationsOfEarlierFormatsAreClaudesForGood(t *testing.T) {
+	for _, script := range must(filepath.Glob("testdata/format-*.sql")) {
+		all := readEverything(openStored(t, script, ""))
+		expect(t, "the host's agent in "+script, all.Conversation.Agent, chat.Claude)
+		expect(t, "whether it is kept in "+script, all.Conversation.KeepsAgent, true)
+		expect(t, "the front's agent in "+script, all.Binding.Agent, chat.Claude)
+	}
+}
+
 func TestOnlyANewDatabaseHasNoHistory(t *testing.T) {
 	start := time.Now().Add(-time.Second)
 	expect(t, "a new one starts now", must(newFixture(t).HistoryStart()).After(start), true)

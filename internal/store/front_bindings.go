@@ -17,12 +17,14 @@ type Binding struct {
 	Machine chat.MachineID
 	// Adopted says that /adopt has opened the conversation.
 	Adopted bool
+	// Agent is empty until the conversation's host has named it.
+	Agent chat.AgentName
 }
 
-const bindingColumns = `conversation, chat, root, ending, machine, adopted`
+const bindingColumns = `conversation, chat, root, ending, machine, adopted, agent`
 
 func (b *Binding) columns() []any {
-	return []any{&b.Conversation, &b.Chat, &b.Root, &b.Ending, &b.Machine, &b.Adopted}
+	return []any{&b.Conversation, &b.Chat, &b.Root, &b.Ending, &b.Machine, &b.Adopted, &b.Agent}
 }
 
 // IsOpen reports whether b exists and its conversation has not ended.
@@ -33,12 +35,17 @@ func (b *Binding) HasExpired() bool { return b != nil && b.Ending == chat.Ending
 
 // AddBinding fails if the place has an open conversation already.
 func (t *FrontTx) AddBinding(b Binding) error {
-	return t.exec(`INSERT INTO bindings (`+bindingColumns+`, ended) VALUES (?, ?, ?, ?, ?, ?, 0)`, b.columns()...)
+	return t.exec(`INSERT INTO bindings (`+bindingColumns+`, ended) VALUES (?, ?, ?, ?, ?, ?, ?, 0)`, b.columns()...)
 }
 
 // EndBinding frees a conversation's place.
 func (t *FrontTx) EndBinding(id chat.ConversationID, ending chat.Ending, at time.Time) error {
 	return t.exec(`UPDATE bindings SET ending = ?, ended = ? WHERE conversation = ? AND ending = ''`, ending, at.UnixMilli(), id)
+}
+
+// NoteAgent stores which agent a conversation has.
+func (t *FrontTx) NoteAgent(id chat.ConversationID, agent chat.AgentName) error {
+	return t.exec(`UPDATE bindings SET agent = ?1 WHERE conversation = ?2 AND agent != ?1`, agent, id)
 }
 
 // Binding returns a conversation's binding, or nil.

@@ -69,6 +69,11 @@ func (t *HostTx) AddGrant(id chat.ConversationID, grant Grant) error {
 	return t.exec(`INSERT OR IGNORE INTO grants VALUES (?, ?, ?, ?)`, id, grant.Directory, grant.Action, grant.IsRule)
 }
 
+// DeleteGrants removes all of a conversation's grants.
+func (t *HostTx) DeleteGrants(id chat.ConversationID) error {
+	return t.exec(`DELETE FROM grants WHERE conversation = ?`, id)
+}
+
 // Grants returns a conversation's grants.
 func (s *Store) Grants(id chat.ConversationID) ([]Grant, error) {
 	return queryRows(s.db, failOnUnreadable[Grant], `SELECT directory, action, is_rule FROM grants WHERE conversation = ?`, id)

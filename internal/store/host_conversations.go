@@ -28,6 +28,8 @@ type Conversation struct {
 	UsedModel           string
 	ContextTokens       int
 	Worktree            Worktree
+	Agent               chat.AgentName
+	KeepsAgent          bool
 }
 
 // Worktree is the git worktree of a conversation.
@@ -45,7 +47,7 @@ type Limit struct {
 const conversationColumns = `id, home_chat, home_direct, home_reply_to, home_root, adopted, model, chosen_dir, workdir, ordered_dir,
 	active, closed, phase, session, process, checkpoint, limit_phase, limit_kind, limit_hit, limit_resets, limit_resumes, limit_target,
 	limit_words, turn_target, ended_task_target, stopped_turn, reached, title, asker, mode, chosen_mode,
-	used_model, context_tokens, worktree_project, worktree_path, worktree_branch, worktree_base`
+	used_model, context_tokens, worktree_project, worktree_path, worktree_branch, worktree_base, agent, keeps_agent`
 
 func (c *Conversation) columns() []any {
 	home, limit, worktree := &c.Home, &c.Limit, &c.Worktree
@@ -55,7 +57,7 @@ func (c *Conversation) columns() []any {
 		&limit.Phase, &limit.Kind, millis{&limit.HitAt}, millis{&limit.ResetsAt}, &limit.Resumes, asJSON(&limit.To),
 		&limit.Words, asJSON(&c.TurnTo), asJSON(&c.EndedTaskTo), &c.StoppedTurn, millis{&c.Reached},
 		&c.Title, &c.Asker, &c.Mode, &c.ChosenMode,
-		&c.UsedModel, &c.ContextTokens, &worktree.Project, &worktree.Path, &worktree.Branch, &worktree.Base,
+		&c.UsedModel, &c.ContextTokens, &worktree.Project, &worktree.Path, &worktree.Branch, &worktree.Base, &c.Agent, &c.KeepsAgent,
 	}
 }
 

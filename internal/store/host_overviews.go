@@ -20,15 +20,16 @@ type Overview struct {
 	Title   string
 	// Project is the checkout from which it has a worktree of its own, if it has one.
 	Project string
+	Agent   chat.AgentName
 }
 
 const (
-	overviewColumns     = `id, home_chat, adopted != 0, workdir, active, phase, session, title, worktree_project`
+	overviewColumns     = `id, home_chat, adopted != 0, workdir, active, phase, session, title, worktree_project, agent`
 	selectOpenOverviews = `SELECT ` + overviewColumns + ` FROM conversations WHERE closed = 0 `
 )
 
 func (o *Overview) columns() []any {
-	return []any{&o.ID, &o.Chat, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session, &o.Title, &o.Project}
+	return []any{&o.ID, &o.Chat, &o.Adopted, &o.Workdir, millis{&o.Active}, &o.Phase, &o.Session, &o.Title, &o.Project, &o.Agent}
 }
 
 // HomeOf returns where an open conversation posts what answers no message, even if the rest of its row is damaged.

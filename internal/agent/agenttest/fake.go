@@ -20,6 +20,8 @@ import (
 type Fake struct {
 	now    func() time.Time
 	traits agent.Traits
+	// idPrefix keeps its ids apart from another fake's.
+	idPrefix string
 
 	mu        sync.Mutex
 	lastID    int
@@ -50,9 +52,22 @@ func NewFake(now func() time.Time) *Fake {
 	}
 }
 
+// NewOtherFake returns one that can stand beside that of NewFake. Its ids start with its name. It lacks
+// /rewind and the auto mode, has no usual models, and restarts to move.
+func NewOtherFake(now func() time.Time, name chat.AgentName) *Fake {
+	f := NewFake(now)
+	f.idPrefix = string(name) + "-"
+	f.traits = agent.Traits{
+		Lacks:          []chat.Verb{chat.VerbRewind},
+		Modes:          []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
+		RestartsToMove: true,
+	}
+	return f
+}
+
 func (f *Fake) newID(prefix string) string {
 	f.lastID++
-	return fmt.Sprint(prefix, f.lastID)
+	return fmt.Sprint(f.idPrefix, prefix, f.lastID)
 }
 
 // Play calls act with the fake locked, and then wakes every driver. Processes may only be used within it.
@@ -147,6 +162,7 @@ func (f *Fake) Discover(_ context.Context, target string) []agent.Candidate {
 			candidates = append(candidates, agent.Candidate{
 				Pick: chat.Pick(p.ID), Process: p.ID, Session: p.Session, Address: p.address,
 				Title: "Fake", Directory: p.Directory, Activity: p.activity(), Began: p.quietFrom, Changed: p.quietFrom,
+				Hindrance: p.Hindrance,
 			})
 		}
 	}
@@ -181,11 +197,20 @@ func (f *Fake) Sessions(_ context.Context, isWanted func(agent.SessionID) bool, 
 	var sessions []agent.Session
 	for _, id := range slices.Sorted(maps.Keys(f.sessions)) {
 		isInUse := slices.ContainsFunc(f.processes, func(p *Process) bool { return p.IsAlive() && p.Session == id })
-		if records := f.sessions[id]; !isInUse && isWanted(id) && len(sessions) < limit {
-			sessions = append(sessions, agent.Session{ID: id, Title: "About " + string(id), Directory: "/work", Changed: records[len(records)-1].at})
+		if records := f.sessions[id]; isWanted(id) && len(sessions) < limit {
+			changed := records[len(records)-1].at
+			sessions = append(sessions, agent.Session{ID: id, Title: "About " + string(id), Directory: f.directoryOf(id), Changed: changed, InUse: isInUse})
 		}
 	}
 	return sessions
+}
+
+// directoryOf is that of the first process which has a session, or "/work" if none has.
+func (f *Fake) directoryOf(session agent.SessionID) string {
+	if i := slices.IndexFunc(f.processes, func(p *Process) bool { return p.Session == session }); i >= 0 {
+		return f.processes[i].Directory
+	}
+	return "/work"
 }
 
 // Resume implements agent.Agent.

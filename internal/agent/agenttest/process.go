@@ -30,6 +30,8 @@ type Process struct {
 	Deaf bool
 	// Withheld takes Enter from the keys of a menu or a dialog.
 	Withheld agent.Withheld
+	// Hindrance keeps one that a person has started from being adopted.
+	Hindrance agent.Hindrance
 
 	// Ran has the inputs that it has begun to run, and Answers the answers that it has taken.
 	Ran     []agent.Input
@@ -170,6 +172,25 @@ func (p *Process) Say(text string) {
 	p.turn.Replied = true
 	p.turn.Passages = append(slices.Clip(p.turn.Passages), agent.Passage{Text: text})
 	p.turn.Work.Words = agent.Words{Text: text}
+}
+
+// SendMessage has the model send a message, and go on with its turn.
+func (p *Process) SendMessage(text string) {
+	p.turn.Replied = true
+	p.write(record{event: agent.Event{Kind: agent.MessageWritten, Message: agent.MessageID(p.fake.newID("message")), Text: text}})
+}
+
+// RewindAtDesk has a person rewind the session at the terminal.
+func (p *Process) RewindAtDesk() { p.write(record{event: agent.Event{Kind: agent.SessionRewound}}) }
+
+// ProveIncompatible has it turn out to lack something. That is for the staged input, if there is one.
+func (p *Process) ProveIncompatible(cause string) {
+	event := agent.Event{Kind: agent.Incompatible, Text: cause}
+	if p.staged != nil {
+		event.Input = p.staged.Key
+		p.staged = nil
+	}
+	p.write(record{event: event})
 }
 
 // WriteLine has the model add a line to the text that it is writing, or begin one.

@@ -10,9 +10,9 @@ var aboutModes = map[chat.Mode]chat.Say{
 }
 
 // Modes names the current mode, and offers the others.
-func Modes(current chat.Mode) Menu {
+func Modes(current chat.Mode, offered []chat.Mode) Menu {
 	menu := newMenu(chat.SayModeIs.With(current.InWords()))
-	for _, mode := range chat.ChatModes {
+	for _, mode := range offered {
 		if mode != current {
 			menu.add(chat.Shortcut{Label: mode.InWords().Phrase, About: aboutModes[mode].With(), Command: chat.VerbMode.With(string(mode))})
 		}

@@ -1,6 +1,7 @@
 package notice
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -39,9 +40,21 @@ func Sessions(rows []chat.Shortcut, leftOut int, hidesDesk bool) Menu {
 	return menu
 }
 
+// SessionInUse says that a session is still open elsewhere, with a button that repeats the command.
+func SessionInUse(session agent.Session, command chat.Command) Menu {
+	name := cmp.Or(chat.OneLine(session.Title, maxDescription), string(session.ID))
+	menu := Menu{Reply: chat.Notice(chat.SaySessionInUse, chat.Text(name))}
+	menu.add(chat.Shortcut{Label: chat.SayTryAgain.With(), Command: command})
+	return menu
+}
+
 // Resumed confirms a session, with its last exchange if it has had one.
-func Resumed(title, directory string, last *agent.Turn) chat.Reply {
-	return addLastExchange(chat.Notice(chat.SayResumed, chat.Text(title), chat.Text(directory)), last)
+func Resumed(title, directory string, namesAgent bool, last *agent.Turn) chat.Reply {
+	reply := chat.Notice(chat.SayResumed, chat.Text(title), chat.Text(directory))
+	if namesAgent {
+		reply = reply.Add(chat.SayWithAgent)
+	}
+	return addLastExchange(reply, last)
 }
 
 // Closed confirms /close, with a way back.

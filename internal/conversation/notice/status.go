@@ -31,6 +31,7 @@ func (s Status) Reply() chat.Reply {
 		lines = append(lines, chat.SayStatusBranch.With(chat.Text(s.Branch)))
 	}
 	lines = append(lines,
+		chat.SayStatusAgent.With(),
 		chat.SayStatusModel.With(s.model()),
 		chat.SayStatusMode.With(s.Mode.InWords()),
 		s.context(),

@@ -26,7 +26,7 @@ var scopes = []Need{
 	{Name: "im:message:send_as_bot", wider: "im:message", For: "answers and cards"},
 	{Name: "im:message:readonly", wider: "im:message", For: "catching up, quotations and attachments"},
 	{Name: "im:resource", wider: "im:resource:upload", For: "sending files and images"},
-	{Name: "im:message.reactions:write_only", wider: "im:message", For: "the reaction that shows while Claude works"},
+	{Name: "im:message.reactions:write_only", wider: "im:message", For: "the reaction that shows while the agent works"},
 }
 
 var events = []Need{

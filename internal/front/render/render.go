@@ -20,11 +20,12 @@ import (
 type Renderer struct {
 	chinese bool
 	zone    *time.Location
+	agent   chat.AgentName
 }
 
-// New returns a Renderer for the language "en" or "zh".
+// New returns a Renderer for the language "en" or "zh". It speaks of Claude in a reply that names no agent.
 func New(language string, zone *time.Location) *Renderer {
-	return &Renderer{chinese: language == "zh", zone: zone}
+	return &Renderer{chinese: language == "zh", zone: zone, agent: chat.Claude}
 }
 
 // Phrase returns p as plain text. A person appears as their id.
@@ -58,7 +59,7 @@ func (r *Renderer) formatPhrase(p chat.Phrase, filterText filter, markUp func(ar
 	if p.Say == chat.SayVerbatim {
 		return strings.Join(args, "")
 	}
-	sentence, known := texts[p.Say]
+	sentence, known := r.sentence(p.Say)
 	if !known {
 		// A newer release stored this phrase. Its key and its arguments are better than nothing.
 		words := append([]string{filterText(string(p.Say))}, args...)
@@ -82,8 +83,10 @@ func fill(sentence string, args ...string) string {
 	})
 }
 
-// translate returns t in the Renderer's language.
-func (r *Renderer) translate(t text) string {
+// translate returns t in the Renderer's language, with its agent named.
+func (r *Renderer) translate(t text) string { return r.nameAgent(r.inLanguage(t)) }
+
+func (r *Renderer) inLanguage(t text) string {
 	if r.chinese {
 		return t.zh
 	}

@@ -19,6 +19,7 @@ const (
 // Parts divides a reply into the messages to send, in order: its cards, the last of
 // which has the reply's buttons, and then its file.
 func (r *Renderer) Parts(reply chat.Reply) []Part {
+	r = r.About(reply.Agent)
 	parts := r.textParts(reply)
 	if reply.File.Path == "" {
 		return parts
@@ -70,6 +71,7 @@ func (r *Renderer) openingAndFile(reply chat.Reply) []Part {
 // Patch is a reply as the one card that replaces another. What does not fit is cut, and the card says so.
 // It then has none of the buttons that need the whole to be shown.
 func (r *Renderer) Patch(reply chat.Reply) Part {
+	r = r.About(reply.Agent)
 	p, whole := r.singleCard(reply, maxBody, wordCut)
 	if !whole {
 		p, _ = r.singleCard(withoutButtonsThatNeedWhole(reply), maxBody, wordCut)

@@ -7,6 +7,7 @@ import (
 )
 
 // text is one sentence in both languages. {1}, {2} and so on stand for a phrase's arguments.
+// It names an agent by one of the placeholders of agentNames.
 //
 // It is written for someone on a phone who has never seen the manual. Owners and operators
 // are both "the administrator", and it names no key that a phone lacks.
@@ -18,6 +19,7 @@ type sentences map[chat.Say]text
 var texts = merge(
 	sentences{chat.SayVerbatim: {"{1}", "{1}"}, chat.SaySeries: {"{1}, {2}", "{1}、{2}"}, chat.SayLines: {"{1}\n{2}", "{1}\n{2}"}},
 	adoptTexts,
+	agentTexts,
 	clickTexts,
 	commandTexts,
 	helpTexts,

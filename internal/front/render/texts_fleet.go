@@ -13,13 +13,13 @@ var joinTexts = sentences{
 	},
 	chat.SayJoinTitle: {"Add your own machine", "加入你自己的机器"},
 	chat.SayJoinRunThis: {
-		"Install botmux, tmux and Claude Code there, and run this within {1}. It works once. Show it to nobody.",
-		"在那台机器上装好 botmux、tmux 和 Claude Code，并在 {1}内运行下面的命令。它只能用一次，请勿给别人看。",
+		"Install botmux, tmux and {product} there, and run this within {1}. It works once. Show it to nobody.",
+		"在那台机器上装好 botmux、tmux 和 {product}，并在 {1}内运行下面的命令。它只能用一次，请勿给别人看。",
 	},
 	chat.SayJoinThen: {"Then keep it running:", "然后让它保持运行："},
 	chat.SayJoinTrust: {
-		"Only you can talk to Claude there, or approve its commands. But your machine trusts this bot to say who is speaking, so whoever runs the bot could act as you there, and can read those conversations.",
-		"只有你能和那里的 Claude 对话、批准它的命令。但你的机器相信本机器人所说的发言人身份，所以运行机器人的人有能力以你的名义操作，也能读到这些对话。",
+		"Only you can talk to {agent} there, or approve its commands. But your machine trusts this bot to say who is speaking, so whoever runs the bot could act as you there, and can read those conversations.",
+		"只有你能和那里的 {agent} 对话、批准它的命令。但你的机器相信本机器人所说的发言人身份，所以运行机器人的人有能力以你的名义操作，也能读到这些对话。",
 	},
 	chat.SayBadMachineName: {
 		"A machine's name is one word of up to {1} letters, digits, - and _, as in /join laptop.",

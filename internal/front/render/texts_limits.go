@@ -3,7 +3,7 @@ package render
 import "github.com/botmux/botmux/internal/chat"
 
 var limitTexts = sentences{
-	chat.SayLimitHit:      {"Claude has hit its {1}.", "Claude 已达到{1}。"},
+	chat.SayLimitHit:      {"{Agent} has hit its {1}.", "{agent} 已达到{1}。"},
 	chat.SayLimitSession:  {"5-hour usage limit", "五小时用量上限"},
 	chat.SayLimitWeekly:   {"weekly usage limit", "每周用量上限"},
 	chat.SayLimitSpend:    {"spending limit", "消费上限"},
@@ -15,16 +15,16 @@ var limitTexts = sentences{
 		"恢复时间未知：请稍后发消息再试。",
 	},
 	chat.SayLimitArmed: {
-		"Claude will then resume by itself, and its answer will be posted here.",
-		"届时 Claude 会自动继续，回答将发到这里。",
+		"{Agent} will then resume by itself, and its answer will be posted here.",
+		"届时 {agent} 会自动继续，回答将发到这里。",
 	},
 	chat.SayLimitUnarmed: {
-		"Claude will not resume by itself; you will be told here when it can go on.",
-		"Claude 不会自动继续；可以继续时会在这里通知你。",
+		"{Agent} will not resume by itself; you will be told here when it can go on.",
+		"{agent} 不会自动继续；可以继续时会在这里通知你。",
 	},
 	chat.SayLimitStill: {"The same limit stopped this message too.", "这条消息同样因该上限而未能执行。"},
 	chat.SayLimitOver: {
-		"The limit has reset, and Claude has not resumed by itself.",
-		"用量已恢复，Claude 没有自动继续。",
+		"The limit has reset, and {agent} has not resumed by itself.",
+		"用量已恢复，{agent} 没有自动继续。",
 	},
 }

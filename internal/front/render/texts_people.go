@@ -7,7 +7,7 @@ var peopleTexts = sentences{
 		"You cannot use this bot yet. To get access, give the administrator your id: {1}",
 		"你还不能使用这个机器人。如需开通，请把你的 ID 发给管理员：{1}",
 	},
-	chat.SayPleaseAnswer: {"{1}, Claude waits for your answer.", "{1}，Claude 在等你回答。"},
+	chat.SayPleaseAnswer: {"{1}, {agent} waits for your answer.", "{1}，{agent} 在等你回答。"},
 	chat.SayAskedAdministrator: {
 		"This needs an administrator. {1} has been asked in a direct chat.",
 		"这需要管理员决定，已在单聊中通知 {1}。",
@@ -21,8 +21,8 @@ var peopleTexts = sentences{
 		"来自 {1} 在群里的对话，群里没有人有权批准。请用按钮回答，在这里回复不会送达该对话。",
 	},
 	chat.SayNoNames: {
-		"Lark gives botmux no names, so Claude tells the people here apart only by their ids. The administrator can change that with botmux setup --repair --force.",
-		"botmux 没有读取姓名的权限，Claude 只能按 ID 区分群里的人。管理员可运行 botmux setup --repair --force 开通。",
+		"Lark gives botmux no names, so {agent} tells the people here apart only by their ids. The administrator can change that with botmux setup --repair --force.",
+		"botmux 没有读取姓名的权限，{agent} 只能按 ID 区分群里的人。管理员可运行 botmux setup --repair --force 开通。",
 	},
 	chat.SayOwnersOnly: {"Only an administrator may do that.", "只有管理员可以这样做。"},
 	chat.SayUsagePerson: {

@@ -14,8 +14,8 @@ var placeTexts = sentences{
 	},
 	chat.SayNoSuchPlace: {"No project or directory is called {1}.", "没有名为 {1} 的项目或目录。"},
 	chat.SayTakenAsPrompt: {
-		"No project or directory is called {1}, so Claude gets it as part of your message.",
-		"没有名为 {1} 的项目或目录，因此它会作为消息的一部分发给 Claude。",
+		"No project or directory is called {1}, so {agent} gets it as part of your message.",
+		"没有名为 {1} 的项目或目录，因此它会作为消息的一部分发给 {agent}。",
 	},
 	chat.SayDidYouMean: {"Did you mean one of these?", "你要找的是下面这些吗？"},
 	chat.SaySharedCheckout: {
@@ -81,8 +81,8 @@ var placeTexts = sentences{
 		"{1} 不在允许的目录范围内。请指定 {2} 之下的目录。",
 	},
 	chat.SayDirGone: {
-		"Claude was not started, because its directory {1} is gone. Use /cd to move to a directory below {2}. Or use /close to end the conversation.",
-		"Claude 未启动：它的目录 {1} 已不存在。请用 /cd 切换到 {2} 之下的目录，或用 /close 结束对话。",
+		"{Agent} was not started, because its directory {1} is gone. Use /cd to move to a directory below {2}. Or use /close to end the conversation.",
+		"{agent} 未启动：它的目录 {1} 已不存在。请用 /cd 切换到 {2} 之下的目录，或用 /close 结束对话。",
 	},
 	chat.SayDirForbidden: {
 		"This conversation's directory {1} is outside the allowed directories, so nothing was run. Use /cd to move to a directory below {2}. Or use /close to end the conversation.",

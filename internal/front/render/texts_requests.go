@@ -7,8 +7,8 @@ var requestTexts = sentences{
 	chat.SayAskedLocally:  {"Asked with botmux ask", "通过 botmux ask 发来的请求"},
 	chat.SayPrompt:        {"❯ {1}", "❯ {1}"},
 	chat.SayMoreNotShown: {
-		"Claude also gets the other {1} characters.",
-		"其余 {1} 个字符未显示，Claude 会收到全文。",
+		"The other {1} characters are not shown here, and are sent too.",
+		"其余 {1} 个字符未显示，全文都会发送。",
 	},
 	chat.SaySeeThread: {"The message got no answer. Its thread shows what happened.", "这条消息没有得到回答，经过请看它的话题。"},
 	chat.SayUnposted: {

@@ -3,7 +3,7 @@ package render
 import "github.com/botmux/botmux/internal/chat"
 
 var screenTexts = sentences{
-	chat.SayScreenTitle: {"Claude's terminal", "Claude 的终端"},
+	chat.SayScreenTitle: {"{Agent}'s terminal", "{agent} 的终端"},
 	chat.SayKeySpace:    {"Space", "空格"},
 	chat.SayKeyText:     {"Type the line", "输入这行文字"},
 	chat.SayKeyLine:     {"A line to type, with no Enter after it", "要输入的一行文字（不会自动回车）"},

@@ -5,12 +5,12 @@ import "github.com/botmux/botmux/internal/chat"
 var selfTestTexts = sentences{
 	chat.SayTestTitle: {"botmux self-test", "botmux 自检"},
 	chat.SayTestBegins: {
-		"Open this message's thread and go to its end, past some samples: four small steps wait there. None of it reaches Claude.",
-		"请打开这条消息的话题，越过前面的样例滑到最后，完成四个小步骤。话题里的内容不会发给 Claude。",
+		"Open this message's thread and go to its end, past some samples: four small steps wait there. None of it reaches {agent}.",
+		"请打开这条消息的话题，越过前面的样例滑到最后，完成四个小步骤。话题里的内容不会发给 {agent}。",
 	},
 	chat.SayTestPassed: {
-		"All {1} checks passed. To talk to Claude, write outside this thread.",
-		"{1} 项检查全部通过。要和 Claude 对话，请在这个话题之外发消息。",
+		"All {1} checks passed. To talk to {agent}, write outside this thread.",
+		"{1} 项检查全部通过。要和 {agent} 对话，请在这个话题之外发消息。",
 	},
 	chat.SayTestMixed: {
 		"{1} of {2} checks passed. The report in the terminal says what to do about the others.",
@@ -42,8 +42,8 @@ var selfTestTexts = sentences{
 	},
 	chat.SayTestMark:     {"(The test's own mark: {1})", "（自检用的标记：{1}）"},
 	chat.SayTestNotAsked: {"The self-test is not waiting for this card.", "自检没有在等这张卡片。"},
-	chat.SayTestNotForClaude: {
-		"This answers a self-test, so Claude has not seen it. To talk to Claude, write a new message outside the test's thread.",
-		"这条消息属于自检，没有发给 Claude。要和 Claude 对话，请在自检话题之外发新消息。",
+	chat.SayTestNotForAgent: {
+		"This answers a self-test, so {agent} has not seen it. To talk to {agent}, write a new message outside the test's thread.",
+		"这条消息属于自检，没有发给 {agent}。要和 {agent} 对话，请在自检话题之外发新消息。",
 	},
 }

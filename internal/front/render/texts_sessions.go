@@ -3,7 +3,7 @@ package render
 import "github.com/botmux/botmux/internal/chat"
 
 var sessionTexts = sentences{
-	chat.SayResumeWhich:    {"Which session should Claude go on with?", "要让 Claude 继续哪个会话？"},
+	chat.SayResumeWhich:    {"Which session should {agent} go on with?", "要让 {agent} 继续哪个会话？"},
 	chat.SaySessionRow:     {"{1}\n{2} · {3} ago", "{1}\n{2} · {3}前"},
 	chat.SayDeskSessionRow: {"{1}\n{2} · {3} ago · at the terminal", "{1}\n{2} · {3}前 · 来自终端"},
 	chat.SayResumeButton:   {"Resume {1}", "继续：{1}"},
@@ -23,16 +23,21 @@ var sessionTexts = sentences{
 		"No free session here is called {1}. Send /resume alone to pick one.",
 		"这里没有名为 {1} 的空闲会话。单独发送 /resume 可从列表中选择。",
 	},
+	chat.SaySessionInUse: {
+		"{Agent} still has “{1}” open. Quit it at the terminal first, then try again: nothing is lost.",
+		"{agent} 仍开着会话“{1}”。请先在终端退出它，然后再试，内容不会丢失。",
+	},
+	chat.SayTryAgain: {"Try again", "再试一次"},
 	chat.SayResumeAdopted: {
-		"This Claude was started on someone's computer, so its session is changed only there. Send /resume outside this thread.",
-		"这个 Claude 是在电脑上手动启动的，只能在那里切换会话。请在本话题之外发送 /resume。",
+		"This {kind} was started on someone's computer, so its session is changed only there. Send /resume outside this thread.",
+		"这个 {agent} 是在电脑上手动启动的，只能在那里切换会话。请在本话题之外发送 /resume。",
 	},
 	chat.SayResumed: {"Going on with “{1}”, in {2}.", "已切换到会话“{1}”（{2}）。"},
 
 	chat.SayReopenButton: {"Reopen", "重新打开"},
 	chat.SayReopened: {
-		"This conversation is open again, and Claude remembers it.",
-		"对话已重新打开，Claude 还记得之前的内容。",
+		"This conversation is open again, and {agent} remembers it.",
+		"对话已重新打开，{agent} 还记得之前的内容。",
 	},
 	chat.SayNothingToReopen: {
 		"There is no closed conversation here to reopen. /resume lists earlier sessions.",
@@ -43,8 +48,8 @@ var sessionTexts = sentences{
 		"这里已有进行中的对话。/resume 可列出历史会话。",
 	},
 	chat.SayReopenAdopted: {
-		"That Claude ran on someone's computer. /adopt connects to it again.",
-		"那个 Claude 运行在电脑上，可用 /adopt 重新连接。",
+		"That {kind} ran on someone's computer. /adopt connects to it again.",
+		"那个 {agent} 运行在电脑上，可用 /adopt 重新连接。",
 	},
 	chat.SayReopenTaken: {
 		"Another conversation has gone on with this one's session. /list shows it.",

@@ -7,6 +7,7 @@ var statusTexts = sentences{
 	chat.SayStatusQueued:    {"Queued messages: {1}", "排队消息：{1} 条"},
 	chat.SayStatusDirectory: {"Directory: {1}", "目录：{1}"},
 	chat.SayStatusBranch:    {"Branch: {1}", "分支：{1}"},
+	chat.SayStatusAgent:     {"Agent: {agent}", "Agent：{agent}"},
 	chat.SayStatusModel:     {"Model: {1}", "模型：{1}"},
 	chat.SayDefaultModel:    {"the default", "默认"},
 	chat.SayStatusMode:      {"Permissions: {1}", "权限：{1}"},

@@ -4,22 +4,22 @@ import "github.com/botmux/botmux/internal/chat"
 
 var turnTexts = sentences{
 	chat.SayNoAnswer: {
-		"Claude finished without an answer. Ask again, or see /screen.",
-		"Claude 已结束，但没有给出回答。可以再问一次，或用 /screen 查看。",
+		"{Agent} finished without an answer. Ask again, or see /screen.",
+		"{agent} 已结束，但没有给出回答。可以再问一次，或用 /screen 查看。",
 	},
 	chat.SayInterrupted: {
-		"Claude was interrupted before it answered. Send a message to go on.",
-		"Claude 在回答之前被中断。发一条消息即可继续。",
+		"{Agent} was interrupted before it answered. Send a message to go on.",
+		"{agent} 在回答之前被中断。发一条消息即可继续。",
 	},
 	chat.SayThrottled: {
 		"The API has refused the request, because of a rate limit or a quota.",
 		"API 因限流或额度不足拒绝了请求。",
 	},
-	chat.SayFailed:      {"Claude failed ({1}). {2}", "Claude 出错了（{1}）。{2}"},
+	chat.SayFailed:      {"{Agent} failed ({1}). {2}", "{agent} 出错了（{1}）。{2}"},
 	chat.SayAdviceRetry: {"This usually passes: press Continue.", "这通常是暂时的，可以点“继续”。"},
 	chat.SayAdviceSignIn: {
-		"Ask the administrator to check Claude's sign-in.",
-		"请管理员检查 Claude 的登录状态。",
+		"Ask the administrator to check {agent}'s sign-in.",
+		"请管理员检查 {agent} 的登录状态。",
 	},
 	chat.SayAdviceOther: {
 		"The error is below. Change the request, or ask the administrator.",
@@ -29,6 +29,6 @@ var turnTexts = sentences{
 	chat.SayAfterTask:   {"Background work finished", "后台任务已结束"},
 	chat.SayByItself:    {"Scheduled task or automatic resume", "定时任务或自动继续"},
 	chat.SayContinue:    {"Continue", "继续"},
-	chat.SayEarlierText: {"What Claude wrote along the way", "Claude 在过程中写的内容"},
+	chat.SayEarlierText: {"What {agent} wrote along the way", "{agent} 在过程中写的内容"},
 	chat.SayForYou:      {"{1} · after {2}", "{1} · 用时 {2}"},
 }

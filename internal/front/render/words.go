@@ -17,7 +17,7 @@ var (
 	}
 	wordUndelivered = text{
 		"A reply could not be delivered: Lark refused it. Read it at the terminal, or ask for it in other words.",
-		"有一条回复被拒收，未能送达。请在终端里查看，或让 Claude 换一种写法。",
+		"有一条回复被拒收，未能送达。请在终端里查看，或让 {agent} 换一种写法。",
 	}
 	wordFileUndelivered = text{
 		"The file {1} could not be delivered. It must hold 1 byte to 30 MB, and the app needs the im:resource scope.",

@@ -66,9 +66,9 @@ func quote[S ~string](words S) string { return fmt.Sprintf("%q", chat.Clip(strin
 func (a Ask) checkForm() error {
 	switch {
 	case len(a.Text) > route.MaxTextKB<<10:
-		return Refuse(TooLarge, "the text has more than %d KB: shorten it, or name a file for Claude to read", route.MaxTextKB)
+		return Refuse(TooLarge, "the text has more than %d KB: shorten it, or name a file for the agent to read", route.MaxTextKB)
 	case chat.IsBlank(a.Text):
-		return Refuse(Malformed, "the text is empty: say what Claude is to do")
+		return Refuse(Malformed, "the text is empty: say what the agent is to do")
 	case len(a.Key) > maxKeyLength:
 		return Refuse(Malformed, "the idempotency key has more than %d bytes: use a shorter one", maxKeyLength)
 	case (a.Chat == "") == (a.Conversation == ""):

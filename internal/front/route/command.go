@@ -9,7 +9,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// verbBeforeChinese matches a /plan or a /schedule with no space behind it, as Chinese is written. Taken for text, either would have Claude start at once.
+// verbBeforeChinese matches a /plan or a /schedule with no space behind it, as Chinese is written. Taken for text, either would have the agent start at once.
 var verbBeforeChinese = regexp.MustCompile(`^(\s*[/／](?i:plan|schedule))(\p{Han})`)
 
 // ParseCommand reads a command as people type it: in any case, with stray spaces or in full width.

@@ -45,7 +45,7 @@ type Placement struct {
 func (f Fleet) Place(o Opening) Placement {
 	p := Placement{Command: o.Command, Pick: o.Pick}
 	var name string
-	name, p.Command.Args = f.CutMachine(o.Command)
+	name, p.Command.Args = f.cutMachineAroundAgent(o.Command)
 	if pickedOn, pick, hasMachine := cutPick(o.Pick); hasMachine {
 		name = pickedOn
 		p.Pick = pick
@@ -76,7 +76,7 @@ func (f Fleet) find(name string) (machine chat.Machine, obstacle chat.Phrase) {
 
 // placeByProject is for a message that names no machine.
 func (f Fleet) placeByProject(o Opening, p Placement) Placement {
-	word := o.firstWord()
+	word := f.placeWord(o)
 	machine, obstacle, isProject := f.forProject(o, word)
 	other, isMachine := f.Named(word)
 	if isProject {
@@ -91,12 +91,18 @@ func (f Fleet) placeByProject(o Opening, p Placement) Placement {
 	return p
 }
 
-// firstWord is what a /new would take for the name of a project. It is empty for any other message.
-func (o Opening) firstWord() string {
+// placeWord is what a /new would take for the name of a project. It is empty for any other message.
+// It follows the name of an agent, unless a project or a machine is called that too.
+func (f Fleet) placeWord(o Opening) string {
 	if o.Command.Verb != chat.VerbNew {
 		return ""
 	}
-	word, _ := chat.CutWord(o.Command.Args)
+	word, rest := chat.CutWord(o.Command.Args)
+	_, _, isProject := f.forProject(o, word)
+	_, isMachine := f.Named(word)
+	if chat.AgentCalled(word) != "" && !isProject && !isMachine {
+		word, _ = chat.CutWord(rest)
+	}
 	name, _, _ := strings.Cut(strings.Trim(word, `"'“”`), "/")
 	return name
 }
@@ -176,6 +182,18 @@ func (f Fleet) CutMachine(command chat.Command) (name, rest string) {
 		return name, strings.TrimFunc(after, chat.IsInvisible)
 	}
 	return "", command.Args
+}
+
+// cutMachineAroundAgent is CutMachine, but also finds the machine in "/new codex gpu: hello".
+func (f Fleet) cutMachineAroundAgent(command chat.Command) (name, rest string) {
+	word, afterWord := chat.CutWord(command.Args)
+	if command.Verb == chat.VerbNew && chat.AgentCalled(word) != "" {
+		name, rest = f.CutMachine(chat.VerbNew.With(afterWord))
+	}
+	if name == "" {
+		return f.CutMachine(command)
+	}
+	return name, strings.TrimSpace(word + " " + rest)
 }
 
 func isSlipOf(written, name string) bool {

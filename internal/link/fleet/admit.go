@@ -143,7 +143,7 @@ func (h *Hub) checkMember(c call) error {
 	case machine == nil, machine.SealingKey != c.sealer.peer:
 		return errStranger
 	case !machine.Presence.IsMember():
-		return refuse(NotAMember, "this machine, %s, was removed from the fleet: end its Claudes with `botmux service uninstall`; to come back, %s", machine.Name, howToJoin)
+		return refuse(NotAMember, "this machine, %s, was removed from the fleet: end its agents with `botmux service uninstall`; to come back, %s", machine.Name, howToJoin)
 	}
 	return nil
 }

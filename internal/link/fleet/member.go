@@ -39,6 +39,7 @@ type Member struct {
 	names   names
 	sealer  sealer
 	process string
+	agents  []chat.AgentName
 	board   *statusBoard
 	carrier *link.Carrier[chat.Update]
 
@@ -58,6 +59,7 @@ func NewMember(options MemberOptions) *Member {
 		names:         namesOf(keys.Front.Sealing),
 		sealer:        sealer{own: keys.sealing, peer: keys.Front.Sealing, version: version},
 		process:       rand.Text(),
+		agents:        chat.AgentsCalled(options.Config.InstalledAgents()),
 		board:         newStatusBoard(options.Log),
 		accessChanged: wakeup.New(),
 	}
@@ -145,7 +147,7 @@ func (m *Member) keepGreeting(conn *connection) error {
 }
 
 func (m *Member) greet(conn *connection, isFirst bool) error {
-	profile := chat.Profile{Access: *m.access.Load(), Projects: m.options.Config.Projects.Names(), Release: m.options.Release}
+	profile := chat.Profile{Access: *m.access.Load(), Projects: m.options.Config.Projects.Names(), Agents: m.agents, Release: m.options.Release}
 	g := greeting{Process: m.process, IsFirst: isFirst, Profile: profile, HeldUp: m.carrier.HeldUp(heldUpAfter)}
 	reply, err := callFront[greeting, welcome](conn.ctx, m.sealer, conn.nats, m.names.toFront(m.options.Keys.ID(), verbGreet), g)
 	if err == nil {

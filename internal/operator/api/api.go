@@ -55,7 +55,7 @@ type failure struct {
 }
 
 // describe words a request's notice with phrase.
-func describe(request store.Request, phrase func(chat.Phrase) string) Message {
+func describe(request store.Request, phrase func(chat.AgentName, chat.Phrase) string) Message {
 	message := Message{ID: request.ID, State: Done, Conversation: request.Conversation, Outcome: request.Outcome, Answer: request.Answer}
 	if request.Outcome == "" {
 		message.State = Pending
@@ -63,7 +63,7 @@ func describe(request store.Request, phrase func(chat.Phrase) string) Message {
 	var sentences []string
 	for _, block := range request.Notice.Blocks {
 		if block.Phrase.Say != "" {
-			sentences = append(sentences, phrase(block.Phrase))
+			sentences = append(sentences, phrase(request.Notice.Agent, block.Phrase))
 		}
 	}
 	message.Reason = strings.Join(sentences, " ")

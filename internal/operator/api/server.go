@@ -30,7 +30,7 @@ type Server struct {
 	// Identify names the caller of a request, or returns the *request.Refusal that it gets.
 	Identify func(*http.Request) (caller string, err error)
 	// Phrase words a notice in the configured language.
-	Phrase func(chat.Phrase) string
+	Phrase func(chat.AgentName, chat.Phrase) string
 	Log    *zap.Logger
 }
 

@@ -64,7 +64,7 @@ func newSite(t *testing.T) *site {
 }
 
 func newServer(intake api.Intake, identify func(*http.Request) (string, error)) api.Server {
-	return api.Server{Intake: intake, Identify: identify, Phrase: render.New("en", time.UTC).Phrase, Log: zap.NewNop()}
+	return api.Server{Intake: intake, Identify: identify, Phrase: render.New("en", time.UTC).PhraseAbout, Log: zap.NewNop()}
 }
 
 func check(t *testing.T, err error) {

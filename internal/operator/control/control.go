@@ -129,6 +129,7 @@ type Backlog struct {
 // Conversation is one that is open. Pane, Socket and PID are empty while it is asleep.
 type Conversation struct {
 	ID      chat.ConversationID `json:"id"`
+	Agent   chat.AgentName      `json:"agent"`
 	State   chat.State          `json:"state"`
 	Workdir string              `json:"workdir"`
 	Pane    tmux.PaneID         `json:"pane"`

@@ -68,7 +68,7 @@ func samplesWithButtons(owner chat.UserID) []sample {
 	keys := []agent.Key{agent.KeyUp, agent.KeyDown, agent.KeyEscape, agent.KeyEnter, agent.KeyText}
 	now := time.Now()
 	desk := agent.Candidate{Address: "work:0.1", Title: "selftest", Directory: "~/code/shop", Began: now.Add(-time.Hour)}
-	adoption := chat.NewAdoptCard("", chat.Input{To: chat.DirectTo(owner)}, []chat.Adoptable{notice.Adoptable(desk, chat.Idle, now)}).Reply
+	adoption := chat.NewAdoptCard("", chat.Input{To: chat.DirectTo(owner)}, chat.Claude, []chat.Adoptable{notice.Adoptable(chat.Claude, desk, chat.Idle, now)}).Reply
 
 	return []sample{
 		{"permission", permission},
