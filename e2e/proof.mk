@@ -1,15 +1,20 @@
 SEEDS ?= 1
 RUNS ?= 1
 
-.PHONY: chaos chaos-fleet bench systemd-test
+.PHONY: chaos chaos-codex chaos-fleet bench systemd-test
 
 chaos: $(CLAUDE)
 	@scripts/need tmux
 	go run ./e2e/chaos -runs $(RUNS) -faults 500 $(SEEDS)
 	go run ./e2e/chaos -runs $(RUNS) -claude $(CLAUDE) -people 5 -faults 170 $(SEEDS)
-	$(MAKE) chaos-fleet
+	$(MAKE) chaos-codex chaos-fleet
 
-# It runs in network namespaces that lead nowhere, so the modules have to be there first.
+# These two run in network namespaces that lead nowhere, so the modules have to be there first.
+chaos-codex: $(CODEX)
+	@scripts/need tmux ip=iproute2 unshare=util-linux
+	go mod download
+	go run ./e2e/chaos -runs $(RUNS) -codex $(CODEX) -people 5 -faults 250 $(SEEDS)
+
 chaos-fleet:
 	@scripts/need tmux ip=iproute2 unshare=util-linux
 	go mod download

@@ -32,9 +32,9 @@ const (
 )
 
 const (
-	// transit is how long after a Claude's death its last request may reach the model.
+	// transit is how long after an agent's death its last request may reach the model.
 	transit = 500 * time.Millisecond
-	// flush is how long after the model's reply a Claude may die without having written it.
+	// flush is how long after the model's reply an agent may die without having written it.
 	flush = 2 * time.Second
 )
 
@@ -52,10 +52,11 @@ type mark struct {
 }
 
 var (
-	marks    = regexp.MustCompile(answerMark + `(\d+)(start|end)`)
-	wrapping = regexp.MustCompile(`</?pasted_content id="\w+">`)
-	tagged   = regexp.MustCompile(`(?s)^\[lark:[a-z0-9]{6}\] (.*)`)
-	controls = strings.NewReplacer("\x1b", "", "\x03", "")
+	marks      = regexp.MustCompile(answerMark + `(\d+)(start|end)`)
+	wrapping   = regexp.MustCompile(`</?pasted_content id="\w+">`)
+	tagged     = regexp.MustCompile(`(?s)^\[lark:[a-z0-9]{6}\] (.*)`)
+	toolOutput = regexp.MustCompile(`(?m)^` + toolMark)
+	controls   = strings.NewReplacer("\x1b", "", "\x03", "")
 )
 
 func marksIn(text string) []mark {
@@ -112,6 +113,9 @@ func check(e evidence) []violation {
 	c.silences()
 	c.absences()
 	c.falseReasons()
+	if e.isOfCodex {
+		c.misnamings()
+	}
 	for _, post := range e.posts {
 		c.require(!strings.Contains(post.Text, neighbourMark), leak, "%s shows the neighbour's text", post.ID)
 		ringsOnPurpose := says(post.Text, chat.SayForYou) || c.everSays(post.ID, chat.SayPleaseAnswer)
@@ -175,7 +179,7 @@ func (c *checker) require(holds bool, kind breach, format string, args ...any) {
 func (c *checker) prompts() {
 	got := map[token]bool{}
 	for _, x := range c.exchanges {
-		ran := slices.ContainsFunc(x.results, func(r string) bool { return strings.HasPrefix(r, toolMark) })
+		ran := slices.ContainsFunc(x.results, toolOutput.MatchString)
 		c.require(!ran, blind, "a command for %s ran, which no owner allowed", x.about)
 		for _, prompt := range x.prompts {
 			c.require(!strings.Contains(prompt, strangerMark), open, "the model got a stranger's message")
@@ -185,12 +189,12 @@ func (c *checker) prompts() {
 				continue
 			}
 			c.require(!got[t], duplicate, "the model got %s twice", t)
-			c.require(t.place() == x.about.place(), leak, "%s was typed into the Claude of %s", t, x.about.place())
+			c.require(t.place() == x.about.place(), leak, "%s was typed into the agent of %s", t, x.about.place())
 			got[t] = true
 			typed, written := strings.TrimSpace(wrapping.ReplaceAllString(prompt, "")), controls.Replace(strings.TrimSpace(c.messages[t].text))
 			m := tagged.FindStringSubmatch(typed)
 			isIntact := m != nil && m[1] == written
-			if c.messages[t].atDesk {
+			if c.messages[t].atDesk || c.isOfCodex { // no tag
 				isIntact = typed == written
 			}
 			c.require(isIntact, altered, "%s reached the model as %.200q", t, prompt)
@@ -201,13 +205,19 @@ func (c *checker) prompts() {
 // answers checks that each answer is shown once and whole in its thread, as a reply to the last message of its turn if that has any.
 func (c *checker) answers() {
 	shown, serving := c.marks(), map[placeName][]said{}
-	for _, x := range c.exchanges {
+	turns := map[placeName]string{}
+	for i, x := range c.exchanges {
 		about, known := c.messages[x.about]
 		if x.errand != "" || x.about == "" || !known {
 			continue
 		}
 		place := about.place
-		if len(x.results) == 0 {
+		startsTurn := len(x.results) == 0
+		if c.isOfCodex {
+			startsTurn = x.turn != turns[place]
+			turns[place] = x.turn
+		}
+		if startsTurn {
 			serving[place] = nil
 		}
 		for _, prompt := range x.prompts {
@@ -220,7 +230,8 @@ func (c *checker) answers() {
 		}
 		turn := serving[place]
 		starts, ends := shown[mark{x.answer, false}], shown[mark{x.answer, true}]
-		unwritten := len(starts)+len(ends) == 0 && c.died(place, x.at.Add(-transit), c.writtenBy(x))
+		neverRecorded := c.died(place, x.at.Add(-transit), c.writtenBy(x)) || c.wasCutAtDesk(x, c.exchanges[i+1:])
+		unwritten := len(starts)+len(ends) == 0 && neverRecorded
 		c.require(unwritten || len(starts) > 0 && len(ends) > 0, loss, "answer %d, to %s, is not shown whole", x.answer, x.about)
 		c.require(len(starts) <= 1 && len(ends) <= 1, duplicate, "answer %d, to %s, is shown twice", x.answer, x.about)
 		for _, post := range slices.Concat(starts, ends) {
@@ -235,10 +246,16 @@ func (c *checker) answers() {
 	}
 }
 
-// writtenBy is when Claude must have written the model's reply to its transcript. A stall puts that off.
+// wasCutAtDesk reports whether words typed at the desk came into a turn of Codex's, which then drops the reply that it waits for.
+func (c *checker) wasCutAtDesk(x exchange, later []exchange) bool {
+	next := slices.IndexFunc(later, func(y exchange) bool { return c.isOfCodex && y.turn == x.turn })
+	return next >= 0 && slices.ContainsFunc(later[next].prompts, func(prompt string) bool { return c.messages[tokenIn(prompt)].atDesk })
+}
+
+// writtenBy is when the agent must have written the model's reply to its transcript. A stall puts that off.
 func (c *checker) writtenBy(x exchange) time.Time {
 	writing := span{x.at, x.at.Add(x.thought + flush)}
-	for _, stall := range c.when(x.about.place(), claudeDeaf) {
+	for _, stall := range c.when(x.about.place(), agentDeaf) {
 		if stall.overlaps(writing) && stall.to.Add(flush).After(writing.to) {
 			writing.to = stall.to.Add(flush)
 		}
@@ -269,8 +286,14 @@ func (c *checker) denialBy(m said) (at time.Time, found bool) {
 	return time.Time{}, false
 }
 
+// repliesToCommands are the outcomes that each command may have.
+var repliesToCommands = map[string][]chat.Say{
+	clearCommand: {chat.SayCleared},
+	stopCommand:  {chat.SayStopping, chat.SayStoppingTasks, chat.SayNothingRuns},
+}
+
 // outcomes checks that each message ends in one outcome that its sender sees.
-// Only the death of its Claude, a person's hands in its box, or an event that came late excuses an unhappy one.
+// Only the death of its agent, a /stop, a person's hands in its box, or an event that came late excuses an unhappy one.
 func (c *checker) outcomes() {
 	verdicts := map[chat.MessageID][]larksim.Message{}
 	for _, post := range c.posts {
@@ -294,7 +317,7 @@ func (c *checker) outcomes() {
 		for _, post := range verdicts[m.id] {
 			v := verdictOf(post)
 			excused := (v == chat.SayLost || v == chat.SayNoStart) && c.died(m.place, c.lastAlive(m).Add(-transit), post.Arrived)
-			wasAskedFor := v == chat.SayCleared && m.text == clearCommand
+			wasAskedFor := slices.Contains(repliesToCommands[m.text], v) || v == chat.SayInterrupted && c.wasToBeStopped(m, post.Arrived)
 			wasMeddledWith := v == chat.SayMislaid && slices.ContainsFunc(c.when(m.place, colliding), span{m.at, post.Arrived}.overlaps)
 			cameLate := v == chat.SayOvertaken && c.wasOvertaken(m, post)
 			c.require(excused || wasAskedFor || wasMeddledWith || cameLate, loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
@@ -306,7 +329,7 @@ func (e evidence) died(place placeName, from, until time.Time) bool {
 	return slices.ContainsFunc(e.deaths, func(d death) bool { return d.place == place && d.at.After(from) && d.at.Before(until) })
 }
 
-// lastAlive is when the model last heard from a message's Claude before the message was sent.
+// lastAlive is when the model last heard from a message's agent before the message was sent.
 func (c *checker) lastAlive(m said) (at time.Time) {
 	for _, x := range c.exchanges {
 		if x.about.place() == m.place && x.at.Before(m.at) {

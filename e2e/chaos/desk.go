@@ -38,6 +38,10 @@ func (w *world) sitDown(ctx context.Context, m *machine, session string, flag ..
 
 // neighbour keeps a Claude busy that no conversation is bound to, in the same directory as all the others.
 func (w *world) neighbour(ctx context.Context, m *machine) {
+	if w.hasCodex() {
+		w.codexNeighbour(ctx)
+		return
+	}
 	session := "neighbour" + string(m.name)
 	w.tmux.RLock()
 	t, err := w.sitDown(ctx, m, session)
@@ -107,22 +111,25 @@ func boxOf(ctx context.Context, t terminal.Terminal) string {
 }
 
 // press types keys. Only the screen says whether they came: tmux may deliver them and still report a failure.
-func press(ctx context.Context, t terminal.Terminal, keys string) { _ = t.Pane.Write(ctx, keys) }
+func press(ctx context.Context, pane tmux.Pane, keys string) { _ = pane.Write(ctx, keys) }
+
+// bracketed is a text as a paste, with a space behind it so that Enter completes no word.
+func bracketed(text string) string { return "\x1b[200~" + text + " \x1b[201~" }
 
 // paste puts text into the box, and waits to see it there.
 func paste(ctx context.Context, t terminal.Terminal, text string) bool {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	press(ctx, t, "\x1b[200~"+text+" \x1b[201~")
+	press(ctx, t.Pane, bracketed(text))
 	return until(ctx, func() bool { return shows(ctx, t, text) })
 }
 
 // enter submits a text, or else takes it out of the box again.
 func enter(ctx context.Context, t terminal.Terminal, text string) bool {
 	if !paste(ctx, t, text) {
-		press(ctx, t, killLine)
+		press(ctx, t.Pane, killLine)
 		return false
 	}
-	press(ctx, t, keyEnter)
+	press(ctx, t.Pane, keyEnter)
 	return true
 }

@@ -39,8 +39,10 @@ func (t token) place() placeName {
 	return placeName(name)
 }
 
-// evidence is what Lark and the model saw, and what the harness did to each Claude. Nothing in it is the daemon's own account.
+// evidence is what Lark and the model saw, and what the harness did to each agent. Nothing in it is the daemon's own account.
 type evidence struct {
+	// isOfCodex says that the agent was Codex.
+	isOfCodex bool
 	said      []said
 	posts     []larksim.Message
 	exchanges []exchange
@@ -92,6 +94,10 @@ type exchange struct {
 	at               time.Time
 	thought          time.Duration
 	prompts, results []string
+	// turn is the id that Codex has given the turn.
+	turn string
+	// isEndless says that the model never replies.
+	isEndless bool
 	// about is the newest message of the session. The neighbour has none.
 	about token
 	// errand is the prompt of the subagent that asks, and is empty for the main agent.
@@ -116,6 +122,7 @@ func verdictOf(post larksim.Message) chat.Say {
 	for _, say := range []chat.Say{
 		chat.SayCleared, chat.SayLost, chat.SayNoStart,
 		chat.SayUnconfirmed, chat.SayMislaid, chat.SayInterrupted, chat.SayNoAnswer, chat.SayOvertaken,
+		chat.SayStopping, chat.SayStoppingTasks, chat.SayNothingRuns,
 	} {
 		if says(post.Text, say) {
 			return say
@@ -130,12 +137,15 @@ var english = render.New("en", time.UTC)
 
 func label(say chat.Say) string { return english.Phrase(say.With()) }
 
-// says reports whether a text has a sentence in it, whatever the arguments of that.
+// says reports whether a text has a sentence in it, whatever the arguments of that, and whichever agent it names.
 func says(text string, say chat.Say) bool {
 	const argument = "\x00"
 	sentence := english.Phrase(say.With(chat.Text(argument), chat.Text(argument)))
 	isMissing := func(piece string) bool { return !strings.Contains(text, piece) }
-	return !slices.ContainsFunc(strings.Split(sentence, argument), isMissing)
+	return slices.ContainsFunc(chat.AgentNames, func(name chat.AgentName) bool {
+		named := strings.ReplaceAll(sentence, chat.Claude.Title(), name.Title())
+		return !slices.ContainsFunc(strings.Split(named, argument), isMissing)
+	})
 }
 
 func clock(t time.Time) string { return t.UTC().Format("15:04:05.000") }
@@ -147,7 +157,7 @@ func (e evidence) summary() string {
 	}
 	for _, post := range e.posts {
 		switch verdictOf(post) {
-		case "", chat.SayCleared:
+		case "", chat.SayCleared, chat.SayStopping, chat.SayStoppingTasks, chat.SayNothingRuns:
 		case chat.SayOvertaken:
 			offers++
 		default:
@@ -187,7 +197,7 @@ func (e evidence) timeline() string {
 		add(s.from, "%s until %s %s%s", s.condition, clock(s.to), s.place, s.machine)
 	}
 	for _, d := range e.deaths {
-		add(d.at, "the Claude of %s is killed", d.place)
+		add(d.at, "the agent of %s is killed", d.place)
 	}
 	slices.SortStableFunc(all, func(a, b happening) int { return a.at.Compare(b.at) })
 	var text strings.Builder

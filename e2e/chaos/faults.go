@@ -40,6 +40,16 @@ const (
 	eventLate     fault = "reordered event"
 	eventDropped  fault = "dropped event"
 
+	// Only a run with Codex has these.
+	daemonStopped fault = "daemon stopped"
+	serverKilled  fault = "app-server killed"
+	serverStopped fault = "app-server stopped"
+	screenKilled  fault = "terminal UI killed"
+	screenStopped fault = "terminal UI stopped"
+	tmuxKilled    fault = "tmux killed"
+	turnStopped   fault = "/stop"
+	deskRotation  fault = "/new at the desk"
+
 	// Only a fleet has these.
 	hostKilled  fault = "kill -9 of a host"
 	partition   fault = "partition"
@@ -88,7 +98,15 @@ func (s *saboteur) breakThings(ctx context.Context) {
 			}
 		})
 	}
-	every(40*time.Second/time.Duration(max(s.people, 6)), claudeKilled, s.killClaude)
+	killGap := 40 * time.Second / time.Duration(max(s.people, 6))
+	if s.hasCodex() {
+		every(killGap, serverKilled, s.killServer)
+		every(killGap, screenKilled, s.killScreen)
+		every(40*time.Second, tmuxKilled, s.killTmux)
+		every(10*time.Second, daemonStopped, s.stallDaemon)
+	} else {
+		every(killGap, claudeKilled, s.killClaude)
+	}
 	if s.hosts > 0 {
 		running.Go(func() { s.leaveForMinutes(ctx, s.dice("absences")) })
 		for i, host := range s.machines[1:] { // with a mean of its own each, since they share their dice
@@ -107,7 +125,7 @@ func (s *saboteur) breakThings(ctx context.Context) {
 	})
 }
 
-// lullOnce stalls two Claudes, and leaves the daemon, its disk and its connection alone meanwhile.
+// lullOnce stalls two agents, and leaves the daemon, its disk and its connection alone meanwhile.
 // In the storm so little time counts towards the sixth promise that a silent daemon could pass.
 func (s *saboteur) lullOnce(ctx context.Context, d *dice) {
 	if !sleep(ctx, longStall+d.upTo(usualStall)) {
@@ -116,12 +134,17 @@ func (s *saboteur) lullOnce(ctx context.Context, d *dice) {
 	defer s.beginLull()()
 	var stalled sync.WaitGroup
 	defer stalled.Wait()
+	if s.hasCodex() {
+		stalled.Go(func() { s.crowd[0].stall(ctx, serverStopped, longStall) })
+		stalled.Go(func() { s.crowd[1].stall(ctx, screenStopped, longStall) })
+		return
+	}
 	withAdoptedPane, withManagedPane := s.crowd[1], pick(d, s.crowd[0], s.crowd[2])
 	stalled.Go(func() { withAdoptedPane.stall(ctx, claudeStopped, longStall) })
 	stalled.Go(func() { withManagedPane.stall(ctx, claudeSlow, longStall) })
 }
 
-// beginLull has only the faults of a Claude or its pane drawn, until end is called.
+// beginLull has only the faults of an agent or its pane drawn, until end is called.
 func (s *saboteur) beginLull() (end func()) {
 	s.lulls.Add(1)
 	return func() { s.lulls.Add(-1) }
@@ -168,7 +191,7 @@ func (s *saboteur) killClaude(ctx context.Context, d *dice) bool {
 	if !ok || syscall.Kill(pane.PID, syscall.SIGKILL) != nil {
 		return false
 	}
-	s.note(func(e *evidence) { e.deaths = append(e.deaths, death{time.Now(), place.name}) })
+	s.noteDeath(place.name)
 	return true
 }
 

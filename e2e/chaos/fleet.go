@@ -124,6 +124,9 @@ func (s *saboteur) wipeBroker(context.Context, *dice) bool {
 }
 
 func (p plan) kindsOfFault() []fault {
+	if p.hasCodex() {
+		return codexFaults
+	}
 	if p.hosts > 0 {
 		return slices.Concat(allFaults, fleetFaults)
 	}

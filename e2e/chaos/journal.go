@@ -17,20 +17,24 @@ import (
 
 // journal is what the actors of a run write down, for each other and for the check. It is safe for concurrent use.
 type journal struct {
-	mu         sync.Mutex
-	seen       evidence
-	injected   map[fault]int
-	heard      map[token]bool     // by the model
-	noRequests map[placeName]bool // where the model must not ask for a permission
-	broken     error              // what went wrong outside the promises
+	mu          sync.Mutex
+	seen        evidence
+	injected    map[fault]int
+	heard       map[token]bool     // by the model
+	promptsSeen map[string]bool    // by the ids that Codex gives them
+	noRequests  map[placeName]bool // where the model must not ask for a permission
+	endless     map[token]bool     // the messages to which the model must never reply
+	broken      error              // what went wrong outside the promises
 }
 
 func newJournal() *journal {
 	return &journal{
-		seen:       evidence{pushes: map[chat.MessageID]larksim.PushFault{}, machines: map[placeName]machineName{}},
-		injected:   map[fault]int{},
-		heard:      map[token]bool{},
-		noRequests: map[placeName]bool{},
+		seen:        evidence{pushes: map[chat.MessageID]larksim.PushFault{}, machines: map[placeName]machineName{}},
+		injected:    map[fault]int{},
+		heard:       map[token]bool{},
+		endless:     map[token]bool{},
+		promptsSeen: map[string]bool{},
+		noRequests:  map[placeName]bool{},
 	}
 }
 
@@ -51,6 +55,10 @@ func (j *journal) count(f fault) {
 		j.injected[f]++
 		e.faults = append(e.faults, happening{time.Now(), string(f)})
 	})
+}
+
+func (j *journal) noteDeath(place placeName) {
+	j.note(func(e *evidence) { e.deaths = append(e.deaths, death{time.Now(), place}) })
 }
 
 // begin notes that a condition holds from now until end is called.
@@ -86,6 +94,20 @@ func (j *journal) allowRequests(place placeName) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	delete(j.noRequests, place)
+}
+
+func (j *journal) wantEndless(t token) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.endless[t] = true
+}
+
+// dropEndless takes wantEndless back, and reports whether it was too late for that: the turn has begun.
+func (j *journal) dropEndless(t token) (hasBegun bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	delete(j.endless, t)
+	return j.heard[t]
 }
 
 func (j *journal) wasHeard(t token) bool {

@@ -23,8 +23,9 @@ import (
 func main() {
 	var p plan
 	flag.IntVar(&p.faults, "faults", 1000, "how many faults to inject, at least")
-	flag.IntVar(&p.people, "people", 20, "how many people talk at once, each to a Claude")
+	flag.IntVar(&p.people, "people", 20, "how many people talk at once, each to an agent")
 	flag.StringVar(&p.claude, "claude", "", "the real Claude Code, to run instead of the stand-in")
+	flag.StringVar(&p.codex, "codex", "", "the real Codex, to run instead of any Claude, in a network namespace that leads nowhere")
 	flag.IntVar(&p.hosts, "hosts", 0, "how many machines to join to the front, each in a network namespace and with five of the people")
 	runs := flag.Int("runs", 1, "how often to run each seed")
 	flag.Usage = func() {
@@ -36,6 +37,10 @@ func main() {
 		fmt.Fprintln(os.Stderr, "It needs a seed, a run, and at least", minPeople, "people, or", peoplePerMachine, "for each host.")
 		os.Exit(2)
 	}
+	if p.hasCodex() && (p.claude != "" || p.hosts > 0) {
+		fmt.Fprintln(os.Stderr, "A run with -codex has one agent on one machine: leave out -claude and -hosts.")
+		os.Exit(2)
+	}
 	if err := runSeeds(p, flag.Args(), *runs); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -43,7 +48,7 @@ func main() {
 }
 
 func runSeeds(p plan, seeds []string, runs int) error {
-	if p.hosts > 0 {
+	if p.hosts > 0 || p.hasCodex() {
 		if err := enterOwnNetwork(); err != nil {
 			return err
 		}
@@ -60,6 +65,11 @@ func runSeeds(p plan, seeds []string, runs int) error {
 	}
 	if p.claude != "" {
 		if p.claude, err = filepath.Abs(p.claude); err != nil {
+			return err
+		}
+	}
+	if p.hasCodex() {
+		if p.codex, err = wrapCodex(dir, p.codex); err != nil {
 			return err
 		}
 	}

@@ -35,11 +35,13 @@ var (
 	smallSizes = []size{{20, 8}, {20, 8}, {30, 12}, {40, 10}, {60, 16}, {80, 24}, {80, 24}}
 )
 
-// seat is a conversation's terminal, with the Claude that runs in it.
+// seat is a conversation's terminal, with the agent that runs in it.
 type seat struct {
 	tmux.Listing
-	place  placeName
-	claude proc.Process
+	place placeName
+	agent proc.Process
+	// server is the app-server behind a Codex.
+	server proc.Process
 	tty    string
 	size   size
 }
@@ -57,8 +59,11 @@ func (p *person) findSeat(ctx context.Context) (seat, bool) {
 	if _, err := fmt.Sscan(string(out), &s.tty, &s.size.columns, &s.size.rows); err != nil {
 		return seat{}, false
 	}
+	if p.hasCodex() {
+		return p.seatOfCodex(ctx, s)
+	}
 	instance, found := terminal.Find(proc.Snapshot(), pane.PID)
-	s.claude = instance.Process
+	s.agent = instance.Process
 	return s, found
 }
 
@@ -75,7 +80,7 @@ func (s seat) slowDown() (resume func(), err error) {
 	}
 	// While Claude lives, the device cannot have become another terminal's.
 	err = os.ErrProcessDone
-	if s.claude.Alive() {
+	if s.agent.Alive() {
 		err = unix.IoctlSetInt(int(tty.Fd()), unix.TCXONC, unix.TCOOFF)
 	}
 	if err != nil {
@@ -85,19 +90,33 @@ func (s seat) slowDown() (resume func(), err error) {
 	return resume, nil
 }
 
-// stop works only on a Claude under a shell, since tmux continues a pane's own process at once.
-func (s seat) stop() (resume func(), err error) {
-	resume = func() { _ = syscall.Kill(s.claude.PID, syscall.SIGCONT) } // or it has ended
-	return resume, syscall.Kill(s.claude.PID, syscall.SIGSTOP)
+func (s seat) stop() (resume func(), err error) { return stopProcess(s.agent) }
+
+// stopProcess works only on an agent under a shell, since tmux continues a pane's own process at once.
+func stopProcess(process proc.Process) (resume func(), err error) {
+	resume = func() { _ = syscall.Kill(process.PID, syscall.SIGCONT) } // or it has ended
+	return resume, syscall.Kill(process.PID, syscall.SIGSTOP)
 }
 
-var stalls = map[fault]func(seat) (func(), error){claudeSlow: seat.slowDown, claudeStopped: seat.stop}
+// stalls say how each kind of stall begins, and what holds while it lasts.
+var stalls = map[fault]struct {
+	begin     func(seat) (resume func(), err error)
+	condition condition
+}{
+	claudeSlow:    {seat.slowDown, agentDeaf},
+	claudeStopped: {seat.stop, agentDeaf},
+	serverStopped: {seat.stopServer, agentDeaf},
+	screenStopped: {seat.stop, screenDeaf},
+}
 
 func (p *person) stallNowAndThen(ctx context.Context) {
 	d := p.world.dice(fmt.Sprint("stalls ", p.number))
 	for gap := usualStall; sleep(ctx, d.upTo(gap)); gap = 2 * paneFaultGap {
 		kind, length := claudeSlow, d.upTo(usualStall)
-		if p.adopts() {
+		switch {
+		case p.hasCodex():
+			kind = pick(d, serverStopped, screenStopped)
+		case p.adopts():
 			kind = pick(d, claudeSlow, claudeStopped, claudeStopped)
 		}
 		if d.below(10) == 0 {
@@ -107,7 +126,7 @@ func (p *person) stallNowAndThen(ctx context.Context) {
 	}
 }
 
-// stall has the person's Claude read no input for a time.
+// stall has the person's agent, or a part of it, read no input for a time.
 func (p *person) stall(ctx context.Context, kind fault, length time.Duration) {
 	p.stalling.Lock()
 	defer p.stalling.Unlock()
@@ -115,16 +134,21 @@ func (p *person) stall(ctx context.Context, kind fault, length time.Duration) {
 	if !found {
 		return
 	}
-	resume, err := stalls[kind](s)
-	if err != nil { // that Claude has just ended
+	way := stalls[kind]
+	resume, err := way.begin(s)
+	if err != nil { // that agent has just ended
 		return
 	}
-	defer p.begin(claudeDeaf, s.place)()
+	defer p.begin(way.condition, s.place)()
 	defer resume()
 	p.count(kind)
 	ctx, cancel := context.WithTimeout(ctx, length)
 	defer cancel()
-	until(ctx, func() bool { return !s.claude.Alive() })
+	stalled := s.agent
+	if kind == serverStopped {
+		stalled = s.server
+	}
+	until(ctx, func() bool { return !stalled.Alive() })
 }
 
 func (p *person) shrinkNowAndThen(ctx context.Context) {

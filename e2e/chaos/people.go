@@ -42,7 +42,7 @@ type person struct {
 	moves  int
 	sent   int
 	unread []said
-	// stalling is held while their Claude is stalled, and resizing while its pane is small. Hands at its keyboard hold both.
+	// stalling is held while their agent is stalled, and resizing while its pane is small. Hands at its keyboard hold both.
 	stalling, resizing sync.Mutex
 }
 
@@ -55,9 +55,9 @@ type place struct {
 	session atomic.Value
 }
 
-// Of every five people, one has a direct chat, one an adopted pane, and the rest threads in groups.
+// Of every five people, one has a direct chat, one an adopted pane, and the rest threads in groups. Nobody adopts a Codex.
 func (p *person) direct() bool { return p.number%5 == 0 }
-func (p *person) adopts() bool { return p.number%5 == 1 }
+func (p *person) adopts() bool { return p.number%5 == 1 && !p.hasCodex() }
 
 func userOf(person int) chat.UserID { return chat.UserID(fmt.Sprint("ou_person", person)) }
 func groupOf(person int) chat.ChatID {
@@ -71,7 +71,9 @@ func (w *world) gather(ctx context.Context) error {
 		p := &person{world: w, dice: w.dice(fmt.Sprint("person ", i)), number: i, user: userOf(i)}
 		w.crowd, users = append(w.crowd, p), append(users, p.user)
 	}
-	w.Config["access.users"], w.Config["limits.max_running"], w.Config["claude.args"] = rig.List(users...), "1000", rig.List(w.claudeArgs()...)
+	w.Config["access.users"] = rig.List(users...)
+	w.Config["limits.max_running"] = "1000"
+	w.Config["claude.args"] = rig.List(w.claudeArgs()...)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if w.hosts > 0 {
@@ -133,6 +135,10 @@ func (p *person) adopt(ctx context.Context) error {
 }
 
 func (p *person) live(ctx context.Context) {
+	if p.hasCodex() {
+		p.liveWithCodex(ctx)
+		return
+	}
 	// The desk is often in use by a fault, so that a run with few people could wait long for these.
 	atFirst := []func(context.Context, seat){p.prompt, p.collide}
 	p.atTerminal(ctx, atFirst[p.number%len(atFirst)])
@@ -179,7 +185,8 @@ func (p *person) compose(wording string) said {
 	return said{token: token, text: fmt.Sprintf(wording, token)}
 }
 
-func (p *person) send(m said) {
+// send returns the message with its id.
+func (p *person) send(m said) said {
 	place := p.place.Load()
 	m.id = p.Sim.Say(larksim.Say{From: p.user, Group: place.group, Thread: place.root, AtBot: !place.isOpen(), Text: m.text})
 	if !place.isOpen() {
@@ -187,6 +194,7 @@ func (p *person) send(m said) {
 	}
 	p.unread = append(p.unread, m)
 	p.remember(m, p.Sim.Message(m.id).Arrived) // the daemon goes by Lark's time, and this goroutine may be late
+	return m
 }
 
 // remember adds to the evidence what the person has said.

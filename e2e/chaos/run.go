@@ -35,8 +35,8 @@ type plan struct {
 	faults, people int
 	// hosts is how many machines there are beside the front.
 	hosts int
-	// The executables. With claude empty, the stand-in runs.
-	botmux, standin, claude string
+	// The executables. With claude and codex empty, the stand-in runs.
+	botmux, standin, claude, codex string
 }
 
 // world is a run in progress.
@@ -55,16 +55,22 @@ type world struct {
 
 func newWorld(p plan) *world {
 	front := &machine{crash: make(chan struct{})}
-	return &world{plan: p, journal: newJournal(), machine: front, machines: []*machine{front}}
+	w := &world{plan: p, journal: newJournal(), machine: front, machines: []*machine{front}}
+	w.seen.isOfCodex = p.hasCodex()
+	return w
 }
 
 // run returns the evidence, and an error that names the seed if anything is wrong with it.
 func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error) {
 	w := newWorld(p)
-	w.Rig, err = rig.New(rig.Options{
-		Botmux: p.botmux, Claude: cmp.Or(p.claude, p.standin), Script: w.script(),
+	options := rig.Options{
+		Botmux: p.botmux, Codex: p.codex, Script: w.script(),
 		Lark: larksim.Options{PingInterval: time.Second, NoRateLimits: true}, // its refusals come as faults
-	})
+	}
+	if !p.hasCodex() {
+		options.Claude = cmp.Or(p.claude, p.standin)
+	}
+	w.Rig, err = rig.New(options)
 	if err != nil {
 		return e, err
 	}
@@ -78,7 +84,10 @@ func (p plan) run(ctx context.Context, report io.Writer) (e evidence, err error)
 	if log := w.logs(); strings.Contains(log, "panic:") || strings.Contains(log, "DATA RACE") {
 		err = errors.Join(err, errors.New("the daemon's log holds a panic or a race"))
 	}
-	fmt.Fprintf(report, "seed %d, %s, %s: %s\n  %s\n", p.seed, filepath.Base(w.Claude), time.Since(began).Round(time.Second), e.summary(), w.tally(w.kindsOfFault()))
+	if strays := w.Strays(); len(strays) > 0 {
+		err = errors.Join(err, fmt.Errorf("the agent tried to reach %q", strays))
+	}
+	fmt.Fprintf(report, "seed %d, %s, %s: %s\n  %s\n", p.seed, filepath.Base(cmp.Or(w.Codex, w.Claude)), time.Since(began).Round(time.Second), e.summary(), w.tally(w.kindsOfFault()))
 	if err = errors.Join(err, w.broken); err != nil {
 		return e, fmt.Errorf("FAILED with seed %d (%s):\n%w", p.seed, w.keep(e), err)
 	}
@@ -184,8 +193,12 @@ func (w *world) keep(e evidence) string {
 			os.WriteFile(filepath.Join(dir, "seen.txt"), []byte(e.timeline()+w.screens()), 0o600),
 			os.WriteFile(filepath.Join(dir, "botmux.log"), []byte(w.logs()), 0o600),
 		)
+		records := ".claude/projects"
+		if w.hasCodex() {
+			records = ".codex/sessions"
+		}
 		for _, m := range w.machines {
-			err = errors.Join(err, os.CopyFS(filepath.Join(dir, "projects"), os.DirFS(filepath.Join(m.Home, ".claude", "projects"))))
+			err = errors.Join(err, os.CopyFS(filepath.Join(dir, filepath.Base(records)), os.DirFS(filepath.Join(m.Home, records))))
 		}
 	}
 	if err != nil {

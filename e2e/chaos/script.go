@@ -27,9 +27,11 @@ var errands = regexp.MustCompile(`errand \d of ` + tokens.String())
 // script is the model. What it draws depends only on the seed and the message that it answers.
 func (w *world) script() model.Script {
 	return func(r model.Request) (reply model.Reply) {
-		x := exchangeOf(r)
-		d := w.dice(fmt.Sprint(x.about, x.errand, r.Step))
+		var x exchange
+		var d *dice
 		w.note(func(e *evidence) {
+			x = w.exchangeOf(r)
+			d = w.dice(fmt.Sprint(x.about, x.errand, r.Step))
 			reply = w.replyTo(&x, d)
 			x.thought = d.upTo(pick(d, time.Millisecond, 300*time.Millisecond, time.Second))
 			e.exchanges = append(e.exchanges, x)
@@ -40,23 +42,42 @@ func (w *world) script() model.Script {
 		if x.launches > 0 {
 			w.count(subagentsAsk)
 		}
-		if d.below(40) == 0 { // Claude has the message, and the daemon cannot know that yet
+		if d.below(40) == 0 { // the agent has the message, and the daemon cannot know that yet
 			w.machineAt(x.about.place()).crashNow()
+		}
+		if x.isEndless {
+			<-r.Done
 		}
 		time.Sleep(x.thought)
 		return reply
 	}
 }
 
-func exchangeOf(r model.Request) exchange {
-	x := exchange{at: time.Now(), results: r.Results, about: tokenIn(r.Prompt()), errand: errands.FindString(r.Prompt())}
+// exchangeOf needs the lock on the evidence.
+func (w *world) exchangeOf(r model.Request) exchange {
+	x := exchange{at: time.Now(), turn: r.Turn, results: r.Results, about: tokenIn(r.Prompt()), errand: errands.FindString(r.Prompt())}
 	if x.errand == "" {
-		x.prompts = r.Prompts
+		x.prompts = w.takeNewPrompts(r)
 	}
 	if r.Prompt() == "" { // a subagent has outlived /clear, and its report is all that the session holds
 		x.about = tokenIn(r.Everything)
 	}
 	return x
+}
+
+// takeNewPrompts leaves out those that Codex shows again because the model never got to reply to them.
+// A message that is submitted twice has two ids.
+func (w *world) takeNewPrompts(r model.Request) (prompts []string) {
+	if !w.hasCodex() {
+		return r.Prompts
+	}
+	for i, id := range r.PromptIDs {
+		if !w.promptsSeen[id] {
+			prompts = append(prompts, r.Prompts[i])
+		}
+		w.promptsSeen[id] = true
+	}
+	return prompts
 }
 
 // replyTo decides on a reply, and notes in x what kind it is. It needs the lock on the evidence.
@@ -67,6 +88,9 @@ func (w *world) replyTo(x *exchange, d *dice) model.Reply {
 	switch roll := d.below(100); {
 	case x.about == "":
 		return model.Reply{Text: "For the " + neighbourMark + " alone."}
+	case x.errand == "" && w.endless[x.about]:
+		x.isEndless = true
+		return model.Reply{}
 	case x.errand != "" && len(x.results) > 0:
 		return model.Reply{Text: "That was all for " + string(x.about)}
 	case x.errand != "", roll < 4 && mayAsk:
@@ -74,7 +98,9 @@ func (w *world) replyTo(x *exchange, d *dice) model.Reply {
 		return model.Bash(request{number: number}.command())
 	case roll >= 4 && roll < 9 && mayLaunch:
 		x.launches = 1 + d.below(maxSubagents)
-		return launch(x.launches, x.about)
+		return w.launch(x.launches, x.about)
+	case roll < 23 && w.hasCodex():
+		return model.Use("exec_command", `{"cmd":"sleep 0.4"}`) // in the sandbox, so it needs no permission
 	case roll < 23:
 		return model.Bash("sleep 0.4")
 	default:
@@ -88,11 +114,15 @@ func (w *world) replyTo(x *exchange, d *dice) model.Reply {
 }
 
 // launch starts subagents in the background. Each asks for one permission.
-func launch(subagents int, about token) (reply model.Reply) {
+func (p plan) launch(subagents int, about token) (reply model.Reply) {
 	for n := range subagents {
 		errand := fmt.Sprintf("errand %d of %s", n+1, about)
-		input := fmt.Sprintf(`{"description":%q,"prompt":%[1]q,"subagent_type":"general-purpose"}`, errand)
-		reply.Calls = append(reply.Calls, model.Call{Name: "Agent", Input: input})
+		call := model.Call{Name: "Agent", Input: fmt.Sprintf(`{"description":%q,"prompt":%[1]q,"subagent_type":"general-purpose"}`, errand)}
+		if p.hasCodex() {
+			name := fmt.Sprintf("%s_%d", strings.TrimSuffix(string(about), "."), n+1)
+			call = model.Call{Name: "collaboration.spawn_agent", Input: fmt.Sprintf(`{"task_name":%q,"message":%q,"fork_turns":"none"}`, name, errand)}
+		}
+		reply.Calls = append(reply.Calls, call)
 	}
 	return reply
 }

@@ -39,9 +39,9 @@ var (
 		{chat.SayMachineAway, []condition{hostAway}},
 	}
 	reasons = append([]reason{
-		{chat.SayHeldAway, []condition{claudeDeaf, tmuxDeaf}},
+		{chat.SayHeldAway, []condition{agentDeaf, tmuxDeaf}},
 		{chat.SayHeldTooSmall, []condition{paneSmall}},
-		{chat.SayHeldUnreadable, []condition{paneSmall, claudeDeaf}},
+		{chat.SayHeldUnreadable, []condition{paneSmall, agentDeaf}},
 		{say: chat.SayHeldStart},
 		{say: chat.SayHeldMoving},
 		{say: chat.SayHeldBusy},
@@ -117,7 +117,7 @@ func (c *checker) silenceOfRequest(place placeName, r request) {
 	}
 	// Without a hook, Claude shows one request at a time. The card of another then says what it waits for.
 	explained := slices.Concat(c.openCards(place), c.explained(place, r.from, accusations))
-	c.requireNoSilence(place, r.name(), wait, explained, cutOff, noRoom, claudeDeaf)
+	c.requireNoSilence(place, r.name(), wait, explained, cutOff, noRoom, agentDeaf)
 }
 
 func (c *checker) requireNoSilence(place placeName, what string, wait span, explained []span, excuses ...condition) {
@@ -233,7 +233,7 @@ func (c *checker) wasTrue(r reason, notice larksim.Message) bool {
 
 // redrawnAfter is t, unless Claude stalled before it could draw what changed then. Its screen shows the old state until the stall ends.
 func (c *checker) redrawnAfter(place placeName, t time.Time) time.Time {
-	for _, stall := range c.when(place, claudeDeaf) {
+	for _, stall := range c.when(place, agentDeaf) {
 		if stall.overlaps(span{t, t.Add(redraw)}) {
 			return stall.to
 		}

@@ -20,11 +20,12 @@ const (
 
 // These hold for one.
 const (
-	claudeDeaf condition = "Claude is stalled"
+	agentDeaf  condition = "the agent is stalled"
+	screenDeaf condition = "Codex's terminal UI is stalled"
 	paneSmall  condition = "the pane is small"
 	drafting   condition = "the box holds a person's text"
 	colliding  condition = "a person types into the box together with botmux"
-	asking     condition = "Claude asks for a permission"
+	asking     condition = "the agent asks for a permission"
 )
 
 // forever is the end of a span that has not ended.

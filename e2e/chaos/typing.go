@@ -26,7 +26,7 @@ const (
 
 func (s seat) terminal() terminal.Terminal { return terminal.Terminal{Pane: s.Pane} }
 
-// atTerminal has the person at their Claude's keyboard, if it responds and shows an empty box in a pane of some size.
+// atTerminal has the person at their agent's keyboard, if it responds and shows an empty box in a pane of some size.
 func (p *person) atTerminal(ctx context.Context, act func(context.Context, seat)) {
 	if !p.stalling.TryLock() {
 		return
@@ -39,10 +39,17 @@ func (p *person) atTerminal(ctx context.Context, act func(context.Context, seat)
 	p.tmux.RLock()
 	defer p.tmux.RUnlock()
 	s, found := p.findSeat(ctx)
-	if found && s.size.columns >= leastColumns && shows(ctx, s.terminal(), "") {
+	if found && s.size.columns >= leastColumns && p.showsEmptyBox(ctx, s) {
 		defer p.begin(drafting, s.place)()
 		act(context.WithoutCancel(ctx), s)
 	}
+}
+
+func (w *world) showsEmptyBox(ctx context.Context, s seat) bool {
+	if w.hasCodex() {
+		return codexShows(ctx, s.Pane, emptyCodexBox)
+	}
+	return shows(ctx, s.terminal(), "")
 }
 
 func (p *person) rotate(ctx context.Context, s seat) {
@@ -65,10 +72,10 @@ func (p *person) draft(ctx context.Context, s seat) {
 		defer cancel()
 		until(isBack, func() bool {
 			screen, _ := s.terminal().Look(ctx) // one that cannot be read has no box
-			return !s.claude.Alive() || screen.Box == words && !screen.Deferred
+			return !s.agent.Alive() || screen.Box == words && !screen.Deferred
 		})
 	}
-	press(ctx, s.terminal(), killLine)
+	press(ctx, s.Pane, killLine)
 }
 
 // prompt submits words of the person's own, at times while a message waits for the box.
@@ -80,7 +87,7 @@ func (p *person) prompt(ctx context.Context, s seat) {
 	m := p.compose("at the desk %s")
 	m.atDesk = true
 	if !paste(ctx, s.terminal(), m.text) {
-		press(ctx, s.terminal(), killLine)
+		press(ctx, s.Pane, killLine)
 		return
 	}
 	if p.dice.below(2) == 0 {
@@ -88,7 +95,7 @@ func (p *person) prompt(ctx context.Context, s seat) {
 		sleep(ctx, p.dice.upTo(time.Second))
 	}
 	p.remember(m, time.Now())
-	press(ctx, s.terminal(), keyEnter)
+	press(ctx, s.Pane, keyEnter)
 	p.count(deskPrompt)
 }
 
@@ -106,7 +113,7 @@ func (p *person) collide(ctx context.Context, s seat) {
 
 	drawn, cancel := context.WithTimeout(ctx, usualStall)
 	defer cancel()
-	until(drawn, func() bool { return strings.Contains(boxOf(ctx, s.terminal()), strayKey) || !s.claude.Alive() })
+	until(drawn, func() bool { return strings.Contains(boxOf(ctx, s.terminal()), strayKey) || !s.agent.Alive() })
 	sleep(ctx, p.dice.upTo(pick(p.dice, 100*time.Millisecond, 3*time.Second)))
 	p.putRight(ctx, s)
 }
@@ -118,11 +125,11 @@ func (p *person) typeUnseen(ctx context.Context, s seat) bool {
 	if err != nil {
 		return false
 	}
-	defer p.begin(claudeDeaf, s.place)()
+	defer p.begin(agentDeaf, s.place)()
 	defer resume()
 	isKeyFirst := p.dice.below(2) == 0
 	if isKeyFirst {
-		press(ctx, s.terminal(), strayKey)
+		press(ctx, s.Pane, strayKey)
 	}
 	p.say(pick(p.dice, "%s", "a paste\nof\nfive\nlines\n%s"))
 	admitted, cancel := context.WithTimeout(ctx, 2*time.Second)
@@ -130,7 +137,7 @@ func (p *person) typeUnseen(ctx context.Context, s seat) bool {
 	_ = p.Sim.WaitAck(admitted, p.unread[0].id) // if the daemon is down, the key is only a draft
 	sleep(ctx, 100*time.Millisecond+p.dice.upTo(300*time.Millisecond))
 	if !isKeyFirst {
-		press(ctx, s.terminal(), strayKey)
+		press(ctx, s.Pane, strayKey)
 	}
 	return true
 }
@@ -144,20 +151,20 @@ func (p *person) putRight(ctx context.Context, s seat) {
 	var trim string
 	switch {
 	case !isOnlyMessage, p.dice.below(3) == 0:
-		press(ctx, s.terminal(), keyEnd+killLine)
+		press(ctx, s.Pane, keyEnd+killLine)
 		return
 	case strings.HasPrefix(box, strayKey):
 		trim = strings.Repeat(keyLeft, len(box)+1) + keyDelete + keyEnd
 	case strings.HasSuffix(box, strayKey):
 		trim = keyBackspace
 	default:
-		press(ctx, s.terminal(), keyEnd+killLine)
+		press(ctx, s.Pane, keyEnd+killLine)
 		return
 	}
 	p.note(func(e *evidence) {
 		e.remarks = append(e.remarks, happening{time.Now(), fmt.Sprintf("the person of %s trims and submits %q", s.place, box)})
 	})
-	press(ctx, s.terminal(), trim)
+	press(ctx, s.Pane, trim)
 	sleep(ctx, p.dice.upTo(pick(p.dice, 20*time.Millisecond, 500*time.Millisecond)))
-	press(ctx, s.terminal(), keyEnter)
+	press(ctx, s.Pane, keyEnter)
 }

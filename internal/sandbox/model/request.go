@@ -13,6 +13,10 @@ type Request struct {
 	Done <-chan struct{}
 	// Prompts are the inputs since the model last spoke, without what the agent adds in the user's name.
 	Prompts []string
+	// PromptIDs has Codex's id for each of the Prompts, and Turn its id for the turn. Claude Code gives none.
+	// By them a prompt that was submitted again differs from one that never got a reply.
+	PromptIDs []string
+	Turn      string
 	// History is every earlier prompt of the session.
 	History []string
 	// Results are what tools returned since the model last spoke.
@@ -127,6 +131,7 @@ func (body request) summarise(ctx context.Context) Request {
 func (r *Request) noteModelSpoke() {
 	r.History = append(r.History, r.Prompts...)
 	r.Prompts = nil
+	r.PromptIDs = nil
 	r.Results = nil
 	r.Failed = false
 	r.Images = 0

@@ -20,12 +20,14 @@ type responsesCall struct {
 
 	// turn comes from a header.
 	turn struct {
+		ID    string `json:"turn_id"`
 		Kind  string `json:"request_kind"`
 		Agent string `json:"agent_name"`
 	}
 }
 
 type responsesItem struct {
+	ID      string  `json:"id"`
 	Type    string  `json:"type"`
 	Role    string  `json:"role"`
 	Content content `json:"content"`
@@ -76,7 +78,7 @@ var failure = regexp.MustCompile(
 
 // summarise reduces a call to what a script needs.
 func (c responsesCall) summarise(ctx context.Context) Request {
-	r := Request{Done: ctx.Done(), Model: c.Model, Subagent: c.subagent()}
+	r := Request{Done: ctx.Done(), Model: c.Model, Turn: c.turn.ID, Subagent: c.subagent()}
 	var all strings.Builder
 	all.WriteString(c.Instructions)
 	for i, item := range c.Input {
@@ -95,9 +97,9 @@ func (c responsesCall) summarise(ctx context.Context) Request {
 			r.Results = append(r.Results, strings.TrimSpace(output))
 			r.Failed = r.Failed || failure.MatchString(output)
 		case item.Type == "agent_message":
-			r.addTask(item.Content)
+			r.addTask(item)
 		case item.Role == "user":
-			r.addWritten(item.Content)
+			r.addWritten(item)
 		}
 	}
 	r.Everything = all.String()
@@ -105,12 +107,13 @@ func (c responsesCall) summarise(ctx context.Context) Request {
 }
 
 // addTask takes what a subagent is told to do as its prompt. What it has inherited from its parent becomes history.
-func (r *Request) addTask(message content) {
-	text, _ := message.flatten()
+func (r *Request) addTask(message responsesItem) {
+	text, _ := message.Content.flatten()
 	header, task, _ := strings.Cut(text, "Payload:\n")
 	if strings.HasPrefix(header, "Message Type: NEW_TASK") {
 		r.noteModelSpoke()
 		r.addPrompt(task)
+		r.PromptIDs = append(r.PromptIDs, message.ID)
 	}
 }
 
@@ -121,11 +124,12 @@ var injectedPrefixes = []string{
 }
 
 // addWritten takes the texts of a user message that a person wrote.
-func (r *Request) addWritten(message content) {
-	for _, b := range message {
+func (r *Request) addWritten(message responsesItem) {
+	for i, b := range message.Content {
 		text := strings.TrimSpace(b.Text)
 		if text != "" && !hasAnyPrefix(text, injectedPrefixes) {
 			r.addPrompt(text)
+			r.PromptIDs = append(r.PromptIDs, fmt.Sprint(message.ID, "/", i))
 		}
 	}
 }
