@@ -104,7 +104,7 @@ func (w *world) sighting(path, pattern string) string {
 func (w *world) ownPath() string {
 	dir := filepath.Join(w.Dir, "bin")
 	w.check(os.MkdirAll(dir, 0o700))
-	w.Env = append(w.Env, "PATH="+dir+":"+os.Getenv("PATH"))
+	w.Env = append(w.Env, "PATH="+dir+":"+w.Path)
 	return dir
 }
 

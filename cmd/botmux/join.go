@@ -47,7 +47,7 @@ func joinCommand(locate locator) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&given.Name, "name", "", "what the chat calls this machine, if the token leaves that open; the `name` is otherwise the hostname")
 	flags.StringVar(&given.Workdir, "workdir", "", "the `directory` where conversations start")
-	flags.StringVar(&given.Claude, "claude", "claude", "the Claude Code `executable`")
+	addCommandFlags(cmd, &given.Commands)
 	flags.BoolVar(&given.Force, "force", false, "replace an existing configuration")
 	return cmd
 }

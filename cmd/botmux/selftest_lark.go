@@ -30,7 +30,7 @@ func selftestLarkCommand(locate locator) *cobra.Command {
 		Short: "Try what botmux assumes of Lark on your own tenant, through the running daemon",
 		Long: "Try what botmux assumes of Lark on your own tenant, through the running daemon.\n\n" +
 			"The bot sends an owner some cards and files in one thread, and asks them to press a button, submit a form,\n" +
-			"reply and recall the reply. None of it reaches a Claude. The output holds no secret and no chat text.",
+			"reply and recall the reply. None of it reaches an agent. The output holds no secret and no chat text.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if test.Wait < time.Second {

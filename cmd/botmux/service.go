@@ -37,7 +37,7 @@ func serviceCommand(locate locator, load, find loader) *cobra.Command {
 		serviceLogsCommand(locate),
 		&cobra.Command{
 			Use:   "uninstall",
-			Short: "Stop the daemon and its Claudes, and remove the units",
+			Short: "Stop the daemon and its agents, and remove the units",
 			Args:  cobra.NoArgs,
 			RunE:  func(cmd *cobra.Command, _ []string) error { return uninstallService(cmd, locate, find) },
 		},

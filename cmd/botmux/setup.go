@@ -43,10 +43,17 @@ func setupCommand(locate locator) *cobra.Command {
 	flags.StringVar(&given.Owner, "owner", "", "the owner's `open_id`, instead of whoever scans or sends the code")
 	flags.StringVar(&given.Workdir, "workdir", "", "the `directory` where conversations start")
 	flags.StringVar(&given.Language, "language", "", "the `language` of notices: en or zh")
-	flags.StringVar(&given.Claude, "claude", "claude", "the Claude Code `executable`")
+	addCommandFlags(cmd, &given.Commands)
 	flags.BoolVar(&given.Force, "force", false, "replace an existing configuration; with --repair, scan even if nothing is missing")
 	flags.BoolVar(&repair, "repair", false, "add the scopes, events and callbacks that the configured app lacks, by one more scan")
 	return cmd
+}
+
+// addCommandFlags adds the flags that name the agents' executables.
+func addCommandFlags(cmd *cobra.Command, commands *setup.Commands) {
+	cmd.Flags().StringVar(&commands.Claude, "claude", "", "the Claude Code `executable`, if it is not claude on PATH")
+	cmd.Flags().StringVar(&commands.Codex, "codex", "",
+		"the Codex `executable`, if it is not codex on PATH; without --claude, new conversations use it")
 }
 
 // setUp succeeds once the configuration is written, whatever the self-test then finds.
@@ -75,7 +82,7 @@ func setUp(ctx context.Context, cmd *cobra.Command, path string, given setup.Ans
 
 // repairApp reads the configuration as its daemon would, in the service's environment if there is one.
 func repairApp(ctx context.Context, cmd *cobra.Command, path string, force bool) error {
-	for _, name := range []string{"app-id", "app-secret", "domain", "owner", "workdir", "language", "claude"} {
+	for _, name := range []string{"app-id", "app-secret", "domain", "owner", "workdir", "language", "claude", "codex"} {
 		if cmd.Flag(name).Changed {
 			return fmt.Errorf("--repair keeps the configuration, so it takes no --%s: leave that out, or edit %s", name, path)
 		}

@@ -33,20 +33,20 @@ func (s Service) adviceIfFrozen(ctx context.Context, daemon control.Client) stri
 	pid, err := daemon.PID(ctx)
 	switch {
 	case err != nil:
-		return "restart it; no Claude is touched by that"
+		return "restart it; no agent is touched by that"
 	case s.runs(ctx, pid):
-		return fmt.Sprintf("systemd's watchdog restarts a frozen daemon within two minutes; or run `%s`, which touches no Claude", s.restartCommand())
+		return fmt.Sprintf("systemd's watchdog restarts a frozen daemon within two minutes; or run `%s`, which touches no agent", s.restartCommand())
 	}
 	return fmt.Sprintf("if it was suspended, as by Ctrl+Z, run `kill -CONT %d`. "+
-		"Otherwise `kill -QUIT %[1]d` ends it, with its stacks in the log, and touches no Claude: then start it again", pid)
+		"Otherwise `kill -QUIT %[1]d` ends it, with its stacks in the log, and touches no agent: then start it again", pid)
 }
 
 // AdviceIfOutdated says how to replace the daemon of this pid with the installed version.
 func (s Service) AdviceIfOutdated(ctx context.Context, pid int) string {
 	if s.runs(ctx, pid) {
-		return "run " + s.Command("service install") + ", which restarts it and touches no Claude"
+		return "run " + s.Command("service install") + ", which restarts it and touches no agent"
 	}
-	return "stop it and start it again, which touches no Claude"
+	return "stop it and start it again, which touches no agent"
 }
 
 // runs reports whether a daemon is the service's, and was not started by hand.

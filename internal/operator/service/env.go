@@ -19,11 +19,12 @@ import (
 type environment map[string]string
 
 var (
-	// carriedOver matches the variables of a login shell that botmux or Claude would miss in a service.
+	// carriedOver matches the variables of a login shell that botmux or an agent would miss in a service.
 	carriedOver = regexp.MustCompile(`^(` + strings.Join([]string{
 		`PATH|LANG|LC_\w+|TZ|TMUX_TMPDIR|XDG_(CONFIG|STATE)_HOME`,
 		`(?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS`,
 		`ANTHROPIC_\w+|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+|DISABLE_\w+)|DISABLE_\w+`,
+		`(AZURE_)?OPENAI_\w+|CODEX_(HOME|SQLITE_HOME|API_KEY|ACCESS_TOKEN|CA_CERTIFICATE)`,
 		config.EnvSecret,
 	}, "|") + `)$`)
 	// setBySystemd are the variables that systemd sets for every user unit.
@@ -35,7 +36,7 @@ var (
 	unescape   = strings.NewReplacer(`\\`, `\`, `\"`, `"`, "\\`", "`", `\$`, `$`)
 )
 
-const envHeading = "# The environment of botmux and its Claudes. " +
+const envHeading = "# The environment of botmux and its agents. " +
 	"`botmux service install` updates it, and keeps variables that you add.\n"
 
 // Environ returns the environment that the service starts with, except for variables set in systemd's own settings.

@@ -49,3 +49,11 @@ func TestCarryingOverKeepsWhatTheOperatorAddedButNoOldSecret(t *testing.T) {
 		t.Errorf("two lines gave %v", err)
 	}
 }
+
+func TestCodexKeepsItsHomeAndKeysButNotWhatItTellsItsOwnCommands(t *testing.T) {
+	env := environment{}
+	err := env.carry([]string{"CODEX_HOME=h", "OPENAI_API_KEY=k", "AZURE_OPENAI_API_KEY=a", "CODEX_THREAD_ID=t", "CODEX_SANDBOX=s"})
+	if want := []string{"AZURE_OPENAI_API_KEY", "CODEX_HOME", "OPENAI_API_KEY"}; err != nil || !slices.Equal(env.names(), want) {
+		t.Errorf("got %q, %v", env.names(), err)
+	}
+}

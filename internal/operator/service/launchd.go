@@ -46,7 +46,7 @@ func (a LaunchAgent) LogFile() string { return config.Resolve(".", "~/Library/Lo
 func (a LaunchAgent) domain() string { return "gui/" + strconv.Itoa(os.Getuid()) }
 func (a LaunchAgent) target() string { return a.domain() + "/" + a.Label() }
 
-// With AbandonProcessGroup, launchd leaves the tmux server and its Claudes alone when the daemon ends.
+// With AbandonProcessGroup, launchd leaves the tmux server and its agents alone when the daemon ends.
 // With ProcessType Interactive, it does not slow them down.
 const plist = `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">

@@ -48,7 +48,7 @@ func AwaitTmux(ctx context.Context, stateDir string) error {
 	return nil
 }
 
-// EndTmux ends the state directory's tmux server with all its Claudes, if there is one.
+// EndTmux ends the state directory's tmux server with all its agents, if there is one.
 // Stopping the tmux unit does not end a server that a daemon has started.
 func EndTmux(ctx context.Context, stateDir string) error {
 	server := tmux.Private(stateDir)

@@ -21,6 +21,7 @@ const heading = "# Written by botmux setup. docs/configuration.md explains these
 type file struct {
 	StateDir string `toml:"state_dir,omitempty"`
 	Language string `toml:"language"`
+	Agent    string `toml:"agent,omitempty"`
 	Lark     struct {
 		AppID     string `toml:"app_id"`
 		AppSecret string `toml:"app_secret,omitempty"`
@@ -28,6 +29,7 @@ type file struct {
 	} `toml:"lark"`
 	Access accessSection `toml:"access"`
 	Claude claudeSection `toml:"claude"`
+	Codex  codexSection  `toml:"codex,omitempty"`
 }
 
 type accessSection struct {
@@ -41,21 +43,17 @@ func ownedBy(owners ...chat.UserID) accessSection {
 	return accessSection{Owners: append([]chat.UserID{}, owners...), Users: []chat.UserID{}, Chats: []chat.ChatID{}}
 }
 
-type claudeSection struct {
-	Command string `toml:"command"`
-	Workdir string `toml:"workdir"`
-}
-
 // fileText returns the answers so far as a configuration file.
 func (d *dialogue) fileText() ([]byte, error) {
-	f := file{StateDir: d.stateDir, Language: d.Language}
+	f := file{StateDir: d.stateDir, Language: d.Language, Agent: d.agentKey()}
 	f.Lark.AppID = d.AppID
 	f.Lark.Domain = d.Domain
 	if !d.secretInEnv {
 		f.Lark.AppSecret = d.AppSecret
 	}
 	f.Access = ownedBy(chat.TypedIDs[chat.UserID](strings.Fields(d.Owner))...)
-	f.Claude = claudeSection{d.Claude, d.Workdir}
+	f.Claude = d.claudeSection()
+	f.Codex.Command = d.Codex
 	return encode(heading, f)
 }
 

@@ -24,11 +24,13 @@ const hostHeading = "# Written by botmux join. docs/fleet.md explains these keys
 type hostFile struct {
 	StateDir string `toml:"state_dir"`
 	Progress string `toml:"progress"`
+	Agent    string `toml:"agent,omitempty"`
 	Fleet    struct {
 		Front string `toml:"front"`
 	} `toml:"fleet"`
 	Access accessSection `toml:"access"`
 	Claude claudeSection `toml:"claude"`
+	Codex  codexSection  `toml:"codex,omitempty"`
 	Limits struct {
 		MaxAge string `toml:"max_age"`
 	} `toml:"limits"`
@@ -36,14 +38,15 @@ type hostFile struct {
 
 // JoinAnswers holds what was given as flags. Join asks for the workdir if that is empty.
 type JoinAnswers struct {
-	Name, Workdir, Claude string
-	Force                 bool
+	Commands
+	Name, Workdir string
+	Force         bool
 }
 
 // Join makes this machine a host of the token's front, and writes its configuration at path, which is absolute.
 // It checks all that it can first, so that a mistake does not spend the token.
 func Join(ctx context.Context, path string, token fleet.Token, given JoinAnswers, in *os.File, out io.Writer) (fleet.Admission, error) {
-	answers := Answers{Workdir: given.Workdir, Claude: given.Claude, Force: given.Force}
+	answers := Answers{Workdir: given.Workdir, Commands: given.Commands, Force: given.Force}
 	d := &dialogue{Answers: answers, path: path, terminal: in, lines: bufio.NewReader(in), out: out}
 	for _, step := range []func(context.Context) error{d.confirmOverwrite, d.askWorkdir} {
 		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
@@ -64,6 +67,7 @@ func Join(ctx context.Context, path string, token fleet.Token, given JoinAnswers
 		return admission, fmt.Errorf("%w: mend that, send `/machines remove %s` in the chat, and join again with a new token", err, admission.Name)
 	}
 	warnOfEarlierMembership(out, before)
+	fmt.Fprintln(out, d.describeAgents())
 	return admission, nil
 }
 
@@ -74,7 +78,7 @@ func warnOfEarlierMembership(out io.Writer, replaced config.Config) {
 		return
 	}
 	fmt.Fprintf(out, "Warning: this file was that of the machine %s. If /machines still lists that, send `/machines remove %[1]s`.\n", keys.Name)
-	fmt.Fprintf(out, "Its state stays in %s. To end its Claudes: tmux -S %q kill-server\n", replaced.StateDir, tmux.Private(replaced.StateDir))
+	fmt.Fprintf(out, "Its state stays in %s. To end its agents: tmux -S %q kill-server\n", replaced.StateDir, tmux.Private(replaced.StateDir))
 }
 
 // unusedDir keeps a machine that joins anew from taking over the conversations of an earlier membership, or of a front.
@@ -114,7 +118,9 @@ func (d *dialogue) saveHost(token fleet.Token, keys fleet.Keys, admission fleet.
 }
 
 func (d *dialogue) hostText(token fleet.Token, admission fleet.Admission, stateDir string) ([]byte, error) {
-	f := hostFile{StateDir: stateDir, Progress: admission.Progress, Access: ownedBy(admission.Owners...), Claude: claudeSection{d.Claude, d.Workdir}}
+	f := hostFile{StateDir: stateDir, Progress: admission.Progress, Agent: d.agentKey(), Access: ownedBy(admission.Owners...)}
+	f.Claude = d.claudeSection()
+	f.Codex.Command = d.Codex
 	f.Fleet.Front = token.URL
 	f.Limits.MaxAge = admission.MaxAge.String()
 	return encode(hostHeading, f)

@@ -36,7 +36,7 @@ func (d *dialogue) findOwner(ctx context.Context) error {
 			fmt.Fprintf(d.out, "\nSend this code to the bot in a direct chat, to become its owner: %s\n", code)
 		}),
 		Message: func(m chat.Message) error {
-			// Without this row the daemon would find the message in the chat's history, and give it to Claude.
+			// Without this row the daemon would find the message in the chat's history, and give it to an agent.
 			err := st.UpdateFront(func(tx *store.FrontTx) error {
 				_, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Settled, Outcome: chat.Ignored})
 				return err

@@ -21,8 +21,9 @@ import (
 // Answers holds what was given as flags. Setup asks for what is empty, or finds it out.
 type Answers struct {
 	config.Lark
-	Owner, Workdir, Language, Claude string
-	Force                            bool
+	Commands
+	Owner, Workdir, Language string
+	Force                    bool
 }
 
 // dialogue is one run of setup, with the answers so far.
@@ -57,6 +58,7 @@ func Run(ctx context.Context, path string, given Answers, in *os.File, out io.Wr
 		return false, err
 	}
 	fmt.Fprintf(out, "\nWrote %s. The owner is %s.\n", path, d.Owner)
+	fmt.Fprintln(out, d.describeAgents())
 	return d.offerSelfTest(ctx), nil
 }
 
@@ -123,12 +125,10 @@ func (d *dialogue) askWorkdir(ctx context.Context) error {
 		return err
 	}
 	if d.Workdir == "" {
-		d.Workdir = d.ask(ctx, "The directory where Claude works; it will trust all that is below", "~/code")
+		d.Workdir = d.ask(ctx, "The directory where the agent works; it will trust all that is below", "~/code")
 	}
 	d.Workdir = config.Resolve(cwd, d.Workdir)
-	if strings.Contains(d.Claude, "/") {
-		d.Claude = config.Resolve(cwd, d.Claude)
-	}
+	d.resolveCommands(cwd)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -69,9 +69,10 @@ func (r *Rig) hidePrograms(names []string) error {
 			return err
 		}
 	}
+	r.Path = strings.Join(dirs, string(filepath.ListSeparator))
 	for i, variable := range r.Env {
 		if strings.HasPrefix(variable, "PATH=") {
-			r.Env[i] = "PATH=" + strings.Join(dirs, string(filepath.ListSeparator))
+			r.Env[i] = "PATH=" + r.Path
 		}
 	}
 	return nil

@@ -41,7 +41,7 @@ func (r *Rig) NewHost() (*Rig, error) { return newMachine(r.Options, r.Sim) }
 
 // Join runs botmux join, and takes what that has written into Config.
 func (r *Rig) Join(token string, flags ...string) error {
-	join := r.Command(append([]string{"join", token, "--workdir", r.Workdir, "--claude", r.Claude}, flags...)...)
+	join := r.Command(append([]string{"join", token, "--workdir", r.Workdir, "--claude", r.Claude, "--codex", r.Codex}, flags...)...)
 	join.Env = append(slices.Clip(r.Env), "XDG_STATE_HOME="+r.Dir)
 	if out, err := join.CombinedOutput(); err != nil {
 		return fmt.Errorf("botmux join: %w\n%s", err, out)

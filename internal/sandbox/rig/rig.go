@@ -49,6 +49,8 @@ type Rig struct {
 	Dir, Home, Workdir, StateDir string
 	ConfigPath, LogPath          string
 	Env                          []string
+	// Path is the PATH that Env starts with: this process's, less the agents that the rig does not have.
+	Path string
 	// Config maps dotted keys to their values as TOML.
 	Config map[string]string
 
