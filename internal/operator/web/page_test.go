@@ -61,7 +61,7 @@ func TestTheListByKeyboardInBothLanguages(t *testing.T) {
 	search("ADA gpu")
 	v.seesIn(".title", "Checkout")
 	v.act(chromedp.KeyEvent(kb.ArrowDown + kb.Enter))
-	v.seesIn("h1, .about, .state", "Checkout|Ada · shop · gpu|working")
+	v.seesIn("h1, .about, .state", "Checkout|Ada · Claude · shop · gpu|working")
 	v.act(chromedp.KeyEvent("t"))
 	v.sees("no terminal to show")
 	v.act(chromedp.KeyEvent(kb.Escape))
@@ -72,6 +72,22 @@ func TestTheListByKeyboardInBothLanguages(t *testing.T) {
 	v.sees("工作中", "联系不上 laptop")
 	v.act(chromedp.Click("#sign-out"))
 	v.sees("没有 token")
+}
+
+func TestThePageNamesTheAgentThatIsMeant(t *testing.T) {
+	v := newVisitor(t)
+	v.machines.listings = []chat.Listing{
+		{ID: "c1", Agent: chat.Codex, Title: "Checkout", Project: "shop", State: chat.Held, Hold: "unreachable", Active: time.Now()},
+		{ID: "c2", Agent: chat.Claude, Title: "Prices", Project: "site", State: chat.Idle, Active: time.Now().Add(-time.Hour)},
+	}
+	v.open(signedIn + "&lang=en")
+	v.seesIn(".facts span:not(:empty)", "Codex|shop|Claude|site")
+	v.sees("held: Codex does not respond")
+	v.act(chromedp.Click(".row"))
+	v.seesIn(".about", "Codex · shop")
+	v.act(chromedp.Click(".tabs a:last-child"))
+	v.sees("this conversation's Codex")
+	v.seesNo("Claude")
 }
 
 func TestAConversationOnAPhone(t *testing.T) {

@@ -5,7 +5,7 @@ import { element, setText } from "./dom.js";
 import { showFrame, showTitle, stateBadge } from "./frame.js";
 import { Screen } from "./screen.js";
 import { Timeline } from "./timeline.js";
-import { language, say, sayPerson, sayTitle } from "./words.js";
+import { language, say, sayAgent, sayPerson, sayTitle } from "./words.js";
 
 // The last timeline is kept, so that a look at the terminal or the list does not lose the reader's place.
 let kept = {};
@@ -32,7 +32,7 @@ export function showConversation(daemon, address, back) {
     if (answer) {
       const { person, project, machine } = answer.conversation;
       showTitle(sayTitle(answer.conversation));
-      setText(facts, [sayPerson(person), project, machine].filter(Boolean).join(" · "));
+      setText(facts, [sayPerson(person), sayAgent(answer.conversation), project, machine].filter(Boolean).join(" · "));
       state.replaceChildren(stateBadge(answer.conversation));
     }
     return answer;

@@ -3,16 +3,16 @@
 import { element, sanitisedMarkdown } from "./dom.js";
 import { say, sayPerson, sayTime } from "./words.js";
 
-export function drawEntry(entry) {
-  const node = element("div", { className: "entry" }, ...partsOf(entry));
+export function drawEntry(entry, agent) {
+  const node = element("div", { className: "entry" }, ...partsOf(entry, agent));
   node.dataset.kind = entry.kind;
   return node;
 }
 
-function partsOf({ kind, person, time, text, html }) {
+function partsOf({ kind, person, time, text, html }, agent) {
   const words = text && element("div", { className: "text" }, text);
   const markdown = html && sanitisedMarkdown(html);
-  const label = say(`entry.${kind}`);
+  const label = say(`entry.${kind}`, agent);
   if (kind === "prompt") {
     return [byline(person, time), words];
   }

@@ -3,7 +3,7 @@
 import { hrefOf } from "./address.js";
 import { element, setChildren, setText } from "./dom.js";
 import { remark, showFrame, stateBadge } from "./frame.js";
-import { say, sayAge, sayPerson, sayState, sayTime, sayTitle } from "./words.js";
+import { say, sayAge, sayAgent, sayPerson, sayState, sayTime, sayTitle } from "./words.js";
 
 const STEP = 50; // rows of a part at first, and with each "Show more"
 const PAUSE = 2000;
@@ -24,7 +24,7 @@ function partOf(conversation) {
 // matches reports whether a conversation has each of the words, in anything that its row shows or in its id.
 function matches(conversation, words) {
   const { id, person, project, machine, state } = conversation;
-  const fields = [sayTitle(conversation), sayPerson(person), project, machine, sayState(conversation), state, id];
+  const fields = [sayTitle(conversation), sayPerson(person), sayAgent(conversation), project, machine, sayState(conversation), state, id];
   const text = fields.join("\n").toLowerCase();
   return words.every((word) => text.includes(word));
 }
@@ -86,8 +86,9 @@ class List {
   #draw() {
     const words = this.#words;
     const found = (this.#conversations ?? []).filter((conversation) => matches(conversation, words));
+    const namesAgents = new Set(this.#conversations?.map(sayAgent)).size > 1;
     for (const part of this.#parts) {
-      part.draw(found.filter((conversation) => partOf(conversation) === part.name));
+      part.draw(found.filter((conversation) => partOf(conversation) === part.name), namesAgents);
     }
     this.#nothing.hidden = found.length > 0;
     setText(this.#nothing, this.#whyNothing());
@@ -115,12 +116,12 @@ class Part {
     };
   }
 
-  draw(conversations) {
+  draw(conversations, namesAgents) {
     const focused = document.activeElement;
     const items = new Map();
     for (const conversation of conversations.slice(0, this.limit)) {
       const item = this.#items.get(conversation.id) ?? newItem(conversation.id);
-      fillRow(item.firstChild, conversation);
+      fillRow(item.firstChild, conversation, namesAgents);
       items.set(conversation.id, item);
     }
     this.#items = items;
@@ -135,12 +136,13 @@ function newItem(id) {
   return element("li", {}, element("a", { className: "row", href: hrefOf({ c: id }) }));
 }
 
-function fillRow(row, conversation) {
+function fillRow(row, conversation, namesAgents) {
   const { person, project, workdir, machine, active } = conversation;
   const cells = [
     element("b", { className: "title" }, sayTitle(conversation)),
     element("span", { className: "facts" },
       element("span", {}, sayPerson(person)),
+      namesAgents && element("span", {}, sayAgent(conversation)),
       element("span", { title: workdir }, project),
       element("span", {}, machine)),
     stateBadge(conversation),

@@ -2,7 +2,7 @@
 
 import { element, setChildren, setText } from "./dom.js";
 import { remark } from "./frame.js";
-import { say } from "./words.js";
+import { say, sayAgent } from "./words.js";
 
 const PAUSE = 700;
 
@@ -15,19 +15,19 @@ export class Screen {
   follow(daemon, read) {
     daemon.repeat(async () => {
       const answer = await read("terminal", {});
-      if (answer) this.#draw(answer.screen);
+      if (answer) this.#draw(answer);
       return PAUSE;
     });
   }
 
-  #draw(screen) {
+  #draw({ screen, conversation }) {
     const isFirst = this.#rows.hidden;
     const rows = (screen?.rows ?? []).map(drawRow);
     const present = this.#rows.children;
     setChildren(this.#rows, rows.map((row, index) => (present[index]?.isEqualNode(row) ? present[index] : row)));
     this.#rows.style.setProperty("--columns", screen?.columns ?? 0);
     this.#rows.hidden = !screen;
-    setText(this.#caption, say(screen ? "readOnly" : "noScreen"));
+    setText(this.#caption, say(screen ? "readOnly" : "noScreen", sayAgent(conversation)));
     if (isFirst) scrollTo(0, document.documentElement.scrollHeight); // what is new is at the bottom
   }
 }

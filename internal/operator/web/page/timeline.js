@@ -4,7 +4,7 @@ import { drawCall } from "./call.js";
 import { element, setText } from "./dom.js";
 import { drawEntry } from "./entry.js";
 import { remark } from "./frame.js";
-import { say } from "./words.js";
+import { say, sayAgent } from "./words.js";
 
 const PAUSE = 1000;
 const NEAR_END = 80; // pixels from the end within which the reader follows what is added
@@ -59,7 +59,7 @@ export class Timeline {
     if (excerpt.fresh) this.#setEarlier(excerpt.earlier);
     this.#next = excerpt.next;
     this.#dropFrom(kept);
-    const added = excerpt.entries.map((entry) => this.#draw(entry));
+    const added = excerpt.entries.map((entry) => this.#draw(entry, excerpt.conversation));
     this.#shown.push(...added);
     this.#entries.append(...added.map(({ node }) => node));
 
@@ -80,7 +80,7 @@ export class Timeline {
     const isStillWanted = excerpt && !excerpt.fresh && before === this.#earlier;
     if (!isStillWanted) return;
     const fromEnd = page.scrollHeight - scrollY;
-    const added = excerpt.entries.map((entry) => this.#draw(entry));
+    const added = excerpt.entries.map((entry) => this.#draw(entry, excerpt.conversation));
     this.#shown.unshift(...added);
     this.#entries.prepend(...added.map(({ node }) => node));
     this.#setEarlier(excerpt.earlier);
@@ -92,8 +92,8 @@ export class Timeline {
     this.#earlierButton.hidden = !offset;
   }
 
-  #draw(entry) {
-    const node = drawEntry(entry);
+  #draw(entry, conversation) {
+    const node = drawEntry(entry, sayAgent(conversation));
     for (const call of entry.calls ?? []) {
       const callNode = drawCall(call, this.#results.get(call.id));
       this.#calls.set(call.id, { call, node: callNode });

@@ -47,7 +47,7 @@ const texts = {
   "hold.slot": ["held until a slot is free", "等待空位"],
   "hold.timers": ["held until a slot is free", "等待空位"],
   "hold.terminal": ["held at the terminal", "卡在终端"],
-  "hold.unreachable": ["held: Claude does not respond", "Claude 没有响应"],
+  "hold.unreachable": ["held: {1} does not respond", "{1} 没有响应"],
 
   conversation: ["Conversation", "对话"],
   terminal: ["Terminal", "终端"],
@@ -55,12 +55,12 @@ const texts = {
   toEnd: ["↓ Latest", "↓ 最新"],
   noEntries: ["There is nothing to read here.", "这里还没有内容。"],
   readOnly: ["Live and read-only. To answer or type, use the chat.", "实时画面，只读。回答或输入请在聊天中进行。"],
-  noScreen: ["There is no terminal to show just now. It shows only while this conversation's Claude is on the screen.", "现在没有可显示的终端。只有这个对话的 Claude 在屏幕上时才会显示。"],
+  noScreen: ["There is no terminal to show just now. It shows only while this conversation's {1} is on the screen.", "现在没有可显示的终端。只有这个对话的 {1} 在屏幕上时才会显示。"],
 
   "entry.task": ["Background task", "后台任务"],
   "entry.interrupted": ["Interrupted", "已中断"],
   "entry.compacted": ["Conversation compacted", "对话已压缩"],
-  "entry.sent_back": ["A Stop hook sent Claude back to work", "Stop 钩子让 Claude 继续工作"],
+  "entry.sent_back": ["A Stop hook sent {1} back to work", "Stop 钩子让 {1} 继续工作"],
   question: ["Question", "提问"],
   answer: ["Answer", "回答"],
   "outcome.failed": ["failed", "失败"],
@@ -85,8 +85,16 @@ export function say(key, argument = "") {
   return text?.replace("{1}", () => argument);
 }
 
-export function sayState({ state, hold }) {
-  return say(`hold.${hold}`) ?? say(`state.${state}`) ?? state;
+const agentTitles = { claude: "Claude", codex: "Codex" };
+
+// A machine that names no agent has only Claude.
+export function sayAgent({ agent = "claude" }) {
+  return agentTitles[agent] ?? agent;
+}
+
+export function sayState(conversation) {
+  const { state, hold } = conversation;
+  return say(`hold.${hold}`, sayAgent(conversation)) ?? say(`state.${state}`) ?? state;
 }
 
 // sayPerson falls back on the end of the id, which tells people apart.
