@@ -31,6 +31,8 @@ type host struct {
 	cfg   config.Config
 	store *store.Store
 	agent *faultyAgent
+	// codex is a second agent. It is nil unless a test installs it.
+	codex *agenttest.Fake
 	stop  func()
 	// deleteStream is called for each stream that a sweep deletes.
 	deleteStream func(chat.ConversationID)
@@ -63,7 +65,11 @@ func (h *host) open() {
 	h.store, err = store.Open(h.cfg.StateDir)
 	h.check(err)
 	deleteStream := func(id chat.ConversationID) error { h.deleteStream(id); return nil }
-	h.Bridge = New(Options{Config: h.cfg, Store: h.store, Agents: map[chat.AgentName]agent.Agent{chat.Claude: h.agent}, OnTurn: func(chat.Outcome) {}, DeleteStream: deleteStream, Log: zap.NewNop()})
+	agents := map[chat.AgentName]agent.Agent{chat.Claude: h.agent}
+	if h.codex != nil {
+		agents[chat.Codex] = h.codex
+	}
+	h.Bridge = New(Options{Config: h.cfg, Store: h.store, Agents: agents, OnTurn: func(chat.Outcome) {}, DeleteStream: deleteStream, Log: zap.NewNop()})
 	h.stop = func() { h.check(h.store.Close()) }
 }
 
@@ -106,15 +112,22 @@ func (h *host) receive(id chat.ConversationID, key chat.InputKey) {
 func (h *host) letAgentsWork() {
 	for range 60 {
 		time.Sleep(time.Second)
-		h.agent.Play(func() {
-			for _, p := range h.agent.Processes() {
-				p.Advance()
-				if turn := p.Turn(); turn != nil {
-					p.Answer("re: " + string(turn.Inputs[0]))
-				}
-			}
-		})
+		answerTurns(h.agent.Fake, "re: ")
+		if h.codex != nil {
+			answerTurns(h.codex, "codex re: ")
+		}
 	}
+}
+
+func answerTurns(fake *agenttest.Fake, prefix string) {
+	fake.Play(func() {
+		for _, p := range fake.Processes() {
+			p.Advance()
+			if turn := p.Turn(); turn != nil {
+				p.Answer(prefix + string(turn.Inputs[0]))
+			}
+		}
+	})
 }
 
 // expectPosts checks all that a conversation has posted: the text of each answer and the name of each notice.
