@@ -66,7 +66,7 @@ func TestALongLineCostsAtMostThreeTimesItsSize(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			_, err = convstream.ProjectInMemory(t.Context(), "c", convstream.Source{Session: "s", Path: path}, func(string) chat.MessageID { return "" })
+			_, err = convstream.ProjectInMemory(t.Context(), "c", convstream.Source{Format: follow.Format{}, Session: "s", Path: path}, func(string) chat.MessageID { return "" })
 			return err
 		},
 	} {

@@ -60,7 +60,7 @@ type Projections struct {
 // Only that goroutine uses the projector. Projections.mu guards the other fields.
 type job struct {
 	projector projector
-	queue     []Source           // one for each session that is still to be read
+	queue     []Source           // one for each history that is still to be read
 	latest    Source             // the last that was followed
 	rebuilt   []chan<- error     // each gets the result of the next rebuild
 	released  bool               // the job is to be forgotten once its queue is empty
@@ -159,11 +159,11 @@ func (p *Projections) newJob(conv chat.ConversationID) *job {
 	}}
 }
 
-// enqueue appends sources to a queue, and merges neighbours that are of the same session.
+// enqueue appends sources to a queue, and merges neighbours that are of the same history.
 func enqueue(queue []Source, sources ...Source) []Source {
 	for _, src := range sources {
 		last := len(queue) - 1
-		if last < 0 || queue[last].Session != src.Session {
+		if last < 0 || !src.continues(queue[last]) {
 			queue = append(queue, src)
 			continue
 		}

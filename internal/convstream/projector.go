@@ -6,22 +6,25 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
+	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
-	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
 // Source is where a conversation's transcript is now.
 type Source struct {
+	// Format reads the agent's files.
+	Format  transcript.Format
 	Session transcript.SessionID
 	// Path need not exist yet.
 	Path string
+	// Branch tells a session's histories apart, if the agent starts another on a rewind.
+	// While it stays the same, another Path is the same file in a new place.
+	Branch string
 	// Reason says why the session changed. If empty, it is worked out from the file.
 	Reason Reason
 	// Foreign is set while another process writes to the file too.
@@ -34,6 +37,11 @@ type Source struct {
 
 	// mayBeLost has the projection find out whether the stream is missing, and rebuild it if so.
 	mayBeLost bool
+}
+
+// continues reports whether two sources are the same history, read at different times.
+func (s Source) continues(earlier Source) bool {
+	return s.Session == earlier.Session && s.Branch == earlier.Branch
 }
 
 // batchBytes is about the size at which a long run of entries is split into batches.
@@ -63,9 +71,13 @@ type projector struct {
 	srcFromStream bool
 	// earlierSessions are the sessions that this projector has moved away from.
 	earlierSessions []transcript.SessionID
+	// history is src's, or nil if that has not been opened yet.
+	history transcript.History
 	// path is the active path of src, as read up to the offset readTo. It is nil before the first read.
 	path   *transcript.Path
 	readTo int64
+	// branchedAt is the time of the path's last transcript.KindBranch, or zero.
+	branchedAt time.Time
 	// schedule keeps the turns of other sessions' scheduled tasks off the path.
 	schedule transcript.Schedule
 
@@ -107,7 +119,7 @@ func (p *projector) forget() {
 	*p = projector{store: p.store, log: p.log, conv: p.conv, messageOf: p.messageOf}
 }
 
-// moveTo catches up with src. If that is another session, it first finishes the previous one.
+// moveTo catches up with src. If that is another history, it first finishes the previous one.
 func (p *projector) moveTo(ctx context.Context, src Source) error {
 	if p.writer == nil {
 		if err := p.start(ctx, src); err != nil {
@@ -117,10 +129,13 @@ func (p *projector) moveTo(ctx context.Context, src Source) error {
 	if err := p.flush(ctx); err != nil {
 		return err
 	}
-	if src.Session == p.src.Session && !p.srcFromStream {
+	if src.continues(p.src) && !p.srcFromStream {
 		src.Reason = cmp.Or(p.src.Reason, src.Reason)
 	} else if err := p.leaveSession(ctx); err != nil {
 		return err
+	}
+	if src.Path != p.src.Path {
+		p.history = nil
 	}
 	p.src = src
 	return p.catchUp(ctx)
@@ -149,7 +164,7 @@ func isOutOfStep(err error) bool {
 
 // isFileError reports whether err comes from reading the transcript.
 func isFileError(err error) bool {
-	return errors.As(err, new(*fs.PathError)) || errors.Is(err, follow.ErrRewritten)
+	return errors.As(err, new(*fs.PathError)) || errors.Is(err, transcript.ErrRewritten)
 }
 
 // start claims the stream before it reads it, so that no earlier writer can add a batch in between.
@@ -168,9 +183,8 @@ func (p *projector) start(ctx context.Context, src Source) error {
 	if stored.session != "" && stored.session != src.Session {
 		// The stream is still at an earlier session, whose end may be missing after a crash.
 		// That session is finished first. It counts as foreign, since anyone may have resumed it meanwhile.
-		configDir := filepath.Join(src.Path, "../../..") // of <config dir>/projects/<project>/<session>.jsonl
-		earlier, _ := follow.Find(configDir, stored.session)
-		p.src = Source{Session: stored.session, Path: earlier.Path, Foreign: true}
+		earlier := src.Format.Find(stored.session, src.Path)
+		p.src = Source{Format: src.Format, Session: stored.session, Path: earlier, Foreign: true}
 		p.srcFromStream = true
 	}
 	return nil
@@ -178,32 +192,51 @@ func (p *projector) start(ctx context.Context, src Source) error {
 
 // backlog is the number of bytes that project would have to read.
 func (p *projector) backlog(src Source) int64 {
-	file, _ := follow.Stat(src.Path)
-	if p.path == nil || src.Session != p.src.Session {
-		return file.Size
+	goesOn := p.path != nil && src.continues(p.src)
+	history := p.history
+	if !goesOn || history == nil {
+		opened, err := src.Format.Open(src.Path)
+		if err != nil {
+			return 0 // project meets the same error
+		}
+		history = opened
 	}
-	return file.Size - p.readTo
+	size, _ := history.Size(src.End) // or this one
+	if goesOn {
+		return size - p.readTo
+	}
+	return size
+}
+
+// size opens the history if need be, and returns where the conversation's part of it ends.
+func (p *projector) size() (int64, error) {
+	if p.history == nil {
+		history, err := p.src.Format.Open(p.src.Path)
+		if err != nil {
+			return 0, err
+		}
+		p.history = history
+	}
+	return p.history.Size(p.src.End)
 }
 
 // catchUp reads what is new in the current session's file, and writes the difference to the stream.
 func (p *projector) catchUp(ctx context.Context) error {
-	info, err := os.Stat(p.src.Path)
+	size, err := p.size()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
-	}
-	size := info.Size()
-	if p.src.End > 0 {
-		size = min(size, p.src.End)
 	}
 	err = p.read(ctx, size)
 	if err == nil {
 		endsInHalfLine := p.readTo < size
 		err = p.write(ctx, endsInHalfLine)
 	}
-	if errors.Is(err, follow.ErrRewritten) {
-		p.path = nil // the next attempt reads the file from its start
+	if errors.Is(err, transcript.ErrRewritten) {
+		// The next attempt reads the history from its start.
+		p.history = nil
+		p.path = nil
 	}
 	return err
 }
@@ -215,19 +248,23 @@ func (p *projector) read(ctx context.Context, size int64) error {
 			return err
 		}
 	}
-	if p.src.End > 0 && p.readTo >= p.src.End {
+	if p.src.End > 0 && p.readTo >= size {
 		return nil
 	}
-	progress, err := follow.Skim(p.src.Path, p.readTo, func(r transcript.Record) bool {
+	end, err := p.history.Skim(p.readTo, func(r transcript.Record) bool {
+		if r.Kind == transcript.KindBranch {
+			p.branchedAt = r.Time
+		}
 		p.path.Add(p.schedule.Sift(r), p.isOurs(r))
 		if p.outline != nil && !p.sawOutlineLeaf && r.ID != "" && r.ID == p.outline.leaf {
 			// The stream ends at this record, so its branch was ours, whatever else had been written by then.
 			p.path.EndAtLast()
 			p.sawOutlineLeaf = true
 		}
-		return r.End < size && ctx.Err() == nil
+		wantsNextLine := r.End < size && ctx.Err() == nil
+		return wantsNextLine || !r.EndsLine()
 	})
-	p.readTo = progress.End
+	p.readTo = end
 	return cmp.Or(err, ctx.Err())
 }
 
@@ -243,11 +280,12 @@ func (p *projector) startPath(ctx context.Context) error {
 	p.path = new(transcript.Path)
 	p.schedule = transcript.Schedule{}
 	p.readTo = 0
+	p.branchedAt = time.Time{}
 	p.sawOutlineLeaf = false
 	return nil
 }
 
-// isOurs reports whether a record is known to come from our own Claude.
+// isOurs reports whether a record is known to come from our own process.
 func (p *projector) isOurs(r transcript.Record) bool {
 	mayBeForeign := p.src.Foreign || r.End <= p.src.ForeignUntil
 	if !mayBeForeign {
@@ -259,7 +297,8 @@ func (p *projector) isOurs(r transcript.Record) bool {
 // write appends the difference between the stream and the path: a truncation, if the
 // stream has entries that the path lacks, and then the entries that the stream lacks.
 func (p *projector) write(ctx context.Context, endsInHalfLine bool) error {
-	if p.path.Leaf() == transcript.Root {
+	mayBeIncomplete := p.path.Leaf() == transcript.Root && p.branchedAt.IsZero()
+	if mayBeIncomplete {
 		return nil
 	}
 	lastShared, streamHasMore := p.compare()
@@ -369,8 +408,9 @@ func (p *projector) truncation(ctx context.Context, shared tip, endsInHalfLine b
 		return t, nil // the rewind was seen as it happened
 	}
 	if p.outline.session == p.src.Session {
-		hasNewerEntry := leaf.Time.After(p.outline.latest)
-		fileLostItsEnd := !p.sawOutlineLeaf && shared.id != "" && !hasNewerEntry
+		hasNewerRecord := leaf.Time.After(p.outline.latest) || p.branchedAt.After(p.outline.latest)
+		startsAnew := shared.id == "" && leaf.ID != ""
+		fileLostItsEnd := !p.sawOutlineLeaf && !startsAnew && !hasNewerRecord
 		if fileLostItsEnd {
 			return nil, nil
 		}
@@ -397,10 +437,11 @@ func (p *projector) rotationReason(ctx context.Context, shared tip) (Reason, err
 	if p.src.Reason != "" {
 		return p.src.Reason, nil
 	}
-	startsWithClear := first.Kind == transcript.KindCommand && first.Text == "/clear"
+	startsWithClear := first.IsClear() || !p.branchedAt.IsZero()
+	began := cmp.Or(first.Time, p.branchedAt)
 	// A resumed session may have begun with /clear too, but earlier.
 	existedBefore := shared.id != "" ||
-		first.Time.Before(p.outline.latest) ||
+		began.Before(p.outline.latest) ||
 		slices.Contains(p.earlierSessions, p.src.Session)
 	if startsWithClear && !existedBefore {
 		return ReasonClear, nil
@@ -448,7 +489,7 @@ func (p *projector) record(ctx context.Context, n transcript.Node) (transcript.R
 }
 
 // walk reads the entries of the path from first to last from the file again, since the path keeps no texts.
-// It returns follow.ErrRewritten if they are no longer where they were.
+// It returns transcript.ErrRewritten if they are no longer where they were.
 func (p *projector) walk(
 	ctx context.Context,
 	first, last transcript.Node,
@@ -460,12 +501,12 @@ func (p *projector) walk(
 	n := first
 	reachedLast := false
 	var visitErr error
-	_, readErr := follow.Skim(p.src.Path, p.path.Offset(first), func(r transcript.Record) bool {
+	_, readErr := p.history.Skim(p.path.Offset(first), func(r transcript.Record) bool {
 		if r.Offset < p.path.Offset(n) {
 			return true // this record is not an entry of the path
 		}
 		if r.ID.Key() != p.path.Key(n) {
-			return false
+			return !r.EndsLine() // the entry may be another record of this line
 		}
 		visitErr = cmp.Or(visit(n, r), ctx.Err())
 		reachedLast = n == last
@@ -479,7 +520,7 @@ func (p *projector) walk(
 		return err
 	}
 	if !reachedLast {
-		return follow.ErrRewritten
+		return transcript.ErrRewritten
 	}
 	return nil
 }

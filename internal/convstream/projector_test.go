@@ -24,7 +24,7 @@ type session struct {
 func newSession(t failer, dir string, id transcript.SessionID) *session {
 	project := filepath.Join(dir, "projects", "p")
 	check(t, os.MkdirAll(project, 0o700))
-	return &session{t, Source{Session: id, Path: filepath.Join(project, string(id)+".jsonl")}}
+	return &session{t, Source{Format: follow.Format{}, Session: id, Path: filepath.Join(project, string(id)+".jsonl")}}
 }
 
 // line makes a record of the kind that the id's first letter names. m is a
@@ -256,7 +256,7 @@ func TestMissingEvidenceIsNoRewind(t *testing.T) {
 	check(t, os.Remove(r.file.Path))
 	r.wantAdded(r.file, "")
 	r.file.raw(whole[:len(whole)/2+40])
-	wantError(t, r.p.project(bg, r.file.Source), follow.ErrRewritten)
+	wantError(t, r.p.project(bg, r.file.Source), transcript.ErrRewritten)
 	r.wantAdded(r.file, "")
 	r.file.raw(whole[len(whole)/2+40:] + "not JSON\n" + next)
 	r.wantAdded(r.file, "m3 om_m3|")

@@ -1,7 +1,7 @@
 // Package convstream keeps each conversation's active path as an append-only
 // log that anyone can tail by offset.
 //
-// Claude's transcript is the source, and the stream is derived from it, which is
+// The agent's transcript is the source, and the stream is derived from it, which is
 // called projecting. A stream is a list of batches of records. Each record adds
 // an entry to the path or cuts the path back. Applying them in order is called
 // folding, and gives the active path, whatever crashed in between.

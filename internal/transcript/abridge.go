@@ -43,6 +43,8 @@ type abridger struct {
 	cuts int
 	// cutValues are the texts and tool inputs that were cut.
 	cutValues []cutValue
+	// cutStrings are all the strings that were cut, whatever their place.
+	cutStrings []cutString
 }
 
 // cutValue says where a value belongs in a record, and where it lies in the line.
@@ -204,6 +206,7 @@ func (a *abridger) dropFrom(offset int) {
 // copyString cuts a long string between two characters.
 func (a *abridger) copyString() {
 	a.expect('"')
+	from := a.at - int64(len(`"`))
 	start, wasCut := len(a.out), false
 	for a.err == nil {
 		piece := a.peekString()
@@ -218,10 +221,12 @@ func (a *abridger) copyString() {
 		a.out = append(a.out, piece[:kept]...)
 		a.skip(len(piece))
 	}
+	keptSize := int64(len(a.out) - start)
+	a.expect('"')
 	if wasCut {
 		a.cuts++
+		a.cutStrings = append(a.cutStrings, cutString{from: from, to: a.at, kept: keptSize})
 	}
-	a.expect('"')
 }
 
 // peekString returns the next piece of the string that is being read. It is empty at the string's end.

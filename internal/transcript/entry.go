@@ -15,7 +15,7 @@ const (
 	RoleUser      Role = "user"
 	RoleAssistant Role = "assistant"
 	RoleTool      Role = "tool"
-	RoleSystem    Role = "system" // what Claude Code did itself
+	RoleSystem    Role = "system" // what the agent did itself
 )
 
 // The most that an entry keeps of a text, and of a tool's input or output, in bytes.

@@ -114,6 +114,9 @@ func (p *Path) find(id ID) Node {
 	if id == "" {
 		return Root
 	}
+	if id == Previous {
+		return p.last
+	}
 	key := id.Key()
 	n := p.last
 	for n != Root && p.at(n).key != key {

@@ -1,6 +1,7 @@
 // Package transcript knows Claude Code's JSONL: it turns a line into a Record of
 // one of a closed set of kinds, and keeps the active path of the parent graph.
 // It does no I/O, and nothing else in botmux knows a field name of that format.
+// Another agent's files are read as the same records by a Format, so that they have the same paths and entries.
 //
 // Transcripts are large, so this package decodes them with goccy/go-json, which is
 // faster than encoding/json. No other package uses it, and no exported type comes from it.
@@ -21,6 +22,9 @@ type (
 	// ID is a record's uuid. A fork copies records with their ids.
 	ID string
 )
+
+// Previous is the Parent of each record in a history that has no forks: the record before it, whatever its id.
+const Previous ID = "(previous)"
 
 var uuidPattern = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
 
@@ -49,6 +53,7 @@ const (
 	KindPrinted                 // a local command printed Text
 	KindCompacted               // the history was summarised; Parent is the leaf before that
 	KindResumeArmed             // Claude will go on by itself when the usage limit resets
+	KindBranch                  // a file begins that states its past: what the history lacks before it was dropped by then
 )
 
 // Origin says who started a turn.
@@ -69,6 +74,7 @@ type Record struct {
 	// Time is zero if the line has none. Times do not always rise within a file.
 	Time time.Time
 	// Offset and End are where the line and the next one start. The reader sets them.
+	// If the next record is of the same line, End is Offset.
 	Offset, End int64
 
 	// Text is what a person or the model wrote, without the wrapper that Claude puts around a long paste.
@@ -100,6 +106,12 @@ type Usage struct {
 
 // StartsTask reports whether r tells of new background work.
 func (r Record) StartsTask() bool { return r.tasks != nil && r.tasks.started.ID != "" }
+
+// IsClear reports whether r is the command that opens a session with no past.
+func (r Record) IsClear() bool { return r.Kind == KindCommand && r.Text == "/clear" }
+
+// EndsLine reports whether r is the last record that was made of its line.
+func (r Record) EndsLine() bool { return r.End > r.Offset }
 
 // IsPrompt reports whether r holds input that the model was given.
 func (r Record) IsPrompt() bool { return r.Kind == KindPrompt || r.Kind == KindAbsorbed }
@@ -144,6 +156,15 @@ type ToolResult struct {
 	Call   string // the ID of the ToolCall
 	Failed bool
 	output json.RawMessage
+}
+
+// Declined is the text of a failed result whose call a person has refused, if the agent has no words for that.
+const Declined = "Declined by the user"
+
+// TextResult makes the result of a call from its text. It keeps a little more of that than an Entry shows.
+func TextResult(call, text string, failed bool) ToolResult {
+	output, _ := json.Marshal(clip(text, 2*maxToolText)) // every string has an encoding
+	return ToolResult{Call: call, Failed: failed, output: output}
 }
 
 // Text is the result's text, without images. It is decoded on demand, since

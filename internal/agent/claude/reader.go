@@ -182,7 +182,7 @@ func (rd *reader) read(r *round, lastStep time.Time) {
 		return
 	}
 	progress, err := rd.readRecords(file.Path)
-	if errors.Is(err, follow.ErrRewritten) {
+	if errors.Is(err, transcript.ErrRewritten) {
 		rd.log.Warn("the transcript was rewritten, and is read again")
 		rd.endTurn()
 		c := rd.saved.Cursor

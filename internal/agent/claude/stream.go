@@ -33,7 +33,7 @@ func StreamSource(from agent.Checkpoint, configDir string) (convstream.Source, e
 // streamSource is the part of the session's file that belongs to the conversation.
 // What is added while it has no process is another process's work.
 func (c checkpoint) streamSource() convstream.Source {
-	source := convstream.Source{Session: c.Cursor.Session, Path: c.Cursor.Path, ForeignUntil: c.Cursor.Shared}
+	source := convstream.Source{Format: follow.Format{}, Session: c.Cursor.Session, Path: c.Cursor.Path, ForeignUntil: c.Cursor.Shared}
 	switch {
 	case c.hasProcess():
 	case c.Cursor.Offset > 0:

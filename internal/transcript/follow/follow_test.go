@@ -57,7 +57,7 @@ func TestALineSplitAnywhereIsReadOnceAndWhole(t *testing.T) {
 		}
 	}
 	for _, other := range []string{"", strings.Repeat("x", 999)} {
-		if _, err := Read(write(t, path, other), int64(len(whole)), nil); !errors.Is(err, ErrRewritten) {
+		if _, err := Read(write(t, path, other), int64(len(whole)), nil); !errors.Is(err, transcript.ErrRewritten) {
 			t.Errorf("replaced by %d bytes: %v", len(other), err)
 		}
 	}

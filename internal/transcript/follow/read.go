@@ -17,9 +17,6 @@ import (
 // MaxLine is the longest line that is read. A longer one counts as unreadable.
 const MaxLine = 64 << 20
 
-// ErrRewritten means that no line starts at the offset any more: the file was cut or replaced.
-var ErrRewritten = errors.New("the transcript was rewritten")
-
 // Progress says how far a read came.
 type Progress struct {
 	// End is the offset to go on from. A line that has no newline yet lies beyond it.
@@ -55,7 +52,7 @@ func (d decoding) read(path string, from int64, visit Visit) (Progress, error) {
 			return Progress{End: from}, err
 		}
 		if before[0] != '\n' {
-			return Progress{End: from}, ErrRewritten
+			return Progress{End: from}, transcript.ErrRewritten
 		}
 	}
 	return d.scan(readerFrom(file, from), from, visit)
