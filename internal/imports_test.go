@@ -55,6 +55,7 @@ var onlyImporters = map[string][]string{
 	"github.com/cenkalti/...":      {"support/retry"},
 	"sandbox/...":                  {"sandbox/...", "operator/selftest", module + "e2e/...", module + "cmd/botmux"},
 	"agent/agenttest":              {module + "e2e/bench"},
+	"agent/codex/recordings":       nil,
 	"link/linktest":                nil,
 	"store/storetest":              nil,
 	"github.com/nats-io/...":       {"link/fleet"},

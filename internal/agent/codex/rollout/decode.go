@@ -1,45 +1,69 @@
 package rollout
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"maps"
-	"slices"
-	"strings"
+	"errors"
+	"io"
 	"time"
+
+	"github.com/botmux/botmux/internal/transcript"
 )
 
+const byteOrderMark = "\ufeff"
+
+// The types of line that are read.
+const (
+	threadLine = "session_meta"
+	eventLine  = "event_msg"
+)
+
+var errNotRecord = errors.New("the line is not a JSON object")
+
 // Decode reads one line. A line of a type that it does not know is of KindOther.
-func Decode(line []byte) (Record, error) {
-	var envelope struct {
-		Timestamp time.Time
-		Type      string
-		Payload   json.RawMessage
-	}
-	if err := json.Unmarshal(line, &envelope); err != nil {
+func Decode(data []byte) (Record, error) {
+	l, err := parse(data)
+	if err != nil {
 		return Record{}, err
 	}
+	return l.record(), nil
+}
 
-	var record Record
-	var err error
-	switch envelope.Type {
-	case "session_meta":
-		record, err = decodeThread(envelope.Payload)
-	case "event_msg":
-		record, err = decodeEvent(envelope.Payload)
+// decodeLong is Decode for a line that is too long to be copied, such as one with a picture.
+// It holds only the start of each long string, and then reads the rest of those that the record keeps whole.
+func decodeLong(data *io.SectionReader) (Record, error) {
+	abridged, err := transcript.Abridge(data)
+	if err != nil {
+		return Record{}, err
 	}
-	record.Time = envelope.Timestamp
-	return record, err
+	l, err := parse(abridged.JSON)
+	if err != nil {
+		return Record{}, err
+	}
+	for _, text := range l.Payload.texts() {
+		*text, err = abridged.Whole(*text)
+		if err != nil {
+			return Record{}, err
+		}
+	}
+	return l.record(), nil
 }
 
-func decodeThread(payload json.RawMessage) (Record, error) {
-	var thread struct{ ID ThreadID }
-	err := json.Unmarshal(payload, &thread)
-	return Record{Kind: KindThread, Thread: thread.ID}, err
+// line has the fields of all the lines that botmux reads.
+type line struct {
+	Timestamp string
+	Ordinal   int64
+	Type      string
+	Payload   payload
 }
 
-// event has the fields of all the events that botmux reads.
-type event struct {
+// payload has the fields of the line that opens a file, and of all the events that botmux reads.
+type payload struct {
+	Thread  ThreadID `json:"id"`
+	Base    Base     `json:"history_base"`
+	OwnFrom int64    `json:"subagent_history_start_ordinal"`
+
 	Type        string
 	Turn        TurnID `json:"turn_id"`
 	Attribution struct {
@@ -55,40 +79,82 @@ type event struct {
 	Limits struct{ Primary, Secondary Window } `json:"rate_limits"`
 	Answer string                              `json:"last_agent_message"`
 	Error  *turnError
+
+	legacyEvent
 }
 
-func decodeEvent(payload json.RawMessage) (Record, error) {
-	var e event
-	err := json.Unmarshal(payload, &e)
-	record := e.record()
-	if record.Kind == KindOther && e.Type != "" {
-		return Record{}, nil // an event that we do not know may use the same names in another way
+// parse returns the zero line for one that is not read.
+func parse(data []byte) (line, error) {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	if !bytes.HasPrefix(data, []byte("{")) {
+		return line{}, errNotRecord
 	}
-	record.Turn = e.Turn
-	return record, err
+	mayBeRead := bytes.Contains(data, []byte(eventLine)) || bytes.Contains(data, []byte(threadLine))
+	if !mayBeRead && json.Valid(data) {
+		return line{}, nil // most of a rollout's bytes take this short way
+	}
+
+	var l line
+	err := json.Unmarshal(data, &l)
+	// A type that we do not know, or a later Codex, may use our names for values of another shape. The rest is still decoded.
+	_, hasOtherShape := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case err != nil && !hasOtherShape:
+		return line{}, err
+	case l.Type != eventLine && l.Type != threadLine:
+		return line{}, nil
+	}
+	return l, nil
 }
 
-func (e event) record() Record {
-	switch e.Type {
+// texts are what a person or the model wrote, in the order of the line.
+func (p *payload) texts() []*string {
+	var texts []*string
+	for i := range p.Item.Content {
+		texts = append(texts, &p.Item.Content[i].Text)
+	}
+	if p.Type == legacyPrompt || p.Type == legacyText {
+		texts = append(texts, &p.Message)
+	}
+	return append(texts, &p.Item.Text, &p.Answer)
+}
+
+func (l line) record() Record {
+	var record Record
+	switch l.Type {
+	case threadLine:
+		record = Record{Kind: KindThread, Thread: l.Payload.Thread, Base: l.Payload.Base, ownFrom: l.Payload.OwnFrom}
+	case eventLine:
+		record = l.Payload.event()
+	}
+	if record.Kind == KindOther {
+		return Record{}
+	}
+	record.Time, _ = time.Parse(time.RFC3339Nano, l.Timestamp) // a record is of use without it
+	record.Ordinal = l.Ordinal
+	record.Turn = l.Payload.Turn
+	return record
+}
+
+func (p payload) event() Record {
+	switch p.Type {
 	case "task_started":
-		return Record{Kind: KindTurnStart, Trigger: e.Attribution.Trigger}
+		return Record{Kind: KindTurnStart, Trigger: p.Attribution.Trigger}
 	case "thread_settings_applied":
-		return Record{Kind: KindSettings, Model: e.Settings.Model}
+		return Record{Kind: KindSettings, Model: p.Settings.Model}
 	case "item_completed":
-		record := e.Item.record()
-		record.Item = e.Item.ID
-		return record
+		return p.Item.record()
 	case "token_count":
-		return Record{Kind: KindTokens, Tokens: e.Info.LastUsage.Tokens, Windows: []Window{e.Limits.Primary, e.Limits.Secondary}}
+		return Record{Kind: KindTokens, Tokens: p.Info.LastUsage.Tokens, Windows: []Window{p.Limits.Primary, p.Limits.Secondary}}
 	case "task_complete":
-		if e.Error != nil {
-			return Record{Kind: KindTurnEnd, Text: e.Error.Message, Failure: e.Error.failure()}
+		if p.Error != nil {
+			return Record{Kind: KindTurnEnd, Text: p.Error.Message, Failure: p.Error.failure()}
 		}
-		return Record{Kind: KindTurnEnd, Text: e.Answer}
+		return Record{Kind: KindTurnEnd, Text: p.Answer}
 	case "turn_aborted":
 		return Record{Kind: KindInterrupt}
 	}
-	return Record{}
+	return p.asItem(p.Type).record()
 }
 
 type turnError struct {
@@ -103,85 +169,9 @@ func (e turnError) failure() Failure {
 	}
 	_ = json.Unmarshal(e.Info, &withDetails) // a bare code leaves it empty
 	for code, details := range withDetails {
-		return Failure{Code: code, Status: details.Status}
+		return Failure{Code: cmp.Or(code, CodeOther), Status: details.Status}
 	}
 	var code ErrorCode
 	_ = json.Unmarshal(e.Info, &code) // an error with no code is still an error
 	return Failure{Code: cmp.Or(code, CodeOther)}
-}
-
-// item has the fields of all the items that botmux reads.
-type item struct {
-	Type    string
-	ID      ItemID
-	Client  ClientID `json:"client_id"`
-	Content json.RawMessage
-	Text    string
-	// Phase and Delivery are of the model's text.
-	Phase, Delivery string
-
-	Command      []string
-	Changes      map[string]json.RawMessage
-	Server, Tool string
-	Query, Path  string
-	Subagent     string `json:"agent_path"`
-}
-
-func (i item) record() Record {
-	switch i.Type {
-	case "UserMessage":
-		return Record{Kind: KindPrompt, Client: i.Client, Text: i.contentText()}
-	case "AgentMessage":
-		if i.Delivery == "async" {
-			return Record{Kind: KindMessage, Text: i.contentText()}
-		}
-		return Record{Kind: KindText, Text: i.contentText(), IsCommentary: i.Phase == "commentary"}
-	case "Plan":
-		return Record{Kind: KindPlan, Text: i.Text}
-	case "Reasoning":
-		return Record{Kind: KindReasoning}
-	case "HookPrompt":
-		return Record{Kind: KindSentBack}
-	case "ContextCompaction":
-		return Record{Kind: KindCompacted}
-	case "CommandExecution":
-		return step("Run", Script(i.Command))
-	case "FileChange":
-		return step("Edit", strings.Join(slices.Sorted(maps.Keys(i.Changes)), ", "))
-	case "McpToolCall", "DynamicToolCall", "CollabAgentToolCall":
-		return step(i.Server, i.Tool)
-	case "WebSearch":
-		return step("Search", i.Query)
-	case "ImageView":
-		return step("View", i.Path)
-	case "SubAgentActivity":
-		return step("Subagent", i.Subagent)
-	}
-	return Record{}
-}
-
-func step(action, subject string) Record {
-	return Record{Kind: KindStep, Text: strings.TrimSpace(action + " " + subject)}
-}
-
-// contentText joins the parts of a message that are text.
-func (i item) contentText() string {
-	var parts []struct{ Text string }
-	_ = json.Unmarshal(i.Content, &parts) // what is no list of parts has no text
-	var texts []string
-	for _, part := range parts {
-		if part.Text != "" {
-			texts = append(texts, part.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
-}
-
-// Script returns a command without the shell that Codex runs it in.
-func Script(argv []string) string {
-	isInShell := len(argv) == 3 && (argv[1] == "-lc" || argv[1] == "-c")
-	if isInShell {
-		return argv[2]
-	}
-	return strings.Join(argv, " ")
 }

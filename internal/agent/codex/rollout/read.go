@@ -1,12 +1,14 @@
 package rollout
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
+
+	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
 // Progress says how far a read came.
@@ -20,8 +22,14 @@ type Progress struct {
 // Visit takes one record, and reports whether it wants the next.
 type Visit func(Record) bool
 
+var errTooLong = errors.New("the line is too long")
+
 // Read visits the records of a file from an offset on. A missing file has none yet.
 func Read(path string, from int64, visit Visit) (Progress, error) {
+	return readBetween(path, from, math.MaxInt64, visit)
+}
+
+func readBetween(path string, from, to int64, visit Visit) (Progress, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Progress{End: from}, nil
@@ -29,40 +37,51 @@ func Read(path string, from int64, visit Visit) (Progress, error) {
 		return Progress{End: from}, err
 	}
 	defer file.Close()
-
-	if _, err := file.Seek(from, io.SeekStart); err != nil {
-		return Progress{End: from}, err
-	}
-	return Scan(file, from, visit)
+	return Scan(io.NewSectionReader(file, from, to-from), from, visit)
 }
 
-// Scan visits the records of src, whose first byte has the given offset.
+// Scan visits the records of src, whose first byte has the given offset. If src is an io.ReaderAt,
+// it must stand at its start, and a long line is then never in memory.
+//
+// A subagent's file opens with copies of its parent's records. A scan from its start leaves those out.
 func Scan(src io.Reader, offset int64, visit Visit) (Progress, error) {
-	lines := bufio.NewReader(src)
-	progress := Progress{End: offset}
-	for {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return progress, nil
-		} else if err != nil {
-			return progress, err
-		}
-		start := progress.End
-		progress.End += int64(len(line))
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
-
-		record, err := Decode(line)
-		if err != nil {
+	var progress Progress
+	var ownFrom int64
+	var failedLine follow.Line
+	var lineErr error
+	end, err := follow.Lines(src, offset, func(line follow.Line) bool {
+		record, err := decodeLine(line)
+		_, isFaultOfFile := errors.AsType[*fs.PathError](err)
+		switch {
+		case isFaultOfFile:
+			failedLine = line
+			lineErr = err
+			return false
+		case err != nil:
 			progress.Unreadable++
-			continue
+			return true
+		case record.Kind != KindOther && record.Ordinal < ownFrom:
+			record = Record{}
 		}
-		record.Offset = start
-		record.End = progress.End
-		wantsMore := visit(record)
-		if !wantsMore {
-			return progress, nil
-		}
+		ownFrom = cmp.Or(ownFrom, record.ownFrom)
+		record.Offset = line.Offset
+		record.End = line.End
+		return visit(record)
+	})
+	if lineErr != nil {
+		progress.End = failedLine.Offset
+		return progress, lineErr
 	}
+	progress.End = end
+	return progress, err
+}
+
+func decodeLine(line follow.Line) (Record, error) {
+	switch {
+	case line.Short != nil:
+		return Decode(line.Short)
+	case line.Long != nil:
+		return decodeLong(line.Long)
+	}
+	return Record{}, errTooLong
 }

@@ -3,6 +3,8 @@
 //
 // Only the lines session_meta and event_msg are read. The others repeat their texts, and hold
 // prompts that no person wrote and summaries that look like answers.
+//
+// Format reads a thread's whole history, through its rewinds and forks, as the records of package transcript.
 package rollout
 
 import "time"
@@ -38,6 +40,7 @@ const (
 	KindTokens    // counts the tokens in use, and says where the usage limits stand
 	KindTurnEnd   // Text is the answer, or the error if there is a Failure
 	KindInterrupt
+	KindShell // a command that a person has run at the terminal with "!", once it has ended
 )
 
 // Trigger says what has started a turn. It is empty for a compaction, and for some prompts.
@@ -53,6 +56,8 @@ const (
 type Record struct {
 	Kind Kind
 	Time time.Time
+	// Ordinal numbers the lines of a thread's history from 0. It is always 0 in a legacy thread.
+	Ordinal int64
 	// Offset and End are where the line and the next one start. The reader sets them.
 	Offset, End int64
 
@@ -63,6 +68,8 @@ type Record struct {
 	Text string
 
 	Thread  ThreadID // of KindThread
+	Base    Base     // of KindThread
+	Calls   []Call   // of KindStep
 	Model   string   // of KindSettings
 	Trigger Trigger  // of KindTurnStart
 	Client  ClientID // of KindPrompt
@@ -72,6 +79,16 @@ type Record struct {
 	Tokens  int
 	Windows []Window
 	Failure Failure // of KindTurnEnd
+
+	// ownFrom is the first ordinal of a subagent's file that is no copy from its parent's.
+	ownFrom int64
+}
+
+// Base is the history that a file goes on from after a rewind or a fork: another file, up to an offset. It is zero if there is none.
+type Base struct {
+	// File is the thread's id only until the thread's first rewind, whatever Codex calls it.
+	File FileID `json:"thread_id"`
+	End  int64  `json:"end_byte_offset"`
 }
 
 // Window is one of an account's usage limits.

@@ -16,7 +16,8 @@ type Turn struct {
 	Started, Ended time.Time
 	Trigger        Trigger
 	// Prompts are more than one if a person has written into the running turn. There are none in a turn
-	// that Codex started itself, that only ran a command of the terminal's, or whose prompt a hook refused.
+	// that only compacted or ran a command of the terminal's, or whose prompt a hook refused.
+	// One that Codex started itself has those that a person has written into it.
 	Prompts []Prompt
 
 	// Replied says that the model was heard from, and Compacted that the history was summarised.
@@ -72,6 +73,21 @@ func (t *Turn) add(r Record) {
 	}
 }
 
+// IsLocal reports whether nothing was asked of the model, or is known to have been yet:
+// the turn only compacted or ran a command of the terminal's, or a hook refused its prompt.
+func (t *Turn) IsLocal() bool {
+	failedBeforePrompt := t.Failure.Code != "" && t.Trigger != ""
+	return len(t.Prompts) == 0 && !t.Replied && t.Steps == 0 && t.Trigger != ByGoal && !failedBeforePrompt
+}
+
+// AnswerSoFar is what an open turn would answer if it ended now.
+func (t *Turn) AnswerSoFar() string {
+	if t.plan == "" {
+		return t.Text
+	}
+	return chat.JoinParagraphs(strings.TrimSpace(t.Text), t.plan)
+}
+
 func (t *Turn) addText(r Record) {
 	t.Replied = true
 	if chat.IsBlank(r.Text) {
@@ -112,7 +128,7 @@ func (t *Turn) complete(r Record) {
 		t.Outcome = chat.Failed
 	case t.plan != "":
 		t.Outcome = chat.Answered
-		t.Text = chat.JoinParagraphs(strings.TrimSpace(r.Text), t.plan)
+		t.Text = t.AnswerSoFar()
 	case chat.IsBlank(r.Text):
 		t.Outcome = chat.NoAnswer
 	default:
