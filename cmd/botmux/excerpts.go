@@ -5,7 +5,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude"
-	"github.com/botmux/botmux/internal/agent/claude/readable"
+	"github.com/botmux/botmux/internal/agent/readable"
 	"github.com/botmux/botmux/internal/bridge"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"

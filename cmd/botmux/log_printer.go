@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/botmux/botmux/internal/agent/claude/readable"
+	"github.com/botmux/botmux/internal/agent/readable"
 	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"

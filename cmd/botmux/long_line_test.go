@@ -28,12 +28,16 @@ func allocatedFor(t *testing.T, kind aged.LongLine, size int, use func(path stri
 	if err := os.WriteFile(path, kind.Turn("", size), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	return allocatedBy(t, func() error { return use(path) })
+}
+
+func allocatedBy(t *testing.T, work func() error) int {
 	// Two collections empty every pool, so that no run is spared a buffer which another has to allocate.
 	runtime.GC()
 	runtime.GC()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	if err := use(path); err != nil {
+	if err := work(); err != nil {
 		t.Fatal(err)
 	}
 	runtime.ReadMemStats(&after)

@@ -14,7 +14,7 @@ import (
 	"github.com/botmux/botmux/internal/transcript"
 )
 
-const recordings = "../../testdata/transcripts"
+const claudeRecordings = "../../testdata/transcripts"
 
 func runReplay(args ...string) (out, complaints string) {
 	var stdout, stderr strings.Builder
@@ -39,8 +39,8 @@ func TestReplayGivesEveryRecordingItsOutcomes(t *testing.T) {
 			}
 		}
 	}
-	data, err := os.ReadFile(filepath.Join(recordings, "expected.json"))
-	files, _ := filepath.Glob(filepath.Join(recordings, "*.jsonl"))
+	data, err := os.ReadFile(filepath.Join(claudeRecordings, "expected.json"))
+	files, _ := filepath.Glob(filepath.Join(claudeRecordings, "*.jsonl"))
 	if err := errors.Join(err, json.Unmarshal(data, &expected)); err != nil || len(files) != len(expected.Scenarios) {
 		t.Fatalf("%d recordings, %d scenarios: %v", len(files), len(expected.Scenarios), err)
 	}
@@ -67,7 +67,7 @@ func TestReplayGivesEveryRecordingItsOutcomes(t *testing.T) {
 				last.ResetsAt = time.Unix(turn.ResetsAt, 0).UTC()
 			}
 		}
-		out, complaints := runReplay(filepath.Join(recordings, name+".jsonl"), "--json")
+		out, complaints := runReplay(filepath.Join(claudeRecordings, name+".jsonl"), "--json")
 		for text := range strings.Lines(out) {
 			var line replayed
 			if err := json.Unmarshal([]byte(text), &line); err != nil {

@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent/claude/readable"
+	"github.com/botmux/botmux/internal/agent/readable"
 	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"

@@ -39,7 +39,7 @@ func Result(tool transcript.Tool, mask secret.Mask) chat.CallResult {
 	case tool.Error && strings.HasPrefix(output, refusalStart):
 		result.Outcome = chat.CallRefused
 		_, output, _ = strings.Cut(output, reasonStart)
-	case tool.Error && output == hook.NoReason:
+	case tool.Error && (output == hook.NoReason || output == transcript.Declined):
 		result.Outcome = chat.CallRefused
 		output = ""
 	case tool.Error:

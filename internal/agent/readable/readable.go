@@ -1,5 +1,6 @@
-// Package readable turns an entry of Claude's transcript into what a person wants to read of it:
+// Package readable turns an entry of a stream into what a person wants to read of it:
 // no tags, XML or JSON, and none of the secrets that a mask knows.
+// The agents' tools have different names, so it need not be told whose an entry is.
 package readable
 
 import (
@@ -8,13 +9,14 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/botmux/botmux/internal/agent/codex/rollout"
 	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/turnqueue"
 )
 
-// Entry makes an entry of a Claude that works in a directory readable. It leaves the Person of a prompt to the caller.
+// Entry makes an entry of an agent that works in a directory readable. It leaves the Person of a prompt to the caller.
 func Entry(stored *transcript.Entry, mask secret.Mask, directory string) chat.Entry {
 	entry := describe(stored, mask)
 	entry.ID = chat.EntryID(stored.ID)
@@ -63,13 +65,14 @@ var fixedNotes = map[string]chat.EntryKind{
 	textOf(transcript.KindInterrupt): chat.EntryInterrupted,
 	textOf(transcript.KindCompacted): chat.EntryCompacted,
 	textOf(transcript.KindRejected):  chat.EntrySentBack,
+	rollout.SentBackText:             chat.EntrySentBack,
 }
 
 func textOf(kind transcript.Kind) string { return transcript.Record{Kind: kind}.Entry("").Text }
 
 var xmlTag = regexp.MustCompile(`</?[a-z][a-z_-]*( [^<>]*)?>`)
 
-// note describes what Claude Code, or a program, has written in the place of a prompt.
+// note describes what the agent, or a program, has written in the place of a prompt.
 func note(text string) chat.Entry {
 	if kind, isFixed := fixedNotes[text]; isFixed {
 		return chat.Entry{Kind: kind}

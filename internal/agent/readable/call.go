@@ -7,6 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/botmux/botmux/internal/agent/codex/rollout"
 	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/transcript"
@@ -30,7 +31,7 @@ func describeCall(tool transcript.Tool, mask secret.Mask) (call chat.Call, plan 
 	args := parseArguments(input, hider(mask, isCut))
 	call = chat.Call{ID: chat.CallID(tool.ID), Tool: tool.Name, Cut: isCut}
 	switch tool.Name {
-	case "Bash":
+	case "Bash", rollout.ToolCommand:
 		call.Command = args.take("command")
 		call.Subject = call.Command
 	case "Edit":
@@ -39,6 +40,9 @@ func describeCall(tool transcript.Tool, mask secret.Mask) (call chat.Call, plan 
 	case "Write":
 		call.Subject = args.take("file_path")
 		call.Diff = withSign("+", args.take("content"))
+	case rollout.ToolPatch:
+		call.Subject = args.take("file_path")
+		call.Diff = diffOfPatch(args.take("diff"))
 	case "AskUserQuestion":
 		call.Questions = args.takeQuestions()
 		if len(call.Questions) > 0 {
