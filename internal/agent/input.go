@@ -76,6 +76,7 @@ type Obstacle string
 
 // The obstacles.
 const (
+	ObstacleBusy        Obstacle = "busy"         // it takes none until its turn has ended
 	ObstacleQuestion    Obstacle = "question"     // it waits for an answer
 	ObstacleDraft       Obstacle = "draft"        // a person is writing to it
 	ObstacleSecondDraft Obstacle = "second_draft" // the same, and their draft cannot be set aside, since another has been

@@ -52,6 +52,22 @@ func (p Panes) Start(ctx context.Context, name string, command Command) (tmux.Li
 	return p.Server().Start(ctx, name, argv...)
 }
 
+// Replace runs a command in the place of whatever a pane runs, and gives the pane a title. Whoever is attached stays so.
+func (p Panes) Replace(ctx context.Context, name, title string, command Command) error {
+	_, found := p.Find(ctx, name)
+	if !found {
+		if _, err := p.Start(ctx, name, command); err != nil {
+			return err
+		}
+		return p.Server().SetTitle(ctx, name, title)
+	}
+	argv, err := p.handOver(name, command)
+	if err != nil {
+		return err
+	}
+	return p.Server().Respawn(ctx, name, title, argv...)
+}
+
 // Find finds nothing on a server that stalls. No harm comes of that, since tmux refuses to use a name twice.
 func (p Panes) Find(ctx context.Context, name string) (tmux.Listing, bool) {
 	panes, _ := p.Server().Panes(ctx)

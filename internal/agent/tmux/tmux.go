@@ -173,6 +173,23 @@ func (s Server) Start(ctx context.Context, name string, argv ...string) (Listing
 	return Listing{}, fmt.Errorf("tmux new-session: unexpected answer %q", out)
 }
 
+// PaneOf returns the one pane of a session that Start made.
+func (s Server) PaneOf(name string) Pane { return Pane{Server: s, ID: PaneID("=" + name + ":")} }
+
+// SetTitle gives the pane of a session a title, until its program sets another.
+func (s Server) SetTitle(ctx context.Context, name, title string) error {
+	_, err := s.run(ctx, "", "select-pane", "-t", string(s.PaneOf(name).ID), "-T", title)
+	return err
+}
+
+// Respawn runs argv in the place of the process of a session's pane, and sets its title in the same step.
+func (s Server) Respawn(ctx context.Context, name, title string, argv ...string) error {
+	pane := string(s.PaneOf(name).ID)
+	respawn := slices.Concat([]string{"respawn-pane", "-k", "-t", pane, "--"}, argv)
+	_, err := s.run(ctx, "", append(respawn, ";", "select-pane", "-t", pane, "-T", title)...)
+	return err
+}
+
 // Kill ends the session of exactly this name, which sends SIGHUP to its process.
 func (s Server) Kill(ctx context.Context, name string) error {
 	// tmux 3.3 crashes if a visitor leaves a dead pane that has asked for focus reports. The reset turns those off.

@@ -1,0 +1,62 @@
+// Package codex drives the Codex CLI as an agent. Each conversation has a `codex app-server` in tmux, which
+// botmux talks to by its protocol, and a terminal UI on the same server for a person who attaches. The
+// answers come from the rollout. Nothing is ever typed into the terminal, where Enter would approve a dialog.
+//
+// A driver is made of parts with one job each. The connector keeps a link to the server, whose picture of the
+// thread follows its messages. The reader turns the rollout into events. The sender has each
+// input run once. The desk keeps the terminal UI running, and sees which thread it shows.
+package codex
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/wakeup"
+	"github.com/botmux/botmux/internal/transcript/follow"
+)
+
+// Options are what the agent is made of.
+type Options struct {
+	Launcher Launcher
+	Watcher  *follow.Watcher
+}
+
+// Agent is the Codex CLI on this machine.
+type Agent struct {
+	options         Options
+	unreadableLines atomic.Int64
+}
+
+// New starts nothing.
+func New(options Options) *Agent { return &Agent{options: options} }
+
+// Traits implements agent.Agent.
+func (a *Agent) Traits() agent.Traits {
+	return agent.Traits{
+		Lacks:          []chat.Verb{chat.VerbRewind, chat.VerbContext, chat.VerbUsage},
+		Modes:          []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
+		RestartsToMove: true,
+	}
+}
+
+// Open implements agent.Agent.
+func (a *Agent) Open(id chat.ConversationID, from agent.Checkpoint, changed wakeup.Signal) (agent.Driver, error) {
+	saved, err := decodeCheckpoint(from)
+	if err != nil {
+		return nil, err
+	}
+	return newDriver(a, id, saved, changed), nil
+}
+
+// Launched implements agent.Agent.
+func (a *Agent) Launched() []chat.ConversationID { return a.options.Launcher.launched() }
+
+// Discard implements agent.Agent.
+func (a *Agent) Discard(ctx context.Context, id chat.ConversationID) error {
+	return a.options.Launcher.remove(ctx, id)
+}
+
+// UnreadableLines counts the lines of rollouts that were skipped since the start.
+func (a *Agent) UnreadableLines() int64 { return a.unreadableLines.Load() }

@@ -1,0 +1,85 @@
+package codex
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/botmux/botmux/internal/agent/codex/appserver"
+	"github.com/botmux/botmux/internal/agent/codex/rollout"
+	"github.com/botmux/botmux/internal/agent/proc"
+	"github.com/botmux/botmux/internal/agent/tmux"
+)
+
+const (
+	// The terminal's title is read for titleLag after the server has told of another thread, every titlePause.
+	titleLag   = 2 * time.Second
+	titlePause = 100 * time.Millisecond
+	// shortestTitle is how much of a thread's id a title has at least.
+	shortestTitle = 29
+	// reopenPause keeps a terminal UI that ends at once from being started without end.
+	reopenPause = 10 * time.Second
+)
+
+// desk is the terminal UI of a managed Codex. The turns go on without it. Its title
+// is all that says which thread a person has gone to, by /new, /fork or /resume.
+type desk struct {
+	// pane and process are as they were last seen. They are zero if there is no such pane.
+	pane    tmux.PaneID
+	process proc.Process
+	// watchUntil is how long the title may be about to change, and reopenAt when the UI may be started again.
+	watchUntil, reopenAt time.Time
+	// watchedSince is since when the server has told of all that happens on it.
+	watchedSince time.Time
+	// shows is the other thread that it has gone to. It is zero while it shows the conversation's.
+	shows appserver.Thread
+}
+
+// expectMove has the title read for a while.
+func (d *desk) expectMove(now time.Time) { d.watchUntil = now.Add(titleLag) }
+
+func (d *desk) mayMove(now time.Time) bool { return now.Before(d.watchUntil) }
+
+func (d *desk) hasMoved() bool { return d.shows.ID != "" }
+
+// look reads the terminal's title. If tmux or the server does not answer, what is known of the thread stays as it was.
+func (d *desk) look(ctx context.Context, launcher Launcher, on server, through *link) {
+	listing, found := launcher.Panes.Find(ctx, terminalPane(on.Conversation))
+	d.pane = listing.ID
+	d.process = proc.Process{}
+	if !found {
+		return
+	}
+	if !listing.Dead {
+		d.process, _ = proc.Identify(listing.PID) // it is zero if it has just ended
+	}
+
+	switch {
+	case isTitleOf(through.picture.root, listing.Title):
+		d.shows = appserver.Thread{}
+	case !isTitleOf(d.shows.ID, listing.Title):
+		d.findShown(ctx, listing.Title, through)
+	}
+}
+
+// findShown ignores the thread of a subagent, at which a person only takes a look.
+func (d *desk) findShown(ctx context.Context, title string, through *link) {
+	if len(title) < shortestTitle {
+		return
+	}
+	loaded, _ := through.client.LoadedThreads(ctx) // the next look asks again
+	for _, thread := range loaded {
+		if thread.IsForPeople() && isTitleOf(thread.ID, title) {
+			d.shows = thread
+		}
+	}
+}
+
+func isTitleOf(thread rollout.ThreadID, title string) bool {
+	return len(title) >= shortestTitle && strings.HasPrefix(string(thread), title[:shortestTitle])
+}
+
+// isToBeReopened reports whether the UI has ended, as it does on /quit, and may be started again.
+func (d *desk) isToBeReopened(now time.Time) bool {
+	return !d.hasMoved() && !d.process.Alive() && !now.Before(d.reopenAt)
+}

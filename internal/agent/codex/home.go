@@ -1,0 +1,87 @@
+package codex
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/codex/rollout"
+	"github.com/botmux/botmux/internal/agent/secret"
+)
+
+// Home is the directory in which Codex keeps its settings, its sign-in and its rollouts.
+type Home string
+
+// HomeOf returns that of a Codex with this environment.
+func HomeOf(env []string) Home {
+	variables := map[string]string{}
+	for _, entry := range (&exec.Cmd{Env: env}).Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	if home := variables["CODEX_HOME"]; home != "" {
+		return Home(home)
+	}
+	return Home(filepath.Join(variables["HOME"], ".codex"))
+}
+
+func (a *Agent) home() Home { return HomeOf(a.options.Launcher.Env) }
+
+// sharedSocket is that of the server which a plain `codex` starts, or joins.
+func (h Home) sharedSocket() string {
+	return filepath.Join(string(h), "app-server-control", "app-server-control.sock")
+}
+
+func (h Home) locksDir() string { return filepath.Join(string(h), "thread-writer-locks") }
+
+// isInUse reports whether a process has a thread loaded. No other can load it meanwhile.
+func (h Home) isInUse(thread rollout.ThreadID) bool {
+	lock, err := os.Open(filepath.Join(h.locksDir(), string(thread)+".lock"))
+	if err != nil {
+		return false
+	}
+	defer lock.Close()
+	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+	return err != nil
+}
+
+// threadsInUse lists all for which isInUse holds.
+func (h Home) threadsInUse() []rollout.ThreadID {
+	entries, _ := os.ReadDir(h.locksDir()) // it is missing until Codex has run
+	var threads []rollout.ThreadID
+	for _, entry := range entries {
+		name, isLock := strings.CutSuffix(entry.Name(), ".lock")
+		isOfThread := isLock && !strings.HasPrefix(name, ".")
+		if isOfThread && h.isInUse(rollout.ThreadID(name)) {
+			threads = append(threads, rollout.ThreadID(name))
+		}
+	}
+	return threads
+}
+
+// signIn returns the keys and tokens that `codex login` has saved, as if they were variables.
+func (h Home) signIn() []string {
+	var saved struct {
+		Key    string `json:"OPENAI_API_KEY"`
+		Tokens map[string]string
+	}
+	data, _ := os.ReadFile(filepath.Join(string(h), "auth.json"))
+	_ = json.Unmarshal(data, &saved) // a file that is missing or broken adds nothing
+	variables := []string{"OPENAI_API_KEY=" + saved.Key}
+	for name, value := range saved.Tokens {
+		variables = append(variables, strings.ToUpper(name)+"="+value)
+	}
+	return variables
+}
+
+// Mask knows the secrets of Codex's environment and of its sign-in.
+func (a *Agent) Mask() secret.Mask {
+	return secret.NewMask(append(a.home().signIn(), a.options.Launcher.Env...))
+}
+
+// HideSecrets implements agent.Agent.
+func (a *Agent) HideSecrets(_ agent.Checkpoint, _, text string) string { return a.Mask().Text(text) }
