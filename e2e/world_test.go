@@ -53,10 +53,17 @@ type script struct {
 
 // newWorld leaves the daemon to be started, so that the test can set it up first.
 func newWorld(t *testing.T, lark larksim.Options) *world {
+	return newWorldWith(t, rig.Options{Claude: newClaude, Lark: lark})
+}
+
+// newWorldWith has the agents and the Lark of the options.
+func newWorldWith(t *testing.T, options rig.Options) *world {
 	t.Parallel()
 	w := &world{t: t, patience: patience, script: &script{rules: map[string]model.Script{}}}
 	var err error
-	w.Rig, err = rig.New(rig.Options{Botmux: botmux, Claude: newClaude, Script: w.answer, Lark: lark})
+	options.Botmux = botmux
+	options.Script = w.answer
+	w.Rig, err = rig.New(options)
 	w.check(err)
 	w.Config["access.users"] = rig.List(user)
 	w.prepareMachine()

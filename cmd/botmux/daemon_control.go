@@ -35,7 +35,7 @@ func (d *daemon) statusWith(query chat.ListQuery) (control.Status, error) {
 		Reloads:         d.reloader.outcome(),
 		Conversations:   make([]control.Conversation, 0, len(conversations)),
 		Unlisted:        more,
-		UnreadableLines: d.host.claude.UnreadableLines(),
+		UnreadableLines: d.host.claude.UnreadableLines() + d.host.codex.UnreadableLines(),
 	}
 	for _, problem := range slices.Concat(d.storage.Failures(), d.store.UnreadableRows()) {
 		status.Problems = append(status.Problems, firstLine(problem))
@@ -83,14 +83,14 @@ func (d *daemon) Wake(id chat.ConversationID) error {
 
 // Send implements control.Daemon.
 func (d *daemon) Send(caller int, note control.Note) error {
-	err := d.host.bridge.Send(claude.ProcessAbove(caller), note.Text, note.Images, note.Files)
+	err := d.host.bridge.Send(d.host.agentAbove(caller), note.Text, note.Images, note.Files)
 	if errors.Is(err, bridge.ErrNoConversation) {
-		return errors.New("botmux send works only from within a Claude that has a conversation")
+		return errors.New("botmux send works only from within a Claude that has a conversation, or a Codex that botmux has started")
 	}
 	return err
 }
 
-// TestLark implements control.Daemon. A conversation's Claude may not have the bot write to an owner in this way.
+// TestLark implements control.Daemon. A conversation's agent may not have the bot write to an owner in this way.
 func (d *daemon) TestLark(ctx context.Context, caller int, test control.LarkTest, onFinding func(control.Finding)) error {
 	f, err := d.frontFor(caller)
 	if err != nil {

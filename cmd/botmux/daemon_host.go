@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/codex"
+	"github.com/botmux/botmux/internal/agent/launch"
 	"github.com/botmux/botmux/internal/bridge"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
@@ -23,6 +26,7 @@ type host struct {
 	projections *convstream.Projections
 	rebuilder   convstream.Rebuilder
 	claude      *claude.Agent
+	codex       *codex.Agent
 	bridge      *bridge.Bridge
 	excerpts    excerpts
 }
@@ -49,11 +53,20 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 		OnRotation:    c.metrics.Rotation,
 		Log:           c.log,
 	})
+	h.codex = codex.New(codex.Options{
+		Launcher: codex.Launcher{
+			Panes:   launch.Panes{StateDir: launcher.StateDir, Self: launcher.Self},
+			Command: c.config.Codex.Command,
+			Args:    c.config.Codex.Args,
+			Env:     launcher.Env,
+		},
+		Watcher: h.watcher,
+	})
 	h.bridge = bridge.New(bridge.Options{
 		Config:       c.config,
 		Store:        c.store,
-		Agents:       map[chat.AgentName]agent.Agent{chat.Claude: h.claude},
-		Private:      claude.PrivatePaths(launcher.Env),
+		Agents:       map[chat.AgentName]agent.Agent{chat.Claude: h.claude, chat.Codex: h.codex},
+		Private:      append(claude.PrivatePaths(launcher.Env), string(codex.HomeOf(launcher.Env))),
 		OnTurn:       c.metrics.Turn,
 		DeleteStream: h.projections.Delete,
 		Log:          c.log,
@@ -63,6 +76,11 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 }
 
 func (h *host) parts() []part { return []part{h.bridge.Run, h.watcher.Run, h.projections.Run} }
+
+// agentAbove returns the agent's process below which the process pid runs, or "".
+func (h *host) agentAbove(pid int) agent.ProcessID {
+	return cmp.Or(claude.ProcessAbove(pid), h.codex.ProcessAbove(pid))
+}
 
 // Receive implements link.Host.
 func (h *host) Receive(input chat.Input) error { return h.bridge.Receive(input) }

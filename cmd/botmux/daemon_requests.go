@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/front/request"
@@ -14,12 +13,12 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// errFromConversation keeps a conversation's Claude from writing to other threads, and from reading what they have asked.
+// errFromConversation keeps a conversation's agent from writing to other threads, and from reading what they have asked.
 var errFromConversation = errors.New("this cannot be done from within a conversation: run it in a terminal of your own")
 
 // frontFor returns the front to a process on the local socket, unless that belongs to a conversation.
 func (d *daemon) frontFor(caller int) (*localFront, error) {
-	id, err := d.host.bridge.ConversationOf(claude.ProcessAbove(caller))
+	id, err := d.host.bridge.ConversationOf(d.host.agentAbove(caller))
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,8 @@ type Traits struct {
 	UsualModels []string
 	// RestartsToMove says that it takes no /cd: its process is stopped, and launched in the new directory.
 	RestartsToMove bool
+	// AdoptsWithoutTerminal says that an adopted one is joined by its session alone. Its terminal can be neither seen nor taken to another.
+	AdoptsWithoutTerminal bool
 }
 
 // Driver drives the agent of one conversation. One goroutine uses it at a time.

@@ -19,5 +19,6 @@ const (
 	SayIncompatible  Say = "incompatible"
 	SayLacksCommand  Say = "lacks_command"
 	SayLacksMode     Say = "lacks_mode"
+	SayCannotClear   Say = "cannot_clear"
 	SayCannotMove    Say = "cannot_move"
 )

@@ -117,6 +117,8 @@ func runQueuedCommand(s *step, command *Input) {
 		s.refuse(command, chat.SayOwnersOnly)
 	case verb == chat.VerbCd && s.record().Adopted && s.traits().RestartsToMove:
 		s.refuse(command, chat.SayCannotMove)
+	case verb == chat.VerbClear && s.record().Adopted && s.traits().AdoptsWithoutTerminal:
+		s.refuse(command, chat.SayCannotClear)
 	case verb == chat.VerbCd && args == "":
 		s.refuse(command, chat.SayUsageCd)
 	case verb == chat.VerbCd && isNext: // its path is relative to where earlier commands lead

@@ -23,7 +23,7 @@ const (
 
 	HoldLimit   HoldReason = "limit"   // a usage limit is in force
 	HoldResume  HoldReason = "resume"  // it has reset, and the agent is about to resume by itself
-	HoldBusy    HoldReason = "busy"    // a command waits for the turn to end
+	HoldBusy    HoldReason = "busy"    // it waits for the turn to end
 	HoldTasks   HoldReason = "tasks"   // a command that would end subagents waits for them
 	HoldCommand HoldReason = "command" // the agent is carrying out a command
 	HoldClash   HoldReason = "clash"   // the agent is in another conversation's session
@@ -92,11 +92,13 @@ func holdOfProcess(s *step) HoldReason {
 
 // holdOfQueue is the reason why the next input does not go, and so that of all behind it.
 func holdOfQueue(s *step) HoldReason {
-	if obstacle := obstacleOf(s); obstacle != "" {
-		return obstacle
-	}
-	next := nextInput(s)
+	next, obstacle := nextInput(s), obstacleOf(s)
+	wasToldOfTurn := next != nil && next.ToldHold == HoldBusy && s.seen.Agent.Turn != nil
 	switch {
+	case obstacle == HoldQuestion && wasToldOfTurn:
+		return HoldBusy // that is still true, and each of the turn's questions would otherwise bring two notices
+	case obstacle != "":
+		return obstacle
 	case next == nil && s.seen.Agent.Activity == agent.Asking:
 		return holdOfAsking(s) // a command has opened a dialog
 	case next == nil:
@@ -147,6 +149,7 @@ func holdOfSubmitted(s *step, message *Input) HoldReason {
 }
 
 var obstacleReasons = map[agent.Obstacle]HoldReason{
+	agent.ObstacleBusy:        HoldBusy,
 	agent.ObstacleDraft:       HoldDraft,
 	agent.ObstacleSecondDraft: HoldSecondDraft,
 	agent.ObstacleUnreachable: HoldUnreachable,

@@ -172,6 +172,7 @@ func livesAndDies(c *client) {
 		c.t.Errorf("the process %s has the session %s", second.ID, c.report.Session)
 	}
 	c.talk("m2", "after")
+	c.await("its screen", nil, func(agent.Report) bool { return c.hasScreen() })
 	c.subject.Kill(second)
 	c.release()
 
@@ -202,8 +203,8 @@ func isAdopted(c *client) {
 	if turn := c.talk("m1", "hello"); turn.Text != "re: hello" || c.report.Process.ID != candidates[0].Process {
 		c.t.Errorf("the process %s has the turn %+v", c.report.Process.ID, turn)
 	}
-	if !c.hasScreen() {
-		c.t.Error("the adopted process has no screen")
+	if hasScreen := c.hasScreen(); hasScreen == c.subject.Agent.Traits().AdoptsWithoutTerminal {
+		c.t.Errorf("the adopted process has a screen: %t", hasScreen)
 	}
 	c.do(agent.Stop{Force: true})
 	c.release()

@@ -9,9 +9,12 @@ package codex
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/support/wakeup"
 	"github.com/botmux/botmux/internal/transcript/follow"
@@ -35,9 +38,10 @@ func New(options Options) *Agent { return &Agent{options: options} }
 // Traits implements agent.Agent.
 func (a *Agent) Traits() agent.Traits {
 	return agent.Traits{
-		Lacks:          []chat.Verb{chat.VerbRewind, chat.VerbContext, chat.VerbUsage},
-		Modes:          []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
-		RestartsToMove: true,
+		Lacks:                 []chat.Verb{chat.VerbRewind, chat.VerbContext, chat.VerbUsage},
+		Modes:                 []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
+		RestartsToMove:        true,
+		AdoptsWithoutTerminal: true,
 	}
 }
 
@@ -56,6 +60,21 @@ func (a *Agent) Launched() []chat.ConversationID { return a.options.Launcher.lau
 // Discard implements agent.Agent.
 func (a *Agent) Discard(ctx context.Context, id chat.ConversationID) error {
 	return a.options.Launcher.remove(ctx, id)
+}
+
+// ProcessAbove returns the managed server below which the process pid runs, or "".
+// An adopted one is shared between threads, and so names no conversation.
+func (a *Agent) ProcessAbove(pid int) agent.ProcessID {
+	lineage := proc.Lineage(pid)
+	for _, process := range slices.Backward(lineage) { // from the top, since npm's codex is a wrapper with the same arguments
+		isItsSocket := func(argument string) bool {
+			return strings.HasPrefix(argument, "unix://"+a.options.Launcher.launchesDir()+"/")
+		}
+		if slices.ContainsFunc(process.Arguments(), isItsSocket) {
+			return process.ID()
+		}
+	}
+	return ""
 }
 
 // UnreadableLines counts the lines of rollouts that were skipped since the start.

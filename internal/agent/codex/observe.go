@@ -130,7 +130,6 @@ func (d *driver) planDelivery(now time.Time, query agent.Query, seen sight, repo
 		report.MovedTo = agent.SessionID(d.run.desk.shows.ID)
 		d.run.clearing = onItsWay.Key
 	case d.run.link != nil && !d.saved.Server.isAdopted() && d.run.desk.isToBeReopened(now):
-		d.run.desk.reopenAt = now.Add(reopenPause)
 		d.run.preparation.reopensTerminal = true
 		report.Delivery = &agent.Delivery{Step: agent.StepPrepare}
 	case hasInputOnItsWay:

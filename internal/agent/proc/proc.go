@@ -59,6 +59,12 @@ func (p Process) Environment() []string {
 	return env
 }
 
+// Arguments returns the process's command line. One that has ended has none.
+func (p Process) Arguments() []string {
+	arguments, _ := (&process.Process{Pid: int32(p.PID)}).CmdlineSlice()
+	return arguments
+}
+
 // Lineage returns the process pid, its parent, and so on up to the first process.
 func Lineage(pid int) []Process {
 	var lineage []Process

@@ -48,6 +48,10 @@ Agent 不支持某个命令时会有提示。`,
 	},
 	chat.SayLacksCommand: {"{Agent} has no /{1}.", "{agent} 不支持 /{1}。"},
 	chat.SayLacksMode:    {"{Agent} has no {1}.", "{agent} 没有“{1}”。"},
+	chat.SayCannotClear: {
+		"botmux cannot take the terminal of an adopted {agent} to a new session. Use /new outside this thread, or start one at the terminal and /adopt that.",
+		"botmux 无法让被接管的 {agent} 的终端切换到新会话。请在本话题之外使用 /new，或在终端里新建会话后再用 /adopt 接管。",
+	},
 	chat.SayCannotMove: {
 		"{Agent} changes its directory only by a restart, and botmux never restarts one that was started on someone's computer. Use /new with the directory, outside this thread.",
 		"{agent} 只能通过重启来切换目录，而 botmux 不会重启在电脑上手动启动的 {agent}。请在本话题之外用 /new 指定目录。",

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/support/retry"
@@ -86,7 +84,7 @@ const minEnvEntries = 2
 
 // UsesScreenReader reports whether a setting, a variable or a flag has Claude draw for a screen reader.
 func (i Instance) UsesScreenReader() bool {
-	arguments, _ := (&process.Process{Pid: int32(i.PID)}).CmdlineSlice() // one that has ended has none
+	arguments := i.Arguments()
 	byVariable, _ := strconv.ParseBool(lastValue(i.Environment(), "CLAUDE_AX_SCREEN_READER"))
 	return byVariable || slices.Contains(arguments, "--ax-screen-reader") || keymap.LoadPreferences(i.ConfigDir).ScreenReader
 }

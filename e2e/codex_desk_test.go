@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/botmux/botmux/internal/agent/tmux"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/operator/control"
+	"github.com/botmux/botmux/internal/sandbox/rig"
+)
+
+// newCodexWorld is newWorld on a machine that has Codex, and no Claude.
+func newCodexWorld(t *testing.T) *world {
+	return newWorldWith(t, rig.Options{Codex: realCodex})
+}
+
+func startWithCodex(t *testing.T) *world {
+	w := newCodexWorld(t)
+	w.start()
+	return w
+}
+
+// codexDesk is a person's hands on the terminal UI of a Codex.
+type codexDesk struct {
+	*world
+	pane tmux.Pane
+}
+
+const emptyCodexBox = "Ask Codex to do anything"
+
+// sitDownAtCodex starts a Codex in the person's own tmux.
+func (w *world) sitDownAtCodex(session string, flags ...string) codexDesk {
+	w.t.Helper()
+	pane, err := w.Desk(w.t.Context(), session, slices.Concat([]string{realCodex}, flags)...)
+	w.check(err)
+	d := codexDesk{w, pane}
+	d.sees("default · ")
+	return d
+}
+
+// attachToCodex puts a person at the newest conversation's terminal, once that shows a text.
+func (w *world) attachToCodex(text string) codexDesk {
+	w.t.Helper()
+	var conversation control.Conversation
+	w.wait("the conversation to have a pane", func() bool {
+		all := w.status().Conversations
+		conversation = all[len(all)-1]
+		return conversation.Pane != ""
+	})
+	d := codexDesk{w, tmux.Pane{Server: conversation.Socket, ID: conversation.Pane}}
+	d.sees(text)
+	return d
+}
+
+func (d codexDesk) screen() string {
+	d.t.Helper()
+	text, err := d.pane.Server.Command(d.t.Context(), "capture-pane", "-p", "-t", string(d.pane.ID)).Output()
+	d.check(err)
+	return string(text)
+}
+
+func (d codexDesk) sees(text string) {
+	d.t.Helper()
+	d.wait("the screen to show "+text, func() bool { return strings.Contains(d.screen(), text) })
+}
+
+func (d codexDesk) press(keys string) {
+	d.t.Helper()
+	d.check(d.pane.Write(d.t.Context(), keys))
+}
+
+func (d codexDesk) submit(text string) {
+	d.t.Helper()
+	d.sees(emptyCodexBox)
+	d.press("\x1b[200~" + text + "\x1b[201~")
+	d.sees("› " + text)
+	d.press("\r")
+}
+
+// turn submits a prompt, and waits for the model's usual answer.
+func (d codexDesk) turn(text string) {
+	d.t.Helper()
+	d.submit(text)
+	d.sees("re: " + text)
+}
+
+// rewind takes back the last turn, and empties the box that its prompt is put into.
+func (d codexDesk) rewind() {
+	d.t.Helper()
+	const escape = "\x1b[27u" // a bare one would join the next key
+	d.press(escape)
+	d.press(escape)
+	d.sees("rewind")
+	d.press("\r")
+	d.sees("Conversation reverted")
+	d.press("\x15")
+}
+
+// adopt has the owner adopt the one thread that the person has open, and returns the thread in the chat.
+func (d codexDesk) adopt() chat.MessageID {
+	d.t.Helper()
+	thread := d.say("/adopt work")
+	d.reply(thread, d.Workdir)
+	return thread
+}
