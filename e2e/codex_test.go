@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -15,7 +17,9 @@ import (
 	"github.com/botmux/botmux/internal/agent/agenttest"
 	"github.com/botmux/botmux/internal/agent/codex"
 	"github.com/botmux/botmux/internal/agent/launch"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
@@ -57,11 +61,13 @@ func (w *world) startCodexAgent() *codex.Agent {
 }
 
 func TestCodexAnswersOnceThroughAKillOfTheDaemonAtAnyPoint(t *testing.T) {
-	w := startWithCodex(t)
+	w := newCodexWorld(t)
+	w.Config["codex.command"] = strconv.Quote(filepath.Join(filepath.Dir(realCodex), "node_modules/.bin/codex"))
+	w.start()
 	w.talk("", "first")
 
-	// Before the turn: the server is frozen with the prompt on its way, so the next daemon cannot know whether that arrived.
-	server := w.conversation(chat.Idle).PID
+	// Before the turn, while the server is frozen. It runs below npm's wrapper, so tmux does not wake it.
+	server := proc.Snapshot()[w.conversation(chat.Idle).PID][0].PID
 	w.check(syscall.Kill(server, syscall.SIGSTOP))
 	before := w.say("before")
 	w.reply(before, "does not respond")
@@ -94,8 +100,16 @@ func TestCodexAnswersOnceThroughAKillOfTheDaemonAtAnyPoint(t *testing.T) {
 	w.press("Allow", nil)
 	w.reply(command, "re: command")
 
+	// The other way round: the server dies in a turn, and the message runs again only if its sender says so.
+	release = w.hold("cut off")
+	cutOff := w.say("cut off")
+	w.asked("cut off")
+	w.check(syscall.Kill(server, syscall.SIGKILL))
+	w.card("Send again")
+	release()
 	w.barrier("")
-	w.wantPrompts("first", "before", "during", "after", "command")
+	w.wantRepliesWith(cutOff, 0, "re: ")
+	w.wantRuns("first", "before", "during", "after", "command", "cut off")
 	w.wantPosts(1, "re: before", "re: during", "re: after", "re: command", "echo ran >> log")
 	if log := w.contents(w.file("log")); log != "ran\n" {
 		t.Errorf("the command has left %q", log)
@@ -175,6 +189,7 @@ func TestCodexAsksItsQuestionsInTheChat(t *testing.T) {
 
 func TestMessagesForCodexOutliveAStopAndWaitOutALimit(t *testing.T) {
 	w := startWithCodex(t)
+	w.write(w.file("pid"), "")
 	w.play("long", model.Bash("echo $$ > pid; exec sleep 600"))
 	long := w.say("long")
 	w.press("Allow", nil)
@@ -197,12 +212,13 @@ func TestMessagesForCodexOutliveAStopAndWaitOutALimit(t *testing.T) {
 	w.reply(held, "until Codex has finished its turn")
 	close(gate)
 	w.wantWords(w.reply(limited, "limit").Text, "Codex", "weekly", "resets")
-	w.press("Send now", nil)
+	w.press("Try now", nil)
 	w.reply(held, "re: held")
 
 	w.play("signed out", model.Reply{Status: http.StatusUnauthorized})
 	w.reply(w.say("signed out"), "codex login")
 	w.barrier("")
+	w.wantRuns("long", "waiting", "limited", "held", "signed out")
 }
 
 func TestCodexTakesItsCommandsAndKeepsItsThreadThroughSleep(t *testing.T) {
@@ -240,7 +256,7 @@ func TestCodexTakesItsCommandsAndKeepsItsThreadThroughSleep(t *testing.T) {
 	w.wantWords(w.asked("five").Everything, "re: four")
 
 	w.say("/resume")
-	w.wantWords(w.post("Resume").Text, "one")
+	w.wantWords(w.post("Which session").Text, "one")
 }
 
 func TestAPersonAtTheDeskSharesACodexAndIsFollowed(t *testing.T) {
@@ -322,4 +338,46 @@ func TestAPersonsOwnCodexIsAdoptedOrOfferedForResuming(t *testing.T) {
 	w.press(offer.Buttons[0].Label, nil)
 	resumed := w.post("re: on its own")
 	w.wantHistory(resumed.Root, "managed now", "on its own")
+}
+
+// wantRuns checks which prompts have started a turn. Unlike wantPrompts, it passes over one that Codex repeats as history since it had no answer.
+func (w *world) wantRuns(want ...string) {
+	w.t.Helper()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var got []string
+	for _, request := range w.requests {
+		if request.Step == 0 && !strings.HasPrefix(request.Prompt(), "barrier") {
+			got = append(got, request.Prompt())
+		}
+	}
+	if !slices.Equal(got, want) {
+		w.t.Errorf("the turns were for\n%q, want\n%q", got, want)
+	}
+}
+
+func TestCodexKnowsWhoWritesInAGroupAndGetsPicturesAndSendsFiles(t *testing.T) {
+	w := startWithCodex(t)
+	thread := w.call(user, "!rm -rf x")
+	w.reply(thread, "re: !rm -rf x")
+	if first := w.asked("!rm -rf x").Prompts[0]; !strings.Contains(first, string(user)) {
+		t.Errorf("the message starts with %q", first)
+	}
+
+	w.Sim.Say(larksim.Say{From: owner, Text: "what is this", Files: []larksim.File{{Image: true, Data: png()}}})
+	if images := w.asked("what is this").Images; images != 1 {
+		t.Errorf("the model got %d pictures", images)
+	}
+
+	w.write(w.file("report.txt"), "all well")
+	w.play("report", model.Bash(botmux+" send --file report.txt"))
+	report := w.say("report")
+	w.press("Allow", nil)
+	if file := w.attachment(report); string(file.Data) != "all well" {
+		t.Errorf("the file is %+v", file)
+	}
+
+	w.on("leak", func(model.Request) model.Reply { return model.Reply{Text: "it is sk-proj-0123456789abcdef"} })
+	w.write(filepath.Join(w.Home, ".codex", "auth.json"), `{"OPENAI_API_KEY":"sk-proj-0123456789abcdef"}`)
+	w.reply(w.say("leak"), "it is ‹OPENAI_API_KEY›")
 }

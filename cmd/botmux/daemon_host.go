@@ -65,7 +65,7 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 	h.bridge = bridge.New(bridge.Options{
 		Config:       c.config,
 		Store:        c.store,
-		Agents:       map[chat.AgentName]agent.Agent{chat.Claude: h.claude, chat.Codex: h.codex},
+		Agents:       h.installedAgents(c.config),
 		Private:      append(claude.PrivatePaths(launcher.Env), string(codex.HomeOf(launcher.Env))),
 		OnTurn:       c.metrics.Turn,
 		DeleteStream: h.projections.Delete,
@@ -73,6 +73,15 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 	})
 	h.excerpts = excerpts{streams: h.rebuilder, store: c.store, claude: h.claude}
 	return h, nil
+}
+
+func (h *host) installedAgents(cfg config.Config) map[chat.AgentName]agent.Agent {
+	all := map[chat.AgentName]agent.Agent{chat.Claude: h.claude, chat.Codex: h.codex}
+	installed := map[chat.AgentName]agent.Agent{}
+	for _, name := range chat.AgentsCalled(cfg.InstalledAgents()) {
+		installed[name] = all[name]
+	}
+	return installed
 }
 
 func (h *host) parts() []part { return []part{h.bridge.Run, h.watcher.Run, h.projections.Run} }

@@ -60,6 +60,8 @@ func (c *client) observe(next *agent.Input) agent.Report {
 		switch event.Kind {
 		case agent.InputInTurn:
 			c.setProgress(event.Input, agent.InTurn)
+		case agent.InputNotSubmitted:
+			c.setProgress(event.Input, agent.Staged)
 		case agent.CommandDone:
 			c.given = slices.DeleteFunc(c.given, func(input agent.Input) bool { return input.Key == event.Input })
 		case agent.TurnEnded:

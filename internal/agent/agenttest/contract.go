@@ -39,6 +39,7 @@ type Subject struct {
 func Contract(t *testing.T, newSubject func(*testing.T) Subject) {
 	for name, test := range map[string]func(*client){
 		"an input runs once, through a restart at each step": runsOnce,
+		"a submit that a crash held back is made good":       submitsLate,
 		"events are reported again from an older checkpoint": reportsAgain,
 		"a question outlives a restart, and is answered":     asks,
 		"an interrupt ends the turn":                         isInterrupted,
@@ -72,6 +73,26 @@ func runsOnce(c *client) {
 	c.restart()
 	turn := c.awaitTurn()
 	if turn.Outcome != chat.Answered || turn.Text != "re: hello" || !slices.Equal(turn.Inputs, []chat.InputKey{"m1"}) {
+		c.t.Errorf("the turn is %+v", turn)
+	}
+	c.wantPrompts("hello")
+}
+
+func submitsLate(c *client) {
+	c.open("")
+	c.launch()
+	input := c.stage(agent.Input{Key: "m1", Text: "hello"})
+	c.awaitStep(input, agent.StepSubmit)
+	c.setProgress(input.Key, agent.Submitted) // this is committed, and the effect is never performed
+	c.restart()
+
+	c.await("the input to be offered again", nil, func(r agent.Report) bool {
+		isOffered := r.Delivery != nil && r.Delivery.Step == agent.StepSubmit
+		return isOffered || c.given[0].Progress == agent.Staged
+	})
+	input.Progress = c.given[0].Progress
+	c.submit(input)
+	if turn := c.awaitTurn(); turn.Text != "re: hello" {
 		c.t.Errorf("the turn is %+v", turn)
 	}
 	c.wantPrompts("hello")

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -67,15 +68,16 @@ var codexTexts = sentences{
 		"The modes are plan, manual and edits, as in /mode edits. Permission checks cannot be turned off from the chat.",
 		"可选的模式有 plan、manual 和 edits，例如 /mode edits。在聊天中不能关闭权限检查。",
 	},
-	chat.SayHelpRest: withoutHelpOn(chat.VerbRewind, helpTexts[chat.SayHelpRest]),
+	chat.SayHelpRest: withoutHelpOn(helpTexts[chat.SayHelpRest], chat.VerbRewind, chat.VerbContext, chat.VerbUsage),
 }
 
-// withoutHelpOn takes the line about a command out of a page of the help.
-func withoutHelpOn(verb chat.Verb, page text) text {
+// withoutHelpOn takes the lines about some commands out of a page of the help.
+func withoutHelpOn(page text, verbs ...chat.Verb) text {
 	without := func(lines string) string {
 		var kept strings.Builder
 		for line := range strings.Lines(lines) {
-			if !strings.HasPrefix(line, "/"+string(verb)+" ") {
+			isAbout := func(verb chat.Verb) bool { return strings.HasPrefix(line, "/"+string(verb)+" ") }
+			if !slices.ContainsFunc(verbs, isAbout) {
 				kept.WriteString(line)
 			}
 		}

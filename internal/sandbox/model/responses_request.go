@@ -72,6 +72,12 @@ func (item responsesItem) isSummary() bool {
 	return item.Role == "user" && strings.HasPrefix(text, "Another language model started to solve this problem")
 }
 
+// isInterrupt reports whether the item says that the turn before it was interrupted. Codex keeps that turn's prompt as history.
+func (item responsesItem) isInterrupt() bool {
+	text, _ := item.Content.flatten()
+	return strings.HasPrefix(text, "<turn_aborted>")
+}
+
 // failure matches the result of a tool that failed, or was refused or interrupted. Codex sends no flag for that.
 var failure = regexp.MustCompile(
 	`(?m)^(Process exited with code|Exit code:) -?[1-9]|\A(aborted|unsupported call|patch rejected|[\w ]*failed)`)
@@ -91,7 +97,7 @@ func (c responsesCall) summarise(ctx context.Context) Request {
 		continuesMessage := i > 0 && c.Input[i-1].isFromModel()
 		switch {
 		case item.isFromModel() && continuesMessage:
-		case item.isFromModel() || item.isSummary():
+		case item.isFromModel() || item.isSummary() || item.isInterrupt():
 			r.noteModelSpoke()
 		case strings.HasSuffix(item.Type, "_call_output"):
 			r.Results = append(r.Results, strings.TrimSpace(output))
