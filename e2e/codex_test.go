@@ -57,6 +57,7 @@ func (w *world) startCodexAgent() *codex.Agent {
 	return codex.New(codex.Options{
 		Launcher: codex.Launcher{Panes: launch.Panes{StateDir: w.StateDir, Self: botmux}, Command: realCodex, Env: w.Env},
 		Watcher:  watcher,
+		Streams:  unusedStreams(),
 	})
 }
 

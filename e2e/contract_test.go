@@ -72,18 +72,23 @@ func TestClaudePassesTheAgentContract(t *testing.T) {
 	})
 }
 
+// unusedStreams are never run.
+func unusedStreams() *convstream.Projections {
+	noMessage := func(chat.ConversationID, string) chat.MessageID { return "" }
+	return convstream.NewProjections(convstream.NewMemory(zap.NewNop()), zap.NewNop(), noMessage)
+}
+
 // startClaudeAgent runs the agent and the socket for its hooks, with no daemon around them.
 func (w *world) startClaudeAgent() *claude.Agent {
 	watcher, err := follow.NewWatcher()
 	w.check(err)
 	socket, err := control.Listen(w.StateDir)
 	w.check(err)
-	noMessage := func(chat.ConversationID, string) chat.MessageID { return "" }
 	subject := claude.New(claude.Options{
 		Launcher:      terminal.Launcher{StateDir: w.StateDir, Self: botmux, Config: w.ConfigPath, Command: newClaude, Args: rig.ManualMode, Env: w.Env},
 		AttachmentDir: func(chat.ConversationID) string { return w.file("attachments") },
 		Watcher:       watcher,
-		Streams:       convstream.NewProjections(convstream.NewMemory(zap.NewNop()), zap.NewNop(), noMessage),
+		Streams:       unusedStreams(),
 		OnRotation:    func(rotation.Rule) {},
 		Log:           zap.NewNop(),
 	})

@@ -61,6 +61,7 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 			Env:     launcher.Env,
 		},
 		Watcher: h.watcher,
+		Streams: h.projections,
 	})
 	h.bridge = bridge.New(bridge.Options{
 		Config:       c.config,
@@ -71,7 +72,7 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 		DeleteStream: h.projections.Delete,
 		Log:          c.log,
 	})
-	h.excerpts = excerpts{streams: h.rebuilder, store: c.store, claude: h.claude}
+	h.excerpts = excerpts{streams: h.rebuilder, store: c.store, claude: h.claude, codex: h.codex}
 	return h, nil
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/codex"
+	"github.com/botmux/botmux/internal/agent/readable"
 	"github.com/botmux/botmux/internal/bridge"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
@@ -29,14 +31,17 @@ func (o streamOrigins) locate(id chat.ConversationID) (convstream.Source, error)
 	if err != nil {
 		return convstream.Source{}, err
 	}
-	if checkpoint == "" || agentName != chat.Claude {
+	if checkpoint == "" {
 		return convstream.Source{}, convstream.ErrNotFound
+	}
+	if agentName == chat.Codex {
+		return codex.StreamSource(checkpoint)
 	}
 	return claude.StreamSource(checkpoint, terminal.ConfigDir(os.Environ()))
 }
 
 func (o streamOrigins) messageOf(id chat.ConversationID, prompt string) chat.MessageID {
-	return bridge.MessageWithTag(o.store, id, claude.TagOf(prompt))
+	return bridge.MessageWithTag(o.store, id, readable.TagOf(prompt))
 }
 
 // MendStream implements control.Daemon.

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/agent/readable"
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/convstream"
@@ -35,7 +36,7 @@ func streamedTexts(t *testing.T, saved checkpoint) (texts []string) {
 	}
 	store := convstream.NewMemory(zap.NewNop())
 	streams := convstream.NewProjections(store, zap.NewNop(), func(_ chat.ConversationID, prompt string) chat.MessageID {
-		return chat.MessageID(TagOf(prompt))
+		return chat.MessageID(readable.TagOf(prompt))
 	})
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()

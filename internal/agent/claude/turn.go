@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"strings"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -73,10 +72,4 @@ func describeWork(activity transcript.Activity) agent.Work {
 		work.Todos = append(work.Todos, agent.Todo{Text: todo.Text, State: todoStates[todo.Status]})
 	}
 	return work
-}
-
-// TagOf returns the agent.Input.Tag that opens a prompt of Claude's transcript, or "".
-func TagOf(prompt string) string {
-	tag, _ := turnqueue.CutTag(prompt)
-	return strings.TrimSuffix(strings.TrimPrefix(string(tag), "[lark:"), "]")
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/support/wakeup"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
@@ -24,6 +25,7 @@ import (
 type Options struct {
 	Launcher Launcher
 	Watcher  *follow.Watcher
+	Streams  *convstream.Projections
 }
 
 // Agent is the Codex CLI on this machine.

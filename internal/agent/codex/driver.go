@@ -29,6 +29,7 @@ type driver struct {
 	reported, essentials agent.Checkpoint
 	// unreported are the events since the last report.
 	unreported []agent.Event
+	streamed   streamed
 
 	run run
 }
@@ -76,6 +77,7 @@ func (d *driver) tell(events ...agent.Event) { d.unreported = append(d.unreporte
 func (d *driver) Close() {
 	d.disconnect()
 	d.agent.options.Watcher.Watch(d.changed)
+	d.agent.options.Streams.Release(d.id)
 }
 
 func (d *driver) disconnect() {
@@ -93,6 +95,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 	if d.saved.Server.exists() {
 		report = d.observeProcess(ctx, now, query)
 	}
+	d.feedStream()
 	report.Session = agent.SessionID(d.saved.Cursor.Thread)
 	report.Events = d.unreported
 	d.unreported = nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
+	"github.com/botmux/botmux/internal/agent/codex/rollout"
 )
 
 // briefing is added to the instructions that the configuration has for the model. Its gap is for the botmux executable.
@@ -24,7 +25,7 @@ var pictureEndings = []string{".png", ".jpg", ".jpeg", ".gif", ".webp"}
 func promptOf(input agent.Input) []appserver.Part {
 	var parts []appserver.Part
 	if input.Speaker.ID != "" {
-		parts = append(parts, appserver.Text("[Written in a group chat by "+agent.NameForModel(input.Speaker)+"]\n"))
+		parts = append(parts, appserver.Text(rollout.GroupNote+agent.NameForModel(input.Speaker)+"]\n"))
 	}
 	for _, path := range input.Extras.Files {
 		if slices.Contains(pictureEndings, strings.ToLower(filepath.Ext(path))) {

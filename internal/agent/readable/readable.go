@@ -29,6 +29,12 @@ func Entry(stored *transcript.Entry, mask secret.Mask, directory string) chat.En
 	return entry
 }
 
+// TagOf returns the agent.Input.Tag that opens the text of a prompt's entry, or "".
+func TagOf(prompt string) string {
+	tag, _ := turnqueue.CutTag(prompt)
+	return strings.TrimSuffix(strings.TrimPrefix(string(tag), "[lark:"), "]")
+}
+
 func describe(stored *transcript.Entry, mask secret.Mask) chat.Entry {
 	text := mask.Text(turnqueue.WithoutTags(stored.Text))
 	switch {

@@ -32,6 +32,9 @@ func Find(thread ThreadID, near string) string {
 	return latest
 }
 
+// Moved returns where a rollout is now, as after its thread was archived, or "".
+func Moved(path string) string { return findFile(idOfFile(path), path) }
+
 // findFile returns "" if there is no such file.
 func findFile(id FileID, near string) string {
 	for _, path := range filesNamedWith(string(id), near) {
