@@ -129,9 +129,6 @@ func (l *link) tasks() []task {
 	return tasks
 }
 
-// noteClient is the client id of the words that come with a denial. They are in no message of the chat's, nor from the desk.
-const noteClient rollout.ClientID = "botmux-note"
-
 // answer does nothing if the question is no longer open.
 func (l *link) answer(ctx context.Context, answer agent.Answer) error {
 	requests := l.picture.ownRequests()
@@ -152,7 +149,7 @@ func (l *link) answer(ctx context.Context, answer agent.Answer) error {
 	// A denial has no room for a reason. Words that are sent first reach the model together with it.
 	var steerErr error
 	if answer.Reason != "" {
-		steerErr = l.client.Steer(ctx, request.ThreadID, request.TurnID, noteClient, answer.Reason)
+		steerErr = l.client.Steer(ctx, request.ThreadID, request.TurnID, rollout.NoteClient, answer.Reason)
 	}
 	return errors.Join(steerErr, l.client.Decline(context.WithoutCancel(ctx), request))
 }

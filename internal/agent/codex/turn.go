@@ -101,7 +101,7 @@ func (g given) describe(t *rollout.Turn) *agent.Turn {
 		switch {
 		case isGiven:
 			turn.Inputs = append(turn.Inputs, input.Key)
-		case prompt.Client != noteClient:
+		case prompt.Client != rollout.NoteClient:
 			turn.OtherPrompts = append(turn.OtherPrompts, prompt.Text)
 		}
 	}

@@ -55,6 +55,12 @@ func TestAPromptHasOnlyWhatAPersonWrote(t *testing.T) {
 	}
 }
 
+func TestTheWordsOfADenialJoinTheirTurn(t *testing.T) {
+	for client, want := range map[ClientID]transcript.Kind{NoteClient: transcript.KindAbsorbed, "1": transcript.KindPrompt} {
+		expect(t, string(client), decoded(t, lineOfPrompt(client, "not that")).translated("id")[0].Kind, want)
+	}
+}
+
 func TestLinesOfAnotherShape(t *testing.T) {
 	for name, c := range map[string]struct {
 		line string

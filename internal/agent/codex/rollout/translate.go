@@ -52,6 +52,9 @@ func (r Record) translated(id string) []transcript.Record {
 		}
 	case KindPrompt:
 		record = transcript.Record{Kind: transcript.KindPrompt, Origin: transcript.OriginHuman, Text: r.taggedText()}
+		if r.Client == NoteClient {
+			record.Kind = transcript.KindAbsorbed // so its turn still serves the same chat message
+		}
 	case KindText, KindMessage, KindPlan:
 		record = transcript.Record{Kind: transcript.KindReply, Text: r.Text}
 	case KindShell:
