@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/operator/selftest/passes"
@@ -121,11 +122,11 @@ func TestDoctorFindsWhatIsBrokenBesideADaemon(t *testing.T) {
 
 func TestDoctorWarnsOfAnAdoptedClaudeThatHasNotPassed(t *testing.T) {
 	w := start(t)
-	record := passes.In(w.StateDir)
+	record := passes.In(w.StateDir, chat.Claude)
 	w.check(record.Add(claude.NewestTested))
 	w.sitDown("desk", oldClaude).adopt()
 	id := w.conversation(chat.Idle).ID
 	w.diagnose("", "warn  selftest     conversation "+string(id)+" runs 2.1.123, which has not passed here", "--claude FILE")
-	w.check(record.Add(claude.Version{2, 1, 123}))
+	w.check(record.Add(agent.Version{2, 1, 123}))
 	w.diagnose("", "ok    selftest")
 }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
@@ -158,7 +159,7 @@ func passOnTheOldestClaudeBeforeSetup(t *testing.T) {
 	w.check(os.Symlink(w.spyOnClaude(oldClaude), filepath.Join(w.ownPath(), "claude")))
 	w.wantWords(w.exits(0, w.selftest(), everySelftestCheck...), "2.1.123 passed")
 	w.wantOnlyDisplaySettings()
-	if !passes.In(filepath.Join(w.Home, ".local/state/botmux")).Has(claude.Version{2, 1, 123}) {
+	if !passes.In(filepath.Join(w.Home, ".local/state/botmux"), chat.Claude).Has(agent.Version{2, 1, 123}) {
 		t.Error("the pass is not in the default state directory")
 	}
 }
@@ -178,8 +179,8 @@ func TestSelftestFails(t *testing.T) {
 
 func failOnAClaudeThatDrawsItsBoxDifferently(t *testing.T) {
 	w := newSelftestWorld(t)
-	w.check(passes.In(w.StateDir).Add(claude.Version{2, 1, 300}))
-	w.check(passes.In(w.StateDir).Add(claude.NewestTested))
+	w.check(passes.In(w.StateDir, chat.Claude).Add(agent.Version{2, 1, 300}))
+	w.check(passes.In(w.StateDir, chat.Claude).Add(claude.NewestTested))
 	said := w.exits(1, w.selftest("--config", w.ConfigPath, "--claude", w.redrawClaude("s/─/═/g; s/❯/»/g")),
 		"ok    start", "FAIL  message", "The thread was told:", "Claude's screen:", "│ ═══", "│ »",
 		`failed the check "message"`, "passed here before", "claude install 2.1.300")
@@ -197,7 +198,7 @@ func TestSelftestCleansUpAfterCtrlC(t *testing.T) {
 		trap '' HUP
 		echo $$ $PPID > %s
 		exec sleep 600`, newClaude, w.file("pid")))
-	w.check(passes.In(w.StateDir).Add(claude.NewestTested))
+	w.check(passes.In(w.StateDir, chat.Claude).Add(claude.NewestTested))
 	cmd := w.selftest("--config", w.ConfigPath, "--claude", neverReady)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	selftest := w.spawn(cmd, w.file("output"))
@@ -219,7 +220,7 @@ func TestSelftestCleansUpAfterCtrlC(t *testing.T) {
 	}
 	said := w.contents(w.file("output"))
 	w.wantWords(said, "interrupted")
-	if strings.Contains(said, "FAIL") || !passes.In(w.StateDir).Has(claude.NewestTested) {
+	if strings.Contains(said, "FAIL") || !passes.In(w.StateDir, chat.Claude).Has(claude.NewestTested) {
 		t.Errorf("the interruption counted against Claude:\n%s", said)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/operator/doctor"
 	"github.com/botmux/botmux/internal/operator/selftest"
@@ -19,25 +20,33 @@ import (
 )
 
 func selftestCommand(locate locator) *cobra.Command {
+	cmd := group("selftest", "Try what botmux depends on")
+	for _, name := range chat.AgentNames {
+		cmd.AddCommand(selftestAgentCommand(locate, name))
+	}
+	cmd.AddCommand(selftestLarkCommand(locate))
+	return cmd
+}
+
+func selftestAgentCommand(locate locator, name chat.AgentName) *cobra.Command {
 	var executable string
-	claude := &cobra.Command{
-		Use:   "claude",
-		Short: "Try the installed Claude Code with botmux, with no network and at no cost",
+	cmd := &cobra.Command{
+		Use:   string(name),
+		Short: fmt.Sprintf("Try the installed %s with botmux, with no network and at no cost", selftest.Product(name)),
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := selftestClaude(cmd, locate, executable); err != nil {
+			if err := selftestAgent(cmd, locate, name, executable); err != nil {
 				return errors.New(err.Error()) // the status is 1 whatever the cause, and never service.ExitConfig
 			}
 			return nil
 		},
 	}
-	claude.Flags().StringVar(&executable, "claude", "", "the Claude Code `executable`, instead of claude.command")
-	cmd := group("selftest", "Try what botmux depends on")
-	cmd.AddCommand(claude, selftestLarkCommand(locate))
+	usage := fmt.Sprintf("the %s `executable`, instead of %s.command", selftest.Product(name), name)
+	cmd.Flags().StringVar(&executable, string(name), "", usage)
 	return cmd
 }
 
-func selftestClaude(cmd *cobra.Command, locate locator, executable string) error {
+func selftestAgent(cmd *cobra.Command, locate locator, name chat.AgentName, executable string) error {
 	began := time.Now()
 	cfg, err := selftestConfig(cmd, locate)
 	if err != nil {
@@ -51,9 +60,11 @@ func selftestClaude(cmd *cobra.Command, locate locator, executable string) error
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output must not end the process before it has cleaned up
 
-	version, err := selftest.Claude(ctx, selftest.Options{
+	configured := map[chat.AgentName]string{chat.Claude: cfg.Claude.Command, chat.Codex: cfg.Codex.Command}
+	version, err := selftest.Run(ctx, selftest.Options{
+		Agent:    name,
 		Botmux:   self,
-		Claude:   cmp.Or(executable, cfg.Claude.Command),
+		Command:  cmp.Or(executable, configured[name]),
 		StateDir: cfg.StateDir,
 		OnResult: func(result selftest.Result) {
 			finding := doctor.Finding{Check: result.Check, Verdict: doctor.Failed, Text: result.Text}
@@ -67,7 +78,7 @@ func selftestClaude(cmd *cobra.Command, locate locator, executable string) error
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Claude Code %s passed, in %.1f s.\n", version, time.Since(began).Seconds())
+	fmt.Fprintf(cmd.OutOrStdout(), "%s %s passed, in %.1f s.\n", selftest.Product(name), version, time.Since(began).Seconds())
 	return nil
 }
 

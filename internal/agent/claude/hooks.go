@@ -8,12 +8,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/hook"
 )
 
 // firstWithDisplayHook is the first release that tells of its words as it writes them.
 // An older one stops at its start to complain of a hook that it does not know.
-var firstWithDisplayHook = Version{2, 1, 152}
+var firstWithDisplayHook = agent.Version{2, 1, 152}
 
 // versionPatience is how long a launch waits for Claude to name its version.
 const versionPatience = 5 * time.Second
@@ -25,7 +26,7 @@ type Wishes struct {
 }
 
 // HooksFor lists the events to hook into in a Claude of some version.
-func HooksFor(version Version, wishes Wishes) []hook.Event {
+func HooksFor(version agent.Version, wishes Wishes) []hook.Event {
 	events := []hook.Event{hook.PermissionRequest, hook.SessionStart, hook.PromptExpansion}
 	if wishes.Speakers {
 		events = append(events, hook.PromptSubmit)
@@ -40,15 +41,15 @@ func HooksFor(version Version, wishes Wishes) []hook.Event {
 type versionCache struct {
 	mu       sync.Mutex
 	modified time.Time
-	version  Version
+	version  agent.Version
 }
 
 // of returns the zero version if Claude does not name one.
-func (c *versionCache) of(ctx context.Context, command string) Version {
+func (c *versionCache) of(ctx context.Context, command string) agent.Version {
 	path, _ := exec.LookPath(command) // the launch will report that it is missing
 	file, err := os.Stat(path)
 	if err != nil {
-		return Version{}
+		return agent.Version{}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -99,6 +99,6 @@ func checkDaemon(report reporter, status control.Status, err error, hasService b
 		checkQuota(report, status.LarkCalls)
 	}
 	failIf("transcripts", status.UnreadableLines > 0,
-		fmt.Sprintf("%d unreadable lines since the start; the log names the conversation: if Claude Code was upgraded, upgrade botmux too", status.UnreadableLines),
+		fmt.Sprintf("%d unreadable lines since the start; the log names the conversation: if its agent was upgraded, upgrade botmux too", status.UnreadableLines),
 		"every line was read")
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude"
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
@@ -21,7 +22,7 @@ import (
 // runningClaude is the Claude of a conversation. After an update it is not the one that is installed.
 type runningClaude struct {
 	conversation chat.ConversationID
-	version      claude.Version
+	version      agent.Version
 	configDir    string
 }
 
@@ -35,7 +36,7 @@ func runningClaudes(conversations []control.Conversation) []runningClaude {
 			continue
 		}
 		status, _ := instance.Status() // without a pid file there is no version
-		version, err := claude.ParseVersion(status.Version)
+		version, err := agent.ParseVersion(status.Version)
 		if err == nil {
 			running = append(running, runningClaude{conversation: c.ID, version: version, configDir: instance.ConfigDir})
 		}
@@ -100,12 +101,9 @@ func checkKeys(report reporter, configDirs []string) {
 }
 
 // checkSelftest warns of each version in use that has not passed the self-test.
-func checkSelftest(report reporter, cfg config.Config, installed claude.Version, running []runningClaude) {
-	record := passes.In(cfg.StateDir)
-	command := "botmux selftest claude"
-	if cfg.Path != config.Resolve(".", config.DefaultPath()) {
-		command += fmt.Sprintf(" --config %q", cfg.Path)
-	}
+func checkSelftest(report reporter, cfg config.Config, installed agent.Version, running []runningClaude) {
+	record := passes.In(cfg.StateDir, chat.Claude)
+	command := selftestCommand(cfg, chat.Claude)
 	var warnings []string
 	if !record.Has(installed) {
 		warnings = append(warnings, fmt.Sprintf("%s has not passed here: run `%s`", installed, command))

@@ -92,7 +92,7 @@ func Run(ctx context.Context, path, version string, onFinding func(Finding)) {
 	}
 	daemon := control.Client(cfg.StateDir)
 	status, statusErr := daemon.BriefStatus(ctx)
-	checkClaude(ctx, report, cfg, runningClaudes(status.Conversations))
+	checkAgents(ctx, report, cfg, status.Conversations)
 	if cfg.Fleet.IsHost() {
 		checkMembership(report, cfg)
 	} else {

@@ -11,7 +11,7 @@ import (
 	"github.com/botmux/botmux/internal/operator/service"
 )
 
-// RunOnService makes only the checks of the service itself, which need neither Lark nor Claude.
+// RunOnService makes only the checks of the service itself, which need neither Lark nor an agent.
 func RunOnService(ctx context.Context, path, version string, onFinding func(Finding)) {
 	report := reporter(onFinding)
 	units := service.For(path)
@@ -82,8 +82,8 @@ func checkTmuxServer(ctx context.Context, report reporter, units service.Service
 		return
 	}
 	report.warn("tmux server", fmt.Sprintf(
-		"pid %d runs outside %s, so that unit neither limits nor stops its Claudes, and they may be unable to use sudo\n"+
-			"It ends when its last Claude goes to sleep. To end it now, with any turn that is running: `tmux -S %q kill-server`",
+		"pid %d runs outside %s, so that unit neither limits nor stops its agents, and they may be unable to use sudo\n"+
+			"It ends when its last agent goes to sleep. To end it now, with any turn that is running: `tmux -S %q kill-server`",
 		pid, unit.Name, server))
 }
 

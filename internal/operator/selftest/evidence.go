@@ -13,24 +13,24 @@ import (
 
 const (
 	captureTimeout = 3 * time.Second
-	// maxRowLength keeps the rows of Claude's wide pane from wrapping in the user's terminal.
+	// maxRowLength keeps the rows of the agent's wide pane from wrapping in the user's terminal.
 	maxRowLength = 80
 	maxRows      = 25
 )
 
-// evidence shows what the bot has posted since the person's last message, and Claude's screen.
+// evidence shows what the bot has posted since the person's last message, and the agent's screen.
 func (p *person) evidence() string {
 	var posts []string
 	for _, post := range p.rig.Sim.PostsAfter(p.earlierPosts) {
 		posts = append(posts, post.Text)
 	}
-	return exhibit("The thread was told", strings.Join(posts, "\n\n")) + exhibit("Claude's screen", p.screen())
-}
-
-// screen is the end of what Claude's pane shows, or "" if there is none.
-func (p *person) screen() string {
 	ctx, cancel := context.WithTimeout(context.Background(), captureTimeout)
 	defer cancel()
+	return exhibit("The thread was told", strings.Join(posts, "\n\n")) + exhibit(p.agent.Title()+"'s screen", p.screen(ctx))
+}
+
+// screen is the end of what the agent's pane shows, or "" if there is none.
+func (p *person) screen(ctx context.Context) string {
 	panes, _ := tmux.Private(p.rig.StateDir).Panes(ctx) // the server may never have run
 	if len(panes) == 0 {
 		return ""

@@ -55,21 +55,28 @@ func isolate(ctx context.Context, r *rig.Rig, user settings) error {
 	return checkKeepsToHome(ctx, r)
 }
 
-// checkKeepsToHome finds out whether the command works in the rig's HOME and takes its settings from there,
-// before a session could run the hooks of some other directory. It has Claude remove an MCP server that only
-// this HOME lists, which starts nothing and does no harm elsewhere.
-func checkKeepsToHome(ctx context.Context, r *rig.Rig) error {
-	const marker = "botmux-selftest"
-	servers := json.RawMessage(`{"` + marker + `":{"type":"stdio","command":"true"}}`)
-	if err := addToFile(filepath.Join(r.Home, stateFile), object{"mcpServers": servers}); err != nil {
-		return err
-	}
-	cmd := exec.CommandContext(ctx, r.Claude, "mcp", "remove", "--scope", "user", marker)
+// markerServer names an MCP server that only the rig's HOME lists.
+const markerServer = "botmux-selftest"
+
+// runInRig runs a command with the rig's environment, in its workdir.
+func runInRig(ctx context.Context, r *rig.Rig, executable string, args ...string) error {
+	cmd := exec.CommandContext(ctx, executable, args...)
 	cmd.Env = r.Env
 	cmd.Dir = r.Workdir
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // a wrapper's children too
-	if err := cmd.Run(); err != nil {
+	return cmd.Run()
+}
+
+// checkKeepsToHome finds out whether the command works in the rig's HOME and takes its settings from there,
+// before a session could run the hooks of some other directory. It has Claude remove an MCP server that only
+// this HOME lists, which starts nothing and does no harm elsewhere.
+func checkKeepsToHome(ctx context.Context, r *rig.Rig) error {
+	servers := json.RawMessage(`{"` + markerServer + `":{"type":"stdio","command":"true"}}`)
+	if err := addToFile(filepath.Join(r.Home, stateFile), object{"mcpServers": servers}); err != nil {
+		return err
+	}
+	if err := runInRig(ctx, r, r.Claude, "mcp", "remove", "--scope", "user", markerServer); err != nil {
 		return fmt.Errorf("%s does not keep to a throwaway HOME (`claude mcp remove`: %w).\n"+
 			"If it is a script that needs your HOME or sets CLAUDE_CONFIG_DIR, name the Claude that it starts with --claude", r.Claude, err)
 	}

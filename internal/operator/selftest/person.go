@@ -2,7 +2,6 @@ package selftest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,9 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent/claude"
-	"github.com/botmux/botmux/internal/agent/claude/terminal"
-	"github.com/botmux/botmux/internal/agent/proc"
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/operator/control"
@@ -26,23 +23,12 @@ const pollInterval = 20 * time.Millisecond
 type person struct {
 	rig     *rig.Rig
 	model   *script
-	version claude.Version
+	agent   chat.AgentName
+	version agent.Version
 
 	thread chat.MessageID
 	// earlierPosts is how many posts the bot had made before the person's last message.
 	earlierPosts int
-}
-
-// checks returns the steps of the conversation. Each builds on the one before.
-func (p *person) checks() []check {
-	return []check{
-		{"start", p.start},
-		{"message", p.sendShort},
-		{"tall message", p.sendTall},
-		{"approval", p.approve},
-		{"stop", p.stop},
-		{"clear", p.clear},
-	}
 }
 
 func (p *person) start(ctx context.Context) (string, error) {
@@ -58,16 +44,10 @@ func (p *person) start(ctx context.Context) (string, error) {
 		return "", err
 	}
 	isIdle := func() bool { return p.conversation(ctx).State == chat.Idle }
-	if err := p.await(ctx, "Claude did not get ready", isIdle); err != nil {
+	if err := p.await(ctx, p.agent.Title()+" did not get ready", isIdle); err != nil {
 		return "", err
 	}
-	instance, _ := terminal.Find(proc.Snapshot(), p.conversation(ctx).PID)
-	status, _ := instance.Status() // botmux can do without a pid file, and so can this check
-	started, err := claude.ParseVersion(status.Version)
-	if err == nil && started != p.version {
-		return "", fmt.Errorf("%s started in its place: try again, or name the executable itself with --claude", started)
-	}
-	return "Claude is ready", nil
+	return p.agent.Title() + " is ready", nil
 }
 
 // conversation is the daemon's only one. It is zero until that is open.
@@ -81,7 +61,7 @@ func (p *person) conversation(ctx context.Context) control.Conversation {
 
 func (p *person) sendShort(ctx context.Context) (string, error) {
 	p.say(shortPrompt)
-	return "typed, and its answer posted", p.awaitPost(ctx, "the message was not answered", shortAnswer)
+	return "sent, and its answer posted", p.awaitPost(ctx, "the message was not answered", shortAnswer)
 }
 
 func (p *person) sendTall(ctx context.Context) (string, error) {
@@ -90,41 +70,51 @@ func (p *person) sendTall(ctx context.Context) (string, error) {
 	return fmt.Sprintf("all %d lines arrived", lines), p.awaitPost(ctx, "the message did not reach the model whole", tallAnswer)
 }
 
-func (p *person) approve(ctx context.Context) (string, error) {
-	p.say(approvalPrompt)
-	allow := inWords(chat.SayAllow)
-	var card larksim.Message
-	err := p.await(ctx, "no card asked whether the command may run", func() bool {
-		card = p.findPost(func(post larksim.Message) bool {
-			hasButton := slices.ContainsFunc(post.Buttons, func(b larksim.Button) bool { return b.Label == allow })
-			return hasButton && strings.Contains(post.Text, createCommand)
-		})
-		return card.ID != ""
-	})
+func (p *person) approveCommand(ctx context.Context) (string, error) {
+	card, err := p.ask(ctx, commandRequest)
 	if err != nil {
 		return "", err
 	}
-	if p.hasCreatedFile() {
-		return "", errors.New("the command ran before it was allowed")
-	}
-	toast, err := p.rig.Sim.Press(ctx, rig.Owner, card.ID, allow, nil)
-	if err != nil {
-		return "", fmt.Errorf("the click on the card was not answered: %w", err)
-	}
-	if toast.Refused {
-		return "", fmt.Errorf("the click on the card was refused: %s", toast.Text)
-	}
-	if err := p.awaitPost(ctx, "Claude did not go on after the click", approvalAnswer); err != nil {
-		return "", err
-	}
-	if !p.hasCreatedFile() {
-		return "", errors.New("the command was allowed, and did not run")
-	}
-	return "a command waited for its card, and then ran", nil
+	return "a command waited for its card, and then ran", p.allow(ctx, commandRequest, card)
 }
 
-func (p *person) hasCreatedFile() bool {
-	_, err := os.Stat(filepath.Join(p.rig.Workdir, createdFile))
+// ask sends the prompt of a request, and returns the card that asks about it.
+func (p *person) ask(ctx context.Context, r request) (chat.MessageID, error) {
+	p.say(r.prompt)
+	isCard := func(post larksim.Message) bool {
+		hasButton := slices.ContainsFunc(post.Buttons, func(b larksim.Button) bool { return b.Label == inWords(chat.SayAllow) })
+		return hasButton && strings.Contains(post.Text, r.shown)
+	}
+	hasCard := func() bool { return p.findPost(isCard).ID != "" }
+	if err := p.await(ctx, fmt.Sprintf("no card showed the %s, and asked about it", r.kind), hasCard); err != nil {
+		return "", err
+	}
+	return p.findPost(isCard).ID, nil
+}
+
+// allow clicks on the card of a request, and sees that this, and only this, lets it through.
+func (p *person) allow(ctx context.Context, r request, card chat.MessageID) error {
+	if p.hasFile(r.file) {
+		return fmt.Errorf("the %s ran before it was allowed", r.kind)
+	}
+	toast, err := p.rig.Sim.Press(ctx, rig.Owner, card, inWords(chat.SayAllow), nil)
+	if err != nil {
+		return fmt.Errorf("the click on the card was not answered: %w", err)
+	}
+	if toast.Refused {
+		return fmt.Errorf("the click on the card was refused: %s", toast.Text)
+	}
+	if err := p.awaitPost(ctx, p.agent.Title()+" did not go on after the click", approvalAnswer); err != nil {
+		return err
+	}
+	if !p.hasFile(r.file) {
+		return fmt.Errorf("the %s was allowed, and did not run", r.kind)
+	}
+	return nil
+}
+
+func (p *person) hasFile(name string) bool {
+	_, err := os.Stat(filepath.Join(p.rig.Workdir, name))
 	return err == nil
 }
 
@@ -136,7 +126,7 @@ func (p *person) stop(ctx context.Context) (string, error) {
 	}
 	p.say("/stop")
 	hasStopped := func() bool { return !p.model.isThinking.Load() }
-	if err := p.await(ctx, "/stop did not interrupt Claude", hasStopped); err != nil {
+	if err := p.await(ctx, "/stop did not interrupt "+p.agent.Title(), hasStopped); err != nil {
 		return "", err
 	}
 	return "/stop interrupted a turn", p.awaitPost(ctx, "the thread was not told that the turn had ended", inWords(chat.SayInterrupted))

@@ -11,13 +11,12 @@ import (
 
 // What the person writes.
 const (
-	shortPrompt    = "Hello, 你好"
-	approvalPrompt = "Create a file"
-	endlessPrompt  = "Think until you are stopped"
-	memoryPrompt   = "What do you remember?"
+	shortPrompt   = "Hello, 你好"
+	endlessPrompt = "Think until you are stopped"
+	memoryPrompt  = "What do you remember?"
 )
 
-// tallPrompt has more lines than Claude's pane has rows.
+// tallPrompt has more lines than the agent's pane has rows.
 var tallPrompt = numberedLines(80)
 
 func numberedLines(count int) string {
@@ -32,17 +31,44 @@ func numberedLines(count int) string {
 const (
 	shortAnswer    = "The short message arrived whole"
 	tallAnswer     = "The tall message arrived whole"
-	approvalAnswer = "The command has ended"
+	approvalAnswer = "The tool has ended"
 	emptyAnswer    = "Nothing came before this message"
+)
 
-	createdFile   = "approved"
-	createCommand = "touch " + createdFile
+// request is a prompt to which the model replies with a call that needs a permission.
+type request struct {
+	prompt string
+	call   model.Reply
+	// kind is a word for the call, and shown is what its card must have.
+	kind, shown string
+	// file is what the call makes, as a path from the workdir.
+	file string
+}
+
+func requestToCreate(prompt, file string) request {
+	command := "touch " + file
+	return request{prompt: prompt, call: model.Bash(command), kind: "command", shown: command, file: file}
+}
+
+var (
+	commandRequest = requestToCreate("Create a file", "approved")
+	crashRequest   = requestToCreate("Create another file", "outlived")
+	// Codex asks about a patch only if that reaches outside the workdir.
+	patchRequest = request{
+		prompt: "Patch a file",
+		call:   model.Patch("*** Begin Patch\n*** Add File: ../patched\n+a line of the patch\n*** End Patch"),
+		kind:   "patch",
+		shown:  "a line of the patch",
+		file:   "../patched",
+	}
 )
 
 // script is the model of the self-test. It gives an expected answer only to a prompt that arrived as it was sent.
 type script struct {
-	// isThinking is true while Claude waits for the answer to endlessPrompt.
+	// isThinking is true while the agent waits for the answer to endlessPrompt.
 	isThinking atomic.Bool
+	// crashRuns counts how often the prompt of crashRequest has arrived.
+	crashRuns atomic.Int32
 }
 
 func (s *script) reply(r model.Request) model.Reply {
@@ -52,9 +78,14 @@ func (s *script) reply(r model.Request) model.Reply {
 		return model.Reply{Text: shortAnswer}
 	case asks(tallPrompt):
 		return model.Reply{Text: tallAnswer}
-	case asks(approvalPrompt) && r.Step == 0:
-		return model.Bash(createCommand)
-	case asks(approvalPrompt):
+	case asks(commandRequest.prompt) && r.Step == 0:
+		return commandRequest.call
+	case asks(patchRequest.prompt) && r.Step == 0:
+		return patchRequest.call
+	case asks(crashRequest.prompt) && r.Step == 0:
+		s.crashRuns.Add(1)
+		return crashRequest.call
+	case len(r.Results) > 0:
 		return model.Reply{Text: approvalAnswer}
 	case asks(endlessPrompt):
 		s.isThinking.Store(true)

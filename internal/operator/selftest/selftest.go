@@ -1,8 +1,8 @@
-// Package selftest tries the installed Claude Code with botmux, within a minute and at no cost.
+// Package selftest tries an installed agent with botmux, within a minute and at no cost.
 //
 // It runs a daemon of its own against the simulated Lark and the scripted model, and plays a
-// person in the chat. Claude gets a throwaway HOME, with the user's display and key settings
-// and no others. All that outlasts a run is the record of its pass.
+// person in the chat. The agent gets a throwaway HOME. Of the user's settings, Claude gets those
+// for the display and the keys, and Codex none. All that outlasts a run is the record of its pass.
 package selftest
 
 import (
@@ -14,8 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/tmux"
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/operator/selftest/passes"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
@@ -27,13 +28,14 @@ const (
 	checkTimeout = 20 * time.Second
 )
 
-// ErrInterrupted means that the caller ended the run, which then says nothing about Claude.
+// ErrInterrupted means that the caller ended the run, which then says nothing about the agent.
 var ErrInterrupted = errors.New("the self-test was interrupted")
 
 // Options say what is tested.
 type Options struct {
-	// Botmux is this executable. Claude is a path, or a name on PATH.
-	Botmux, Claude string
+	Agent chat.AgentName
+	// Botmux is this executable. Command is the agent's: a path, or a name on PATH.
+	Botmux, Command string
 	// StateDir is where a pass is remembered.
 	StateDir string
 	// OnResult hears of each check as it ends.
@@ -57,42 +59,40 @@ type check struct {
 // run is one run of the test. Its checks fill it in as they go.
 type run struct {
 	Options
+	subject    subject
 	executable string
-	version    claude.Version
+	version    agent.Version
 	settings   settings
 	model      *script
 	rig        *rig.Rig
 }
 
-// Claude runs the checks up to the first that fails, and returns the version that passed them.
+// Run runs the checks up to the first that fails, and returns the version that passed them.
 // Its error says what to do.
-func Claude(ctx context.Context, options Options) (version claude.Version, err error) {
+func Run(ctx context.Context, options Options) (version agent.Version, err error) {
 	ctx, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
-	r := &run{Options: options, model: &script{}}
+	r := &run{Options: options, subject: subjects[options.Agent], model: &script{}}
 	defer func() { err = errors.Join(err, r.close()) }()
 
-	failed := r.runChecks(ctx, nil, []check{
-		{"claude", r.findClaude},
-		{"settings", r.readSettings},
-		{"sandbox", r.prepareSandbox},
-	})
+	find := check{string(r.Agent), r.findExecutable}
+	failed := r.runChecks(ctx, nil, append([]check{find}, r.subject.preparations(r)...))
 	switch {
 	case isInterrupted(ctx):
 		return r.version, ErrInterrupted
 	case failed != "":
-		return r.version, fmt.Errorf("the check %q failed, so Claude Code was not tried", failed)
+		return r.version, fmt.Errorf("the check %q failed, so %s was not tried", failed, r.subject.product)
 	}
 
-	p := &person{rig: r.rig, model: r.model, version: r.version}
-	failed = r.runChecks(ctx, p.evidence, p.checks())
+	p := &person{rig: r.rig, model: r.model, agent: r.Agent, version: r.version}
+	failed = r.runChecks(ctx, p.evidence, r.subject.steps(p))
 	switch {
 	case isInterrupted(ctx):
 		return r.version, ErrInterrupted
 	case failed != "":
 		return r.version, r.recordFailure(failed)
 	}
-	if err := passes.In(r.StateDir).Add(r.version); err != nil {
+	if err := passes.In(r.StateDir, r.Agent).Add(r.version); err != nil {
 		return r.version, fmt.Errorf("every check passed, but that cannot be remembered: %w: mend state_dir", err)
 	}
 	return r.version, nil
@@ -123,44 +123,40 @@ func (r *run) runChecks(ctx context.Context, evidence func() string, checks []ch
 	return ""
 }
 
-// findClaude leaves a symlink as it is, since a version manager's shim goes by the name that it is called by.
-func (r *run) findClaude(ctx context.Context) (string, error) {
-	path, err := exec.LookPath(r.Claude)
+// findExecutable leaves a symlink as it is, since a version manager's shim goes by the name that it is called by.
+func (r *run) findExecutable(ctx context.Context) (string, error) {
+	path, err := exec.LookPath(r.Command)
 	if err != nil {
-		return "", fmt.Errorf("%w: install Claude Code, or name it with --claude", err)
+		return "", fmt.Errorf("%w: install %s, or name it with --%s", err, r.subject.product, r.Agent)
 	}
 	r.executable, err = filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
-	r.version, err = claude.CheckVersion(ctx, r.executable)
+	r.version, err = r.subject.checkVersion(ctx, r.executable)
 	return fmt.Sprintf("%s at %s", r.version, r.executable), err
 }
 
-func (r *run) readSettings(context.Context) (text string, err error) {
-	r.settings, err = userSettings()
-	names := r.settings.names()
-	if len(names) == 0 {
-		return "you have none for the display or the keys", err
-	}
-	return "your " + strings.Join(names, ", "), err
-}
+const sandboxText = "a throwaway HOME, a scripted model and a simulated Lark"
 
-func (r *run) prepareSandbox(ctx context.Context) (text string, err error) {
-	if err := errors.Join(tmux.Check(), checkManagedSettings(managedSettingsDir())); err != nil {
-		return "", err
+// makeRig gives the run a rig with the one agent that the options name.
+func (r *run) makeRig(options rig.Options) (err error) {
+	if err := tmux.Check(); err != nil {
+		return err
 	}
-	r.rig, err = rig.New(rig.Options{Botmux: r.Botmux, Claude: r.executable, Script: r.model.reply})
+	options.Botmux = r.Botmux
+	options.Script = r.model.reply
+	r.rig, err = rig.New(options)
 	if err != nil {
-		return "", fmt.Errorf("%w: set TMPDIR to a directory that you can write to", err)
+		return fmt.Errorf("%w: set TMPDIR to a directory that you can write to", err)
 	}
-	return "a throwaway HOME, a scripted model and a simulated Lark", isolate(ctx, r.rig, r.settings)
+	return nil
 }
 
 // recordFailure takes back an earlier pass of this version, and returns an error with the advice.
 func (r *run) recordFailure(failed string) error {
-	record := passes.In(r.StateDir)
-	lines := []string{fmt.Sprintf("Claude Code %s failed the check %q.", r.version, failed)}
+	record := passes.In(r.StateDir, r.Agent)
+	lines := []string{fmt.Sprintf("%s %s failed the check %q.", r.subject.product, r.version, failed)}
 	if record.Has(r.version) {
 		lines = append(lines, "It has passed here before, so think of what has changed since. On a busy machine, try again.")
 	}
@@ -171,11 +167,11 @@ func (r *run) recordFailure(failed string) error {
 	last, found := record.Last()
 	switch {
 	case found:
-		lines = append(lines, fmt.Sprintf("To go back to the last version that passed here, run `claude install %s`.", last))
-	case r.version != claude.NewestTested:
-		lines = append(lines, fmt.Sprintf("To get the version that botmux is tested with, run `claude install %s`.", claude.NewestTested))
+		lines = append(lines, fmt.Sprintf("To go back to the last version that passed here, run `%s`.", r.subject.installCommand(last)))
+	case r.version != r.subject.tested:
+		lines = append(lines, fmt.Sprintf("To get the version that botmux is tested with, run `%s`.", r.subject.installCommand(r.subject.tested)))
 	}
-	lines = append(lines, "A newer botmux may know this Claude. If there is none, please report this output.")
+	lines = append(lines, fmt.Sprintf("A newer botmux may know this %s. If there is none, please report this output.", r.Agent.Title()))
 	return errors.Join(errors.New(strings.Join(lines, "\n")), err)
 }
 

@@ -1,4 +1,4 @@
-// Package passes remembers which versions of Claude Code have passed the self-test. Each
+// Package passes remembers which versions of an agent have passed the self-test. Each
 // pass is an empty file in the state directory, so it needs neither the daemon nor a lock.
 package passes
 
@@ -10,27 +10,28 @@ import (
 	"strings"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent/claude"
+	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
 )
 
-const filePrefix = "claude-"
-
-// Record is the passes of one state directory.
-type Record struct{ dir string }
+// Record is the passes of one agent in one state directory.
+type Record struct{ dir, filePrefix string }
 
 // In returns the record of a state directory, which need not exist yet.
-func In(stateDir string) Record { return Record{dir: filepath.Join(stateDir, "selftest")} }
+func In(stateDir string, name chat.AgentName) Record {
+	return Record{dir: filepath.Join(stateDir, "selftest"), filePrefix: string(name) + "-"}
+}
 
-func (r Record) file(v claude.Version) string { return filepath.Join(r.dir, filePrefix+v.String()) }
+func (r Record) file(v agent.Version) string { return filepath.Join(r.dir, r.filePrefix+v.String()) }
 
 // Has reports whether a version has passed.
-func (r Record) Has(v claude.Version) bool {
+func (r Record) Has(v agent.Version) bool {
 	_, err := os.Stat(r.file(v))
 	return err == nil
 }
 
 // Add notes that a version has passed just now.
-func (r Record) Add(v claude.Version) error {
+func (r Record) Add(v agent.Version) error {
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {
 		return err
 	}
@@ -38,7 +39,7 @@ func (r Record) Add(v claude.Version) error {
 }
 
 // Remove forgets a version's pass, if it has one.
-func (r Record) Remove(v claude.Version) error {
+func (r Record) Remove(v agent.Version) error {
 	err := os.Remove(r.file(v))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -47,11 +48,11 @@ func (r Record) Remove(v claude.Version) error {
 }
 
 // Last returns the version that passed most recently.
-func (r Record) Last() (last claude.Version, found bool) {
+func (r Record) Last() (last agent.Version, found bool) {
 	var lastTime time.Time
 	entries, _ := os.ReadDir(r.dir) // it is missing until the first pass
 	for _, entry := range entries {
-		version, parseErr := claude.ParseVersion(strings.TrimPrefix(entry.Name(), filePrefix))
+		version, parseErr := agent.ParseVersion(strings.TrimPrefix(entry.Name(), r.filePrefix))
 		info, statErr := entry.Info()
 		isPass := parseErr == nil && statErr == nil
 		if isPass && info.ModTime().After(lastTime) {
