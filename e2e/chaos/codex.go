@@ -60,7 +60,9 @@ func (w *world) seatOfCodex(ctx context.Context, s seat) (seat, bool) {
 		return seat{}, false
 	}
 	for _, pane := range w.panes(ctx) {
-		if server, listensOn := findCodex(tree, pane, "--listen"); listensOn == socket {
+		server, link := findCodex(tree, pane, "--listen")
+		listensOn, err := filepath.EvalSymlinks(strings.TrimPrefix(link, "unix://"))
+		if err == nil && "unix://"+listensOn == socket {
 			s.server = server
 			return s, true
 		}

@@ -140,11 +140,10 @@ func label(say chat.Say) string { return english.Phrase(say.With()) }
 // says reports whether a text has a sentence in it, whatever the arguments of that, and whichever agent it names.
 func says(text string, say chat.Say) bool {
 	const argument = "\x00"
-	sentence := english.Phrase(say.With(chat.Text(argument), chat.Text(argument)))
 	isMissing := func(piece string) bool { return !strings.Contains(text, piece) }
 	return slices.ContainsFunc(chat.AgentNames, func(name chat.AgentName) bool {
-		named := strings.ReplaceAll(sentence, chat.Claude.Title(), name.Title())
-		return !slices.ContainsFunc(strings.Split(named, argument), isMissing)
+		sentence := english.About(name).Phrase(say.With(chat.Text(argument), chat.Text(argument)))
+		return !slices.ContainsFunc(strings.Split(sentence, argument), isMissing)
 	})
 }
 

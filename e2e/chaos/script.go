@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/botmux/botmux/internal/agent/codex/rollout"
 	"github.com/botmux/botmux/internal/sandbox/model"
 )
 
@@ -66,13 +67,14 @@ func (w *world) exchangeOf(r model.Request) exchange {
 }
 
 // takeNewPrompts leaves out those that Codex shows again because the model never got to reply to them.
-// A message that is submitted twice has two ids.
+// A message that is submitted twice has two ids. It also leaves out the line that says who of a group is writing.
 func (w *world) takeNewPrompts(r model.Request) (prompts []string) {
 	if !w.hasCodex() {
 		return r.Prompts
 	}
 	for i, id := range r.PromptIDs {
-		if !w.promptsSeen[id] {
+		isGroupNote := strings.HasPrefix(r.Prompts[i], rollout.GroupNote)
+		if !w.promptsSeen[id] && !isGroupNote {
 			prompts = append(prompts, r.Prompts[i])
 		}
 		w.promptsSeen[id] = true
