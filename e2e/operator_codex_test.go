@@ -141,19 +141,12 @@ func TestAMachineWithOnlyCodexJoinsAndAnswers(t *testing.T) {
 	front := newOperatorWorld(t, rig.Options{Codex: realCodex})
 	front.check(front.OpenFleet())
 	front.start()
-	token, err := front.Invite("--name", "laptop")
-	front.check(err)
-	host := &world{t: t, patience: patience, script: front.script}
-	host.Rig, err = front.NewHost()
-	front.check(err)
-	host.prepareMachine()
-
-	host.check(host.Join(token))
+	host := front.addHost("--name", "laptop")
 	if cfg := host.saved(host.ConfigPath); cfg.Agent != "codex" || cfg.Codex.Command != realCodex {
 		t.Fatalf("agent is %q, and codex.command %q", cfg.Agent, cfg.Codex.Command)
 	}
 	host.start()
-	front.post("laptop")
+	front.sighting(front.LogPath, "a machine is online")
 	front.say("/new laptop: hello")
 	front.post("re: hello")
 	host.diagnose("", "ok    protocol")

@@ -82,7 +82,7 @@ func (p *person) approveCommand(ctx context.Context) (string, error) {
 func (p *person) ask(ctx context.Context, r request) (chat.MessageID, error) {
 	p.say(r.prompt)
 	isCard := func(post larksim.Message) bool {
-		hasButton := slices.ContainsFunc(post.Buttons, func(b larksim.Button) bool { return b.Label == inWords(chat.SayAllow) })
+		hasButton := slices.ContainsFunc(post.Buttons, func(b larksim.Button) bool { return b.Label == p.inWords(chat.SayAllow) })
 		return hasButton && strings.Contains(post.Text, r.shown)
 	}
 	hasCard := func() bool { return p.findPost(isCard).ID != "" }
@@ -97,7 +97,7 @@ func (p *person) allow(ctx context.Context, r request, card chat.MessageID) erro
 	if p.hasFile(r.file) {
 		return fmt.Errorf("the %s ran before it was allowed", r.kind)
 	}
-	toast, err := p.rig.Sim.Press(ctx, rig.Owner, card, inWords(chat.SayAllow), nil)
+	toast, err := p.rig.Sim.Press(ctx, rig.Owner, card, p.inWords(chat.SayAllow), nil)
 	if err != nil {
 		return fmt.Errorf("the click on the card was not answered: %w", err)
 	}
@@ -129,12 +129,12 @@ func (p *person) stop(ctx context.Context) (string, error) {
 	if err := p.await(ctx, "/stop did not interrupt "+p.agent.Title(), hasStopped); err != nil {
 		return "", err
 	}
-	return "/stop interrupted a turn", p.awaitPost(ctx, "the thread was not told that the turn had ended", inWords(chat.SayInterrupted))
+	return "/stop interrupted a turn", p.awaitPost(ctx, "the thread was not told that the turn had ended", p.inWords(chat.SayInterrupted))
 }
 
 func (p *person) clear(ctx context.Context) (string, error) {
 	p.say("/clear")
-	if err := p.awaitPost(ctx, "/clear was not carried out", inWords(chat.SayCleared)); err != nil {
+	if err := p.awaitPost(ctx, "/clear was not carried out", p.inWords(chat.SayCleared)); err != nil {
 		return "", err
 	}
 	p.say(memoryPrompt)
@@ -142,7 +142,9 @@ func (p *person) clear(ctx context.Context) (string, error) {
 }
 
 // inWords is a sentence as the rig's daemon writes it.
-func inWords(say chat.Say) string { return render.New("en", time.UTC).Phrase(say.With()) }
+func (p *person) inWords(say chat.Say) string {
+	return render.New("en", time.UTC).About(p.agent).Phrase(say.With())
+}
 
 func (p *person) say(text string) chat.MessageID {
 	p.earlierPosts = len(p.rig.Sim.Posts())

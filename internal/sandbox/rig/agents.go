@@ -78,11 +78,15 @@ func (r *Rig) hidePrograms(names []string) error {
 	return nil
 }
 
-// Strays returns the hosts that something has tried to reach with the scripted model as its proxy. None was reached.
+// codexAnnouncements is where Codex's terminal UI asks for announcements when it starts, even with its tips off.
+const codexAnnouncements = "raw.githubusercontent.com:443"
+
+// Strays returns the hosts, other than codexAnnouncements, that something has tried to reach
+// with the scripted model as its proxy. No host was reached.
 func (r *Rig) Strays() []string {
 	r.strays.mu.Lock()
 	defer r.strays.mu.Unlock()
-	return slices.Clone(r.strays.hosts)
+	return slices.DeleteFunc(slices.Clone(r.strays.hosts), func(host string) bool { return host == codexAnnouncements })
 }
 
 type strays struct {
