@@ -21,6 +21,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
+	"github.com/botmux/botmux/internal/sandbox/rig"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
@@ -118,9 +119,10 @@ func TestCodexAnswersOnceThroughAKillOfTheDaemonAtAnyPoint(t *testing.T) {
 }
 
 func TestCodexShowsWhatItWantsApprovedAndHearsWhyNot(t *testing.T) {
-	w := startWithCodex(t)
+	w := newCodexWorld(t)
+	w.Config["codex.args"] = rig.List("-c", "sandbox_mode=read-only")
+	w.start()
 	w.write(w.file("a.txt"), "old\n")
-	w.reply(w.say("/mode manual"), "manual")
 
 	// The patch is asked for while no daemon listens, so its diff is in no message that the next one gets.
 	gate := make(chan struct{})
@@ -186,6 +188,10 @@ func TestCodexAsksItsQuestionsInTheChat(t *testing.T) {
 	w.talk("", "again")
 	w.attachToCodex("re: again")
 	w.reply(w.say("/status"), "plan")
+
+	w.reply(w.say("/mode edits"), "edits")
+	w.play("go ahead", model.Patch("*** Begin Patch\n*** Add File: painted\n+blue\n*** End Patch"))
+	w.reply(w.say("go ahead"), "Success")
 }
 
 func TestMessagesForCodexOutliveAStopAndWaitOutALimit(t *testing.T) {
@@ -303,6 +309,8 @@ func TestASubagentOfCodexAsksInTheThreadAfterItsParentsTurn(t *testing.T) {
 	w.wait("the subagent's command", func() bool { return w.exists("checked") })
 	w.conversation(chat.Idle)
 	w.wantPosts(1, "touch checked")
+	w.talk("", "and?")
+	w.wantWords(w.asked("and?").Everything, "re: check it")
 	w.wantPosts(0, "re: check it")
 }
 
@@ -325,6 +333,7 @@ func TestAPersonsOwnCodexIsAdoptedOrOfferedForResuming(t *testing.T) {
 	shared.sees("re: ours")
 	w.reply(w.sayIn(thread, "/clear"), "terminal")
 	w.wantPosts(0, "next-door")
+	w.wantWords(w.cliFails("attach", string(w.conversation(chat.Idle).ID)), "codex resume")
 	w.sayIn(thread, "/detach")
 	w.wait("no conversation", func() bool { return len(w.status().Conversations) == 0 })
 	shared.turn("still mine")

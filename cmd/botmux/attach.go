@@ -17,7 +17,7 @@ import (
 func attachCommand(load loader) *cobra.Command {
 	return &cobra.Command{
 		Use:   "attach [CONVERSATION]",
-		Short: "Put a conversation's Claude in this terminal, or list them",
+		Short: "Put a conversation's agent in this terminal, or list them",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := load()
@@ -70,8 +70,12 @@ func awaitPane(ctx context.Context, daemon control.Client, id chat.ConversationI
 			return control.Conversation{}, err
 		}
 		for _, c := range status.Conversations {
-			if c.ID == id && c.Pane != "" {
+			switch {
+			case c.ID != id:
+			case c.Pane != "":
 				return c, nil
+			case c.Adopted && c.Agent == chat.Codex:
+				return c, fmt.Errorf("%s is a Codex of your own, and botmux does not know its terminal: use that, or run `codex resume %s`", id, c.Session)
 			}
 		}
 	}

@@ -15,7 +15,7 @@ func sendCommand(load loader) *cobra.Command {
 	var note control.Note
 	cmd := &cobra.Command{
 		Use:   "send [text]",
-		Short: "Hand a file or a note to this Claude's thread",
+		Short: "Hand a file or a note to this agent's thread",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			note.Text = strings.TrimSpace(strings.Join(args, " "))
 			if note.Text == "" && len(note.Files)+len(note.Images) == 0 {

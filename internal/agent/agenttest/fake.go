@@ -58,9 +58,10 @@ func NewOtherFake(now func() time.Time, name chat.AgentName) *Fake {
 	f := NewFake(now)
 	f.idPrefix = string(name) + "-"
 	f.traits = agent.Traits{
-		Lacks:          []chat.Verb{chat.VerbRewind},
-		Modes:          []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
-		RestartsToMove: true,
+		Lacks:                 []chat.Verb{chat.VerbRewind},
+		Modes:                 []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
+		RestartsToMove:        true,
+		AdoptsWithoutTerminal: true,
 	}
 	return f
 }

@@ -101,7 +101,8 @@ func (l *link) describeThreads(ctx context.Context) {
 	for _, id := range l.picture.undescribed() {
 		about, err := l.client.ReadThread(ctx, id)
 		if err == nil || appserver.IsRefusal(err) {
-			l.picture.thread(id).about = &about
+			about.ID = id // one that the server will not describe counts as a stranger's
+			l.picture.thread(id).about = about
 		}
 	}
 }

@@ -22,8 +22,8 @@ type picture struct {
 
 // liveThread is one thread of a picture.
 type liveThread struct {
-	// about is nil until the thread has been described.
-	about  *appserver.Thread
+	// about is zero until the thread has been described.
+	about  appserver.Thread
 	status appserver.Status
 	turn   liveTurn
 }
@@ -43,7 +43,7 @@ func (p *picture) thread(id rollout.ThreadID) *liveThread {
 
 func (p *picture) subscribe(to appserver.Subscription) {
 	thread := p.thread(to.Thread.ID)
-	thread.about = &to.Thread
+	thread.about = to.Thread
 	thread.status = to.Thread.Status
 	if to.LastTurn.IsRunning() {
 		thread.turn.begin(to.LastTurn)
@@ -54,11 +54,12 @@ func (p *picture) subscribe(to appserver.Subscription) {
 func (p *picture) apply(m appserver.Message) {
 	switch m.Method {
 	case appserver.ThreadStarted:
-		p.thread(m.Thread.ID).about = &m.Thread
+		p.thread(m.Thread.ID).about = m.Thread
 	case appserver.StatusChanged:
 		p.thread(m.ThreadID).status = m.Status
 	case appserver.ThreadClosed:
 		delete(p.threads, m.ThreadID)
+		p.dropRequests(func(r appserver.Message) bool { return r.ThreadID == m.ThreadID })
 	case appserver.SettingsUpdated:
 		if m.ThreadID == p.root {
 			p.settings = m.ThreadSettings
@@ -89,7 +90,7 @@ func (p *picture) dropRequests(isOver func(appserver.Message) bool) {
 func (p *picture) undescribed() []rollout.ThreadID {
 	var ids []rollout.ThreadID
 	for id, thread := range p.threads {
-		if thread.about == nil {
+		if thread.about.ID == "" {
 			ids = append(ids, id)
 		}
 	}
@@ -101,28 +102,24 @@ func (p *picture) subagents() []*liveThread {
 	var working []*liveThread
 	for _, id := range slices.Sorted(maps.Keys(p.threads)) { // an id starts with its time
 		thread := p.threads[id]
-		if thread.status.IsActive() && thread.worksFor(p.root) {
+		if thread.status.IsActive() && thread.about.WorksFor(p.root) {
 			working = append(working, thread)
 		}
 	}
 	return working
 }
 
-func (t *liveThread) worksFor(root rollout.ThreadID) bool {
-	return t.about != nil && t.about.WorksFor(root)
-}
-
 // mayBeAtDesk reports whether a thread is one that a person could have gone to from ours.
 func (p *picture) mayBeAtDesk(id rollout.ThreadID) bool {
 	thread := p.threads[id]
-	return id != p.root && thread != nil && thread.about != nil && thread.about.IsForPeople()
+	return id != p.root && thread != nil && thread.about.IsForPeople()
 }
 
 // ownRequests are the open requests of the root and its subagents.
 func (p *picture) ownRequests() []appserver.Message {
 	var own []appserver.Message
 	for _, request := range p.requests {
-		if request.ThreadID == p.root || p.thread(request.ThreadID).worksFor(p.root) {
+		if request.ThreadID == p.root || p.thread(request.ThreadID).about.WorksFor(p.root) {
 			own = append(own, request)
 		}
 	}
