@@ -11,7 +11,7 @@ paths:
   /v1/messages:
     post:
       operationId: sendMessage
-      summary: Send Claude a message, in a new thread of a chat or in an open conversation
+      summary: Send the agent a message, in a new thread of a chat or in an open conversation
       security: [{callerKey: []}]
       parameters:
         - $ref: "#/components/parameters/wait"

@@ -300,18 +300,22 @@ func TestASubagentOfCodexAsksInTheThreadAfterItsParentsTurn(t *testing.T) {
 	w := startWithCodex(t)
 	w.play("delegate", model.Use("collaboration.spawn_agent", `{"task_name":"audit","message":"check it"}`))
 	w.play("check it", model.Bash("touch checked"))
-	w.reply(w.say("delegate"), "re: delegate")
+	delegated := w.say("delegate")
+	w.reply(delegated, "re: delegate")
 	w.wantWords(w.card("Allow").Text, "audit", "touch checked")
 	w.reply(w.say("/status"), "audit")
 	w.crash()
 	w.talk("", "meanwhile")
 	w.press("Allow", nil)
-	w.wait("the subagent's command", func() bool { return w.exists("checked") })
-	w.conversation(chat.Idle)
-	w.wantPosts(1, "touch checked")
-	w.talk("", "and?")
-	w.wantWords(w.asked("and?").Everything, "re: check it")
-	w.wantPosts(0, "re: check it")
+	w.reply(delegated, "re: check it")
+
+	// What its parent has waited for is the parent's to tell.
+	w.play("wait for it", model.Use("collaboration.spawn_agent", `{"task_name":"count","message":"count them"}`), model.Use("collaboration.wait_agent", `{}`))
+	w.play("count them", model.Reply{Text: "seven\nof them", LinePause: 300 * time.Millisecond})
+	w.reply(w.say("wait for it"), "re: wait for it")
+	w.barrier("")
+	w.wantPosts(1, "touch checked", "re: check it")
+	w.wantPosts(0, "seven")
 }
 
 func TestAPersonsOwnCodexIsAdoptedOrOfferedForResuming(t *testing.T) {

@@ -33,7 +33,7 @@ const (
 	exitStillOpen  = 6
 )
 
-const askHelp = `Send Claude a message, in a new thread of a chat or in a conversation that is open.
+const askHelp = `Send the agent a message, in a new thread of a chat or in a conversation that is open.
 With no text, it is read from standard input. A "-" after the text adds standard input to it:
   git diff | botmux ask --chat oc_… --wait "Review this." -
 
@@ -57,7 +57,7 @@ func askCommand(load loader) *cobra.Command {
 	var o askOptions
 	cmd := &cobra.Command{
 		Use:   "ask [text]",
-		Short: "Send Claude a message from a script, and wait for the answer",
+		Short: "Send the agent a message from a script, and wait for the answer",
 		Long:  askHelp,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := o.check(); err != nil {
@@ -117,7 +117,7 @@ func textToAsk(args []string, stdin io.Reader) (string, error) {
 	}
 	switch {
 	case len(text) > limit:
-		return "", fmt.Errorf("the text has more than %d KB: shorten it, or name a file for Claude to read", route.MaxTextKB)
+		return "", fmt.Errorf("the text has more than %d KB: shorten it, or name a file for the agent to read", route.MaxTextKB)
 	case !utf8.ValidString(text):
 		return "", errors.New("the text is not UTF-8: convert it, as with iconv")
 	}

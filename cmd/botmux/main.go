@@ -74,7 +74,7 @@ type (
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "botmux",
-		Short:         "Drive Claude Code from Lark or Feishu",
+		Short:         "Drive Claude Code or Codex from Lark or Feishu",
 		Long:          description + "\n\n" + firstSteps,
 		Version:       versionWithPlatform(),
 		SilenceUsage:  true,
@@ -95,7 +95,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Day to day", statusCommand(find), attachCommand(find), logCommand(find), reloadCommand(find))
 	addGroup(root, "Work that starts by itself", askCommand(find), scheduleCommand(find))
 	addGroup(root, "When something is wrong", doctorCommand(locate), selftestCommand(locate), replayCommand())
-	addGroup(root, "Run by Claude", sendCommand(find), hookCommand(find))
+	addGroup(root, "Run by an agent", sendCommand(find), hookCommand(find))
 	root.AddCommand(versionCommand(), manCommand(), tmuxServerCommand(load), launchCommand())
 	return root
 }

@@ -113,6 +113,6 @@ func runDaemon(ctx context.Context, cfg config.Config, systemd service.Notifier)
 	}
 
 	log.Info("botmux is running", zap.String("version", ownVersion()), zap.String("state_dir", cfg.StateDir))
-	defer log.Info("botmux has stopped; every Claude lives on")
+	defer log.Info("botmux has stopped; every agent lives on")
 	return running.Wait()
 }

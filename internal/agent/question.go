@@ -50,12 +50,13 @@ type Action string
 
 // The actions.
 const (
-	RunCommand Action = "command"
-	EditFile   Action = "edit"
-	WriteFile  Action = "write"
-	ReadFile   Action = "read"
-	FetchPage  Action = "fetch"
-	UseTool    Action = "tool"
+	RunCommand  Action = "command"
+	EditFile    Action = "edit"
+	ChangeFiles Action = "change" // a patch that edits several files, or moves or deletes one
+	WriteFile   Action = "write"
+	ReadFile    Action = "read"
+	FetchPage   Action = "fetch"
+	UseTool     Action = "tool"
 )
 
 // Rule allows a whole family of requests.

@@ -19,6 +19,7 @@ const (
 	SayUseKeys      Say = "use_keys"
 
 	SayAskCommand Say = "ask_command"
+	SayAskChange  Say = "ask_change"
 	SayAskEdit    Say = "ask_edit"
 	SayAskWrite   Say = "ask_write"
 	SayAskRead    Say = "ask_read"

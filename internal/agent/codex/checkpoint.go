@@ -59,6 +59,8 @@ type cursor struct {
 type task struct {
 	Kind agent.TaskKind `json:"kind"`
 	Name string         `json:"name"`
+	// Rollout is the path of a subagent's own, if the thread itself has started it.
+	Rollout string `json:"rollout,omitempty"`
 }
 
 // processID of an adopted server names the thread, since several conversations can share the server.

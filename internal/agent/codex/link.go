@@ -125,7 +125,11 @@ func (l *link) tasks() []task {
 		tasks = append(tasks, task{Kind: agent.Shell, Name: shell.Command})
 	}
 	for _, subagent := range l.picture.subagents() {
-		tasks = append(tasks, task{Kind: agent.Subagent, Name: subagent.about.TaskName()})
+		running := task{Kind: agent.Subagent, Name: subagent.about.TaskName()}
+		if subagent.about.ParentThreadID == l.picture.root {
+			running.Rollout = subagent.about.Path
+		}
+		tasks = append(tasks, running)
 	}
 	return tasks
 }

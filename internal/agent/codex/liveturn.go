@@ -88,9 +88,9 @@ func todosOf(plan []appserver.Todo) []agent.Todo {
 }
 
 // addTo returns the work that the rollout shows, with what is under way.
-func (t *liveTurn) addTo(work agent.Work) agent.Work {
+func (t *liveTurn) addTo(work agent.Work, directory string) agent.Work {
 	work.Todos = append(work.Todos, t.todos...)
-	if step := describeStep(t.current); step != "" {
+	if step := describeStep(t.current, directory); step != "" {
 		work.Steps++
 		work.Step = step
 	}
@@ -105,12 +105,12 @@ func (t *liveTurn) addTo(work agent.Work) agent.Work {
 func mayBeInSecret(r rune) bool { return r < unicode.MaxASCII && !unicode.IsSpace(r) }
 
 // describeStep is empty for an item that is no step.
-func describeStep(item appserver.Item) string {
+func describeStep(item appserver.Item, directory string) string {
 	switch item.Type {
 	case appserver.ItemCommand:
 		return "Run " + withoutShell(item.Command)
 	case appserver.ItemPatch:
-		return "Edit " + strings.Join(pathsOf(item.Changes), ", ")
+		return "Edit " + namesOf(item.Changes, directory)
 	case appserver.ItemTool:
 		return item.Server + " " + item.Tool
 	default:

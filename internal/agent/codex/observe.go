@@ -34,8 +34,14 @@ func (d *driver) observeThread(ctx context.Context, now time.Time, query agent.Q
 	seen.turn = d.run.reader.turns.Open()
 	seen.isReachable = seen.isReachable && d.run.reader.failure == nil
 
+	if d.run.link != nil {
+		d.followTasks(now, &report)
+	}
 	for _, task := range d.saved.Tasks {
-		report.Tasks = append(report.Tasks, agent.Task(task))
+		report.Tasks = append(report.Tasks, agent.Task{Kind: task.Kind, Name: task.Name})
+	}
+	if report.Activity == agent.Idle && len(report.Tasks) > 0 {
+		report.Activity = agent.Background
 	}
 	if seen.turn == nil {
 		report.QuietSince = d.run.idleSince
@@ -50,14 +56,10 @@ func (d *driver) observeThread(ctx context.Context, now time.Time, query agent.Q
 // describeLink adds what the server's messages have told.
 func (d *driver) describeLink(now time.Time, report *agent.Report) {
 	link := d.run.link
-	d.saved.Tasks = link.tasks()
 	report.Mode = modeOf(link.picture.settings)
 	report.Questions = link.picture.questions()
 	report.QuestionsUnknown = false
 	report.Activity = link.picture.activity()
-	if report.Activity == agent.Idle && len(d.saved.Tasks) > 0 {
-		report.Activity = agent.Background
-	}
 
 	switch {
 	case !report.Activity.AtRest():
@@ -77,7 +79,7 @@ func (l *link) sight(ctx context.Context) sight {
 
 func (d *driver) addLiveWork(turn *agent.Turn) {
 	if link := d.run.link; link != nil && agent.TurnID(link.root().turn.id) == turn.ID {
-		turn.Work = link.root().turn.addTo(turn.Work)
+		turn.Work = link.root().turn.addTo(turn.Work, d.saved.Server.Directory)
 	}
 }
 

@@ -109,6 +109,16 @@ func (p *picture) subagents() []*liveThread {
 	return working
 }
 
+// hasRollout reports whether the server has the thread that writes to a rollout.
+func (p *picture) hasRollout(path string) bool {
+	for _, thread := range p.threads {
+		if thread.about.Path == path {
+			return true
+		}
+	}
+	return false
+}
+
 // mayBeAtDesk reports whether a thread is one that a person could have gone to from ours.
 func (p *picture) mayBeAtDesk(id rollout.ThreadID) bool {
 	thread := p.threads[id]

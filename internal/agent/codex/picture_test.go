@@ -81,7 +81,7 @@ func TestLiveWordsNeverEndInTheMiddleOfASecret(t *testing.T) {
 	for written, want := range map[string]string{"the key is sk-pro": "the key is ", "密钥是sk-pro": "密钥是", "sk-pro": ""} {
 		p := pictureAfter(`item/started {"threadId":"ours","item":{"type":"agentMessage","id":"m"}}
 			item/agentMessage/delta {"threadId":"ours","itemId":"m","delta":"` + written + `"}`)
-		if got := p.thread("ours").turn.addTo(agent.Work{}).Words.Text; got != want {
+		if got := p.thread("ours").turn.addTo(agent.Work{}, "/work").Words.Text; got != want {
 			t.Errorf("of %q, %q is shown", written, got)
 		}
 	}

@@ -105,17 +105,18 @@ func describePatch(request appserver.Message, patch []appserver.Change, director
 	if changesOneFile {
 		question.Grant = grantFor(agent.SameFile, directory, string(action), first.Path)
 	} else {
-		question.Request = agent.Request{Action: agent.UseTool, Subject: "apply_patch"}
+		question.Request = agent.Request{Action: agent.ChangeFiles, Subject: agent.SpellOutHidden(namesOf(patch, directory))}
 	}
 	return question
 }
 
-func pathsOf(patch []appserver.Change) []string {
-	var paths []string
+// namesOf lists the files of a patch. Those outside a directory keep their whole paths.
+func namesOf(patch []appserver.Change, directory string) string {
+	var names []string
 	for _, change := range patch {
-		paths = append(paths, change.Path)
+		names = append(names, strings.TrimPrefix(change.Path, directory+"/"))
 	}
-	return paths
+	return strings.Join(names, ", ")
 }
 
 // headingOf names a change's file, as the command that deletes or moves it if it does that.

@@ -14,6 +14,8 @@ type reader struct {
 	cursor *cursor
 	turns  rollout.Turns
 	readTo int64
+	// lastEnded is when the latest turn that it has read ended.
+	lastEnded time.Time
 	// failure is why the rollout could not be read the last time, or nil.
 	failure error
 }
@@ -44,6 +46,7 @@ func (r *reader) step(record rollout.Record, inputs given) []agent.Event {
 		return nil // with no turn open, the rest of its records mean nothing
 	}
 	if ended := r.turns.Step(record); ended != nil {
+		r.lastEnded = ended.Ended
 		return eventsOfEnd(ended, inputs)
 	}
 	if !r.turns.IsOfOpenTurn(record) {
@@ -68,6 +71,9 @@ func eventsOfEnd(ended *rollout.Turn, inputs given) []agent.Event {
 	}
 	return []agent.Event{event}
 }
+
+// wasIdleAt reports whether no turn has run since a time.
+func (r *reader) wasIdleAt(t time.Time) bool { return r.turns.Open() == nil && t.After(r.lastEnded) }
 
 // dropTurn passes the open turn by, and returns it. It is for one whose end will never be written.
 func (r *reader) dropTurn() *rollout.Turn {

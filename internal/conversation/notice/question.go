@@ -79,12 +79,13 @@ func cardOfKind(question agent.Question, workdir string) (chat.Reply, chat.Need)
 
 // requestWords has the title of each kind of request, and the button that allows it for one file from now on.
 var requestWords = map[agent.Action]struct{ title, grantForFile chat.Say }{
-	agent.RunCommand: {title: chat.SayAskCommand},
-	agent.EditFile:   {title: chat.SayAskEdit, grantForFile: chat.SayGrantEdit},
-	agent.WriteFile:  {title: chat.SayAskWrite, grantForFile: chat.SayGrantWrite},
-	agent.ReadFile:   {title: chat.SayAskRead, grantForFile: chat.SayGrantRead},
-	agent.FetchPage:  {title: chat.SayAskFetch},
-	agent.UseTool:    {title: chat.SayAskUse},
+	agent.RunCommand:  {title: chat.SayAskCommand},
+	agent.EditFile:    {title: chat.SayAskEdit, grantForFile: chat.SayGrantEdit},
+	agent.ChangeFiles: {title: chat.SayAskChange},
+	agent.WriteFile:   {title: chat.SayAskWrite, grantForFile: chat.SayGrantWrite},
+	agent.ReadFile:    {title: chat.SayAskRead, grantForFile: chat.SayGrantRead},
+	agent.FetchPage:   {title: chat.SayAskFetch},
+	agent.UseTool:     {title: chat.SayAskUse},
 }
 
 // subjectAndPlace names what a request is about, and the directory where it happens. That of a file
