@@ -78,6 +78,8 @@ type Process struct {
 	// Of a process that has exited, ShutDown says that it was ended from outside together
 	// with its terminal, as by a reboot. LeftWork says that a turn or a task ended with it.
 	ShutDown, LeftWork bool
+	// SessionInUse says that it could not start, since another process has its session.
+	SessionInUse bool
 }
 
 // ProcessState is how far a process has come.
@@ -129,7 +131,8 @@ const (
 	InputQueued       EventKind = "queued"
 	InputInTurn       EventKind = "in_turn"
 	InputWithdrawn    EventKind = "withdrawn"     // a person pulled it back at the terminal
-	InputBlocked      EventKind = "blocked"       // the agent refused it, for the reason in Text
+	InputBlocked      EventKind = "blocked"       // a hook refused it, for the reason in Text if it gave one
+	InputRefused      EventKind = "refused"       // the agent itself turned it down, for the reason in Text
 	InputNotSubmitted EventKind = "not_submitted" // its first Submit was certainly not performed
 	InputUntraceable  EventKind = "untraceable"   // it shows in several sessions, and none can be followed
 	InputMislaid      EventKind = "mislaid"       // it was staged, and a person may have submitted it in another form

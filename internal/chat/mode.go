@@ -13,8 +13,9 @@ const (
 	ModeAuto   Mode = "auto"   // it asks only when its own check finds a risk
 
 	// These can be set only in the agent's own settings, or at its terminal.
-	ModeDontAsk Mode = "dont_ask"
-	ModeBypass  Mode = "bypass"
+	ModePlanAndEdit Mode = "plan_and_edit" // it is told to plan, and could edit files all the same
+	ModeDontAsk     Mode = "dont_ask"
+	ModeBypass      Mode = "bypass"
 )
 
 // ChatModes are those that an agent may let people choose from the chat, from the strictest to the loosest.
@@ -32,13 +33,14 @@ func (m Mode) MayLoosen(from Mode) bool {
 }
 
 var modeNames = map[Mode]Say{
-	"":          SayModeUnknown,
-	ModePlan:    SayModePlan,
-	ModeManual:  SayModeManual,
-	ModeEdits:   SayModeEdits,
-	ModeAuto:    SayModeAuto,
-	ModeDontAsk: SayModeDontAsk,
-	ModeBypass:  SayModeBypass,
+	"":              SayModeUnknown,
+	ModePlan:        SayModePlan,
+	ModeManual:      SayModeManual,
+	ModeEdits:       SayModeEdits,
+	ModeAuto:        SayModeAuto,
+	ModePlanAndEdit: SayModePlanAndEdit,
+	ModeDontAsk:     SayModeDontAsk,
+	ModeBypass:      SayModeBypass,
 }
 
 // InWords is the mode as an argument of a phrase.

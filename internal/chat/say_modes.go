@@ -2,13 +2,14 @@ package chat
 
 // Permission modes.
 const (
-	SayModeUnknown Say = "mode_unknown"
-	SayModePlan    Say = "mode_plan"
-	SayModeManual  Say = "mode_manual"
-	SayModeEdits   Say = "mode_edits"
-	SayModeAuto    Say = "mode_auto"
-	SayModeDontAsk Say = "mode_dont_ask"
-	SayModeBypass  Say = "mode_bypass"
+	SayModeUnknown     Say = "mode_unknown"
+	SayModePlan        Say = "mode_plan"
+	SayModeManual      Say = "mode_manual"
+	SayModeEdits       Say = "mode_edits"
+	SayModeAuto        Say = "mode_auto"
+	SayModePlanAndEdit Say = "mode_plan_and_edit"
+	SayModeDontAsk     Say = "mode_dont_ask"
+	SayModeBypass      Say = "mode_bypass"
 
 	SayAboutPlan   Say = "about_plan"
 	SayAboutManual Say = "about_manual"

@@ -61,6 +61,8 @@ func runImmediateCommand(s *step, command *Input) {
 	}
 }
 
+func isTerminalUnknown(s *step) bool { return s.record().Adopted && s.traits().AdoptsWithoutTerminal }
+
 func showScreen(s *step, command *Input) {
 	s.plan.Look.Terminal = true
 	if !s.seen.Asked.Terminal {
@@ -71,6 +73,8 @@ func showScreen(s *step, command *Input) {
 	switch {
 	case report.Process.State == agent.NoProcess:
 		reply = chat.Notice(chat.SayAsleep)
+	case isTerminalUnknown(s):
+		reply = chat.Notice(chat.SayTerminalUnknown)
 	case report.Process.State == agent.Exited, report.Terminal.Text == "":
 		reply = chat.Notice(chat.SayNoScreen)
 	case isInAnothersSession(s):
@@ -117,7 +121,7 @@ func runQueuedCommand(s *step, command *Input) {
 		s.refuse(command, chat.SayOwnersOnly)
 	case verb == chat.VerbCd && s.record().Adopted && s.traits().RestartsToMove:
 		s.refuse(command, chat.SayCannotMove)
-	case verb == chat.VerbClear && s.record().Adopted && s.traits().AdoptsWithoutTerminal:
+	case verb == chat.VerbClear && isTerminalUnknown(s):
 		s.refuse(command, chat.SayCannotClear)
 	case verb == chat.VerbCd && args == "":
 		s.refuse(command, chat.SayUsageCd)

@@ -119,6 +119,8 @@ func takeInputEvent(s *step, event agent.Event) {
 		s.offerResend(input, chat.Unconfirmed, chat.Notice(chat.SayMislaid))
 	case agent.InputBlocked:
 		s.reply(input, chat.Blocked, notice.Blocked(event.Text))
+	case agent.InputRefused:
+		s.offerResend(input, chat.Refused, notice.Refused(event.Text))
 	case agent.InputUntraceable:
 		s.send(chat.Topic(input.Key()), chat.PostKind(chat.SayAmbiguous), input.Content.To, chat.Notice(chat.SayAmbiguous))
 	case agent.CommandDone:

@@ -130,6 +130,9 @@ func launch(s *step) {
 
 func reportFailedStart(s *step) {
 	why := chat.Notice(chat.SayNoStart).AddCode(s.seen.Agent.Terminal.Text)
+	if s.seen.Agent.Process.SessionInUse {
+		why = chat.Notice(chat.SayOpenElsewhere)
+	}
 	messages := s.inputs().all(isOpenInQueue)
 	for _, input := range messages {
 		s.offerResend(input, chat.Lost, why)

@@ -51,6 +51,7 @@ func showStatus(s *step, command *Input) {
 		Usage:     record.Usage,
 		Mode:      record.Mode,
 		Machine:   s.seen.Settings.Machine,
+		CanAttach: !isTerminalUnknown(s),
 	}
 	if record.Worktree.holds(record.Workdir) {
 		status.Branch = cmp.Or(found.Branch, record.Worktree.Branch)

@@ -14,6 +14,10 @@ const stuckAfter = 3 * time.Second
 
 // runStop is /stop. It lets a message that was just given get going first, since that is the one to stop.
 func runStop(s *step, command *Input) {
+	if stuckAt := command.Content.WrittenAt().Add(stuckAfter); isAboutToGo(s, command) && s.now.Before(stuckAt) {
+		s.wakeAt(stuckAt)
+		return
+	}
 	isStagedBefore := func(i Input) bool { return i.Stage == Staging && !i.Content.Created.After(command.Content.Created) }
 	if staged := s.inputs().first(isStagedBefore); staged != nil {
 		stuckAt := staged.GivenAt.Add(stuckAfter)
@@ -42,6 +46,16 @@ func runStop(s *step, command *Input) {
 	}
 	s.reply(command, chat.Obeyed, reply)
 	stopWork(s)
+}
+
+// isAboutToGo reports whether a prompt that was written before a /stop is next, and nothing is known to keep it back.
+func isAboutToGo(s *step, stop *Input) bool {
+	next := nextInput(s)
+	if next == nil || !next.isWaiting() || next.isCommand() || next.Content.Created.After(stop.Content.Created) {
+		return false
+	}
+	isAgentFree := s.process().takesInput() && s.seen.Agent.Activity.AtRest() && obstacleOf(s) == "" && !isInAnothersSession(s)
+	return isAgentFree && reasonToWait(s, next) == ""
 }
 
 // mayInterruptNow is false while the agent has yet to react to an earlier effect, of this step too.

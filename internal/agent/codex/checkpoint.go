@@ -3,9 +3,11 @@ package codex
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/codex/appserver"
 	"github.com/botmux/botmux/internal/agent/codex/rollout"
 	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
@@ -31,6 +33,15 @@ type server struct {
 
 	// Starting is nil once the server has the thread.
 	Starting *choices `json:"starting,omitempty"`
+	// Moving is nil unless the conversation has just gone to another thread, which is yet to be set up.
+	Moving *move `json:"moving,omitempty"`
+}
+
+// move is what a conversation takes along to another thread. Codex would give that its default permissions, or those that it had last.
+type move struct {
+	Permissions appserver.Permissions `json:"permissions"`
+	// NeedsBriefing says that a person has opened the thread, and not botmux.
+	NeedsBriefing bool `json:"needs_briefing,omitempty"`
 }
 
 // choices are what a thread is started or resumed with. Those that are empty are left to Codex.
@@ -59,8 +70,21 @@ type cursor struct {
 type task struct {
 	Kind agent.TaskKind `json:"kind"`
 	Name string         `json:"name"`
+	// Thread is the one in which it was started. The conversation may have left that since.
+	Thread rollout.ThreadID `json:"thread"`
 	// Rollout is the path of a subagent's own, if the thread itself has started it.
 	Rollout string `json:"rollout,omitempty"`
+}
+
+// earlierThreads are those that the conversation has left, and that still have tasks.
+func (c checkpoint) earlierThreads() []rollout.ThreadID {
+	var threads []rollout.ThreadID
+	for _, running := range c.Tasks {
+		if running.Thread != c.Cursor.Thread && !slices.Contains(threads, running.Thread) {
+			threads = append(threads, running.Thread)
+		}
+	}
+	return threads
 }
 
 // processID of an adopted server names the thread, since several conversations can share the server.

@@ -17,7 +17,7 @@ const (
 	retryPause = time.Second
 )
 
-// connector makes links in the background, so that a slow server never holds up a look.
+// connector makes connections in the background, so that a slow server never holds up a look.
 type connector struct {
 	changed wakeup.Signal
 	// attempt is nil unless one is under way, or has ended and was not taken yet.
@@ -28,14 +28,14 @@ type connector struct {
 
 type attempt struct {
 	cancel context.CancelFunc
-	// link and err are set once done is closed.
-	done chan struct{}
-	link *link
-	err  error
+	// connection and err are set once done is closed.
+	done       chan struct{}
+	connection *connection
+	err        error
 }
 
 // connect begins an attempt if it is time for one, and returns the result of one that has ended. Until then both are nil.
-func (c *connector) connect(now time.Time, to joining) (*link, error) {
+func (c *connector) connect(now time.Time, to joining) (*connection, error) {
 	if c.attempt == nil {
 		if !now.Before(c.retryAt) {
 			c.begin(to)
@@ -52,12 +52,12 @@ func (c *connector) connect(now time.Time, to joining) (*link, error) {
 	c.attempt = nil
 	switch {
 	case ended.err == nil:
-	case errors.Is(ended.err, appserver.ErrNoServer) && to.server.Starting != nil:
+	case errors.Is(ended.err, appserver.ErrNoServer) && to.saved.Server.Starting != nil:
 		c.retryAt = now.Add(startPause)
 	default:
 		c.retryAt = now.Add(retryPause)
 	}
-	return ended.link, ended.err
+	return ended.connection, ended.err
 }
 
 func (c *connector) begin(to joining) {
@@ -69,7 +69,7 @@ func (c *connector) begin(to joining) {
 		defer c.changed.Raise()
 		defer close(current.done)
 		defer cancel()
-		current.link, current.err = to.join(ctx)
+		current.connection, current.err = to.join(ctx)
 	}()
 }
 
@@ -89,7 +89,7 @@ func (c *connector) abandon() {
 	c.attempt.cancel()
 	<-c.attempt.done
 	if c.attempt.err == nil {
-		c.attempt.link.client.Close()
+		c.attempt.connection.client.Close()
 	}
 	c.attempt = nil
 }

@@ -37,26 +37,33 @@ type driver struct {
 // run is what a driver knows of the present process, and forgets with it.
 type run struct {
 	connector connector
-	// link is nil while there is none.
-	link   *link
-	reader reader
-	sender sender
-	desk   desk
+	// connection is nil while there is none.
+	connection *connection
+	reader     reader
+	sender     sender
+	terminal   terminalUI
 
 	// ending is set once the process is of no more use, whether or not it lives.
 	ending *ending
 	// idleSince is zero while a turn runs, or the server cannot be asked.
 	idleSince time.Time
-	// preparation is what the next Prepare has to do.
-	preparation preparation
-	// clearing is the /clear that is done once the driver follows the terminal.
+	// offered is what the last report has invited the conversation to do.
+	offered offered
+}
+
+// offered has what a Prepare or a Follow needs to know, and does not bring itself.
+type offered struct {
+	// A Prepare starts the paused prompt, or else the terminal UI.
+	paused          appserver.Queued
+	reopensTerminal bool
+	// clearing is the /clear that a Follow completes. It is empty if a person has made the move.
 	clearing chat.InputKey
 }
 
 type ending struct {
 	// why is empty if the process's own last output has to say.
-	why      string
-	leftWork bool
+	why                      string
+	leftWork, isSessionInUse bool
 }
 
 func newDriver(a *Agent, id chat.ConversationID, saved checkpoint, changed wakeup.Signal) *driver {
@@ -82,10 +89,10 @@ func (d *driver) Close() {
 
 func (d *driver) disconnect() {
 	d.run.connector.abandon()
-	if d.run.link != nil {
-		d.run.link.client.Close()
+	if d.run.connection != nil {
+		d.run.connection.client.Close()
 	}
-	d.run.link = nil
+	d.run.connection = nil
 	d.run.idleSince = time.Time{}
 }
 
@@ -123,7 +130,7 @@ func (d *driver) observeProcess(ctx context.Context, now time.Time, query agent.
 		d.end("")
 	}
 	if d.run.ending == nil {
-		d.keepLink(ctx, now, query.Given)
+		d.keepConnected(ctx, now, query.Given)
 	}
 
 	var report agent.Report
@@ -135,7 +142,7 @@ func (d *driver) observeProcess(ctx context.Context, now time.Time, query agent.
 	default:
 		report = d.observeThread(ctx, now, query)
 	}
-	if d.run.link == nil && d.run.ending == nil {
+	if d.run.connection == nil && d.run.ending == nil {
 		wakeBy(&report, d.run.connector.wake(now))
 	}
 
@@ -162,57 +169,59 @@ func (d *driver) end(why string) {
 	}
 }
 
-// keepLink takes in the server's messages, after connecting to it if need be.
-func (d *driver) keepLink(ctx context.Context, now time.Time, inputs given) {
-	if d.run.link == nil {
+// keepConnected takes in the server's messages, after connecting to it if need be.
+func (d *driver) keepConnected(ctx context.Context, now time.Time, inputs givenInputs) {
+	if d.run.connection == nil {
 		d.connect(now, inputs)
 	}
-	if d.run.link == nil {
+	if d.run.connection == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	heard := d.run.link.catchUp(ctx)
+	heard := d.run.connection.catchUp(ctx)
 	if heard.ofOtherThread {
-		d.run.desk.expectMove(now)
+		d.run.terminal.expectMove(now)
 	}
 	if heard.isOver {
 		d.disconnect()
 	}
 }
 
-func (d *driver) connect(now time.Time, inputs given) {
+func (d *driver) connect(now time.Time, inputs givenInputs) {
 	server := d.saved.Server
-	joined, err := d.run.connector.connect(now, joining{server: server, thread: d.saved.Cursor.Thread, self: d.launcher().Panes.Self})
+	joined, err := d.run.connector.connect(now, joining{saved: d.saved, self: d.launcher().Panes.Self})
 	missing, lacksMethod := errors.AsType[*appserver.MissingMethodError](err)
 	switch {
 	case joined != nil:
-		d.takeLink(now, joined, inputs)
+		d.takeConnection(now, joined, inputs)
 	case lacksMethod:
 		d.tell(agent.Event{Kind: agent.Incompatible, Text: string(missing.Method)})
 		d.end(err.Error())
 	case appserver.IsRefusal(err):
 		d.end(err.Error())
+		d.run.ending.isSessionInUse = appserver.HasAnotherWriter(err)
 	case errors.Is(err, appserver.ErrNoServer) && server.isAdopted():
 		d.end("")
 	}
 }
 
-// takeLink goes on in the rollout that the server names.
-func (d *driver) takeLink(now time.Time, joined *link, inputs given) {
-	d.run.link = joined
-	d.run.desk.watchedSince = now
-	d.run.desk.expectMove(now)
+// takeConnection goes on in the rollout that the server names.
+func (d *driver) takeConnection(now time.Time, joined *connection, inputs givenInputs) {
+	d.run.connection = joined
+	d.run.terminal.watchedSince = now
+	d.run.terminal.expectMove(now)
 	thread := joined.root().about
 	switch {
 	case d.saved.Server.Starting != nil:
+		if earlier := d.saved.Cursor.Thread; earlier != "" && earlier != thread.ID {
+			d.tell(agent.Event{Kind: agent.HistoryGone})
+		}
 		d.saved.Server.Starting = nil
 		d.saved.Cursor = cursor{Thread: thread.ID, Confirmed: now}
 		d.run.reader.moveTo(thread.Path, endOf(thread.Path)) // what is there already, others have written or we have reported
-		if joined.lostHistory {
-			d.tell(agent.Event{Kind: agent.HistoryGone})
-		}
 	case d.saved.Cursor.Path == "":
+		d.saved.Server.Moving = nil
 		d.run.reader.moveTo(thread.Path, 0)
 	case d.saved.Cursor.Path != thread.Path: // a rewind leaves the old rollout as it is, and begins another
 		d.readRollout(inputs)
@@ -221,7 +230,7 @@ func (d *driver) takeLink(now time.Time, joined *link, inputs given) {
 	}
 }
 
-func (d *driver) readRollout(inputs given) {
+func (d *driver) readRollout(inputs givenInputs) {
 	d.agent.options.Watcher.Watch(d.changed, d.saved.Cursor.Path)
 	events, unreadable := d.run.reader.read(inputs)
 	d.tell(events...)
@@ -237,7 +246,7 @@ func (d *driver) observeExit(ctx context.Context, query agent.Query) agent.Repor
 	ending.leftWork = ending.leftWork || cutOff != nil || len(d.saved.Tasks) > 0
 	d.saved.Tasks = nil
 
-	report := agent.Report{Process: agent.Process{State: agent.Exited, LeftWork: ending.leftWork}}
+	report := agent.Report{Process: agent.Process{State: agent.Exited, LeftWork: ending.leftWork, SessionInUse: ending.isSessionInUse}}
 	report.Terminal.Text = ending.why
 	if ending.why == "" && !d.saved.Server.isAdopted() {
 		report.Terminal.Text = d.launcher().lastOutput(ctx, d.id)
@@ -251,7 +260,7 @@ func (d *driver) describePanes(ctx context.Context, query agent.Query, report *a
 	launcher := d.launcher()
 	report.Process.PID = d.saved.Server.Process.PID
 	report.Process.Socket = string(launcher.Panes.Server())
-	report.Process.Pane = string(d.run.desk.pane)
+	report.Process.Pane = string(d.run.terminal.pane)
 	if query.Watchers {
 		report.Unwatched = launcher.Panes.Unwatched(ctx, terminalPane(d.id))
 	}

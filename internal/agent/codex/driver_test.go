@@ -13,9 +13,12 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/convstream"
 	"github.com/botmux/botmux/internal/support/wakeup"
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
@@ -99,9 +102,11 @@ func adopt(t *testing.T, codex *laterCodex) *adopted {
 	check(t, err)
 	go watcher.Run(t.Context()) //nolint:errcheck // until the test ends
 
+	noMessage := func(chat.ConversationID, string) chat.MessageID { return "" }
+	streams := convstream.NewProjections(convstream.NewMemory(zap.NewNop()), zap.NewNop(), noMessage)
 	a := &adopted{t: t, changed: wakeup.New()}
 	saved := checkpoint{Server: server{Socket: socket, Directory: dir}, Cursor: cursor{Thread: "ours"}}
-	a.driver, err = New(Options{Launcher: Launcher{Env: []string{"HOME=" + dir}}, Watcher: watcher}).Open("c1", saved.encode(), a.changed)
+	a.driver, err = New(Options{Launcher: Launcher{Env: []string{"HOME=" + dir}}, Watcher: watcher, Streams: streams}).Open("c1", saved.encode(), a.changed)
 	check(t, err)
 	t.Cleanup(a.driver.Close)
 	return a
@@ -177,11 +182,28 @@ func TestATurnThatNoLongerRunsAndHasNoEndIsCutOff(t *testing.T) {
 	input := submitted()
 	input.Progress = agent.InTurn
 	query := agent.Query{Given: []agent.Input{input}}
-	a.await(query, func(report agent.Report) bool { return report.Turn != nil && report.Activity == agent.Idle })
+	report := a.await(query, func(report agent.Report) bool { return report.Turn != nil && report.Activity == agent.Idle })
+	if !report.Settling {
+		t.Error("an interrupt is invited for a turn that the server has not told of")
+	}
 
 	a.ahead = cutOffAfter
 	turn := a.await(query, hasEvents).Events[0].Turn
 	if turn == nil || turn.Outcome != "interrupted" || len(turn.Inputs) != 1 {
 		t.Errorf("the turn is %+v", turn)
+	}
+}
+
+func TestARolloutThatWasDeletedIsToldOfAndTakesNoInput(t *testing.T) {
+	codex := &laterCodex{}
+	a := adopt(t, codex)
+	check(t, os.WriteFile(codex.rollout, []byte("{}\n"), 0o600))
+	query := agent.Query{Next: &agent.Input{Key: "m1", Text: "hello"}}
+	a.await(query, offersToStage)
+
+	check(t, os.Remove(codex.rollout))
+	report := a.await(query, hasEvents)
+	if report.Events[0].Kind != agent.AnswersUnreadable || offersToStage(report) {
+		t.Errorf("the report is %+v", report)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 // effectTimeout bounds what one effect asks of the server. The thread has to hear of a stalled one within 15 seconds.
 const effectTimeout = 6 * time.Second
 
-var errNoLink = errors.New("botmux is not connected to Codex")
+var errNotConnected = errors.New("botmux is not connected to Codex")
 
 // Do implements agent.Driver.
 func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
@@ -34,9 +35,9 @@ func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
 		return nil // the protocol takes an input in one step
 	}
 
-	link := d.run.link
-	if link == nil {
-		return errNoLink
+	connection := d.run.connection
+	if connection == nil {
+		return errNotConnected
 	}
 	ctx, cancel := context.WithTimeout(ctx, effectTimeout)
 	defer cancel()
@@ -46,11 +47,11 @@ func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
 	case agent.Submit:
 		return d.submit(ctx, effect.Input)
 	case agent.Answer:
-		return link.answer(ctx, effect)
+		return connection.answer(ctx, effect)
 	case agent.Interrupt:
-		return link.interrupt(ctx, link.root())
+		return connection.interrupt(ctx, connection.root())
 	case agent.StopTasks:
-		return link.stopTasks(ctx)
+		return connection.stopTasks(ctx)
 	case agent.SetMode:
 		return d.setMode(ctx, effect.Mode)
 	}
@@ -80,7 +81,7 @@ func (d *driver) stop(ctx context.Context, how agent.Stop) error {
 		return nil
 	}
 	// A server that is told to end goes on until its turns have, and so would work on in secret.
-	isAtWork := d.run.link != nil && (d.run.link.root().status.IsActive() || len(d.saved.Tasks) > 0)
+	isAtWork := d.run.connection != nil && (d.run.connection.root().status.IsActive() || len(d.saved.Tasks) > 0)
 	err := d.launcher().stop(ctx, d.id)
 	if how.Force || isAtWork {
 		err = errors.Join(err, kill(d.saved.Server.Process))
@@ -100,48 +101,42 @@ func (d *driver) release(ctx context.Context) error {
 	return errors.Join(kill(released.Process), d.launcher().remove(ctx, d.id))
 }
 
-// follow goes on in the thread that the terminal shows. A link is for one thread, so it needs a new one.
+// follow goes on in the thread that the terminal shows. A connection is for one thread, so it needs a new one.
 func (d *driver) follow(to agent.Follow) {
-	thread := d.run.desk.shows
-	if agent.SessionID(thread.ID) != to.Session {
+	thread := d.run.terminal.shows
+	if agent.SessionID(thread.ID) != to.Session || d.run.connection == nil {
 		return
 	}
 	history := later(d.saved.Cursor.Confirmed, to.TheirsUntil)
 	if thread.Originator != appserver.ClientName {
-		history = later(history, d.run.desk.watchedSince) // another process may have had it while botmux was away
+		history = later(history, d.run.terminal.watchedSince) // another process may have had it while botmux was away
 	}
+	clearing := d.run.offered.clearing
+	d.saved.Server.Moving = &move{Permissions: d.run.connection.view.settings.Permissions(), NeedsBriefing: clearing == ""}
 	d.disconnect()
 	d.saved.Cursor = cursor{Thread: thread.ID, History: history, Confirmed: time.Now()}
-	d.saved.Tasks = nil
 	d.run.reader = newReader(&d.saved.Cursor)
-	d.run.desk.shows = appserver.Thread{}
-	if d.run.clearing != "" {
-		d.tell(agent.Event{Kind: agent.CommandDone, Input: d.run.clearing, Succeeded: true})
+	d.run.terminal.shows = appserver.Thread{}
+	if clearing != "" {
+		d.tell(agent.Event{Kind: agent.CommandDone, Input: clearing, Succeeded: true})
 	}
-}
-
-// preparation is what a Prepare has to do. At most one field is set.
-type preparation struct {
-	paused          appserver.Queued
-	reopensTerminal bool
 }
 
 func (d *driver) prepare(ctx context.Context) error {
-	wanted, thread := d.run.preparation, d.saved.Cursor.Thread
-	d.run.preparation = preparation{}
+	wanted, thread := d.run.offered, d.saved.Cursor.Thread
 	switch {
 	case wanted.reopensTerminal:
 		return d.show(ctx, thread)
 	case wanted.paused.ID != "":
-		return d.run.link.client.StartQueued(ctx, thread, wanted.paused)
+		return d.run.connection.client.StartQueued(ctx, thread, wanted.paused)
 	}
 	return nil
 }
 
 // show puts a thread in the terminal.
 func (d *driver) show(ctx context.Context, thread rollout.ThreadID) error {
-	d.run.desk.reopenAt = time.Now().Add(reopenPause)
-	d.run.desk.expectMove(time.Now())
+	d.run.terminal.reopenAt = time.Now().Add(reopenPause)
+	d.run.terminal.expectMove(time.Now())
 	return d.launcher().showThread(ctx, d.saved.Server, thread)
 }
 
@@ -155,16 +150,16 @@ func (d *driver) submit(ctx context.Context, input agent.Input) error {
 	case lacksMethod:
 		d.tell(agent.Event{Kind: agent.Incompatible, Input: input.Key, Text: string(missing.Method)})
 	case appserver.IsRefusal(err):
-		d.tell(agent.Event{Kind: agent.InputBlocked, Input: input.Key, Text: err.Error()})
+		d.tell(agent.Event{Kind: agent.InputRefused, Input: input.Key, Text: err.Error()})
 	}
 	return err
 }
 
 func (d *driver) send(ctx context.Context, input agent.Input) error {
-	client, thread := d.run.link.client, d.saved.Cursor.Thread
+	client, thread := d.run.connection.client, d.saved.Cursor.Thread
 	switch input.Command.Verb {
 	case "":
-		return client.Enqueue(ctx, thread, rollout.ClientWithTag(input.Tag), promptOf(input))
+		return d.enqueue(ctx, input)
 	case chat.VerbCompact:
 		return client.Compact(ctx, thread)
 	case chat.VerbClear:
@@ -176,11 +171,22 @@ func (d *driver) send(ctx context.Context, input agent.Input) error {
 	}
 }
 
-// clear begins a thread with the settings of the present one. The driver then follows the terminal, as it would a person.
+// enqueue sends a prompt without its pictures if Codex refuses it with them, as it does for one that is damaged. Their paths are in its words.
+func (d *driver) enqueue(ctx context.Context, input agent.Input) error {
+	client, thread, name := d.run.connection.client, d.saved.Cursor.Thread, rollout.ClientWithTag(input.Tag)
+	prompt := promptOf(input)
+	err := client.Enqueue(ctx, thread, name, prompt)
+	if !appserver.IsRefusal(err) || !slices.ContainsFunc(prompt, appserver.Part.IsPicture) {
+		return err
+	}
+	return client.Enqueue(ctx, thread, name, slices.DeleteFunc(prompt, appserver.Part.IsPicture))
+}
+
+// clear begins a thread with the model of the present one. The driver then follows the terminal, as it would a person.
 func (d *driver) clear(ctx context.Context) error {
-	link := d.run.link
-	current := choices{Model: link.picture.settings.Model, Mode: modeOf(link.picture.settings)}
-	thread, err := opener{client: link.client, self: d.launcher().Panes.Self, directory: d.saved.Server.Directory, choices: current}.start(ctx)
+	connection := d.run.connection
+	current := choices{Model: connection.view.settings.Model}
+	thread, err := opener{client: connection.client, self: d.launcher().Panes.Self, directory: d.saved.Server.Directory, choices: current}.start(ctx)
 	if err != nil {
 		return err
 	}
@@ -188,7 +194,7 @@ func (d *driver) clear(ctx context.Context) error {
 }
 
 func (d *driver) setModel(ctx context.Context, command agent.Input) error {
-	err := d.run.link.client.SetModel(ctx, d.saved.Cursor.Thread, strings.Trim(command.Command.Args, `"'“”‘’`))
+	err := d.run.connection.client.SetModel(ctx, d.saved.Cursor.Thread, strings.Trim(command.Command.Args, `"'“”‘’`))
 	if err == nil {
 		d.tell(agent.Event{Kind: agent.CommandDone, Input: command.Key, Succeeded: true})
 	}
@@ -197,17 +203,22 @@ func (d *driver) setModel(ctx context.Context, command agent.Input) error {
 
 // setMode reads the settings back, since the next report has to show what came of it.
 func (d *driver) setMode(ctx context.Context, mode chat.Mode) error {
-	client, picture := d.run.link.client, d.run.link.picture
-	err := setMode(ctx, client, picture.root, mode, picture.settings)
-	if err == nil {
-		var changed appserver.Subscription
-		changed, err = client.ResumeThread(ctx, picture.root, appserver.Overrides{})
-		if err == nil {
-			picture.settings = changed.Settings
+	client, view := d.run.connection.client, d.run.connection.view
+	defer func() {
+		if modeOf(view.settings.Permissions()) != mode {
+			d.tell(agent.Event{Kind: agent.ModeNotSet})
 		}
+	}()
+	configured, err := client.ConfiguredPermissions(ctx, d.saved.Server.Directory)
+	if err != nil {
+		return err
 	}
-	if modeOf(picture.settings) != mode {
-		d.tell(agent.Event{Kind: agent.ModeNotSet})
+	if err := client.SetPermissions(ctx, view.root, permissionsFor(mode, configured), view.settings); err != nil {
+		return err
+	}
+	changed, err := client.ResumeThread(ctx, view.root, appserver.Overrides{})
+	if err == nil {
+		view.settings = changed.Settings
 	}
 	return err
 }

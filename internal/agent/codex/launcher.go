@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,7 +62,9 @@ func (l Launcher) startServer(ctx context.Context, id chat.ConversationID, direc
 // showThread runs the terminal UI on a thread, in the place of any that runs. The pane's title names the thread from then on.
 func (l Launcher) showThread(ctx context.Context, on server, thread rollout.ThreadID) error {
 	socket, err := filepath.EvalSymlinks(on.Socket) // the link's own path may be too long for a socket's
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // the server is ending
+	} else if err != nil {
 		return err
 	}
 	argv := []string{

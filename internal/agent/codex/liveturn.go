@@ -88,7 +88,7 @@ func todosOf(plan []appserver.Todo) []agent.Todo {
 }
 
 // addTo returns the work that the rollout shows, with what is under way.
-func (t *liveTurn) addTo(work agent.Work, directory string) agent.Work {
+func (t liveTurn) addTo(work agent.Work, directory string) agent.Work {
 	work.Todos = append(work.Todos, t.todos...)
 	if step := describeStep(t.current, directory); step != "" {
 		work.Steps++

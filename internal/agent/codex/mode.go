@@ -1,47 +1,50 @@
 package codex
 
 import (
-	"context"
-
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
-	"github.com/botmux/botmux/internal/agent/codex/rollout"
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// permissionsByMode has the modes that can be chosen from the chat. Codex's Plan mode
-// alone would only tell the model not to write, so it gets the sandbox that keeps it from that.
-var permissionsByMode = map[chat.Mode]appserver.Permissions{
-	chat.ModePlan:   {Profile: ":read-only", Collaboration: "plan"},
-	chat.ModeManual: {Profile: ":read-only", Collaboration: "default"},
-	chat.ModeEdits:  {Profile: ":workspace", Collaboration: "default"},
-}
-
-// modeOf names a thread's settings by what they let it do at most.
-func modeOf(settings appserver.Settings) chat.Mode {
-	sandbox := settings.SandboxPolicy.Type
-	isSandboxed := sandbox == "readOnly" || sandbox == "workspaceWrite"
+// modeOf names permissions by what they let a thread do at most.
+func modeOf(permissions appserver.Permissions) chat.Mode {
+	sandbox := permissions.SandboxType()
+	onlyReads := sandbox == "readOnly"
 	switch {
 	case sandbox == "":
 		return ""
-	case !isSandboxed:
+	case !onlyReads && sandbox != "workspaceWrite":
 		return chat.ModeBypass
-	case settings.CollaborationMode.Mode == "plan":
-		return chat.ModePlan
-	case string(settings.ApprovalPolicy) == `"never"`:
+	case permissions.Approvals == `"never"`:
 		return chat.ModeDontAsk
-	case settings.ApprovalsReviewer != "user":
+	case permissions.Reviewer != "user":
 		return chat.ModeAuto
-	case sandbox == "readOnly":
+	case permissions.Plans && onlyReads:
+		return chat.ModePlan
+	case permissions.Plans:
+		return chat.ModePlanAndEdit
+	case onlyReads:
 		return chat.ModeManual
 	}
 	return chat.ModeEdits
 }
 
-// setMode leaves a thread as it is if the mode is none that can be chosen.
-func setMode(ctx context.Context, client *appserver.Client, thread rollout.ThreadID, mode chat.Mode, current appserver.Settings) error {
-	permissions, canBeChosen := permissionsByMode[mode]
-	if !canBeChosen {
-		return nil
+// permissionsFor returns those of a mode that was chosen in the chat, or the configured ones if none was.
+// The configured ones also stand for the mode that they amount to, since they may keep more out than Codex's own profile.
+func permissionsFor(mode chat.Mode, configured appserver.Permissions) appserver.Permissions {
+	builtIn := appserver.Permissions{Approvals: `"on-request"`, Reviewer: "user"}
+	switch mode {
+	case modeOf(configured):
+		return configured
+	case chat.ModePlan:
+		planning := permissionsFor(chat.ModeManual, configured)
+		planning.Plans = true
+		return planning
+	case chat.ModeManual:
+		builtIn.Profile = ":read-only"
+	case chat.ModeEdits:
+		builtIn.Profile = ":workspace"
+	default:
+		return configured
 	}
-	return client.SetPermissions(ctx, thread, permissions, current)
+	return builtIn
 }

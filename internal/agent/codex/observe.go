@@ -7,6 +7,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
+	"github.com/botmux/botmux/internal/agent/codex/rollout"
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -16,17 +17,17 @@ const noticeLag = time.Second
 // observeThread is for a server that has the thread. It asks the server before it reads the
 // rollout, so that an input which has left the queue meanwhile is found in its turn.
 func (d *driver) observeThread(ctx context.Context, now time.Time, query agent.Query) agent.Report {
-	inputs := given(query.Given)
+	inputs := givenInputs(query.Given)
 	report := agent.Report{Process: agent.Process{State: agent.Running}, QuestionsUnknown: true}
 	_, hasInputOnItsWay := inputs.first(isOnItsWay)
 	hasInput := hasInputOnItsWay || query.Next != nil
 
-	var seen sight
-	if link := d.run.link; link != nil {
-		d.watchDesk(ctx, now, hasInput, &report)
-		d.describeLink(now, &report)
+	var seen threadFacts
+	if connection := d.run.connection; connection != nil {
+		d.watchTerminal(ctx, now, hasInput, &report)
+		d.describeServer(now, &report)
 		if hasInput {
-			seen = link.sight(ctx)
+			seen = connection.readFacts(ctx)
 		}
 	}
 	d.readRollout(inputs)
@@ -34,7 +35,7 @@ func (d *driver) observeThread(ctx context.Context, now time.Time, query agent.Q
 	seen.turn = d.run.reader.turns.Open()
 	seen.isReachable = seen.isReachable && d.run.reader.failure == nil
 
-	if d.run.link != nil {
+	if d.run.connection != nil {
 		d.followTasks(now, &report)
 	}
 	for _, task := range d.saved.Tasks {
@@ -45,21 +46,22 @@ func (d *driver) observeThread(ctx context.Context, now time.Time, query agent.Q
 	}
 	if seen.turn == nil {
 		report.QuietSince = d.run.idleSince
-	} else if !isOnlyTheDesks(seen.turn) {
+	} else if !isHousekeeping(seen.turn) {
 		report.Turn = inputs.describe(seen.turn)
 		d.addLiveWork(report.Turn)
 	}
+	report.Settling = d.isSettling(inputs, seen.turn)
 	d.planDelivery(now, query, seen, &report)
 	return report
 }
 
-// describeLink adds what the server's messages have told.
-func (d *driver) describeLink(now time.Time, report *agent.Report) {
-	link := d.run.link
-	report.Mode = modeOf(link.picture.settings)
-	report.Questions = link.picture.questions()
+// describeServer adds what the server's messages have told.
+func (d *driver) describeServer(now time.Time, report *agent.Report) {
+	connection := d.run.connection
+	report.Mode = modeOf(connection.view.settings.Permissions())
+	report.Questions = connection.view.questions()
 	report.QuestionsUnknown = false
-	report.Activity = link.picture.activity()
+	report.Activity = connection.view.activity()
 
 	switch {
 	case !report.Activity.AtRest():
@@ -69,22 +71,22 @@ func (d *driver) describeLink(now time.Time, report *agent.Report) {
 	}
 }
 
-// sight lists the thread's queue, which also shows whether the server answers.
-func (l *link) sight(ctx context.Context) sight {
+// readFacts lists the thread's queue, which also shows whether the server answers.
+func (c *connection) readFacts(ctx context.Context) threadFacts {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	queue, err := l.client.Queue(ctx, l.picture.root)
-	return sight{isReachable: err == nil || appserver.IsRefusal(err), queue: queue, activity: l.picture.activity()}
+	queue, err := c.client.Queue(ctx, c.view.root)
+	return threadFacts{isReachable: err == nil || appserver.IsRefusal(err), queue: queue, activity: c.view.activity()}
 }
 
 func (d *driver) addLiveWork(turn *agent.Turn) {
-	if link := d.run.link; link != nil && agent.TurnID(link.root().turn.id) == turn.ID {
-		turn.Work = link.root().turn.addTo(turn.Work, d.saved.Server.Directory)
+	if connection := d.run.connection; connection != nil && agent.TurnID(connection.root().turn.id) == turn.ID {
+		turn.Work = connection.root().turn.addTo(turn.Work, d.saved.Server.Directory)
 	}
 }
 
 // cutOffAbandonedTurn ends a turn that no longer runs and has no end, as when a person's own server was replaced by an update.
-func (d *driver) cutOffAbandonedTurn(now time.Time, inputs given, report *agent.Report) {
+func (d *driver) cutOffAbandonedTurn(now time.Time, inputs givenInputs, report *agent.Report) {
 	turn := d.run.reader.turns.Open()
 	if turn == nil || d.run.idleSince.IsZero() {
 		return
@@ -97,47 +99,62 @@ func (d *driver) cutOffAbandonedTurn(now time.Time, inputs given, report *agent.
 	d.tell(d.run.reader.cutOffTurn(now, inputs)...)
 }
 
-// watchDesk reads the terminal's title whenever that could have changed unseen, and before each input.
-func (d *driver) watchDesk(ctx context.Context, now time.Time, hasInput bool, report *agent.Report) {
+// watchTerminal reads the terminal's title whenever that could have changed unseen, and before each input.
+func (d *driver) watchTerminal(ctx context.Context, now time.Time, hasInput bool, report *agent.Report) {
 	if d.saved.Server.isAdopted() {
 		return // nothing ties a person's own terminal to its thread
 	}
-	desk := &d.run.desk
-	if hasInput || desk.mayMove(now) || desk.hasMoved() || desk.isToBeReopened(now) {
+	terminal := &d.run.terminal
+	if hasInput || terminal.mayMove(now) || terminal.hasMoved() || terminal.isToBeReopened(now) {
 		ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 		defer cancel()
-		desk.look(ctx, d.launcher(), d.saved.Server, d.run.link)
+		terminal.look(ctx, d.launcher(), d.saved.Server, d.run.connection)
 	}
 	switch {
-	case desk.mayMove(now):
+	case terminal.mayMove(now):
 		wakeBy(report, now.Add(titlePause))
-	case !desk.hasMoved():
+	case !terminal.hasMoved():
 		d.saved.Cursor.Confirmed = later(d.saved.Cursor.Confirmed, now.Add(-noticeLag))
 	}
 }
 
+// isSettling reports whether an Interrupt would miss: it has to name a turn that the server has told of.
+func (d *driver) isSettling(inputs givenInputs, open *rollout.Turn) bool {
+	if d.run.connection == nil {
+		return true
+	}
+	if open != nil {
+		root := d.run.connection.root()
+		return root.turn.id != open.ID || !root.status.IsActive()
+	}
+	return slices.ContainsFunc(inputs, func(input agent.Input) bool { return input.Progress == agent.Submitted })
+}
+
 // planDelivery says what can be done now for an input, or for the terminal.
-func (d *driver) planDelivery(now time.Time, query agent.Query, seen sight, report *agent.Report) {
-	d.run.preparation = preparation{}
-	onItsWay, hasInputOnItsWay := given(query.Given).first(isOnItsWay)
-	isInEvents := func(event agent.Event) bool { return event.Input == onItsWay.Key || event.Kind == agent.TurnEnded }
-	report.Settling = d.run.link == nil || hasInputOnItsWay && onItsWay.Progress == agent.Submitted && seen.turn == nil
+func (d *driver) planDelivery(now time.Time, query agent.Query, seen threadFacts, report *agent.Report) {
+	d.run.offered = offered{}
+	onItsWay, hasInputOnItsWay := givenInputs(query.Given).first(isOnItsWay)
+	isOutdated := slices.ContainsFunc(d.unreported, func(event agent.Event) bool { return event.Input != "" || event.Kind == agent.TurnEnded })
+	hasTerminal := d.run.connection != nil && !d.saved.Server.isAdopted()
 
 	// The old thread is left only once all that was given to it has been answered.
-	awaitsOldThread := seen.turn != nil || report.Activity == agent.Working || hasInputOnItsWay && onItsWay.Command.Verb != chat.VerbClear
+	isClearing := hasInputOnItsWay && onItsWay.Command.Verb == chat.VerbClear
+	mayLeave := seen.turn == nil && report.Activity.AtRest() && (isClearing || !hasInputOnItsWay)
 	switch {
-	case slices.ContainsFunc(d.unreported, isInEvents): // the query is out of date
+	case isOutdated: // the query was made before these events
 		wakeBy(report, now)
-	case d.run.desk.hasMoved() && !awaitsOldThread:
-		report.MovedTo = agent.SessionID(d.run.desk.shows.ID)
-		d.run.clearing = onItsWay.Key
-	case d.run.link != nil && !d.saved.Server.isAdopted() && d.run.desk.isToBeReopened(now):
-		d.run.preparation.reopensTerminal = true
+	case hasTerminal && d.run.terminal.hasMoved() && mayLeave:
+		report.MovedTo = agent.SessionID(d.run.terminal.shows.ID)
+		if isClearing {
+			d.run.offered.clearing = onItsWay.Key
+		}
+	case hasTerminal && d.run.terminal.isToBeReopened(now):
+		d.run.offered.reopensTerminal = true
 		report.Delivery = &agent.Delivery{Step: agent.StepPrepare}
 	case hasInputOnItsWay:
 		next := d.run.sender.follow(now, onItsWay, seen)
 		d.tell(next.events...)
-		d.run.preparation.paused = next.paused
+		d.run.offered.paused = next.paused
 		report.Delivery = &next.delivery
 		wakeBy(report, next.wake)
 	case query.Next != nil:

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -23,7 +24,7 @@ type reader struct {
 func newReader(at *cursor) reader { return reader{cursor: at, readTo: at.Offset} }
 
 // read returns the events of what is new, and counts the lines that it could not make sense of.
-func (r *reader) read(inputs given) (events []agent.Event, unreadable int) {
+func (r *reader) read(inputs givenInputs) (events []agent.Event, unreadable int) {
 	if r.cursor.Path == "" {
 		return nil, 0
 	}
@@ -31,6 +32,9 @@ func (r *reader) read(inputs given) (events []agent.Event, unreadable int) {
 		events = append(events, r.step(record, inputs)...)
 		return true
 	})
+	if err == nil && progress.End > 0 {
+		_, err = os.Stat(r.cursor.Path) // Codex writes on to a file that was deleted
+	}
 	if err != nil && r.failure == nil {
 		events = append(events, agent.Event{Kind: agent.AnswersUnreadable, Text: err.Error()})
 	}
@@ -40,7 +44,7 @@ func (r *reader) read(inputs given) (events []agent.Event, unreadable int) {
 	return events, progress.Unreadable
 }
 
-func (r *reader) step(record rollout.Record, inputs given) []agent.Event {
+func (r *reader) step(record rollout.Record, inputs givenInputs) []agent.Event {
 	isHistory := record.Kind == rollout.KindTurnStart && !record.Time.After(r.cursor.History)
 	if isHistory {
 		return nil // with no turn open, the rest of its records mean nothing
@@ -58,13 +62,13 @@ func (r *reader) step(record rollout.Record, inputs given) []agent.Event {
 	case record.Kind == rollout.KindPrompt && isGiven:
 		return []agent.Event{{Kind: agent.InputInTurn, Input: input.Key}}
 	case record.Kind == rollout.KindMessage:
-		id := agent.MessageID(string(record.Turn) + "/" + string(record.Item))
+		id := agent.MessageID(fmt.Sprintf("%s/%d", r.turns.Open().ID, record.Offset)) // in an older thread, a text has no id
 		return []agent.Event{{Kind: agent.MessageWritten, Message: id, Text: record.Text}}
 	}
 	return nil
 }
 
-func eventsOfEnd(ended *rollout.Turn, inputs given) []agent.Event {
+func eventsOfEnd(ended *rollout.Turn, inputs givenInputs) []agent.Event {
 	event, isNews := inputs.endOf(ended)
 	if !isNews {
 		return nil
@@ -82,7 +86,7 @@ func (r *reader) dropTurn() *rollout.Turn {
 }
 
 // cutOffTurn ends the open turn as interrupted.
-func (r *reader) cutOffTurn(now time.Time, inputs given) []agent.Event {
+func (r *reader) cutOffTurn(now time.Time, inputs givenInputs) []agent.Event {
 	turn := r.dropTurn()
 	turn.Ended = now
 	turn.Outcome = chat.Interrupted

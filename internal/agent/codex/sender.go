@@ -35,8 +35,8 @@ type standstill struct {
 	since    time.Time
 }
 
-// sight is what a sender knows of the thread. Queue was listed before the rollout was read.
-type sight struct {
+// threadFacts is what a sender knows of the thread. Queue was listed before the rollout was read.
+type threadFacts struct {
 	// isReachable is false if the server has not listed its queue.
 	isReachable bool
 	queue       []appserver.Queued
@@ -45,9 +45,9 @@ type sight struct {
 	turn *rollout.Turn
 }
 
-func (s sight) isIdle() bool { return s.activity.AtRest() && s.turn == nil }
+func (s threadFacts) isIdle() bool { return s.activity.AtRest() && s.turn == nil }
 
-func (s sight) queued(input agent.Input) (appserver.Queued, bool) {
+func (s threadFacts) queued(input agent.Input) (appserver.Queued, bool) {
 	isIt := func(prompt appserver.Queued) bool { return prompt.Client == rollout.ClientWithTag(input.Tag) }
 	if i := slices.IndexFunc(s.queue, isIt); i >= 0 {
 		return s.queue[i], true
@@ -65,7 +65,7 @@ type decision struct {
 }
 
 // follow is for an input that was submitted, and is in no turn yet.
-func (s *sender) follow(now time.Time, input agent.Input, seen sight) decision {
+func (s *sender) follow(now time.Time, input agent.Input, seen threadFacts) decision {
 	next := decision{delivery: agent.Delivery{Input: input.Key}}
 	if !seen.isReachable {
 		s.standstill = standstill{}
@@ -109,12 +109,12 @@ func isSlowToStart(now time.Time, input agent.Input, turn *rollout.Turn) bool {
 	if turn == nil || input.IsCommand() {
 		return false
 	}
-	_, isItsOwn := given{input}.causeOf(turn)
+	_, isItsOwn := givenInputs{input}.causeOf(turn)
 	return isItsOwn && now.Sub(turn.Started) >= pausedAfter
 }
 
 // offer is for the input whose turn it is, while no other is on its way.
-func offer(input agent.Input, seen sight) agent.Delivery {
+func offer(input agent.Input, seen threadFacts) agent.Delivery {
 	delivery := agent.Delivery{Input: input.Key}
 	switch {
 	case !seen.isReachable:

@@ -28,16 +28,16 @@ func (d decision) summary() string {
 func TestAnInputIsSentAgainOnlyIfItIsCertainlyNotThere(t *testing.T) {
 	ours := []appserver.Queued{{ID: "q1", Client: "lark:abc123"}}
 	var (
-		absent      = sight{isReachable: true, activity: agent.Idle}
-		stalled     = sight{activity: agent.Idle}
-		paused      = sight{isReachable: true, activity: agent.Idle, queue: ours}
-		starting    = sight{isReachable: true, activity: agent.Working}
-		behindDesk  = sight{isReachable: true, activity: agent.Working, queue: ours}
-		inItsHooks  = sight{isReachable: true, activity: agent.Working, turn: &rollout.Turn{Trigger: rollout.ByQueue, Started: noon}}
-		someoneElse = sight{isReachable: true, activity: agent.Idle, queue: []appserver.Queued{{ID: "q2", Client: "theirs"}}}
+		absent      = threadFacts{isReachable: true, activity: agent.Idle}
+		stalled     = threadFacts{activity: agent.Idle}
+		paused      = threadFacts{isReachable: true, activity: agent.Idle, queue: ours}
+		starting    = threadFacts{isReachable: true, activity: agent.Working}
+		behindDesk  = threadFacts{isReachable: true, activity: agent.Working, queue: ours}
+		inItsHooks  = threadFacts{isReachable: true, activity: agent.Working, turn: &rollout.Turn{Trigger: rollout.ByQueue, Started: noon}}
+		someoneElse = threadFacts{isReachable: true, activity: agent.Idle, queue: []appserver.Queued{{ID: "q2", Client: "theirs"}}}
 	)
 	type look struct {
-		seen sight
+		seen threadFacts
 		want string
 	}
 	// The looks are a second apart.
@@ -70,7 +70,7 @@ func TestAnInputThatWasSeenInTheQueueIsNotSentAgainAfterARestart(t *testing.T) {
 	input.Progress = agent.Queued
 	var s sender
 	for _, now := range []time.Time{noon, noon.Add(time.Hour)} {
-		if got := s.follow(now, input, sight{isReachable: true, activity: agent.Idle}).summary(); got != "" {
+		if got := s.follow(now, input, threadFacts{isReachable: true, activity: agent.Idle}).summary(); got != "" {
 			t.Errorf("it leads to %q", got)
 		}
 	}
@@ -78,14 +78,14 @@ func TestAnInputThatWasSeenInTheQueueIsNotSentAgainAfterARestart(t *testing.T) {
 
 func TestAnInputIsOfferedOnlyToAnIdleThread(t *testing.T) {
 	for _, test := range []struct {
-		seen sight
+		seen threadFacts
 		want string
 	}{
-		{sight{isReachable: true, activity: agent.Idle}, "stage"},
-		{sight{isReachable: true, activity: agent.Working}, "busy"},
-		{sight{isReachable: true, activity: agent.Idle, turn: &rollout.Turn{}}, "busy"}, // its end may be a usage limit
-		{sight{isReachable: true, activity: agent.Asking}, "question"},
-		{sight{activity: agent.Idle}, "unreachable"},
+		{threadFacts{isReachable: true, activity: agent.Idle}, "stage"},
+		{threadFacts{isReachable: true, activity: agent.Working}, "busy"},
+		{threadFacts{isReachable: true, activity: agent.Idle, turn: &rollout.Turn{}}, "busy"}, // its end may be a usage limit
+		{threadFacts{isReachable: true, activity: agent.Asking}, "question"},
+		{threadFacts{activity: agent.Idle}, "unreachable"},
 	} {
 		if got := (decision{delivery: offer(agent.Input{Key: "m1", Text: "hello"}, test.seen)}).summary(); got != test.want {
 			t.Errorf("%+v leads to %q, want %q", test.seen, got, test.want)

@@ -77,7 +77,7 @@ func (a *Agent) takeOver(thread appserver.Thread, on server) (agent.Adoption, er
 	progress, err := rollout.Read(thread.Path, 0, func(record rollout.Record) bool {
 		ended := turns.Step(record)
 		if ended != nil && ended.Outcome == chat.Answered {
-			last = given{}.describe(ended)
+			last = givenInputs{}.describe(ended)
 		}
 		return true
 	})

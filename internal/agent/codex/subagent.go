@@ -15,15 +15,15 @@ const endLag = 50 * time.Millisecond
 // followTasks brings the saved tasks up to date. Codex starts no turn for a subagent that ends after its
 // parent's turn has, so nobody would hear what that has found. Its own answer is reported in the place of one.
 func (d *driver) followTasks(now time.Time, report *agent.Report) {
-	link := d.run.link
-	running := link.tasks()
+	connection := d.run.connection
+	running := connection.tasks()
 	for _, earlier := range d.saved.Tasks {
 		if earlier.Rollout == "" || slices.Contains(running, earlier) {
 			continue
 		}
 		ended, isOpen := lastTurnOf(earlier.Rollout)
 		switch {
-		case isOpen && link.picture.hasRollout(earlier.Rollout):
+		case isOpen && connection.view.hasRollout(earlier.Rollout):
 			running = append(running, earlier)
 			wakeBy(report, now.Add(endLag))
 		case !isOpen && ended != nil && d.run.reader.wasIdleAt(ended.Ended):
@@ -50,7 +50,7 @@ func reportOf(ended *rollout.Turn) []agent.Event {
 	if ended.Outcome == chat.Interrupted || ended.Outcome == chat.NoAnswer {
 		return nil
 	}
-	turn := given{}.describe(ended)
+	turn := givenInputs{}.describe(ended)
 	turn.Origin = agent.ByTask
 	turn.OtherPrompts = nil
 	turn.Replied = false // its model and its context are not the conversation's

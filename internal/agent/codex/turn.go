@@ -10,15 +10,15 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// given are the inputs that the conversation has given to Codex.
-type given []agent.Input
+// givenInputs are the inputs that the conversation has given to Codex.
+type givenInputs []agent.Input
 
 // withClient finds the input that was sent under a client id.
-func (g given) withClient(client rollout.ClientID) (agent.Input, bool) {
+func (g givenInputs) withClient(client rollout.ClientID) (agent.Input, bool) {
 	return g.first(func(input agent.Input) bool { return rollout.ClientWithTag(input.Tag) == client })
 }
 
-func (g given) first(matches func(agent.Input) bool) (agent.Input, bool) {
+func (g givenInputs) first(matches func(agent.Input) bool) (agent.Input, bool) {
 	if i := slices.IndexFunc(g, matches); i >= 0 {
 		return g[i], true
 	}
@@ -31,7 +31,7 @@ func isOnItsWay(input agent.Input) bool {
 
 // causeOf finds the input that has started a turn which has no prompt. Codex records a prompt only after
 // the hooks and any compaction, so a turn can end without it. There is never more than one input on its way.
-func (g given) causeOf(turn *rollout.Turn) (agent.Input, bool) {
+func (g givenInputs) causeOf(turn *rollout.Turn) (agent.Input, bool) {
 	return g.first(func(input agent.Input) bool {
 		cameBefore := !input.GivenAt.Truncate(time.Millisecond).After(turn.Started)
 		startsSuchTurns := !input.IsCommand() && turn.Trigger == rollout.ByQueue ||
@@ -41,17 +41,17 @@ func (g given) causeOf(turn *rollout.Turn) (agent.Input, bool) {
 }
 
 // endOf is the event for a turn that has ended, if it is worth one.
-func (g given) endOf(ended *rollout.Turn) (event agent.Event, isNews bool) {
+func (g givenInputs) endOf(ended *rollout.Turn) (event agent.Event, isNews bool) {
 	turn := g.describe(ended)
 	cause, hasCause := g.causeOf(ended)
 	switch {
 	case hasCause && cause.IsCommand():
 		return compactionDone(cause, ended), true
 	case hasCause && ended.Outcome == chat.NoAnswer:
-		return agent.Event{Kind: agent.InputBlocked, Input: cause.Key, Text: "UserPromptSubmit"}, true
+		return agent.Event{Kind: agent.InputBlocked, Input: cause.Key}, true
 	case hasCause:
 		turn.Inputs = []chat.InputKey{cause.Key}
-	case isOnlyTheDesks(ended):
+	case isHousekeeping(ended):
 		return agent.Event{}, false
 	}
 	return agent.Event{Kind: agent.TurnEnded, Turn: turn}, true
@@ -65,13 +65,13 @@ func compactionDone(command agent.Input, turn *rollout.Turn) agent.Event {
 	return done
 }
 
-// isOnlyTheDesks reports whether a turn has so far had nothing to do with the model's work, as one that compacts or runs a "!" command.
-func isOnlyTheDesks(turn *rollout.Turn) bool {
+// isHousekeeping reports whether a turn has so far had nothing to do with the model's work, as one that compacts or runs a "!" command.
+func isHousekeeping(turn *rollout.Turn) bool {
 	return len(turn.Prompts) == 0 && !turn.Replied && turn.Trigger != rollout.ByGoal && turn.Trigger != rollout.ByQueue
 }
 
 // describe puts a turn of the rollout into the words that all agents share.
-func (g given) describe(t *rollout.Turn) *agent.Turn {
+func (g givenInputs) describe(t *rollout.Turn) *agent.Turn {
 	turn := &agent.Turn{
 		ID:       agent.TurnID(t.ID),
 		Started:  t.Started,

@@ -30,7 +30,7 @@ func TestATurnWithNoPromptEndsTheInputThatStartedIt(t *testing.T) {
 		"a command typed at the prompt": {submitted(), rollout.Turn{Started: later, Outcome: chat.NoAnswer, Steps: 1}, ""},
 	} {
 		got := ""
-		for _, event := range eventsOfEnd(&test.turn, given{test.input}) {
+		for _, event := range eventsOfEnd(&test.turn, givenInputs{test.input}) {
 			got = fmt.Sprint(event.Kind, " ", event.Input)
 			if event.Turn != nil {
 				got += fmt.Sprint(event.Turn.Inputs)

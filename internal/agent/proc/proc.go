@@ -3,6 +3,7 @@ package proc
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/shirou/gopsutil/v4/process"
 
@@ -53,9 +54,15 @@ func (p Process) InForeground() bool {
 	return isAlive && info.InForeground
 }
 
-// Environment returns the variables that the process was started with. It is empty if they cannot be read.
+// minEnvEntries is the least that a real environment has. One that cannot be read may come back as a single entry.
+const minEnvEntries = 2
+
+// Environment returns the process's environment variables.
 func (p Process) Environment() []string {
 	env, _ := (&process.Process{Pid: int32(p.PID)}).Environ()
+	if len(env) < minEnvEntries {
+		return os.Environ() // not every system reveals a process's environment, so assume that it is like ours
+	}
 	return env
 }
 

@@ -18,6 +18,7 @@ type Status struct {
 	Usage             agent.Usage
 	Mode              chat.Mode
 	Machine           string
+	CanAttach         bool
 }
 
 // Reply has a line for each fact that applies.
@@ -36,8 +37,10 @@ func (s Status) Reply() chat.Reply {
 		chat.SayStatusMode.With(s.Mode.InWords()),
 		s.context(),
 		chat.SayStatusMachine.With(chat.Text(s.Machine)),
-		chat.SayStatusAttach.With(chat.Text(s.ID)),
 	)
+	if s.CanAttach {
+		lines = append(lines, chat.SayStatusAttach.With(chat.Text(s.ID)))
+	}
 	title := chat.SayUntitled.With()
 	if s.Title != "" {
 		title = chat.Verbatim(s.Title)

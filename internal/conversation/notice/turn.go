@@ -94,7 +94,12 @@ func IsNews(turn *agent.Turn) bool {
 	return len(turn.Inputs) > 0 || len(turn.Passages) > 0 || !saidNothing || personSawWork
 }
 
-// Blocked tells a sender that the agent refused their message.
+// Refused tells a sender that the agent turned their message down.
+func Refused(reason string) chat.Reply {
+	return chat.Notice(chat.SayAgentRefused, chat.Text(chat.Clip(reason, maxReason)))
+}
+
+// Blocked tells a sender that one of the agent's hooks refused their message.
 func Blocked(reason string) chat.Reply {
 	return chat.Notice(chat.SayBlocked, chat.Text(chat.Clip(reason, maxReason)))
 }

@@ -48,6 +48,15 @@ Agent 不支持某个命令时会有提示。`,
 	},
 	chat.SayLacksCommand: {"{Agent} has no /{1}.", "{agent} 不支持 /{1}。"},
 	chat.SayLacksMode:    {"{Agent} has no {1}.", "{agent} 没有“{1}”。"},
+	chat.SayAgentRefused: {"{Agent} refused this message. {1}", "{agent} 拒绝了这条消息。{1}"},
+	chat.SayOpenElsewhere: {
+		"Another {agent} has this conversation's session open. Quit that one, then send this again. Or start afresh with /new.",
+		"另一个 {agent} 正开着本对话的会话。请先退出它，再重新发送；也可以用 /new 重新开始。",
+	},
+	chat.SayTerminalUnknown: {
+		"botmux cannot see the terminal of an adopted {agent}. /status says what it is doing.",
+		"botmux 看不到被接管的 {agent} 的终端。/status 可查看它在做什么。",
+	},
 	chat.SayCannotClear: {
 		"botmux cannot take the terminal of an adopted {agent} to a new session. Use /new outside this thread, or start one at the terminal and /adopt that.",
 		"botmux 无法让被接管的 {agent} 的终端切换到新会话。请在本话题之外使用 /new，或在终端里新建会话后再用 /adopt 接管。",

@@ -3,13 +3,14 @@ package render
 import "github.com/botmux/botmux/internal/chat"
 
 var modeTexts = sentences{
-	chat.SayModeUnknown: {"the administrator's default", "管理员设置的默认模式"},
-	chat.SayModePlan:    {"plan mode", "规划模式"},
-	chat.SayModeManual:  {"manual mode", "手动确认模式"},
-	chat.SayModeEdits:   {"accept edits", "自动接受编辑"},
-	chat.SayModeAuto:    {"auto mode", "自动模式"},
-	chat.SayModeDontAsk: {"never ask, and deny instead", "不询问，直接拒绝"},
-	chat.SayModeBypass:  {"no permission checks", "不做权限检查"},
+	chat.SayModeUnknown:     {"the administrator's default", "管理员设置的默认模式"},
+	chat.SayModePlan:        {"plan mode", "规划模式"},
+	chat.SayModeManual:      {"manual mode", "手动确认模式"},
+	chat.SayModeEdits:       {"accept edits", "自动接受编辑"},
+	chat.SayModeAuto:        {"auto mode", "自动模式"},
+	chat.SayModePlanAndEdit: {"planning, but it may edit without asking", "规划中，但可以不经询问修改文件"},
+	chat.SayModeDontAsk:     {"never ask, and deny instead", "不询问，直接拒绝"},
+	chat.SayModeBypass:      {"no permission checks", "不做权限检查"},
 
 	chat.SayAboutPlan: {
 		"{Agent} only reads, and changes nothing until its plan is approved.",

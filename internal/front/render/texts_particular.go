@@ -50,7 +50,11 @@ var codexTexts = sentences{
 		"Ask the administrator to check Codex's sign-in, with codex login.",
 		"请管理员用 codex login 检查 Codex 的登录状态。",
 	},
-	chat.SayBlocked: {"Codex refused this message. {1}", "Codex 拒绝了这条消息。{1}"},
+	chat.SayHeldAway: {"Your message waits: Codex does not respond.", "消息在等待：Codex 没有响应。"},
+	chat.SayHeldNotShown: {
+		"Codex has not yet shown that it got the message which was sent to it. Nothing is run twice.",
+		"消息已发出，但 Codex 还没有显示收到。不会重复执行。",
+	},
 
 	chat.SayAboutPlan: {
 		"Codex is in its Plan mode: it looks around, asks what it needs to know, and writes a plan.",

@@ -79,9 +79,6 @@ func lastValue(env []string, name string) string {
 	return ""
 }
 
-// minEnvEntries is the least that a real environment has. One that cannot be read may come back as a single entry.
-const minEnvEntries = 2
-
 // UsesScreenReader reports whether a setting, a variable or a flag has Claude draw for a screen reader.
 func (i Instance) UsesScreenReader() bool {
 	arguments := i.Arguments()

@@ -2,6 +2,7 @@ package appserver
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 
@@ -16,6 +17,8 @@ const (
 	methodListSkills     Method = "skills/list"
 	methodStartThread    Method = "thread/start"
 	methodResumeThread   Method = "thread/resume"
+	methodUnsubscribe    Method = "thread/unsubscribe"
+	methodInject         Method = "thread/inject_items"
 	methodReadThread     Method = "thread/read"
 	methodNameThread     Method = "thread/name/set"
 	methodListThreads    Method = "thread/list"
@@ -36,7 +39,7 @@ const (
 var Methods = []Method{
 	methodInitialize, methodReadConfig, methodListModels, methodListSkills,
 	methodStartThread, methodResumeThread, methodReadThread, methodNameThread, methodListThreads, methodListLoaded,
-	methodUpdateSettings, methodCompact,
+	methodUnsubscribe, methodInject, methodUpdateSettings, methodCompact,
 	methodEnqueue, methodListQueue, methodStartQueued, methodDeleteQueued,
 	methodListShells, methodEndShell, methodSteer, methodInterrupt,
 }
@@ -75,7 +78,7 @@ func (c *Client) subscribe(ctx context.Context, method Method, params object) (S
 	var result struct {
 		Settings
 		Thread           Thread
-		Sandbox          Sandbox
+		Sandbox          json.RawMessage
 		InitialTurnsPage list[Turn]
 	}
 	err := c.call(ctx, method, params, &result)
@@ -91,6 +94,12 @@ func (c *Client) subscribe(ctx context.Context, method Method, params object) (S
 func LacksRollout(err error) bool {
 	refusal, isRefusal := errors.AsType[*Refusal](err)
 	return isRefusal && strings.HasPrefix(refusal.Message, "no rollout found")
+}
+
+// HasAnotherWriter reports whether ResumeThread has failed because another process has the thread loaded.
+func HasAnotherWriter(err error) bool {
+	refusal, isRefusal := errors.AsType[*Refusal](err)
+	return isRefusal && strings.HasSuffix(refusal.Message, "already has an active writer")
 }
 
 // ReadThread describes a thread, and neither loads it nor subscribes to it.
@@ -129,31 +138,6 @@ func (c *Client) LoadedThreads(ctx context.Context) ([]Thread, error) {
 		threads = append(threads, thread)
 	}
 	return threads, nil
-}
-
-// SetModel changes the model from the thread's next turn on.
-func (c *Client) SetModel(ctx context.Context, thread rollout.ThreadID, model string) error {
-	return c.call(ctx, methodUpdateSettings, object{"threadId": thread, "model": model}, nil)
-}
-
-// Permissions say what a thread may do without asking a person.
-type Permissions struct {
-	// Profile names a sandbox, and Collaboration is "plan" or "default".
-	Profile, Collaboration string
-}
-
-// SetPermissions has a person asked for all that lies beyond them. The model stays as it is in the current settings.
-func (c *Client) SetPermissions(ctx context.Context, thread rollout.ThreadID, to Permissions, current Settings) error {
-	return c.call(ctx, methodUpdateSettings, object{
-		"threadId":          thread,
-		"permissions":       to.Profile,
-		"approvalPolicy":    "on-request",
-		"approvalsReviewer": "user",
-		"collaborationMode": object{
-			"mode":     to.Collaboration,
-			"settings": object{"model": current.Model, "reasoning_effort": current.CollaborationMode.Settings.Effort},
-		},
-	}, nil)
 }
 
 // Compact starts a turn that summarises the thread.

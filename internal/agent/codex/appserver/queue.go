@@ -19,6 +19,9 @@ func Text(text string) Part { return Part{Type: "text", Text: text} }
 // Picture is a part that Codex reads from a file.
 func Picture(path string) Part { return Part{Type: "localImage", Path: path} }
 
+// IsPicture reports whether the part was made by Picture.
+func (p Part) IsPicture() bool { return p.Path != "" }
+
 // Queued is a prompt that waits in a thread's queue.
 type Queued struct {
 	ID     string

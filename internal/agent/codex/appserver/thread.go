@@ -71,24 +71,6 @@ func (s Status) IsWaiting() bool {
 	return slices.Contains(s.ActiveFlags, "waitingOnApproval") || slices.Contains(s.ActiveFlags, "waitingOnUserInput")
 }
 
-// Settings are those of a thread's next turn.
-type Settings struct {
-	Model string
-	// ApprovalPolicy is a name, or an object that has a rule for each kind of request.
-	ApprovalPolicy    json.RawMessage
-	ApprovalsReviewer string
-	SandboxPolicy     Sandbox
-	CollaborationMode struct {
-		Mode     string
-		Settings struct {
-			Effort json.RawMessage `json:"reasoning_effort"`
-		}
-	}
-}
-
-// Sandbox says what commands may do without asking.
-type Sandbox struct{ Type string }
-
 // Turn is one run of a thread. Items is filled only in a Subscription.
 type Turn struct {
 	ID     rollout.TurnID

@@ -10,7 +10,7 @@ import (
 )
 
 // hear applies lines, each a method and its parameters. A line that is no JSON gives what could be read of it.
-func hear(p *picture, lines string) {
+func hear(p *serverView, lines string) {
 	for line := range strings.Lines(lines) {
 		method, params, _ := strings.Cut(strings.TrimSpace(line), " ")
 		var fields struct {
@@ -22,8 +22,8 @@ func hear(p *picture, lines string) {
 	}
 }
 
-func pictureAfter(lines string) *picture {
-	p := newPicture(appserver.Subscription{Thread: appserver.Thread{ID: "ours", Cwd: "/work"}})
+func viewAfter(lines string) *serverView {
+	p := newServerView(appserver.Subscription{Thread: appserver.Thread{ID: "ours", Cwd: "/work"}}, nil)
 	hear(p, lines)
 	return p
 }
@@ -45,7 +45,7 @@ const busyServer = `
 	item/tool/call {"id":5,"threadId":"ours"}
 `
 
-func subjectsOf(p *picture) string {
+func subjectsOf(p *serverView) string {
 	var subjects []string
 	for _, question := range p.questions() {
 		subjects = append(subjects, question.Asker+": "+question.Request.Subject)
@@ -54,7 +54,7 @@ func subjectsOf(p *picture) string {
 }
 
 func TestOnlyTheRootAndItsSubagentsAreReported(t *testing.T) {
-	p := pictureAfter(busyServer)
+	p := viewAfter(busyServer)
 	if got := subjectsOf(p); got != "audit: kid's, grandkid: grandkid's" {
 		t.Errorf("the questions are %s", got)
 	}
@@ -70,7 +70,7 @@ func TestOnlyTheRootAndItsSubagentsAreReported(t *testing.T) {
 }
 
 func TestARequestThatBotmuxDoesNotKnowIsAWaitWithNoQuestion(t *testing.T) {
-	p := pictureAfter(`thread/status/changed {"threadId":"ours","status":{"type":"active","activeFlags":["waitingOnApproval"]}}
+	p := viewAfter(`thread/status/changed {"threadId":"ours","status":{"type":"active","activeFlags":["waitingOnApproval"]}}
 		item/teleport/requestApproval {"id":0,"threadId":"ours"}`)
 	if p.activity() != agent.Asking || len(p.questions()) > 0 {
 		t.Errorf("it is %s, with the questions %s", p.activity(), subjectsOf(p))
@@ -79,7 +79,7 @@ func TestARequestThatBotmuxDoesNotKnowIsAWaitWithNoQuestion(t *testing.T) {
 
 func TestLiveWordsNeverEndInTheMiddleOfASecret(t *testing.T) {
 	for written, want := range map[string]string{"the key is sk-pro": "the key is ", "密钥是sk-pro": "密钥是", "sk-pro": ""} {
-		p := pictureAfter(`item/started {"threadId":"ours","item":{"type":"agentMessage","id":"m"}}
+		p := viewAfter(`item/started {"threadId":"ours","item":{"type":"agentMessage","id":"m"}}
 			item/agentMessage/delta {"threadId":"ours","itemId":"m","delta":"` + written + `"}`)
 		if got := p.thread("ours").turn.addTo(agent.Work{}, "/work").Words.Text; got != want {
 			t.Errorf("of %q, %q is shown", written, got)
@@ -87,13 +87,13 @@ func TestLiveWordsNeverEndInTheMiddleOfASecret(t *testing.T) {
 	}
 }
 
-func FuzzPicture(f *testing.F) {
+func FuzzServerView(f *testing.F) {
 	f.Add(busyServer)
 	f.Add(`item/started {"threadId":"ours","item":{"type":"fileChange","id":"p","changes":[` + updateA + `]}}
 		item/fileChange/requestApproval {"id":0,"threadId":"ours","itemId":"p"}
 		thread/closed {"threadId":"ours"}`)
 	f.Fuzz(func(t *testing.T, lines string) {
-		p := pictureAfter(lines)
+		p := viewAfter(lines)
 		for _, question := range p.questions() {
 			if question.ID == "" || question.State != agent.Waiting {
 				t.Errorf("the question is %+v", question)

@@ -21,9 +21,9 @@ const (
 	reopenPause = 10 * time.Second
 )
 
-// desk is the terminal UI of a managed Codex. The turns go on without it. Its title
+// terminalUI is what a person attaches to, on a managed Codex. The turns go on without it. Its title
 // is all that says which thread a person has gone to, by /new, /fork or /resume.
-type desk struct {
+type terminalUI struct {
 	// pane and process are as they were last seen. They are zero if there is no such pane.
 	pane    tmux.PaneID
 	process proc.Process
@@ -36,41 +36,41 @@ type desk struct {
 }
 
 // expectMove has the title read for a while.
-func (d *desk) expectMove(now time.Time) { d.watchUntil = now.Add(titleLag) }
+func (t *terminalUI) expectMove(now time.Time) { t.watchUntil = now.Add(titleLag) }
 
-func (d *desk) mayMove(now time.Time) bool { return now.Before(d.watchUntil) }
+func (t *terminalUI) mayMove(now time.Time) bool { return now.Before(t.watchUntil) }
 
-func (d *desk) hasMoved() bool { return d.shows.ID != "" }
+func (t *terminalUI) hasMoved() bool { return t.shows.ID != "" }
 
 // look reads the terminal's title. If tmux or the server does not answer, what is known of the thread stays as it was.
-func (d *desk) look(ctx context.Context, launcher Launcher, on server, through *link) {
+func (t *terminalUI) look(ctx context.Context, launcher Launcher, on server, through *connection) {
 	listing, found := launcher.Panes.Find(ctx, terminalPane(on.Conversation))
-	d.pane = listing.ID
-	d.process = proc.Process{}
+	t.pane = listing.ID
+	t.process = proc.Process{}
 	if !found {
 		return
 	}
 	if !listing.Dead {
-		d.process, _ = proc.Identify(listing.PID) // it is zero if it has just ended
+		t.process, _ = proc.Identify(listing.PID) // it is zero if it has just ended
 	}
 
 	switch {
-	case isTitleOf(through.picture.root, listing.Title):
-		d.shows = appserver.Thread{}
-	case !isTitleOf(d.shows.ID, listing.Title):
-		d.findShown(ctx, listing.Title, through)
+	case isTitleOf(through.view.root, listing.Title):
+		t.shows = appserver.Thread{}
+	case !isTitleOf(t.shows.ID, listing.Title):
+		t.findShown(ctx, listing.Title, through)
 	}
 }
 
 // findShown ignores the thread of a subagent, at which a person only takes a look.
-func (d *desk) findShown(ctx context.Context, title string, through *link) {
+func (t *terminalUI) findShown(ctx context.Context, title string, through *connection) {
 	if len(title) < shortestTitle {
 		return
 	}
 	loaded, _ := through.client.LoadedThreads(ctx) // the next look asks again
 	for _, thread := range loaded {
 		if thread.IsForPeople() && isTitleOf(thread.ID, title) {
-			d.shows = thread
+			t.shows = thread
 		}
 	}
 }
@@ -80,6 +80,6 @@ func isTitleOf(thread rollout.ThreadID, title string) bool {
 }
 
 // isToBeReopened reports whether the UI has ended, as it does on /quit, and may be started again.
-func (d *desk) isToBeReopened(now time.Time) bool {
-	return !d.hasMoved() && !d.process.Alive() && !now.Before(d.reopenAt)
+func (t *terminalUI) isToBeReopened(now time.Time) bool {
+	return !t.hasMoved() && !t.process.Alive() && !now.Before(t.reopenAt)
 }
