@@ -17,7 +17,7 @@ const maxSearched = 2000
 // CheckoutOf returns the top of the git checkout that a directory is in, or "".
 func CheckoutOf(dir string) string {
 	for {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+		if isTopOfCheckout(dir) {
 			return dir
 		}
 		parent := filepath.Dir(dir)
@@ -26,6 +26,15 @@ func CheckoutOf(dir string) string {
 		}
 		dir = parent
 	}
+}
+
+// isTopOfCheckout is false for an empty .git, such as Codex's sandbox puts into each writable directory while a command runs.
+func isTopOfCheckout(dir string) bool {
+	if _, err := os.Stat(filepath.Join(dir, ".git", "HEAD")); err == nil {
+		return true
+	}
+	pointer, err := os.Stat(filepath.Join(dir, ".git")) // in a worktree it is a file
+	return err == nil && pointer.Mode().IsRegular() && pointer.Size() > 0
 }
 
 // IsNearMiss reports whether someone who wrote one name may have meant another.

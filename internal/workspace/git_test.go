@@ -100,3 +100,17 @@ func TestGitGetsNoSecrets(t *testing.T) {
 		t.Errorf("git's environment:\n%s", environment)
 	}
 }
+
+func TestAnEmptyDotGitMakesNoCheckout(t *testing.T) {
+	repository := newRepository(t)
+	below := filepath.Join(repository, "below")
+	if err := os.MkdirAll(filepath.Join(below, ".git"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	worktree := makeWorktree(t, planWorktree(t, repository, "copy"))
+	for dir, want := range map[string]string{repository: repository, below: repository, worktree.Path: worktree.Path} {
+		if got := CheckoutOf(dir); got != want {
+			t.Errorf("%s is in %q, want %q", dir, got, want)
+		}
+	}
+}
