@@ -37,7 +37,8 @@ func runStop(s *step, command *Input) {
 
 	reply := describeStop(s)
 	turn := s.seen.Agent.Turn
-	if queued := s.inputs().all(isQueuedInAgent); len(queued) > 0 && turn != nil {
+	runsNext := func(i Input) bool { return turn != nil && isQueuedInAgent(i) && !slices.Contains(turn.Inputs, i.Key()) }
+	if queued := s.inputs().all(runsNext); len(queued) > 0 {
 		reply = reply.Add(chat.SayRunsNext, chat.Number(len(queued)))
 		s.record().StoppedTurn = turn.ID
 	}

@@ -44,7 +44,8 @@ type driver struct {
 	read   int
 	inTurn bool
 	// letGo says that an adopted process has had its Stop.
-	letGo bool
+	letGo       bool
+	submittedAt time.Time
 	// unreported are events that are in no session.
 	unreported []agent.Event
 }
@@ -94,7 +95,8 @@ func (d *driver) observeProcess(p *Process, query agent.Query, report *agent.Rep
 	report.Activity = p.activity()
 	report.Mode = p.Mode
 	report.Tasks = p.tasks
-	report.Settling = p.Deaf
+	hasJustTaken := len(p.taken) > 0 && p.turn == nil && d.submittedAt.Equal(d.fake.now())
+	report.Settling = p.Deaf || hasJustTaken
 	if report.Activity.AtRest() && !p.Deaf {
 		report.QuietSince = p.quietFrom
 	}
@@ -217,6 +219,7 @@ func (d *driver) doToProcess(p *Process, effect agent.Effect) {
 		p.staged = &effect.Input
 		p.quietFrom = d.fake.now()
 	case agent.Submit:
+		d.submittedAt = d.fake.now()
 		d.submit(p, effect.Input)
 	case agent.SetDraftAside:
 		p.Draft = false

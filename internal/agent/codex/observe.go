@@ -118,16 +118,14 @@ func (d *driver) watchTerminal(ctx context.Context, now time.Time, hasInput bool
 	}
 }
 
-// isSettling reports whether an Interrupt would miss: it has to name a turn that the server has told of.
+// isSettling reports whether an Interrupt would miss: an input has yet to show, or the server has yet to tell of the open turn.
 func (d *driver) isSettling(inputs givenInputs, open *rollout.Turn) bool {
-	if d.run.connection == nil {
+	isSubmitted := func(input agent.Input) bool { return input.Progress == agent.Submitted && !input.IsCommand() }
+	if d.run.connection == nil || slices.ContainsFunc(inputs, isSubmitted) {
 		return true
 	}
-	if open != nil {
-		root := d.run.connection.root()
-		return root.turn.id != open.ID || !root.status.IsActive()
-	}
-	return slices.ContainsFunc(inputs, func(input agent.Input) bool { return input.Progress == agent.Submitted })
+	root := d.run.connection.root()
+	return open != nil && (root.turn.id != open.ID || !root.status.IsActive())
 }
 
 // planDelivery says what can be done now for an input, or for the terminal.

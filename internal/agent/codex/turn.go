@@ -42,19 +42,16 @@ func (g givenInputs) causeOf(turn *rollout.Turn) (agent.Input, bool) {
 
 // endOf is the event for a turn that has ended, if it is worth one.
 func (g givenInputs) endOf(ended *rollout.Turn) (event agent.Event, isNews bool) {
-	turn := g.describe(ended)
 	cause, hasCause := g.causeOf(ended)
 	switch {
 	case hasCause && cause.IsCommand():
 		return compactionDone(cause, ended), true
 	case hasCause && ended.Outcome == chat.NoAnswer:
 		return agent.Event{Kind: agent.InputBlocked, Input: cause.Key}, true
-	case hasCause:
-		turn.Inputs = []chat.InputKey{cause.Key}
 	case isHousekeeping(ended):
 		return agent.Event{}, false
 	}
-	return agent.Event{Kind: agent.TurnEnded, Turn: turn}, true
+	return agent.Event{Kind: agent.TurnEnded, Turn: g.describe(ended)}, true
 }
 
 func compactionDone(command agent.Input, turn *rollout.Turn) agent.Event {
@@ -95,6 +92,9 @@ func (g givenInputs) describe(t *rollout.Turn) *agent.Turn {
 		if !passage.Rejected {
 			turn.Work.Words.Text = passage.Text
 		}
+	}
+	if cause, hasCause := g.causeOf(t); hasCause {
+		turn.Inputs = append(turn.Inputs, cause.Key)
 	}
 	for _, prompt := range t.Prompts {
 		input, isGiven := g.withClient(prompt.Client)
