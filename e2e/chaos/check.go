@@ -194,7 +194,10 @@ func (c *checker) prompts() {
 			typed, written := strings.TrimSpace(wrapping.ReplaceAllString(prompt, "")), controls.Replace(strings.TrimSpace(c.messages[t].text))
 			m := tagged.FindStringSubmatch(typed)
 			isIntact := m != nil && m[1] == written
-			if c.messages[t].atDesk || c.isOfCodex { // no tag
+			switch {
+			case c.isOfCodex: // nothing is typed, so there is no tag, and no control byte is taken out
+				isIntact = prompt == strings.TrimSpace(c.messages[t].text)
+			case c.messages[t].atDesk:
 				isIntact = typed == written
 			}
 			c.require(isIntact, altered, "%s reached the model as %.200q", t, prompt)
@@ -221,7 +224,7 @@ func (c *checker) answers() {
 			serving[place] = nil
 		}
 		for _, prompt := range x.prompts {
-			if m := c.messages[tokenIn(prompt)]; !m.atDesk {
+			if m := c.messages[tokenIn(prompt)]; !m.atDesk && !c.isReasonOfDenial(m, x) {
 				serving[place] = append(serving[place], m)
 			}
 		}

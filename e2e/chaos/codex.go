@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
-
-	psutil "github.com/shirou/gopsutil/v4/process"
 
 	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
@@ -26,8 +24,17 @@ var codexFaults = []fault{
 
 func (p plan) hasCodex() bool { return p.codex != "" }
 
-// wrapCodex writes a script into dir that runs Codex as its child, as npm's launcher does on an older Node.
+// launcher runs Codex as its child and passes signals on, as npm's launcher does on an older Node.
 // Only so can Codex be stopped, since tmux continues a pane's own process at once.
+const launcher = `#!/bin/bash
+%q "$@" <&0 &
+child=$!
+trap 'kill -HUP $child' HUP
+trap 'kill -TERM $child' TERM
+while kill -0 $child 2>/dev/null; do wait $child; done
+`
+
+// wrapCodex writes a launcher into dir, and returns its path.
 func wrapCodex(dir, executable string) (string, error) {
 	executable, err := filepath.Abs(executable)
 	if err != nil {
@@ -37,48 +44,49 @@ func wrapCodex(dir, executable string) (string, error) {
 		return "", fmt.Errorf("%w: run make tools, or give -codex the path of the program", err)
 	}
 	path := filepath.Join(dir, "codex")
-	return path, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\n%q \"$@\"\nexit\n", executable), 0o700)
+	return path, os.WriteFile(path, fmt.Appendf(nil, launcher, executable), 0o700)
 }
 
-// findCodex returns the Codex below a pane's process that has a flag, and that flag's value.
-func findCodex(tree proc.Tree, pane tmux.Listing, flag string) (found proc.Process, value string) {
-	for _, child := range tree[pane.PID] {
-		argv, _ := (&psutil.Process{Pid: int32(child.PID)}).CmdlineSlice() // one that has ended has none
-		if i := slices.Index(argv, flag); i >= 0 && i+1 < len(argv) {
-			return child, argv[i+1]
-		}
+// codexIn returns the Codex that a pane's launcher runs.
+func codexIn(pane tmux.Listing) (proc.Process, bool) {
+	children := proc.Snapshot()[pane.PID]
+	if len(children) == 0 {
+		return proc.Process{}, false
 	}
-	return proc.Process{}, ""
+	return children[0], true
 }
 
-// seatOfCodex fills in the two processes: the terminal UI in the seat's pane, and the app-server to which that is connected.
-func (w *world) seatOfCodex(ctx context.Context, s seat) (seat, bool) {
-	tree := proc.Snapshot()
-	var socket string
-	s.agent, socket = findCodex(tree, s.Listing, "--remote")
-	if socket == "" {
-		return seat{}, false
+// serverOf finds a conversation's app-server, whose pane is named after that of the terminal UI. It needs a share of the lock on tmux.
+func (w *world) serverOf(ctx context.Context, p *place) (proc.Process, bool) {
+	w.paneOf(ctx, p) // which learns the session's name
+	session, _ := p.session.Load().(string)
+	pane, found := w.findPane(ctx, session+"-server")
+	if !found {
+		return proc.Process{}, false
 	}
-	for _, pane := range w.panes(ctx) {
-		server, link := findCodex(tree, pane, "--listen")
-		listensOn, err := filepath.EvalSymlinks(strings.TrimPrefix(link, "unix://"))
-		if err == nil && "unix://"+listensOn == socket {
-			s.server = server
-			return s, true
-		}
-	}
-	return seat{}, false
+	return codexIn(pane)
+}
+
+// seatOfCodex fills in the two processes: the terminal UI in the seat's pane, and its app-server.
+func (p *person) seatOfCodex(ctx context.Context, s seat) (seat, bool) {
+	var hasUI, hasServer bool
+	s.agent, hasUI = codexIn(s.Listing)
+	s.server, hasServer = p.serverOf(ctx, p.place.Load())
+	return s, hasUI && hasServer
 }
 
 func (s seat) stopServer() (resume func(), err error) { return stopProcess(s.server) }
 
 // killServer kills the app-server of a conversation, and with it the turn.
 func (s *saboteur) killServer(ctx context.Context, d *dice) bool {
-	seat, found := pick(d, s.crowd...).findSeatWhenTmuxRuns(ctx)
-	if !found || syscall.Kill(seat.server.PID, syscall.SIGKILL) != nil {
+	s.tmux.RLock()
+	defer s.tmux.RUnlock()
+	place := pick(d, s.crowd...).place.Load()
+	server, found := s.serverOf(ctx, place)
+	if !found || syscall.Kill(server.PID, syscall.SIGKILL) != nil {
 		return false
 	}
-	s.noteDeath(seat.place)
+	s.noteDeath(place.name)
 	return true
 }
 
@@ -88,18 +96,42 @@ func (s *saboteur) killScreen(ctx context.Context, d *dice) bool {
 	return found && syscall.Kill(seat.agent.PID, syscall.SIGKILL) == nil
 }
 
-// killTmux kills the daemon's tmux server, which hangs up on every Codex.
+// killTmux kills the daemon's tmux server, which hangs up on every Codex. One that is at work ends only later.
 func (s *saboteur) killTmux(ctx context.Context, _ *dice) bool {
+	servers, isKilled := s.hangUp(ctx)
+	var ending sync.WaitGroup
+	defer ending.Wait()
+	for place, server := range servers {
+		ending.Go(func() {
+			lastChance, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestSilence)
+			defer cancel()
+			if until(lastChance, func() bool { return !server.Alive() }) {
+				s.noteDeath(place)
+			}
+		})
+	}
+	return isKilled
+}
+
+// hangUp returns the app-servers that the tmux server had.
+func (s *saboteur) hangUp(ctx context.Context) (servers map[placeName]proc.Process, isKilled bool) {
 	s.tmux.Lock()
 	defer s.tmux.Unlock()
+	servers = map[placeName]proc.Process{}
+	for _, p := range s.crowd {
+		place := p.place.Load()
+		if server, found := s.serverOf(ctx, place); found {
+			servers[place.name] = server
+		}
+	}
 	pid, err := tmux.Private(s.StateDir).PID(ctx)
 	if err != nil || syscall.Kill(pid, syscall.SIGKILL) != nil {
-		return false
+		return nil, false
 	}
 	for _, p := range s.crowd {
 		s.noteDeath(p.place.Load().name)
 	}
-	return true
+	return servers, true
 }
 
 // stallDaemon stops the daemon, so that all that Codex says meanwhile piles up on its sockets.
@@ -116,6 +148,13 @@ func (s *saboteur) stallDaemon(ctx context.Context, d *dice) bool {
 	sleep(ctx, d.upTo(3*time.Second))
 	_ = syscall.Kill(s.PID(), syscall.SIGCONT) // or it was ending just then
 	return true
+}
+
+// isReasonOfDenial reports whether the model got a message as the words with which its sender denied a request.
+// Claude gets those within the tool's result, and Codex as a prompt beside it.
+func (c *checker) isReasonOfDenial(m said, x exchange) bool {
+	_, isOnCard := c.denialBy(m)
+	return c.isOfCodex && isOnCard && len(x.results) > 0
 }
 
 // misnamings checks that a run with Codex never speaks of Claude.

@@ -23,7 +23,7 @@ func (c *checker) order() {
 	for _, x := range c.exchanges {
 		for _, prompt := range x.prompts {
 			m := c.messages[tokenIn(prompt)]
-			if m.token == "" || m.atDesk {
+			if m.token == "" || m.atDesk || c.isReasonOfDenial(m, x) {
 				continue
 			}
 			before := latest[m.place]

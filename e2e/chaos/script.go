@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,6 +58,10 @@ func (w *world) script() model.Script {
 // exchangeOf needs the lock on the evidence.
 func (w *world) exchangeOf(r model.Request) exchange {
 	x := exchange{at: time.Now(), turn: r.Turn, results: r.Results, about: tokenIn(r.Prompt()), errand: errands.FindString(r.Prompt())}
+	if r.Subagent != "" { // its newest prompt may be the words of a denial
+		x.errand = errands.FindString(strings.Join(slices.Concat(r.History, r.Prompts), "\n"))
+		x.about = tokenIn(x.errand)
+	}
 	if x.errand == "" {
 		x.prompts = w.takeNewPrompts(r)
 	}
