@@ -224,7 +224,7 @@ func (c *checker) answers() {
 			serving[place] = nil
 		}
 		for _, prompt := range x.prompts {
-			if m := c.messages[tokenIn(prompt)]; !m.atDesk && !c.isReasonOfDenial(m, x) {
+			if m := c.messages[tokenIn(prompt)]; !m.atDesk && !c.isReasonOfDenial(m, x) && !c.isLeftOver(m, x) {
 				serving[place] = append(serving[place], m)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/tmux"
+	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/sandbox/larksim"
 )
 
 var codexFaults = []fault{
@@ -155,6 +158,15 @@ func (s *saboteur) stallDaemon(ctx context.Context, d *dice) bool {
 func (c *checker) isReasonOfDenial(m said, x exchange) bool {
 	_, isOnCard := c.denialBy(m)
 	return c.isOfCodex && isOnCard && len(x.results) > 0
+}
+
+// isLeftOver reports whether a message is in a request only because Codex had recorded it and died, before it could call the model.
+func (c *checker) isLeftOver(m said, x exchange) bool {
+	return c.isOfCodex && m.token != x.about && c.died(m.place, m.at, x.at) && c.wasToldLost(m)
+}
+
+func (c *checker) wasToldLost(m said) bool {
+	return slices.ContainsFunc(c.posts, func(post larksim.Message) bool { return post.ReplyTo == m.id && verdictOf(post) == chat.SayLost })
 }
 
 // misnamings checks that a run with Codex never speaks of Claude.
