@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/botmux/botmux/internal/agent/codex"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/operator/selftest/passes"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
@@ -18,14 +20,7 @@ import (
 
 // newOperatorWorld is a machine on which these agents are installed. Its configuration is written, and names them.
 func newOperatorWorld(t *testing.T, agents rig.Options) *world {
-	t.Parallel()
-	w := &world{t: t, patience: patience, script: &script{rules: map[string]model.Script{}}}
-	agents.Botmux = botmux
-	agents.Script = w.answer
-	var err error
-	w.Rig, err = rig.New(agents)
-	w.check(err)
-	w.prepareMachine()
+	w := newWorldWith(t, agents)
 	w.check(w.WriteConfig())
 	return w
 }
@@ -219,4 +214,22 @@ func TestSelftestOfCodexNamesWhatIsWrong(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Codex goes on with its turn when its terminal is gone, and a plain script around it does not wait for that.
+func TestACodexDoesNotWorkOnOnceItsWrapperHasEnded(t *testing.T) {
+	w := newCodexWorld(t)
+	w.Config["codex.command"] = jsonText(w.wrapCodex(`"$REAL" "$@"; exit`))
+	w.start()
+	defer w.hold("long")()
+	message := w.say("long")
+	turn := w.asked("long")
+	w.check(tmux.Private(w.StateDir).Command(t.Context(), "kill-server").Run())
+	w.reply(message, "exited before it answered")
+	select {
+	case <-turn.Done:
+	case <-time.After(15 * time.Second):
+		t.Fatal("Codex still waits for the model")
+	}
+	w.talk("", "again")
 }

@@ -27,9 +27,11 @@ type server struct {
 	// Conversation is the one for which it was launched. It is empty for a person's own, which botmux has adopted.
 	Conversation chat.ConversationID `json:"conversation,omitempty"`
 	// Process is not known of an adopted one.
-	Process   proc.Process `json:"process,omitzero"`
-	Socket    string       `json:"socket"`
-	Directory string       `json:"directory"`
+	Process proc.Process `json:"process,omitzero"`
+	// Wrapped are the processes that were below it once it had started. If the command is a script, Codex itself is one of them.
+	Wrapped   []proc.Process `json:"wrapped,omitempty"`
+	Socket    string         `json:"socket"`
+	Directory string         `json:"directory"`
 
 	// Starting is nil once the server has the thread.
 	Starting *choices `json:"starting,omitempty"`

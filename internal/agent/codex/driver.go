@@ -7,6 +7,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
+	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
@@ -14,6 +15,8 @@ import (
 const (
 	// lookTimeout bounds what one look asks of the server.
 	lookTimeout = 3 * time.Second
+	// replayLag is far longer than the server takes to send its open requests again, after it has answered a subscription.
+	replayLag = 2 * time.Second
 	// cutOffAfter is how long a turn may stay open in the rollout of an idle thread. Codex writes its end within milliseconds.
 	cutOffAfter = 10 * time.Second
 )
@@ -45,6 +48,8 @@ type run struct {
 
 	// ending is set once the process is of no more use, whether or not it lives.
 	ending *ending
+	// replayUntil is how long the open requests may still be on their way to the connection.
+	replayUntil time.Time
 	// idleSince is zero while a turn runs, or the server cannot be asked.
 	idleSince time.Time
 	// offered is what the last report has invited the conversation to do.
@@ -209,6 +214,7 @@ func (d *driver) connect(now time.Time, inputs givenInputs) {
 // takeConnection goes on in the rollout that the server names.
 func (d *driver) takeConnection(now time.Time, joined *connection, inputs givenInputs) {
 	d.run.connection = joined
+	d.run.replayUntil = now.Add(replayLag)
 	d.run.terminal.watchedSince = now
 	d.run.terminal.expectMove(now)
 	thread := joined.root().about
@@ -218,6 +224,7 @@ func (d *driver) takeConnection(now time.Time, joined *connection, inputs givenI
 			d.tell(agent.Event{Kind: agent.HistoryGone})
 		}
 		d.saved.Server.Starting = nil
+		d.noteWrapped()
 		d.saved.Cursor = cursor{Thread: thread.ID, Confirmed: now}
 		d.run.reader.moveTo(thread.Path, endOf(thread.Path)) // what is there already, others have written or we have reported
 	case d.saved.Cursor.Path == "":
@@ -227,6 +234,12 @@ func (d *driver) takeConnection(now time.Time, joined *connection, inputs givenI
 		d.readRollout(inputs)
 		d.tell(agent.Event{Kind: agent.SessionRewound})
 		d.run.reader.moveTo(thread.Path, 0)
+	}
+}
+
+func (d *driver) noteWrapped() {
+	if server := &d.saved.Server; server.Process.Alive() {
+		server.Wrapped = proc.Snapshot().Descendants(server.Process.PID)
 	}
 }
 

@@ -84,7 +84,7 @@ func (d *driver) stop(ctx context.Context, how agent.Stop) error {
 	isAtWork := d.run.connection != nil && (d.run.connection.root().status.IsActive() || len(d.saved.Tasks) > 0)
 	err := d.launcher().stop(ctx, d.id)
 	if how.Force || isAtWork {
-		err = errors.Join(err, kill(d.saved.Server.Process))
+		err = errors.Join(err, kill(d.saved.Server))
 	}
 	return err
 }
@@ -98,7 +98,7 @@ func (d *driver) release(ctx context.Context) error {
 	if released.isAdopted() {
 		return nil
 	}
-	return errors.Join(kill(released.Process), d.launcher().remove(ctx, d.id))
+	return errors.Join(kill(released), d.launcher().remove(ctx, d.id))
 }
 
 // follow goes on in the thread that the terminal shows. A connection is for one thread, so it needs a new one.

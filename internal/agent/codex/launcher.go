@@ -83,11 +83,21 @@ func (l Launcher) stop(ctx context.Context, id chat.ConversationID) error {
 }
 
 // kill ends a server that did not end after stop. The signal is for its group, since npm's codex is a wrapper around the real one.
-func kill(process proc.Process) error {
-	if !process.Alive() {
+// A wrapper may also have ended alone, and left Codex at work.
+func kill(target server) error {
+	for _, wrapped := range target.Wrapped {
+		if wrapped.Alive() {
+			_ = syscall.Kill(wrapped.PID, syscall.SIGKILL) // this fails if it has just ended
+		}
+	}
+	if !target.Process.Alive() {
 		return nil
 	}
-	return syscall.Kill(-process.PID, syscall.SIGKILL)
+	err := syscall.Kill(-target.Process.PID, syscall.SIGKILL)
+	if errors.Is(err, syscall.ESRCH) { // the wrapper has just followed its Codex
+		return nil
+	}
+	return err
 }
 
 // remove closes a launch's panes, and removes its files. If tmux does not answer, launched lists it still.

@@ -60,7 +60,10 @@ func (d *driver) describeServer(now time.Time, report *agent.Report) {
 	connection := d.run.connection
 	report.Mode = modeOf(connection.view.settings.Permissions())
 	report.Questions = connection.view.questions()
-	report.QuestionsUnknown = false
+	report.QuestionsUnknown = connection.view.awaitsReplay() && now.Before(d.run.replayUntil)
+	if report.QuestionsUnknown {
+		wakeBy(report, d.run.replayUntil)
+	}
 	report.Activity = connection.view.activity()
 
 	switch {

@@ -28,6 +28,8 @@ type liveThread struct {
 	about  appserver.Thread
 	status appserver.Status
 	turn   liveTurn
+	// awaitsReplay says that it was waiting for a person when it was subscribed to, and its request has not come yet.
+	awaitsReplay bool
 }
 
 func newServerView(root appserver.Subscription, earlier []rollout.ThreadID) *serverView {
@@ -62,6 +64,7 @@ func (v *serverView) subscribe(to appserver.Subscription) {
 	thread := v.findOrAdd(to.Thread.ID)
 	thread.about = to.Thread
 	thread.status = to.Thread.Status
+	thread.awaitsReplay = thread.status.IsWaiting()
 	if to.LastTurn.IsRunning() {
 		thread.turn.begin(to.LastTurn)
 	}
@@ -91,7 +94,7 @@ func (v *serverView) apply(m appserver.Message) {
 	case appserver.ApproveCommand, appserver.ApprovePatch, appserver.ApprovePermissions, appserver.AskUser, appserver.AskForServer:
 		v.dropRequest(m.ID) // it may have come both by itself and with the subscription
 		v.requests = append(v.requests, m)
-		v.findOrAdd(m.ThreadID)
+		v.findOrAdd(m.ThreadID).awaitsReplay = false
 	default: // a request that is meant for the terminal UI has to stay unanswered
 	}
 }
@@ -158,6 +161,16 @@ func (v *serverView) ownRequests() []appserver.Message {
 		}
 	}
 	return own
+}
+
+// awaitsReplay reports whether a request is open that the view does not have yet.
+func (v *serverView) awaitsReplay() bool {
+	for _, thread := range v.threads {
+		if thread.awaitsReplay && thread.status.IsWaiting() {
+			return true
+		}
+	}
+	return false
 }
 
 func (v *serverView) questions() []agent.Question {

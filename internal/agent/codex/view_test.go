@@ -101,3 +101,21 @@ func FuzzServerView(f *testing.F) {
 		}
 	})
 }
+
+func TestAWaitingThreadHasARequestToComeAfterItsSubscription(t *testing.T) {
+	waiting := appserver.Status{Type: "active", ActiveFlags: []string{"waitingOnApproval"}}
+	for _, next := range []string{
+		`item/commandExecution/requestApproval {"id":0,"threadId":"kid","turnId":"t1"}`,
+		`thread/status/changed {"threadId":"kid","status":{"type":"active"}}`,
+	} {
+		view := viewAfter("")
+		view.subscribe(appserver.Subscription{Thread: appserver.Thread{ID: "kid", Status: waiting}})
+		if !view.awaitsReplay() {
+			t.Error("the request is taken to be over before it has come")
+		}
+		hear(view, next)
+		if view.awaitsReplay() {
+			t.Errorf("it still waits after %s", next)
+		}
+	}
+}

@@ -99,3 +99,12 @@ func Snapshot() Tree {
 	}
 	return family
 }
+
+// Descendants returns the children of a process, their children, and so on.
+func (t Tree) Descendants(pid int) []Process {
+	var found []Process
+	for _, child := range t[pid] {
+		found = append(append(found, child), t.Descendants(child.PID)...)
+	}
+	return found
+}
