@@ -323,7 +323,7 @@ func (c *checker) outcomes() {
 			wasAskedFor := slices.Contains(repliesToCommands[m.text], v) || v == chat.SayInterrupted && c.wasToBeStopped(m, post.Arrived)
 			wasMeddledWith := v == chat.SayMislaid && slices.ContainsFunc(c.when(m.place, colliding), span{m.at, post.Arrived}.overlaps)
 			cameLate := v == chat.SayOvertaken && c.wasOvertaken(m, post)
-			c.require(excused || wasAskedFor || wasMeddledWith || cameLate, loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
+			c.require(excused || wasAskedFor || wasMeddledWith || cameLate || c.isTrueOfCodex(m, post), loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
 		}
 	}
 }

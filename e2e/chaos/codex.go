@@ -101,6 +101,7 @@ func (s *saboteur) killScreen(ctx context.Context, d *dice) bool {
 
 // killTmux kills the daemon's tmux server, which hangs up on every Codex. One that is at work ends only later.
 func (s *saboteur) killTmux(ctx context.Context, _ *dice) bool {
+	defer s.begin(hungUp, "")()
 	servers, isKilled := s.hangUp(ctx)
 	var ending sync.WaitGroup
 	defer ending.Wait()
@@ -167,6 +168,20 @@ func (c *checker) isLeftOver(m said, x exchange) bool {
 
 func (c *checker) wasToldLost(m said) bool {
 	return slices.ContainsFunc(c.posts, func(post larksim.Message) bool { return post.ReplyTo == m.id && verdictOf(post) == chat.SayLost })
+}
+
+// isTrueOfCodex reports whether a fault has caused one of the notices that only a Codex gives reason for.
+// One that is hung up on may abort its turn, and the app-server that lists the skills cannot start on a full disk.
+func (c *checker) isTrueOfCodex(m said, notice larksim.Message) bool {
+	wait := span{m.at, notice.Arrived}
+	switch verdictOf(notice) {
+	case chat.SayInterrupted:
+		return slices.ContainsFunc(c.when(m.place, hungUp), wait.overlaps) && c.died(m.place, m.at.Add(-transit), notice.Arrived)
+	case chat.SaySkillUnknown:
+		return c.isOfCodex && strings.HasPrefix(m.text, "/") && slices.ContainsFunc(c.when(m.place, noRoom), wait.overlaps)
+	default:
+		return false
+	}
 }
 
 // misnamings checks that a run with Codex never speaks of Claude.

@@ -122,7 +122,7 @@ func verdictOf(post larksim.Message) chat.Say {
 	for _, say := range []chat.Say{
 		chat.SayCleared, chat.SayLost, chat.SayNoStart,
 		chat.SayUnconfirmed, chat.SayMislaid, chat.SayInterrupted, chat.SayNoAnswer, chat.SayOvertaken,
-		chat.SayStopping, chat.SayStoppingTasks, chat.SayNothingRuns,
+		chat.SayStopping, chat.SayStoppingTasks, chat.SayNothingRuns, chat.SaySkillUnknown,
 	} {
 		if says(post.Text, say) {
 			return say

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/botmux/botmux/internal/agent/proc"
+	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
@@ -135,5 +137,20 @@ func (s *saboteur) fillDisk(ctx context.Context, d *dice) bool {
 	defer s.beginOn(m, noRoom)()
 	sleep(ctx, d.upTo(1500*time.Millisecond))
 	_ = limit(unix.RLIM_INFINITY) // or it has ended, and its limit with it
+	s.unlimitTmux(ctx, m)
 	return true
+}
+
+// unlimitTmux is for a tmux server that the daemon has started meanwhile. It and its panes would keep the limit for good.
+func (s *saboteur) unlimitTmux(ctx context.Context, m *machine) {
+	if !s.hasCodex() { // only then is tmux ever killed
+		return
+	}
+	pid, err := tmux.Private(m.StateDir).PID(ctx)
+	if err != nil {
+		return
+	}
+	for _, heir := range append(proc.Snapshot().Descendants(pid), proc.Process{PID: pid}) {
+		_ = unix.Prlimit(heir.PID, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: unix.RLIM_INFINITY, Max: unix.RLIM_INFINITY}, nil) // or it has ended
+	}
 }

@@ -15,6 +15,7 @@ const (
 	cutOff   condition = "the daemon is down or has no connection to Lark"
 	noRoom   condition = "the disk is full"
 	tmuxDeaf condition = "tmux is stalled"
+	hungUp   condition = "tmux is killed, and a Codex of its has yet to end"
 	hostAway condition = "the host's daemon is down or its cable is unplugged"
 )
 
