@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
@@ -54,11 +55,16 @@ func (w *world) attachToCodex(text string) codexDesk {
 	return d
 }
 
+func (d codexDesk) capture() (string, error) {
+	text, err := d.pane.Server.Command(d.t.Context(), "capture-pane", "-p", "-t", string(d.pane.ID)).Output()
+	return string(text), err
+}
+
 func (d codexDesk) screen() string {
 	d.t.Helper()
-	text, err := d.pane.Server.Command(d.t.Context(), "capture-pane", "-p", "-t", string(d.pane.ID)).Output()
+	text, err := d.capture()
 	d.check(err)
-	return string(text)
+	return text
 }
 
 func (d codexDesk) sees(text string) {
@@ -75,8 +81,21 @@ func (d codexDesk) submit(text string) {
 	d.t.Helper()
 	d.sees(emptyCodexBox)
 	d.press("\x1b[200~" + text + "\x1b[201~")
-	d.sees("› " + text)
-	d.press("\r")
+	inBox := "─\n› " + text + "\n─"
+	d.sees(inBox)
+
+	// Codex drops an Enter that comes while it changes its thread.
+	const enterPause = time.Second
+	var pressed time.Time
+	d.wait("Codex to take "+text, func() bool {
+		screen, _ := d.capture() // the pane is gone after /quit
+		isTaken := !strings.Contains(screen, inBox)
+		if !isTaken && time.Since(pressed) > enterPause {
+			pressed = time.Now()
+			_ = d.pane.Write(d.t.Context(), "\r") // so it may be here
+		}
+		return isTaken
+	})
 }
 
 // turn submits a prompt, and waits for the model's usual answer.

@@ -290,10 +290,25 @@ func TestAPersonAtTheDeskSharesACodexAndIsFollowed(t *testing.T) {
 	w.post("re: while botmux was down")
 	w.wantHistory("", "back", "from the chat", "rewound", "while botmux was down")
 
+	w.kill()
+	terminal.submit("/new")
+	release := w.hold("begun while botmux was down")
+	terminal.submit("begun while botmux was down")
+	w.asked("begun while botmux was down")
+	w.start()
+	w.conversation(chat.Working)
+	release()
+	w.post("re: begun while botmux was down")
+
+	unforked := w.conversation(chat.Idle).Session
+	terminal.submit("/fork")
+	w.wait("the fork", func() bool { return w.conversation(chat.Idle).Session != unforked })
+	w.wantHistory("", "forked", "begun while botmux was down")
+
 	terminal.submit("/quit")
 	w.talk("", "after quit")
 	w.attachToCodex("re: after quit")
-	w.wantPosts(1, "re: from the chat", "re: from the desk", "re: rewound", "re: in the new one")
+	w.wantPosts(1, "re: from the chat", "re: from the desk", "re: rewound", "re: in the new one", "re: begun while")
 }
 
 func TestASubagentOfCodexAsksInTheThreadAfterItsParentsTurn(t *testing.T) {
