@@ -13,7 +13,7 @@ chaos: $(CLAUDE)
 chaos-codex: $(CODEX)
 	@scripts/need tmux ip=iproute2 unshare=util-linux
 	go mod download
-	go run ./e2e/chaos -runs $(RUNS) -codex $(CODEX) -people 5 -faults 250 $(SEEDS)
+	go run ./e2e/chaos -runs $(RUNS) -codex $(CODEX) -people 5 -faults 500 $(SEEDS)
 
 chaos-fleet:
 	@scripts/need tmux ip=iproute2 unshare=util-linux
