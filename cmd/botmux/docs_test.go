@@ -17,7 +17,7 @@ import (
 // foreignFlags are those of Claude Code and other programs that the manual names on their own.
 var foreignFlags = []string{
 	"--resume", "--continue", "--session-id", "--settings", "--model", "--permission-mode", "--dangerously-skip-permissions", "--append-system-prompt",
-	"--listen", "--remote",
+	"--listen", "--remote", "--no-daemon",
 }
 
 var (
