@@ -9,12 +9,13 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/conversation"
+	"github.com/botmux/botmux/internal/support/paths"
 	"github.com/botmux/botmux/internal/workspace"
 )
 
 // directories checks and finds the directories where conversations may work.
 type directories struct {
-	roots    config.Roots
+	roots    workspace.Roots
 	projects []conversation.Project
 	// Of all that is in worktrees, a conversation may work only in ownWorktree, even if a root holds the others.
 	worktrees, ownWorktree string
@@ -44,9 +45,9 @@ func (d directories) of(record conversation.Record) directories {
 
 func (d directories) check(base, path string) conversation.Directory {
 	resolved, err := d.roots.Dir(base, path)
-	isAnothers := err == nil && workspace.IsWithin(d.worktrees, resolved) && !workspace.IsWithin(d.ownWorktree, resolved)
+	isAnothers := err == nil && paths.IsWithin(d.worktrees, resolved) && !paths.IsWithin(d.ownWorktree, resolved)
 	switch {
-	case errors.Is(err, config.ErrOutside), isAnothers:
+	case errors.Is(err, workspace.ErrOutsideRoots), isAnothers:
 		return conversation.Directory{Problem: conversation.DirectoryOutside}
 	case err != nil:
 		return conversation.Directory{Problem: conversation.DirectoryMissing}

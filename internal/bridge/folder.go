@@ -3,6 +3,7 @@ package bridge
 import (
 	"slices"
 
+	"github.com/botmux/botmux/internal/support/paths"
 	"github.com/botmux/botmux/internal/workspace"
 )
 
@@ -15,9 +16,9 @@ func (b *Bridge) folder(dir string) workspace.Folder {
 		workplace = workspace.WithoutLinks(workplace)
 		surroundsIt := func(place string) bool {
 			place = workspace.WithoutLinks(place)
-			return place != workplace && workspace.IsWithin(place, workplace)
+			return place != workplace && paths.IsWithin(place, workplace)
 		}
-		if workspace.IsWithin(workplace, workspace.WithoutLinks(dir)) {
+		if paths.IsWithin(workplace, workspace.WithoutLinks(dir)) {
 			private = slices.DeleteFunc(private, surroundsIt)
 		}
 	}

@@ -172,24 +172,3 @@ func TestABadFileIsRefusedWithTheKeyAndTheFix(t *testing.T) {
 		t.Errorf("no file: %v", err)
 	}
 }
-
-func TestDirectoriesStayBelowTheRoots(t *testing.T) {
-	top, err := filepath.EvalSymlinks(t.TempDir())
-	for _, dir := range []string{"code/a b", "code2", "more/x"} {
-		err = errors.Join(err, os.MkdirAll(filepath.Join(top, dir), 0o700))
-	}
-	check(t, errors.Join(err, os.Symlink("code", top+"/link"), os.Symlink("../code2", top+"/code/out"), os.WriteFile(top+"/code/file", nil, 0o600)))
-	c := Claude{Workdir: top + "/link", Roots: []string{top + "/more"}}
-	for path, want := range map[string]struct {
-		dir string
-		err error
-	}{
-		".": {top + "/code", nil}, "a b/": {top + "/code/a b", nil}, "../more/x": {top + "/more/x", nil},
-		"none": {"", ErrNoDir}, "file": {"", ErrNoDir},
-		"..": {"", ErrOutside}, "../code2": {"", ErrOutside}, "out": {"", ErrOutside}, top + "/none": {"", ErrOutside},
-	} {
-		if dir, err := (Config{Claude: c}).Roots().Dir(c.Workdir, path); dir != want.dir || !errors.Is(err, want.err) {
-			t.Errorf("%s leads to %q, %v", path, dir, err)
-		}
-	}
-}

@@ -1,6 +1,9 @@
 package config
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"slices"
+)
 
 // AttachmentDir is where the files that are sent to a conversation are saved.
 func (c Config) AttachmentDir(conversation string) string {
@@ -15,3 +18,12 @@ func (c Config) FleetDir() string { return filepath.Join(c.StateDir, "fleet") }
 
 // WorktreeDir has a directory for each conversation that has a git worktree of its own.
 func (c Config) WorktreeDir() string { return filepath.Join(c.StateDir, "worktrees") }
+
+// Roots are the directories where conversations may work: the workdir, the further roots and those of the projects.
+func (c Config) Roots() []string {
+	roots := slices.Concat([]string{c.Claude.Workdir}, c.Claude.Roots)
+	for _, project := range c.OwnProjects() {
+		roots = append(roots, project.Dir)
+	}
+	return roots
+}

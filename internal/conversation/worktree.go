@@ -8,6 +8,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation/notice"
+	"github.com/botmux/botmux/internal/support/paths"
 )
 
 // Worktree is a conversation's own checkout of a project. It is chosen with the
@@ -22,12 +23,7 @@ type Worktree struct {
 
 func (w Worktree) isMade() bool { return w.Base != "" }
 
-func (w Worktree) holds(dir string) bool { return w.Path != "" && isWithin(w.Path, dir) }
-
-// isWithin takes two clean paths.
-func isWithin(parent, dir string) bool {
-	return strings.HasPrefix(dir+"/", strings.TrimSuffix(parent, "/")+"/")
-}
+func (w Worktree) holds(dir string) bool { return w.Path != "" && paths.IsWithin(w.Path, dir) }
 
 func projectNamed(s *step, name string) (Project, bool) {
 	projects := s.seen.Settings.Projects
@@ -51,7 +47,7 @@ func worksInOneOf(s *step, names []string) bool {
 func ProjectAround(projects []Project, dir string) Project {
 	var innermost Project
 	for _, project := range projects {
-		if isWithin(project.Dir, dir) && len(project.Dir) > len(innermost.Dir) {
+		if paths.IsWithin(project.Dir, dir) && len(project.Dir) > len(innermost.Dir) {
 			innermost = project
 		}
 	}

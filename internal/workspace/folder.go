@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"syscall"
+
+	"github.com/botmux/botmux/internal/support/paths"
 )
 
 // The reasons why a file may not leave its folder.
@@ -32,7 +34,7 @@ var (
 
 // isPrivate takes a whole path without links, since the folder itself may lie in a private place.
 func (f Folder) isPrivate(path string) bool {
-	holdsPath := func(private string) bool { return IsWithin(WithoutLinks(private), path) }
+	holdsPath := func(private string) bool { return paths.IsWithin(WithoutLinks(private), path) }
 	return secretName.MatchString(path) && !templateName.MatchString(path) || slices.ContainsFunc(f.Private, holdsPath)
 }
 
@@ -43,14 +45,13 @@ func (f Folder) locate(path string) (name string, err error) {
 		whole = filepath.Join(dir, path)
 	}
 	whole = WithoutLinks(whole)
-	name, err = filepath.Rel(dir, whole)
 	switch {
-	case err != nil || !filepath.IsLocal(name):
+	case !paths.IsWithin(dir, whole):
 		return "", fmt.Errorf("%s is %w %s: copy it there first", path, ErrOutside, dir)
 	case f.isPrivate(whole):
 		return "", fmt.Errorf("%s %w", path, ErrPrivate)
 	}
-	return name, nil
+	return filepath.Rel(dir, whole)
 }
 
 func (f Folder) open(path string) (*os.File, error) {
@@ -74,10 +75,4 @@ func WithoutLinks(path string) string {
 		return filepath.Join(WithoutLinks(parent), filepath.Base(path))
 	}
 	return resolved
-}
-
-// IsWithin reports whether a path is a directory or lies below it.
-func IsWithin(dir, path string) bool {
-	name, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(name)
 }
