@@ -137,8 +137,7 @@ func TestManualNamesNothingThatDoesNotExist(t *testing.T) {
 }
 
 func TestManualHasEveryCommandAndFlag(t *testing.T) {
-	_, reference, _ := strings.Cut(readPage(t, "docs/operating.md"), "\n## Commands\n")
-	code, _ := codeOf(reference)
+	code, _ := codeOf(readPage(t, "docs/commands.md"))
 	documented, _ := used(strings.Join(code, "\n"))
 	all := offered(rootCommand())
 	if !slices.Contains(all, "botmux log --follow") {
@@ -146,7 +145,7 @@ func TestManualHasEveryCommandAndFlag(t *testing.T) {
 	}
 	for _, name := range all {
 		if !slices.Contains(documented, name) {
-			t.Errorf("the commands in docs/operating.md lack %s", name)
+			t.Errorf("docs/commands.md lacks %s", name)
 		}
 	}
 }

@@ -21,11 +21,12 @@ func Read(path string) (Scripts, error) {
 	if err != nil {
 		return Scripts{}, err
 	}
-	backup, upgrading := scriptsOf(string(page), "Backup"), scriptsOf(string(page), "Upgrading")
-	if len(backup) != 2 || len(upgrading) != 1 {
-		return Scripts{}, fmt.Errorf("%s has %d scripts under Backup and %d under Upgrading, want 2 and 1", path, len(backup), len(upgrading))
+	backup := scriptsOf(string(page), "Backup")
+	removal := scriptsOf(string(page), "Removing botmux")
+	if len(backup) != 2 || len(removal) != 1 {
+		return Scripts{}, fmt.Errorf("%s has %d scripts under Backup and %d under Removing botmux, want 2 and 1", path, len(backup), len(removal))
 	}
-	return Scripts{BackUp: backup[0], Restore: backup[1], RemoveUnits: upgrading[0]}, nil
+	return Scripts{BackUp: backup[0], Restore: backup[1], RemoveUnits: removal[0]}, nil
 }
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
