@@ -60,6 +60,30 @@ type sealer struct {
 	version int
 }
 
+// errBadSealingKey is for the key of the other end, which a caller names itself.
+var errBadSealingKey = errors.New("the other end's sealing key is malformed")
+
+// isSealingKey reports whether text is a public sealing key. Package nkeys does not
+// check the length, and panics if it has to seal or open with a key that is too long.
+func isSealingKey(text string) bool {
+	const length = 56
+	return len(text) == length && nkeys.IsValidPublicCurveKey(text)
+}
+
+func (s sealer) sealBytes(plain []byte) ([]byte, error) {
+	if !isSealingKey(s.peer) {
+		return nil, errBadSealingKey
+	}
+	return s.own.Seal(plain, s.peer)
+}
+
+func (s sealer) openBytes(sealed []byte) ([]byte, error) {
+	if !isSealingKey(s.peer) {
+		return nil, errBadSealingKey
+	}
+	return s.own.Open(sealed, s.peer)
+}
+
 func (s sealer) seal(subject string, e envelope) (*nats.Msg, error) {
 	e.Version = s.version
 	e.Subject = subject
@@ -67,13 +91,13 @@ func (s sealer) seal(subject string, e envelope) (*nats.Msg, error) {
 	if err != nil {
 		return nil, err
 	}
-	sealed, err := s.own.Seal(plain, s.peer)
+	sealed, err := s.sealBytes(plain)
 	return &nats.Msg{Subject: subject, Data: sealed}, err
 }
 
 // open returns an envelope even if it holds a refusal, whatever the version of that.
 func (s sealer) open(subject string, sealed []byte) (envelope, error) {
-	plain, err := s.own.Open(sealed, s.peer)
+	plain, err := s.openBytes(sealed)
 	if err != nil {
 		return envelope{}, fmt.Errorf("an envelope is not from the end that it claims to be from: %w", err)
 	}

@@ -98,7 +98,7 @@ func createFrontKeys(dir string) (Keys, error) {
 // HostKeys reads what botmux join has left in a host's fleet directory.
 func HostKeys(dir string) (Keys, error) {
 	keys, err := readKeys(dir)
-	if err == nil && !nkeys.IsValidPublicCurveKey(keys.Front.Sealing) {
+	if err == nil && !isSealingKey(keys.Front.Sealing) {
 		err = errors.New("they name no front")
 	}
 	if err != nil {

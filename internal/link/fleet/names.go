@@ -70,11 +70,18 @@ func (n names) toHost(machine chat.MachineID, v verb) string {
 	return n.subject("host", machine) + "." + string(v)
 }
 
-// parseSubject takes apart one that was subscribed to. The verb is empty for a subject in a stream.
-func parseSubject(subject string) (chat.MachineID, verb) {
-	const machineAt = 3
-	parts := append(strings.Split(subject, "."), "")
-	return chat.MachineID(parts[machineAt]), verb(parts[machineAt+1])
+// parseSubject returns the machine and the verb that a subject names. Each is empty if the subject ends before it.
+// A subject need not fit the subscription that it came by, since JetStream delivers a stored message under the subject that it was stored with.
+func parseSubject(subject string) (machine chat.MachineID, v verb) {
+	const machineAt, verbAt = 3, 4
+	parts := strings.Split(subject, ".")
+	if len(parts) > machineAt {
+		machine = chat.MachineID(parts[machineAt])
+	}
+	if len(parts) > verbAt {
+		v = verb(parts[verbAt])
+	}
+	return machine, v
 }
 
 // onlyTo lets a machine make one kind of request to the front, and nothing else.

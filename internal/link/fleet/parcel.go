@@ -85,7 +85,7 @@ func (ps *parcels) putPiece(ctx context.Context, objects jetstream.ObjectStore, 
 	defer ps.putting.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, piecePatience)
 	defer cancel()
-	sealed, err := ps.sealer.own.Seal(piece, ps.sealer.peer)
+	sealed, err := ps.sealer.sealBytes(piece)
 	if err == nil {
 		_, err = objects.PutBytes(ctx, name, sealed)
 	}
@@ -136,7 +136,7 @@ func (ps *parcels) getPiece(ctx context.Context, objects jetstream.ObjectStore, 
 	if err != nil {
 		return nil, err
 	}
-	return ps.sealer.own.Open(sealed, ps.sealer.peer)
+	return ps.sealer.openBytes(sealed)
 }
 
 // discard deletes an envelope's parcels. What it cannot delete, the object store drops after parcelLife.
