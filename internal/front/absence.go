@@ -59,7 +59,7 @@ func (a absence) tell(message store.Message) error {
 		notice = notice.Add(chat.SayWaitsForMachine, chat.Span(a.maxAge)).Add(chat.SayWayElsewhere, chat.Text(a.fallback))
 	}
 	kind := chat.PostKind(fmt.Sprint(chat.SayMachineAway, " since ", a.machine.Since.UnixMilli()))
-	return a.tx.Post(chat.Send(keyAbout(message, kind), message.To, notice))
+	return a.tx.Outbox().Add(chat.Send(keyAbout(message, kind), message.To, notice))
 }
 
 // withdrawBefore is for a /stop. It returns how many messages it has taken back.
@@ -74,7 +74,7 @@ func (a absence) withdraw(message store.Message) (isWithdrawn bool, err error) {
 	count, err := a.takeBack(message.Conversation, isMeant, func(_ chat.Input, m store.Message) error {
 		if to, hasThread := m.To.WithoutAnchor(); hasThread {
 			notice := chat.Notice(chat.SayRecalled).About(chat.AgentAmong(a.machine.Agents()))
-			if err := a.tx.Post(chat.Send(keyAbout(m, chat.PostKind(chat.SayRecalled)), to, notice)); err != nil {
+			if err := a.tx.Outbox().Add(chat.Send(keyAbout(m, chat.PostKind(chat.SayRecalled)), to, notice)); err != nil {
 				return err
 			}
 		}
@@ -93,7 +93,7 @@ func (a absence) offerBefore(id chat.ConversationID, oldest time.Time) error {
 
 func (a absence) offer(input chat.Input, message store.Message, why chat.Reply) error {
 	message.Message.MentionsBot = true // its thread may have no conversation by then
-	if err := a.tx.SaveMessage(message); err != nil {
+	if err := a.tx.Inbox().Save(message); err != nil {
 		return err
 	}
 	if err := postCard(a.tx, chat.NewResendCard(chat.CardID(rand.Text()), input, why)); err != nil {
@@ -121,7 +121,7 @@ func (a absence) takeBack(id chat.ConversationID, isMeant func(chat.Input) bool,
 	}
 	why := chat.Notice(chat.SayNeverStarted, chat.Text(a.machine.Name))
 	offerErr := a.drop(others, func(input chat.Input, m store.Message) error { return a.offer(input, m, why) })
-	return len(meant), errors.Join(err, offerErr, a.tx.EndBinding(id, chat.EndingNeverOpened, time.Now()))
+	return len(meant), errors.Join(err, offerErr, a.tx.Bindings().End(id, chat.EndingNeverOpened, time.Now()))
 }
 
 func isOpener(row store.Queued[chat.Input]) bool { return row.Payload.Home != chat.Target{} }

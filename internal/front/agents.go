@@ -18,7 +18,7 @@ func (ms machines) anyAgent(tx *store.FrontTx) (chat.AgentName, error) {
 
 // agentOf is what a reply of the front's own speaks of if it belongs to a conversation, which may be unknown.
 func (ms machines) agentOf(tx *store.FrontTx, id chat.ConversationID) (chat.AgentName, error) {
-	binding, err := tx.Binding(id)
+	binding, err := tx.Bindings().Of(id)
 	if err != nil {
 		return "", err
 	}

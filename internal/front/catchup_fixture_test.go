@@ -243,7 +243,7 @@ func (d *daemon) expectCalls(when string, want int) {
 func (d *daemon) expectOutcome(id chat.MessageID, want chat.Outcome) {
 	d.t.Helper()
 	d.check(d.store.UpdateFront(func(tx *store.FrontTx) error {
-		message, err := tx.Message(chat.InputKey(id))
+		message, err := tx.Inbox().WithKey(chat.InputKey(id))
 		if message == nil || message.Outcome != want {
 			d.t.Errorf("%s is %+v, want the outcome %q", id, message, want)
 		}

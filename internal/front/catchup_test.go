@@ -177,7 +177,7 @@ func TestABurstOfReconnectsSharesTwoSweeps(t *testing.T) {
 		roots := d.openThreads(8)
 		d.check(d.store.UpdateFront(func(tx *store.FrontTx) (err error) { // to be listed, the others need no conversation
 			for i := len(roots); i < threads && err == nil; i++ {
-				err = tx.UpsertPlace(threadOf(chat.MessageID(fmt.Sprint("other", i))), d.lark.Now())
+				err = tx.Places().Upsert(threadOf(chat.MessageID(fmt.Sprint("other", i))), d.lark.Now())
 			}
 			return err
 		}))

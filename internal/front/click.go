@@ -21,9 +21,9 @@ const offerLife = day
 func addCard(tx *store.FrontTx, card chat.Card) error {
 	row := store.Card{Card: card, State: store.CardOpen, Created: time.Now()}
 	if card.Offer == nil {
-		return tx.AddCard(row)
+		return tx.Cards().Add(row)
 	}
-	original, err := tx.Message(card.Offer.Input)
+	original, err := tx.Inbox().WithKey(card.Offer.Input)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func addCard(tx *store.FrontTx, card chat.Card) error {
 		row.Message = original.Message
 		row.Quote = original.Quote
 	}
-	return tx.AddCard(row)
+	return tx.Cards().Add(row)
 }
 
 // postCard posts a card of the front's own.
@@ -42,7 +42,7 @@ func postCard(tx *store.FrontTx, card chat.Card) error {
 	if err := addCard(tx, card); err != nil {
 		return err
 	}
-	return tx.Post(card.Send())
+	return tx.Outbox().Add(card.Send())
 }
 
 // Cards is the outbox's part in a click.
@@ -169,7 +169,7 @@ func (c clicks) replacement(card chat.Card, next chat.Reply) chat.Body {
 }
 
 func (c clicks) take(tx *store.FrontTx, click chat.Click) (clickResult, error) {
-	row, err := tx.Card(click.Card)
+	row, err := tx.Cards().WithID(click.Card)
 	if row == nil {
 		return clickResult{toast: chat.SayClickSpent}, err
 	}
@@ -185,7 +185,7 @@ func (c clicks) take(tx *store.FrontTx, click chat.Click) (clickResult, error) {
 // lateClickOn is the result of a click on a card that is closed already.
 func lateClickOn(tx *store.FrontTx, card chat.Card) (clickResult, error) {
 	late := clickResult{toast: chat.SayClickSpent}
-	last, err := tx.LastForm(card)
+	last, err := tx.Outbox().LastForm(card)
 	if len(last.Blocks) > 0 {
 		card.Reply = last
 		late.spent = &card
@@ -219,7 +219,7 @@ func (c clicks) takeOn(tx *store.FrontTx, row store.Card, machine chat.Machine, 
 	case card.Offer != nil:
 		return c.takeOffer(tx, row, click)
 	}
-	if err := tx.CloseCard(card.Post.Conversation, card.ID); err != nil {
+	if err := tx.Cards().Close(card.Post.Conversation, card.ID); err != nil {
 		return clickResult{}, err
 	}
 	taken := clickResult{toast: chat.SayClickTaken, taken: &card}
@@ -259,10 +259,10 @@ func (c clicks) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 		return clickResult{toast: chat.SayNotLetIn}, nil
 	}
 
-	if err := tx.CloseCard(card.Post.Conversation, card.ID); err != nil {
+	if err := tx.Cards().Close(card.Post.Conversation, card.ID); err != nil {
 		return clickResult{}, err
 	}
-	if err := tx.Post(card.Close(card.Reply.Closed(card.Reply.Chosen(click)))); err != nil {
+	if err := tx.Outbox().Add(card.Close(card.Reply.Closed(card.Reply.Chosen(click)))); err != nil {
 		return clickResult{}, err
 	}
 	taken := clickResult{toast: chat.SayClickTaken, taken: &card}
@@ -284,7 +284,7 @@ func (c clicks) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 		To:        card.To,
 		Message:   message,
 	}
-	if _, err := tx.AddMessage(again); err != nil {
+	if _, err := tx.Inbox().Add(again); err != nil {
 		return clickResult{}, err
 	}
 	return taken, request.SentAgain(tx, card.Offer.Input, again)
@@ -293,7 +293,7 @@ func (c clicks) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (
 // commandMessage is the message that a shortcut stands for: as if the person had written the command where its card is.
 func commandMessage(tx *store.FrontTx, row store.Card, by chat.UserID, command string) (chat.Message, error) {
 	to := row.Card.To
-	thread, err := tx.ThreadOf(row.Card.Post.Conversation)
+	thread, err := tx.Outbox().ThreadOf(row.Card.Post.Conversation)
 	return chat.Message{
 		ID:          to.ReplyTo,
 		Chat:        to.Chat,

@@ -79,13 +79,13 @@ func (c frontCommand) changeGuests() (route.Verdict, error) {
 
 func (c frontCommand) changeGuest(id chat.UserID) (done chat.Say, err error) {
 	if c.command.Verb == chat.VerbAllow {
-		return chat.SayAllowed, c.tx.AddGuest(id)
+		return chat.SayAllowed, c.tx.Guests().Add(id)
 	}
 	done = chat.SayRevoked
 	if c.front.access.Load().Role(id, c.route.To.Chat, false) != chat.RoleStranger {
 		done = chat.SayStillListed
 	}
-	return done, c.tx.RemoveGuest(id)
+	return done, c.tx.Guests().Remove(id)
 }
 
 // namedPeople are those whom the command mentions, or names by their open_id.

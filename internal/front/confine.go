@@ -24,7 +24,7 @@ func (u updates) confine(tx *store.FrontTx, from chat.Machine, update chat.Updat
 	if from.ID == chat.FrontMachine {
 		return update, nil
 	}
-	binding, err := tx.Binding(update.Conversation)
+	binding, err := tx.Bindings().Of(update.Conversation)
 	if err != nil {
 		return update, err
 	}
@@ -36,7 +36,7 @@ func (u updates) confine(tx *store.FrontTx, from chat.Machine, update chat.Updat
 	}
 
 	c := confinement{tx: tx, binding: *binding, log: u.log.With(zap.String("machine", from.Name))}
-	current, err := tx.BindingAt(binding.Chat, binding.Root)
+	current, err := tx.Bindings().At(binding.Chat, binding.Root)
 	errs := []error{err}
 	update.Posts, update.Cards = slices.Clone(update.Posts), slices.Clone(update.Cards)
 	if isAnothersNow := current.IsOpen() && current.Machine != from.ID; isAnothersNow {

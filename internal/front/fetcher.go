@@ -92,12 +92,12 @@ func (f fetcher) sendExtras(tx *store.FrontTx, message store.Message, extras cha
 		}
 		missing := chat.Unreadable(extras.Missing)
 		notice := chat.Notice(chat.SayUnread, missing, chat.Number(f.front.options.Config.Limits.AttachmentMB)).About(agent)
-		if err := tx.Post(chat.Send(keyAbout(message, postUnread), message.To, notice)); err != nil {
+		if err := tx.Outbox().Add(chat.Send(keyAbout(message, postUnread), message.To, notice)); err != nil {
 			return err
 		}
 	}
 	message.State = store.Sent
-	if err := tx.SaveMessage(message); err != nil {
+	if err := tx.Inbox().Save(message); err != nil {
 		return err
 	}
 	return tx.SendInput(chat.Input{

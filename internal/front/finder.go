@@ -42,11 +42,11 @@ func (f finder) placesToSweep() ([]missed.Use, error) {
 	now := f.lark.Now()
 	err := f.store.UpdateFront(func(tx *store.FrontTx) error {
 		for _, group := range f.configuredGroups() {
-			if err := tx.UpsertPlace(chat.Place{Chat: group}, now); err != nil {
+			if err := tx.Places().Upsert(chat.Place{Chat: group}, now); err != nil {
 				return err
 			}
 		}
-		return tx.UseLarksClock(f.lark.ClockAhead())
+		return tx.Places().UseLarksClock(f.lark.ClockAhead())
 	})
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (f finder) placesToSweep() ([]missed.Use, error) {
 func (f finder) markHeard(groups map[chat.ChatID]time.Time) error {
 	return f.store.UpdateFront(func(tx *store.FrontTx) error {
 		for group, until := range groups {
-			if err := tx.MarkHeard(group, until); err != nil {
+			if err := tx.Places().MarkHeard(group, until); err != nil {
 				return err
 			}
 		}
@@ -92,7 +92,7 @@ func (f finder) list(ctx context.Context, id chat.Place) (findings, error) {
 				return err
 			}
 		}
-		return tx.MarkListed(id, now)
+		return tx.Places().MarkListed(id, now)
 	})
 }
 
@@ -133,7 +133,7 @@ func (f finder) admit(tx *store.FrontTx, m chat.Message) error {
 	if m.FromBot {
 		isRootOfThread := m.Thread != "" && !m.InThread()
 		if m.Direct && isRootOfThread { // in a direct chat, every thread is for the bot
-			return tx.UpsertPlace(m.Place(), m.Created)
+			return tx.Places().Upsert(m.Place(), m.Created)
 		}
 		return nil
 	}

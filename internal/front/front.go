@@ -187,7 +187,7 @@ func (f *Front) Sweep() error {
 		if err := os.RemoveAll(f.options.Config.AttachmentDir(string(id))); err != nil {
 			return err
 		}
-		if err := f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.DeleteBinding(id) }); err != nil {
+		if err := f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Bindings().Delete(id) }); err != nil {
 			return err
 		}
 	}

@@ -70,7 +70,7 @@ func (i *intake) checkAndStore(tx *store.FrontTx, m chat.Message) error {
 }
 
 func addToInbox(tx *store.FrontTx, m chat.Message) error {
-	_, err := tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Unrouted, Message: m})
+	_, err := tx.Inbox().Add(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Unrouted, Message: m})
 	if err == nil && !m.Direct {
 		err = tx.NoteMember(m.Chat, m.Sender, m.Created)
 	}
@@ -78,21 +78,21 @@ func addToInbox(tx *store.FrontTx, m chat.Message) error {
 	if err != nil || !addressesBot {
 		return err
 	}
-	if err := tx.UpsertPlace(chat.Place{Chat: m.Chat, Direct: m.Direct}, m.Created); err != nil {
+	if err := tx.Places().Upsert(chat.Place{Chat: m.Chat, Direct: m.Direct}, m.Created); err != nil {
 		return err
 	}
 	if m.Thread == "" {
 		return nil
 	}
 	// A message that is known may have got its thread since, with replies that were never pushed.
-	return tx.UpsertPlace(m.Place(), m.Created)
+	return tx.Places().Upsert(m.Place(), m.Created)
 }
 
 // turnAway keeps the id of a stranger's message and none of its words, so that it
 // stays out even if they are let in later. In a direct chat they are told their id, once a day.
 func turnAway(tx *store.FrontTx, m chat.Message) error {
 	now := time.Now()
-	wasTold, err := tx.WasStrangerTold(m.Sender, now.Add(-day))
+	wasTold, err := tx.Inbox().WasStrangerTold(m.Sender, now.Add(-day))
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func turnAway(tx *store.FrontTx, m chat.Message) error {
 	if m.Direct && !wasTold {
 		outcome = chat.Stranger
 	}
-	added, err := tx.AddMessage(store.Message{
+	added, err := tx.Inbox().Add(store.Message{
 		Key:     chat.InputKey(m.ID),
 		Created: now,
 		State:   store.Settled,
@@ -112,7 +112,7 @@ func turnAway(tx *store.FrontTx, m chat.Message) error {
 	}
 	key := chat.PostKey{Topic: chat.Topic(m.ID), Kind: chat.PostReply}
 	to := chat.Target{Chat: m.Chat, Direct: true, ReplyTo: m.ID}
-	return tx.Post(chat.Send(key, to, chat.Notice(chat.SayStranger, chat.Text(m.Sender))))
+	return tx.Outbox().Add(chat.Send(key, to, chat.Notice(chat.SayStranger, chat.Text(m.Sender))))
 }
 
 func (i *intake) recall(id chat.MessageID) error {
@@ -122,11 +122,11 @@ func (i *intake) recall(id chat.MessageID) error {
 // noteRecall notes that a message was taken back, and tells its conversation if it has gone to one.
 func (i *intake) noteRecall(tx *store.FrontTx, id chat.MessageID) error {
 	now := time.Now()
-	isNews, err := tx.AddRecall(id, now)
+	isNews, err := tx.Inbox().AddRecall(id, now)
 	if !isNews {
 		return err
 	}
-	messages, err := tx.OpenMessagesOf(id)
+	messages, err := tx.Inbox().OpenRowsOf(id)
 	if err != nil {
 		return err
 	}

@@ -101,7 +101,7 @@ func (c frontCommand) showList() (route.Verdict, error) {
 
 // listRow has a conversation's title as a link to its thread.
 func (c frontCommand) listRow(entry listed) (chat.Block, error) {
-	thread, err := c.tx.ThreadOf(entry.ID)
+	thread, err := c.tx.Outbox().ThreadOf(entry.ID)
 	title := chat.Text(cmp.Or(entry.Title, string(entry.ID)))
 	title.Link = lark.LinkTo(c.front.options.Config.Lark.Domain, chat.Place{Chat: entry.Chat, Thread: thread})
 	place := path.Base(entry.Workdir)

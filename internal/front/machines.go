@@ -63,7 +63,7 @@ func (ms machines) roleWithBot(tx *store.FrontTx, who chat.UserID, in chat.ChatI
 	if who.IsCaller() {
 		return roleOfCaller(ms.front.options.Config.Callers, who, in), nil
 	}
-	isGuest, err := tx.IsGuest(who)
+	isGuest, err := tx.Guests().Has(who)
 	return ms.front.access.Load().Role(who, in, isGuest), err
 }
 

@@ -18,7 +18,7 @@ func keyAbout(message store.Message, kind chat.PostKind) chat.PostKey {
 
 func react(tx *store.FrontTx, message *store.Message) error {
 	message.Reacted = true
-	return tx.Post(chat.Post{Key: keyAbout(*message, postReact), Op: chat.OpReact, To: message.To})
+	return tx.Outbox().Add(chat.Post{Key: keyAbout(*message, postReact), Op: chat.OpReact, To: message.To})
 }
 
 func unreact(tx *store.FrontTx, message *store.Message) error {
@@ -26,7 +26,7 @@ func unreact(tx *store.FrontTx, message *store.Message) error {
 		return nil
 	}
 	message.Reacted = false
-	return tx.Post(chat.Post{Key: keyAbout(*message, postUnreact), Op: chat.OpUnreact, Of: postReact, To: message.To})
+	return tx.Outbox().Add(chat.Post{Key: keyAbout(*message, postUnreact), Op: chat.OpUnreact, Of: postReact, To: message.To})
 }
 
 // settle stores a message's outcome. Its words are kept only if it may still run.
@@ -44,7 +44,7 @@ func settleWithAnswer(tx *store.FrontTx, message store.Message, outcome chat.Out
 	if outcome != chat.Stray && !outcome.MayStillRun() {
 		message.Message.Text = ""
 	}
-	if err := tx.SaveMessage(message); err != nil {
+	if err := tx.Inbox().Save(message); err != nil {
 		return err
 	}
 	return request.Follow(tx, message, answer)

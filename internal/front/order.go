@@ -27,7 +27,7 @@ func (r *routing) findLateness() (route.Lateness, error) {
 	if !isFoundWithoutMention || !r.binding.IsOpen() {
 		return route.InOrder, nil
 	}
-	span, err := r.tx.SpanOf(r.binding.Conversation)
+	span, err := r.tx.Inbox().SpanOf(r.binding.Conversation)
 	if m.Created.Before(span.First) {
 		return route.BeforeConversation, err
 	}
@@ -52,17 +52,17 @@ func (r *routing) isOvertaken() (bool, error) {
 	}
 	// A conversation that was closed before the message was written cannot have had a later one.
 	writtenByOurClock := time.Now().Add(-r.age())
-	return r.tx.ClosedAfter(r.route.To.Chat, root, r.message.Created, writtenByOurClock.Add(-clockAllowance))
+	return r.tx.Inbox().ClosedAfter(r.route.To.Chat, root, r.message.Created, writtenByOurClock.Add(-clockAllowance))
 }
 
 // isCommandOvertaken is for /allow, /revoke and /schedule, which may have been taken back in another chat.
 func (r *routing) isCommandOvertaken() (bool, error) {
 	written := r.message.Created
-	wasFollowed, err := r.tx.ObeyedAfter(written)
+	wasFollowed, err := r.tx.Inbox().HasCommandAfter(written)
 	if err != nil || wasFollowed || !r.binding.IsOpen() {
 		return wasFollowed, err
 	}
-	span, err := r.tx.SpanOf(r.binding.Conversation)
+	span, err := r.tx.Inbox().SpanOf(r.binding.Conversation)
 	return span.Last.After(written), err
 }
 
@@ -75,7 +75,7 @@ func (r *routing) orderUnwritten() error {
 	if r.message.WasWritten() || !r.binding.IsOpen() {
 		return nil
 	}
-	span, err := r.tx.SpanOf(r.binding.Conversation)
+	span, err := r.tx.Inbox().SpanOf(r.binding.Conversation)
 	if span.Last.After(r.message.Created) {
 		r.message.Created = span.Last
 	}
@@ -85,7 +85,7 @@ func (r *routing) orderUnwritten() error {
 // awaitRoot returns errWaitsForRoot if a reply would be ignored only because the first message of its thread has not come.
 func (r *routing) awaitRoot() error {
 	root := r.message.Message.Root
-	known, err := r.tx.Message(chat.InputKey(root))
+	known, err := r.tx.Inbox().WithKey(chat.InputKey(root))
 	if err != nil || known != nil {
 		return err
 	}

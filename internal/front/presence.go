@@ -36,7 +36,7 @@ func (p Presence) Joined(machine chat.Machine) error {
 		if fleet.DefaultFor(machine.Person).ID == machine.ID {
 			news = chat.SayJoined
 		}
-		return tx.Post(noticeToPerson(machine, news))
+		return tx.Outbox().Add(noticeToPerson(machine, news))
 	})
 }
 
@@ -76,7 +76,7 @@ func (p Presence) HeldUp(id chat.MachineID, conversations []chat.ConversationID)
 		errs := []error{machineErr, messagesErr}
 		for _, m := range latestOfEach(messages) {
 			if slices.Contains(conversations, m.Conversation) {
-				errs = append(errs, tx.Post(noticeAbout(m, chat.SayLinkSlow, machine)))
+				errs = append(errs, tx.Outbox().Add(noticeAbout(m, chat.SayLinkSlow, machine)))
 			}
 		}
 		return errors.Join(errs...)
@@ -134,15 +134,15 @@ func removeFromFleet(tx *store.FrontTx, machine chat.Machine, by chat.UserID) er
 	messages, messagesErr := tx.Fleet().OpenMessagesOn(machine.ID)
 	errs := []error{openErr, messagesErr}
 	for _, id := range open {
-		errs = append(errs, tx.EndBinding(id, chat.EndingClosed, time.Now()))
+		errs = append(errs, tx.Bindings().End(id, chat.EndingClosed, time.Now()))
 	}
 	for _, m := range messages {
 		outcome, err := outcomeOfAbandoned(tx, m)
-		errs = append(errs, err, tx.Post(noticeAbout(m, chat.SayMachineLeft, machine)), settle(tx, m, outcome))
+		errs = append(errs, err, tx.Outbox().Add(noticeAbout(m, chat.SayMachineLeft, machine)), settle(tx, m, outcome))
 	}
 	errs = append(errs, tx.Fleet().DropInputsFor(machine.ID))
 	if machine.Person != "" && machine.Person != by {
-		errs = append(errs, tx.Post(noticeToPerson(machine, chat.SayYoursRemoved)))
+		errs = append(errs, tx.Outbox().Add(noticeToPerson(machine, chat.SayYoursRemoved)))
 	}
 	_, err := tx.Fleet().SetPresence(machine.ID, chat.Removed, time.Now())
 	return errors.Join(append(errs, err)...)

@@ -70,7 +70,7 @@ func copyFor(owner chat.UserID, card chat.Card, post chat.Post) chat.Post {
 
 // copyHolders returns the people who have a copy of the card that a post has made.
 func copyHolders(tx *store.FrontTx, original chat.PostKey) ([]chat.UserID, error) {
-	kinds, err := tx.KindsWithPrefix(original, copyPrefix)
+	kinds, err := tx.Outbox().KindsWithPrefix(original, copyPrefix)
 	var holders []chat.UserID
 	for _, kind := range kinds {
 		holders = append(holders, chat.UserID(strings.TrimPrefix(string(kind), string(copyPrefix))))

@@ -119,7 +119,7 @@ func (r *routing) gatherFacts() (route.Request, error) {
 	if err != nil {
 		return route.Request{}, err
 	}
-	wasRecalled, err := r.tx.IsRecalled(m.ID)
+	wasRecalled, err := r.tx.Inbox().IsRecalled(m.ID)
 	m.Recalled = m.Recalled || wasRecalled
 	return route.Request{
 		Message:         m,
@@ -168,7 +168,7 @@ func (r *routing) deliver() error {
 
 	m := r.message.Message
 	if m.Thread != "" {
-		if err := r.tx.UpsertPlace(m.Place(), m.Created); err != nil {
+		if err := r.tx.Places().Upsert(m.Place(), m.Created); err != nil {
 			return err
 		}
 	}
@@ -179,7 +179,7 @@ func (r *routing) deliver() error {
 			return err
 		}
 	}
-	if err := r.tx.SaveMessage(r.message); err != nil {
+	if err := r.tx.Inbox().Save(r.message); err != nil {
 		return err
 	}
 	return request.Follow(r.tx, r.message, "")
@@ -191,7 +191,7 @@ func (r *routing) conversationToReopen() (chat.ConversationID, error) {
 		return "", nil
 	}
 	last := r.binding.Conversation
-	offerer, err := r.tx.Binding(r.message.OfferedBy)
+	offerer, err := r.tx.Bindings().Of(r.message.OfferedBy)
 	isEarlier := offerer != nil && offerer.Conversation != last && offerer.Ending != chat.EndingNeverOpened
 	if isEarlier {
 		return "", err
@@ -217,7 +217,7 @@ func (r *routing) checkName() error {
 		return nil
 	}
 	key := chat.PostKey{Topic: chat.Topic(m.Chat), Kind: chat.PostKind(chat.SayNoNames)}
-	return r.tx.Post(chat.Send(key, r.route.To, chat.Notice(chat.SayNoNames).About(r.agent)))
+	return r.tx.Outbox().Add(chat.Send(key, r.route.To, chat.Notice(chat.SayNoNames).About(r.agent)))
 }
 
 // tellOfExpiry is for a prompt that opens a conversation in a thread whose last one has closed itself.
@@ -227,7 +227,7 @@ func (r *routing) tellOfExpiry() error {
 		return nil
 	}
 	key := chat.PostKey{Topic: chat.Topic(r.message.Key), Kind: chat.PostKind(chat.SayExpiredAnew)}
-	return r.tx.Post(chat.Send(key, r.route.To, chat.Notice(chat.SayExpiredAnew).About(r.agent)))
+	return r.tx.Outbox().Add(chat.Send(key, r.route.To, chat.Notice(chat.SayExpiredAnew).About(r.agent)))
 }
 
 // bind gives the route's place a new conversation. Its host may yet decline to open it.
@@ -236,13 +236,13 @@ func (r *routing) bind() error {
 	home := r.route.Home()
 	id := chat.ConversationID("c" + strings.ToLower(rand.Text()[:idLength]))
 	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root, Machine: r.destination.Machine.ID, Adopted: r.command.Verb == chat.VerbAdopt}
-	if err := r.tx.AddBinding(*r.binding); err != nil {
+	if err := r.tx.Bindings().Add(*r.binding); err != nil {
 		return err
 	}
 	if home.Root == "" {
 		return nil
 	}
-	found, err := r.tx.RouteStraysAgain(home.Root, r.message.Created) // they have overtaken the thread's first message
+	found, err := r.tx.Inbox().RouteStraysAgain(home.Root, r.message.Created) // they have overtaken the thread's first message
 	if found {
 		r.front.router.due.Raise()
 	}

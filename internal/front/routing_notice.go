@@ -47,5 +47,5 @@ func (r *routing) tellSender(verdict route.Verdict) error {
 		}
 		return postCard(r.tx, card)
 	}
-	return r.tx.Post(chat.Send(key, to, verdict.Notice))
+	return r.tx.Outbox().Add(chat.Send(key, to, verdict.Notice))
 }

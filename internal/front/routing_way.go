@@ -14,7 +14,7 @@ func (r *routing) findRoute() (err error) {
 	}
 	// A message that is sent anew goes to the conversation that offered it, while that is open.
 	if r.message.OfferedBy != "" {
-		r.binding, err = r.tx.Binding(r.message.OfferedBy)
+		r.binding, err = r.tx.Bindings().Of(r.message.OfferedBy)
 		if err != nil || r.binding.IsOpen() {
 			r.route = route.Route{Way: route.ToThread, To: r.message.To, Quote: r.message.Quote}
 			return err
@@ -24,7 +24,7 @@ func (r *routing) findRoute() (err error) {
 
 	thread := route.Unbound
 	if m.InThread() {
-		r.binding, err = r.tx.BindingAt(m.Chat, m.Root)
+		r.binding, err = r.tx.Bindings().At(m.Chat, m.Root)
 		switch {
 		case err != nil:
 			return err
@@ -36,7 +36,7 @@ func (r *routing) findRoute() (err error) {
 	}
 	r.route = route.Find(m, r.command, thread)
 	if r.route.Way == route.ToDirect || r.route.Way == route.ToNew {
-		r.binding, err = r.tx.BindingAt(m.Chat, r.route.Home().Root)
+		r.binding, err = r.tx.Bindings().At(m.Chat, r.route.Home().Root)
 	}
 	return err
 }
@@ -45,7 +45,7 @@ func (r *routing) findRoute() (err error) {
 func (r *routing) findRouteTo(id chat.ConversationID) (err error) {
 	m := r.message.Message
 	r.route = route.Route{Way: route.ToThread, To: chat.Target{Chat: m.Chat, Direct: m.Direct, ReplyTo: m.ID, Root: m.Root}}
-	r.binding, err = r.tx.Binding(id)
+	r.binding, err = r.tx.Bindings().Of(id)
 	if !r.binding.IsOpen() {
 		r.route.Way = route.ToEnded
 		r.binding = &store.Binding{Conversation: id, Ending: chat.EndingClosed} // it may have been deleted since

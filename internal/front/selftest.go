@@ -73,10 +73,10 @@ func (ms machines) declineSelfTestReply(tx *store.FrontTx, m chat.Message) error
 	if err != nil {
 		return err
 	}
-	return tx.Post(chat.Send(key, to, chat.Notice(chat.SayTestNotForAgent).About(agent)))
+	return tx.Outbox().Add(chat.Send(key, to, chat.Notice(chat.SayTestNotForAgent).About(agent)))
 }
 
 // settleUnread keeps a message's id and none of its words, and reports whether it is new.
 func settleUnread(tx *store.FrontTx, m chat.Message) (isNew bool, err error) {
-	return tx.AddMessage(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Settled, Outcome: chat.Ignored})
+	return tx.Inbox().Add(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Settled, Outcome: chat.Ignored})
 }

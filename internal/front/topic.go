@@ -68,15 +68,15 @@ func (i *intake) threadMatters(tx *store.FrontTx, m chat.Message) (bool, error) 
 	if mayOpenConversation {
 		return true, nil
 	}
-	binding, err := tx.BindingAt(m.Chat, m.Root)
+	binding, err := tx.Bindings().At(m.Chat, m.Root)
 	if err != nil || binding != nil {
 		return binding != nil, err
 	}
-	isBeingRouted, err := tx.HasUnroutedAt(m.Root)
+	isBeingRouted, err := tx.Inbox().HasUnroutedAt(m.Root)
 	if err != nil || isBeingRouted {
 		return isBeingRouted, err
 	}
-	root, err := tx.Message(chat.InputKey(m.Root))
+	root, err := tx.Inbox().WithKey(chat.InputKey(m.Root))
 	mayHaveBeenMissed := root == nil && !m.Direct && !i.catchUp.hasSeen(m.Root)
 	return mayHaveBeenMissed, err
 }

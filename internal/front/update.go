@@ -44,7 +44,7 @@ func (u updates) apply(from chat.MachineID, update chat.Update) error {
 		if update.Ending == "" {
 			return nil
 		}
-		return tx.EndBinding(update.Conversation, update.Ending, time.Now())
+		return tx.Bindings().End(update.Conversation, update.Ending, time.Now())
 	})
 	if err == nil {
 		u.patches.publish(update.Posts)
@@ -60,7 +60,7 @@ func (u updates) apply(from chat.MachineID, update chat.Update) error {
 
 // changeMessage calls change with a message, if that was sent to the conversation.
 func changeMessage(tx *store.FrontTx, id chat.ConversationID, key chat.InputKey, change func(store.Message) error) error {
-	message, err := tx.Message(key)
+	message, err := tx.Inbox().WithKey(key)
 	if message == nil || message.Conversation != id {
 		return err
 	}
@@ -71,7 +71,7 @@ func applyAgent(tx *store.FrontTx, update chat.Update) error {
 	if update.Agent == "" {
 		return nil
 	}
-	return tx.NoteAgent(update.Conversation, update.Agent)
+	return tx.Bindings().NoteAgent(update.Conversation, update.Agent)
 }
 
 // applyLateRuns withdraws the offer to resend a message that has turned up and runs after all.
@@ -80,7 +80,7 @@ func applyLateRuns(tx *store.FrontTx, update chat.Update) error {
 		if result.Outcome != "" {
 			continue
 		}
-		if err := tx.CloseOffersOf(update.Conversation, result.Input); err != nil {
+		if err := tx.Cards().CloseOffersOf(update.Conversation, result.Input); err != nil {
 			return err
 		}
 	}
@@ -94,7 +94,7 @@ func applyCards(tx *store.FrontTx, update chat.Update) error {
 		}
 	}
 	for _, id := range update.ClosedCards {
-		if err := tx.CloseCard(update.Conversation, id); err != nil {
+		if err := tx.Cards().Close(update.Conversation, id); err != nil {
 			return err
 		}
 	}
@@ -108,7 +108,7 @@ func (u updates) applyPosts(tx *store.FrontTx, from chat.Machine, update chat.Up
 			return err
 		}
 		for _, post := range posts {
-			if err := tx.Post(post); err != nil {
+			if err := tx.Outbox().Add(post); err != nil {
 				return err
 			}
 		}
@@ -135,7 +135,7 @@ func applyOutcomes(tx *store.FrontTx, update chat.Update) error {
 func applyHandBacks(tx *store.FrontTx, update chat.Update) error {
 	toFetcher := func(message store.Message) error {
 		message.State = store.Fetching
-		return tx.SaveMessage(message)
+		return tx.Inbox().Save(message)
 	}
 	toRouter := func(message store.Message) error {
 		if err := unreact(tx, &message); err != nil {
@@ -143,7 +143,7 @@ func applyHandBacks(tx *store.FrontTx, update chat.Update) error {
 		}
 		message.State = store.Unrouted
 		message.Conversation = ""
-		return tx.SaveMessage(message)
+		return tx.Inbox().Save(message)
 	}
 	for _, key := range update.Fetch {
 		if err := changeMessage(tx, update.Conversation, key, toFetcher); err != nil {

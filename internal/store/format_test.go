@@ -62,13 +62,13 @@ type contents struct {
 
 func readEverything(f fixture) contents {
 	all := contents{
-		Binding:      ask(f, func(tx *FrontTx) (*Binding, error) { return tx.BindingAt("oc_1", "om_1") }),
+		Binding:      ask(f, func(tx *FrontTx) (*Binding, error) { return tx.Bindings().At("oc_1", "om_1") }),
 		Messages:     []*Message{f.message("om_1"), f.message("om_2")},
 		Card:         f.card("card1"),
 		Posts:        f.waiting(0),
 		Places:       must(f.Places(at(0))),
-		IsGuest:      ask(f, func(tx *FrontTx) (bool, error) { return tx.IsGuest("ou_guest") }),
-		IsRecalled:   ask(f, func(tx *FrontTx) (bool, error) { return tx.IsRecalled("om_3") }),
+		IsGuest:      ask(f, func(tx *FrontTx) (bool, error) { return tx.Guests().Has("ou_guest") }),
+		IsRecalled:   ask(f, func(tx *FrontTx) (bool, error) { return tx.Inbox().IsRecalled("om_3") }),
 		Conversation: must(f.Conversation("c1")),
 		UnderWay:     must(f.InputsUnderWay("c1")),
 		LiveCards:    must(f.LiveCards("c1")),

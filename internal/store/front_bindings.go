@@ -33,33 +33,34 @@ func (b *Binding) IsOpen() bool { return b != nil && b.Ending == "" }
 // HasExpired reports whether b exists and its conversation has closed itself.
 func (b *Binding) HasExpired() bool { return b != nil && b.Ending == chat.EndingExpired }
 
-// AddBinding fails if the place has an open conversation already.
-func (t *FrontTx) AddBinding(b Binding) error {
+// BindingsTx is the part of a transaction that is about which conversation each thread or direct chat has.
+type BindingsTx struct{ *transaction }
+
+// Bindings returns that part.
+func (t *FrontTx) Bindings() BindingsTx { return BindingsTx{t.transaction} }
+
+// Add fails if the place has an open conversation already.
+func (t BindingsTx) Add(b Binding) error {
 	return t.exec(`INSERT INTO bindings (`+bindingColumns+`, ended) VALUES (?, ?, ?, ?, ?, ?, ?, 0)`, b.columns()...)
 }
 
-// EndBinding frees a conversation's place.
-func (t *FrontTx) EndBinding(id chat.ConversationID, ending chat.Ending, at time.Time) error {
+// End frees a conversation's place.
+func (t BindingsTx) End(id chat.ConversationID, ending chat.Ending, at time.Time) error {
 	return t.exec(`UPDATE bindings SET ending = ?, ended = ? WHERE conversation = ? AND ending = ''`, ending, at.UnixMilli(), id)
 }
 
 // NoteAgent stores which agent a conversation has.
-func (t *FrontTx) NoteAgent(id chat.ConversationID, agent chat.AgentName) error {
+func (t BindingsTx) NoteAgent(id chat.ConversationID, agent chat.AgentName) error {
 	return t.exec(`UPDATE bindings SET agent = ?1 WHERE conversation = ?2 AND agent != ?1`, agent, id)
 }
 
-// Binding returns a conversation's binding, or nil.
-func (t *FrontTx) Binding(id chat.ConversationID) (*Binding, error) {
+// Of returns a conversation's binding, or nil.
+func (t BindingsTx) Of(id chat.ConversationID) (*Binding, error) {
 	return queryRow[Binding](t.tx, `SELECT `+bindingColumns+` FROM bindings WHERE conversation = ?`, id)
 }
 
-// BindingAt returns the open binding of a place, else the last one that was closed, else nil.
-func (t *FrontTx) BindingAt(in chat.ChatID, root chat.MessageID) (*Binding, error) {
+// At returns the open binding of a place, else the last one that was closed, else nil.
+func (t BindingsTx) At(in chat.ChatID, root chat.MessageID) (*Binding, error) {
 	return queryRow[Binding](t.tx, `SELECT `+bindingColumns+` FROM bindings
 		WHERE chat = ? AND root = ? AND ending != ? ORDER BY ending = '' DESC, ended DESC`, in, root, chat.EndingNeverOpened)
-}
-
-// MarkApplied notes an update's key, and reports whether that is new.
-func (t *FrontTx) MarkApplied(key chat.UpdateKey, at time.Time) (isNew bool, err error) {
-	return t.execChanges(`INSERT OR IGNORE INTO applied_updates VALUES (?, ?)`, key, at.UnixMilli())
 }

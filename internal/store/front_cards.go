@@ -35,8 +35,14 @@ func (c *Card) columns() []any {
 	}
 }
 
-// AddCard stores a card that is being posted, unless there is one with its id.
-func (t *FrontTx) AddCard(c Card) error {
+// CardsTx is the part of a transaction that is about the cards that have been posted.
+type CardsTx struct{ *transaction }
+
+// Cards returns that part.
+func (t *FrontTx) Cards() CardsTx { return CardsTx{t.transaction} }
+
+// Add stores a card that is being posted, unless there is one with its id.
+func (t CardsTx) Add(c Card) error {
 	var offered chat.InputKey
 	if c.Card.Offer != nil {
 		offered = c.Card.Offer.Input
@@ -45,19 +51,19 @@ func (t *FrontTx) AddCard(c Card) error {
 		append(c.columns(), offered)...)
 }
 
-// Card returns one card, or nil.
-func (t *FrontTx) Card(id chat.CardID) (*Card, error) {
+// WithID returns one card, or nil.
+func (t CardsTx) WithID(id chat.CardID) (*Card, error) {
 	return queryRow[Card](t.tx, `SELECT `+cardColumns+` FROM cards WHERE id = ?`, id)
 }
 
 const closeCards = `UPDATE cards SET state = 'closed', reply = '{}', offer = 'null', message = '{}' `
 
-// CloseCard makes a conversation's card take no more clicks.
-func (t *FrontTx) CloseCard(in chat.ConversationID, id chat.CardID) error {
+// Close makes a conversation's card take no more clicks.
+func (t CardsTx) Close(in chat.ConversationID, id chat.CardID) error {
 	return t.exec(closeCards+`WHERE id = ? AND conversation = ?`, id, in)
 }
 
 // CloseOffersOf closes a conversation's cards that offer to send an input anew.
-func (t *FrontTx) CloseOffersOf(in chat.ConversationID, input chat.InputKey) error {
+func (t CardsTx) CloseOffersOf(in chat.ConversationID, input chat.InputKey) error {
 	return t.exec(closeCards+`WHERE offer_input = ? AND offer_input != '' AND +conversation = ?`, input, in)
 }

@@ -54,21 +54,27 @@ func (m *Message) columns() []any {
 	}
 }
 
-// AddMessage adds a message unless its key was ever seen, and reports whether it did.
-func (t *FrontTx) AddMessage(m Message) (added bool, err error) {
+// InboxTx is the part of a transaction that is about the messages that the front has admitted.
+type InboxTx struct{ *transaction }
+
+// Inbox returns that part.
+func (t *FrontTx) Inbox() InboxTx { return InboxTx{t.transaction} }
+
+// Add adds a message unless its key was ever seen, and reports whether it did.
+func (t InboxTx) Add(m Message) (added bool, err error) {
 	return t.execChanges(`INSERT INTO inbox (`+messageColumns+`, message_id, sender, root)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING`,
 		append(m.columns(), m.Message.ID, m.Message.Sender, m.Message.Root)...)
 }
 
-// SaveMessage stores the changes to a message that was added before.
-func (t *FrontTx) SaveMessage(m Message) error {
+// Save stores the changes to a message that was added before.
+func (t InboxTx) Save(m Message) error {
 	return t.exec(`UPDATE inbox SET created = ?, state = ?, outcome = ?, conversation = ?, reacted = ?, quote = ?, target = ?, message = ? WHERE key = ?`,
 		millis{&m.Created}, m.State, m.Outcome, m.Conversation, m.Reacted, m.Quote, asJSON(&m.To), asJSON(&m.Message), m.Key)
 }
 
-// Message returns one message, or nil.
-func (t *FrontTx) Message(key chat.InputKey) (*Message, error) {
+// WithKey returns one message, or nil.
+func (t InboxTx) WithKey(key chat.InputKey) (*Message, error) {
 	return queryRow[Message](t.tx, `SELECT `+messageColumns+` FROM inbox WHERE key = ?`, key)
 }
 
@@ -80,45 +86,30 @@ func (s *Store) Messages(state MessageState) ([]Message, error) {
 		WHERE state = ? AND state != 'settled' ORDER BY created, seq`, state)
 }
 
-// OpenMessagesOf returns the unsettled rows of one Lark message. There can be two if it was sent anew.
-func (t *FrontTx) OpenMessagesOf(id chat.MessageID) ([]Message, error) {
+// OpenRowsOf returns the unsettled rows of one Lark message. There can be two if it was sent anew.
+func (t InboxTx) OpenRowsOf(id chat.MessageID) ([]Message, error) {
 	return queryRows(t.tx, failOnUnreadable[Message], `SELECT `+messageColumns+` FROM inbox WHERE message_id = ? AND state != 'settled'`, id)
 }
 
 // RouteStraysAgain is for a thread that has just got a conversation. What was
 // said in it from the given time on, and had nowhere to go, is routed again.
-func (t *FrontTx) RouteStraysAgain(root chat.MessageID, since time.Time) (found bool, err error) {
+func (t InboxTx) RouteStraysAgain(root chat.MessageID, since time.Time) (found bool, err error) {
 	return t.execChanges(`UPDATE inbox SET state = 'unrouted', outcome = ''
 		WHERE conversation = '' AND outcome = ? AND created >= ? AND root = ?`, chat.Stray, since.UnixMilli(), root)
 }
 
 // AddRecall notes that a message was taken back, whether or not it is known yet. It reports whether that is news.
-func (t *FrontTx) AddRecall(id chat.MessageID, at time.Time) (added bool, err error) {
+func (t InboxTx) AddRecall(id chat.MessageID, at time.Time) (added bool, err error) {
 	return t.execChanges(`INSERT OR IGNORE INTO recalls VALUES (?, ?)`, id, at.UnixMilli())
 }
 
 // IsRecalled reports whether a message was taken back.
-func (t *FrontTx) IsRecalled(id chat.MessageID) (bool, error) {
+func (t InboxTx) IsRecalled(id chat.MessageID) (bool, error) {
 	return queryValue[bool](t.tx, `SELECT 1 FROM recalls WHERE id = ?`, id)
 }
 
 // WasStrangerTold reports whether a stranger has been told their id after the given time.
-func (t *FrontTx) WasStrangerTold(who chat.UserID, since time.Time) (bool, error) {
+func (t InboxTx) WasStrangerTold(who chat.UserID, since time.Time) (bool, error) {
 	return queryValue[bool](t.tx, `SELECT 1 FROM inbox WHERE conversation = '' AND outcome = ? AND created > ? AND sender = ?`,
 		chat.Stranger, since.UnixMilli(), who)
-}
-
-// IsGuest reports whether a person was let in with /allow.
-func (t *FrontTx) IsGuest(id chat.UserID) (bool, error) {
-	return queryValue[bool](t.tx, `SELECT 1 FROM guests WHERE id = ?`, id)
-}
-
-// AddGuest lets a person in.
-func (t *FrontTx) AddGuest(id chat.UserID) error {
-	return t.exec(`INSERT OR IGNORE INTO guests VALUES (?)`, id)
-}
-
-// RemoveGuest takes that back.
-func (t *FrontTx) RemoveGuest(id chat.UserID) error {
-	return t.exec(`DELETE FROM guests WHERE id = ?`, id)
 }

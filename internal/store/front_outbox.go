@@ -62,8 +62,14 @@ func (p *Progress) columns() []any {
 	}
 }
 
-// Post adds p to the outbox. If its key was stored before, nothing changes.
-func (t *FrontTx) Post(p chat.Post) error {
+// OutboxTx is the part of a transaction that is about the posts for Lark.
+type OutboxTx struct{ *transaction }
+
+// Outbox returns that part.
+func (t *FrontTx) Outbox() OutboxTx { return OutboxTx{t.transaction} }
+
+// Add adds p to the outbox. If its key was stored before, nothing changes.
+func (t OutboxTx) Add(p chat.Post) error {
 	err := t.exec(`INSERT INTO outbox (conversation, topic, kind, seed, stored, op, of_kind, target, reply)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (conversation, topic, kind) DO NOTHING`,
 		p.Key.Conversation, p.Key.Topic, p.Key.Kind, rand.Text(), time.Now().UnixMilli(), p.Op, p.Of, asJSON(&p.To), asJSON(&p.Reply))
@@ -125,9 +131,9 @@ func (s *Store) SentSince(since time.Time) (map[chat.MessageID]bool, error) {
 	return sent, err
 }
 
-// SavePost stores o's progress and problem. The thread that o went to, which it
+// Save stores o's progress and problem. The thread that o went to, which it
 // may have opened, becomes a place for catch-up to list.
-func (t *FrontTx) SavePost(o Outgoing) error {
+func (t OutboxTx) Save(o Outgoing) error {
 	p := o.Progress
 	err := t.exec(`UPDATE outbox SET problem = ?, part = ?, refusals = ?, form = ?, masked = ?, detour = ?, loss = ?,
 		thread = ?, card = ?, card_plain = ?, card_masked = ?, marked = ?, reaction = ? WHERE seq = ?`,
@@ -148,8 +154,8 @@ func (t *FrontTx) SavePost(o Outgoing) error {
 		o.To.Chat, p.Thread, o.To.Direct, o.Stored.UnixMilli())
 }
 
-// FinishPost saves o for the last time. Its key is kept, and of its text only a card's closing line.
-func (t *FrontTx) FinishPost(o Outgoing) error {
+// Finish saves o for the last time. Its key is kept, and of its text only a card's closing line.
+func (t OutboxTx) Finish(o Outgoing) error {
 	if o.Key.Kind == chat.PostRequest {
 		t.signalAfterCommit(t.store.requestsMoved)
 	}
@@ -157,11 +163,11 @@ func (t *FrontTx) FinishPost(o Outgoing) error {
 	if err := t.exec(`UPDATE outbox SET finished = ?, reply = ? WHERE seq = ?`, time.Now().UnixMilli(), asJSON(&kept), o.Seq); err != nil {
 		return err
 	}
-	return t.SavePost(o)
+	return t.Save(o)
 }
 
 // LastForm returns what is kept of the reply that closes a card. It has no blocks if there is none.
-func (t *FrontTx) LastForm(card chat.Card) (chat.Reply, error) {
+func (t OutboxTx) LastForm(card chat.Card) (chat.Reply, error) {
 	key := card.ClosingKey()
 	closing, err := queryRow[Outgoing](t.tx, `SELECT `+outgoingColumns+` FROM outbox WHERE conversation = ? AND topic = ? AND kind = ?`,
 		key.Conversation, key.Topic, key.Kind)
@@ -172,13 +178,13 @@ func (t *FrontTx) LastForm(card chat.Card) (chat.Reply, error) {
 }
 
 // KindsWithPrefix returns the kinds of the new messages on a post's topic that start in a given way.
-func (t *FrontTx) KindsWithPrefix(about chat.PostKey, prefix chat.PostKind) ([]chat.PostKind, error) {
+func (t OutboxTx) KindsWithPrefix(about chat.PostKey, prefix chat.PostKind) ([]chat.PostKind, error) {
 	return queryValues[chat.PostKind](t.tx, `SELECT kind FROM outbox
 		WHERE conversation = ? AND topic = ? AND op = 'send' AND substr(kind, 1, length(?3)) = ?3`, about.Conversation, about.Topic, prefix)
 }
 
 // ThreadOf returns the thread that a conversation lives in. It is empty if that has none, or has not posted there yet.
-func (t *FrontTx) ThreadOf(id chat.ConversationID) (chat.ThreadID, error) {
+func (t OutboxTx) ThreadOf(id chat.ConversationID) (chat.ThreadID, error) {
 	return queryValue[chat.ThreadID](t.tx, `SELECT thread FROM bindings CROSS JOIN outbox USING (conversation)
 		WHERE conversation = ? AND root != '' AND thread != '' LIMIT 1`, id)
 }

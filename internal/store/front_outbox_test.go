@@ -15,7 +15,7 @@ func (f fixture) post(conversation chat.ConversationID, topic chat.Topic, text s
 		Key: chat.PostKey{Conversation: conversation, Topic: topic, Kind: "answer"}, Op: chat.OpSend,
 		To: chat.Target{Chat: "oc_1", ReplyTo: "om_1", Root: "om_1"}, Reply: chat.Reply{Blocks: []chat.Block{{Markdown: text}}},
 	}
-	f.updateFront(func(tx *FrontTx) error { return tx.Post(p) })
+	f.updateFront(func(tx *FrontTx) error { return tx.Outbox().Add(p) })
 	return p
 }
 
@@ -26,7 +26,7 @@ func (f fixture) waiting(after int64) []Outgoing {
 }
 
 func (f fixture) finish(p Outgoing) {
-	f.updateFront(func(tx *FrontTx) error { return tx.FinishPost(p) })
+	f.updateFront(func(tx *FrontTx) error { return tx.Outbox().Finish(p) })
 }
 
 func TestAKeyIsPostedOnce(t *testing.T) {
@@ -59,7 +59,7 @@ func TestDeletingSparesWaitingPostsAndReusesNoNumber(t *testing.T) {
 	f.finish(posts[2])
 	for i, age := range []time.Duration{time.Hour, -time.Hour} {
 		f.updateFront(func(tx *FrontTx) error {
-			return errors.Join(tx.DeleteBinding("c1"), tx.PruneFront(Period{Before: time.Now().Add(-age)}))
+			return errors.Join(tx.Bindings().Delete("c1"), tx.PruneFront(Period{Before: time.Now().Add(-age)}))
 		})
 		f.post("c1", "done", "")
 		f.post("", "loose", "")
@@ -81,7 +81,7 @@ func TestBacklogTellsWaitingParkedAndFailedApart(t *testing.T) {
 	posts[1].Problem, posts[2].Problem = "the thread is gone", "add the bot again"
 	f.finish(posts[0])
 	f.finish(posts[1])
-	f.updateFront(func(tx *FrontTx) error { return tx.SavePost(posts[2]) })
+	f.updateFront(func(tx *FrontTx) error { return tx.Outbox().Save(posts[2]) })
 	want := Backlog{Waiting: 2, Oldest: posts[2].Stored, Parked: 1, Reason: "add the bot again", Failed: 1}
 	if b, err := f.Backlog(); err != nil || b != want {
 		t.Errorf("backlog: %+v, %v; want %+v", b, err, want)

@@ -23,24 +23,30 @@ func (p *Place) columns() []any {
 	return []any{&p.Place.Chat, &p.Place.Thread, &p.Place.Direct, millis{&p.Active}, millis{&p.ListedUntil}, millis{&p.HeardUntil}}
 }
 
-// UpsertPlace adds a place that has been in use since the given time, or notes that it still is.
-func (t *FrontTx) UpsertPlace(p chat.Place, at time.Time) error {
+// PlacesTx is the part of a transaction that is about the chats and threads whose history is listed.
+type PlacesTx struct{ *transaction }
+
+// Places returns that part.
+func (t *FrontTx) Places() PlacesTx { return PlacesTx{t.transaction} }
+
+// Upsert adds a place that has been in use since the given time, or notes that it still is.
+func (t PlacesTx) Upsert(p chat.Place, at time.Time) error {
 	return t.exec(`INSERT INTO places (chat, thread, direct, watermark, heard_until, active) VALUES (?1, ?2, ?3, 0, ?4, ?4)
 		ON CONFLICT DO UPDATE SET active = max(active, ?4)`, p.Chat, p.Thread, p.Direct, at.UnixMilli())
 }
 
 // MarkListed notes that all of a place's history up to the given time has been admitted.
-func (t *FrontTx) MarkListed(p chat.Place, until time.Time) error {
+func (t PlacesTx) MarkListed(p chat.Place, until time.Time) error {
 	return t.exec(`UPDATE places SET watermark = ? WHERE chat = ? AND thread = ?`, until.UnixMilli(), p.Chat, p.Thread)
 }
 
 // MarkHeard notes that a group has had no gap from its last listing until the given time.
-func (t *FrontTx) MarkHeard(group chat.ChatID, until time.Time) error {
+func (t PlacesTx) MarkHeard(group chat.ChatID, until time.Time) error {
 	return t.exec(`UPDATE places SET heard_until = ?1 WHERE chat = ?2 AND thread = '' AND heard_until < ?1`, until.UnixMilli(), group)
 }
 
 // IsDirectChat reports whether a chat is known to be a direct one.
-func (t *FrontTx) IsDirectChat(id chat.ChatID) (bool, error) {
+func (t PlacesTx) IsDirectChat(id chat.ChatID) (bool, error) {
 	return queryValue[bool](t.tx, `SELECT direct FROM places WHERE chat = ? AND thread = ''`, id)
 }
 
@@ -64,7 +70,7 @@ func (s *Store) HistoryStart() (time.Time, error) {
 
 // UseLarksClock corrects, once, the times that were stored by our clock before Lark's was known.
 // A watermark may be by either, so it is only ever moved back.
-func (t *FrontTx) UseLarksClock(larkAhead time.Duration) error {
+func (t PlacesTx) UseLarksClock(larkAhead time.Duration) error {
 	return t.exec(`
 		UPDATE places SET watermark = max(0, watermark + min(0, ?1)) WHERE NOT (SELECT is_by_lark FROM history_start);
 		UPDATE history_start SET at = iif(at = 0, 0, at + ?1), is_by_lark = 1 WHERE NOT is_by_lark`, larkAhead.Milliseconds())

@@ -58,10 +58,10 @@ func (s *Store) PostedRequests() ([]Request, error) {
 		AND (SELECT finished FROM outbox WHERE outbox.conversation = '' AND topic = requests.id AND kind = ?) != 0 ORDER BY seq`, chat.PostRequest)
 }
 
-// RequestsTx is a transaction on the requests.
+// RequestsTx is the part of a transaction that is about the requests.
 type RequestsTx struct{ *transaction }
 
-// Requests returns the part of the transaction that is about them.
+// Requests returns that part.
 func (t *FrontTx) Requests() RequestsTx { return RequestsTx{t.transaction} }
 
 // Add fails if the sender has used the key before.

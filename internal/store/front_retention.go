@@ -10,10 +10,10 @@ func (s *Store) ExpiredBindings(ended Period) ([]chat.ConversationID, error) {
 		AND conversation NOT IN (SELECT conversation FROM inbox INDEXED BY inbox_open WHERE state != 'settled')`, ended.bounds()...)
 }
 
-// DeleteBinding deletes what the front has of a conversation. Of its messages
+// Delete deletes what the front has of a conversation. Of its messages
 // the keys stay until PruneFront, so that none is run again. If it closed
 // itself, its thread's binding stays, since nobody there knows of that yet.
-func (t *FrontTx) DeleteBinding(id chat.ConversationID) error {
+func (t BindingsTx) Delete(id chat.ConversationID) error {
 	return t.exec(`
 		UPDATE inbox SET conversation = '', sender = '', root = '', quote = '', pick = '', target = '{}', message = '{}' WHERE conversation = ?1;
 		DELETE FROM cards WHERE conversation = ?1;

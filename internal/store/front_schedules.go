@@ -47,10 +47,10 @@ func (s Schedule) Place() chat.Target {
 // SchedulesChanged fires after a commit that added or changed a schedule. It has one reader.
 func (s *Store) SchedulesChanged() <-chan struct{} { return s.schedulesChanged }
 
-// SchedulesTx is a transaction on the schedules.
+// SchedulesTx is the part of a transaction that is about the schedules.
 type SchedulesTx struct{ *transaction }
 
-// Schedules returns the part of the transaction that is about them.
+// Schedules returns that part.
 func (t *FrontTx) Schedules() SchedulesTx { return SchedulesTx{t.transaction} }
 
 // All returns every schedule, the oldest first. One that cannot be read is reported and left out.

@@ -27,15 +27,15 @@ func settled(m Message, in chat.ConversationID, outcome chat.Outcome) Message {
 }
 
 func (f fixture) addMessage(m Message) (added bool) {
-	return ask(f, func(tx *FrontTx) (bool, error) { return tx.AddMessage(m) })
+	return ask(f, func(tx *FrontTx) (bool, error) { return tx.Inbox().Add(m) })
 }
 
 func (f fixture) message(key chat.InputKey) *Message {
-	return ask(f, func(tx *FrontTx) (*Message, error) { return tx.Message(key) })
+	return ask(f, func(tx *FrontTx) (*Message, error) { return tx.Inbox().WithKey(key) })
 }
 
 func (f fixture) card(id chat.CardID) *Card {
-	return ask(f, func(tx *FrontTx) (*Card, error) { return tx.Card(id) })
+	return ask(f, func(tx *FrontTx) (*Card, error) { return tx.Cards().WithID(id) })
 }
 
 func (f fixture) keys(state MessageState) string {
@@ -62,8 +62,8 @@ func TestOnlyAThreadsLaterStraysAreRoutedAgain(t *testing.T) {
 	f.addMessage(settled(message("before", 1), "", chat.Stray))
 	f.addMessage(settled(message("after", 3), "", chat.Stray))
 	f.addMessage(settled(message("ignored", 3), "", chat.Ignored))
-	expect(t, "in another thread", ask(f, func(tx *FrontTx) (bool, error) { return tx.RouteStraysAgain("other", at(0)) }), false)
-	expect(t, "in its thread", ask(f, func(tx *FrontTx) (bool, error) { return tx.RouteStraysAgain("root", at(2)) }), true)
+	expect(t, "in another thread", ask(f, func(tx *FrontTx) (bool, error) { return tx.Inbox().RouteStraysAgain("other", at(0)) }), false)
+	expect(t, "in its thread", ask(f, func(tx *FrontTx) (bool, error) { return tx.Inbox().RouteStraysAgain("root", at(2)) }), true)
 	expect(t, "unrouted", f.keys(Unrouted), "after")
 }
 
@@ -71,14 +71,14 @@ func TestStrangersAndGuests(t *testing.T) {
 	f := newFixture(t)
 	f.addMessage(settled(message("told", 4), "", chat.Stranger))
 	f.updateFront(func(tx *FrontTx) error {
-		expect(t, "ann, just before", must(tx.WasStrangerTold("ann", at(3))), true)
-		expect(t, "ann, since", must(tx.WasStrangerTold("ann", at(4))), false)
-		expect(t, "bob", must(tx.WasStrangerTold("bob", at(0))), false)
+		expect(t, "ann, just before", must(tx.Inbox().WasStrangerTold("ann", at(3))), true)
+		expect(t, "ann, since", must(tx.Inbox().WasStrangerTold("ann", at(4))), false)
+		expect(t, "bob", must(tx.Inbox().WasStrangerTold("bob", at(0))), false)
 
-		check(t, tx.AddGuest("ann"), tx.AddGuest("ann"))
-		expect(t, "once let in", must(tx.IsGuest("ann")), true)
-		check(t, tx.RemoveGuest("ann"))
-		expect(t, "once removed", must(tx.IsGuest("ann")), false)
+		check(t, tx.Guests().Add("ann"), tx.Guests().Add("ann"))
+		expect(t, "once let in", must(tx.Guests().Has("ann")), true)
+		check(t, tx.Guests().Remove("ann"))
+		expect(t, "once removed", must(tx.Guests().Has("ann")), false)
 		return nil
 	})
 }
@@ -86,15 +86,15 @@ func TestStrangersAndGuests(t *testing.T) {
 func TestAPlaceHasItsOpenConversationElseItsLastClosedOne(t *testing.T) {
 	newFixture(t).updateFront(func(tx *FrontTx) error {
 		bind := func(id chat.ConversationID) error {
-			return tx.AddBinding(Binding{Conversation: id, Chat: "chat", Root: "x"})
+			return tx.Bindings().Add(Binding{Conversation: id, Chat: "chat", Root: "x"})
 		}
-		check(t, bind("last"), tx.EndBinding("last", chat.EndingClosed, at(20)))
-		check(t, bind("first"), tx.EndBinding("first", chat.EndingClosed, at(1)))
-		check(t, bind("declined"), tx.EndBinding("declined", chat.EndingNeverOpened, at(30)))
-		expect(t, "with none open", must(tx.BindingAt("chat", "x")).Conversation, "last")
+		check(t, bind("last"), tx.Bindings().End("last", chat.EndingClosed, at(20)))
+		check(t, bind("first"), tx.Bindings().End("first", chat.EndingClosed, at(1)))
+		check(t, bind("declined"), tx.Bindings().End("declined", chat.EndingNeverOpened, at(30)))
+		expect(t, "with none open", must(tx.Bindings().At("chat", "x")).Conversation, "last")
 		check(t, bind("open"))
-		expect(t, "with one open", must(tx.BindingAt("chat", "x")).Conversation, "open")
-		expect(t, "in another chat", must(tx.BindingAt("other", "x")), nil)
+		expect(t, "with one open", must(tx.Bindings().At("chat", "x")).Conversation, "open")
+		expect(t, "in another chat", must(tx.Bindings().At("other", "x")), nil)
 		return nil
 	})
 }
@@ -105,8 +105,8 @@ func TestOnlyListingMovesThePointThatAPlaceIsListedFrom(t *testing.T) {
 	old := chat.Place{Chat: "g", Thread: "old"}
 	live := chat.Place{Chat: "g", Thread: "live"}
 	f.updateFront(func(tx *FrontTx) error {
-		return errors.Join(tx.UpsertPlace(direct, at(0)), tx.MarkListed(direct, at(3)), tx.UpsertPlace(old, at(1)),
-			tx.UpsertPlace(live, at(1)), tx.UpsertPlace(live, at(9)), tx.UpsertPlace(live, at(2)))
+		return errors.Join(tx.Places().Upsert(direct, at(0)), tx.Places().MarkListed(direct, at(3)), tx.Places().Upsert(old, at(1)),
+			tx.Places().Upsert(live, at(1)), tx.Places().Upsert(live, at(9)), tx.Places().Upsert(live, at(2)))
 	})
 	expect(t, "places", f.places(5), "d/ g/live")
 	expect(t, "the one in use", *must(f.Place(live)), Place{Place: live, Active: at(9), HeardUntil: at(1)})
@@ -119,7 +119,7 @@ func TestTimesThatWereStoredByOurClockAreCorrectedOnce(t *testing.T) {
 		start := must(f.HistoryStart())
 		group := chat.Place{Chat: "g"}
 		f.updateFront(func(tx *FrontTx) error {
-			return errors.Join(tx.UpsertPlace(group, start), tx.MarkListed(group, start), tx.UseLarksClock(c.larkAhead), tx.UseLarksClock(c.larkAhead))
+			return errors.Join(tx.Places().Upsert(group, start), tx.Places().MarkListed(group, start), tx.Places().UseLarksClock(c.larkAhead), tx.Places().UseLarksClock(c.larkAhead))
 		})
 		expect(t, "the history's start", must(f.HistoryStart()), start.Add(c.larkAhead))
 		expect(t, "the watermark", must(f.Place(group)).ListedUntil, start.Add(c.watermarkMoves))
@@ -131,12 +131,12 @@ func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	f.updateFront(func(tx *FrontTx) error {
 		for _, id := range []chat.ConversationID{"old", "new", "open", "unposted", "unsettled"} {
 			card := chat.Card{ID: chat.CardID(id), Post: chat.PostKey{Conversation: id}}
-			check(t, tx.AddBinding(Binding{Conversation: id, Root: chat.MessageID(id)}), tx.AddCard(Card{Card: card, State: CardOpen, Created: at(1)}))
+			check(t, tx.Bindings().Add(Binding{Conversation: id, Root: chat.MessageID(id)}), tx.Cards().Add(Card{Card: card, State: CardOpen, Created: at(1)}))
 		}
 		for id, minute := range map[chat.ConversationID]int{"old": 1, "new": 9, "unposted": 1, "unsettled": 1} {
-			check(t, tx.EndBinding(id, chat.EndingClosed, at(minute)))
+			check(t, tx.Bindings().End(id, chat.EndingClosed, at(minute)))
 		}
-		return tx.AddCard(Card{Card: chat.Card{ID: "offer", Offer: &chat.Offer{Input: "m"}}, State: CardOpen, Created: at(1)})
+		return tx.Cards().Add(Card{Card: chat.Card{ID: "offer", Offer: &chat.Offer{Input: "m"}}, State: CardOpen, Created: at(1)})
 	})
 	f.post("unposted", "turn", "answer")
 	owed := message("owed", 1)
@@ -147,7 +147,7 @@ func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	expect(t, "expired", names(must(f.ExpiredBindings(Period{Before: at(5)})), itself), "old")
 
 	f.updateFront(func(tx *FrontTx) error {
-		return errors.Join(tx.DeleteBinding("old"), tx.PruneFront(Period{Before: at(0)}))
+		return errors.Join(tx.Bindings().Delete("old"), tx.PruneFront(Period{Before: at(0)}))
 	})
 	expect(t, "its card", f.card("old"), nil)
 	expect(t, "its message's words", f.message("m").Message.Text, "")
@@ -155,11 +155,11 @@ func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	expect(t, "a young offer is kept", f.card("offer") != nil, true)
 
 	f.updateFront(func(tx *FrontTx) error {
-		must(tx.AddRecall("owed", at(1)))
-		must(tx.AddRecall("m", at(1)))
-		check(t, tx.UpsertPlace(chat.Place{Chat: "g"}, at(1)), tx.UpsertPlace(chat.Place{Chat: "g", Thread: "t"}, at(1)), tx.PruneFront(Period{Before: at(5)}))
-		expect(t, "the recall of an open message", must(tx.IsRecalled("owed")), true)
-		expect(t, "the recall of an old message", must(tx.IsRecalled("m")), false)
+		must(tx.Inbox().AddRecall("owed", at(1)))
+		must(tx.Inbox().AddRecall("m", at(1)))
+		check(t, tx.Places().Upsert(chat.Place{Chat: "g"}, at(1)), tx.Places().Upsert(chat.Place{Chat: "g", Thread: "t"}, at(1)), tx.PruneFront(Period{Before: at(5)}))
+		expect(t, "the recall of an open message", must(tx.Inbox().IsRecalled("owed")), true)
+		expect(t, "the recall of an old message", must(tx.Inbox().IsRecalled("m")), false)
 		return nil
 	})
 	expect(t, "the old message", f.message("m"), nil)

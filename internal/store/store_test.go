@@ -81,14 +81,14 @@ func TestALockThatIsAboutToBeLetGoIsWaitedFor(t *testing.T) {
 func TestAChangeIsStoredWholeOrNotAtAll(t *testing.T) {
 	f := newFixture(t)
 	f.updateHost(func(tx *HostTx) error { return tx.SaveConversation(Conversation{ID: "a", Session: "s"}) })
-	f.updateFront(func(tx *FrontTx) error { return tx.AddBinding(Binding{Conversation: "a", Chat: "chat"}) })
+	f.updateFront(func(tx *FrontTx) error { return tx.Bindings().Add(Binding{Conversation: "a", Chat: "chat"}) })
 	hostClash := func(tx *HostTx) error {
 		check(t, tx.SendUpdate(chat.Update{Conversation: "b"}))
 		return tx.SaveConversation(Conversation{ID: "b", Session: "s"})
 	}
 	frontClash := func(tx *FrontTx) error {
-		check(t, tx.Post(chat.Post{Op: chat.OpSend}))
-		return tx.AddBinding(Binding{Conversation: "b", Chat: "chat"})
+		check(t, tx.Outbox().Add(chat.Post{Op: chat.OpSend}))
+		return tx.Bindings().Add(Binding{Conversation: "b", Chat: "chat"})
 	}
 	for name, clash := range map[string]func() error{
 		"a second conversation in a session": func() error { return f.UpdateHost(hostClash) },
@@ -107,7 +107,7 @@ func TestAFullDiskShowsUntilACommitWorksAgain(t *testing.T) {
 	check(t, f.CheckWritable())
 	must(f.db.Exec(`PRAGMA max_page_count = 1`)) // SQLite makes that the present size
 	big := chat.Post{Reply: chat.Reply{Blocks: []chat.Block{{Markdown: strings.Repeat("x", 1<<20)}}}}
-	if err := f.UpdateFront(func(tx *FrontTx) error { return tx.Post(big) }); err == nil {
+	if err := f.UpdateFront(func(tx *FrontTx) error { return tx.Outbox().Add(big) }); err == nil {
 		t.Fatal("the post was stored")
 	}
 	if err := f.CheckWritable(); err == nil || !strings.Contains(err.Error(), "free space") {
@@ -165,17 +165,17 @@ func TestNoQueryOnAMessagesWayScansATable(t *testing.T) {
 	spy.statements = nil
 
 	f.updateFront(func(tx *FrontTx) error {
-		must(tx.Message("m"))
-		must(tx.OpenMessagesOf("m"))
-		must(tx.RouteStraysAgain("root", at(0)))
-		must(tx.IsRecalled("m"))
-		must(tx.WasStrangerTold("ann", at(0)))
-		must(tx.IsGuest("ann"))
-		must(tx.Binding("c"))
-		must(tx.BindingAt("chat", "root"))
-		must(tx.Card("card"))
-		return errors.Join(tx.SaveMessage(Message{}), tx.EndBinding("c", "", at(0)), tx.CloseCard("c", "card"), tx.CloseOffersOf("c", "m"),
-			tx.MarkListed(chat.Place{}, at(0)), tx.FinishPost(Outgoing{}))
+		must(tx.Inbox().WithKey("m"))
+		must(tx.Inbox().OpenRowsOf("m"))
+		must(tx.Inbox().RouteStraysAgain("root", at(0)))
+		must(tx.Inbox().IsRecalled("m"))
+		must(tx.Inbox().WasStrangerTold("ann", at(0)))
+		must(tx.Guests().Has("ann"))
+		must(tx.Bindings().Of("c"))
+		must(tx.Bindings().At("chat", "root"))
+		must(tx.Cards().WithID("card"))
+		return errors.Join(tx.Inbox().Save(Message{}), tx.Bindings().End("c", "", at(0)), tx.Cards().Close("c", "card"), tx.Cards().CloseOffersOf("c", "m"),
+			tx.Places().MarkListed(chat.Place{}, at(0)), tx.Outbox().Finish(Outgoing{}))
 	})
 	f.updateHost(func(tx *HostTx) error { return errors.Join(tx.SaveInput(Input{}), tx.ReplaceLiveCards("c", nil)) })
 	must(f.Messages(Unrouted))

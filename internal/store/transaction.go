@@ -5,7 +5,8 @@ import (
 	"fmt"
 )
 
-// FrontTx is a transaction on the front's tables.
+// FrontTx is a transaction on the front's tables. The larger subjects each have a part of
+// their own, as in tx.Inbox().Add(message). All parts are committed together.
 type FrontTx struct{ *transaction }
 
 // HostTx is a transaction on the host's tables.

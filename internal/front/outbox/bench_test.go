@@ -22,8 +22,8 @@ func busy(b *testing.B, finished int) (*fixture, []chat.Target) {
 	}
 	f.check(f.store.UpdateFront(func(tx *store.FrontTx) error {
 		for seq := range finished {
-			f.check(tx.Post(f.draft(chat.OpSend, targets[0], "old")))
-			f.check(tx.FinishPost(store.Outgoing{Seq: int64(seq) + 2})) // start stored the first
+			f.check(tx.Outbox().Add(f.draft(chat.OpSend, targets[0], "old")))
+			f.check(tx.Outbox().Finish(store.Outgoing{Seq: int64(seq) + 2})) // start stored the first
 		}
 		return nil
 	}))

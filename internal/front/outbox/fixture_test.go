@@ -138,7 +138,7 @@ func (f *fixture) put(posts ...chat.Post) {
 	f.Helper()
 	f.check(f.store.UpdateFront(func(tx *store.FrontTx) error {
 		for _, p := range posts {
-			if err := tx.Post(p); err != nil {
+			if err := tx.Outbox().Add(p); err != nil {
 				return err
 			}
 		}

@@ -77,7 +77,7 @@ func (j *job) finish(ctx context.Context) {
 		j.log().Error("a reply was not delivered whole: read it at the terminal", zap.String("reason", j.post.Problem))
 	}
 	delay := time.Since(j.post.Stored)
-	if err := j.commit(ctx, (*store.FrontTx).FinishPost); err != nil {
+	if err := j.commit(ctx, store.OutboxTx.Finish); err != nil {
 		return
 	}
 	if j.post.Op == chat.OpSend && arrivedWhole {
@@ -86,9 +86,9 @@ func (j *job) finish(ctx context.Context) {
 }
 
 // commit stores the post with save, in a transaction of its own. It fails only if ctx ends first.
-func (j *job) commit(ctx context.Context, save func(*store.FrontTx, store.Outgoing) error) error {
+func (j *job) commit(ctx context.Context, save func(store.OutboxTx, store.Outgoing) error) error {
 	return j.outbox.retryStore(ctx, func() error {
-		return j.outbox.store.UpdateFront(func(tx *store.FrontTx) error { return save(tx, j.post) })
+		return j.outbox.store.UpdateFront(func(tx *store.FrontTx) error { return save(tx.Outbox(), j.post) })
 	})
 }
 
@@ -154,7 +154,7 @@ func (j *job) park(ctx context.Context, reason string) {
 	}
 	j.post.Problem = reason
 	j.log().Error("replies are parked", zap.String("reason", reason))
-	_ = j.commit(ctx, (*store.FrontTx).SavePost) // If ctx has ended, the caller notices when it pauses.
+	_ = j.commit(ctx, store.OutboxTx.Save) // If ctx has ended, the caller notices when it pauses.
 }
 
 // isLastingUnfamiliar reports whether err has a code that we do not know, and has gone on for so long that the post's content is suspected.

@@ -50,7 +50,7 @@ func (j *job) send(ctx context.Context) error {
 		// for a post with a file, whose copy may be removed only once the store knows that it was sent.
 		partsAreLeft := post.Progress.Part < len(parts)
 		if partsAreLeft || hasFile {
-			if err := j.commit(ctx, (*store.FrontTx).SavePost); err != nil {
+			if err := j.commit(ctx, store.OutboxTx.Save); err != nil {
 				return err
 			}
 		}

@@ -24,7 +24,7 @@ func admit(tx *store.FrontTx, request store.Request, post store.Progress, larkAh
 	if err := tx.Requests().Save(request); err != nil {
 		return err
 	}
-	_, err := tx.AddMessage(store.Message{Key: request.Input, Created: m.Created, State: store.Unrouted, Plain: true, Message: m})
+	_, err := tx.Inbox().Add(store.Message{Key: request.Input, Created: m.Created, State: store.Unrouted, Plain: true, Message: m})
 	return err
 }
 
@@ -47,7 +47,7 @@ func refuseUnposted(tx *store.FrontTx, request store.Request, why string) error 
 func pauseSchedule(tx *store.FrontTx, run store.Request) error {
 	notice := run.Notice.Add(chat.SayScheduleUnposted, chat.Text(run.Schedule.String()))
 	key := chat.PostKey{Topic: chat.Topic(run.ID), Kind: chat.PostKind(chat.Unposted)}
-	if err := tx.Post(chat.Send(key, chat.DirectTo(run.Sender), notice)); err != nil {
+	if err := tx.Outbox().Add(chat.Send(key, chat.DirectTo(run.Sender), notice)); err != nil {
 		return err
 	}
 	schedule, err := tx.Schedules().WithID(run.Schedule)

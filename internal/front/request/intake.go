@@ -165,17 +165,17 @@ func (in *Intake) addOnce(tx *store.FrontTx, ask Ask) (chat.RequestID, error) {
 
 func (in *Intake) messageFor(tx *store.FrontTx, ask Ask) (chat.Message, error) {
 	if ask.Conversation == "" {
-		isDirect, err := tx.IsDirectChat(ask.Chat)
+		isDirect, err := tx.Places().IsDirectChat(ask.Chat)
 		if err != nil {
 			return chat.Message{}, err
 		}
 		return ask.inNewThread(in.options.Config, isDirect)
 	}
-	binding, err := tx.Binding(ask.Conversation)
+	binding, err := tx.Bindings().Of(ask.Conversation)
 	if err != nil {
 		return chat.Message{}, err
 	}
 	message, refusal := ask.inConversation(in.options.Config, binding)
-	message.Direct, err = tx.IsDirectChat(message.Chat)
+	message.Direct, err = tx.Places().IsDirectChat(message.Chat)
 	return message, errors.Join(refusal, err)
 }

@@ -28,7 +28,7 @@ func Add(tx *store.FrontTx, request store.Request, heading chat.Reply) (chat.Req
 	if err := tx.Requests().Add(request); err != nil {
 		return "", err
 	}
-	return request.ID, tx.Post(chat.Send(request.PostKey(), placeOf(request.Message), withText(heading, request.Message.Text)))
+	return request.ID, tx.Outbox().Add(chat.Send(request.PostKey(), placeOf(request.Message), withText(heading, request.Message.Text)))
 }
 
 func placeOf(m chat.Message) chat.Target {

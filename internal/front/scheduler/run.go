@@ -63,7 +63,7 @@ func startRun(tx *store.FrontTx, row store.Schedule, standing standing, heading 
 // tellOfSkip posts once for each unfinished run, however many others are skipped for it.
 func tellOfSkip(tx *store.FrontTx, row store.Schedule, skipped time.Time) error {
 	key := chat.PostKey{Topic: chat.Topic(row.LastRun), Kind: chat.PostKind(chat.SayRunSkipped)}
-	return tx.Post(chat.Send(key, row.Place(), chat.Notice(chat.SayRunSkipped, number(row), chat.Arg{Time: skipped})))
+	return tx.Outbox().Add(chat.Send(key, row.Place(), chat.Notice(chat.SayRunSkipped, number(row), chat.Arg{Time: skipped})))
 }
 
 func pauseFor(tx *store.FrontTx, row store.Schedule, why obstacle, now time.Time) error {
@@ -72,5 +72,5 @@ func pauseFor(tx *store.FrontTx, row store.Schedule, why obstacle, now time.Time
 		return err
 	}
 	key := chat.PostKey{Topic: chat.Topic(fmt.Sprint(row.ID, "/", now.Unix())), Kind: chat.PostKind(chat.SayRunPrevented)}
-	return tx.Post(chat.Send(key, row.Place(), chat.Notice(chat.SayRunPrevented, number(row)).Add(why.inChat, maker(row))))
+	return tx.Outbox().Add(chat.Send(key, row.Place(), chat.Notice(chat.SayRunPrevented, number(row)).Add(why.inChat, maker(row))))
 }

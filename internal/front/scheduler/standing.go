@@ -36,7 +36,7 @@ var (
 
 func (s Scheduler) standingOf(tx *store.FrontTx, row store.Schedule) (standing, error) {
 	var found standing
-	binding, err := tx.BindingAt(row.Chat, row.Root)
+	binding, err := tx.Bindings().At(row.Chat, row.Root)
 	if err != nil {
 		return found, err
 	}

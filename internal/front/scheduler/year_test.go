@@ -73,7 +73,7 @@ func (w *world) finishRuns() {
 		w.runs[run.Message.Text] = append(w.runs[run.Message.Text], run.Created)
 		run.Outcome = chat.Answered
 		w.check(st.UpdateFront(func(tx *store.FrontTx) error {
-			w.check(tx.FinishPost(post))
+			w.check(tx.Outbox().Finish(post))
 			return tx.Requests().Save(*run)
 		}))
 	}

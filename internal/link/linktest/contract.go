@@ -91,11 +91,11 @@ func (tr trial) sendWith(key, text string, files []string) {
 func Bind(t *testing.T, front *store.Store, machine chat.MachineID, id chat.ConversationID) {
 	t.Helper()
 	err := front.UpdateFront(func(tx *store.FrontTx) error {
-		binding, err := tx.Binding(id)
+		binding, err := tx.Bindings().Of(id)
 		if binding != nil || err != nil {
 			return err
 		}
-		return tx.AddBinding(store.Binding{Conversation: id, Chat: chat.ChatID(id), Machine: machine})
+		return tx.Bindings().Add(store.Binding{Conversation: id, Chat: chat.ChatID(id), Machine: machine})
 	})
 	if err != nil {
 		t.Fatal(err)
