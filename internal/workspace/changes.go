@@ -22,8 +22,12 @@ const (
 	maxPatchSize  = 4 << 20
 )
 
-// diffOptions keep git from running the programs that a repository names, and from showing more than the folder.
-var diffOptions = []string{"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative", "--src-prefix=a/", "--dst-prefix=b/"}
+// diffCommand overrides the settings that would have git run an external diff program, change the form of
+// the patch, or show files that it was not asked for: those outside the folder, and those inside a submodule.
+var diffCommand = []string{
+	"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/",
+	"--relative", "--submodule=short",
+}
 
 // Changes compares the files at or below a path with a commit, new files included. An empty commit means the last one.
 // It leaves the repository's index alone.
@@ -42,11 +46,15 @@ func (f Folder) Changes(ctx context.Context, commit, path string) (chat.Changes,
 		return chat.Changes{}, err
 	}
 	commit = cmp.Or(commit, lastCommit(ctx, git))
-	counts, err := git.Run(ctx, append(diffOptions, "--numstat", "-z", commit, "--", name)...)
+	counts, err := git.Run(ctx, slices.Concat(diffCommand, []string{"--numstat", "-z", commit, "--", name})...)
 	if err != nil {
 		return chat.Changes{}, err
 	}
-	changes := chat.Changes{Files: f.parseCounts(counts)}
+	changes := chat.Changes{Files: parseCounts(counts)}
+	dir := WithoutLinks(f.Dir)
+	for i, file := range changes.Files {
+		changes.Files[i].Private = f.isPrivate(filepath.Join(dir, file.Path))
+	}
 	changes.Patch, err = patchOf(ctx, git, commit, changes.Files)
 	return changes, err
 }
@@ -54,11 +62,12 @@ func (f Folder) Changes(ctx context.Context, commit, path string) (chat.Changes,
 // gitWithNewFiles returns a git with a copy of the index, in which the untracked files count as added.
 func (f Folder) gitWithNewFiles(ctx context.Context, indexCopy string) (Git, error) {
 	git := Git{Dir: f.Dir, Timeout: changesTimeout}
-	indexPath, err := git.Line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	indexPath, err := git.indexPath(ctx)
 	if err != nil {
 		return git, err
 	}
-	if err := copyIndex(indexPath, indexCopy); err != nil && !errors.Is(err, fs.ErrNotExist) { // a new repository has none
+	err = copyIndex(indexPath, indexCopy)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a new repository has none
 		return git, err
 	}
 	git.Env = []string{"GIT_INDEX_FILE=" + indexCopy}
@@ -94,35 +103,53 @@ func lastCommit(ctx context.Context, git Git) string {
 }
 
 // parseCounts reads the output of --numstat -z. A binary file has dashes for its counts.
-func (f Folder) parseCounts(counts string) []chat.ChangedFile {
+func parseCounts(counts string) []chat.ChangedFile {
 	var files []chat.ChangedFile
-	dir := WithoutLinks(f.Dir)
 	for entry := range strings.SplitSeq(counts, "\x00") {
-		if fields := strings.SplitN(entry, "\t", 3); len(fields) == 3 {
-			file := chat.ChangedFile{Path: fields[2], Private: f.isPrivate(filepath.Join(dir, fields[2]))}
-			file.Added, _ = strconv.Atoi(fields[0])
-			file.Removed, _ = strconv.Atoi(fields[1])
-			files = append(files, file)
+		added, rest, _ := strings.Cut(entry, "\t")
+		removed, path, isWhole := strings.Cut(rest, "\t")
+		if !isWhole {
+			continue
 		}
+		file := chat.ChangedFile{Path: path}
+		file.Added, _ = strconv.Atoi(added)
+		file.Removed, _ = strconv.Atoi(removed)
+		files = append(files, file)
 	}
 	return files
 }
 
-// patchOf is empty if the patch would be too large.
+// patchOf returns the patch of the files that may be shown. It is empty if it would be too large.
 func patchOf(ctx context.Context, git Git, commit string, files []chat.ChangedFile) (string, error) {
-	var paths []string
-	for _, file := range files {
-		if !file.Private {
-			paths = append(paths, file.Path)
-		}
-	}
-	if len(paths) == 0 || len(paths) > maxPatchFiles {
+	shown := pathsToShow(files)
+	if len(shown) == 0 || len(shown) > maxPatchFiles {
 		return "", nil
 	}
 	git.MaxOutput = maxPatchSize
-	patch, err := git.Run(ctx, slices.Concat(diffOptions, []string{commit, "--"}, paths)...)
+	patch, err := git.Run(ctx, slices.Concat(diffCommand, []string{commit, "--"}, shown)...)
 	if errors.Is(err, ErrTooMuchOutput) {
 		return "", nil
 	}
 	return patch, err
+}
+
+// pathsToShow leaves out the private files. It also leaves out a deleted file whose name is now
+// that of a directory with a private file, since git would take that name to mean all that is in there.
+func pathsToShow(files []chat.ChangedFile) []string {
+	hidden := map[string]bool{}
+	for _, file := range files {
+		if !file.Private {
+			continue
+		}
+		for path := file.Path; !hidden[path]; path = filepath.Dir(path) {
+			hidden[path] = true
+		}
+	}
+	var shown []string
+	for _, file := range files {
+		if !hidden[file.Path] {
+			shown = append(shown, file.Path)
+		}
+	}
+	return shown
 }

@@ -20,7 +20,7 @@ const (
 	maxImageMB = 10
 )
 
-// ErrNotSendable says that Lark would not take a file.
+// ErrNotSendable says that Lark would not take a file. Its text ends a sentence that names the limits.
 var ErrNotSendable = errors.New("which is what Lark takes")
 
 // CopyAll copies images and files into spool, so that what is sent is what they hold just now.
@@ -81,7 +81,8 @@ func (f Folder) copy(path string, to chat.File) error {
 
 func checkSendable(file *os.File, limitMB int64) error {
 	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > limitMB<<20 {
+	isSendable := err == nil && info.Mode().IsRegular() && info.Size() > 0 && info.Size() <= limitMB<<20
+	if !isSendable {
 		return fmt.Errorf("not a file of 1 byte to %d MB, %w", limitMB, ErrNotSendable)
 	}
 	return nil

@@ -39,16 +39,16 @@ func isTopOfCheckout(dir string) bool {
 
 // IsNearMiss reports whether someone who wrote one name may have meant another.
 func IsNearMiss(written, name string) bool {
-	const lettersPerSlip, mostSlips = 3, 2
+	const lettersPerTypo, mostTypos = 3, 2
 	written, name = strings.ToLower(written), strings.ToLower(name)
 	length := utf8.RuneCountInString(written)
-	slips := min((length-1)/lettersPerSlip, mostSlips)
-	if length > utf8.RuneCountInString(name)+slips {
+	allowedTypos := min((length-1)/lettersPerTypo, mostTypos)
+	if length > utf8.RuneCountInString(name)+allowedTypos {
 		return false
 	}
-	isItsStart := length > lettersPerSlip && strings.HasPrefix(name, written)
-	hasSameLetters := length > lettersPerSlip && slices.Equal(sortedRunes(written), sortedRunes(name))
-	return isItsStart || hasSameLetters || levenshtein.ComputeDistance(written, name) <= slips
+	isItsStart := length > lettersPerTypo && strings.HasPrefix(name, written)
+	hasSameLetters := length > lettersPerTypo && slices.Equal(sortedRunes(written), sortedRunes(name))
+	return isItsStart || hasSameLetters || levenshtein.ComputeDistance(written, name) <= allowedTypos
 }
 
 func sortedRunes(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
@@ -76,13 +76,14 @@ func NearMisses(roots []string, name string, depth int) []string {
 	return found
 }
 
-// subdirectories leaves out those that nobody works in.
+// subdirectories leaves out the hidden ones, and those that hold dependencies.
 func subdirectories(dir string) []string {
 	var dirs []string
 	entries, _ := os.ReadDir(dir) // one that cannot be read has none to offer
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() && !strings.HasPrefix(name, ".") && name != "node_modules" && name != "vendor" {
+		isSkipped := strings.HasPrefix(name, ".") || name == "node_modules" || name == "vendor"
+		if entry.IsDir() && !isSkipped {
 			dirs = append(dirs, filepath.Join(dir, name))
 		}
 	}

@@ -32,10 +32,12 @@ var (
 	templateName = regexp.MustCompile(`(?i)(^|/)\.env\.(example|sample|template|dist)$`)
 )
 
-// isPrivate takes a whole path without links, since the folder itself may lie in a private place.
+// isPrivate reports whether a file must never be sent. The path is absolute and has no links,
+// and all of it counts, since the folder itself may lie in a private place.
 func (f Folder) isPrivate(path string) bool {
 	holdsPath := func(private string) bool { return paths.IsWithin(WithoutLinks(private), path) }
-	return secretName.MatchString(path) && !templateName.MatchString(path) || slices.ContainsFunc(f.Private, holdsPath)
+	hasSecretName := secretName.MatchString(path) && !templateName.MatchString(path)
+	return hasSecretName || slices.ContainsFunc(f.Private, holdsPath)
 }
 
 // locate returns the name of a path below the folder, with its links resolved. It need not exist.
@@ -59,12 +61,12 @@ func (f Folder) open(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := os.OpenRoot(f.Dir) // no link leads out of a root, not even one that is made this instant
+	root, err := os.OpenRoot(f.Dir) // this also stops a link that has been made since locate looked
 	if err != nil {
 		return nil, err
 	}
-	defer root.Close() //nolint:errcheck // it was only read
-	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	defer root.Close()                                            //nolint:errcheck // it was only read
+	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a named pipe must not wait
 }
 
 // WithoutLinks resolves the symbolic links in as much of a path as exists.

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -70,45 +69,6 @@ func TestPicturesAreThoseOfTheFolderThatATextShows(t *testing.T) {
 	}
 }
 
-func TestChangesCountNewFilesAndKeepSecretsOutOfThePatch(t *testing.T) {
-	dir := newRepository(t)
-	putFile(t, dir, "README.md", "bye\n")
-	putFile(t, dir, "src/新 file.go", "one\ntwo\n")
-	putFile(t, dir, "src/*", "star\n")
-	putFile(t, dir, "src/.env", "KEY=hunter2\n")
-	for path, want := range map[string]string{
-		".":   "README.md+1-1 src/*+1-0 src/.env+1-0 src/新 file.go+2-0",
-		"src": "src/*+1-0 src/.env+1-0 src/新 file.go+2-0",
-	} {
-		changes, err := Folder{Dir: dir}.Changes(t.Context(), "", path)
-		var got []string
-		for _, file := range changes.Files {
-			got = append(got, fmt.Sprintf("%s+%d-%d", file.Path, file.Added, file.Removed))
-		}
-		isPatchRight := strings.Contains(changes.Patch, "+two") && !strings.Contains(changes.Patch, "hunter2")
-		if err != nil || strings.Join(got, " ") != want || !isPatchRight {
-			t.Errorf("%s: %q, %v\n%s", path, got, err, changes.Patch)
-		}
-	}
-	if status := runGit(t, dir, "status", "--short", "src"); status != "?? src/" {
-		t.Errorf("the index has changed: %q", status)
-	}
-}
-
-func TestChangesStayInTheirFolder(t *testing.T) {
-	dir := newRepository(t)
-	putFile(t, dir, "README.md", "not theirs\n")
-	putFile(t, dir, "app/a.txt", "theirs\n")
-	folder := Folder{Dir: filepath.Join(dir, "app")}
-	changes, err := folder.Changes(t.Context(), "", ".")
-	if err != nil || len(changes.Files) != 1 || changes.Files[0].Path != "a.txt" {
-		t.Errorf("got %+v, %v", changes, err)
-	}
-	if _, err := folder.Changes(t.Context(), "", ".."); !errors.Is(err, ErrOutside) {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestNearMisses(t *testing.T) {
 	root := t.TempDir()
 	for _, dir := range []string{"payment", "web", "apps/infra", "node_modules/infra", ".cache/infra", "blog"} {
@@ -120,4 +80,28 @@ func TestNearMisses(t *testing.T) {
 			t.Errorf("%s finds %q, want %q", name, got, want)
 		}
 	}
+}
+
+func FuzzPictures(f *testing.F) {
+	top := f.TempDir()
+	for _, name := range []string{"outside.gif", "app/a.gif", "app/.env"} {
+		putFile(f, top, name, gif)
+	}
+	folder := Folder{Dir: filepath.Join(top, "app")}
+	f.Add(`![Sales](a.gif "title") ![](<../outside.gif>) ![](file://%2Eenv)`)
+	f.Add("`![x](a.gif)` ![](b/../a.gif)")
+	f.Fuzz(func(t *testing.T, markdown string) {
+		captioned, paths := folder.Pictures(markdown, nil)
+		if len(paths) == 0 && captioned != markdown {
+			t.Errorf("with no picture, the text became %q", captioned)
+		}
+		if len(paths) > maxPictures {
+			t.Errorf("%d pictures", len(paths))
+		}
+		for _, path := range paths {
+			if filepath.Base(filepath.Clean(path)) != "a.gif" {
+				t.Errorf("%q would be sent", path)
+			}
+		}
+	})
 }

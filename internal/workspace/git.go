@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,7 +18,7 @@ import (
 const (
 	defaultGitTimeout = 10 * time.Second
 	defaultGitOutput  = 1 << 20
-	maxGitComplaint   = 4 << 10
+	maxGitMessage     = 4 << 10
 )
 
 var (
@@ -29,9 +30,11 @@ var (
 
 // gitOptions come before every command. Hooks and file monitors are programs that a
 // repository names, and an agent that may edit files could have written them.
+// The monitor is set to nothing, since git up to 2.35.1 takes "false" for the name of a program.
+// Filters stay on: without them, the files of Git LFS would be neither written nor compared correctly.
 var gitOptions = []string{
 	"--no-pager", "--no-optional-locks", "--literal-pathspecs",
-	"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
+	"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=", "-c", "core.quotePath=false",
 }
 
 // inheritedByGit is all that git gets of the daemon's environment, which may hold secrets.
@@ -48,15 +51,15 @@ type Git struct {
 
 // GitError is a run of git that ended in failure. Its text is git's own.
 type GitError struct {
-	Status    int // -1 if a signal ended it
-	Complaint string
+	Status  int // -1 if a signal ended it
+	Message string
 }
 
-func (e *GitError) Error() string { return e.Complaint }
+func (e *GitError) Error() string { return e.Message }
 
 // Is lets errors.Is find ErrNotRepository, for which git has no status of its own.
 func (e *GitError) Is(target error) bool {
-	return target == ErrNotRepository && strings.Contains(strings.ToLower(e.Complaint), "not a git repository")
+	return target == ErrNotRepository && strings.Contains(strings.ToLower(e.Message), "not a git repository")
 }
 
 // Run returns what git has printed, even with an error: with ErrTooMuchOutput, the first MaxOutput bytes.
@@ -66,12 +69,12 @@ func (g Git) Run(ctx context.Context, args ...string) (string, error) {
 	ctx, stop := context.WithTimeout(ctx, timeout)
 	defer stop()
 	output := &boundedBuffer{limit: cmp.Or(g.MaxOutput, defaultGitOutput), whenFull: stop}
-	complaint := &boundedBuffer{limit: maxGitComplaint, whenFull: func() {}}
+	stderr := &boundedBuffer{limit: maxGitMessage, whenFull: func() {}}
 
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(gitOptions, []string{"-C", g.Dir}, args)...)
 	cmd.Env = append(gitEnvironment(), g.Env...)
 	cmd.Stdout = output
-	cmd.Stderr = complaint
+	cmd.Stderr = stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // no terminal to ask at, and its children stop with it
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
@@ -87,8 +90,8 @@ func (g Git) Run(ctx context.Context, args ...string) (string, error) {
 	case ctx.Err() != nil:
 		return printed, fmt.Errorf("git did not finish within %s: %w", timeout, ctx.Err())
 	case errors.As(err, &exit):
-		words := cmp.Or(strings.TrimSpace(complaint.kept.String()), "git: "+exit.String())
-		return printed, &GitError{Status: exit.ExitCode(), Complaint: words}
+		message := cmp.Or(strings.TrimSpace(stderr.kept.String()), "git: "+exit.String())
+		return printed, &GitError{Status: exit.ExitCode(), Message: message}
 	default:
 		return printed, err
 	}
@@ -98,6 +101,12 @@ func (g Git) Run(ctx context.Context, args ...string) (string, error) {
 func (g Git) Line(ctx context.Context, args ...string) (string, error) {
 	printed, err := g.Run(ctx, args...)
 	return strings.TrimSuffix(printed, "\n"), err
+}
+
+// indexPath is where the checkout has its index. That file may not exist yet.
+func (g Git) indexPath(ctx context.Context) (string, error) {
+	gitDir, err := g.Line(ctx, "rev-parse", "--absolute-git-dir")
+	return filepath.Join(gitDir, "index"), err
 }
 
 // Branch is the branch that is checked out in dir, or the short name of the commit if no branch is.

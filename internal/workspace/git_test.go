@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,7 +33,7 @@ func runGit(t *testing.T, dir string, args ...string) string {
 	return line
 }
 
-func putFile(t *testing.T, dir, name, text string) {
+func putFile(t testing.TB, dir, name, text string) {
 	t.Helper()
 	path := filepath.Join(dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -48,6 +49,34 @@ func commitFile(t *testing.T, dir, name, text string) {
 	putFile(t, dir, name, text)
 	runGit(t, dir, "add", "--", name)
 	runGit(t, dir, "commit", "--message", "Write "+name)
+}
+
+// addSubmodule commits a new repository as the submodule lib, and returns its checkout.
+func addSubmodule(t *testing.T, dir string) string {
+	t.Helper()
+	runGit(t, dir, "-c", "protocol.file.allow=always", "submodule", "add", newRepository(t), "lib")
+	runGit(t, dir, "commit", "--message", "Add lib")
+	return filepath.Join(dir, "lib")
+}
+
+// putOnPath makes a shell script the first program of its name on PATH.
+func putOnPath(t *testing.T, name, script string) {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+// useGitWithoutPathFormat imitates a git older than 2.31. Its rev-parse prints an option that it does not know, and succeeds.
+func useGitWithoutPathFormat(t *testing.T) {
+	t.Helper()
+	git, err := exec.LookPath("git")
+	if err != nil {
+		t.Fatal(err)
+	}
+	putOnPath(t, "git", `for arg; do shift; case $arg in --path-format=*) arg=--unknown;; esac; set -- "$@" "$arg"; done; exec '`+git+`' "$@"`)
 }
 
 func TestBranch(t *testing.T) {
@@ -112,5 +141,19 @@ func TestAnEmptyDotGitMakesNoCheckout(t *testing.T) {
 		if got := CheckoutOf(dir); got != want {
 			t.Errorf("%s is in %q, want %q", dir, got, want)
 		}
+	}
+}
+
+// Up to 2.35.1, git takes any value of core.fsmonitor for a program, even "false".
+func TestGitRunsNoFileMonitor(t *testing.T) {
+	dir := newRepository(t)
+	trace := filepath.Join(t.TempDir(), "ran")
+	for _, program := range []string{"monitor", "false"} {
+		putOnPath(t, program, "touch '"+trace+"'; exit 1")
+	}
+	runGit(t, dir, "config", "core.fsmonitor", "monitor")
+	runGit(t, dir, "status")
+	if exists(trace) {
+		t.Error("git has run a file monitor")
 	}
 }

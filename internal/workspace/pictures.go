@@ -26,11 +26,11 @@ func (f Folder) Pictures(markdown string, earlier []string) (captioned string, p
 	captioned = codeOrImage.ReplaceAllStringFunc(markdown, func(match string) string {
 		parts := codeOrImage.FindStringSubmatch(match)
 		label, path := parts[1], pathOf(cmp.Or(parts[2], parts[3]))
-		isNew := !slices.Contains(paths, path)
-		if path == "" || isNew && (len(paths) == maxPictures || !f.IsPicture(path)) {
-			return match
-		}
-		if isNew {
+		if !slices.Contains(paths, path) {
+			canBeSent := path != "" && len(paths) < maxPictures && f.IsPicture(path)
+			if !canBeSent {
+				return match
+			}
 			paths = append(paths, path)
 		}
 		return "🖼 " + cmp.Or(label, filepath.Base(path))

@@ -5,20 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 )
 
 // checkoutTimeout is how long writing or deleting all the files of a repository may take.
 const checkoutTimeout = 10 * time.Minute
-
-// The reasons why a worktree is kept.
-var (
-	ErrUnsavedWork  = errors.New("it has files that are not committed")
-	ErrUnmergedWork = errors.New("it has commits that are on no other branch")
-)
 
 // Worktree is one conversation's own checkout of a repository.
 type Worktree struct {
@@ -31,8 +23,8 @@ type Worktree struct {
 
 // Worktrees makes and removes them. It is safe for concurrent use, though not on one worktree.
 type Worktrees struct {
-	// listing is held while git changes its list of worktrees, which two gits cannot do at once.
-	listing sync.Mutex
+	// listLock is held while git changes its list of worktrees, which two gits cannot do at once.
+	listLock sync.Mutex
 }
 
 // Make makes a worktree, or brings back one that is gone. A branch that it lacks begins at the
@@ -40,10 +32,10 @@ type Worktrees struct {
 // After a failure or a crash it can be called again.
 func (ws *Worktrees) Make(ctx context.Context, w Worktree) (base string, err error) {
 	wasMade := w.Base != ""
-	if wasMade && w.isWhole(ctx) {
+	if wasMade && w.isCheckedOut(ctx) {
 		return w.Base, nil
 	}
-	if wasMade && w.hasFiles() && !w.isRegistered() {
+	if wasMade && w.hasFiles() && !w.hasDotGit() {
 		return "", errors.New(w.Path + " is no longer a git worktree: move it away")
 	}
 	hasBranch, err := w.hasBranch(ctx)
@@ -67,26 +59,28 @@ func (ws *Worktrees) Make(ctx context.Context, w Worktree) (base string, err err
 	return "", errors.Join(err, ws.discard(ctx, w))
 }
 
+// checkOut adds the worktree to git's list, and then writes its files. The second step is slow, and needs no lock.
 func (ws *Worktrees) checkOut(ctx context.Context, project Git, w Worktree, keepsBranch bool) error {
 	if err := errors.Join(os.RemoveAll(w.Path), os.MkdirAll(filepath.Dir(w.Path), 0o700)); err != nil {
 		return err
 	}
-	ws.listing.Lock()
+	ws.listLock.Lock()
 	_, _ = project.Run(ctx, "worktree", "remove", "--force", "--force", w.Path) // git may still list it
 	start := []string{"-B", w.Branch, w.Path, w.Base}
 	if keepsBranch {
 		start = []string{w.Path, w.Branch}
 	}
 	_, err := project.Run(ctx, append([]string{"worktree", "add", "--quiet", "--no-checkout"}, start...)...)
-	ws.listing.Unlock()
+	ws.listLock.Unlock()
 	if err != nil {
 		return err
 	}
-	_, err = Git{Dir: w.Path, Timeout: checkoutTimeout}.Run(ctx, "reset", "--quiet", "--hard")
+	// A new worktree has no submodules yet, so entering them, as submodule.recurse asks, would fail.
+	_, err = Git{Dir: w.Path, Timeout: checkoutTimeout}.Run(ctx, "reset", "--quiet", "--hard", "--no-recurse-submodules")
 	return err
 }
 
-func (w Worktree) isRegistered() bool {
+func (w Worktree) hasDotGit() bool {
 	_, err := os.Stat(filepath.Join(w.Path, ".git"))
 	return err == nil
 }
@@ -96,12 +90,12 @@ func (w Worktree) hasFiles() bool {
 	return len(entries) > 0
 }
 
-// isWhole reports false only of a worktree that is gone, or whose files were never all written: git writes the index last.
-func (w Worktree) isWhole(ctx context.Context) bool {
-	if !w.isRegistered() {
+// isCheckedOut reports false only of a worktree that is gone, or whose files were never all written: git writes the index last.
+func (w Worktree) isCheckedOut(ctx context.Context) bool {
+	if !w.hasDotGit() {
 		return false
 	}
-	index, err := Git{Dir: w.Path}.Line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	index, err := Git{Dir: w.Path}.indexPath(ctx)
 	if err != nil {
 		return true // whatever is wrong, its files may be someone's work
 	}
@@ -124,64 +118,18 @@ func (ws *Worktrees) Remove(ctx context.Context, w Worktree) error {
 	return ws.discard(ctx, w)
 }
 
+// discard removes a worktree and its branch, whatever they hold.
 func (ws *Worktrees) discard(ctx context.Context, w Worktree) error {
 	if err := os.RemoveAll(w.Path); err != nil {
 		return err
 	}
 	_ = os.Remove(filepath.Dir(w.Path)) // it stays if anything else has been put there
 	project := Git{Dir: w.Project}
-	ws.listing.Lock()
-	defer ws.listing.Unlock()
+	ws.listLock.Lock()
+	defer ws.listLock.Unlock()
 	_, _ = project.Run(ctx, "worktree", "remove", "--force", "--force", w.Path) // it may never have been made
-	_, _ = project.Run(ctx, "branch", "--delete", "--force", w.Branch)          // or someone has it checked out
+	_, _ = project.Run(ctx, "branch", "--delete", "--force", w.Branch)          // it stays if someone has it checked out
 	return nil
-}
-
-func (w Worktree) checkForWork(ctx context.Context) error {
-	hasBranch, err := w.hasBranch(ctx)
-	if err != nil {
-		return err
-	}
-	var tips []string
-	if hasBranch {
-		tips = append(tips, "refs/heads/"+w.Branch)
-	}
-	if w.hasFiles() {
-		head, err := w.checkFiles(ctx)
-		if err != nil {
-			return err
-		}
-		tips = append(tips, head)
-	}
-	if len(tips) == 0 {
-		return nil
-	}
-	elsewhere := []string{"--not", "--exclude=botmux/*", "--branches", "--remotes", "--tags", w.Base, "--"}
-	own, err := Git{Dir: w.Project}.Line(ctx, slices.Concat([]string{"rev-list", "--max-count=1"}, tips, elsewhere)...)
-	if own != "" {
-		return ErrUnmergedWork
-	}
-	return err
-}
-
-// checkFiles returns the worktree's commit, if it has no file that would be lost. A directory that git
-// ignores is taken for what a build has made. A single ignored file, such as .env, is taken for work.
-func (w Worktree) checkFiles(ctx context.Context) (head string, err error) {
-	if !w.isRegistered() {
-		return "", ErrUnsavedWork
-	}
-	git := Git{Dir: w.Path, Timeout: changesTimeout}
-	status, err := git.Run(ctx, "status", "--porcelain", "-z", "--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none")
-	for entry := range strings.SplitSeq(status, "\x00") {
-		isBuildOutput := strings.HasPrefix(entry, "!! ") && strings.HasSuffix(entry, "/")
-		if entry != "" && !isBuildOutput {
-			return "", ErrUnsavedWork
-		}
-	}
-	if err != nil {
-		return "", err
-	}
-	return git.Line(ctx, "rev-parse", "HEAD")
 }
 
 // Start is the last commit that a worktree has in common with its project. All since then is the conversation's work.

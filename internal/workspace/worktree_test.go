@@ -132,3 +132,49 @@ func TestManyWorktreesAreMadeAtOnce(t *testing.T) {
 	}
 	making.Wait()
 }
+
+func TestAGitThatIsTooOldCostsNoWork(t *testing.T) {
+	useGitWithoutPathFormat(t)
+	w := makeWorktree(t, planWorktree(t, newRepository(t), "one"))
+	putFile(t, w.Path, "draft.txt", "work")
+	makeWorktree(t, w)
+	if !exists(w.Path, "draft.txt") {
+		t.Error("a file is gone")
+	}
+}
+
+func TestAWorktreeIsMadeThoughGitIsSetToEnterSubmodules(t *testing.T) {
+	project := newRepository(t)
+	addSubmodule(t, project)
+	runGit(t, project, "config", "submodule.recurse", "true")
+	w := makeWorktree(t, planWorktree(t, project, "one"))
+	if !exists(w.Path, "README.md") {
+		t.Error("its files were not written")
+	}
+}
+
+func TestAWorktreeIsKeptForWorkThatGitStatusDoesNotShow(t *testing.T) {
+	for _, flag := range []string{"--assume-unchanged", "--skip-worktree"} {
+		w := makeWorktree(t, planWorktree(t, newRepository(t), "one"))
+		runGit(t, w.Path, "update-index", flag, "README.md")
+		putFile(t, w.Path, "README.md", "edited")
+		err := new(Worktrees).Remove(t.Context(), w)
+		if !errors.Is(err, ErrUnsavedWork) {
+			t.Errorf("with %s: got %v", flag, err)
+		}
+	}
+}
+
+func TestASparseWorktreeIsRemoved(t *testing.T) {
+	project := newRepository(t)
+	commitFile(t, project, "left-out/file", "text")
+	w := makeWorktree(t, planWorktree(t, project, "one"))
+	runGit(t, w.Path, "sparse-checkout", "init", "--cone")
+	if exists(w.Path, "left-out/file") {
+		t.Fatal("the checkout is not sparse")
+	}
+	err := new(Worktrees).Remove(t.Context(), w)
+	if err != nil || exists(w.Path) {
+		t.Errorf("got %v", err)
+	}
+}
