@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/operator/control"
 	"github.com/botmux/botmux/internal/operator/service"
@@ -110,7 +112,7 @@ func describeConnection(c control.Connection) string {
 
 func printConversations(w io.Writer, s control.Status) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "CONVERSATION\tSTATE\tKIND\tPANE\tLAST ACTIVE\tDIRECTORY")
+	fmt.Fprintln(table, "CONVERSATION\tSTATE\tKIND\tAGENT\tPANE\tLAST ACTIVE\tDIRECTORY")
 	for _, c := range s.Conversations {
 		kind := "managed"
 		if c.Adopted {
@@ -120,7 +122,9 @@ func printConversations(w io.Writer, s control.Status) error {
 		if c.Machine != "" {
 			directory = c.Machine + ":" + directory
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s ago\t%s\n", c.ID, printable(c.State), kind, c.Pane, sinceUse(c.Active), printable(directory))
+		agent := cmp.Or(c.Agent, chat.Claude) // a daemon of an earlier release names none
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s ago\t%s\n",
+			printable(c.ID), printable(c.State), kind, printable(agent), c.Pane, sinceUse(c.Active), printable(directory))
 	}
 	if s.Unlisted > 0 {
 		fmt.Fprintf(table, "And %d more, all asleep: botmux status --all lists them.\n", s.Unlisted)
