@@ -38,10 +38,10 @@ With no text, it is read from standard input. A "-" after the text adds standard
   git diff | botmux ask --chat oc_… --wait "Review this." -
 
 Without --wait it prints the conversation's id. With --wait it prints the answer, and exits with:
-  0  Claude answered
+  0  the agent answered
   1  the message was not taken
   2  the turn failed, was stopped, or ended without an answer
-  3  Claude ran into a usage limit
+  3  the agent ran into a usage limit
   4  the message was not run
   5  it is not known whether it ran
   6  --timeout has passed, and the message goes on`

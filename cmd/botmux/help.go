@@ -4,8 +4,8 @@ import "github.com/spf13/cobra"
 
 // These open both --help and the man page.
 const (
-	description = `botmux lets people drive Claude Code from Lark or Feishu. It types each message
-into a real Claude in tmux, and posts the answer to the thread.`
+	description = `botmux lets people drive Claude Code or Codex from Lark or Feishu. It gives each
+message to a real agent that runs in tmux, and posts the answer to the thread.`
 	firstSteps = `Start here:
   botmux setup             make the Lark app and the configuration
   botmux service install   keep it running (or: botmux run)

@@ -1,4 +1,4 @@
-// Command botmux lets people drive Claude Code from Lark or Feishu.
+// Command botmux lets people drive Claude Code or Codex from Lark or Feishu.
 // This package holds the subcommands and the wiring, and nothing else.
 package main
 

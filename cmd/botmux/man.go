@@ -82,7 +82,8 @@ func describeFlag(flag *pflag.Flag) manFlag {
 	if flag.Shorthand != "" {
 		synopsis = "-" + flag.Shorthand + ", " + synopsis
 	}
-	if hasDefault := !slices.Contains([]string{"", "false", "[]"}, flag.DefValue); hasDefault {
+	hasDefault := !slices.Contains([]string{"", "false", "[]", "0s"}, flag.DefValue)
+	if hasDefault {
 		text += " (default " + flag.DefValue + ")"
 	}
 	return manFlag{Synopsis: synopsis, Text: text}
