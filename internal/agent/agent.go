@@ -57,6 +57,8 @@ type Traits struct {
 	UsualModels []string
 	// RestartsToMove says that it takes no /cd: its process is stopped, and launched in the new directory.
 	RestartsToMove bool
+	// CompactsWithoutInstructions says that it ignores the words after /compact.
+	CompactsWithoutInstructions bool
 	// AdoptsWithoutTerminal says that an adopted one is joined by its session alone. Its terminal can be neither seen nor taken to another.
 	AdoptsWithoutTerminal bool
 }

@@ -164,5 +164,10 @@ func finishCommand(s *step, command *Input, done agent.Event) {
 	if command.verb() == chat.VerbCompact || command.verb() == chat.VerbRewind {
 		s.record().Usage.Tokens = 0
 	}
-	s.reply(command, chat.Obeyed, notice.CommandDone(command.Content.Command, done))
+	reply := notice.CommandDone(command.Content.Command, done)
+	hasInstructions := command.verb() == chat.VerbCompact && command.Content.Command.Args != ""
+	if hasInstructions && done.Succeeded && s.traits().CompactsWithoutInstructions {
+		reply = reply.Add(chat.SayInstructionsUnused)
+	}
+	s.reply(command, chat.Obeyed, reply)
 }

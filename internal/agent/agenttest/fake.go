@@ -52,16 +52,17 @@ func NewFake(now func() time.Time) *Fake {
 	}
 }
 
-// NewOtherFake returns one that can stand beside that of NewFake. Its ids start with its name. It lacks
-// /rewind and the auto mode, has no usual models, and restarts to move.
+// NewOtherFake returns one that can stand beside that of NewFake. Its ids start with its name.
+// Its traits are like Codex's, where those of NewFake are like Claude's.
 func NewOtherFake(now func() time.Time, name chat.AgentName) *Fake {
 	f := NewFake(now)
 	f.idPrefix = string(name) + "-"
 	f.traits = agent.Traits{
-		Lacks:                 []chat.Verb{chat.VerbRewind},
-		Modes:                 []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
-		RestartsToMove:        true,
-		AdoptsWithoutTerminal: true,
+		Lacks:                       []chat.Verb{chat.VerbRewind},
+		Modes:                       []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
+		RestartsToMove:              true,
+		CompactsWithoutInstructions: true,
+		AdoptsWithoutTerminal:       true,
 	}
 	return f
 }

@@ -40,10 +40,11 @@ func New(options Options) *Agent { return &Agent{options: options} }
 // Traits implements agent.Agent.
 func (a *Agent) Traits() agent.Traits {
 	return agent.Traits{
-		Lacks:                 []chat.Verb{chat.VerbRewind, chat.VerbContext, chat.VerbUsage},
-		Modes:                 []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
-		RestartsToMove:        true,
-		AdoptsWithoutTerminal: true,
+		Lacks:                       []chat.Verb{chat.VerbRewind, chat.VerbContext, chat.VerbUsage},
+		Modes:                       []chat.Mode{chat.ModePlan, chat.ModeManual, chat.ModeEdits},
+		RestartsToMove:              true,
+		CompactsWithoutInstructions: true,
+		AdoptsWithoutTerminal:       true,
 	}
 }
 

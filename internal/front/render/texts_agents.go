@@ -49,6 +49,10 @@ Agent 不支持某个命令时会有提示。`,
 	chat.SayLacksCommand: {"{Agent} has no /{1}.", "{agent} 不支持 /{1}。"},
 	chat.SayLacksMode:    {"{Agent} has no {1}.", "{agent} 没有“{1}”。"},
 	chat.SayAgentRefused: {"{Agent} refused this message. {1}", "{agent} 拒绝了这条消息。{1}"},
+	chat.SayInstructionsUnused: {
+		"{Agent} takes no instructions with /compact, so yours were not used. If it has to remember something, send that as a message.",
+		"{agent} 的 /compact 不接受附加要求，因此你写的要求没有生效。如果有需要它记住的内容，请另发一条消息告诉它。",
+	},
 	chat.SayOpenElsewhere: {
 		"Another {agent} has this conversation's session open. Quit that one, then send this again. Or start afresh with /new.",
 		"另一个 {agent} 正开着本对话的会话。请先退出它，再重新发送；也可以用 /new 重新开始。",
