@@ -39,8 +39,8 @@ type Report struct {
 	Mode chat.Mode
 	// QuietSince is the time since which the agent is known to have had nothing to do, or zero.
 	QuietSince time.Time
-	// Settling says that the agent has yet to react to an input or an interrupt.
-	// An Interrupt now would miss, or would mean something else.
+	// Settling says that the agent has yet to react to an input or an interrupt, or cannot be reached.
+	// An Interrupt or a SetMode now would miss, or would mean something else.
 	Settling bool
 	// Turn is the open turn, or nil.
 	Turn *Turn

@@ -73,6 +73,7 @@ func runModeCommand(s *step, command *Input) {
 		finishModeCommand(s, command)
 	case wanted.MayLoosen(current) && !command.Content.From.MayApprove():
 		s.refuse(command, chat.SayModeLoosening, wanted.InWords())
+	case s.seen.Agent.Settling: // a SetMode now would miss, and would be repeated without a pause
 	default:
 		s.process().use(s.now)
 		s.do(agent.SetMode{Mode: wanted})
