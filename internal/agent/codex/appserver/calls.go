@@ -44,8 +44,27 @@ var Methods = []Method{
 	methodListShells, methodEndShell, methodSteer, methodInterrupt,
 }
 
-// list is the result of a call that lists something.
-type list[Entry any] struct{ Data []Entry }
+// page is the result of a call that lists something. NextCursor is empty on the last one.
+type page[Entry any] struct {
+	Data       []Entry
+	NextCursor string
+}
+
+// listAll reads every page of a list.
+func listAll[Entry any](ctx context.Context, c *Client, method Method, params object) ([]Entry, error) {
+	var entries []Entry
+	for {
+		var result page[Entry]
+		if err := c.call(ctx, method, params, &result); err != nil {
+			return nil, err
+		}
+		entries = append(entries, result.Data...)
+		if result.NextCursor == "" {
+			return entries, nil
+		}
+		params["cursor"] = result.NextCursor
+	}
+}
 
 // Overrides replace the configuration's settings for one thread. Those that are empty replace nothing.
 type Overrides struct{ Directory, Model, Instructions string }
@@ -79,7 +98,7 @@ func (c *Client) subscribe(ctx context.Context, method Method, params object) (S
 		Settings
 		Thread           Thread
 		Sandbox          json.RawMessage
-		InitialTurnsPage list[Turn]
+		InitialTurnsPage page[Turn]
 	}
 	err := c.call(ctx, method, params, &result)
 	subscription := Subscription{Thread: result.Thread, Settings: result.Settings}
@@ -116,19 +135,19 @@ func (c *Client) NameThread(ctx context.Context, thread rollout.ThreadID, name s
 
 // RecentThreads lists those that people have used, the latest first.
 func (c *Client) RecentThreads(ctx context.Context, limit int) ([]Thread, error) {
-	var result list[Thread]
+	var result page[Thread]
 	err := c.call(ctx, methodListThreads, object{"limit": limit, "sortKey": "updated_at"}, &result)
 	return result.Data, err
 }
 
 // LoadedThreads describes those that the server has in memory.
 func (c *Client) LoadedThreads(ctx context.Context) ([]Thread, error) {
-	var loaded list[rollout.ThreadID]
-	if err := c.call(ctx, methodListLoaded, object{}, &loaded); err != nil {
+	loaded, err := listAll[rollout.ThreadID](ctx, c, methodListLoaded, object{})
+	if err != nil {
 		return nil, err
 	}
 	var threads []Thread
-	for _, id := range loaded.Data {
+	for _, id := range loaded {
 		thread, err := c.ReadThread(ctx, id)
 		if IsRefusal(err) {
 			continue // it has just been closed
@@ -158,9 +177,7 @@ type Shell struct {
 
 // Shells lists a thread's commands that still run.
 func (c *Client) Shells(ctx context.Context, thread rollout.ThreadID) ([]Shell, error) {
-	var result list[Shell]
-	err := c.call(ctx, methodListShells, object{"threadId": thread}, &result)
-	return result.Data, err
+	return listAll[Shell](ctx, c, methodListShells, object{"threadId": thread})
 }
 
 // EndShell ends one of them.
@@ -181,10 +198,9 @@ func (c *Client) Instructions(ctx context.Context, directory string) (string, er
 
 // Models names those that Codex offers.
 func (c *Client) Models(ctx context.Context) ([]string, error) {
-	var result list[struct{ Model string }]
-	err := c.call(ctx, methodListModels, object{}, &result)
+	entries, err := listAll[struct{ Model string }](ctx, c, methodListModels, object{})
 	var names []string
-	for _, entry := range result.Data {
+	for _, entry := range entries {
 		names = append(names, entry.Model)
 	}
 	return names, err
@@ -198,10 +214,9 @@ type Skill struct {
 
 // Skills lists those that Codex finds in a directory.
 func (c *Client) Skills(ctx context.Context, directory string) ([]Skill, error) {
-	var result list[struct{ Skills []Skill }]
-	err := c.call(ctx, methodListSkills, object{"cwds": []string{directory}}, &result)
+	entries, err := listAll[struct{ Skills []Skill }](ctx, c, methodListSkills, object{"cwds": []string{directory}})
 	var skills []Skill
-	for _, entry := range result.Data {
+	for _, entry := range entries {
 		skills = append(skills, entry.Skills...)
 	}
 	return skills, err

@@ -36,9 +36,7 @@ func (c *Client) Enqueue(ctx context.Context, thread rollout.ThreadID, client ro
 
 // Queue lists the prompts that wait. The thread need not be loaded.
 func (c *Client) Queue(ctx context.Context, thread rollout.ThreadID) ([]Queued, error) {
-	var result list[Queued]
-	err := c.call(ctx, methodListQueue, object{"threadId": thread}, &result)
-	return result.Data, err
+	return listAll[Queued](ctx, c, methodListQueue, object{"threadId": thread})
 }
 
 // StartQueued runs a prompt of a paused queue. It is refused if that has left the queue.
