@@ -63,7 +63,9 @@ func describeCommand(request appserver.Message, directory string) agent.Question
 	shown = shown.json(request.NetworkApprovalContext).json(request.AdditionalPermissions)
 
 	question := permission(agent.RunCommand, command, shown)
-	if command != "" {
+	// Input for a running command names that only by a number, so the same words could reach another program next time.
+	mayBeGranted := command != "" && request.Kind.StartsCommand()
+	if mayBeGranted {
 		question.Grant = grantFor(agent.SameCommand, workdir, request.Command, string(request.NetworkApprovalContext), string(request.AdditionalPermissions))
 	}
 	return question
@@ -160,7 +162,7 @@ func describeForm(asked []appserver.Question) agent.Question {
 
 // describeServersRequest is for an MCP server's. A form with no fields asks for yes or no, as before the call of a tool.
 func describeServersRequest(request appserver.Message) agent.Question {
-	shown := details{}.text(request.Text).code("", request.URL)
+	shown := details{}.text(request.Title).text(request.Description).text(request.Text).code("", request.URL)
 	asksYesOrNo := request.Mode == "form" && len(request.RequestedSchema.Properties) == 0
 	if !asksYesOrNo {
 		return forTheTerminal(shown)

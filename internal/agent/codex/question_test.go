@@ -57,6 +57,9 @@ func TestARequestShowsAllThatItsApprovalWouldAllow(t *testing.T) {
 		{appserver.ApproveCommand, `{"command":"ls \u202egnp"}`, `[]`, agent.Permission, agent.SameCommand, "ls ‹U+202E›gnp"},
 		{appserver.ApproveCommand, `{"command":"ls","additionalPermissions":{"network":true}}`, `[]`, agent.Permission, agent.SameCommand, "ls\n{\n  \"network\": true\n}"},
 		{appserver.ApproveCommand, `{"command":null,"networkApprovalContext":{"host":"a.example"}}`, `[]`, agent.Permission, "", "{\n  \"host\": \"a.example\"\n}"},
+		{appserver.ApproveCommand, `{"kind":"command","command":"ls"}`, `[]`, agent.Permission, agent.SameCommand, "ls"},
+		{appserver.ApproveCommand, `{"kind":"writeStdin","command":"write_stdin --session-id 7 yes"}`, `[]`, agent.Permission, "", "write_stdin --session-id 7 yes"},
+		{appserver.ApproveCommand, `{"kind":"humanCommand","command":"ls"}`, `[]`, agent.Permission, "", "ls"},
 
 		{appserver.ApprovePatch, `{}`, `[` + updateA + `]`, agent.Permission, agent.SameFile, "/work/a\n@@ -1 +1 @@\n-x\n+y"},
 		{appserver.ApprovePatch, `{}`, `[` + addB + `,` + deleteC + `]`, agent.Permission, "", "/work/b\n+one\n+two\nrm /work/c\n-gone"},
@@ -68,6 +71,7 @@ func TestARequestShowsAllThatItsApprovalWouldAllow(t *testing.T) {
 		{appserver.AskUser, `{"questions":[{"question":"Your password?","isSecret":true}]}`, `[]`, agent.Dialog, "", "Your password?"},
 		{appserver.AskForServer, `{"mode":"form","message":"Run it?","_meta":{"tool_params":{"a":1}}}`, `[]`, agent.Permission, "", "Run it?\n{\n  \"a\": 1\n}"},
 		{appserver.AskForServer, `{"mode":"form","message":"Name?","requestedSchema":{"properties":{"name":{}}}}`, `[]`, agent.Dialog, "", "Name?"},
+		{appserver.AskForServer, `{"mode":"openai/userVerification","title":"Is it you?","description":"To pay"}`, `[]`, agent.Dialog, "", "Is it you?\nTo pay"},
 		{appserver.AskForServer, `{"mode":"url","message":"Sign in","url":"https://a.example"}`, `[]`, agent.Dialog, "", "Sign in\nhttps://a.example"},
 	} {
 		question := questionFor(t, test.method, test.params, test.patch)

@@ -79,8 +79,9 @@ type Params struct {
 
 	// Reason is the model's, for a request to approve something.
 	Reason string
-	// These are of ApproveCommand. ApprovalID tells apart several requests of one item.
-	ApprovalID, Command, Cwd                      string
+	// These are of ApproveCommand.
+	Kind                                          ApprovalKind
+	Command, Cwd                                  string
 	NetworkApprovalContext, AdditionalPermissions json.RawMessage
 	// GrantRoot is a directory that ApprovePatch asks to write to from now on.
 	GrantRoot   string
@@ -89,9 +90,17 @@ type Params struct {
 	// These are of AskForServer.
 	ServerName, Mode, URL string
 	Text                  string `json:"message"`
-	RequestedSchema       struct{ Properties map[string]json.RawMessage }
-	Meta                  json.RawMessage `json:"_meta"`
+	// Title and Description stand in the place of Text if the server wants the person to prove who they are.
+	Title, Description string
+	RequestedSchema    struct{ Properties map[string]json.RawMessage }
+	Meta               json.RawMessage `json:"_meta"`
 }
+
+// ApprovalKind says what an ApproveCommand is for: a command, or something else such as input for one that runs already.
+type ApprovalKind string
+
+// StartsCommand reports whether the request is an ordinary one, to start a command. An older Codex names no kind.
+func (k ApprovalKind) StartsCommand() bool { return k == "command" || k == "" }
 
 // Todo is one line of the model's task list.
 type Todo struct{ Step, Status string }
