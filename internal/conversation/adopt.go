@@ -28,10 +28,10 @@ func openAdopted(s *step, opener *Input) {
 		return
 	}
 
-	free, holder := sortCandidates(s.seen.Candidates, pick)
+	free, holder := freeCandidates(s.seen.Candidates, pick)
 	isNamed := pick != "" || target != ""
 	// In a group, the person confirms by a click even if the target is clear.
-	isConfirmed := pick != "" || target != "" && direct
+	isConfirmed := pick != "" || (target != "" && direct)
 	switch {
 	case len(free) == 1 && isNamed && free[0].Agent.Hindrance != "":
 		refuseHindered(s, opener, free[0])
@@ -40,7 +40,7 @@ func openAdopted(s *step, opener *Input) {
 		return
 	case len(free) > 0:
 		offerCandidates(s, opener, free)
-	case target == "" && pick == "":
+	case !isNamed:
 		s.refuse(opener, chat.SayAdoptNone)
 	case holder != "":
 		s.refuse(opener, chat.SayAdoptTaken, chat.Text(holder))
@@ -52,15 +52,16 @@ func openAdopted(s *step, opener *Input) {
 	declineToOpen(s)
 }
 
-// sortCandidates returns those that are free, the most recently used first, and
-// the holder of one that is not. With a pick, only that candidate counts.
-func sortCandidates(candidates []Candidate, pick chat.Pick) (free []Candidate, holder chat.ConversationID) {
+// freeCandidates returns those that no conversation has, the most recently used first.
+// holder is a conversation that has one of the others. With a pick, only that candidate counts.
+func freeCandidates(candidates []Candidate, pick chat.Pick) (free []Candidate, holder chat.ConversationID) {
 	for _, candidate := range candidates {
-		switch {
-		case pick != "" && candidate.Agent.Pick != pick:
-		case candidate.Holder != "":
+		if pick != "" && candidate.Agent.Pick != pick {
+			continue
+		}
+		if candidate.Holder != "" {
 			holder = candidate.Holder
-		default:
+		} else {
 			free = append(free, candidate)
 		}
 	}
@@ -70,7 +71,7 @@ func sortCandidates(candidates []Candidate, pick chat.Pick) (free []Candidate, h
 
 // Adoptable describes the candidates that are free, for a list that the front makes of several machines'.
 func Adoptable(now time.Time, candidates []Candidate) []chat.Adoptable {
-	free, _ := sortCandidates(candidates, "")
+	free, _ := freeCandidates(candidates, "")
 	return describeCandidates(now, free)
 }
 
@@ -124,3 +125,6 @@ func adopt(s *step, opener *Input, chosen Candidate) {
 	s.process().enter(InUse, s.now)
 	s.reply(opener, chat.Obeyed, notice.Adopted(candidate, adoption.LastTurn))
 }
+
+// isLettingGo reports whether the conversation is leaving an adopted agent, which works on without it.
+func isLettingGo(s *step) bool { return s.record().Adopted && s.process().isEnding() }

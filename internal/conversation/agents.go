@@ -30,8 +30,8 @@ func agentsOtherThan(s *step, current chat.AgentName) []chat.AgentName {
 // anyInstalledAgent is what a reply speaks of if it is about the machine's agents, and not the conversation's.
 func anyInstalledAgent(s *step) chat.AgentName { return chat.AgentAmong(installedAgents(s)) }
 
-// agentMeant is the one that a reply speaks of, unless it names another.
-func agentMeant(s *step) chat.AgentName {
+// agentToName is the agent whose name fills the sentences of a reply.
+func agentToName(s *step) chat.AgentName {
 	if own := s.record().Agent; own != "" {
 		return own
 	}
@@ -55,12 +55,12 @@ func runAgentCommand(s *step, command *Input) {
 		s.refuse(command, chat.SayUsageAgent, listOfAgents(installedAgents(s)))
 	case !isInstalled(s, wanted):
 		s.reply(command, chat.Refused, notInstalledNotice(s, wanted))
-	case nextInput(s) != command:
+	case nextInput(s) != command: // it waits for the messages before it
 	case wanted == record.Agent:
 		record.KeepsAgent = true
 		s.reply(command, chat.Obeyed, chat.Notice(chat.SaySameAgent))
 	case s.process().exists():
-		sleepFor(s, command)
+		stopAgentFor(s, command)
 	case isReleased(s):
 		switchAgent(s, wanted)
 		record.KeepsAgent = true
@@ -79,7 +79,7 @@ func listOfAgents(names []chat.AgentName) chat.Arg {
 // isReleased reports whether the driver has nothing left of a process, so that another driver can take its place.
 func isReleased(s *step) bool { return s.seen.Agent.Process.State == agent.NoProcess }
 
-// isBehindAgentCommand reports whether a command has to be judged by an agent that the conversation is yet to get.
+// isBehindAgentCommand reports whether an /agent waits before a command. Which agent gets the command is not known until then.
 func isBehindAgentCommand(s *step, command *Input) bool {
 	for _, earlier := range s.inputs().all(isWaitingInQueue) {
 		if earlier == command {
@@ -118,3 +118,6 @@ func changesAgent(s *step, to place) bool {
 	record := s.record()
 	return !record.KeepsAgent && to.agent != "" && to.agent != record.Agent
 }
+
+// isTerminalUnknown reports whether botmux cannot tell which terminal shows the agent.
+func isTerminalUnknown(s *step) bool { return s.record().Adopted && s.traits().AdoptsWithoutTerminal }

@@ -11,80 +11,73 @@ import (
 // runCommands carries out the commands that are not handed to the agent.
 func runCommands(s *step) {
 	isWaitingCommand := func(i Input) bool { return i.isWaiting() && i.isCommand() }
-	inOrder := true // every earlier immediate command is done, or is known to be slow
+	// Immediate commands keep their order, but none waits for one that is known to be slow.
+	mayRunImmediate := true
 	for _, command := range s.inputs().all(isWaitingCommand) {
 		switch {
 		case s.process().isEnding():
 			return
-		case command.isQueued() && isBehindAgentCommand(s, command):
+		case command.isQueued() && isBehindAgentCommand(s, command): // it is for the next agent
 		case slices.Contains(s.traits().Lacks, command.verb()):
 			s.refuse(command, chat.SayLacksCommand, chat.Text(command.verb()))
 		case command.isQueued():
 			runQueuedCommand(s, command)
-		case inOrder:
+		case mayRunImmediate:
 			runImmediateCommand(s, command)
-			inOrder = !command.isOpen() || command.ToldHold != "" || s.awaitsErrand()
+			isSlow := command.ToldHold != "" || s.awaitsErrand()
+			mayRunImmediate = !command.isOpen() || isSlow
 		}
 	}
 }
 
 // runImmediateCommand leaves the command open if it has to wait a moment.
 func runImmediateCommand(s *step, command *Input) {
-	adopted := s.record().Adopted
-	switch verb := command.verb(); {
-	case verb == chat.VerbStatus:
+	switch command.verb() {
+	case chat.VerbStatus:
 		showStatus(s, command)
-	case verb == chat.VerbScreen:
+	case chat.VerbScreen:
 		showScreen(s, command)
-	case verb == chat.VerbDiff:
+	case chat.VerbDiff:
 		showChanges(s, command)
-	case verb == chat.VerbGet:
+	case chat.VerbGet:
 		sendFile(s, command)
-	case verb == chat.VerbCommands:
+	case chat.VerbCommands:
 		listSkills(s, command)
-	case verb == chat.VerbRename:
+	case chat.VerbRename:
 		rename(s, command)
-	case verb == chat.VerbReopen:
+	case chat.VerbReopen:
 		s.refuse(command, chat.SayStillOpen)
-	case verb == chat.VerbStop:
+	case chat.VerbStop:
 		runStop(s, command)
-	case verb == chat.VerbRestart && adopted:
-		s.refuse(command, chat.SayNotManaged)
-	case verb == chat.VerbRestart:
-		s.process().restart(s.now)
-		s.process().wake(s.now)
-		s.reply(command, chat.Obeyed, chat.Notice(chat.SayRestarting))
-	case verb == chat.VerbDetach && !adopted:
-		s.refuse(command, chat.SayNotAdopted)
-	default:
+	case chat.VerbRestart:
+		runRestart(s, command)
+	case chat.VerbDetach:
+		runDetach(s, command)
+	case chat.VerbClose:
 		closeConversation(s, command)
+	default:
+		s.refuse(command, chat.SayLacksCommand, chat.Text(command.verb()))
 	}
 }
 
-func isTerminalUnknown(s *step) bool { return s.record().Adopted && s.traits().AdoptsWithoutTerminal }
+// runRestart is /restart.
+func runRestart(s *step, command *Input) {
+	if s.record().Adopted {
+		s.refuse(command, chat.SayNotManaged)
+		return
+	}
+	s.process().restart(s.now)
+	s.process().wake(s.now)
+	s.reply(command, chat.Obeyed, chat.Notice(chat.SayRestarting))
+}
 
-func showScreen(s *step, command *Input) {
-	s.plan.Look.Terminal = true
-	if !s.seen.Asked.Terminal {
+// runDetach is /detach.
+func runDetach(s *step, command *Input) {
+	if !s.record().Adopted {
+		s.refuse(command, chat.SayNotAdopted)
 		return
 	}
-	report := s.seen.Agent
-	reply := chat.Reply{}.AddCode(report.Terminal.Text)
-	switch {
-	case report.Process.State == agent.NoProcess:
-		reply = chat.Notice(chat.SayAsleep)
-	case isTerminalUnknown(s):
-		reply = chat.Notice(chat.SayTerminalUnknown)
-	case report.Process.State == agent.Exited, report.Terminal.Text == "":
-		reply = chat.Notice(chat.SayNoScreen)
-	case isInAnothersSession(s):
-		reply = chat.Notice(chat.SayClash, chat.Text(s.seen.Destination.Holder))
-	case len(report.Terminal.Keys) > 0:
-		openScreen(s, ScreenInUse, command.Content.To, chat.Reply{})
-		s.settle(command, chat.Obeyed)
-		return
-	}
-	s.reply(command, chat.Obeyed, reply)
+	closeConversation(s, command)
 }
 
 // closeConversation is /close and /detach. Messages written before it are
@@ -117,7 +110,7 @@ func runQueuedCommand(s *step, command *Input) {
 		runAgentCommand(s, command)
 	case verb == chat.VerbResume:
 		runResume(s, command)
-	case verb == chat.VerbRewind && !command.Content.From.MayApprove(): // its dialogs are for those who may
+	case verb == chat.VerbRewind && !command.Content.From.MayApprove(): // only they could answer its dialogs
 		s.refuse(command, chat.SayOwnersOnly)
 	case verb == chat.VerbCd && s.record().Adopted && s.traits().RestartsToMove:
 		s.refuse(command, chat.SayCannotMove)
@@ -152,7 +145,8 @@ func isQuiet(s *step) bool {
 	return report.Activity != agent.Working && report.Turn == nil && !s.inputs().has(Input.isWithAgent)
 }
 
-// finishCommand is for a command that the agent has carried out. A skill that ends as one has not run.
+// finishCommand is for a command that the agent has carried out.
+// A skill runs in a turn, so one that ends as a command does has failed.
 func finishCommand(s *step, command *Input, done agent.Event) {
 	if skill := command.Content.Skill; skill != "" {
 		s.offerResend(command, chat.Refused, notice.SkillFailed(skill, done.Text))

@@ -13,35 +13,34 @@ func deliverNext(s *step) {
 	if !s.process().takesInput() {
 		return
 	}
-	known := nominateNext(s)
+	known := offerNextInput(s)
 	delivery := s.seen.Agent.Delivery
 	if !known || delivery == nil || delivery.Obstacle != "" {
 		return
 	}
 	wasAboutAnotherInput := s.plan.Look.Next != s.seen.Asked.Next
-	anEffectComesFirst := len(s.plan.Do) > 0
-	if wasAboutAnotherInput || anEffectComesFirst {
+	if wasAboutAnotherInput || s.hasEffects() {
 		return // the next report will say what is possible then
 	}
 	takeDeliveryStep(s, *delivery)
 }
 
-// nextInput returns the input whose turn it is, or nil. During a usage limit
-// /usage overtakes the others, and so do /model and /agent, since another model or agent may have another limit.
+// verbsDespiteLimit overtake the messages that a usage limit holds back. Another model or agent may have another limit.
+var verbsDespiteLimit = []chat.Verb{chat.VerbUsage, chat.VerbModel, chat.VerbAgent}
+
+// nextInput returns the input that is next in line for the agent, or nil.
 func nextInput(s *step) *Input {
 	next := s.inputs().next()
 	if next == nil || !next.isWaiting() || !s.limit().holdsMessages(s.now) {
 		return next
 	}
-	overtakes := func(i Input) bool {
-		return i.isWaiting() && slices.Contains([]chat.Verb{chat.VerbUsage, chat.VerbModel, chat.VerbAgent}, i.verb())
-	}
+	overtakes := func(i Input) bool { return i.isWaiting() && slices.Contains(verbsDespiteLimit, i.verb()) }
 	return cmp.Or(s.inputs().first(overtakes), next)
 }
 
-// nominateNext names the next input in the plan's Look if it may go now.
+// offerNextInput names the next input in the plan's Look if it may go now, so that the next report says how it can.
 // known is false until the facts for that are in.
-func nominateNext(s *step) (known bool) {
+func offerNextInput(s *step) (known bool) {
 	next := nextInput(s)
 	switch {
 	case next == nil, isInAnothersSession(s):
@@ -52,7 +51,7 @@ func nominateNext(s *step) (known bool) {
 	case reasonToWait(s, next) != "":
 		return true
 	case next.verb() == chat.VerbCd:
-		return nominateCd(s, next)
+		return offerCd(s, next)
 	case !needsAgent(s, next), isModeCommand(*next), next.mayBeSkill(), next.Stage == Fetching:
 		return true
 	}
@@ -71,10 +70,10 @@ func nominateNext(s *step) (known bool) {
 	return known
 }
 
-// nominateCd needs no check of the conversation's own directory, since /cd is the way out of a bad one.
-func nominateCd(s *step, cd *Input) (known bool) {
+// offerCd needs no check of the conversation's own directory, since /cd is the way out of a bad one.
+func offerCd(s *step, cd *Input) (known bool) {
 	found, known := checkCd(s, cd)
-	if known && isReadyForAgent(s, cd, found) {
+	if known && isCdForAgent(s, cd, found) {
 		s.plan.Look.Next = cd.Key()
 	}
 	return known
@@ -86,19 +85,19 @@ func takeDeliveryStep(s *step, delivery agent.Delivery) {
 	switch {
 	case delivery.Step == agent.StepPrepare:
 		s.do(agent.Prepare{})
-	case input == nil:
+	case input == nil: // it was settled in this step
 	case delivery.Step == agent.StepStage:
 		if input.Stage == Stored || input.Stage == Staging {
-			stage(s, input, delivery.Wording)
+			stageInput(s, input, delivery.Wording)
 		}
 	case delivery.Step == agent.StepSubmit:
 		if input.Stage == Staging || input.Stage == Submitting {
-			submit(s, input)
+			submitInput(s, input)
 		}
 	}
 }
 
-func stage(s *step, input *Input, wording string) {
+func stageInput(s *step, input *Input, wording string) {
 	s.record().Active = s.now
 	s.record().Asker = input.Content.From.User
 	s.process().use(s.now)
@@ -109,12 +108,12 @@ func stage(s *step, input *Input, wording string) {
 		s.record().OrderedDir = input.Content.Command.Args
 		warnOfDirectory(s, input)
 	}
-	noteTurnTaken(s, input)
+	noteCarriedOut(s, input)
 	input.stage(wording, s.now)
 	s.do(agent.Stage{Input: input.forAgent()})
 }
 
-func submit(s *step, input *Input) {
+func submitInput(s *step, input *Input) {
 	if s.seen.Agent.Turn == nil && !input.isCommand() {
 		s.record().TurnTo = input.Content.To // the agent may send a file before its turn is reported
 	}

@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,7 +15,7 @@ const maxPathShown = 200
 // question to the plan's Look, and returns known once an observation has brought the answer.
 
 // followDirectory notes that the agent works in another directory. If the agent has left the
-// roots by itself, as for a worktree, the conversation keeps the standing of where it came from.
+// roots by itself, as for a worktree, ChosenDir stays as it is, and the conversation may go on.
 func followDirectory(s *step) {
 	record, directory := s.record(), s.seen.Agent.Process.Directory
 	if directory == "" || directory == record.Workdir {
@@ -42,16 +41,16 @@ func checkOwnDirectory(s *step) (refusal *chat.Reply, known bool) {
 	if s.seen.Asked.ChosenDir != record.ChosenDir || s.seen.Asked.Workdir != record.Workdir {
 		return nil, false
 	}
-	var notice chat.Reply
+	var why chat.Reply
 	switch {
 	case s.seen.ChosenDir.Problem == DirectoryOutside:
-		notice = chat.Notice(chat.SayDirForbidden, chat.Text(record.ChosenDir), allowedRoots(s))
+		why = chat.Notice(chat.SayDirForbidden, chat.Text(record.ChosenDir), allowedRoots(s))
 	case s.seen.Workdir.Problem == DirectoryMissing && !s.process().exists(): // a running agent can do without it
-		notice = chat.Notice(chat.SayDirGone, chat.Text(record.Workdir), allowedRoots(s))
+		why = chat.Notice(chat.SayDirGone, chat.Text(record.Workdir), allowedRoots(s))
 	default:
 		return nil, true
 	}
-	return &notice, true
+	return &why, true
 }
 
 // checkPath looks up a directory that a person named.
@@ -81,27 +80,4 @@ func allowedRoots(s *step) chat.Arg {
 		roots = append(roots, project.Name)
 	}
 	return chat.Text(strings.Join(roots, ", "))
-}
-
-var quotedPath = regexp.MustCompile(`^(?s)["“'‘](.+?)["”'’](?:\s+(.*))?$`)
-
-// soleArgument is the one argument of a command, which may hold spaces with or without quotes.
-func soleArgument(command *Input) string {
-	args := command.Content.Command.Args
-	if first, rest, _ := cutPath(args); rest == "" {
-		return first
-	}
-	return args
-}
-
-// cutPath splits off the first argument, which may be quoted.
-// isPath says that it is written in a way that can only mean a path.
-func cutPath(args string) (first, rest string, isPath bool) {
-	if match := quotedPath.FindStringSubmatch(args); match != nil {
-		return match[1], match[2], true
-	}
-	first, rest = chat.CutWord(args)
-	start, _, _ := strings.Cut(first, "/")
-	startsAsPath := first != "" && slices.Contains([]string{"", "~", ".", ".."}, start)
-	return first, rest, startsAsPath || strings.HasSuffix(first, "/")
 }

@@ -43,13 +43,14 @@ type (
 		Name  string
 		Depth int
 	}
-	// ListSessions finds the Sessions of every agent that a chat has had and no conversation has now, and those of the desk too
-	// if WithDesk is set. If Prefix is the start of the id of exactly one, and that is not in use, it also finds that one's Adoption.
+	// ListSessions finds the Sessions, of any agent, that a chat has had and that no conversation has now.
 	ListSessions struct {
-		For      chat.InputKey
-		Chat     chat.ChatID
+		For  chat.InputKey
+		Chat chat.ChatID
+		// WithDesk adds the sessions that a person has started at a terminal.
 		WithDesk bool
-		Prefix   string
+		// Prefix is the start of a session's id. If it names exactly one, and that is not in use, its Adoption is found too.
+		Prefix string
 	}
 	// MakeWorktree makes sure that a worktree is there, and finds its Base.
 	MakeWorktree struct {

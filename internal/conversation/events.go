@@ -12,10 +12,7 @@ import (
 // unconfirmedAfter is how long the agent may be quiet without showing an input that it was given.
 const unconfirmedAfter = 30 * time.Second
 
-// longTurn is the length from which a turn's answer notifies those who asked.
-const longTurn = 30 * time.Second
-
-// takeReport stores the agent's checkpoint, with all that follows from the events before it.
+// takeReport applies the events of the agent's report. What follows from them is committed with its checkpoint.
 func takeReport(s *step) {
 	report, record := s.seen.Agent, s.record()
 	record.Checkpoint = report.Checkpoint
@@ -26,7 +23,7 @@ func takeReport(s *step) {
 	record.ProcessID = report.Process.ID
 	startedTasks := dropEndedTasks(s)
 	if !s.process().exists() {
-		return // a process that was let go is no longer ours to hear
+		return // the events are of an adopted process that was let go
 	}
 	followDirectory(s)
 	before := *record
@@ -92,6 +89,7 @@ func tellOfIncompatibility(s *step, event agent.Event) {
 	}
 }
 
+// takeInputEvent applies an event about an input that the agent was given.
 func takeInputEvent(s *step, event agent.Event) {
 	input := s.inputs().find(event.Input)
 	if input == nil || !input.wasGiven() {
@@ -99,7 +97,7 @@ func takeInputEvent(s *step, event agent.Event) {
 	}
 	if event.Kind == agent.InputInTurn {
 		if input.mayStillRun() {
-			s.report(chat.Result{Input: input.Key()})
+			s.report(chat.Result{Input: input.Key()}) // it has turned up after all, so its outcome is taken back
 		}
 		input.run()
 		return
@@ -126,78 +124,6 @@ func takeInputEvent(s *step, event agent.Event) {
 	case agent.CommandDone:
 		finishCommand(s, input, event)
 	default:
-	}
-}
-
-// finishTurn posts a turn's reply, and settles each message that the turn served.
-func finishTurn(s *step, turn *agent.Turn) {
-	to := targetOf(s, turn)
-	s.record().TurnTo = to
-	s.record().KeepsAgent = true
-	wasTold := turn.Outcome == chat.Interrupted && turn.ID == s.record().StoppedTurn
-	withdrawContinueCard(s)
-	if turn.Replied && turn.Limit == nil {
-		endLimit(s)
-	}
-	if turn.Replied {
-		s.record().Usage = turn.Usage
-	}
-	switch {
-	case turn.Limit != nil:
-		postPassages(s, turn, to)
-		hitLimit(s, turn, to)
-	case wasTold:
-		postPassages(s, turn, to)
-	case !notice.IsNews(turn):
-	case notice.MayContinue(turn):
-		offerContinue(s, chat.Topic(turn.ID), to, replyTo(s, turn))
-	default:
-		s.send(chat.Topic(turn.ID), chat.PostReply, to, replyTo(s, turn))
-	}
-	if s.state.Cards.Progress.shows(turn) {
-		endTurnProgress(s, turn.Ended)
-	}
-
-	s.record().Active = s.now
-	for _, key := range turn.Inputs {
-		if input := s.inputs().find(key); input != nil {
-			s.settleWithAnswer(input, turn.Outcome, answerFor(input, turn))
-		}
-	}
-}
-
-// answerFor is the turn's answer if a program waits for it. A person reads theirs in the thread, and gets none here.
-func answerFor(input *Input, turn *agent.Turn) string {
-	if !input.Content.From.User.IsCaller() {
-		return ""
-	}
-	return notice.Answer(turn)
-}
-
-// replyTo words a turn's reply. After a long turn in a group it mentions those who asked, since they have looked away by then.
-func replyTo(s *step, turn *agent.Turn) chat.Reply {
-	var askers []chat.Arg
-	for _, key := range turn.Inputs {
-		input := s.inputs().find(key)
-		if input == nil || input.Content.To.Direct || input.Content.From.User.IsCaller() {
-			continue
-		}
-		isKnown := func(asker chat.Arg) bool { return asker.Person == input.Content.From.User }
-		if !slices.ContainsFunc(askers, isKnown) {
-			askers = append(askers, chat.Arg{Person: input.Content.From.User, Rings: true})
-		}
-	}
-	reply, length := notice.Turn(turn), turn.Ended.Sub(turn.Started)
-	if len(askers) == 0 || length < longTurn || turn.Outcome == chat.Interrupted {
-		return reply
-	}
-	return reply.Add(chat.SayForYou, chat.Series(askers...), chat.Span(length))
-}
-
-// postPassages keeps what the model wrote in a turn whose end is told in another way.
-func postPassages(s *step, turn *agent.Turn, to chat.Target) {
-	if len(turn.Passages) > 0 {
-		s.send(chat.Topic(turn.ID), chat.PostKind(chat.SayEarlierText), to, notice.Passages(turn))
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // Expire closes a managed conversation that has been unused since before the given time, and has nothing
-// under way. For any other the change is empty. It posts nothing, so nobody's phone rings.
+// under way. For any other, the change is empty. It posts nothing, so nobody's phone rings.
 //
 // The caller must run no loop for the conversation meanwhile. Arrivals are as in an Observation.
 func Expire(now, usedBefore time.Time, before State, arrivals []Input) Change {

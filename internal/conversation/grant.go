@@ -20,7 +20,8 @@ func grantsFor(question agent.Question) []Grant {
 	for _, rule := range question.Rules {
 		grants = append(grants, Grant{Action: rule.Text, IsRule: true})
 	}
-	// The rules may leave a part of this very command out. Any other grant could reach further than they do.
+	// The rules may cover only a part of a command, so the very same command is granted beside them.
+	// A grant for a file or a tool is not, since it could allow more than the rules on the card.
 	if len(grants) == 0 || question.Grant.Scope == agent.SameCommand {
 		grants = append(grants, grantOf(question))
 	}

@@ -42,8 +42,8 @@ const (
 	HoldUnknown HoldReason = "unknown" // none of the others
 )
 
-// holdOf finds why an open input does not move. Only a message that is seen to be in
-// good hands has no reason: whatever is not understood is HoldUnknown.
+// holdOf finds why an open input does not move. It is empty only if the message is about to be carried out,
+// or if a card already shows what it waits for. Whatever is not understood is HoldUnknown.
 func holdOf(s *step, message *Input) HoldReason {
 	switch {
 	case isClickOnStop(s, message):
@@ -96,7 +96,7 @@ func holdOfQueue(s *step) HoldReason {
 	wasToldOfTurn := next != nil && next.ToldHold == HoldBusy && s.seen.Agent.Turn != nil
 	switch {
 	case obstacle == HoldQuestion && wasToldOfTurn:
-		return HoldBusy // that is still true, and each of the turn's questions would otherwise bring two notices
+		return HoldBusy // it is still true, and a change of reason would cost two notices for each question
 	case obstacle != "":
 		return obstacle
 	case next == nil && s.seen.Agent.Activity == agent.Asking:
@@ -104,7 +104,7 @@ func holdOfQueue(s *step) HoldReason {
 	case next == nil:
 		return holdOfSubmitted(s, s.inputs().first(isRunningCommand))
 	case next.Stage == Staging:
-		return holdWithoutCause(s, HoldUnknown)
+		return movingOr(s, HoldUnknown)
 	}
 	if reason := reasonToWait(s, next); reason != "" {
 		return reason
@@ -115,11 +115,12 @@ func holdOfQueue(s *step) HoldReason {
 	if s.awaitsErrand() {
 		return HoldErrand
 	}
-	return holdWithoutCause(s, HoldUnknown)
+	return movingOr(s, HoldUnknown)
 }
 
-// holdWithoutCause is the reason while nothing is known to keep a message back. That is usual between two steps of its way.
-func holdWithoutCause(s *step, ifStill HoldReason) HoldReason {
+// movingOr is the reason while nothing is known to keep a message back. That is usual between
+// two steps of its way, and is HoldMoving. If it lasts longer than a step can, it is ifStill.
+func movingOr(s *step, ifStill HoldReason) HoldReason {
 	if s.now.Before(s.state.movedAt.Add(stillAfter)) {
 		return HoldMoving
 	}
@@ -145,7 +146,7 @@ func holdOfSubmitted(s *step, message *Input) HoldReason {
 	case message.Stage == Running:
 		return HoldUnknown
 	}
-	return holdWithoutCause(s, HoldNotShown)
+	return movingOr(s, HoldNotShown)
 }
 
 var obstacleReasons = map[agent.Obstacle]HoldReason{
@@ -181,10 +182,13 @@ func holdOfAsking(s *step) HoldReason {
 	return HoldTerminal
 }
 
+// verbsThatMayStopAgent can end a managed agent's process, and its subagents with it.
+var verbsThatMayStopAgent = []chat.Verb{chat.VerbModel, chat.VerbResume, chat.VerbCd, chat.VerbAgent}
+
 // reasonToWait is why the conversation itself keeps the next input back, if it does.
 func reasonToWait(s *step, next *Input) HoldReason {
 	awaitsQuiet := (next.isCommand() || next.Content.Skill != "") && !isQuiet(s)
-	mayStopAgent := !s.record().Adopted && slices.Contains([]chat.Verb{chat.VerbModel, chat.VerbResume, chat.VerbCd, chat.VerbAgent}, next.verb())
+	mayStopAgent := !s.record().Adopted && slices.Contains(verbsThatMayStopAgent, next.verb())
 	disturbsSubagents := mayStopAgent || isModeCommand(*next)
 	awaitsSubagents := disturbsSubagents && hasSubagents(s)
 	awaitsLimit := !next.isCommand() && s.limit().holdsMessages(s.now) && !s.limit().isOverruled()
@@ -213,8 +217,4 @@ func reasonToWait(s *step, next *Input) HoldReason {
 func isClickOnStop(s *step, input *Input) bool {
 	card := s.state.Cards.Progress.Card
 	return card != nil && s.inputs().clickOn(card) == input
-}
-
-func isInAnothersSession(s *step) bool {
-	return s.seen.Agent.MovedTo != "" && s.seen.Destination.Holder != ""
 }

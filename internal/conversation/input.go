@@ -60,7 +60,7 @@ func (i Input) isCommand() bool { return i.Content.Kind == chat.InputCommand }
 // isMessage reports whether a person waits for the input's outcome.
 func (i Input) isMessage() bool { return i.Content.Kind == chat.InputPrompt || i.isCommand() }
 
-// isQueued reports whether the input is a message that takes its turn with the others.
+// isQueued reports whether the input is a message that waits in line, as all but the immediate commands do.
 func (i Input) isQueued() bool {
 	return i.isMessage() && i.verb().Rules().Scope != chat.ScopeImmediate
 }
@@ -81,7 +81,7 @@ func (i Input) canBeRecalled() bool {
 	return i.isQueued() && i.canBeWithdrawn() && i.Content.Click.Card == ""
 }
 
-// mayStillRun reports whether the input was settled without a turn that may yet come.
+// mayStillRun reports whether the input was given up on, although the agent may have it and may yet run it.
 func (i Input) mayStillRun() bool { return i.Stage == Settled && i.Wording != "" }
 
 func (i Input) wasGiven() bool { return i.isWithAgent() || i.mayStillRun() }
@@ -89,7 +89,8 @@ func (i Input) wasGiven() bool { return i.isWithAgent() || i.mayStillRun() }
 // needsExtras reports whether the front has yet to be asked for the input's files and quotations.
 func (i Input) needsExtras() bool { return i.Stage == Stored && i.Content.HasExtras }
 
-// isWrittenPrompt reports whether the input is a prompt that a person has just written, and not a click's, a program's or a schedule's.
+// isWrittenPrompt reports whether the input is a prompt that a person has written.
+// The others come from a click, a program or a schedule.
 func (i Input) isWrittenPrompt() bool {
 	c := i.Content
 	return c.Kind == chat.InputPrompt && c.Click.Card == "" && !c.From.Unattended
@@ -98,7 +99,9 @@ func (i Input) isWrittenPrompt() bool {
 // isOnlyWords reports whether the input is a chat message that waits, and has nothing but text.
 func (i Input) isOnlyWords() bool {
 	c := i.Content
-	return i.isWrittenPrompt() && i.Stage == Stored && !c.HasExtras && !c.Extras.HasContent() && !chat.IsBlank(c.Text) && calledSkill(c.Text) == ""
+	hasExtras := c.HasExtras || c.Extras.HasContent()
+	isPlainText := !chat.IsBlank(c.Text) && calledSkill(c.Text) == ""
+	return i.isWrittenPrompt() && i.Stage == Stored && isPlainText && !hasExtras
 }
 
 // mayBeSkill reports whether the input is a prompt that starts as a skill does, and has yet to be looked up.

@@ -49,7 +49,7 @@ func (l Limit) isOverruled() bool   { return l.Phase == LimitOverruled }
 func (l Limit) willResume() bool    { return l.Resumes }
 func (l Limit) resetsAt() time.Time { return l.Limit.ResetsAt }
 
-// covers reports whether running into other is no news.
+// covers reports whether other is this very limit, hit once more.
 func (l Limit) covers(other agent.Limit) bool {
 	return l.exists() && l.resetsAt().Equal(other.ResetsAt)
 }
@@ -125,7 +125,7 @@ func followLimit(s *step) {
 	limit, turn := s.limit(), s.seen.Agent.Turn
 	modelAnswersAgain := turn != nil && turn.Replied && turn.Started.After(limit.HitAt)
 	switch {
-	case !limit.exists():
+	case !limit.exists(): // there is nothing to follow
 	case modelAnswersAgain:
 		endLimit(s)
 	case limit.Phase == LimitHit && s.now.Before(limit.announceAt()):

@@ -29,8 +29,8 @@ func wantedMode(command *Input) chat.Mode {
 	return modesByName[modeNameCleaner.Replace(strings.ToLower(command.Content.Command.Args))]
 }
 
-// followMode notes the agent's mode. One that it has changed to, in whatever way, is kept for its next launch.
-// Until then that is the operator's setting, also if the operator changes it.
+// followMode notes the agent's mode. Once that has changed, in whatever way, the next launch gets the new one.
+// A conversation whose mode has never changed is launched with the operator's setting of the day.
 func followMode(s *step) {
 	record, mode := s.record(), s.seen.Agent.Mode
 	if mode == "" || mode == record.Mode || s.process().Phase == Restarting {
@@ -49,8 +49,8 @@ func followMode(s *step) {
 // runModeCommand is /mode and /plan.
 func runModeCommand(s *step, command *Input) {
 	wanted := wantedMode(command)
-	isAtHand := s.process().takesInput() && s.seen.Agent.Process.State == agent.Running
-	isDue := nextInput(s) == command && isAtHand && reasonToWait(s, command) == ""
+	isRunning := s.process().takesInput() && s.seen.Agent.Process.State == agent.Running
+	isDue := nextInput(s) == command && isRunning && reasonToWait(s, command) == ""
 	switch {
 	case !isInstalled(s, s.record().Agent):
 		s.reply(command, chat.Refused, notInstalledNotice(s, s.record().Agent))
@@ -66,7 +66,7 @@ func runModeCommand(s *step, command *Input) {
 	}
 	s.plan.Look.Terminal = true // the mode may have been changed there
 	switch current := s.record().Mode; {
-	case !s.seen.Asked.Terminal, len(s.plan.Do) > 0:
+	case !s.seen.Asked.Terminal, s.hasEffects(): // the next report has the true mode
 	case wanted == "":
 		s.offerShortcuts(command, chat.Obeyed, notice.Modes(current, s.traits().Modes))
 	case wanted == current:
@@ -99,7 +99,8 @@ func refuseModeCommand(s *step) {
 	}
 }
 
-// undoLoosening is for a switch that has stopped halfway. The way from one mode to another can lead through looser ones.
+// undoLoosening restarts an agent in its old mode, if a switch has stopped halfway in a looser one.
+// An agent may have to pass through other modes on its way to the wanted one.
 func undoLoosening(s *step, before Record) {
 	record := s.record()
 	isLooser := record.Mode != before.Mode && (record.Mode == chat.ModeBypass || record.Mode.MayLoosen(before.Mode))

@@ -12,7 +12,7 @@ import (
 var (
 	// modelName is one word that can be neither a flag nor a key.
 	modelName = regexp.MustCompile(`^[A-Za-z0-9][\w.:/@\[\]-]{0,199}$`)
-	// shortModelName is one that the agent knows if it exists. Whether any other does, only a turn can tell.
+	// shortModelName is an alias such as "opus", which the agent's catalogue can confirm. Any other name can only be tried.
 	shortModelName = regexp.MustCompile(`^[A-Za-z]+$`)
 )
 
@@ -29,11 +29,11 @@ func runModelCommand(s *step, command *Input) {
 	isKnown := slices.Contains(s.traits().UsualModels, strings.ToLower(model))
 	if !isKnown && shortModelName.MatchString(args) {
 		found, isDone := s.runErrand(ReadCatalogue{For: command.Key(), Directory: s.seen.Settings.Workdir})
-		models := found.Catalogue.Models
-		isKnown = slices.Contains(models, strings.ToLower(model))
 		if !isDone {
 			return
 		}
+		models := found.Catalogue.Models
+		isKnown = slices.Contains(models, strings.ToLower(model))
 		if !isKnown && len(models) > 0 {
 			s.offerShortcuts(command, chat.Refused, notice.UnknownModel(model, models))
 			return

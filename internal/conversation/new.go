@@ -3,7 +3,6 @@ package conversation
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation/notice"
@@ -39,7 +38,8 @@ func openAtStart(s *step, opener *Input) {
 		return
 	}
 	openIn(s, opener, start, "")
-	if start.warning.Say != "" && opener.verb() != chat.VerbCd && opener.verb() != chat.VerbResume {
+	movesAtOnce := opener.verb() == chat.VerbCd || opener.verb() == chat.VerbResume
+	if start.warning.Say != "" && !movesAtOnce {
 		s.tell(opener.Content.To, chat.Reply{}.AddPhrase(start.warning))
 	}
 }
@@ -57,13 +57,13 @@ type opening struct {
 func openNew(s *step, opener *Input) {
 	o := opening{command: opener, words: opener.Content.Command.Args}
 	first, rest := chat.CutWord(o.words)
-	if isCommand(first, chat.VerbResume) && rest != "" {
+	if spellsCommand(first, chat.VerbResume) && rest != "" {
 		openResumed(s, opener, rest)
 		return
 	}
 	start, known := checkStart(s, opener)
 	if chat.AgentCalled(first) != "" {
-		isPlace, isChecked := checkNamesake(s, first)
+		isPlace, isChecked := checkPlaceNamedLikeAgent(s, first)
 		if !isChecked {
 			return
 		}
@@ -84,8 +84,8 @@ func (o opening) withAgentRead() opening {
 	return o
 }
 
-// checkNamesake finds out whether a project or a directory has the name of an agent.
-func checkNamesake(s *step, word string) (isPlace, known bool) {
+// checkPlaceNamedLikeAgent finds out whether a project or a directory has the name of an agent.
+func checkPlaceNamedLikeAgent(s *step, word string) (isPlace, known bool) {
 	if _, isProject := projectNamed(s, word); isProject {
 		return true, true
 	}
@@ -99,11 +99,11 @@ func checkNamesake(s *step, word string) (isPlace, known bool) {
 func openAtPlace(s *step, o opening, start place, known bool) {
 	first, rest, isPath := cutPath(o.words)
 	if first == "" {
-		openWithChoice(s, o, start, known)
+		openWithMenu(s, o, start, known)
 		return
 	}
-	if isCommand(first, chat.VerbPlan) && known {
-		begin(s, o, start, notice.Menu{Reply: started(s, start)})
+	if spellsCommand(first, chat.VerbPlan) && known {
+		finishOpening(s, o, start, notice.Menu{Reply: startedNotice(s, start)})
 		return
 	}
 	name := first
@@ -112,16 +112,16 @@ func openAtPlace(s *step, o opening, start place, known bool) {
 		name = project.Dir
 		isPath = true
 	}
-	found, isFound := checkPath(s, s.plan.Look.Start, name)
+	found, isChecked := checkPath(s, s.plan.Look.Start, name)
 	switch {
-	case !known || !isFound:
+	case !known || !isChecked: // the next observation says
 	case found.Problem == "":
 		to := placeFor(s, found)
 		if isProject {
 			to.agent = project.Agent // another project may have the same directory
 		}
 		o.words = rest
-		begin(s, o.withAgentRead(), to, notice.Menu{Reply: started(s, to)})
+		finishOpening(s, o.withAgentRead(), to, notice.Menu{Reply: startedNotice(s, to)})
 	case isPath:
 		s.reply(o.command, chat.Refused, badPathNotice(s, first, found.Problem))
 		declineToOpen(s)
@@ -130,9 +130,7 @@ func openAtPlace(s *step, o opening, start place, known bool) {
 	}
 }
 
-func isCommand(word string, verb chat.Verb) bool { return strings.EqualFold(word, "/"+string(verb)) }
-
-func started(s *step, to place) chat.Reply {
+func startedNotice(s *step, to place) chat.Reply {
 	return describeStart(s, to, chat.Notice(chat.SayStarted, chat.Text(to.name)))
 }
 
@@ -144,22 +142,16 @@ func describeStart(s *step, to place, reply chat.Reply) chat.Reply {
 	return to.describe(reply)
 }
 
-// openWithChoice is a /new with no place and no prompt. The conversation is ready
+// openWithMenu is a /new with no place and no prompt. The conversation is ready
 // at once, and its card offers to move it, and to change an agent that was not chosen.
-func openWithChoice(s *step, o opening, start place, known bool) {
+func openWithMenu(s *step, o opening, start place, known bool) {
 	inChat := o.command.Content.To.Chat
 	s.plan.Look.RecentIn = inChat
 	if !known || s.seen.Asked.RecentIn != inChat {
 		return
 	}
-	var dirs []string
-	for _, project := range s.seen.Settings.Projects {
-		dirs = append(dirs, project.Dir)
-	}
-	recent := slices.DeleteFunc(slices.Clone(s.seen.Recent), func(dir string) bool { return dir == start.chosen || slices.Contains(dirs, dir) })
-	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == start.chosen })
-	dirs = append(dirs, recent[:min(len(recent), maxRecent)]...)
-	menu := notice.Menu{Reply: started(s, start)}
+	dirs := directoriesToOffer(s, start.chosen)
+	menu := notice.Menu{Reply: startedNotice(s, start)}
 	if len(dirs) > 0 {
 		menu.Reply = describeStart(s, start, chat.Reply{Title: chat.SayStartedIn.With(chat.Text(start.name)), Tone: chat.ToneAsk})
 	}
@@ -167,7 +159,23 @@ func openWithChoice(s *step, o opening, start place, known bool) {
 	if o.chosen == "" {
 		menu = menu.WithAgents(agentsOtherThan(s, agentIn(s, start)))
 	}
-	begin(s, o, start, menu)
+	finishOpening(s, o, start, menu)
+}
+
+// directoriesToOffer are those of the projects, and then a few where the chat has worked lately. The current one is left out.
+func directoriesToOffer(s *step, current string) []string {
+	var projects, recent []string
+	for _, project := range s.seen.Settings.Projects {
+		if project.Dir != current {
+			projects = append(projects, project.Dir)
+		}
+	}
+	for _, dir := range s.seen.Recent {
+		if dir != current && !slices.Contains(projects, dir) && len(recent) < maxRecent {
+			recent = append(recent, dir)
+		}
+	}
+	return append(projects, recent...)
 }
 
 // openWithUnknownWord is a /new whose next word names no place. It is a prompt, unless it is only a misspelt name.
@@ -181,7 +189,8 @@ func openWithUnknownWord(s *step, o opening, start place) {
 	if !isDone {
 		return
 	}
-	menu, shown := notice.Menu{Reply: started(s, start)}, chat.Text(chat.Clip(word, maxPathShown))
+	menu := notice.Menu{Reply: startedNotice(s, start)}
+	shown := chat.Text(chat.Clip(word, maxPathShown))
 	hasNearMisses := len(similar.Directories) > 0
 	mayBeAProject := rest == "" && len(s.seen.Settings.Projects) > 0 && skillName.MatchString(word)
 	switch {
@@ -191,11 +200,11 @@ func openWithUnknownWord(s *step, o opening, start place) {
 	case hasNearMisses, mayBeAProject:
 		menu.Reply = menu.Reply.Add(chat.SayTakenAsPrompt, shown)
 	}
-	begin(s, o, start, menu.WithNearMisses(destinations(s, similar.Directories)))
+	finishOpening(s, o, start, menu.WithNearMisses(destinations(s, similar.Directories)))
 }
 
-// begin opens the conversation, says where, and leaves the words that are left for the agent.
-func begin(s *step, o opening, to place, menu notice.Menu) {
+// finishOpening opens the conversation, says where, and leaves the words that are left for the agent.
+func finishOpening(s *step, o opening, to place, menu notice.Menu) {
 	opener, prompt := o.command, o.words
 	if o.chosen != "" && !isInstalled(s, o.chosen) {
 		s.reply(opener, chat.Refused, notInstalledNotice(s, o.chosen))
@@ -208,7 +217,7 @@ func begin(s *step, o opening, to place, menu notice.Menu) {
 		return
 	}
 	s.postMenu(opener, chat.PostKind(chat.SayStarted), menu)
-	if word, rest := chat.CutWord(prompt); isCommand(word, chat.VerbPlan) {
+	if word, rest := chat.CutWord(prompt); spellsCommand(word, chat.VerbPlan) {
 		opener.becomeCommand(chat.VerbPlan.With(rest))
 		return
 	}

@@ -44,37 +44,6 @@ type Observation struct {
 	AdoptionProblem string
 }
 
-// Settings are the parts of the configuration that decisions depend on.
-type Settings struct {
-	// Agents are those that are installed. DefaultAgent is for a conversation that is given no other.
-	Agents       map[chat.AgentName]agent.Traits
-	DefaultAgent chat.AgentName
-	// Workdir is where conversations start. They may move to any directory below it, or below one of Roots.
-	Workdir string
-	Roots   []string
-	// Projects are roots too.
-	Projects []Project
-	// WorktreeDir is where conversations get their worktrees.
-	WorktreeDir string
-	// Machine is the name of this one.
-	Machine string
-	// MaxAge is how old a message may be when its turn comes, and MaxWaiting how many may be unsettled.
-	MaxAge     time.Duration
-	MaxWaiting int
-	// IdleTimeout is how long an unused agent keeps running. Zero means for ever.
-	IdleTimeout time.Duration
-	Progress    ProgressStyle
-}
-
-// Project is a directory that people can name. Dir has its symbolic links resolved.
-type Project struct {
-	Name, Dir string
-	// Worktree says that each conversation in Dir gets one of its own.
-	Worktree bool
-	// Agent is empty if the project names none.
-	Agent chat.AgentName
-}
-
 // ClosedConversation is what is left of one.
 type ClosedConversation struct {
 	Record Record
@@ -122,16 +91,6 @@ type Slot struct {
 	IsBeingFreed bool
 }
 
-// Spare offers a conversation's slot to those that wait for one. With no Since, it is no offer.
-type Spare struct {
-	// Since is when the agent last did anything.
-	Since time.Time
-	// HasQuestion says that it waits for an answer, which would then be lost.
-	HasQuestion bool
-	// HasTimers says why there is no offer, nor will be once the agent is idle.
-	HasTimers bool
-}
-
 // Candidate is an agent that could be adopted, unless another conversation is its Holder.
 type Candidate struct {
 	Agent agent.Candidate
@@ -139,75 +98,3 @@ type Candidate struct {
 	Kind   chat.AgentName
 	Holder chat.ConversationID
 }
-
-// Plan is what a step wants done.
-type Plan struct {
-	// Commit is stored first, all of it or none.
-	Commit Change
-	// Do is then performed, in order.
-	Do []agent.Effect
-	// Errands are then run in the background, unless the previous plan named them too.
-	Errands []Errand
-	// NewCheckpoint says that the committed checkpoint is not the driver's, and may be another agent's. The driver is then closed, and opened from that.
-	NewCheckpoint bool
-	// Look is what the next observation has to include.
-	Look Look
-	// Wake is when to observe again at the latest, or zero.
-	Wake time.Time
-	// Spare stands until the next plan.
-	Spare Spare
-}
-
-// Change is what a step has to store.
-type Change struct {
-	// Record, Cards and Tasks are nil if they are unchanged.
-	Record *Record
-	Cards  *Cards
-	Tasks  *[]Task
-	// Inputs are those that have changed, and Grants those that are new.
-	Inputs []Input
-	Grants []Grant
-	// DropsGrants says that the earlier grants no longer hold.
-	DropsGrants bool
-	// LeftSession is a session that the conversation no longer has.
-	LeftSession agent.SessionID
-	// Update is for the front.
-	Update chat.Update
-}
-
-// IsEmpty reports whether there is nothing to store.
-func (c Change) IsEmpty() bool {
-	keepsGrants := len(c.Grants) == 0 && !c.DropsGrants
-	return c.Record == nil && c.Cards == nil && c.Tasks == nil && len(c.Inputs) == 0 && keepsGrants && c.Update.IsEmpty()
-}
-
-// Look names the facts that are observed only on request. A rule that needs one
-// asks for it in its plan, and decides in the next step, which follows at once.
-type Look struct {
-	// These go into the agent's query. Next is the input that may go to the agent now.
-	Next        chat.InputKey
-	SkipDialogs bool
-	Terminal    bool
-	Watchers    bool
-
-	// RecentIn asks where a chat has worked lately, and Reopen for a closed conversation.
-	RecentIn chat.ChatID
-	Reopen   chat.ConversationID
-	// ChosenDir, Workdir, Start and Path are directories to check. So is Namesake, which is a word that may also name an agent.
-	ChosenDir, Workdir, Start string
-	Path, Namesake            NamedPath
-	// Slot asks for a place for one more running agent. The conversation keeps it while it is awake.
-	// Those that have to wait are served in the order of NeededSince.
-	Slot        bool
-	NeededSince time.Time
-
-	// Candidates asks for the agents that match Target, and Adopt for the adoption of one, which is of the kind AdoptKind.
-	Candidates bool
-	Target     string
-	Adopt      chat.Pick
-	AdoptKind  chat.AgentName
-}
-
-// NamedPath is a path as a person wrote it, and the directory that it is relative to.
-// A name that is not found there may be a project's, or that of a directory beside Base or in a root.
-type NamedPath struct{ Base, Path string }

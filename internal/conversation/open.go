@@ -7,6 +7,20 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
+// stepUnopened is the whole of a step until the conversation is open.
+func stepUnopened(s *step) {
+	wasForgotten := isForgotten(s)
+	receiveInputs(s)
+	if wasForgotten {
+		closeForgotten(s)
+	} else {
+		open(s)
+	}
+	if s.awaitsErrand() {
+		explainWaits(s)
+	}
+}
+
 // open deals with the input that the front has made this conversation for.
 func open(s *step) {
 	opener := s.inputs().first(func(i Input) bool { return i.isOpen() && i.opens() })
@@ -26,14 +40,17 @@ func open(s *step) {
 	}
 }
 
+// opens reports whether the front has made the conversation for this input.
 func (i Input) opens() bool { return i.Content.Home != chat.Target{} }
 
-// isForgotten reports whether the front takes a conversation to be open of which this machine knows nothing, as after the loss of its database.
+// isForgotten reports whether inputs arrive for a conversation that the front takes to be open, but of
+// which this machine knows nothing. That happens when the machine has lost its database.
 func isForgotten(s *step) bool {
-	return len(s.seen.Arrivals) > 0 && !s.inputs().has(Input.opens) && !slices.ContainsFunc(s.seen.Arrivals, Input.opens)
+	hasOpener := s.inputs().has(Input.opens) || slices.ContainsFunc(s.seen.Arrivals, Input.opens)
+	return len(s.seen.Arrivals) > 0 && !hasOpener
 }
 
-// closeForgotten tells the senders, who would otherwise take another conversation's answer for this one's.
+// closeForgotten tells the senders. A fresh agent would otherwise answer them as if it knew what was said before.
 func closeForgotten(s *step) {
 	for _, input := range s.inputs().all(isWaitingMessage) {
 		s.refuse(input, chat.SayForgotten, chat.Text(s.seen.Settings.Machine))

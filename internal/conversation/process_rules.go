@@ -19,7 +19,7 @@ func manageProcess(s *step) {
 		process.restart(s.now)
 	}
 	isYetToLaunch := process.Phase == Starting && isInstalled(s, s.record().Agent)
-	hasEnded := reported == agent.Exited || reported == agent.NoProcess && !isYetToLaunch
+	hasEnded := reported == agent.Exited || (reported == agent.NoProcess && !isYetToLaunch)
 
 	switch {
 	case process.Phase == Closing && hasEnded:
@@ -30,11 +30,11 @@ func manageProcess(s *step) {
 	case process.exists() && hasEnded:
 		handleExit(s)
 	case process.Phase == Starting:
-		launch(s)
+		launchProcess(s)
 	case process.takesInput():
 		sleepIfUnused(s)
 	case process.isStopping():
-		stop(s)
+		stopProcess(s)
 	case s.plan.NewCheckpoint: // the driver that would launch is about to be replaced
 	case reported != agent.NoProcess:
 		s.do(agent.Release{}) // a crash came between the commit of an exit and its Release
@@ -76,13 +76,13 @@ func wakeIfNeeded(s *step) {
 	}
 	if !s.seen.Slot.Granted {
 		if !isForMessage && !s.seen.Slot.IsBeingFreed {
-			s.process().enter(Asleep, s.now) // only a message waits its turn
+			s.process().enter(Asleep, s.now) // only a message waits in line for a slot
 		}
 		return
 	}
 	s.process().enter(Starting, s.now)
 	s.record().Active = s.now
-	launch(s)
+	launchProcess(s)
 }
 
 // prepareLaunch returns the notice to give if the agent cannot be launched.
@@ -93,10 +93,10 @@ func prepareLaunch(s *step) (refusal *chat.Reply, known bool) {
 	return prepareDirectory(s)
 }
 
-// launch launches the process until there is one, and gives up if that is not ready in time.
-func launch(s *step) {
+// launchProcess launches the process until there is one, and gives up if that is not ready in time.
+func launchProcess(s *step) {
 	process := s.process()
-	if isAsking(s.seen.Agent) || len(s.state.Cards.Questions) > 0 || s.state.Cards.Screen.isInUse() {
+	if isAsking(s.seen.Agent) || s.state.Cards.awaitAnswer() {
 		process.extendStart(s.now)
 		sleepIfUnused(s)
 	}
@@ -142,7 +142,7 @@ func reportFailedStart(s *step) {
 	}
 }
 
-func stop(s *step) {
+func stopProcess(s *step) {
 	process := s.process()
 	if process.mayAttempt(s.now) {
 		process.attempt(s.now)
@@ -154,14 +154,14 @@ func stop(s *step) {
 // handleExit settles what an ended process leaves behind. All of its turns have been reported.
 func handleExit(s *step) {
 	ended := *s.process()
-	isNews := isExitNews(s)
+	isWorthTelling := isExitWorthTelling(s)
 	s.process().exit(s.record().Adopted, s.now)
 	s.limit().cancelResume()
 	s.do(agent.Release{})
 
 	unanswered := s.inputs().all(Input.isWithAgent)
 	// If a process ends before it takes the input that it was launched for, another launch would only do the same.
-	failedToStart := ended.Phase == Starting || ended.Phase == Ready && s.inputs().has(isOpenInQueue)
+	failedToStart := ended.Phase == Starting || (ended.Phase == Ready && s.inputs().has(isOpenInQueue))
 	switch {
 	case s.process().Phase == Closed:
 		for _, input := range unanswered {
@@ -179,33 +179,16 @@ func handleExit(s *step) {
 		for _, input := range unanswered {
 			s.offerResend(input, chat.Lost, chat.Notice(chat.SayLost))
 		}
-	case ended.takesInput() && isNews:
+	case ended.takesInput() && isWorthTelling:
 		s.tellHome(chat.Notice(chat.SayDied))
 	}
 	tellOfEndedTimers(s)
 }
 
-// isExitNews reports whether a thread should hear of an exit that leaves no message unanswered.
+// isExitWorthTelling reports whether a thread should hear of an exit that leaves no message unanswered.
 // An idle agent that was shut down has lost no more than one that was put to sleep.
-func isExitNews(s *step) bool {
-	process, cards := s.seen.Agent.Process, s.state.Cards
-	wasAsking := len(cards.Questions) > 0 || cards.Screen.isInUse()
-	return !process.ShutDown || process.LeftWork || wasAsking || s.limit().willResume()
-}
-
-// followSession lets the driver follow the agent to another session, unless that is another conversation's.
-func followSession(s *step) {
-	session, use := s.seen.Agent.MovedTo, s.seen.Destination
-	if session == "" || !s.process().exists() {
-		s.state.clashTold = ""
-		return
-	}
-	if use.Holder == "" {
-		s.do(agent.Follow{Session: session, TheirsUntil: use.LeftAt})
-		return
-	}
-	if s.state.clashTold != session {
-		s.state.clashTold = session
-		s.send(chat.Topic(session), chat.PostKind(chat.SayClash), s.record().Home, chat.Notice(chat.SayClash, chat.Text(use.Holder)))
-	}
+func isExitWorthTelling(s *step) bool {
+	process := s.seen.Agent.Process
+	hasLostSomething := process.LeftWork || s.state.Cards.awaitAnswer() || s.limit().willResume()
+	return !process.ShutDown || hasLostSomething
 }

@@ -57,7 +57,7 @@ func (p ProgressCard) showsOnlyTasks() bool { return p.Card != nil && p.Turn == 
 // firstProgressDue is when a turn gets its card. That is sooner if a message in the agent's queue
 // has waited long, since the card is all that tells its sender why.
 func firstProgressDue(s *step, turn *agent.Turn) time.Time {
-	waitingSince := later(turn.Started, s.state.askedUntil) // the time at a question's card was no silence
+	waitingSince := later(turn.Started, s.state.askedUntil) // while a question had a card, the thread knew what was going on
 	if queued := s.inputs().first(func(i Input) bool { return i.Stage == Accepted }); queued != nil {
 		waitingSince = earlier(waitingSince, queued.Content.WrittenAt())
 	}
@@ -95,7 +95,7 @@ func showProgress(s *step) {
 		report = agent.Report{}
 	}
 	switch {
-	case progress.Card != nil && wasDisconnected(s):
+	case progress.Card != nil && isLettingGo(s):
 		closeProgressCard(s, chat.Notice(chat.SayLeftAtDesk))
 	case progress.showsOnlyTasks() && len(report.Tasks) == 0:
 		closeProgressCard(s, chat.Notice(chat.SayTasksOver))
@@ -106,7 +106,7 @@ func showProgress(s *step) {
 		stopFromCard(s)
 		return
 	}
-	if s.seen.Settings.Progress == ProgressOff || wasDisconnected(s) {
+	if s.seen.Settings.Progress == ProgressOff || isLettingGo(s) {
 		return
 	}
 	if isTurnAtWork(report) {
@@ -123,7 +123,7 @@ func showTurn(s *step, turn *agent.Turn) {
 	progress := &s.state.Cards.Progress
 	due := firstProgressDue(s, turn)
 	switch {
-	case !progress.shows(turn):
+	case !progress.shows(turn): // this is its first card
 	case progress.Phase == ProgressStopped:
 		due = progress.Shown.Add(firstProgress) // the turn has not stopped, so the button is needed again
 	default:
@@ -151,7 +151,7 @@ func showTurn(s *step, turn *agent.Turn) {
 	putProgress(s, targetOf(s, turn), describeProgress(s))
 }
 
-// showTasks shows no time, so that it costs nothing while the same tasks run.
+// showTasks keeps a card for the tasks that outlive their turn. That has no elapsed time, so it needs no patch while the same tasks run.
 func showTasks(s *step) {
 	progress, oldest := &s.state.Cards.Progress, s.state.Tasks[0]
 	reply := notice.Background(s.seen.Agent.Tasks)

@@ -42,7 +42,7 @@ func (q *Question) answer(owesNote bool) {
 
 // handleQuestions gives each of the agent's questions a card, and each card's click to its question.
 func handleQuestions(s *step) {
-	s.plan.Look.SkipDialogs = !isAwaited(s)
+	s.plan.Look.SkipDialogs = !isChatWaiting(s)
 	report := s.seen.Agent
 	if !s.process().exists() {
 		report = agent.Report{}
@@ -81,9 +81,9 @@ func findQuestion(questions []agent.Question, id agent.QuestionID) *agent.Questi
 	return nil
 }
 
-// isAwaited reports whether anyone in the chat waits for the agent. A menu that
+// isChatWaiting reports whether anyone in the chat waits for the agent. A menu that
 // someone opened at the terminal is nobody else's business until then.
-func isAwaited(s *step) bool {
+func isChatWaiting(s *step) bool {
 	hasWork := s.inputs().has(isOpenMessage) || s.seen.Agent.Turn != nil || hasSubagents(s) || s.limit().exists()
 	return hasWork || s.process().isComingUp() || len(s.state.Cards.Questions) > 0
 }
@@ -135,18 +135,17 @@ func endQuestion(s *step, question *Question) {
 
 // whyNotAsked says what has become of a question that nobody answered in the chat.
 func whyNotAsked(s *step, question *Question) chat.Say {
+	wasStoppedSince := !s.state.stoppedAt.Before(question.Asked)
 	switch {
-	case wasDisconnected(s):
+	case isLettingGo(s):
 		return chat.SayLeftAtDesk
-	case !s.process().exists(), !s.state.stoppedAt.Before(question.Asked):
+	case !s.process().exists(), wasStoppedSince:
 		return chat.SayStoppedAsk
 	case s.record().Adopted:
 		return chat.SayAtDesk
 	}
 	return chat.SayNotAsked
 }
-
-func wasDisconnected(s *step) bool { return s.record().Adopted && s.process().isEnding() }
 
 // answerByClick gives the agent the answer that was clicked, for the first time or again.
 // It returns false if the click cannot be used.
@@ -162,7 +161,8 @@ func answerByClick(s *step, question *Question, asked agent.Question, click chat
 		return false // the first time may have worked, and this may be another question that looks the same
 	}
 	if !isRepeat {
-		question.answer(answer.Verdict == agent.Allow && answer.Reason != notice.NoteOf(click))
+		owesNote := answer.Verdict == agent.Allow && answer.Reason != notice.NoteOf(click)
+		question.answer(owesNote)
 		s.closeCard(card, notice.Answered(card.Reply, click, answer))
 		if click.Choice == notice.ChoiceAlways {
 			s.state.Grants = append(s.state.Grants, grantsFor(asked)...)
@@ -172,7 +172,7 @@ func answerByClick(s *step, question *Question, asked agent.Question, click chat
 	return true
 }
 
-// giveAnswer ends a wait of the agent's. If it asks on, that is a new one.
+// giveAnswer plans an answer. If the agent then waits for something else, the time until the screen card begins anew.
 func giveAnswer(s *step, answer agent.Answer) {
 	s.do(answer)
 	s.state.screenNeededSince = time.Time{}
@@ -192,7 +192,7 @@ func takeNewQuestion(s *step, asked agent.Question) {
 		return
 	}
 	isDialog := asked.Kind == agent.Dialog || asked.Kind == agent.FolderTrust
-	concernsOnlyTheDesk := isDialog && !isAwaited(s)
+	concernsOnlyTheDesk := isDialog && !isChatWaiting(s)
 	isOnScreenCard := isDialog && s.state.Cards.Screen.isInUse()
 	if asked.State == agent.Arriving || concernsOnlyTheDesk || isOnScreenCard {
 		return
@@ -207,7 +207,8 @@ func takeNewQuestion(s *step, asked agent.Question) {
 // The configuration trusts a folder within its roots, when botmux itself takes the agent there.
 func checkStandingRules(s *step, asked agent.Question) (allowed, known bool) {
 	if asked.Kind != agent.FolderTrust {
-		return asked.Grant.Action != "" && slices.Contains(s.state.Grants, grantOf(asked)), true
+		isGranted := asked.Grant.Action != "" && slices.Contains(s.state.Grants, grantOf(asked))
+		return isGranted, true
 	}
 	var folder Directory
 	switch command := s.inputs().first(isRunningCommand); {

@@ -6,7 +6,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// MaxLate is how many inputs are remembered that were settled without a turn, in case that still comes.
+// MaxLate is how many inputs are remembered after they were given up on, in case the agent still runs them.
 const MaxLate = 50
 
 // queue is a conversation's inputs, oldest first. The pointers that its methods
@@ -106,5 +106,5 @@ func isWaitingMessage(i Input) bool { return i.isWaiting() && i.isMessage() }
 func isWaitingInQueue(i Input) bool { return i.isWaiting() && i.isQueued() }
 func isRunningCommand(i Input) bool { return i.isCommand() && i.Stage == Submitting }
 func isQueuedInAgent(i Input) bool {
-	return i.Stage == Accepted || i.Stage == Submitting && !i.isCommand()
+	return i.Stage == Accepted || (i.Stage == Submitting && !i.isCommand())
 }

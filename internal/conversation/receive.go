@@ -19,13 +19,13 @@ func receiveInputs(s *step) {
 		}
 		input := s.inputs().find(arrival.Key())
 		if input.Content.From.Barred {
-			turnAway(s, input)
+			refuseBarred(s, input)
 			continue
 		}
 		offerIfOvertaken(s, input)
 		refuseIfQueueIsFull(s, input)
 	}
-	// These come last, since their time is by our clock and that of their message is by Lark's.
+	// Recalls and extras come last. Their times are by our clock and their message's is by Lark's, so they may be sorted before it.
 	for _, input := range s.inputs().all(Input.isOpen) {
 		switch input.Content.Kind {
 		case chat.InputRecall:
@@ -37,9 +37,9 @@ func receiveInputs(s *step) {
 	}
 }
 
-// turnAway is for an input that the front has let through because it had not heard of a change to this machine's access.
-// A click has spent its card, so what the agent still waits for gets a new one.
-func turnAway(s *step, input *Input) {
+// refuseBarred refuses an input from someone whom this machine does not let in. The front had not heard of that yet.
+// A card takes only one click, so a question or a screen that was clicked is closed, and gets a new card.
+func refuseBarred(s *step, input *Input) {
 	refusal := chat.SayNotLetOnMachine.With(chat.Text(s.seen.Settings.Machine), chat.Text(input.Content.From.User))
 	if input.isMessage() {
 		s.refuse(input, refusal.Say, refusal.Args...)
@@ -96,8 +96,8 @@ func takeExtras(s *step, fetched *Input) {
 	}
 }
 
-// screenInputs settles the waiting messages that must not run.
-func screenInputs(s *step) {
+// refuseUnfitMessages settles the waiting messages that must not run.
+func refuseUnfitMessages(s *step) {
 	if s.process().isEnding() {
 		return // the front will route them anew
 	}
@@ -123,19 +123,6 @@ func dropLateClicks(s *step) {
 			s.settle(click, chat.Ignored)
 		}
 	}
-}
-
-func (c Cards) has(id chat.CardID) bool {
-	cards := []*chat.Card{c.Progress.Card, c.Hold.Card, c.Screen.Card, c.Continue}
-	for _, question := range c.Questions {
-		cards = append(cards, question.Card)
-	}
-	for _, card := range cards {
-		if card != nil && card.ID == id {
-			return true
-		}
-	}
-	return false
 }
 
 // returnInputsAfterClose hands the waiting messages of a closed conversation back

@@ -9,7 +9,7 @@ import (
 // maxSessionsListed is how many sessions /resume offers.
 const maxSessionsListed = 8
 
-// runResume is /resume. A group is never shown the desk's sessions, and nobody those of another chat.
+// runResume is /resume. It lists only this chat's sessions, and for an owner in a direct chat also those begun at the desk.
 func runResume(s *step, command *Input) {
 	content := command.Content
 	if s.record().Adopted {
@@ -22,7 +22,8 @@ func runResume(s *step, command *Input) {
 	}
 	errand := sessionsFor(command, prefix)
 	if prefix != "" && s.process().exists() {
-		errand.For += "/awake" // once it is asleep they are listed anew, since that may have taken long
+		// Stopping the agent may take long. This makes it another errand than the one after that, so the sessions are listed anew.
+		errand.For += "/awake"
 	}
 	found, isDone := s.runErrand(errand)
 	if !isDone {
@@ -35,13 +36,13 @@ func runResume(s *step, command *Input) {
 	case prefix == "":
 		offerSessions(s, command, found.Sessions)
 	case s.process().exists():
-		sleepFor(s, command)
+		stopAgentFor(s, command)
 	case isReleased(s):
 		if name := found.Sessions[0].Agent; name != s.record().Agent {
 			switchAgent(s, name)
 		}
 		s.plan.NewCheckpoint = true
-		takeSession(s, command, found.Sessions[0], found.Adoption)
+		switchSession(s, command, found.Sessions[0], found.Adoption)
 	}
 }
 
@@ -58,7 +59,7 @@ func openResumed(s *step, opener *Input, prefix string) {
 	}
 	past := found.Sessions[0]
 	openIn(s, opener, place{chosen: past.Directory.Path, workdir: past.Directory.Path}, past.Agent)
-	takeSession(s, opener, past, found.Adoption)
+	switchSession(s, opener, past, found.Adoption)
 }
 
 func mayResumeFromDesk(command *Input) bool {
@@ -73,7 +74,8 @@ func sessionsFor(command *Input, prefix string) ListSessions {
 func whyNotResume(s *step, command *Input, prefix string, found Finding) *notice.Menu {
 	switch {
 	case found.Trouble != "":
-		return &notice.Menu{Reply: chat.Notice(chat.SayCouldNotRead, chat.Text("/resume"), chat.Text(chat.OneLine(found.Cause, maxPathShown)))}
+		cause := chat.OneLine(found.Cause, maxPathShown)
+		return &notice.Menu{Reply: chat.Notice(chat.SayCouldNotRead, chat.Text("/resume"), chat.Text(cause))}
 	case prefix == "":
 		return nil
 	case len(found.Sessions) != 1:
@@ -96,7 +98,7 @@ func offerSessions(s *step, command *Input, sessions []PastSession) {
 	leftOut := 0
 	for _, past := range sessions {
 		switch {
-		case past.Session.InUse:
+		case past.Session.InUse: // it cannot be resumed yet
 		case past.Directory.Problem != "":
 			leftOut++
 		case len(rows) < maxSessionsListed:
@@ -112,8 +114,8 @@ func offerSessions(s *step, command *Input, sessions []PastSession) {
 	s.offerShortcuts(command, chat.Obeyed, menu)
 }
 
-// takeSession has the next launch go on with another session, in that session's directory, where its work is.
-func takeSession(s *step, command *Input, past PastSession, adoption agent.Adoption) {
+// switchSession has the next launch go on with another session, in that session's directory, where its work is.
+func switchSession(s *step, command *Input, past PastSession, adoption agent.Adoption) {
 	record := s.record()
 	record.KeepsAgent = true
 	record.Session = adoption.Session

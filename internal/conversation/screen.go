@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// redrawTime is how long the terminal is left to draw after a key, and keyPatience how long it may show no change.
-	redrawTime  = 300 * time.Millisecond
+	// redrawTime is how long the terminal is left to draw after a key.
+	redrawTime = 300 * time.Millisecond
+	// keyPatience is how long after a key the card waits for the terminal to change.
 	keyPatience = 1500 * time.Millisecond
 	// Changes that are made at the desk are shown followGap apart, and maxFollowed times between two clicks.
 	followGap   = 2 * time.Second
@@ -50,13 +51,13 @@ func (c ScreenCard) isInUse() bool { return c.Card != nil && c.Phase != ScreenOf
 // needsScreen reports whether a reason comes with the screen, given the terminal as it is.
 func needsScreen(s *step, reason HoldReason) bool {
 	use := explanations[reason].screen
-	return use == screenAlways || use == screenIfKeys && len(s.seen.Agent.Terminal.Keys) > 0
+	return use == screenAlways || (use == screenIfKeys && len(s.seen.Agent.Terminal.Keys) > 0)
 }
 
 // waitsWithoutCard reports whether the agent waits for a person, and the thread has no card to answer.
 func waitsWithoutCard(s *step) bool {
 	mayGoOn := s.process().takesInput() || s.process().Phase == Starting
-	return isAsking(s.seen.Agent) && mayGoOn && isAwaited(s) && !hasQuestionToAnswer(s)
+	return isAsking(s.seen.Agent) && mayGoOn && isChatWaiting(s) && !hasQuestionToAnswer(s)
 }
 
 // waitsThatMayNeedScreen returns the waits that have been told, and whose reason can come with the screen.
@@ -75,7 +76,7 @@ func reasonForScreen(s *step) (why chat.Reply, isNeeded bool) {
 		}
 	}
 	if waitsWithoutCard(s) {
-		return chat.Notice(chat.SayWaitsAtTerminal).Add(wayOutOfFault(s)), true
+		return chat.Notice(chat.SayWaitsAtTerminal).Add(adviceForFault(s)), true
 	}
 	return chat.Reply{}, false
 }
@@ -147,6 +148,7 @@ func closeScreen(s *step, why chat.Say) {
 	}
 }
 
+// updateScreen moves the screen card on: it closes it, presses the key that was clicked, or shows what has changed.
 func updateScreen(s *step, why chat.Reply, isNeeded bool) {
 	screen, terminal := &s.state.Cards.Screen, s.seen.Agent.Terminal
 	if screen.Phase == ScreenPressed && isRedrawing(s) {
@@ -155,7 +157,7 @@ func updateScreen(s *step, why chat.Reply, isNeeded bool) {
 	}
 	isWanted := screen.Phase != ScreenOffered && len(terminal.Keys) > 0
 	if !isNeeded && !isWanted {
-		closeScreen(s, endOfWait(s))
+		closeScreen(s, wordsForEndedWait(s))
 		return
 	}
 	if click := s.inputs().clickOn(screen.Card); click != nil {
@@ -170,13 +172,14 @@ func updateScreen(s *step, why chat.Reply, isNeeded bool) {
 	if !isWanted {
 		screen.Phase = ScreenOffered
 	}
-	followDesk(s, why)
+	showChangesAtDesk(s, why)
 }
 
 func isRedrawing(s *step) bool {
 	screen := s.state.Cards.Screen
 	elapsed := s.now.Sub(screen.Shown)
-	return elapsed < redrawTime || elapsed < keyPatience && screen.View == s.seen.Agent.Terminal.View
+	isUnchanged := screen.View == s.seen.Agent.Terminal.View
+	return elapsed < redrawTime || (isUnchanged && elapsed < keyPatience)
 }
 
 // pressKey plans the key with the commit that settles its click, so that a crash cannot repeat it.
@@ -186,7 +189,8 @@ func pressKey(s *step, click *Input, why chat.Reply) {
 	press.View = screen.View
 	s.settle(click, chat.Obeyed)
 	screen.Followed = 0
-	if isKey && press.View == terminal.View && slices.Contains(terminal.Keys, press.Key) {
+	isStillSafe := press.View == terminal.View && slices.Contains(terminal.Keys, press.Key)
+	if isKey && isStillSafe {
 		screen.Phase = ScreenPressed
 		screen.Shown = s.now
 		s.do(press)
@@ -199,8 +203,8 @@ func pressKey(s *step, click *Input, why chat.Reply) {
 	showScreenAnew(s, why)
 }
 
-// followDesk shows what has changed with no click, a limited number of times.
-func followDesk(s *step, why chat.Reply) {
+// showChangesAtDesk shows what has changed with no click, a limited number of times.
+func showChangesAtDesk(s *step, why chat.Reply) {
 	screen, terminal := &s.state.Cards.Screen, s.seen.Agent.Terminal
 	isCurrent := screen.View == terminal.View && notice.OffersKeysOf(screen.Card.Reply, terminal)
 	if isCurrent || screen.Followed >= maxFollowed {
@@ -223,4 +227,29 @@ func showScreenAnew(s *step, why chat.Reply) {
 	screen.Card = s.renewCard(screen.Card, notice.Screen(why, terminal))
 	screen.View = terminal.View
 	screen.Shown = s.now
+}
+
+// showScreen is /screen.
+func showScreen(s *step, command *Input) {
+	s.plan.Look.Terminal = true
+	if !s.seen.Asked.Terminal {
+		return
+	}
+	report := s.seen.Agent
+	reply := chat.Reply{}.AddCode(report.Terminal.Text)
+	switch {
+	case report.Process.State == agent.NoProcess:
+		reply = chat.Notice(chat.SayAsleep)
+	case isTerminalUnknown(s):
+		reply = chat.Notice(chat.SayTerminalUnknown)
+	case report.Process.State == agent.Exited, report.Terminal.Text == "":
+		reply = chat.Notice(chat.SayNoScreen)
+	case isInAnothersSession(s):
+		reply = chat.Notice(chat.SayClash, chat.Text(s.seen.Destination.Holder))
+	case len(report.Terminal.Keys) > 0:
+		openScreen(s, ScreenInUse, command.Content.To, chat.Reply{})
+		s.settle(command, chat.Obeyed)
+		return
+	}
+	s.reply(command, chat.Obeyed, reply)
 }

@@ -66,7 +66,8 @@ func findSkill(skills []agent.Skill, name string) agent.Skill {
 
 // listSkills is /commands.
 func listSkills(s *step, command *Input) {
-	if !requireDirectory(s, command) {
+	isReady := requireDirectory(s, command)
+	if !isReady {
 		return
 	}
 	found, isDone := s.runErrand(ReadCatalogue{For: command.Key(), Directory: s.record().Workdir})

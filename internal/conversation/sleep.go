@@ -6,6 +6,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/conversation/notice"
 )
 
 const (
@@ -52,11 +53,11 @@ func sleepIfUnused(s *step) {
 
 	s.plan.Look.Watchers = true
 	switch {
-	case !s.seen.Asked.Watchers:
+	case !s.seen.Asked.Watchers: // the next report says whether anyone is at the terminal
 	case !s.seen.Agent.Unwatched:
 		s.state.watchedAt = s.now
 	case spare.HasQuestion:
-		giveUpQuestion(s, s.now.Sub(spare.Since))
+		sleepDespiteQuestion(s, s.now.Sub(spare.Since))
 	default:
 		s.process().enter(FallingAsleep, s.now)
 	}
@@ -91,7 +92,8 @@ func hasTasksAtWork(report agent.Report) bool {
 	})
 }
 
-func giveUpQuestion(s *step, after time.Duration) {
+// sleepDespiteQuestion frees the slot of an agent whose question nobody has answered, and tells those who waited.
+func sleepDespiteQuestion(s *step, after time.Duration) {
 	why := chat.Notice(chat.SayQuestionLeft, chat.Span(after))
 	messages := s.inputs().all(isOpenInQueue)
 	if len(messages) == 0 {
@@ -99,6 +101,19 @@ func giveUpQuestion(s *step, after time.Duration) {
 	}
 	for _, message := range messages {
 		s.offerResend(message, chat.Lost, why)
+	}
+	s.process().enter(FallingAsleep, s.now)
+}
+
+// stopAgentFor puts the agent to sleep for a command that needs it to be, once no work would be lost.
+// The command waits for subagents, which end by themselves. A shell may never end, so with one it is refused.
+func stopAgentFor(s *step, command *Input) {
+	if s.process().isStopping() || reasonToWait(s, command) != "" {
+		return
+	}
+	if tasks := s.seen.Agent.Tasks; len(tasks) > 0 {
+		s.reply(command, chat.Refused, notice.AddTasks(chat.Reply{}, chat.SayStopTasksFirst, tasks))
+		return
 	}
 	s.process().enter(FallingAsleep, s.now)
 }

@@ -14,8 +14,9 @@ const stuckAfter = 3 * time.Second
 
 // runStop is /stop. It lets a message that was just given get going first, since that is the one to stop.
 func runStop(s *step, command *Input) {
-	if stuckAt := command.Content.WrittenAt().Add(stuckAfter); isAboutToGo(s, command) && s.now.Before(stuckAt) {
-		s.wakeAt(stuckAt)
+	waitUntil := command.Content.WrittenAt().Add(stuckAfter)
+	if isAboutToGo(s, command) && s.now.Before(waitUntil) {
+		s.wakeAt(waitUntil)
 		return
 	}
 	isStagedBefore := func(i Input) bool { return i.Stage == Staging && !i.Content.Created.After(command.Content.Created) }
@@ -52,7 +53,8 @@ func runStop(s *step, command *Input) {
 // isAboutToGo reports whether a prompt that was written before a /stop is next, and nothing is known to keep it back.
 func isAboutToGo(s *step, stop *Input) bool {
 	next := nextInput(s)
-	if next == nil || !next.isWaiting() || next.isCommand() || next.Content.Created.After(stop.Content.Created) {
+	isWaitingPrompt := next != nil && next.isWaiting() && !next.isCommand()
+	if !isWaitingPrompt || next.Content.Created.After(stop.Content.Created) {
 		return false
 	}
 	isAgentFree := s.process().takesInput() && s.seen.Agent.Activity.AtRest() && obstacleOf(s) == "" && !isInAnothersSession(s)
@@ -60,7 +62,7 @@ func isAboutToGo(s *step, stop *Input) bool {
 }
 
 // mayInterruptNow is false while the agent has yet to react to an earlier effect, of this step too.
-func mayInterruptNow(s *step) bool { return !s.seen.Agent.Settling && len(s.plan.Do) == 0 }
+func mayInterruptNow(s *step) bool { return !s.seen.Agent.Settling && !s.hasEffects() }
 
 // hasWorkToInterrupt reports whether the agent itself is busy or waits, apart from its tasks.
 func hasWorkToInterrupt(s *step) bool {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -41,7 +40,7 @@ type explanation struct {
 	screen screenUse
 	// mayBeBrief says that it is often over in a moment, so that even an overdue message first waits for that.
 	mayBeBrief bool
-	// isFault says that it helps to start the agent anew.
+	// isFault says that it will hardly pass by itself, so the notice advises /restart or /detach.
 	isFault bool
 	// button, if set, is a way on for those who meet need.
 	button chat.Say
@@ -83,21 +82,24 @@ var explanations = map[HoldReason]explanation{
 type wait struct {
 	message chat.InputKey
 	reason  HoldReason
-	// since is when this reason began. untoldSince is when the sender last knew the true one, and is zero while they do.
-	since, untoldSince time.Time
+	// since is when this reason began.
+	since time.Time
+	// untoldSince is since when the sender has not known the true reason. It is zero while they do.
+	untoldSince time.Time
 	// firstSeen is when the message was found to stand still, for any reason.
 	firstSeen time.Time
 }
 
-// explainAt is when the reason is to be told. A reason that keeps changing does not put that off.
-// Nor do moves, unless the message came so late that a few seconds more are not worth a notice.
+// explainAt is when the reason is to be told: once it has lasted, or once the sender has been left without one for too long.
+// So a reason that keeps changing is told too. Only a message that came very late gets more time as long as it moves.
 func (w wait) explainAt(movedAt time.Time) time.Time {
 	at := w.since.Add(cmp.Or(explanations[w.reason].after, longestSilence))
 	if w.untoldSince.IsZero() {
 		return at
 	}
 	overdueAt := later(w.untoldSince.Add(longestSilence), w.firstSeen.Add(firstLook))
-	if cameLate := w.firstSeen.Sub(w.untoldSince) > lateAfter; cameLate {
+	cameLate := w.firstSeen.Sub(w.untoldSince) > lateAfter
+	if cameLate {
 		overdueAt = later(overdueAt, movedAt.Add(stillAfter))
 	}
 	if explanations[w.reason].mayBeBrief {
@@ -143,10 +145,11 @@ func explainWaits(s *step) {
 func isReportOutdated(s *step) bool {
 	look := s.plan.Look
 	look.Terminal = s.seen.Asked.Terminal
-	hasMovedOn := len(s.plan.Do) > 0 || len(s.plan.Commit.Update.Results) > 0 || len(s.seen.Agent.Events) > 0
+	hasMovedOn := s.hasEffects() || len(s.plan.Commit.Update.Results) > 0 || len(s.seen.Agent.Events) > 0
 	return hasMovedOn || look != s.seen.Asked
 }
 
+// noteWaits finds the present reason of each open message, and keeps the times of those that it had before.
 func noteWaits(s *step) {
 	var found waits
 	for _, message := range s.inputs().all(Input.isOpen) {
@@ -249,60 +252,27 @@ func holdNotice(s *step, reason HoldReason, message *Input) chat.Reply {
 		args = append(args, chat.Text(s.seen.Agent.Delivery.Setting))
 	default:
 	}
-	notice := chat.Notice(how.say, args...)
+	why := chat.Notice(how.say, args...)
 	if message.canBeRecalled() {
-		notice = notice.Add(chat.SayWayRecall)
+		why = why.Add(chat.SayWayRecall)
 	}
 	if how.isFault {
-		notice = notice.Add(wayOutOfFault(s))
+		why = why.Add(adviceForFault(s))
 	}
-	return notice
+	return why
 }
 
-func wayOutOfFault(s *step) chat.Say {
+func adviceForFault(s *step) chat.Say {
 	if s.record().Adopted {
 		return chat.SayWayDetach
 	}
 	return chat.SayWayRestart
 }
 
-// endOfWait closes the card of a reason that has passed. A message may go on waiting for another.
-func endOfWait(s *step) chat.Say {
+// wordsForEndedWait close the card of a reason that has passed. They do not say that the wait is over while a message still waits.
+func wordsForEndedWait(s *step) chat.Say {
 	if s.inputs().has(isWaitingInQueue) {
 		return chat.SayOutdated
 	}
 	return chat.SayNoLongerHeld
-}
-
-// HoldCard offers a way out of a hold. Card is nil if there is none.
-type HoldCard struct {
-	Reason HoldReason
-	Card   *chat.Card
-}
-
-// handleHoldCard closes the card of a hold that is over, or takes the way out that was clicked.
-func handleHoldCard(s *step) {
-	reason, card := s.state.Cards.Hold.Reason, s.state.Cards.Hold.Card
-	if card == nil {
-		return
-	}
-	if !s.state.waits.has(reason) {
-		s.closeCard(card, card.Reply.Closed(endOfWait(s).With()))
-		s.state.Cards.Hold = HoldCard{}
-		return
-	}
-	click := s.inputs().clickOn(card)
-	if click == nil {
-		return
-	}
-	s.closeCard(card, card.Reply.Closed(card.Reply.Chosen(click.Content.Click)))
-	s.state.Cards.Hold = HoldCard{}
-	s.settle(click, chat.Obeyed)
-	// The way out gets some time to work before the card is offered again.
-	s.state.waits = slices.DeleteFunc(slices.Clone(s.state.waits), func(w wait) bool { return w.reason == reason })
-	if reason == HoldDraft {
-		s.do(agent.SetDraftAside{})
-	} else {
-		s.limit().overrule()
-	}
 }

@@ -55,8 +55,9 @@ func ReadAnswer(question agent.Question, click chat.Click) (agent.Answer, bool) 
 	default:
 		answer.Verdict = agent.Choose
 		answer.Option, _ = strconv.Atoi(string(click.Choice)) // every other button is an option's
-		if takesWords := len(pressed.Requires) > 0; takesWords {
-			answer.Reason = oneLine(click.Field(wordsField(answer.Option)))
+		takesWords := len(pressed.Requires) > 0
+		if takesWords {
+			answer.Reason = withoutControls(click.Field(wordsField(answer.Option)))
 			return answer, answer.Reason != ""
 		}
 	}
@@ -80,7 +81,7 @@ func readWords(question agent.Question, words string) (agent.Answer, bool) {
 		}
 		answer.Verdict = agent.Choose
 		answer.Option = question.Options[field].Number
-		answer.Reason = oneLine(words)
+		answer.Reason = withoutControls(words)
 	}
 	return answer, true
 }

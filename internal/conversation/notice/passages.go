@@ -14,8 +14,8 @@ const (
 	substanceFactor = 2
 )
 
-// sortPassages divides what the model wrote before its answer into what is shown open, and what is folded.
-func sortPassages(turn *agent.Turn) (open, folded string) {
+// splitPassages divides what the model wrote before its answer into what is shown open, and what is folded.
+func splitPassages(turn *agent.Turn) (open, folded string) {
 	answer := ""
 	if turn.Outcome == chat.Answered {
 		answer = turn.Text
@@ -25,7 +25,7 @@ func sortPassages(turn *agent.Turn) (open, folded string) {
 		isLong := len(passage.Text) >= max(leastSubstance, substanceFactor*len(answer))
 		isAllThereIs := turn.Outcome == chat.NoAnswer
 		switch {
-		case passage.Text == answer:
+		case passage.Text == answer: // it is shown as the answer
 		case !passage.Rejected && (isLong || isAllThereIs):
 			substance = append(substance, passage.Text)
 		default:
@@ -37,7 +37,7 @@ func sortPassages(turn *agent.Turn) (open, folded string) {
 
 // Answer is the model's text that a turn's reply shows open.
 func Answer(turn *agent.Turn) string {
-	open, _ := sortPassages(turn)
+	open, _ := splitPassages(turn)
 	if turn.Outcome != chat.Answered {
 		return open
 	}
@@ -54,23 +54,7 @@ func addFoldedText(reply chat.Reply, text string) chat.Reply {
 
 // Passages is what the model wrote in a turn that has no reply of its own. It has no blocks if that is nothing.
 func Passages(turn *agent.Turn) chat.Reply {
-	open, folded := sortPassages(turn)
+	open, folded := splitPassages(turn)
 	text := strings.TrimSpace(chat.JoinParagraphs(folded, open))
 	return chat.Reply{}.AddMarkdown(text)
-}
-
-// lastLines returns the end of a Markdown text: at most limit bytes, from the start of a line if there is one.
-func lastLines(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	cut := len(text) - limit
-	if lineEnd := strings.IndexByte(strings.TrimRight(text[cut:], "\n"), '\n'); lineEnd >= 0 {
-		cut += lineEnd + 1
-	}
-	opening := "…\n\n"
-	if isInCode := strings.Count(text[:cut], "```")%2 == 1; isInCode {
-		opening += "```\n"
-	}
-	return opening + strings.ToValidUTF8(text[cut:], "")
 }

@@ -10,7 +10,8 @@ import (
 
 const (
 	maxTodos = 20
-	maxTasks = 20
+	// maxListed is how many tasks or timers a card names.
+	maxListed = 20
 	// maxWords is how many bytes of the model's latest words the card shows.
 	maxWords = 3000
 )
@@ -30,7 +31,7 @@ var taskNames = map[agent.TaskKind]chat.Say{
 func Progress(work agent.Work, tasks []agent.Task, elapsed time.Duration) chat.Reply {
 	reply := chat.Reply{}.AddMarkdown(lastLines(work.Words.Text, maxWords))
 	switch {
-	case work.Words.Growing != "":
+	case work.Words.Growing != "": // the words themselves show that it is at work
 	case work.Steps > 0:
 		reply = reply.Add(chat.SayStep, chat.Number(work.Steps), shortLine(work.Step))
 	default:
@@ -59,20 +60,3 @@ func Background(tasks []agent.Task) chat.Reply { return AddTasks(chat.Reply{}, c
 func AddTasks(reply chat.Reply, heading chat.Say, tasks []agent.Task) chat.Reply {
 	return addList(reply, heading, tasks, func(task agent.Task) chat.Phrase { return taskNames[task.Kind].With(shortLine(task.Name)) })
 }
-
-// addList has a line for each of the first items, and counts the rest.
-func addList[Item any](reply chat.Reply, heading chat.Say, items []Item, line func(Item) chat.Phrase) chat.Reply {
-	if len(items) == 0 {
-		return reply
-	}
-	reply = reply.Add(heading)
-	for _, item := range items[:min(len(items), maxTasks)] {
-		reply = reply.AddPhrase(line(item))
-	}
-	if more := len(items) - maxTasks; more > 0 {
-		reply = reply.Add(chat.SayMoreTasks, chat.Number(more))
-	}
-	return reply
-}
-
-func shortLine(text string) chat.Arg { return chat.Text(chat.OneLine(text, maxStep)) }

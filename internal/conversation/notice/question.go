@@ -77,7 +77,7 @@ func cardOfKind(question agent.Question, workdir string) (chat.Reply, chat.Need)
 	}
 }
 
-// requestWords has the title of each kind of request, and the button that allows it for one file from now on.
+// requestWords has the title of each kind of request. For those about one file, it also has the label of the "always" button.
 var requestWords = map[agent.Action]struct{ title, grantForFile chat.Say }{
 	agent.RunCommand:  {title: chat.SayAskCommand},
 	agent.EditFile:    {title: chat.SayAskEdit, grantForFile: chat.SayGrantEdit},
@@ -92,7 +92,8 @@ var requestWords = map[agent.Action]struct{ title, grantForFile chat.Say }{
 // outside the conversation's directory is given in full, so that it is not taken for the project's.
 func subjectAndPlace(question agent.Question, workdir string) (subject, place string) {
 	subject = question.Request.Subject
-	if isFile := requestWords[question.Request.Action].grantForFile != ""; !isFile {
+	isFile := requestWords[question.Request.Action].grantForFile != ""
+	if !isFile {
 		return chat.OneLine(subject, maxSubject), path.Base(cmp.Or(question.Grant.Directory, workdir))
 	}
 	place = path.Dir(subject)

@@ -2,8 +2,6 @@ package notice
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
@@ -82,11 +80,6 @@ func ReadPress(card chat.Reply, click chat.Click) (agent.Press, bool) {
 	if press.Key != agent.KeyText {
 		return press, true
 	}
-	press.Text = oneLine(click.Field(lineField))
+	press.Text = withoutControls(click.Field(lineField))
 	return press, press.Text != ""
-}
-
-// oneLine replaces line breaks and other control characters, which a terminal would take for keys.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }

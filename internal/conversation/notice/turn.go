@@ -1,11 +1,10 @@
-// Package notice words what a conversation says about turns, limits and
-// questions, as replies that have no language yet. It has no I/O.
+// Package notice builds the replies and cards of a conversation, and reads the clicks on them. A reply
+// names its sentences, and the front puts them into English or Chinese. It has no I/O.
 package notice
 
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
@@ -41,7 +40,7 @@ func Turn(turn *agent.Turn) chat.Reply {
 	} else if len(turn.OtherPrompts) > 0 {
 		reply = reply.Add(chat.SayAtTerminal)
 	}
-	open, folded := sortPassages(turn)
+	open, folded := splitPassages(turn)
 	reply = addPrompts(reply, turn.OtherPrompts).AddMarkdown(open)
 	return addFoldedText(addOutcome(reply, turn), folded)
 }
@@ -53,10 +52,10 @@ func addOutcome(reply chat.Reply, turn *agent.Turn) chat.Reply {
 	case chat.Interrupted:
 		return reply.Add(chat.SayInterrupted)
 	case chat.RateLimited:
-		return addWords(reply.Add(chat.SayThrottled), turn.Text)
+		return addProviderError(reply.Add(chat.SayThrottled), turn.Text)
 	case chat.Failed:
 		reply = reply.Add(chat.SayFailed, chat.Text(turn.Failure.Code), chat.Arg{Phrase: advice[turn.Failure.Remedy].With()})
-		return addWords(reply, turn.Text)
+		return addProviderError(reply, turn.Text)
 	default:
 	}
 	isShownOpen := func(passage agent.Passage) bool { return !passage.Rejected }
@@ -66,8 +65,8 @@ func addOutcome(reply chat.Reply, turn *agent.Turn) chat.Reply {
 	return reply.Add(chat.SayNoAnswer)
 }
 
-// addWords adds an error in the provider's own words, if it has any.
-func addWords(reply chat.Reply, words string) chat.Reply {
+// addProviderError adds an error in the provider's own words, if it has any.
+func addProviderError(reply chat.Reply, words string) chat.Reply {
 	if words == "" {
 		return reply
 	}
@@ -83,7 +82,7 @@ func addPrompts(reply chat.Reply, prompts []string) chat.Reply {
 
 // MayContinue reports whether asking the agent to go on may help after this turn.
 func MayContinue(turn *agent.Turn) bool {
-	return turn.Outcome == chat.RateLimited || turn.Outcome == chat.Failed && turn.Failure.Remedy == agent.RemedyRetry
+	return turn.Outcome == chat.RateLimited || (turn.Outcome == chat.Failed && turn.Failure.Remedy == agent.RemedyRetry)
 }
 
 // IsNews reports whether a turn is worth a message. One that nobody in the chat
@@ -102,41 +101,4 @@ func Refused(reason string) chat.Reply {
 // Blocked tells a sender that one of the agent's hooks refused their message.
 func Blocked(reason string) chat.Reply {
 	return chat.Notice(chat.SayBlocked, chat.Text(chat.Clip(reason, maxReason)))
-}
-
-var limitNames = map[agent.LimitKind]chat.Say{
-	agent.LimitSession: chat.SayLimitSession,
-	agent.LimitWeekly:  chat.SayLimitWeekly,
-	agent.LimitSpend:   chat.SayLimitSpend,
-	agent.LimitOther:   chat.SayLimitOther,
-}
-
-// LimitWords are the provider's words for the limit that a turn ran into, if botmux has none of its own for it.
-func LimitWords(turn *agent.Turn) string {
-	if turn.Limit.Kind != agent.LimitOther {
-		return ""
-	}
-	return chat.Clip(turn.Text, maxError)
-}
-
-// LimitStill is the reply to a turn that ran into a limit which has been announced.
-func LimitStill(turn *agent.Turn) chat.Reply {
-	return addWords(chat.Notice(chat.SayLimitStill), LimitWords(turn))
-}
-
-// Limit announces a usage limit. resumes says that the agent will go on by itself.
-func Limit(limit agent.Limit, words string, resumes bool, now time.Time) chat.Reply {
-	reply := chat.Notice(chat.SayLimitHit, chat.Arg{Phrase: limitNames[limit.Kind].With()})
-	reply = addWords(reply, words)
-	switch {
-	case limit.ResetsAt.IsZero():
-		return reply.Add(chat.SayLimitUnknown)
-	case !limit.ResetsAt.After(now):
-		return reply.Add(chat.SayLimitWasReset, chat.Arg{Time: limit.ResetsAt})
-	}
-	reply = reply.Add(chat.SayLimitResets, chat.Arg{Time: limit.ResetsAt}, chat.Span(limit.ResetsAt.Sub(now)))
-	if resumes {
-		return reply.Add(chat.SayLimitArmed)
-	}
-	return reply.Add(chat.SayLimitUnarmed)
 }

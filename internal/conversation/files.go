@@ -2,14 +2,12 @@ package conversation
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/conversation/notice"
 )
 
-// requireDirectory reports whether a command may read the conversation's directory now. It refuses one that never may.
+// requireDirectory gets the conversation's directory ready for a command that reads it, or else refuses the command.
 func requireDirectory(s *step, command *Input) (isReady bool) {
 	refusal, known := prepareDirectory(s)
 	if refusal != nil {
@@ -18,17 +16,10 @@ func requireDirectory(s *step, command *Input) (isReady bool) {
 	return known && refusal == nil
 }
 
-// autoLink matches what Lark makes of a file's name that looks like a web address, such as README.md.
-var autoLink = regexp.MustCompile(`\[([^\[\]]+)\]\(https?://[^()]*\)`)
-
-// pathIn is the argument of a command as a path: without quotes, backticks, or an @ before it.
-func pathIn(command *Input) string {
-	return strings.TrimPrefix(strings.Trim(autoLink.ReplaceAllString(soleArgument(command), "$1"), "`"), "@")
-}
-
 // showChanges is /diff.
 func showChanges(s *step, command *Input) {
-	if !requireDirectory(s, command) {
+	isReady := requireDirectory(s, command)
+	if !isReady {
 		return
 	}
 	record := s.record()
@@ -42,7 +33,8 @@ func showChanges(s *step, command *Input) {
 	case found.Trouble != "":
 		s.reply(command, chat.Refused, notice.Trouble(found.Trouble, found.Cause, errand.Path, record.Workdir))
 	default:
-		s.reply(command, chat.Obeyed, notice.Changes(cmp.Or(pathIn(command), errand.Worktree.Branch, record.ChosenDir), found.Changes, found.File))
+		subject := cmp.Or(pathIn(command), errand.Worktree.Branch, record.ChosenDir)
+		s.reply(command, chat.Obeyed, notice.Changes(subject, found.Changes, found.File))
 	}
 }
 
@@ -52,7 +44,8 @@ func sendFile(s *step, command *Input) {
 		s.refuse(command, chat.SayUsageGet)
 		return
 	}
-	if !requireDirectory(s, command) {
+	isReady := requireDirectory(s, command)
+	if !isReady {
 		return
 	}
 	errand := CopyFile{For: command.Key(), Directory: s.record().Workdir, Path: pathIn(command)}

@@ -35,7 +35,7 @@ func noteWords(s *step, turn *agent.Turn) {
 	isFirst := !progress.shows(turn) && words.Text != "" && words.Text != unshown.onQuestion
 	isNewText := words.Growing != "" && words.Growing != unshown.shown && progress.EarlyPatches < maxEarlyPatches
 	switch {
-	case s.seen.Settings.Progress != ProgressLiveWords:
+	case s.seen.Settings.Progress != ProgressLiveWords: // no words are shown
 	case progress.shows(turn) && !isNewText:
 		unshown.since = time.Time{}
 	case unshown.since.IsZero() && (isFirst || isNewText):
@@ -43,7 +43,7 @@ func noteWords(s *step, turn *agent.Turn) {
 	}
 }
 
-// noteWordsOnQuestion is for a turn that waits for an answer.
+// noteWordsOnQuestion notes the words that a question's card shows, so that no progress card is made just to repeat them.
 func noteWordsOnQuestion(s *step, turn *agent.Turn) {
 	s.state.words = unshownWords{turn: turn.ID, onQuestion: turn.Work.Words.Text}
 }

@@ -1,15 +1,3 @@
-// Package conversation makes every decision about one conversation. It has no
-// I/O, goroutine or clock.
-//
-// The caller runs a loop: it observes, calls Step, commits the plan's Change,
-// and only then performs the plan's effects. After a crash or an error at any
-// point, it loads what was committed and starts the same loop again. There is no
-// other way to recover, and none is needed.
-//
-// A State is made of small machines, each with named states and its own
-// transitions: the Process, each Input, each Question, each wait, the cards of
-// the screen and of progress, and the usage Limit. The rules that join them are
-// the functions which Step calls in turn.
 package conversation
 
 import (
@@ -39,8 +27,10 @@ type State struct {
 	screenNeededSince time.Time
 	// watchedAt is when a person at the terminal last kept the agent from being put to sleep.
 	watchedAt time.Time
-	// stoppedAt is when a person last had the agent's work stopped, and askedUntil when its last question ended.
-	stoppedAt, askedUntil time.Time
+	// stoppedAt is when a person last had the agent's work stopped.
+	stoppedAt time.Time
+	// askedUntil is when the agent's last question ended.
+	askedUntil time.Time
 	// words is how far the progress card is behind what the model writes.
 	words unshownWords
 	// clashTold is the other conversation's session of which the thread was last told.
@@ -52,13 +42,16 @@ type Record struct {
 	ID chat.ConversationID
 	// Home is where replies go that answer no input.
 	Home chat.Target
-	// TurnTo is where the latest turn replies, and EndedTaskTo where the task that ended last was started.
-	TurnTo, EndedTaskTo chat.Target
-	// StoppedTurn is a turn whose interruption the reply to a /stop has told already.
+	// TurnTo is where the latest turn replies.
+	TurnTo chat.Target
+	// EndedTaskTo is where the background task was started that ended last. The turn that reports on it replies there.
+	EndedTaskTo chat.Target
+	// StoppedTurn needs no notice that it was interrupted, since the reply to a /stop has said so.
 	StoppedTurn agent.TurnID
-	// Agent is empty until the conversation is opened. KeepsAgent says that a move into
-	// a project does not change it, since a person has chosen it or it has had a prompt.
-	Agent      chat.AgentName
+	// Agent is empty until the conversation is opened.
+	Agent chat.AgentName
+	// KeepsAgent says that a person has chosen the agent, or that it has had a prompt.
+	// A move into a project then no longer changes it to that project's agent.
 	KeepsAgent bool
 	// Adopted says that a person started the agent, and botmux never stops it.
 	Adopted bool
@@ -78,7 +71,7 @@ type Record struct {
 	OrderedDir string
 	// Active is when the conversation was last used, and Closed when it ended.
 	Active, Closed time.Time
-	// Reached is the Created of the latest message that has had its turn.
+	// Reached is when the latest message was written that has been carried out. An older one that arrives now is too late.
 	Reached time.Time
 
 	Process Process
@@ -102,6 +95,10 @@ type Cards struct {
 	Continue *chat.Card
 }
 
+// awaitAnswer reports whether a question has a card, or a person is working the keys of the screen card.
+func (c Cards) awaitAnswer() bool { return len(c.Questions) > 0 || c.Screen.isInUse() }
+
+// waitForSomeone reports whether any card asks a person to do something.
 func (c Cards) waitForSomeone() bool {
 	return len(c.Questions) > 0 || c.Screen.Card != nil || c.Hold.Reason == HoldDraft
 }
@@ -114,45 +111,17 @@ func (c Cards) equal(other Cards) bool {
 		c.Continue == other.Continue
 }
 
+func (c Cards) has(id chat.CardID) bool {
+	cards := []*chat.Card{c.Progress.Card, c.Hold.Card, c.Screen.Card, c.Continue}
+	for _, question := range c.Questions {
+		cards = append(cards, question.Card)
+	}
+	return slices.ContainsFunc(cards, func(card *chat.Card) bool { return card != nil && card.ID == id })
+}
+
 // New returns the state of a conversation that the first of its inputs is yet to open.
 func New(id chat.ConversationID) State {
 	return State{Record: Record{ID: id, Process: Process{Phase: Unopened}}}
-}
-
-// Step decides what to do about one observation. It leaves the given state unchanged.
-func Step(now time.Time, before State, seen Observation) (State, Plan) {
-	s := newStep(now, before, seen)
-	if s.process().Phase == Unopened {
-		decide := open
-		if isForgotten(s) {
-			decide = closeForgotten
-		}
-		receiveInputs(s)
-		decide(s)
-		if s.awaitsErrand() {
-			explainWaits(s)
-		}
-		return s.finish(before)
-	}
-
-	takeReport(s)
-	receiveInputs(s)
-	screenInputs(s)
-	noteTitle(s)
-	runCommands(s)
-	recogniseSkill(s)
-	followLimit(s)
-	manageProcess(s)
-	followSession(s)
-	giveUpOnUnconfirmed(s)
-	handleQuestions(s)
-	showProgress(s)
-	handleContinueCard(s)
-	deliverNext(s)
-	returnInputsAfterClose(s)
-	explainWaits(s)
-	dropLateClicks(s)
-	return s.finish(before)
 }
 
 // Query is what to ask the agent for the next observation.
@@ -201,8 +170,9 @@ func statusOf(activity agent.Activity) chat.State {
 // IsDormant reports whether nothing more can happen until an input arrives, given the latest plan.
 func (s State) IsDormant(plan Plan) bool {
 	phase := s.Record.Process.Phase
-	noProcess := phase == Asleep || phase == Closed
-	return noProcess && plan.Wake.IsZero() && len(plan.Errands) == 0 && !slices.ContainsFunc(s.Inputs, Input.isOpen)
+	hasNoProcess := phase == Asleep || phase == Closed
+	hasNothingPlanned := plan.Wake.IsZero() && len(plan.Errands) == 0
+	return hasNoProcess && hasNothingPlanned && !slices.ContainsFunc(s.Inputs, Input.isOpen)
 }
 
 // HasAgent reports whether the conversation has an agent to observe, whether or not a process runs.
@@ -212,8 +182,16 @@ func (s State) HasAgent() bool {
 	return phase != Unopened && !neverOpened
 }
 
-// BrokenNotice tells the thread of a conversation whose steps keep failing, at most once a day.
-func BrokenNotice(id chat.ConversationID, home chat.Target, now time.Time) Change {
-	key := chat.PostKey{Conversation: id, Topic: chat.Topic(now.Format(time.DateOnly)), Kind: chat.PostKind(chat.SayBroken)}
-	return Change{Update: chat.Update{Posts: []chat.Post{chat.Send(key, home, chat.Notice(chat.SayBroken))}}}
+// stored is r without what is kept only in memory.
+func (r Record) stored() Record {
+	r.Process = Process{Phase: r.Process.Phase}
+	return r
+}
+
+// heldSession is the session that no other conversation may follow.
+func (r Record) heldSession() agent.SessionID {
+	if r.Process.Phase == Closed {
+		return ""
+	}
+	return r.Session
 }

@@ -22,7 +22,7 @@ func takeWrittenReply(s *step, question *Question, asked agent.Question) {
 	}
 	click := notice.WrittenReply(reply.Content.From.User, question.Card.ID, reply.Content.Text)
 	if _, isAnswer := notice.ReadAnswer(asked, click); isAnswer {
-		noteTurnTaken(s, reply)
+		noteCarriedOut(s, reply)
 		s.report(chat.Result{Input: reply.Key(), Outcome: chat.OnCard})
 		reply.becomeClick(click)
 	}
