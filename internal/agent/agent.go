@@ -2,6 +2,10 @@
 // It speaks of inputs, turns and questions. How an agent is driven, by a screen
 // and a transcript or by a protocol, is known only to that agent's own packages.
 //
+// An input is a prompt or a command. A turn is one run of the model, from a prompt to
+// its answer. A question is anything that the agent needs a person to decide. A session
+// is one history of the agent's, which outlives its processes.
+//
 // An agent reports facts and performs effects. It decides nothing about the
 // chat. Package agenttest has the contract that every agent must pass.
 package agent
@@ -59,7 +63,8 @@ type Traits struct {
 	RestartsToMove bool
 	// CompactsWithoutInstructions says that it ignores the words after /compact.
 	CompactsWithoutInstructions bool
-	// AdoptsWithoutTerminal says that an adopted one is joined by its session alone. Its terminal can be neither seen nor taken to another.
+	// AdoptsWithoutTerminal says that botmux cannot tell which terminal shows an adopted one.
+	// So it can neither show that terminal's screen, nor take it to another session.
 	AdoptsWithoutTerminal bool
 }
 
@@ -85,61 +90,3 @@ type (
 	// ProcessID names a process, and is never reused.
 	ProcessID string
 )
-
-// Candidate is a running agent that could be adopted.
-type Candidate struct {
-	Pick    chat.Pick
-	Process ProcessID
-	Session SessionID
-	// Address is what names it after /adopt, such as the tmux pane "work:0.1" or the start of its session's id.
-	Address   string
-	Title     string
-	Directory string
-	Activity  Activity
-	// Began is when its session began, and Changed when its activity last changed.
-	Began, Changed time.Time
-	// Hindrance is empty if it can be adopted.
-	Hindrance Hindrance
-}
-
-// Hindrance is why a candidate cannot be adopted. Its session can still be resumed, once the person has quit it.
-type Hindrance string
-
-// ApprovalsOutOfReach says that it runs in a way that keeps its approvals from reaching the chat.
-const ApprovalsOutOfReach Hindrance = "approvals_out_of_reach"
-
-// Session is one that could be resumed.
-type Session struct {
-	ID        SessionID
-	Title     string
-	Directory string
-	Changed   time.Time
-	// InUse says that a process has it now, so that it cannot be resumed yet.
-	InUse bool
-}
-
-// Catalogue is what can be asked of an agent by name.
-type Catalogue struct {
-	Skills []Skill
-	// Models are the short names that it knows. It may take others.
-	Models []string
-}
-
-// Skill is a command or a skill that starts a turn: the project's, the user's, a plugin's or a bundled one.
-type Skill struct {
-	Name    string
-	Aliases []string
-	// Hint describes its arguments.
-	Hint, Description string
-	Bundled           bool
-	// Restricted says that the model may not call it by itself.
-	Restricted bool
-}
-
-// Adoption is what a conversation needs to take over a candidate, or a session.
-type Adoption struct {
-	Checkpoint Checkpoint
-	Session    SessionID
-	// LastTurn is the latest turn that was answered, if there is one.
-	LastTurn *Turn
-}

@@ -70,7 +70,7 @@ type Work struct {
 // Words are the latest that the model has written. They are only for show, and may never reach an answer.
 type Words struct {
 	Text string
-	// Growing names the text while more is being added to it. It is empty for one that is complete.
+	// Growing is an id of the text while more is being added to it. It is empty once the text is complete.
 	Growing string
 }
 

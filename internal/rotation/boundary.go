@@ -6,7 +6,7 @@ import "time"
 // can therefore be a little older than the old file's last write.
 const writeLag = 250 * time.Millisecond
 
-// Times is what is known, at a switch, of when our process movedAt the old file.
+// Times is what is known, at a switch, of when our process left the old file.
 type Times struct {
 	Now time.Time
 	// Confirmed is when the pid file last named the old session.

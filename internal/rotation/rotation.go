@@ -1,5 +1,6 @@
 // Package rotation decides which transcript belongs to our Claude process. Claude
 // changes to another transcript on /clear, /resume and /branch, which is called a rotation.
+// Each Claude process also keeps a pid file, which names the session that it has.
 //
 // The caller collects Evidence, and Decide says whether to stay, to switch, or
 // to abstain because the evidence is ambiguous. It has no I/O, goroutine or clock.

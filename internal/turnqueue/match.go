@@ -71,7 +71,7 @@ func (m Expected) Is(prompt string) bool {
 	return transcript.Normalise(prompt) == transcript.Normalise(m.Text)
 }
 
-// match returns the expected messages that a record's text is known by.
+// match returns the expected messages that are in a record's text: a skill by its name, and any other by its tag.
 func (q *Queue) match(r transcript.Record) []*Expected {
 	if !strings.HasPrefix(r.Text, "/") {
 		return q.matchByTag(r.Text)
@@ -79,7 +79,10 @@ func (q *Queue) match(r transcript.Record) []*Expected {
 	name, _ := chat.CutWord(r.Text)
 	for _, m := range q.expected {
 		typedName, _ := chat.CutWord(m.Text)
-		if m.Tag == "" && typedName == name && m.wasTypedBefore(r) && (!m.GivenUp || m.Is(r.Text)) {
+		isSameSkill := m.Tag == "" && typedName == name
+		// One that was given up on has to match in full, or it would claim a later call of the same skill.
+		isCloseEnough := !m.GivenUp || m.Is(r.Text)
+		if isSameSkill && isCloseEnough && m.wasTypedBefore(r) {
 			return []*Expected{m}
 		}
 	}
@@ -91,7 +94,7 @@ func (m Expected) wasTypedBefore(r transcript.Record) bool {
 	return !r.Time.Before(m.TypedAt.Truncate(time.Millisecond))
 }
 
-// matchByTag returns the expected of the messages in a prompt. There can be several, or a draft may stand
+// matchByTag returns the expected messages that are in a prompt. There can be several, or a draft may stand
 // in front, because whatever is in the input box is submitted together.
 //
 // A tag counts if it opens the prompt, or if its message's whole text follows it.
@@ -119,7 +122,7 @@ func (q *Queue) matchByTag(prompt string) []*Expected {
 	}
 }
 
-// firstTagIn returns the message whose tag comes first in text, and the tag's position. It ignores the expected in skip.
+// firstTagIn returns the message whose tag comes first in text, and the tag's position. It ignores those in skip.
 func (q *Queue) firstTagIn(text string, skip []*Expected) (first *Expected, at int) {
 	at = len(text)
 	for _, m := range q.expected {

@@ -1,5 +1,5 @@
-// Package turnqueue works out which messages a turn serves, how it ended and
-// what its answer is. It has no I/O, goroutine or clock.
+// Package turnqueue reads Claude Code's transcript as turns. It works out which chat messages
+// a turn serves, how it ended and what its answer is. It has no I/O, goroutine or clock.
 //
 // A queue needs no saving. To go on after a restart, make a new one, Expect the
 // messages that are not settled, and feed it the records from its last Cursor.
@@ -40,7 +40,7 @@ type Queue struct {
 	read     int64     // the offset behind the last record
 	cutoff   time.Time // see MoveTo
 	repeats  transcript.Repeats
-	// hasHistory says that a record of the parent graph has been read.
+	// hasHistory says that a record with an id has been read from this file, so that a later one can have its parent here.
 	hasHistory bool
 }
 
@@ -149,7 +149,7 @@ func (q *Queue) End() []Event {
 	return []Event{{Kind: Ended, Turn: t}}
 }
 
-// DropUnprompted forgets the open turn if it still awaits its prompt. Call it when that has turned out not to be ours to read.
+// DropUnprompted forgets the open turn if it still awaits its prompt. Call it when the prompt has turned out not to be ours.
 func (q *Queue) DropUnprompted() {
 	if q.open != nil && q.open.awaitsPrompt {
 		q.open = nil

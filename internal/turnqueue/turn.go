@@ -36,8 +36,8 @@ type Turn struct {
 	offset int64
 	// records holds the ids of its prompts and of their descendants.
 	records map[transcript.ID]bool
-	// awaitsPrompt says that it opens the file with a reply, so its prompt may be written late, even after
-	// its closing record. Such a turn stays open for that. See transcript.Record.IsLateFor.
+	// awaitsPrompt says that the file began with this turn's reply. Claude may then write the prompt late, even
+	// after the turn's closing record, so the turn stays open for it. See transcript.Record.IsLateFor.
 	awaitsPrompt bool
 	// promptsEnded is set by the first reply or command. A prompt after that starts another turn.
 	promptsEnded bool
@@ -78,7 +78,7 @@ func (t *Turn) isLatePrompt(r transcript.Record) bool {
 	return t.awaitsPrompt && r.IsLateFor(t.Started)
 }
 
-// isSupersededBy reports whether the turn is over, and r shows that the next has begun without its prompt having come.
+// isSupersededBy reports whether a turn that is over can stop waiting for its late prompt, since r begins the next turn.
 func (t *Turn) isSupersededBy(r transcript.Record) bool {
 	canStartTurn := r.IsPrompt() || r.Kind == transcript.KindReply || r.Kind == transcript.KindError
 	return t.isOver() && canStartTurn && !t.isLatePrompt(r)
