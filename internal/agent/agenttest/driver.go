@@ -153,18 +153,6 @@ func deliveryFor(p *Process, query agent.Query, hasMoved bool) *agent.Delivery {
 	return delivery
 }
 
-func (p *Process) obstacle() agent.Obstacle {
-	switch {
-	case p.Stalled:
-		return agent.ObstacleUnreachable
-	case p.IsWaiting():
-		return agent.ObstacleQuestion
-	case p.Draft:
-		return agent.ObstacleDraft
-	}
-	return p.Obstacle
-}
-
 func (d *driver) Do(_ context.Context, effect agent.Effect) error {
 	d.fake.mu.Lock()
 	defer d.fake.mu.Unlock()

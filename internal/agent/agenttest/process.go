@@ -8,8 +8,8 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// Process is one process of a Fake. Its exported methods are what an agent and
-// the person at its terminal can do. Use it only within Fake.Play.
+// Process is one process of a Fake. A test plays it by its exported methods: model.go has what the
+// model can do, and terminal.go what a person can do at its terminal. Use it only within Fake.Play.
 type Process struct {
 	ID        agent.ProcessID
 	Directory string
@@ -20,9 +20,12 @@ type Process struct {
 	// StrandsIn, if set, is the mode in which every switch stops halfway.
 	StrandsIn chat.Mode
 	Session   agent.SessionID
-	// Draft says that a person is writing at the terminal, Stalled that it does not respond,
-	// and Watched that someone is attached to it.
-	Draft, Stalled, Watched bool
+	// Draft says that a person is writing at the terminal.
+	Draft bool
+	// Stalled says that it does not respond.
+	Stalled bool
+	// Watched says that someone is attached to its terminal.
+	Watched bool
 	// Obstacle is any other that it reports. Mute makes it take no input and give no reason.
 	Obstacle agent.Obstacle
 	Mute     bool
@@ -152,37 +155,6 @@ func (p *Process) startTurn(origin agent.Origin) {
 	p.write(record{startsTurn: true})
 }
 
-// TypeAtDesk starts a turn with a prompt that a person typed at the terminal.
-func (p *Process) TypeAtDesk(prompt string) {
-	p.startTurn(agent.ByPerson)
-	p.turn.OtherPrompts = []string{prompt}
-}
-
-// ResumeByItself starts a turn with no prompt.
-func (p *Process) ResumeByItself() { p.startTurn(agent.ByItself) }
-
-// Work has the model take one step in the open turn.
-func (p *Process) Work(step string) {
-	p.turn.Replied = true
-	p.turn.Work = agent.Work{Steps: p.turn.Work.Steps + 1, Step: step, Words: agent.Words{Text: p.turn.Work.Words.Text}}
-}
-
-// Say has the model write a passage that is not its answer.
-func (p *Process) Say(text string) {
-	p.turn.Replied = true
-	p.turn.Passages = append(slices.Clip(p.turn.Passages), agent.Passage{Text: text})
-	p.turn.Work.Words = agent.Words{Text: text}
-}
-
-// SendMessage has the model send a message, and go on with its turn.
-func (p *Process) SendMessage(text string) {
-	p.turn.Replied = true
-	p.write(record{event: agent.Event{Kind: agent.MessageWritten, Message: agent.MessageID(p.fake.newID("message")), Text: text}})
-}
-
-// RewindAtDesk has a person rewind the session at the terminal.
-func (p *Process) RewindAtDesk() { p.write(record{event: agent.Event{Kind: agent.SessionRewound}}) }
-
 // ProveIncompatible has it turn out to lack something. That is for the staged input, if there is one.
 func (p *Process) ProveIncompatible(cause string) {
 	event := agent.Event{Kind: agent.Incompatible, Text: cause}
@@ -191,39 +163,6 @@ func (p *Process) ProveIncompatible(cause string) {
 		p.staged = nil
 	}
 	p.write(record{event: event})
-}
-
-// WriteLine has the model add a line to the text that it is writing, or begin one.
-func (p *Process) WriteLine(line string) {
-	words := &p.turn.Work.Words
-	if words.Growing == "" {
-		*words = agent.Words{Growing: p.fake.newID("text")}
-	}
-	words.Text += line + "\n"
-}
-
-// Answer ends the open turn with an answer.
-func (p *Process) Answer(text string) {
-	p.turn.Replied = true
-	p.endTurn(chat.Answered, text)
-}
-
-// Fail ends the open turn with an error that another try may get past.
-func (p *Process) Fail(text string) {
-	p.turn.Failure = agent.Failure{Code: "server_error", Remedy: agent.RemedyRetry}
-	p.endTurn(chat.Failed, text)
-}
-
-// Throttle ends the open turn with a refusal that is no known limit.
-func (p *Process) Throttle(words string) { p.endTurn(chat.RateLimited, words) }
-
-// HitLimit ends the open turn with a usage limit.
-func (p *Process) HitLimit(limit agent.Limit, words string, willResume bool) {
-	p.turn.Limit = &limit
-	p.endTurn(chat.RateLimited, words)
-	if willResume {
-		p.write(record{event: agent.Event{Kind: agent.WillResume}})
-	}
 }
 
 func (p *Process) endTurn(outcome chat.Outcome, text string) {
@@ -252,76 +191,17 @@ func (p *Process) dropQuestionsOf(asker string) {
 // Tasks returns what runs in the background.
 func (p *Process) Tasks() []agent.Task { return p.tasks }
 
-// StartTask starts background work.
-func (p *Process) StartTask(task agent.Task) { p.tasks = append(slices.Clip(p.tasks), task) }
-
-// SetTimer schedules a prompt. If the timer Returns, the session's next process has it too.
-func (p *Process) SetTimer(timer agent.Timer) { p.setTimers(append(slices.Clip(p.timers), timer)) }
-
-// EndTimer ends the oldest timer, as its deletion or its last run does.
-func (p *Process) EndTimer() { p.setTimers(p.timers[1:]) }
-
-func (p *Process) setTimers(timers []agent.Timer) {
-	p.timers = timers
-	p.fake.timers[p.Session] = slices.DeleteFunc(slices.Clone(timers), func(timer agent.Timer) bool { return !timer.Returns })
-}
-
-// FinishTask ends the oldest task. If no turn is open, it reports back in one of its own.
-func (p *Process) FinishTask() {
-	p.endOldestTask()
-	if p.turn == nil {
-		p.startTurn(agent.ByTask)
-	}
-}
-
-func (p *Process) endOldestTask() {
-	p.dropQuestionsOf(p.tasks[0].Name)
-	p.tasks = p.tasks[1:]
-}
-
 // Staged returns the input that stands in its box, or nil.
 func (p *Process) Staged() *agent.Input { return p.staged }
 
-// MislayStaged empties the box, as a person would who changes what is staged and submits that.
-func (p *Process) MislayStaged() {
-	p.write(record{event: agent.Event{Kind: agent.InputMislaid, Input: p.staged.Key}})
-	p.staged = nil
-}
-
 // LoseHistory has it find that its session cannot be resumed.
 func (p *Process) LoseHistory() { p.write(record{event: agent.Event{Kind: agent.HistoryGone}}) }
-
-// Ask opens a question, and returns its id.
-func (p *Process) Ask(question agent.Question) agent.QuestionID {
-	question.ID = agent.QuestionID(p.fake.newID("question"))
-	question.State = agent.Waiting
-	p.questions = append(slices.Clip(p.questions), question)
-	return question.ID
-}
-
-// AnswerAtDesk closes the oldest question, as if the person at the terminal had answered it.
-func (p *Process) AnswerAtDesk() { p.questions = p.questions[1:] }
-
-// Withdraw pulls the queued inputs back, and returns them.
-func (p *Process) Withdraw() []agent.Input {
-	withdrawn := p.queued
-	p.queued = nil
-	for _, input := range withdrawn {
-		p.write(record{event: agent.Event{Kind: agent.InputWithdrawn, Input: input.Key}})
-	}
-	return withdrawn
-}
 
 // LoseTaken drops the submitted inputs that the session does not show yet, and returns them.
 func (p *Process) LoseTaken() []agent.Input {
 	lost := p.taken
 	p.taken = nil
 	return lost
-}
-
-// SubmitAtDesk submits inputs that were withdrawn or lost after all.
-func (p *Process) SubmitAtDesk(inputs []agent.Input) {
-	p.taken = append(slices.Clip(p.taken), inputs...)
 }
 
 // MoveTo takes the process to another session. No turn may be open.
@@ -344,4 +224,16 @@ func (p *Process) Exit() {
 func (p *Process) ShutDown() {
 	p.Exit()
 	p.wasShutDown = true
+}
+
+func (p *Process) obstacle() agent.Obstacle {
+	switch {
+	case p.Stalled:
+		return agent.ObstacleUnreachable
+	case p.IsWaiting():
+		return agent.ObstacleQuestion
+	case p.Draft:
+		return agent.ObstacleDraft
+	}
+	return p.Obstacle
 }

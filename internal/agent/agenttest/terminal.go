@@ -64,3 +64,36 @@ func (p *Process) press(press agent.Press) {
 		p.Obstacle = ""
 	}
 }
+
+// TypeAtDesk starts a turn with a prompt that a person typed at the terminal.
+func (p *Process) TypeAtDesk(prompt string) {
+	p.startTurn(agent.ByPerson)
+	p.turn.OtherPrompts = []string{prompt}
+}
+
+// AnswerAtDesk closes the oldest question, as if the person at the terminal had answered it.
+func (p *Process) AnswerAtDesk() { p.questions = p.questions[1:] }
+
+// RewindAtDesk has a person rewind the session at the terminal.
+func (p *Process) RewindAtDesk() { p.write(record{event: agent.Event{Kind: agent.SessionRewound}}) }
+
+// Withdraw pulls the queued inputs back, and returns them.
+func (p *Process) Withdraw() []agent.Input {
+	withdrawn := p.queued
+	p.queued = nil
+	for _, input := range withdrawn {
+		p.write(record{event: agent.Event{Kind: agent.InputWithdrawn, Input: input.Key}})
+	}
+	return withdrawn
+}
+
+// SubmitAtDesk submits inputs that were withdrawn or lost after all.
+func (p *Process) SubmitAtDesk(inputs []agent.Input) {
+	p.taken = append(slices.Clip(p.taken), inputs...)
+}
+
+// MislayStaged empties the box, as a person would who changes what is staged and submits that.
+func (p *Process) MislayStaged() {
+	p.write(record{event: agent.Event{Kind: agent.InputMislaid, Input: p.staged.Key}})
+	p.staged = nil
+}
