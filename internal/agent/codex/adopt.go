@@ -13,7 +13,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// addressLength is how much of a thread's id names it after /adopt: all of the time at which it began.
+// addressLength is how much of a thread's id names it after /adopt. That part is the millisecond in which it began.
 const addressLength = 13
 
 // Discover implements agent.Agent. A target is the start of a thread's id, its name, or the name of its directory.
@@ -114,5 +114,5 @@ func (a *Agent) Adopt(ctx context.Context, pick chat.Pick) (agent.Adoption, erro
 	if i < 0 {
 		return agent.Adoption{}, fmt.Errorf("the server of your Codex no longer has the thread %s", pick)
 	}
-	return a.takeOver(shared[i], server{Socket: socket, Directory: shared[i].Cwd})
+	return a.adoptionOf(shared[i], server{Socket: socket, Directory: shared[i].Cwd})
 }

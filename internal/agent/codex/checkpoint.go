@@ -39,7 +39,8 @@ type server struct {
 	Moving *move `json:"moving,omitempty"`
 }
 
-// move is what a conversation takes along to another thread. Codex would give that its default permissions, or those that it had last.
+// move is what a conversation takes along to another thread.
+// Codex would otherwise give that thread its default permissions, or those that it had last.
 type move struct {
 	Permissions appserver.Permissions `json:"permissions"`
 	// NeedsBriefing says that a person has opened the thread, and not botmux.
@@ -55,6 +56,12 @@ type choices struct {
 func (s server) exists() bool    { return s.Socket != "" }
 func (s server) isAdopted() bool { return s.exists() && s.Conversation == "" }
 
+func (s *server) noteWrapped() {
+	if s.Process.Alive() {
+		s.Wrapped = proc.Snapshot().Descendants(s.Process.PID)
+	}
+}
+
 // cursor is how far the thread has been reported.
 type cursor struct {
 	// Thread is empty until the first launch, since only Codex can choose its id.
@@ -69,6 +76,7 @@ type cursor struct {
 	Confirmed time.Time `json:"confirmed,omitzero"`
 }
 
+// task is a subagent or a command that runs in the background.
 type task struct {
 	Kind agent.TaskKind `json:"kind"`
 	Name string         `json:"name"`
@@ -113,7 +121,7 @@ func decodeCheckpoint(encoded agent.Checkpoint) (checkpoint, error) {
 }
 
 func (c checkpoint) encode() agent.Checkpoint {
-	encoded, _ := json.Marshal(c) // it holds only strings, numbers and times of this age
+	encoded, _ := json.Marshal(c) // it holds nothing that JSON cannot encode
 	return agent.Checkpoint(encoded)
 }
 

@@ -2,9 +2,15 @@
 // botmux talks to by its protocol, and a terminal UI on the same server for a person who attaches. The
 // answers come from the rollout. Nothing is ever typed into the terminal, where Enter would approve a dialog.
 //
-// A driver is made of parts with one job each. The connector keeps a connection to the server, whose view of the
-// thread follows its messages. The reader turns the rollout into events. The sender has each
-// input run once. The terminalUI says which thread a person has gone to.
+// A thread is Codex's word for a session, and its rollout is the file in which Codex records it.
+//
+// A driver is made of parts with one job each:
+//
+//   - The connector makes a connection to the server.
+//   - The connection's serverView follows the server's messages.
+//   - The reader turns the rollout into events.
+//   - The sender has each input run once.
+//   - The terminalUI says which thread a person has gone to.
 package codex
 
 import (

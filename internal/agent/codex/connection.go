@@ -2,48 +2,14 @@ package codex
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
 	"github.com/botmux/botmux/internal/agent/codex/rollout"
-	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// wordsPause is the least time between two wake-ups for a text that grows.
-const wordsPause = 250 * time.Millisecond
-
-// inbox keeps a server's messages until the driver looks.
-type inbox struct {
-	changed wakeup.Signal
-
-	mu       sync.Mutex
-	messages []appserver.Message
-	raisedAt time.Time
-}
-
-func (in *inbox) put(message appserver.Message) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.messages = append(in.messages, message)
-	if message.Method != appserver.TextAdded || time.Since(in.raisedAt) >= wordsPause {
-		in.raisedAt = time.Now()
-		in.changed.Raise()
-	}
-}
-
-func (in *inbox) take() []appserver.Message {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	messages := in.messages
-	in.messages = nil
-	return messages
-}
-
-// connection is a client that is subscribed to a conversation's thread. It is never mended: a new one takes its place.
+// connection is a client that is subscribed to a conversation's thread. If it breaks, a new one takes its place.
 type connection struct {
 	client *appserver.Client
 	inbox  *inbox
@@ -54,28 +20,28 @@ type connection struct {
 	knowsShells bool
 }
 
-// signs are what the server's messages mean for the rest of the driver.
-type signs struct {
-	// isOver says that the connection has closed, or that the thread was rewound and has to be subscribed to anew.
-	isOver bool
-	// ofOtherThread says that a person may have gone to another thread.
-	ofOtherThread bool
+// serverNews are what the server's messages mean for the rest of the driver.
+type serverNews struct {
+	// needsReconnect says that the connection has closed, or that the thread was rewound and has to be subscribed to anew.
+	needsReconnect bool
+	// mentionsOtherThread says that a person may have gone to another thread.
+	mentionsOtherThread bool
 }
 
 func (c *connection) root() liveThread { return c.view.thread(c.view.root) }
 
 // catchUp brings the view up to date.
-func (c *connection) catchUp(ctx context.Context) signs {
-	var heard signs
+func (c *connection) catchUp(ctx context.Context) serverNews {
+	var news serverNews
 	var mentioned []rollout.ThreadID
 	for _, message := range c.inbox.take() {
 		c.view.apply(message)
 		isOfRoot := message.ThreadID == c.view.root
 		switch message.Method {
-		case "":
-			heard.isOver = true
+		case "": // the connection has closed
+			news.needsReconnect = true
 		case appserver.ThreadReverted, appserver.ThreadClosed:
-			heard.isOver = heard.isOver || isOfRoot
+			news.needsReconnect = news.needsReconnect || isOfRoot
 		case appserver.ThreadStarted:
 			mentioned = append(mentioned, message.Thread.ID)
 		case appserver.StatusChanged:
@@ -85,13 +51,13 @@ func (c *connection) catchUp(ctx context.Context) signs {
 		default:
 		}
 	}
-	if heard.isOver {
-		return heard
+	if news.needsReconnect {
+		return news
 	}
 	c.describeThreads(ctx)
 	c.listShells(ctx)
-	heard.ofOtherThread = slices.ContainsFunc(mentioned, c.view.mayBeAtDesk)
-	return heard
+	news.mentionsOtherThread = slices.ContainsFunc(mentioned, c.view.mayBeInTerminal)
+	return news
 }
 
 // describeThreads leaves a thread to the next look if the server does not answer.
@@ -107,7 +73,7 @@ func (c *connection) describeThreads(ctx context.Context) {
 	}
 }
 
-// listShells waits for the turn's end, since a command that it waits for is listed too.
+// listShells asks only between turns. During one, the list also has the command that the turn waits for.
 func (c *connection) listShells(ctx context.Context) {
 	if c.knowsShells || c.root().status.IsActive() {
 		return
@@ -139,60 +105,10 @@ func (c *connection) tasks() []task {
 	return tasks
 }
 
-// answer does nothing if the question is no longer open.
-func (c *connection) answer(ctx context.Context, answer agent.Answer) error {
-	requests := c.view.ownRequests()
-	i := slices.IndexFunc(requests, func(r appserver.Message) bool { return questionID(r) == answer.Question })
-	if i < 0 {
-		return nil
-	}
-	request := requests[i]
-	c.view.dropRequest(request.ID) // if the answer does not arrive, the next connection hears the request again
-
-	switch answer.Verdict {
-	case agent.Allow:
-		return c.client.Allow(ctx, request)
-	case agent.Fill:
-		return c.client.Fill(ctx, request, answer.Form)
-	default:
-	}
-	// A denial has no room for a reason. Words that are sent first reach the model together with it.
-	var steerErr error
-	if answer.Reason != "" {
-		steerErr = c.client.Steer(ctx, request.ThreadID, request.TurnID, rollout.NoteClient, answer.Reason)
-	}
-	return errors.Join(steerErr, c.client.Decline(context.WithoutCancel(ctx), request))
-}
-
-// interrupt ends a thread's turn, and the command that it waits for, which Codex would leave running.
-func (c *connection) interrupt(ctx context.Context, thread liveThread) error {
-	if thread.turn.id == "" {
-		return nil
-	}
-	if err := c.client.Interrupt(ctx, thread.about.ID, thread.turn.id); err != nil {
-		return err
-	}
-	return c.endShells(ctx, thread.about.ID, func(shell appserver.Shell) bool { return shell.ItemID == thread.turn.current.ID })
-}
-
-func (c *connection) stopTasks(ctx context.Context) error {
-	var failures error
-	for _, thread := range c.view.ownThreads() {
-		failures = errors.Join(failures, c.endShells(ctx, thread, func(appserver.Shell) bool { return true }))
-	}
-	for _, subagent := range c.view.subagents() {
-		failures = errors.Join(failures, c.interrupt(ctx, subagent))
-	}
-	return failures
-}
-
-func (c *connection) endShells(ctx context.Context, thread rollout.ThreadID, isToEnd func(appserver.Shell) bool) error {
-	c.knowsShells = false
-	shells, failures := c.client.Shells(ctx, thread)
-	for _, shell := range shells {
-		if isToEnd(shell) {
-			failures = errors.Join(failures, c.client.EndShell(ctx, thread, shell))
-		}
-	}
-	return failures
+// readFacts lists the thread's queue, which also shows whether the server answers.
+func (c *connection) readFacts(ctx context.Context) threadFacts {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	queue, err := c.client.Queue(ctx, c.view.root)
+	return threadFacts{isReachable: err == nil || appserver.IsRefusal(err), queue: queue, activity: c.view.activity()}
 }

@@ -35,7 +35,7 @@ type attempt struct {
 }
 
 // connect begins an attempt if it is time for one, and returns the result of one that has ended. Until then both are nil.
-func (c *connector) connect(now time.Time, to joining) (*connection, error) {
+func (c *connector) connect(now time.Time, to joiner) (*connection, error) {
 	if c.attempt == nil {
 		if !now.Before(c.retryAt) {
 			c.begin(to)
@@ -60,7 +60,7 @@ func (c *connector) connect(now time.Time, to joining) (*connection, error) {
 	return ended.connection, ended.err
 }
 
-func (c *connector) begin(to joining) {
+func (c *connector) begin(to joiner) {
 	ctx, cancel := context.WithTimeout(context.Background(), joinTimeout)
 	current := &attempt{cancel: cancel, done: make(chan struct{})}
 	c.attempt = current

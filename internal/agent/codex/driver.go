@@ -3,11 +3,10 @@ package codex
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
-	"github.com/botmux/botmux/internal/agent/codex/appserver"
-	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
@@ -21,15 +20,18 @@ const (
 	cutOffAfter = 10 * time.Second
 )
 
-// driver is the agent.Driver of one conversation.
+// driver is the agent.Driver of one conversation. It joins the parts of a run: process.go follows the
+// server's process, connect.go the connection to it, observe.go the thread, and delivery.go the inputs.
 type driver struct {
 	agent   *Agent
 	id      chat.ConversationID
 	changed wakeup.Signal
 
 	saved checkpoint
-	// reported is the checkpoint of the last report, and essentials what of it counts as a change.
-	reported, essentials agent.Checkpoint
+	// reported is the checkpoint of the last report.
+	reported agent.Checkpoint
+	// essentials is the part of that whose change is worth a commit.
+	essentials agent.Checkpoint
 	// unreported are the events since the last report.
 	unreported []agent.Event
 	streamed   streamed
@@ -46,29 +48,14 @@ type run struct {
 	sender     sender
 	terminal   terminalUI
 
-	// ending is set once the process is of no more use, whether or not it lives.
-	ending *ending
+	// exit is set once the process is of no more use, whether or not it lives.
+	exit *exit
 	// replayUntil is how long the open requests may still be on their way to the connection.
 	replayUntil time.Time
 	// idleSince is zero while a turn runs, or the server cannot be asked.
 	idleSince time.Time
 	// offered is what the last report has invited the conversation to do.
 	offered offered
-}
-
-// offered has what a Prepare or a Follow needs to know, and does not bring itself.
-type offered struct {
-	// A Prepare starts the paused prompt, or else the terminal UI.
-	paused          appserver.Queued
-	reopensTerminal bool
-	// clearing is the /clear that a Follow completes. It is empty if a person has made the move.
-	clearing chat.InputKey
-}
-
-type ending struct {
-	// why is empty if the process's own last output has to say.
-	why                      string
-	leftWork, isSessionInUse bool
 }
 
 func newDriver(a *Agent, id chat.ConversationID, saved checkpoint, changed wakeup.Signal) *driver {
@@ -83,22 +70,13 @@ func (d *driver) beginRun() {
 
 func (d *driver) launcher() Launcher { return d.agent.options.Launcher }
 
-func (d *driver) tell(events ...agent.Event) { d.unreported = append(d.unreported, events...) }
+func (d *driver) addEvents(events ...agent.Event) { d.unreported = append(d.unreported, events...) }
 
 // Close implements agent.Driver.
 func (d *driver) Close() {
 	d.disconnect()
 	d.agent.options.Watcher.Watch(d.changed)
 	d.agent.options.Streams.Release(d.id)
-}
-
-func (d *driver) disconnect() {
-	d.run.connector.abandon()
-	if d.run.connection != nil {
-		d.run.connection.client.Close()
-	}
-	d.run.connection = nil
-	d.run.idleSince = time.Time{}
 }
 
 // Observe implements agent.Driver.
@@ -117,46 +95,16 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 		d.reported = d.saved.encode()
 	}
 	report.Checkpoint = d.reported
-	if hasWords(report) {
+	if hasText(report) {
 		d.agent.Mask().HideInReport(&report)
 	}
 	return report
 }
 
-func hasWords(report agent.Report) bool {
-	return report.Turn != nil || report.Terminal.Text != "" || len(report.Events)+len(report.Tasks)+len(report.Questions) > 0
-}
-
-// observeProcess finds out whether the process has ended before it reads the rollout, so that it misses none of its turns.
-func (d *driver) observeProcess(ctx context.Context, now time.Time, query agent.Query) agent.Report {
-	server := d.saved.Server
-	hasDied := !server.isAdopted() && !server.Process.Alive()
-	if hasDied {
-		d.end("")
-	}
-	if d.run.ending == nil {
-		d.keepConnected(ctx, now, query.Given)
-	}
-
-	var report agent.Report
-	switch {
-	case d.run.ending != nil:
-		report = d.observeExit(ctx, query)
-	case d.saved.Server.Starting != nil:
-		report = agent.Report{Process: agent.Process{State: agent.Starting}}
-	default:
-		report = d.observeThread(ctx, now, query)
-	}
-	if d.run.connection == nil && d.run.ending == nil {
-		wakeBy(&report, d.run.connector.wake(now))
-	}
-
-	report.Process.ID = d.saved.processID()
-	report.Process.Directory = server.Directory
-	if !server.isAdopted() {
-		d.describePanes(ctx, query, &report)
-	}
-	return report
+// hasText reports whether a report has anything that could hold a secret.
+func hasText(report agent.Report) bool {
+	hasLists := len(report.Events) > 0 || len(report.Tasks) > 0 || len(report.Questions) > 0
+	return hasLists || report.Turn != nil || report.Terminal.Text != ""
 }
 
 // wakeBy brings a report's Wake forward to a time, unless that is zero.
@@ -166,122 +114,50 @@ func wakeBy(report *agent.Report, t time.Time) {
 	}
 }
 
-// end has the process reported as exited from now on.
-func (d *driver) end(why string) {
-	d.disconnect()
-	if d.run.ending == nil {
-		d.run.ending = &ending{why: why}
-	}
-}
+// effectTimeout bounds what one effect asks of the server. The thread has to hear of a stalled one within 15 seconds.
+const effectTimeout = 6 * time.Second
 
-// keepConnected takes in the server's messages, after connecting to it if need be.
-func (d *driver) keepConnected(ctx context.Context, now time.Time, inputs givenInputs) {
-	if d.run.connection == nil {
-		d.connect(now, inputs)
+var errNotConnected = errors.New("botmux is not connected to Codex")
+
+// Do implements agent.Driver.
+func (d *driver) Do(ctx context.Context, effect agent.Effect) error {
+	switch effect := effect.(type) {
+	case agent.Launch:
+		return d.launch(ctx, effect)
+	case agent.Stop:
+		return d.stop(ctx, effect)
+	case agent.Release:
+		return d.release(ctx)
+	case agent.Follow:
+		d.follow(effect)
+		return nil
+	case agent.Stage:
+		return nil // the protocol takes an input in one step
 	}
-	if d.run.connection == nil {
-		return
+
+	connection := d.run.connection
+	if connection == nil {
+		return errNotConnected
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	ctx, cancel := context.WithTimeout(ctx, effectTimeout)
 	defer cancel()
-	heard := d.run.connection.catchUp(ctx)
-	if heard.ofOtherThread {
-		d.run.terminal.expectMove(now)
-	}
-	if heard.isOver {
-		d.disconnect()
-	}
-}
-
-func (d *driver) connect(now time.Time, inputs givenInputs) {
-	server := d.saved.Server
-	joined, err := d.run.connector.connect(now, joining{saved: d.saved, self: d.launcher().Panes.Self})
-	missing, lacksMethod := errors.AsType[*appserver.MissingMethodError](err)
-	switch {
-	case joined != nil:
-		d.takeConnection(now, joined, inputs)
-	case lacksMethod:
-		d.tell(agent.Event{Kind: agent.Incompatible, Text: string(missing.Method)})
-		d.end(err.Error())
-	case appserver.IsRefusal(err):
-		d.end(err.Error())
-		d.run.ending.isSessionInUse = appserver.HasAnotherWriter(err)
-	case errors.Is(err, appserver.ErrNoServer) && server.isAdopted():
-		d.end("")
-	}
-}
-
-// takeConnection goes on in the rollout that the server names.
-func (d *driver) takeConnection(now time.Time, joined *connection, inputs givenInputs) {
-	d.run.connection = joined
-	d.run.replayUntil = now.Add(replayLag)
-	d.run.terminal.watchedSince = now
-	d.run.terminal.expectMove(now)
-	thread := joined.root().about
-	switch {
-	case d.saved.Server.Starting != nil:
-		if earlier := d.saved.Cursor.Thread; earlier != "" && earlier != thread.ID {
-			d.tell(agent.Event{Kind: agent.HistoryGone})
+	switch effect := effect.(type) {
+	case agent.Prepare:
+		return d.prepare(ctx)
+	case agent.Submit:
+		return d.submit(ctx, effect.Input)
+	case agent.Answer:
+		return connection.answer(ctx, effect)
+	case agent.Interrupt:
+		return connection.interrupt(ctx, connection.root())
+	case agent.StopTasks:
+		return connection.stopTasks(ctx)
+	case agent.SetMode:
+		err := connection.setMode(ctx, effect.Mode, d.saved.Server.Directory)
+		if connection.view.mode() != effect.Mode {
+			d.addEvents(agent.Event{Kind: agent.ModeNotSet})
 		}
-		d.saved.Server.Starting = nil
-		d.noteWrapped()
-		d.saved.Cursor = cursor{Thread: thread.ID, Confirmed: now}
-		d.run.reader.moveTo(thread.Path, endOf(thread.Path)) // what is there already, others have written or we have reported
-	case d.saved.Cursor.Path == "":
-		d.saved.Server.Moving = nil
-		d.run.reader.moveTo(thread.Path, 0)
-	case d.saved.Cursor.Path != thread.Path: // a rewind leaves the old rollout as it is, and begins another
-		d.readRollout(inputs)
-		d.tell(agent.Event{Kind: agent.SessionRewound})
-		d.run.reader.moveTo(thread.Path, 0)
+		return err
 	}
-}
-
-func (d *driver) noteWrapped() {
-	if server := &d.saved.Server; server.Process.Alive() {
-		server.Wrapped = proc.Snapshot().Descendants(server.Process.PID)
-	}
-}
-
-func (d *driver) readRollout(inputs givenInputs) {
-	d.agent.options.Watcher.Watch(d.changed, d.saved.Cursor.Path)
-	events, unreadable := d.run.reader.read(inputs)
-	d.tell(events...)
-	d.agent.unreadableLines.Add(int64(unreadable))
-}
-
-func (d *driver) observeExit(ctx context.Context, query agent.Query) agent.Report {
-	if d.saved.Server.Starting == nil {
-		d.readRollout(query.Given)
-	}
-	ending := d.run.ending
-	cutOff := d.run.reader.dropTurn()
-	ending.leftWork = ending.leftWork || cutOff != nil || len(d.saved.Tasks) > 0
-	d.saved.Tasks = nil
-
-	report := agent.Report{Process: agent.Process{State: agent.Exited, LeftWork: ending.leftWork, SessionInUse: ending.isSessionInUse}}
-	report.Terminal.Text = ending.why
-	if ending.why == "" && !d.saved.Server.isAdopted() {
-		report.Terminal.Text = d.launcher().lastOutput(ctx, d.id)
-		report.Process.ShutDown = d.launcher().Panes.IsGone(ctx, serverPane(d.id))
-	}
-	return report
-}
-
-// describePanes adds what only a managed Codex has.
-func (d *driver) describePanes(ctx context.Context, query agent.Query, report *agent.Report) {
-	launcher := d.launcher()
-	report.Process.PID = d.saved.Server.Process.PID
-	report.Process.Socket = string(launcher.Panes.Server())
-	report.Process.Pane = string(d.run.terminal.pane)
-	if query.Watchers {
-		report.Unwatched = launcher.Panes.Unwatched(ctx, terminalPane(d.id))
-	}
-	switch {
-	case !query.Terminal:
-	case report.Process.State == agent.Starting:
-		report.Terminal.Text = launcher.lastOutput(ctx, d.id)
-	case report.Process.State == agent.Running:
-		report.Terminal.Text = launcher.terminalText(ctx, d.id)
-	}
+	return fmt.Errorf("codex has no use for %T", effect)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/botmux/botmux/internal/agent/codex/rollout"
 )
 
-// joining is what it takes to make a connection.
-type joining struct {
+// joiner makes one connection. It has a copy of the checkpoint, since it runs beside the driver.
+type joiner struct {
 	saved checkpoint
 	// self is the botmux executable.
 	self  string
@@ -18,7 +18,7 @@ type joining struct {
 }
 
 // join connects to the server, and subscribes to all that the conversation has there.
-func (j joining) join(ctx context.Context) (*connection, error) {
+func (j joiner) join(ctx context.Context) (*connection, error) {
 	client, err := appserver.Dial(ctx, j.saved.Server.Socket, j.inbox.put)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (j joining) join(ctx context.Context) (*connection, error) {
 	root, err := j.prepareThread(ctx, client)
 	if err == nil {
 		joined.view = newServerView(root, j.saved.earlierThreads())
-		err = subscribeToTheRest(ctx, client, joined.view)
+		err = subscribeToRelatedThreads(ctx, client, joined.view)
 	}
 	if err != nil {
 		client.Close()
@@ -36,8 +36,9 @@ func (j joining) join(ctx context.Context) (*connection, error) {
 	return joined, nil
 }
 
-// prepareThread subscribes to the conversation's thread. A server that is starting has to open it first, and one that it has moved to is set up.
-func (j joining) prepareThread(ctx context.Context, client *appserver.Client) (appserver.Subscription, error) {
+// prepareThread subscribes to the conversation's thread. A server that is starting has
+// to open the thread first, and a thread that the conversation has just moved to has to be set up.
+func (j joiner) prepareThread(ctx context.Context, client *appserver.Client) (appserver.Subscription, error) {
 	server, thread := j.saved.Server, j.saved.Cursor.Thread
 	var err error
 	switch {
@@ -52,7 +53,7 @@ func (j joining) prepareThread(ctx context.Context, client *appserver.Client) (a
 	return subscribe(ctx, client, thread)
 }
 
-func (j joining) finishMove(ctx context.Context, client *appserver.Client) error {
+func (j joiner) finishMove(ctx context.Context, client *appserver.Client) error {
 	move, thread := j.saved.Server.Moving, j.saved.Cursor.Thread
 	found, err := subscribe(ctx, client, thread)
 	if err != nil {
@@ -79,9 +80,9 @@ func subscribe(ctx context.Context, client *appserver.Client, thread rollout.Thr
 	return client.ResumeThread(ctx, thread, appserver.Overrides{})
 }
 
-// subscribeToTheRest is for the subagents, whose open requests then come again, and for earlier threads that still have tasks.
+// subscribeToRelatedThreads is for the subagents, whose open requests then come again, and for earlier threads that still have tasks.
 // The server itself subscribes us to the subagents that start later.
-func subscribeToTheRest(ctx context.Context, client *appserver.Client, into *serverView) error {
+func subscribeToRelatedThreads(ctx context.Context, client *appserver.Client, into *serverView) error {
 	loaded, err := client.LoadedThreads(ctx)
 	if err != nil {
 		return err

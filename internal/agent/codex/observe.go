@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
-	"github.com/botmux/botmux/internal/agent/codex/appserver"
 	"github.com/botmux/botmux/internal/agent/codex/rollout"
-	"github.com/botmux/botmux/internal/chat"
 )
 
 // noticeLag is far longer than the server takes to tell of a turn that has started.
@@ -58,7 +56,7 @@ func (d *driver) observeThread(ctx context.Context, now time.Time, query agent.Q
 // describeServer adds what the server's messages have told.
 func (d *driver) describeServer(now time.Time, report *agent.Report) {
 	connection := d.run.connection
-	report.Mode = modeOf(connection.view.settings.Permissions())
+	report.Mode = connection.view.mode()
 	report.Questions = connection.view.questions()
 	report.QuestionsUnknown = connection.view.awaitsReplay() && now.Before(d.run.replayUntil)
 	if report.QuestionsUnknown {
@@ -72,14 +70,6 @@ func (d *driver) describeServer(now time.Time, report *agent.Report) {
 	case d.run.idleSince.IsZero():
 		d.run.idleSince = now
 	}
-}
-
-// readFacts lists the thread's queue, which also shows whether the server answers.
-func (c *connection) readFacts(ctx context.Context) threadFacts {
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
-	defer cancel()
-	queue, err := c.client.Queue(ctx, c.view.root)
-	return threadFacts{isReachable: err == nil || appserver.IsRefusal(err), queue: queue, activity: c.view.activity()}
 }
 
 func (d *driver) addLiveWork(turn *agent.Turn) {
@@ -99,7 +89,7 @@ func (d *driver) cutOffAbandonedTurn(now time.Time, inputs givenInputs, report *
 		wakeBy(report, deadline)
 		return
 	}
-	d.tell(d.run.reader.cutOffTurn(now, inputs)...)
+	d.addEvents(d.run.reader.cutOffTurn(now, inputs)...)
 }
 
 // watchTerminal reads the terminal's title whenever that could have changed unseen, and before each input.
@@ -131,34 +121,9 @@ func (d *driver) isSettling(inputs givenInputs, open *rollout.Turn) bool {
 	return open != nil && (root.turn.id != open.ID || !root.status.IsActive())
 }
 
-// planDelivery says what can be done now for an input, or for the terminal.
-func (d *driver) planDelivery(now time.Time, query agent.Query, seen threadFacts, report *agent.Report) {
-	d.run.offered = offered{}
-	onItsWay, hasInputOnItsWay := givenInputs(query.Given).first(isOnItsWay)
-	isOutdated := slices.ContainsFunc(d.unreported, func(event agent.Event) bool { return event.Input != "" || event.Kind == agent.TurnEnded })
-	hasTerminal := d.run.connection != nil && !d.saved.Server.isAdopted()
-
-	// The old thread is left only once all that was given to it has been answered.
-	isClearing := hasInputOnItsWay && onItsWay.Command.Verb == chat.VerbClear
-	mayLeave := seen.turn == nil && report.Activity.AtRest() && (isClearing || !hasInputOnItsWay)
-	switch {
-	case isOutdated: // the query was made before these events
-		wakeBy(report, now)
-	case hasTerminal && d.run.terminal.hasMoved() && mayLeave:
-		report.MovedTo = agent.SessionID(d.run.terminal.shows.ID)
-		if isClearing {
-			d.run.offered.clearing = onItsWay.Key
-		}
-	case hasTerminal && d.run.terminal.isToBeReopened(now):
-		d.run.offered.reopensTerminal = true
-		report.Delivery = &agent.Delivery{Step: agent.StepPrepare}
-	case hasInputOnItsWay:
-		next := d.run.sender.follow(now, onItsWay, seen)
-		d.tell(next.events...)
-		d.run.offered.paused = next.paused
-		report.Delivery = &next.delivery
-		wakeBy(report, next.wake)
-	case query.Next != nil:
-		report.Delivery = new(offer(*query.Next, seen))
-	}
+func (d *driver) readRollout(inputs givenInputs) {
+	d.agent.options.Watcher.Watch(d.changed, d.saved.Cursor.Path)
+	events, unreadable := d.run.reader.read(inputs)
+	d.addEvents(events...)
+	d.agent.unreadableLines.Add(int64(unreadable))
 }

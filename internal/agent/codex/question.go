@@ -12,12 +12,14 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
+	"github.com/botmux/botmux/internal/agent/codex/rollout"
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// questionID does not change when botmux connects anew, and is not used again by a later server, as a request's own id is.
+// questionID stays the same when botmux connects anew. A request's own id would not do, since each server counts from 0.
 func questionID(request appserver.Message) agent.QuestionID {
-	return agent.QuestionID(fmt.Sprintf("%s/%s/%s", cmp.Or(string(request.TurnID), string(request.ThreadID)), request.ItemID, request.ID))
+	within := cmp.Or(string(request.TurnID), string(request.ThreadID)) // an MCP server may ask outside a turn
+	return agent.QuestionID(fmt.Sprintf("%s/%s/%s", within, request.ItemID, request.ID))
 }
 
 // describeRequest turns a request into a question. patch is what its item would change, and directory is where its thread works.
@@ -33,7 +35,7 @@ func describeRequest(request appserver.Message, patch []appserver.Change, direct
 	case appserver.AskUser:
 		question = describeForm(request.Questions)
 	default:
-		question = describeServersRequest(request)
+		question = describeMCPRequest(request)
 	}
 	question.ID = questionID(request)
 	question.State = agent.Waiting
@@ -42,16 +44,19 @@ func describeRequest(request appserver.Message, patch []appserver.Change, direct
 }
 
 func permission(action agent.Action, subject string, shown details) agent.Question {
-	return agent.Question{Kind: agent.Permission, Request: agent.Request{Action: action, Subject: agent.SpellOutHidden(subject)}, Details: shown}
+	request := agent.Request{Action: action, Subject: agent.SpellOutHidden(subject)}
+	return agent.Question{Kind: agent.Permission, Request: request, Details: shown}
 }
 
-// forTheTerminal is a request that can only be turned down from the chat.
-func forTheTerminal(shown details) agent.Question {
+// terminalOnlyQuestion is a request that can only be turned down from the chat.
+func terminalOnlyQuestion(shown details) agent.Question {
 	return agent.Question{Kind: agent.Dialog, Heading: chat.SayAskDialog, Details: shown}
 }
 
+// grantFor names an action by a hash of its parts, since a grant is stored and a command may hold a secret.
 func grantFor(scope agent.GrantScope, directory string, action ...string) agent.Grant {
-	return agent.Grant{Directory: directory, Action: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", action))), Scope: scope}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", action))
+	return agent.Grant{Directory: directory, Action: fmt.Sprintf("%x", digest), Scope: scope}
 }
 
 func describeCommand(request appserver.Message, directory string) agent.Question {
@@ -66,7 +71,8 @@ func describeCommand(request appserver.Message, directory string) agent.Question
 	// Input for a running command names that only by a number, so the same words could reach another program next time.
 	mayBeGranted := command != "" && request.Kind.StartsCommand()
 	if mayBeGranted {
-		question.Grant = grantFor(agent.SameCommand, workdir, request.Command, string(request.NetworkApprovalContext), string(request.AdditionalPermissions))
+		network, permissions := string(request.NetworkApprovalContext), string(request.AdditionalPermissions)
+		question.Grant = grantFor(agent.SameCommand, workdir, request.Command, network, permissions)
 	}
 	return question
 }
@@ -87,14 +93,15 @@ func withoutShell(command string) string {
 func describePatch(request appserver.Message, patch []appserver.Change, directory string) agent.Question {
 	var shown details
 	for _, change := range patch {
-		shown = shown.code("", headingOf(change)).code("diff", diffOf(change))
+		diff := strings.TrimSuffix(rollout.AsDiff(change.Kind.Type, change.Diff), "\n")
+		shown = shown.code("", headingOf(change)).code("diff", diff)
 	}
 	shown = shown.text(request.Reason)
 	if request.GrantRoot != "" {
 		shown = shown.code("", "grantRoot: "+request.GrantRoot)
 	}
 	if len(patch) == 0 {
-		return forTheTerminal(shown.code("", string(request.Method)))
+		return terminalOnlyQuestion(shown.code("", string(request.Method)))
 	}
 
 	first := patch[0]
@@ -132,16 +139,6 @@ func headingOf(change appserver.Change) string {
 	return change.Path
 }
 
-var signsByKind = map[string]string{"add": "+", "delete": "-"}
-
-func diffOf(change appserver.Change) string {
-	var diff strings.Builder
-	for line := range strings.Lines(change.Diff) {
-		diff.WriteString(signsByKind[change.Kind.Type] + line)
-	}
-	return strings.TrimSuffix(diff.String(), "\n")
-}
-
 // describeForm leaves a secret to the terminal, since the whole chat would read the answer.
 func describeForm(asked []appserver.Question) agent.Question {
 	var form []agent.FormItem
@@ -155,17 +152,17 @@ func describeForm(asked []appserver.Question) agent.Question {
 		shown = shown.text(one.Question)
 	}
 	if slices.ContainsFunc(asked, func(one appserver.Question) bool { return one.IsSecret }) {
-		return forTheTerminal(shown)
+		return terminalOnlyQuestion(shown)
 	}
 	return agent.Question{Kind: agent.Form, Form: form}
 }
 
-// describeServersRequest is for an MCP server's. A form with no fields asks for yes or no, as before the call of a tool.
-func describeServersRequest(request appserver.Message) agent.Question {
+// describeMCPRequest is for a request of an MCP server's. A form with no fields asks for yes or no, as before the call of a tool.
+func describeMCPRequest(request appserver.Message) agent.Question {
 	shown := details{}.text(request.Title).text(request.Description).text(request.Text).code("", request.URL)
 	asksYesOrNo := request.Mode == "form" && len(request.RequestedSchema.Properties) == 0
 	if !asksYesOrNo {
-		return forTheTerminal(shown)
+		return terminalOnlyQuestion(shown)
 	}
 	var call struct {
 		Arguments json.RawMessage `json:"tool_params"`

@@ -69,7 +69,7 @@ func (r *reader) step(record rollout.Record, inputs givenInputs) []agent.Event {
 }
 
 func eventsOfEnd(ended *rollout.Turn, inputs givenInputs) []agent.Event {
-	event, isNews := inputs.endOf(ended)
+	event, isNews := inputs.eventForEnd(ended)
 	if !isNews {
 		return nil
 	}
@@ -101,8 +101,8 @@ func (r *reader) moveTo(path string, offset int64) {
 	*r = newReader(r.cursor)
 }
 
-// endOf is the size of a rollout that nobody is writing to.
-func endOf(path string) int64 {
+// sizeOf is the size of a rollout that nobody is writing to.
+func sizeOf(path string) int64 {
 	info, err := os.Stat(path)
 	if err != nil {
 		return 0

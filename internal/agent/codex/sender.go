@@ -64,7 +64,8 @@ type decision struct {
 	paused appserver.Queued
 }
 
-// follow is for an input that was submitted, and is in no turn yet.
+// follow decides about an input that was submitted, and is in no turn yet. If the thread is idle, an input
+// in its queue has to be started, and one that is nowhere to be found has never arrived.
 func (s *sender) follow(now time.Time, input agent.Input, seen threadFacts) decision {
 	next := decision{delivery: agent.Delivery{Input: input.Key}}
 	if !seen.isReachable {
@@ -76,7 +77,8 @@ func (s *sender) follow(now time.Time, input agent.Input, seen threadFacts) deci
 	prompt, isQueued := seen.queued(input)
 	if !seen.isIdle() {
 		s.standstill = standstill{}
-		if input.Progress == agent.Submitted && (isQueued || isSlowToStart(now, input, seen.turn)) {
+		hasArrived := isQueued || isSlowToStart(now, input, seen.turn)
+		if input.Progress == agent.Submitted && hasArrived {
 			next.events = []agent.Event{{Kind: agent.InputQueued, Input: input.Key}}
 		}
 		return next

@@ -12,22 +12,22 @@ import (
 )
 
 const (
-	// recentSessions is how long ago a thread may have been used, and still be listed.
-	recentSessions = 30 * 24 * time.Hour
-	// mostThreads is how many Codex lists at once.
-	mostThreads = 100
+	// maxSessionAge is how long ago a thread may have been used, and still be listed.
+	maxSessionAge = 30 * 24 * time.Hour
+	// maxThreads is how many of the latest threads are looked at.
+	maxThreads = 100
 )
 
-// askAboutThreads is inquire for what does not depend on a directory.
+// askAboutThreads is askTemporaryServer for what does not depend on a directory.
 func (a *Agent) askAboutThreads(ctx context.Context, ask func(context.Context, *appserver.Client) error) error {
-	return a.options.Launcher.inquire(ctx, string(a.home()), ask)
+	return a.options.Launcher.askTemporaryServer(ctx, string(a.home()), ask)
 }
 
 // Sessions implements agent.Agent. If Codex cannot be asked, it has none.
 func (a *Agent) Sessions(ctx context.Context, isWanted func(agent.SessionID) bool, limit int) []agent.Session {
 	var threads []appserver.Thread
 	_ = a.askAboutThreads(ctx, func(ctx context.Context, client *appserver.Client) (err error) {
-		threads, err = client.RecentThreads(ctx, mostThreads)
+		threads, err = client.RecentThreads(ctx, maxThreads)
 		return err
 	})
 
@@ -35,7 +35,7 @@ func (a *Agent) Sessions(ctx context.Context, isWanted func(agent.SessionID) boo
 	var sessions []agent.Session
 	for _, thread := range threads {
 		id := agent.SessionID(thread.ID)
-		isRecent := time.Since(thread.Updated()) < recentSessions
+		isRecent := time.Since(thread.Updated()) < maxSessionAge
 		if len(sessions) == limit || !isRecent || !thread.IsForPeople() || !isWanted(id) {
 			continue
 		}
@@ -67,11 +67,11 @@ func (a *Agent) Resume(ctx context.Context, session agent.SessionID) (agent.Adop
 	if err != nil {
 		return agent.Adoption{}, err
 	}
-	return a.takeOver(thread, server{})
+	return a.adoptionOf(thread, server{})
 }
 
-// takeOver finds a thread's last answered turn, and sets the cursor behind all but a turn that is running.
-func (a *Agent) takeOver(thread appserver.Thread, on server) (agent.Adoption, error) {
+// adoptionOf finds a thread's last answered turn, and sets the cursor behind all but a turn that is running.
+func (a *Agent) adoptionOf(thread appserver.Thread, on server) (agent.Adoption, error) {
 	var turns rollout.Turns
 	var last *agent.Turn
 	progress, err := rollout.Read(thread.Path, 0, func(record rollout.Record) bool {

@@ -27,7 +27,7 @@ func (d *driver) followTasks(now time.Time, report *agent.Report) {
 			running = append(running, earlier)
 			wakeBy(report, now.Add(endLag))
 		case !isOpen && ended != nil && d.run.reader.wasIdleAt(ended.Ended):
-			d.tell(reportOf(ended)...)
+			d.addEvents(eventsOfSubagentEnd(ended)...)
 		}
 	}
 	d.saved.Tasks = running
@@ -45,8 +45,8 @@ func lastTurnOf(path string) (last *rollout.Turn, isOpen bool) {
 	return last, turns.Open() != nil
 }
 
-// reportOf is the event for a subagent's turn, unless that was stopped or had nothing to say.
-func reportOf(ended *rollout.Turn) []agent.Event {
+// eventsOfSubagentEnd is the event for a subagent's turn, unless that was stopped or had nothing to say.
+func eventsOfSubagentEnd(ended *rollout.Turn) []agent.Event {
 	if ended.Outcome == chat.Interrupted || ended.Outcome == chat.NoAnswer {
 		return nil
 	}

@@ -11,19 +11,18 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
 	"github.com/botmux/botmux/internal/agent/launch"
 	"github.com/botmux/botmux/internal/support/retry"
 )
 
-const inquiryTimeout = 30 * time.Second
+const temporaryServerTimeout = 30 * time.Second
 
 func ignoreMessage(appserver.Message) {}
 
-// inquire asks Codex itself, by a server that runs only for that and loads no thread. The server trusts the directory.
-func (l Launcher) inquire(ctx context.Context, directory string, ask func(context.Context, *appserver.Client) error) error {
-	ctx, cancel := context.WithTimeout(ctx, inquiryTimeout)
+// askTemporaryServer starts an app-server just to ask it something, and then ends it. It loads no thread, and trusts the directory.
+func (l Launcher) askTemporaryServer(ctx context.Context, directory string, ask func(context.Context, *appserver.Client) error) error {
+	ctx, cancel := context.WithTimeout(ctx, temporaryServerTimeout)
 	defer cancel()
 	scratch, err := os.MkdirTemp("", "botmux-codex")
 	if err != nil {
@@ -67,26 +66,4 @@ func dialOnceListening(ctx context.Context, socket string) (*appserver.Client, e
 			return nil, appserver.ErrNoServer
 		}
 	}
-}
-
-// Catalogue implements agent.Agent.
-func (a *Agent) Catalogue(ctx context.Context, _ agent.Checkpoint, directory string) (agent.Catalogue, error) {
-	var catalogue agent.Catalogue
-	err := a.options.Launcher.inquire(ctx, directory, func(ctx context.Context, client *appserver.Client) error {
-		skills, skillsErr := client.Skills(ctx, directory)
-		models, modelsErr := client.Models(ctx)
-		catalogue = agent.Catalogue{Skills: describeSkills(skills), Models: models}
-		return errors.Join(skillsErr, modelsErr)
-	})
-	return catalogue, err
-}
-
-func describeSkills(skills []appserver.Skill) []agent.Skill {
-	var described []agent.Skill
-	for _, skill := range skills {
-		if skill.Enabled {
-			described = append(described, agent.Skill{Name: skill.Name, Description: skill.Description, Bundled: skill.Scope == "system"})
-		}
-	}
-	return described
 }

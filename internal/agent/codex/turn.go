@@ -25,6 +25,7 @@ func (g givenInputs) first(matches func(agent.Input) bool) (agent.Input, bool) {
 	return agent.Input{}, false
 }
 
+// isOnItsWay reports whether an input was submitted, and is in no turn yet.
 func isOnItsWay(input agent.Input) bool {
 	return input.Progress == agent.Submitted || input.Progress == agent.Queued
 }
@@ -34,14 +35,14 @@ func isOnItsWay(input agent.Input) bool {
 func (g givenInputs) causeOf(turn *rollout.Turn) (agent.Input, bool) {
 	return g.first(func(input agent.Input) bool {
 		cameBefore := !input.GivenAt.Truncate(time.Millisecond).After(turn.Started)
-		startsSuchTurns := !input.IsCommand() && turn.Trigger == rollout.ByQueue ||
-			input.Command.Verb == chat.VerbCompact && turn.Trigger == ""
-		return len(turn.Prompts) == 0 && isOnItsWay(input) && cameBefore && startsSuchTurns
+		isItsPrompt := !input.IsCommand() && turn.Trigger == rollout.ByQueue
+		isItsCompaction := input.Command.Verb == chat.VerbCompact && turn.Trigger == ""
+		return len(turn.Prompts) == 0 && isOnItsWay(input) && cameBefore && (isItsPrompt || isItsCompaction)
 	})
 }
 
-// endOf is the event for a turn that has ended, if it is worth one.
-func (g givenInputs) endOf(ended *rollout.Turn) (event agent.Event, isNews bool) {
+// eventForEnd is the event for a turn that has ended, if it is worth one.
+func (g givenInputs) eventForEnd(ended *rollout.Turn) (event agent.Event, isNews bool) {
 	cause, hasCause := g.causeOf(ended)
 	switch {
 	case hasCause && cause.IsCommand():
@@ -108,19 +109,13 @@ func (g givenInputs) describe(t *rollout.Turn) *agent.Turn {
 	return turn
 }
 
-// passingErrors are those that another try may get past.
-var passingErrors = []rollout.ErrorCode{
-	"internal_server_error", "server_overloaded", "http_connection_failed",
-	"response_stream_connection_failed", "response_stream_disconnected", "response_too_many_failed_attempts",
-}
-
 func describeFailure(failure rollout.Failure) agent.Failure {
 	described := agent.Failure{Code: string(failure.Code)}
-	isOurFault := failure.Status >= http.StatusBadRequest && failure.Status < http.StatusInternalServerError
+	isRequestRefused := failure.Status >= http.StatusBadRequest && failure.Status < http.StatusInternalServerError
 	switch {
 	case failure.Code == rollout.CodeUnauthorized, failure.Status == http.StatusUnauthorized:
 		described.Remedy = agent.RemedySignIn
-	case slices.Contains(passingErrors, failure.Code) && !isOurFault:
+	case failure.Code.IsServerTrouble() && !isRequestRefused:
 		described.Remedy = agent.RemedyRetry
 	}
 	return described

@@ -7,11 +7,13 @@ import (
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
 	"github.com/botmux/botmux/internal/agent/codex/rollout"
+	"github.com/botmux/botmux/internal/chat"
 )
 
 // serverView is how a server's threads stand, going by its messages. It has no I/O.
 // A shared server tells of other people's threads too, so only the root and its subagents ever reach a report.
 type serverView struct {
+	// root is the conversation's thread.
 	root rollout.ThreadID
 	// earlier are the threads that the conversation has left while they had tasks. Those are still its own.
 	earlier  []rollout.ThreadID
@@ -147,8 +149,8 @@ func (v *serverView) hasRollout(path string) bool {
 	return false
 }
 
-// mayBeAtDesk reports whether a thread is one that a person could have gone to from ours.
-func (v *serverView) mayBeAtDesk(id rollout.ThreadID) bool {
+// mayBeInTerminal reports whether a person could have taken the terminal from our thread to this one.
+func (v *serverView) mayBeInTerminal(id rollout.ThreadID) bool {
 	return id != v.root && v.thread(id).about.IsForPeople()
 }
 
@@ -186,6 +188,8 @@ func (v *serverView) questions() []agent.Question {
 	}
 	return questions
 }
+
+func (v *serverView) mode() chat.Mode { return modeOf(v.settings.Permissions()) }
 
 // activity is that of the root thread, whatever runs in the background.
 func (v *serverView) activity() agent.Activity {

@@ -36,7 +36,7 @@ const (
 	AskForServer       Method = "mcpServer/elicitation/request"
 )
 
-// RequestID is the id of a call as JSON, which may be a number or a string. A server's own start anew with its process.
+// RequestID is the id of a call as JSON, which may be a number or a string. Each server counts its own from 0.
 type RequestID string
 
 // MarshalJSON implements json.Marshaler.

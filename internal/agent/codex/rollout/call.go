@@ -101,16 +101,15 @@ type fileChange struct {
 	MoveTo  string `json:"move_path"`
 }
 
+func (c fileChange) diff() string { return AsDiff(c.Type, cmp.Or(c.Content, c.Diff)) }
+
 var signsOfChanges = map[string]string{"add": "+", "delete": "-"}
 
-func (c fileChange) diff() string {
-	sign, isWholeFile := signsOfChanges[c.Type]
-	if !isWholeFile {
-		return c.Diff
-	}
+// AsDiff puts a sign before each line of a file that is added or deleted. The text of an update is a diff already.
+func AsDiff(changeType, text string) string {
 	var diff strings.Builder
-	for line := range strings.Lines(c.Content) {
-		diff.WriteString(sign + line)
+	for line := range strings.Lines(text) {
+		diff.WriteString(signsOfChanges[changeType] + line)
 	}
 	return diff.String()
 }

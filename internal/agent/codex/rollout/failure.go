@@ -22,6 +22,9 @@ var providerCodes = map[ErrorCode]transcript.ErrorCode{
 	"response_too_many_failed_attempts": transcript.CodeServer,
 }
 
+// IsServerTrouble reports whether the provider, or the way to it, has failed. Another try may get past that.
+func (c ErrorCode) IsServerTrouble() bool { return providerCodes[c] == transcript.CodeServer }
+
 // ProviderCode names the kind of error that has ended the turn, as it is named for any agent. It is empty if none has.
 func (t *Turn) ProviderCode() transcript.ErrorCode {
 	status := t.Failure.Status

@@ -10,7 +10,6 @@ import (
 // item has the fields of all the items that botmux reads.
 type item struct {
 	Type    string
-	ID      ItemID
 	Client  ClientID `json:"client_id"`
 	Content []part
 	Text    string
@@ -44,12 +43,6 @@ type item struct {
 type part struct{ Text string }
 
 func (i item) record() Record {
-	record := i.meaning()
-	record.Item = i.ID
-	return record
-}
-
-func (i item) meaning() Record {
 	switch i.Type {
 	case "UserMessage":
 		return Record{Kind: KindPrompt, Client: i.Client, Text: writtenByPerson(i.Client, i.Content)}

@@ -24,7 +24,6 @@ type legacyEvent struct {
 	Client          ClientID `json:"client_id"`
 	Phase, Delivery string
 
-	Call           ItemID `json:"call_id"`
 	Changes        map[string]fileChange
 	Status         status
 	Stdout, Stderr string
@@ -34,7 +33,6 @@ type legacyEvent struct {
 func (e legacyEvent) asItem(eventType string) item {
 	return item{
 		Type:     legacyItems[eventType],
-		ID:       e.Call,
 		Client:   e.Client,
 		Content:  []part{{Text: e.Message}},
 		Phase:    e.Phase,

@@ -63,7 +63,6 @@ type Record struct {
 
 	// Turn is empty for a record that names none. An item may be recorded after the end of its turn.
 	Turn TurnID
-	Item ItemID
 	// Text is what a person or the model wrote. Of KindStep, it says in a line what was done.
 	Text string
 

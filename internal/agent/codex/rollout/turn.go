@@ -73,8 +73,8 @@ func (t *Turn) add(r Record) {
 	}
 }
 
-// IsLocal reports whether nothing was asked of the model, or is known to have been yet:
-// the turn only compacted or ran a command of the terminal's, or a hook refused its prompt.
+// IsLocal reports whether the model has had no part in the turn so far:
+// it only compacted or ran a command of the terminal's, or a hook refused its prompt.
 func (t *Turn) IsLocal() bool {
 	failedBeforePrompt := t.Failure.Code != "" && t.Trigger != ""
 	return len(t.Prompts) == 0 && !t.Replied && t.Steps == 0 && t.Trigger != ByGoal && !failedBeforePrompt
