@@ -38,6 +38,10 @@ type replay struct {
 	notes     io.Writer
 }
 
+// replayGCPercent is higher than the daemon's, since nearly all that replay reads is garbage at once.
+// A still higher one takes more memory and saves next to no time.
+const replayGCPercent = 200
+
 // lineCounts says how much of a file could be read.
 type lineCounts struct{ readable, unreadable int }
 
@@ -52,7 +56,7 @@ func (r replay) run() error {
 		return err
 	}
 
-	debug.SetGCPercent(400) // nearly all that is read is garbage at once
+	debug.SetGCPercent(replayGCPercent)
 	replayFile := r.claude
 	if isRollout(head) {
 		replayFile = r.codex

@@ -41,11 +41,8 @@ type line struct {
 		} `json:"preservedSegment"`
 	} `json:"compactMetadata"`
 	Message struct {
-		ID         string  `json:"id"`
-		Model      string  `json:"model"`
-		StopReason string  `json:"stop_reason"`
-		Content    content `json:"content"`
-		Usage      usage   `json:"usage"`
+		messageInfo
+		Content content `json:"content"`
 	} `json:"message"`
 	Attachment struct {
 		Type   string          `json:"type"`
@@ -61,6 +58,14 @@ type line struct {
 	Content   content `json:"content"`
 	Prevented bool    `json:"preventContinuation"`
 	apiError
+}
+
+// messageInfo is all of a message but its content.
+type messageInfo struct {
+	ID         string `json:"id"`
+	Model      string `json:"model"`
+	StopReason string `json:"stop_reason"`
+	Usage      usage  `json:"usage"`
 }
 
 // usage counts the tokens of one call to the model. They are not integers for every gateway.
@@ -86,10 +91,15 @@ type reportingLine struct {
 
 // parse reads as much of a line as has the shape that we know.
 func (l *reportingLine) parse(data []byte) error {
-	if fastjson.UnmarshalOf(data, l) == nil {
+	parseAll := l.parseSmall
+	if len(data) >= bulkyLine {
+		parseAll = l.parseBulky
+	}
+	if parseAll(data) == nil {
 		return nil
 	}
-	// Each tool shapes its report as it likes. That of a failed one is a string.
+	// Each tool shapes its report as it likes, and that of a failed one is a string.
+	// A bulky line also gets here if its message is a bare string. That is no tool's result, and has no report.
 	*l = reportingLine{}
 	err := fastjson.UnmarshalOf(data, &l.line)
 	if err == nil {
@@ -101,6 +111,30 @@ func (l *reportingLine) parse(data []byte) error {
 	if linkErr != nil || l.Type == "user" || l.Type == "assistant" {
 		return err
 	}
+	return nil
+}
+
+// bulkyLine is the size from which a line is most likely a tool's result, and worth parseBulky.
+const bulkyLine = 4 << 10
+
+func (l *reportingLine) parseSmall(data []byte) error { return fastjson.UnmarshalOf(data, l) }
+
+// parseBulky takes only a message that is a list of blocks. A plain slice is
+// decoded in one pass over the text, while the type content needs two and a copy.
+func (l *reportingLine) parseBulky(data []byte) error {
+	var bulky struct {
+		reportingLine
+		Message struct {
+			messageInfo
+			Content []block `json:"content"`
+		} `json:"message"`
+	}
+	if err := fastjson.UnmarshalOf(data, &bulky); err != nil {
+		return err
+	}
+	*l = bulky.reportingLine
+	l.Message.messageInfo = bulky.Message.messageInfo
+	l.Message.Content = bulky.Message.Content
 	return nil
 }
 

@@ -176,6 +176,10 @@ func FuzzDecode(f *testing.F) {
 		if again, _ := transcript.Decode(data); !reflect.DeepEqual(r, again) {
 			t.Fatalf("%+v, then %+v", r, again)
 		}
+		padded := append(slices.Clone(data), strings.Repeat(" ", 8<<10)...) // a bulky line is parsed in another way
+		if bulky, err := transcript.Decode(padded); err != nil || bulky.Kind != r.Kind || bulky.Text != r.Text {
+			t.Fatalf("%+v, but %+v, %v if it is bulky", r, bulky, err)
+		}
 		new(transcript.Activity).Note(r)
 		tasks := transcript.Tasks{}.After(r)
 		if _, err := json.Marshal([]any{r.Entry(""), r.Time, r.Failure, tasks}); err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -33,25 +34,42 @@ func wholeParts(r Record) Record {
 	return r
 }
 
-func TestEveryRecordedLineDecodesAlikeWhenItIsTakenForALongOne(t *testing.T) {
-	files, _ := filepath.Glob("../../testdata/transcripts/*.jsonl")
-	lines := 0
-	for _, file := range files {
+// recordedLines are those of all recordings of the real Claude Code.
+func recordedLines(t *testing.T) (lines [][]byte) {
+	t.Helper()
+	shared, _ := filepath.Glob("../../testdata/transcripts/*.jsonl")
+	own, _ := filepath.Glob("testdata/*.jsonl")
+	for _, file := range slices.Concat(shared, own) {
 		data, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for line := range bytes.Lines(data) {
-			lines++
-			want, wantErr := Decode(line)
-			got, err := decodeLong(section(line), tightLimits, Whole, false)
-			if (err == nil) != (wantErr == nil) || !reflect.DeepEqual(wholeParts(got), wholeParts(want)) {
-				t.Fatalf("%s\ngives %+v, %v\nwant %+v, %v", line, got, err, want, wantErr)
-			}
+		lines = slices.AppendSeq(lines, bytes.Lines(data))
+	}
+	if len(lines) < 1000 {
+		t.Fatalf("only %d lines were found", len(lines))
+	}
+	return lines
+}
+
+func TestEveryRecordedLineDecodesAlikeWhenItIsTakenForALongOne(t *testing.T) {
+	for _, line := range recordedLines(t) {
+		want, wantErr := Decode(line)
+		got, err := decodeLong(section(line), tightLimits, Whole, false)
+		if (err == nil) != (wantErr == nil) || !reflect.DeepEqual(wholeParts(got), wholeParts(want)) {
+			t.Fatalf("%s\ngives %+v, %v\nwant %+v, %v", line, got, err, want, wantErr)
 		}
 	}
-	if lines < 1000 {
-		t.Errorf("only %d lines were found", lines)
+}
+
+func TestEveryRecordedLineDecodesAlikeWhenItIsBulky(t *testing.T) {
+	padding := bytes.Repeat([]byte(" "), bulkyLine)
+	for _, line := range recordedLines(t) {
+		want, wantErr := Decode(line)
+		got, err := Decode(slices.Concat(line, padding))
+		if (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
+			t.Fatalf("%s\ngives %+v, %v\nwant %+v, %v", line, got, err, want, wantErr)
+		}
 	}
 }
 

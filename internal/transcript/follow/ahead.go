@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/botmux/botmux/internal/transcript"
@@ -85,7 +86,7 @@ func (b *batch) visit(visit Visit) (goesOn bool, err error) {
 
 // fill reads the next lines, starts decoding them, and returns the offset behind them.
 func (b *batch) fill(in *lineReader, start int64) (end int64, err error) {
-	b.lines = b.lines[:0]
+	b.lines = slices.Grow(b.lines[:0], batchSize+readBufferSize)
 	b.records = b.records[:0]
 	b.unreadable = 0
 	err = b.readLines(in)
@@ -115,6 +116,10 @@ func (b *batch) decode(start int64) {
 		b.records = append(b.records, r)
 		return true
 	}
-	progress, _ := Scan(bytes.NewReader(b.lines), start, keep) // reading from memory cannot fail
+	progress := Progress{End: start}
+	for line := range bytes.Lines(b.lines) {
+		short := rawLine{size: int64(len(line)), short: line}
+		_, _ = decoding{detail: transcript.Whole}.visitLine(short, &progress, keep) // only a long line can fail to be read
+	}
 	b.unreadable += progress.Unreadable
 }
