@@ -59,7 +59,8 @@ func markDamage(err error) error {
 	if !isFromSQLite {
 		return err
 	}
-	if code := cause.Code() & primaryCodeMask; code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
+	code := cause.Code() & primaryCodeMask
+	if code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
 		return fmt.Errorf("%w (%w)", ErrCorrupt, err)
 	}
 	return err

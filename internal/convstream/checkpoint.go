@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/botmux/botmux/internal/support/panics"
 	"github.com/botmux/botmux/internal/transcript"
 )
 
@@ -172,4 +173,33 @@ func readCheckpoint(ctx context.Context, s Store, log *zap.Logger, path Path, ta
 			zap.String("stream", string(path)), zap.Error(err))
 	}
 	return Start
+}
+
+// queueCheckpointIfDue never blocks.
+func (p *Projections) queueCheckpointIfDue(w *writer) {
+	if !checkpointDue(w.checkpointed, w.claim.Tail.Count) {
+		return
+	}
+	select {
+	case p.checkpoints <- w.path:
+		w.checkpointed = w.claim.Tail.Count
+	default: // the queue is full, and the checkpoint will still be due next time
+	}
+}
+
+// writeCheckpoints writes the queued checkpoints, one at a time, until ctx ends.
+func (p *Projections) writeCheckpoints(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case path := <-p.checkpoints:
+			err := panics.AsError(func() error { return writeCheckpoint(ctx, p.store, path) })
+			noLongerNeeded := ctx.Err() != nil || errors.Is(err, ErrNotFound)
+			if err != nil && !noLongerNeeded {
+				p.log.Warn("no checkpoint: the stream will be slower to open",
+					zap.String("stream", string(path)), zap.Error(err))
+			}
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package convstream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,11 +17,11 @@ const (
 )
 
 func fillsExcerpt(entries []*transcript.Entry) bool {
-	bytes := 0
+	size := 0
 	for _, entry := range entries {
-		bytes += len(entry.Text)
+		size += len(entry.Text)
 	}
-	return len(entries) >= excerptEntries || bytes >= excerptBytes
+	return len(entries) >= excerptEntries || size >= excerptBytes
 }
 
 // ReadExcerpt returns a run of a path's entries, at a cost that does not grow with the stream.
@@ -51,15 +52,14 @@ func (r excerptReader) read(ctx context.Context, query chat.ExcerptQuery) (excer
 	if query.After == "" && query.Before == "" {
 		return r.latest(ctx)
 	}
-	read, text := r.after, query.After
-	if query.Before != "" {
-		read, text = r.before, query.Before
-	}
-	offset, err := ParseOffset(string(text))
+	offset, err := ParseOffset(string(cmp.Or(query.Before, query.After)))
 	if err != nil {
 		return excerpt{}, err
 	}
-	return read(ctx, offset)
+	if query.Before != "" {
+		return r.before(ctx, offset)
+	}
+	return r.after(ctx, offset)
 }
 
 func (r excerptReader) latest(ctx context.Context) (excerpt, error) {

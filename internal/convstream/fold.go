@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -90,11 +89,6 @@ func Load(ctx context.Context, s Store, log *zap.Logger, path Path) (Fold, error
 	return fold(func(from Offset) (Page, error) { return ReadFromFold(ctx, s, log, path, from, DefaultReadLimit) })
 }
 
-// Load folds a whole stream on another machine, from its first batch.
-func (r Remote) Load(ctx context.Context, path Path) (Fold, error) {
-	return fold(func(from Offset) (Page, error) { return r.Read(ctx, path, from, DefaultReadLimit) })
-}
-
 func fold(read func(from Offset) (Page, error)) (Fold, error) {
 	var f Fold
 	for {
@@ -137,25 +131,4 @@ func replay(ctx context.Context, s Store, path Path, from, to Offset, visit func
 		from = page.Next
 	}
 	return nil
-}
-
-// outline is a fold without the entries' contents. It keeps only a four-byte key for each.
-type outline struct {
-	keys    []transcript.Key
-	session transcript.SessionID
-	leaf    transcript.ID // the last entry of the fold
-	latest  time.Time     // the time of the last entry that was added
-}
-
-func (o *outline) add(r Record) (err error) {
-	if r.Entry != nil {
-		o.leaf = r.Entry.ID
-		o.latest = r.Entry.Time
-	} else if r.Truncation != nil {
-		o.leaf = r.RewoundTo
-	}
-	o.session = r.Session
-	leaf := o.leaf.Key()
-	o.keys, err = apply(o.keys, r, leaf, func(k transcript.Key) bool { return k == leaf })
-	return err
 }

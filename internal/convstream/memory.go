@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -40,37 +39,6 @@ func (m *Memory) List(context.Context) ([]chat.ConversationID, error) {
 	}
 	slices.Sort(all)
 	return all, nil
-}
-
-type snapshot struct {
-	Version int                    `json:"formatVersion"`
-	Streams map[Path]*memoryStream `json:"streams"`
-}
-
-// Export writes every stream, with its claim and checkpoint, as one JSON document.
-func (m *Memory) Export(w io.Writer) error {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	return json.NewEncoder(w).Encode(snapshot{FormatVersion, m.streams})
-}
-
-// ImportMemory returns the store that Export wrote.
-func ImportMemory(r io.Reader, log *zap.Logger) (*Memory, error) {
-	var snap snapshot
-	if err := json.NewDecoder(r).Decode(&snap); err != nil {
-		return nil, fmt.Errorf("not a stream snapshot: %w", err)
-	}
-	if snap.Version != FormatVersion {
-		return nil, fmt.Errorf("snapshot format %d: %w", snap.Version, ErrFormatVersion)
-	}
-	m := NewMemory(log)
-	for path, s := range snap.Streams {
-		if !s.isComplete() {
-			return nil, fmt.Errorf("%w: the snapshot does not hold all of %q", ErrCorrupt, path)
-		}
-		m.streams[path] = s
-	}
-	return m, nil
 }
 
 func (m *Memory) view(_ context.Context, path Path, f func(stream) error) error {
@@ -117,16 +85,6 @@ type memoryStream struct {
 	Meta       *Meta             `json:"meta"`
 	Batches    []json.RawMessage `json:"batches"`
 	Checkpoint []byte            `json:"checkpoint,omitempty"`
-}
-
-// isComplete reports whether an imported stream has a description, and batches that agree with it.
-func (s *memoryStream) isComplete() bool {
-	if s == nil || s.Meta == nil {
-		return false
-	}
-	count := s.Meta.Tail.Count
-	sequenceFits := s.Meta.Sequence >= 0 && s.Meta.Sequence <= count
-	return count == int64(len(s.Batches)) && sequenceFits
 }
 
 func (s *memoryStream) meta() (Meta, error) {

@@ -109,7 +109,8 @@ func (r Rebuilder) rebuild(ctx context.Context, path Path) error {
 	}
 	rebuildErr := r.Projections.Rebuild(ctx, conv, src)
 	// If the conversation has expired meanwhile, its stream may have been deleted just before it was made anew.
-	if _, err := r.Locate(conv); errors.Is(err, ErrNotFound) {
+	_, err = r.Locate(conv)
+	if errors.Is(err, ErrNotFound) {
 		return errors.Join(err, r.Projections.Delete(conv))
 	}
 	return rebuildErr

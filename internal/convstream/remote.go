@@ -122,3 +122,8 @@ func (r Remote) Subscribe(_ Path, listener func()) (unsubscribe func()) {
 		polling.Wait()
 	}
 }
+
+// Load folds a whole stream on another machine, from its first batch.
+func (r Remote) Load(ctx context.Context, path Path) (Fold, error) {
+	return fold(func(from Offset) (Page, error) { return r.Read(ctx, path, from, DefaultReadLimit) })
+}

@@ -97,10 +97,11 @@ func (r *rules) Append(ctx context.Context, path Path, claim Claim, sub Submissi
 	var at Offset
 	var retried bool
 	err = r.storage.update(ctx, path, ifExists(func(s stream, m Meta) error {
+		isCurrentClaim := m.Epoch != 0 && claim.Epoch == m.Epoch && claim.Producer == m.Producer
 		switch {
 		case claim.Tail.Incarnation != m.Tail.Incarnation:
 			return ErrIncarnationMismatch
-		case m.Epoch == 0 || claim.Epoch != m.Epoch || claim.Producer != m.Producer:
+		case !isCurrentClaim:
 			return ErrFenced
 		case claim.Sequence < 0 || claim.Sequence > m.Sequence:
 			return ErrSequenceConflict

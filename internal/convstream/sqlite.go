@@ -67,7 +67,7 @@ type SQLite struct {
 	rules
 	writer, readers *sql.DB
 	file            string
-	opened          os.FileInfo // what file named when it was opened
+	opened          os.FileInfo // the file that had this name when it was opened
 	checkpoints     string      // the directory
 	drafting        sync.Mutex  // guards the one file in which a checkpoint is written
 }
@@ -211,7 +211,9 @@ func (s *SQLite) transact(ctx context.Context, db *sql.DB, path Path, f func(str
 	}
 	// SQLite would go on using a file that has been removed.
 	now, err := os.Stat(s.file)
-	if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(s.opened, now) {
+	isRemoved := errors.Is(err, os.ErrNotExist)
+	isAnotherFile := err == nil && !os.SameFile(s.opened, now)
+	if isRemoved || isAnotherFile {
 		return ErrReplaced
 	}
 	// Transactions are short, and database/sql throws away a connection whose context ends in one.
