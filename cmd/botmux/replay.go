@@ -51,7 +51,7 @@ func (r replay) run() error {
 		return fmt.Errorf("%w: name a .jsonl file, as under ~/.claude/projects or ~/.codex/sessions", err)
 	}
 	defer file.Close()
-	head, lines, err := peekAt(file)
+	head, lines, err := readHead(file)
 	if err != nil {
 		return err
 	}
@@ -71,9 +71,10 @@ func (r replay) run() error {
 	return err
 }
 
-// longText is the size from which the garbage that may pile up beside a text would be a multiple of it.
 const longText = 1 << 20
 
+// collectOftenIfLong goes over to the daemon's pace of garbage collection once a long text is in memory.
+// At replay's own pace, the garbage could grow to several times the size of that text.
 func collectOftenIfLong(textSize int) {
 	if textSize >= longText {
 		debug.SetGCPercent(gcPercent)

@@ -8,12 +8,12 @@ import (
 	"strings"
 )
 
-// headSize leaves room for a few damaged lines in front of the one that tells whose a file is.
+// headSize leaves room for a few damaged lines in front of the one that shows which agent wrote a file.
 const headSize = 256 << 10
 
-// peekAt returns the head of a file, which may be a pipe, and a reader of all of it.
-// That adds the newline that a file may lack once it is no longer written to.
-func peekAt(file *os.File) (head []byte, lines io.Reader, err error) {
+// readHead returns the head of a file, which may be a pipe, and a reader of all of it.
+// The reader adds a newline at the end, so that a last line without one is read too.
+func readHead(file *os.File) (head []byte, lines io.Reader, err error) {
 	head, err = io.ReadAll(io.LimitReader(file, headSize))
 	if err != nil {
 		return nil, nil, err
@@ -22,10 +22,13 @@ func peekAt(file *os.File) (head []byte, lines io.Reader, err error) {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return head, lines, nil //nolint:nilerr // it is read as a pipe is
 	}
-	return head, struct {
-		io.Reader
-		io.ReaderAt // so that a long line need not be kept in memory
-	}{lines, file}, nil
+	return head, rereadable{Reader: lines, ReaderAt: file}, nil
+}
+
+// rereadable is a source that can be read a second time, so that a long line need not be kept in memory.
+type rereadable struct {
+	io.Reader
+	io.ReaderAt
 }
 
 // isRollout reports whether a file with this head is Codex's. Each line of a rollout has a payload, and none of Claude's has.
@@ -43,7 +46,7 @@ func isRollout(head []byte) bool {
 	return false
 }
 
-// memberNames lists those of a JSON object, as far as it can be read.
+// memberNames lists the keys of a JSON object, as far as it can be read.
 func memberNames(object []byte) []string {
 	decoder := json.NewDecoder(bytes.NewReader(object))
 	opening, _ := decoder.Token() // nil for what is no JSON

@@ -21,7 +21,7 @@ type replayed struct {
 	ResetsAt  time.Time            `json:"resets_at,omitzero"`
 }
 
-// writeJSON writes what a json.Encoder would. That would first make several copies of a long prompt or answer.
+// writeJSON writes the same bytes as a json.Encoder, which would first make several copies of a long prompt or answer.
 func (r replayed) writeJSON(out *bufio.Writer) {
 	fmt.Fprint(out, `{"prompts":[`)
 	for i, prompt := range r.Prompts {

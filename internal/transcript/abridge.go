@@ -2,9 +2,9 @@ package transcript
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
+	"strings"
 )
 
 // limits say how much of a long line an abridger keeps, in bytes of JSON.
@@ -53,74 +53,12 @@ type cutValue struct {
 	from, to int64
 }
 
-// place is where a value stands, as far as that matters to an abridger.
-type place struct {
-	role valueRole
-	// in and block name the block of content that the value is, or is a part of.
-	in    contentName
-	block int
-}
-
-// valueRole names the steps from a line down to a text, or to a tool's input or output.
-type valueRole uint8
-
-const (
-	roleOther      valueRole = iota // it leads to none of them
-	roleLine                        // the whole line
-	roleMessage                     // the line's message
-	roleAttachment                  // the line's attachment
-	roleContent                     // a list of blocks, or one text
-	roleBlock                       // one block of such a list
-	roleText                        // a block's text
-	roleInput                       // a block's tool input
-	roleOutput                      // a block's tool output
-)
-
-// contentName names one of the fields of a line that have the type content.
-type contentName uint8
-
-const (
-	lineContent contentName = iota
-	messageContent
-	attachmentPrompt
-)
-
-// member is the place of an object's member. Its key is in quotes.
-func (p place) member(key string) place {
-	switch {
-	case p.role == roleLine && key == `"message"`:
-		return place{role: roleMessage}
-	case p.role == roleLine && key == `"attachment"`:
-		return place{role: roleAttachment}
-	case p.role == roleLine && key == `"content"`:
-		return place{role: roleContent, in: lineContent}
-	case p.role == roleMessage && key == `"content"`:
-		return place{role: roleContent, in: messageContent}
-	case p.role == roleAttachment && key == `"prompt"`:
-		return place{role: roleContent, in: attachmentPrompt}
-	case p.role == roleBlock && key == `"text"`:
-		return place{role: roleText, in: p.in, block: p.block}
-	case p.role == roleBlock && key == `"input"`:
-		return place{role: roleInput, in: p.in, block: p.block}
-	case p.role == roleBlock && key == `"content"`:
-		return place{role: roleOutput}
-	}
-	return place{}
-}
-
-// element is the place of an array's element.
-func (p place) element(index int) place {
-	if p.role != roleContent {
-		return place{}
-	}
-	return place{role: roleBlock, in: p.in, block: index}
-}
-
 // abridge reads a whole line.
 func abridge(line io.Reader, limits limits) (*abridger, error) {
 	const bufferSize = 32 << 10
 	a := &abridger{limits: limits, in: bufio.NewReaderSize(line, bufferSize)}
-	if start, _ := a.in.Peek(len(byteOrderMark)); string(start) == byteOrderMark { // an error comes again
+	start, _ := a.in.Peek(len(byteOrderMark)) // an error comes again with the next read
+	if string(start) == byteOrderMark {
 		a.skip(len(byteOrderMark))
 	}
 	a.value(place{role: roleLine}, 0)
@@ -152,8 +90,10 @@ func (a *abridger) value(p place, depth int) {
 	default:
 		a.literal()
 	}
-	isKeptWhole := p.role == roleText && first == '"' || p.role == roleInput
-	if isKeptWhole && a.cuts > cutsBefore {
+	isText := p.role == roleText && first == '"'
+	isNeededWhole := isText || p.role == roleInput
+	wasCut := a.cuts > cutsBefore
+	if isNeededWhole && wasCut {
 		a.cutValues = append(a.cutValues, cutValue{place: p, from: from, to: a.at})
 	}
 }
@@ -189,7 +129,8 @@ func (a *abridger) array(p place, depth int) {
 		}
 		a.value(p.element(n), depth+1)
 		isFull := before-start > a.limits.list
-		isKeptAnyway := p.role == roleContent || p.role == roleOutput && n < keptOutputBlocks
+		isEarlyOutputBlock := p.role == roleOutput && n < keptOutputBlocks
+		isKeptAnyway := p.role == roleContent || isEarlyOutputBlock
 		if isFull && !isKeptAnyway {
 			a.dropFrom(before)
 		}
@@ -236,9 +177,15 @@ func (a *abridger) peekString() []byte {
 	return piece
 }
 
+// literal copies a number, true, false or null.
 func (a *abridger) literal() {
 	start := len(a.out)
-	for next := a.peek(); a.err == nil && bytes.IndexByte([]byte(",]} \t\r\n"), next) < 0; next = a.peek() {
+	for {
+		next := a.peek()
+		endsLiteral := strings.IndexByte(",]} \t\r\n", next) >= 0
+		if a.err != nil || endsLiteral {
+			return
+		}
 		a.out = append(a.out, next)
 		a.skip(1)
 		if len(a.out)-start > maxLiteral {
@@ -254,7 +201,8 @@ func (a *abridger) hasMoreBefore(closer byte) bool {
 
 // expect copies the next character, which must be the given one.
 func (a *abridger) expect(character byte) {
-	if a.skipSpace() != character {
+	next := a.skipSpace()
+	if next != character {
 		a.fail()
 		return
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // Activity is what a running turn is doing, for those who watch it.
@@ -64,9 +63,9 @@ func (a *Activity) noteCall(call ToolCall) {
 		Task        string     `json:"taskId"`
 		Status      TodoStatus `json:"status"`
 	}
-	peekAt(call, &in) // for a tool whose input has another shape, the name is enough
+	decodeInput(call, &in) // for a tool whose input has another shape, the name is enough
 	a.Calls++
-	a.Tool = strings.Clone(call.Name)
+	a.Tool = call.Name
 	a.Subject = cmp.Or(in.Description, in.Command, in.Path, in.Pattern, in.URL)
 	switch call.Name {
 	case "TodoWrite":

@@ -77,7 +77,7 @@ var fixedTexts = map[Kind]string{ //nolint:exhaustive // the other kinds bring t
 	KindRejected:  "A Stop hook sent Claude back to work",
 }
 
-// Entry returns what a reader sees of a record on the path. It shares no memory with r's line.
+// Entry returns what a reader sees of a record on the path. It holds on to no long text of r's.
 func (r Record) Entry(parent ID) Entry {
 	e := Entry{
 		ID:     r.ID,
@@ -89,14 +89,14 @@ func (r Record) Entry(parent ID) Entry {
 	}
 	for _, call := range r.Calls {
 		e.Tools = append(e.Tools, Tool{
-			ID:    strings.Clone(call.ID),
-			Name:  strings.Clone(call.Name),
+			ID:    call.ID,
+			Name:  call.Name,
 			Input: clip(string(call.Input[:min(len(call.Input), maxToolText+1)]), maxToolText),
 		})
 	}
 	for _, result := range r.Results {
 		e.Tools = append(e.Tools, Tool{
-			ID:     strings.Clone(result.Call),
+			ID:     result.Call,
 			Output: clip(result.Text(), maxToolText),
 			Error:  result.Failed,
 		})

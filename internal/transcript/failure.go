@@ -60,6 +60,10 @@ const maxEpochSeconds = 1e10
 var transientText = regexp.MustCompile(`(?i)connection (reset|lost|closed)|ECONNRESET|closed mid-response|` +
 	`InternalServerException|(server|temporarily) unavailable|overload`)
 
+func (e apiError) isError() bool {
+	return e.IsAPIError || e.Error == "rate_limit" || e.Status == statusTooManyRequests
+}
+
 func (e apiError) classify(text string) Failure {
 	f := Failure{Code: e.code(text), UsageLimit: e.Detail == "usage_limit_reached", LimitType: e.Quota.Type}
 	if e.Quota.ResetsAt > 0 && e.Quota.ResetsAt < maxEpochSeconds {

@@ -11,9 +11,9 @@ type scheduledTask struct {
 	Prompt string `json:"prompt"`
 }
 
-// wakeup serves as the id of every task that ScheduleWakeup makes. Their own ids are not written when they
+// wakeupID serves as the id of every task that ScheduleWakeup makes. Their own ids are not written when they
 // are made, and their prompts may be rewritten. They are never durable.
-const wakeup = "loop_wakeup"
+const wakeupID = "loop_wakeup"
 
 // scheduleNews is what one record says about scheduled tasks.
 type scheduleNews struct {
@@ -47,7 +47,7 @@ func (r Record) scheduledTask() *scheduledTask { return r.news().runs }
 // missedNotice opens the prompt in which a starting Claude is told of the tasks that nobody was there to run.
 const missedNotice = "The following one-shot scheduled task"
 
-// Firings tells the prompts of scheduled tasks in versions of Claude Code that do not mark them.
+// Firings recognises the prompts of scheduled tasks in versions of Claude Code that do not mark them.
 // It takes a file's records from the start. The zero value is ready for that.
 type Firings struct {
 	// due counts the firings whose prompt has not come yet.
@@ -58,7 +58,7 @@ type Firings struct {
 	lastReply time.Time
 }
 
-// Mark returns the next record, as no person's if it is the prompt of a scheduled task.
+// Mark takes the next record and returns it. The prompt of a scheduled task comes back with OriginAuto.
 func (f *Firings) Mark(r Record) Record {
 	if r.schedule != nil {
 		r = f.markNews(r)
@@ -88,7 +88,7 @@ func (f *Firings) markNews(r Record) Record {
 		f.inTurn = false // tasks fire only while Claude is idle, and not every turn has a closing record
 	case news.runs != nil:
 		f.due = max(f.due-1, 0)
-	case news.mayRun == nil:
+	case news.mayRun == nil: // the record is no prompt
 	case strings.HasPrefix(news.mayRun.Prompt, missedNotice):
 		r.schedule = &scheduleNews{runs: news.mayRun}
 	case f.due > 0 && !f.inTurn:

@@ -36,7 +36,8 @@ func (l *Label) Note(data []byte) {
 	if l.firstPrompt != "" {
 		return
 	}
-	if record, _ := Decode(data); record.Kind == KindPrompt && record.Origin == OriginHuman {
+	record, _ := Decode(data) // one that cannot be read is of KindOther
+	if record.Kind == KindPrompt && record.Origin == OriginHuman {
 		l.firstPrompt = record.Text
 	}
 }

@@ -83,7 +83,8 @@ func (p *Path) Add(r Record, ours bool) {
 	}
 	// Our own commands do not start a turn, since they can run in the middle of one.
 	isForeignCommand := r.Kind == KindCommand && !ours
-	if r.Kind == KindPrompt && !isLatePrompt || isForeignCommand {
+	isOpeningPrompt := r.Kind == KindPrompt && !isLatePrompt
+	if isOpeningPrompt || isForeignCommand {
 		n.bits |= opensTurn
 	} else if n.prev != Root {
 		n.prev = p.endOfTurn(n.prev)
@@ -183,35 +184,3 @@ func (p *Path) Offset(n Node) int64 { return p.at(n).bits >> flagBits }
 
 // Key is the key of the id of n.
 func (p *Path) Key(n Node) Key { return p.at(n).key }
-
-// Entries is a Path that keeps its entries, for a transcript that is read once.
-// The zero value is empty.
-type Entries struct {
-	path   Path
-	byNode map[Node]Entry
-}
-
-// Add takes the file's next record. It always returns true, so that it can serve as a follow.Visit.
-func (l *Entries) Add(r Record) bool {
-	before := l.path.last
-	l.path.Add(r, true)
-	if l.path.last != before && l.path.has(l.path.last, isEntry) {
-		if l.byNode == nil {
-			l.byNode = make(map[Node]Entry)
-		}
-		l.byNode[l.path.last] = r.Entry("")
-	}
-	return true
-}
-
-// Active returns the active path, root first.
-func (l *Entries) Active() (path []Entry) {
-	var parent ID
-	for n := l.path.Next(Root); n != Root; n = l.path.Next(n) {
-		e := l.byNode[n]
-		e.Parent = parent
-		path = append(path, e)
-		parent = e.ID
-	}
-	return path
-}

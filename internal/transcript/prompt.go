@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,6 +10,9 @@ const (
 	originHuman = "human"
 	originTask  = "task-notification"
 )
+
+// wakeupSource marks the prompt of a task that ScheduleWakeup has made.
+const wakeupSource = "loop_wakeup"
 
 // user classifies a line of type "user". Claude Code writes many of these itself.
 func (l *line) user() Record {
@@ -22,6 +24,7 @@ func (l *line) user() Record {
 	}
 	human := l.Origin.Kind == originHuman
 	text := l.Message.Content.withoutNotes(human)
+	isAboutLocalCommand := !l.Meta && hasAnyPrefix(text, localCommandPrefixes)
 	switch {
 	case !human && isInterruptMarker(text):
 		return Record{Kind: KindInterrupt}
@@ -33,7 +36,7 @@ func (l *line) user() Record {
 		return Record{Kind: KindRejected}
 	case l.Summary, l.DisplayOnly:
 		return Record{}
-	case strings.HasPrefix(text, "<command-name>") && !l.Meta, strings.HasPrefix(text, "<local-command-std") && !l.Meta:
+	case isAboutLocalCommand:
 		return localCommand(text)
 	case !human && unknownCommand.MatchString(text):
 		return Record{Kind: KindPrinted, Text: text}
@@ -52,14 +55,15 @@ func (l *line) prompt(text string) Record {
 		text = "!" + element(text, "bash-input")
 	}
 	r := Record{Kind: KindPrompt, Origin: OriginHuman, Text: unwrap(text)}
+	isFromClaudeItself := l.Source == "system" && l.Origin.Kind == "" && !l.Meta
 	switch {
-	case l.WokenBy == wakeup:
+	case l.WokenBy == wakeupSource:
 		r.Origin = OriginAuto
-		r.schedule = &scheduleNews{runs: &scheduledTask{ID: wakeup}}
+		r.schedule = &scheduleNews{runs: &scheduledTask{ID: wakeupID}}
 	case l.TurnOrigin == "scheduled":
 		r.Origin = OriginAuto
 		r.schedule = &scheduleNews{runs: &scheduledTask{ID: l.ScheduledTask, Prompt: text}}
-	case isFromAProgram(l.Origin, text), l.Source == "system" && l.Origin.Kind == "" && !l.Meta:
+	case isFromAProgram(l.Origin, text), isFromClaudeItself:
 		r.Origin = OriginAuto
 	case l.Meta: // it goes with another prompt, unless it is that of a scheduled task
 		return Record{schedule: &scheduleNews{mayRun: &scheduledTask{Prompt: text}}}
@@ -76,9 +80,11 @@ func (l *line) absorbedInput() Record {
 	input := l.Attachment
 	human := input.Origin.Kind == originHuman
 	text := input.Prompt.withoutNotes(human)
-	isGenerated := input.Meta || input.Mode == originTask || isFromAProgram(input.Origin, text) ||
-		!human && hasAnyPrefix(text, generatedPrefixes) || strings.HasPrefix(text, "<command-")
-	if text == "" || isGenerated {
+	isMarkedGenerated := input.Meta || input.Mode == originTask
+	looksGenerated := !human && hasAnyPrefix(text, generatedPrefixes)
+	isCommand := strings.HasPrefix(text, "<command-")
+	isNotAPersons := isMarkedGenerated || looksGenerated || isFromAProgram(input.Origin, text)
+	if text == "" || isCommand || isNotAPersons {
 		return Record{tasks: notifiedEnd(text)}
 	}
 	return Record{Kind: KindAbsorbed, Origin: OriginHuman, Text: unwrap(text)}
@@ -90,8 +96,10 @@ func isInterruptMarker(text string) bool {
 
 func isStopHookFeedback(text string) bool { return strings.HasPrefix(text, "Stop hook feedback:") }
 
-// A line that does not name its origin is told by how its text starts.
+// If a line does not name its origin, the start of its text has to show it.
 var (
+	// localCommandPrefixes open the name of a command that Claude Code has run itself, or what that has printed.
+	localCommandPrefixes = []string{"<command-name>", "<local-command-std"}
 	// generatedPrefixes open what Claude Code writes in the user's name, and what starts no turn.
 	generatedPrefixes = []string{
 		"<local-command-", "<bash-std", "<command-args>", "<command-contents>", "<user-memory-input>", taskNotification,
@@ -117,67 +125,4 @@ func isFromAProgram(from origin, text string) bool {
 
 func hasAnyPrefix(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-// noteName matches the elements that editors, hooks and Claude Code add to a prompt.
-const noteName = `(ide[_-][a-z_]+|system-reminder|[a-z-]+-hook)`
-
-var (
-	leadingNote  = regexp.MustCompile(`^\s*<` + noteName + `>`)
-	trailingNote = regexp.MustCompile(`^</` + noteName + `>\s*$`)
-)
-
-// withoutNotes joins the text blocks, less the notes that stand before and after the words in each.
-// A single block that is known to be a person's own keeps whatever ends it, and is never left empty.
-func (c content) withoutNotes(human bool) string {
-	if human && len(c) == 1 {
-		if words := afterNotes(c.text()); words != "" {
-			return words
-		}
-		return c.text()
-	}
-	var words content
-	for _, b := range c {
-		if b.Type == "text" {
-			words = append(words, block{Type: b.Type, Text: beforeNotes(afterNotes(b.Text))})
-		}
-	}
-	return words.text()
-}
-
-// afterNotes returns what follows the notes that open a text.
-func afterNotes(text string) string {
-	for {
-		if !strings.HasPrefix(strings.TrimSpace(text), "<") { // as nearly always, and quicker to see
-			return text
-		}
-		match := leadingNote.FindStringSubmatch(text)
-		if match == nil {
-			return text
-		}
-		_, rest, isClosed := strings.Cut(text, "</"+match[1]+">")
-		if !isClosed {
-			return text
-		}
-		text = strings.TrimSpace(rest)
-	}
-}
-
-// beforeNotes returns what precedes the notes that end a text on lines of their own.
-func beforeNotes(text string) string {
-	for {
-		lastTag := strings.LastIndex(text, "</")
-		if lastTag < 0 {
-			return text
-		}
-		match := trailingNote.FindStringSubmatch(text[lastTag:])
-		if match == nil {
-			return text
-		}
-		start := strings.LastIndex(text, "\n<"+match[1]+">")
-		if start < 0 {
-			return text
-		}
-		text = strings.TrimSpace(text[:start])
-	}
 }

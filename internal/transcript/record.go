@@ -8,12 +8,9 @@
 package transcript
 
 import (
-	"encoding/json"
 	"regexp"
 	"strings"
 	"time"
-
-	fastjson "github.com/goccy/go-json"
 )
 
 type (
@@ -78,7 +75,7 @@ type Record struct {
 	Offset, End int64
 
 	// Text is what a person or the model wrote, without the wrapper that Claude puts around a long paste.
-	// It may share memory with the whole line: clone a part that is kept for long.
+	// It can be very long: clone a part that is kept, or the part holds on to all of it.
 	Text   string
 	Origin Origin // of a prompt
 	Reason string // of KindBlocked
@@ -130,50 +127,4 @@ func (r Record) Extends(earlier Record) bool {
 // emptied returns r's place in the file and in the parent graph, and nothing of what it says.
 func (r Record) emptied() Record {
 	return Record{ID: r.ID, Parent: r.Parent, Time: r.Time, Offset: r.Offset, End: r.End}
-}
-
-// ToolCall is the model's request to run a tool.
-type ToolCall struct {
-	ID    string
-	Name  string
-	Input json.RawMessage
-
-	abridgedInput json.RawMessage // nil unless Input is long
-}
-
-// peekAt decodes the input without copying all of a long one, whose strings are cut at some kilobytes.
-// Of an input of another shape it decodes what it can.
-func peekAt[Fields any](call ToolCall, fields *Fields) {
-	input := call.Input
-	if call.abridgedInput != nil {
-		input = call.abridgedInput
-	}
-	_ = fastjson.Unmarshal(input, fields)
-}
-
-// ToolResult is what one ToolCall returned.
-type ToolResult struct {
-	Call   string // the ID of the ToolCall
-	Failed bool
-	output json.RawMessage
-}
-
-// Declined is the text of a failed result whose call a person has refused, if the agent has no words for that.
-const Declined = "Declined by the user"
-
-// TextResult makes the result of a call from its text. It keeps a little more of that than an Entry shows.
-func TextResult(call, text string, failed bool) ToolResult {
-	output, _ := json.Marshal(clip(text, 2*maxToolText)) // every string has an encoding
-	return ToolResult{Call: call, Failed: failed, output: output}
-}
-
-// Text is the result's text, without images. It is decoded on demand, since
-// results are the bulk of a transcript and answers do not need them.
-// Of a result in a long line, it is only the first kilobytes.
-func (t ToolResult) Text() string {
-	var c content
-	if err := fastjson.Unmarshal(t.output, &c); err != nil {
-		return ""
-	}
-	return c.text()
 }

@@ -22,7 +22,7 @@ type replyPart struct {
 	message, text, call string
 }
 
-// Sift takes the file's next record, and returns it unless it is a repeat. Then it returns one that says nothing.
+// Sift takes the file's next record, and returns it unless it is a repeat. For a repeat it returns a record of KindOther.
 func (s *Repeats) Sift(r Record) Record {
 	if r.ID == "" {
 		return r

@@ -34,11 +34,11 @@ func (s *Resumption) Add(r Record) {
 // TimersAt returns the timers of a Claude that resumes the session now. It drops those whose time is over.
 func (s *Resumption) TimersAt(now time.Time) []Timer {
 	var timers []Timer
-	for _, timer := range s.timers.without(wakeup).Pending {
+	for _, timer := range s.timers.without(wakeupID).Pending {
 		end := timer.Due
 		if timer.Repeats() {
 			end = timer.Expires
-			timer.Due = nextOf(timer.Cron, now.In(s.timers.Zone))
+			timer.Due = nextCronTime(timer.Cron, now.In(s.timers.Zone))
 		}
 		if end.IsZero() || end.After(now) {
 			timers = append(timers, timer)

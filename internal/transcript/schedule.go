@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"strings"
 	"time"
 
 	fastjson "github.com/goccy/go-json"
@@ -32,7 +31,7 @@ type turnOwner uint8
 
 const (
 	nobodyKnown turnOwner = iota // there is no turn, or Claude goes on by itself
-	person                       // they are owed its answer, whatever else has joined it
+	person                       // a person has asked, and gets the answer whatever else joins the turn
 	anotherSession
 )
 
@@ -49,8 +48,8 @@ func (s *set[T]) add(item T) {
 	(*s)[item] = true
 }
 
-// Sift takes the next record, and returns it unless it belongs to
-// another session's task. Then it returns one that says nothing.
+// Sift takes the next record, and returns it unless it belongs to another
+// session's task. Of such a record it returns only the place in the file and in the parent graph.
 func (s *Schedule) Sift(r Record) Record {
 	r = s.firings.Mark(r)
 	// Tasks fire only while Claude is idle, so a person's prompt that has had no reply was cancelled.
@@ -61,7 +60,8 @@ func (s *Schedule) Sift(r Record) Record {
 	if r.IsPrompt() || r.scheduledTask() != nil {
 		s.notePrompt(r, isForeignPrompt)
 	}
-	isHidden := isForeignPrompt || s.turn == anotherSession && r.isPartOfTurn()
+	isInForeignTurn := s.turn == anotherSession && r.isPartOfTurn()
+	isHidden := isForeignPrompt || isInForeignTurn
 	switch r.Kind {
 	case KindReply:
 		s.replied = true
@@ -79,7 +79,7 @@ func (s *Schedule) Sift(r Record) Record {
 		return r
 	}
 	if r.tasks != nil {
-		s.foreignWork.add(TaskID(strings.Clone(string(r.tasks.started.ID))))
+		s.foreignWork.add(r.tasks.started.ID)
 	}
 	return r.emptied()
 }
@@ -103,7 +103,10 @@ func (s *Schedule) notePrompt(r Record, isForeign bool) {
 
 // isPartOfTurn reports whether r tells what a turn was asked, did or said.
 func (r Record) isPartOfTurn() bool {
-	return r.Kind == KindReply || r.role() != "" && r.Kind != KindCommand
+	if r.Kind == KindCommand {
+		return false
+	}
+	return r.Kind == KindReply || r.role() != ""
 }
 
 func (s *Schedule) isForeignPrompt(r Record) bool {
@@ -124,7 +127,7 @@ func (s *Schedule) noteOwnTasks(r Record) {
 	}
 	for _, call := range r.Calls {
 		if call.Name == "ScheduleWakeup" {
-			s.ownIDs.add(wakeup)
+			s.ownIDs.add(wakeupID)
 		}
 		if call.Name == "CronCreate" || call.Name == "ScheduleWakeup" {
 			var task scheduledTask
@@ -135,6 +138,6 @@ func (s *Schedule) noteOwnTasks(r Record) {
 }
 
 func (s *Schedule) noteOwn(task scheduledTask) {
-	s.ownIDs.add(strings.Clone(task.ID))
-	s.ownPrompts.add(strings.Clone(Normalise(task.Prompt)))
+	s.ownIDs.add(task.ID)
+	s.ownPrompts.add(Normalise(task.Prompt))
 }

@@ -16,7 +16,8 @@ type taskChange struct {
 }
 
 func (c taskChange) ends(task Task) bool {
-	return slices.Contains(c.ended, task.ID) || c.endsAllSubagents && task.Kind == TaskSubagent
+	endsItsKind := c.endsAllSubagents && task.Kind == TaskSubagent
+	return endsItsKind || slices.Contains(c.ended, task.ID)
 }
 
 // toolReport holds the fields that botmux reads of Claude Code's own account of a tool's result.

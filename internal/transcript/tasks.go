@@ -3,7 +3,6 @@ package transcript
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // TaskID names a background task. That of a subagent is the agent_id of its hooks and of its file under subagents/.
@@ -53,20 +52,6 @@ func (t Tasks) After(r Record) Tasks {
 	return t
 }
 
-// OpenCallsAfter returns the tool calls that await their result after the next record. It does not modify open.
-func OpenCallsAfter(open []ToolCall, r Record) []ToolCall {
-	switch r.Kind {
-	case KindReply:
-		return slices.Concat(open, r.Calls)
-	case KindToolResult:
-		return without(open, func(call ToolCall) bool { return answers(r.Results, call) })
-	case KindTurnEnd, KindInterrupt, KindError:
-		return nil
-	default:
-		return open
-	}
-}
-
 // changedBy returns what runs after a change, which came with these results, if any.
 func (t Tasks) changedBy(change taskChange, results []ToolResult) []Task {
 	running := without(t.Running, change.ends)
@@ -76,12 +61,12 @@ func (t Tasks) changedBy(change taskChange, results []ToolResult) []Task {
 		return running
 	}
 	name := cmp.Or(task.Name, t.subjectOfCall(results), string(task.ID))
-	return append(running, Task{ID: TaskID(strings.Clone(string(task.ID))), Kind: task.Kind, Name: clip(name, maxTaskName)})
+	return append(running, Task{ID: task.ID, Kind: task.Kind, Name: clip(name, maxTaskName)})
 }
 
 // subjectOfCall says what the call that has these results was for, or returns "".
 func (t Tasks) subjectOfCall(results []ToolResult) string {
-	i := slices.IndexFunc(t.calls, func(call ToolCall) bool { return answers(results, call) })
+	i := slices.IndexFunc(t.calls, func(call ToolCall) bool { return hasResultOf(results, call) })
 	if i < 0 {
 		return ""
 	}
@@ -91,12 +76,8 @@ func (t Tasks) subjectOfCall(results []ToolResult) string {
 		Skill       string `json:"skill"`
 		Summary     string `json:"summary"`
 	}
-	peekAt(t.calls[i], &input) // an input of another shape names nothing
+	decodeInput(t.calls[i], &input) // an input of another shape names nothing
 	return cmp.Or(input.Description, input.Command, input.Skill, input.Summary)
-}
-
-func answers(results []ToolResult, call ToolCall) bool {
-	return slices.ContainsFunc(results, func(result ToolResult) bool { return result.Call == call.ID })
 }
 
 // without returns a new list of the items that are not to be dropped. It is nil if there are none.

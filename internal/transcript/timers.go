@@ -3,7 +3,6 @@ package transcript
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
@@ -25,7 +24,7 @@ type Timer struct {
 }
 
 const (
-	// usualLife is how long a timer repeats in the versions of Claude Code that do not say.
+	// usualLife is how long a timer goes on repeating, if Claude Code does not record that.
 	usualLife = 7 * 24 * time.Hour
 	// earliestRun and latestRun are how far from its time an idle Claude may run a timer, to spread the load.
 	earliestRun = 2 * time.Minute
@@ -69,8 +68,10 @@ func (t Timers) After(r Record) Timers {
 	if task := r.scheduledTask(); task != nil {
 		t = t.afterRun(*task, r.Time)
 	}
-	if carried := r.news().carried; carried != nil && !carried.HasWakeup { // Esc has cancelled it
-		t = t.without(wakeup)
+	carried := r.news().carried
+	isWakeupCancelled := carried != nil && !carried.HasWakeup // by Esc
+	if isWakeupCancelled {
+		t = t.without(wakeupID)
 	}
 	t.calls = OpenCallsAfter(t.calls, r)
 	return t
@@ -86,23 +87,23 @@ func (t Timers) afterCall(call ToolCall, result Record) Timers {
 	report := result.news().report
 	switch call.Name {
 	case "CronCreate":
-		if report.Job == "" || report.Durable { // a durable task is in a file, and is no process's
+		if report.Job == "" || report.Durable { // a durable task is kept in a file, not by this process
 			return t
 		}
-		peekAt(call, &input)
+		decodeInput(call, &input)
 		job := cronJob{ID: TimerID(report.Job), Cron: input.Cron, Prompt: input.Prompt, Recurring: report.Recurring, MaxAge: report.MaxAge}
 		timer := job.timer(result.Time.In(t.Zone))
 		timer.Due = cmp.Or(report.NextRun.time(), timer.Due)
 		return t.with(timer)
 	case "CronDelete":
-		peekAt(call, &input)
+		decodeInput(call, &input)
 		return t.without(input.ID)
 	case "ScheduleWakeup":
 		if report.WakesAt == 0 { // it was told to stop
-			return t.without(wakeup)
+			return t.without(wakeupID)
 		}
-		peekAt(call, &input)
-		return t.with(Timer{ID: wakeup, Prompt: timerPrompt(input.Prompt), Due: report.WakesAt.time()})
+		decodeInput(call, &input)
+		return t.with(Timer{ID: wakeupID, Prompt: timerPrompt(input.Prompt), Due: report.WakesAt.time()})
 	}
 	return t
 }
@@ -113,10 +114,11 @@ func (t Timers) afterRun(task scheduledTask, at time.Time) Timers {
 		return t
 	}
 	timer := t.Pending[i]
-	if !timer.Repeats() || !at.Before(timer.Expires) {
+	isLastRun := !timer.Repeats() || !at.Before(timer.Expires)
+	if isLastRun {
 		return t.without(timer.ID)
 	}
-	timer.Due = nextOf(timer.Cron, at.In(t.Zone))
+	timer.Due = nextCronTime(timer.Cron, at.In(t.Zone))
 	return t.with(timer)
 }
 
@@ -128,7 +130,7 @@ func (t Timers) AfterRest(since, now time.Time) Timers {
 	t.Pending = without(t.Pending, func(timer Timer) bool {
 		lastRun := timer.Due
 		if timer.Repeats() {
-			lastRun = cmp.Or(nextOf(timer.Cron, timer.Expires.In(t.Zone)), timer.Expires)
+			lastRun = cmp.Or(nextCronTime(timer.Cron, timer.Expires.In(t.Zone)), timer.Expires)
 		}
 		return !lastRun.IsZero() && now.Sub(lastRun) > latestRun
 	})
@@ -153,16 +155,16 @@ func (t Timers) without(id TimerID) Timers {
 
 // timer returns the timer of a job that was made at some time, in Claude's zone.
 func (j cronJob) timer(made time.Time) Timer {
-	timer := Timer{ID: TimerID(strings.Clone(string(j.ID))), Prompt: timerPrompt(j.Prompt), Due: nextOf(j.Cron, made)}
+	timer := Timer{ID: j.ID, Prompt: timerPrompt(j.Prompt), Due: nextCronTime(j.Cron, made)}
 	if j.Recurring {
-		timer.Cron = strings.Clone(j.Cron)
+		timer.Cron = j.Cron
 		timer.Expires = made.Add(cmp.Or(j.MaxAge.duration(), usualLife)).UTC()
 	}
 	return timer
 }
 
-// nextOf returns the first time of a cron line after a time and in its zone, or zero if the line cannot be read.
-func nextOf(line string, after time.Time) time.Time {
+// nextCronTime returns the first time of a cron line after a time and in its zone, or zero if the line cannot be read.
+func nextCronTime(line string, after time.Time) time.Time {
 	// The library panics at "TZ=" with nothing after it.
 	schedule, err := cron.ParseStandard(line + " ")
 	if err != nil {

@@ -22,18 +22,19 @@ func Describe(session File) (title, directory string) {
 	var label transcript.Label
 	window := make([]byte, labelWindow)
 	for _, offset := range []int64{0, max(session.Size-labelWindow, labelWindow)} {
-		n, _ := file.ReadAt(window, offset) // the end of the file comes early
+		n, _ := file.ReadAt(window, offset) // a short read at the end of the file is expected
 		for line := range bytes.Lines(window[:n]) {
 			label.Note(line)
 		}
 	}
-	return label.Title(), homeOf(session, label.Directories)
+	return label.Title(), projectDirOf(session, label.Directories)
 }
 
 var notInProjectName = regexp.MustCompile(`[^A-Za-z0-9]`)
 
-// homeOf picks the directory after which the file's folder is named. The others are where a shell went, or where Claude was before /cd.
-func homeOf(session File, directories []string) string {
+// projectDirOf picks the directory after which the file's folder is named.
+// The others are where a shell went, or where Claude was before /cd.
+func projectDirOf(session File, directories []string) string {
 	for _, dir := range directories {
 		if notInProjectName.ReplaceAllString(dir, "-") == filepath.Base(filepath.Dir(session.Path)) {
 			return dir

@@ -14,8 +14,9 @@ import (
 // readBufferSize is also the size from which a line counts as long.
 const readBufferSize = 128 << 10
 
-// collectFrom is the size of a line around which the garbage is collected. Otherwise what the last such line
-// left behind would take up memory beside this one, and the collector would pace itself by a copy that is dead already.
+// collectFrom is the size of line from which garbage is collected before and after decoding. Before, so that
+// what the last such line left does not add to this one. After, so that the collector does not
+// plan its next run by the size of a copy that is no longer needed.
 const collectFrom = 4 << 20
 
 var errTooLong = errors.New("the line is too long")
@@ -95,7 +96,7 @@ func (d decoding) decode(l rawLine) (transcript.Record, error) {
 	return transcript.DecodeLong(io.NewSectionReader(l.long, 0, l.size), d.detail, d.withSubagents)
 }
 
-// isReadFailure reports whether a line could not be decoded for a fault of its file's, and not of its own.
+// isReadFailure reports whether decoding failed because the file could not be read, and not because the line is bad.
 func isReadFailure(err error) bool { return errors.As(err, new(*fs.PathError)) }
 
 // pieces are the parts of a line. All but the last have readBufferSize bytes.

@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// Line is a line that its reader decodes. If it is longer than MaxLine, it has neither Short nor Long.
+// Line is a line that the caller of Lines decodes itself. If it is longer than MaxLine, it has neither Short nor Long.
 type Line struct {
 	// Offset and End are where the line and the next one start.
 	Offset, End int64
