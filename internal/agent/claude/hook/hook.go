@@ -31,7 +31,7 @@ type Call struct {
 	Tool   string          `json:"tool_name,omitempty"`
 	Input  json.RawMessage `json:"tool_input,omitempty"`
 	Prompt string          `json:"prompt,omitempty"`
-	// Mode is the permission mode, and Suggestions are the ways not to be asked the like again.
+	// Mode is the permission mode. Suggestions are changes that would spare the person such a question in future.
 	Mode        string   `json:"permission_mode,omitempty"`
 	Suggestions []Update `json:"permission_suggestions,omitempty"`
 	// Delta is the piece with this Index of the text of a Message. Final marks the last piece.

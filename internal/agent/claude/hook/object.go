@@ -72,8 +72,14 @@ func marshal(value any) (json.RawMessage, error) {
 	return bytes.TrimSpace(out.Bytes()), nil
 }
 
+// index returns the position of a member, or -1. If a key is there twice, the last counts, as it does for Claude.
 func (o object) index(key string) int {
-	return slices.IndexFunc(o, func(m member) bool { return m.key == key })
+	for i, m := range slices.Backward(o) {
+		if m.key == key {
+			return i
+		}
+	}
+	return -1
 }
 
 // get decodes the value of a member into target. If there is no such member, target is left as it is.
@@ -102,9 +108,16 @@ func (o *object) set(key string, value any) error {
 	return nil
 }
 
-// remove deletes a member, if it is there.
-func (o *object) remove(key string) {
-	if i := o.index(key); i >= 0 {
+// setOrRemove is set, but removes the member if the value is empty.
+// An empty member stays if it hides an earlier one with the same key, which would otherwise take effect.
+func setOrRemove[List ~[]Item, Item any](o *object, key string, value List) error {
+	i := o.index(key)
+	hidesAnother := i >= 0 && (*o)[:i].index(key) >= 0
+	if len(value) > 0 || hidesAnother {
+		return o.set(key, value)
+	}
+	if i >= 0 {
 		*o = slices.Delete(*o, i, i+1)
 	}
+	return nil
 }

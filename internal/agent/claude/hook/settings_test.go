@@ -74,6 +74,46 @@ func TestInstallingHooksLeavesAllElse(t *testing.T) {
 	}
 }
 
+func TestOfAKeyThatIsThereTwiceTheLastIsEdited(t *testing.T) {
+	const ignored = `[{"hooks":[{"command":"ignored"}]}]`
+	for _, before := range []string{
+		`{"hooks":{"Stop":` + ignored + `},"hooks":{}}`,
+		`{"hooks":{"SessionStart":` + ignored + `,"SessionStart":[]}}`,
+	} {
+		path := filepath.Join(t.TempDir(), "settings.json")
+		check(t, os.WriteFile(path, []byte(before), 0o600))
+		_, err := Install(path, hooksOf(Command("botmux", "c"), true))
+		check(t, err)
+		var asClaudeReads map[string]map[string]json.RawMessage // in a map, the last value replaces the others
+		check(t, json.Unmarshal([]byte(read(t, path)), &asClaudeReads))
+		if !bytes.Contains(asClaudeReads["hooks"]["SessionStart"], []byte(hookArguments)) {
+			t.Errorf("Claude would not see our hook in %s", read(t, path))
+		}
+
+		_, err = Install(path, hooksOf(Command("botmux", "c"), false))
+		check(t, err)
+		if got := compact(t, read(t, path)); got != before {
+			t.Errorf("%s became %s", before, got)
+		}
+	}
+}
+
+func TestInstallingKeepsTheModeAndTouchesNoOtherFile(t *testing.T) {
+	const wideMode = 0o666 // any usual umask would narrow it
+	dir := t.TempDir()
+	path := filepath.Join(dir, "settings.json")
+	check(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Chmod(path, wideMode), os.WriteFile(path+".new", []byte("mine"), 0o600)))
+	_, err := Install(path, hooksOf(Command("botmux", "c"), true))
+	check(t, err)
+	info, err := os.Stat(path)
+	check(t, err)
+	files, err := os.ReadDir(dir)
+	check(t, err)
+	if info.Mode() != wideMode || len(files) != 2 || read(t, path+".new") != "mine" {
+		t.Errorf("the mode is %v, and the files are %v", info.Mode(), files)
+	}
+}
+
 func TestLaunchSettingsAddToTheOperators(t *testing.T) {
 	const (
 		theirs = `{"<&>":1e400,"hooks":{"SessionStart":[7]},"permissions":{"allow":["Bash(a && b)"],"deny":[]}}`
