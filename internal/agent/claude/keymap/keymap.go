@@ -40,15 +40,15 @@ const (
 	inList context = "Select"
 )
 
-// usual is how an action is reached if nothing is rebound.
-type usual struct {
+// defaultBinding is how an action is reached if nothing is rebound.
+type defaultBinding struct {
 	context context
 	chords  []chord
 	// purpose completes "botmux cannot ...". It is empty if botmux can do without the action.
 	purpose string
 }
 
-var usuals = map[Action]usual{
+var defaults = map[Action]defaultBinding{
 	Submit:     {inBox, []chord{"enter", "ctrl+x enter"}, "send messages"},
 	Interrupt:  {inBox, []chord{"escape"}, ""}, // Ctrl+C does the same, and cannot be rebound
 	Stash:      {inBox, []chord{"ctrl+s"}, "set a draft aside"},
@@ -67,7 +67,7 @@ type Map struct {
 	changes map[context]map[chord]Action
 }
 
-// Load reads the changes in a config directory. After an error the map has none, as Claude has none then.
+// Load reads the changes in a config directory. After an error the map is empty, since Claude ignores such a file too.
 func Load(configDir string) (Map, error) {
 	m := Map{path: filepath.Join(configDir, FileName), changes: map[context]map[chord]Action{}}
 	data, err := os.ReadFile(m.path)
@@ -83,7 +83,7 @@ func Load(configDir string) (Map, error) {
 			Bindings map[string]Action
 		}
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file); err != nil {
+	if err := decodeFile(data, &file); err != nil {
 		return m, fmt.Errorf("%s is not valid, so Claude ignores it: %w", m.path, err)
 	}
 	for _, block := range file.Bindings {
@@ -97,7 +97,12 @@ func Load(configDir string) (Map, error) {
 	return m, nil
 }
 
-// Key returns the bytes that set off an action. It reports false if no key that a terminal can send does.
+// decodeFile decodes one of Claude's files, which an editor may have saved with a byte order mark.
+func decodeFile[Content any](data []byte, content *Content) error {
+	return json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), content)
+}
+
+// Key returns the bytes that trigger an action. It reports false if no key that a terminal can send does.
 func (m Map) Key(action Action) (key string, found bool) {
 	for _, c := range m.chordsFor(action) {
 		if key, canBeSent := c.bytes(); canBeSent {
@@ -107,22 +112,22 @@ func (m Map) Key(action Action) (key string, found bool) {
 	return "", false
 }
 
-// chordsFor lists the chords of an action: its first usual one, the person's own, and then its other usual ones.
+// chordsFor lists the chords of an action: its first default one, the person's own, and then its other default ones.
 func (m Map) chordsFor(action Action) []chord {
-	normal := usuals[action]
-	changes := m.changes[normal.context]
+	binding := defaults[action]
+	changes := m.changes[binding.context]
 	own := slices.Sorted(maps.Keys(changes))
-	candidates := slices.Concat(normal.chords[:1], own, normal.chords[1:])
+	candidates := slices.Concat(binding.chords[:1], own, binding.chords[1:])
 	return slices.DeleteFunc(candidates, func(c chord) bool {
 		does, isChanged := changes[c]
 		return isChanged && does != action
 	})
 }
 
-// IsRebound reports whether an action has lost its usual key.
+// IsRebound reports whether an action has lost its default key.
 func (m Map) IsRebound(action Action) bool {
 	chords := m.chordsFor(action)
-	return len(chords) == 0 || chords[0] != usuals[action].chords[0]
+	return len(chords) == 0 || chords[0] != defaults[action].chords[0]
 }
 
 // Setting names an action's binding for a person who is to change it.
@@ -131,12 +136,14 @@ func Setting(action Action) string { return fmt.Sprintf("%s in %s", action, File
 // Problems says, in a sentence each, what botmux cannot do with these keys.
 func (m Map) Problems() []string {
 	var problems []string
-	for _, action := range slices.Sorted(maps.Keys(usuals)) {
-		normal := usuals[action]
-		if _, hasKey := m.Key(action); !hasKey && normal.purpose != "" {
+	for _, action := range slices.Sorted(maps.Keys(defaults)) {
+		binding := defaults[action]
+		_, hasKey := m.Key(action)
+		isNeeded := binding.purpose != ""
+		if isNeeded && !hasKey {
 			problems = append(problems, fmt.Sprintf(
 				"%s leaves %s without a key, so botmux cannot %s: bind it in the context %s, as to %q",
-				m.path, action, normal.purpose, normal.context, normal.chords[0]))
+				m.path, action, binding.purpose, binding.context, binding.chords[0]))
 		}
 	}
 	return problems

@@ -76,3 +76,9 @@ func TestVimModeIsFoundInEitherFile(t *testing.T) {
 		}
 	}
 }
+
+func TestPreferencesMayStartWithAByteOrderMark(t *testing.T) {
+	if !LoadPreferences(directoryWith(t, "settings.json", "\ufeff"+`{"editorMode":"vim"}`)).UsesVim() {
+		t.Error("the file is not read")
+	}
+}

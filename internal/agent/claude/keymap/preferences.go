@@ -1,7 +1,6 @@
 package keymap
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 )
@@ -27,7 +26,7 @@ func LoadPreferences(configDir string) Preferences {
 		filepath.Join(configDir, "settings.json"),
 	} {
 		data, _ := os.ReadFile(path)
-		_ = json.Unmarshal(data, &p) // a file that is missing or broken sets nothing, for Claude too
+		_ = decodeFile(data, &p) // a file that is missing or broken sets nothing, for Claude too
 	}
 	return p
 }
