@@ -1,5 +1,5 @@
-// Package prompt words a chat message for Claude's input box, so that it arrives
-// whole and as text. It has no I/O.
+// Package prompt turns a chat message into text for Claude's input box, so that it
+// arrives whole and is never taken for a command or a key. It has no I/O.
 package prompt
 
 import (

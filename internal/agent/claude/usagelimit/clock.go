@@ -39,7 +39,8 @@ var (
 	quotes = strings.NewReplacer("`", "", `"`, "", `\`, "")
 )
 
-// maxDays is more than any limit lasts, and less than a year: a date that has just passed is not next year's.
+// maxDays is how far ahead a reset is looked for. It is more than any limit lasts, and less
+// than a year, so that a date that has just passed is not taken for next year's.
 const maxDays = 180
 
 // resetTime is the first time at or after the record's minute that fits the text, or zero.
@@ -52,7 +53,8 @@ func resetTime(text string, at time.Time, zone *time.Location) time.Time {
 	}
 	text = strings.Join(strings.Fields(quotes.Replace(text)), " ") // "PM" can follow a no-break space
 	for _, clock := range clocks {
-		if reset := findTime(clock, text).next(at, zone); !reset.IsZero() {
+		reset := findTime(clock, text).next(at, zone)
+		if !reset.IsZero() {
 			return reset
 		}
 	}
@@ -85,28 +87,36 @@ func (w writtenTime) next(at time.Time, zone *time.Location) time.Time {
 	if !isValid || err != nil {
 		return time.Time{}
 	}
-	year, month, day := at.In(zone).Date()
+	year, month, firstDay := at.In(zone).Date()
 	if w["tomorrow"] != "" {
-		day++
+		firstDay++
 	}
 	for ahead := range maxDays {
-		candidate := time.Date(year, month, day+ahead, hour, minute, number(w["second"]), 0, zone)
-		if !candidate.Before(at.Truncate(time.Minute)) && w.fitsDay(candidate) {
+		date := time.Date(year, month, firstDay+ahead, 0, 0, 0, 0, time.UTC)
+		candidate := time.Date(year, month, firstDay+ahead, hour, minute, number(w["second"]), 0, zone)
+		hasPassed := candidate.Before(at.Truncate(time.Minute))
+		if !hasPassed && w.fitsDay(date) {
 			return candidate.UTC()
 		}
 	}
 	return time.Time{}
 }
 
+// timeOfDay gives the hour 24 for the midnight that ends a day.
 func (w writtenTime) timeOfDay() (hour, minute int, isValid bool) {
 	hour, minute = number(w["hour"]), number(w["minute"])
 	half := strings.ToLower(w["half"])
 	if half == "" {
 		// A bare number, as in "resets 5 days from now", is no time of day.
 		isBare := w["minute"] == "" && w["oclock"] == ""
-		return hour, minute, !isBare && hour <= 23 && minute <= 59
+		isOnTheClock := hour <= 23 && minute <= 59
+		isEndOfDay := hour == 24 && minute == 0
+		return hour, minute, !isBare && (isOnTheClock || isEndOfDay)
 	}
 	isValid = hour <= 12 && minute <= 59
+	if half == "晚上" && hour%12 == 0 { // "12 at night" is not noon
+		return 24, minute, isValid
+	}
 	hour %= 12
 	if half == "p" || half == "下午" || half == "晚上" {
 		hour += 12

@@ -30,7 +30,8 @@ func Parse(f transcript.Failure, text string, at time.Time, zone *time.Location)
 	if limit.ResetsAt.IsZero() {
 		limit.ResetsAt = resetTime(text, at, zone)
 	}
-	if isCertain && !isRelayed(text) { // another provider's allowances are not Claude's, whatever they are called
+	// The kinds of limit are Claude's own. A gateway's "weekly limit" is not one of them.
+	if isCertain && !isRelayed(text) {
 		limit.Kind = cmp.Or(kindOf(f.LimitType), kindOf(text), agent.LimitOther)
 		return limit, true
 	}
