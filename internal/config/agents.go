@@ -43,7 +43,7 @@ func (c Config) InstalledAgents() []string {
 	return names
 }
 
-// checkAgents lets an agent be missing, unless the file shows that it is wanted.
+// checkAgents wants one agent at least. Another may be missing, unless the file names it or sets its command.
 func (c Config) checkAgents(p *problems) {
 	hasAnAgent := false
 	for _, section := range c.agentSections() {

@@ -39,11 +39,8 @@ func (cs Callers) LetIn(name, chat string) bool {
 func (c *Caller) tidy() {
 	c.Name = strings.TrimSpace(c.Name)
 	c.Key = strings.TrimSpace(c.Key)
-	for _, names := range [][]string{c.Chats, c.Projects} {
-		for i := range names {
-			names[i] = strings.TrimSpace(names[i])
-		}
-	}
+	trimEach(c.Chats)
+	trimEach(c.Projects)
 }
 
 const shortestCallerKey = 16

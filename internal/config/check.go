@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"slices"
@@ -108,22 +107,6 @@ func (l Limits) check(p *problems) {
 	p.need(l.MaxWaiting > 0, "limits.max_waiting is %d: use 1 or more", l.MaxWaiting)
 	p.need(l.AttachmentMB > 0 && l.AttachmentMB <= MaxAttachmentMB,
 		"limits.attachment_mb is %d: use 1 to %d, the most that Lark serves", l.AttachmentMB, MaxAttachmentMB)
-}
-
-func (h HTTP) check(p *problems) {
-	if h.Listen == "" {
-		return
-	}
-	host, _, err := net.SplitHostPort(h.Listen)
-	p.need(err == nil, `http.listen is %q: use host and port, as in "127.0.0.1:7890"`, h.Listen)
-	if err == nil {
-		p.need(isLoopback(host) || h.AllowRemote,
-			"http.listen %q can be reached from other machines, without TLS: "+
-				"use 127.0.0.1, or set http.allow_remote = true", h.Listen)
-	}
-	p.need(h.PublicURL == "" || isBaseURL(h.PublicURL), `http.public_url is %q: use an address such as "https://botmux.example.com"`, h.PublicURL)
-	hasToken := strings.Trim(h.Token, "….") != "" // dots alone are a placeholder copied from an example
-	p.need(hasToken, "http.token is missing: set a long random one, since it reads every conversation")
 }
 
 func isDir(path string) bool {

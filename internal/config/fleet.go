@@ -19,7 +19,7 @@ type Fleet struct {
 	URL    string `toml:"url"`
 	// Advertise is where the hosts find that broker.
 	Advertise string `toml:"advertise"`
-	// Replicas is on how many servers of a cluster the broker keeps what is on its way.
+	// Replicas is how many servers of a cluster keep a copy of each message that is on its way.
 	Replicas int `toml:"replicas"`
 	// Name is what the chat calls this machine.
 	Name string `toml:"name"`
@@ -80,7 +80,7 @@ func (c Config) CheckFleet() error {
 	return c.invalid(p...)
 }
 
-// No problem repeats a URL, which may hold a password.
+// check never quotes a URL, which may hold a password.
 func (f Fleet) check(p *problems) {
 	const mostReplicas = 5
 	p.need(IsMachineName(f.Name), `fleet.name is %q: use one word of up to %d letters, digits, "-" and "_"`, f.Name, MaxMachineName)
@@ -96,7 +96,9 @@ func (f Fleet) check(p *problems) {
 		p.need(f.Advertise == "" || isHostAndPort(f.Advertise), `fleet.advertise is not a host and a port: write it as in "bot.example.com:4222"`)
 	case f.URL != "":
 		p.needBrokerURL("fleet.url", f.URL)
-		p.needBrokerURL("fleet.advertise", cmp.Or(f.Advertise, "nats://unset"))
+		if f.Advertise != "" {
+			p.needBrokerURL("fleet.advertise", f.Advertise)
+		}
 		p.need(f.Advertise != "" || !strings.Contains(f.URL, "@"),
 			"fleet.url holds a password, which every token would pass on: set fleet.advertise to the URL that hosts are to use")
 	}
@@ -111,7 +113,10 @@ func isHostAndPort(address string) bool {
 func (p *problems) needBrokerURL(key, list string) {
 	isWrong := func(text string) bool {
 		address, err := url.Parse(strings.TrimSpace(text))
-		return err != nil || address.Host == "" || address.Scheme != "nats" && address.Scheme != "tls"
+		if err != nil || address.Host == "" {
+			return true
+		}
+		return address.Scheme != "nats" && address.Scheme != "tls"
 	}
 	p.need(!slices.ContainsFunc(strings.Split(list, ","), isWrong),
 		`%s is not the URL of a NATS server: write it as in "tls://nats.example.com:4222", with commas between several`, key)

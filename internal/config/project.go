@@ -64,11 +64,9 @@ func (ps Projects) first(matches func(Project) bool) (Project, bool) {
 func (p *Project) tidy(base string) {
 	p.Name = strings.TrimSpace(p.Name)
 	p.Machine = strings.TrimSpace(p.Machine)
-	p.Dir = Resolve(base, strings.TrimSpace(p.Dir))
+	p.Dir = resolveTrimmed(base, p.Dir)
 	p.Agent = strings.ToLower(strings.TrimSpace(p.Agent))
-	for i := range p.Chats {
-		p.Chats[i] = strings.TrimSpace(p.Chats[i])
-	}
+	trimEach(p.Chats)
 }
 
 // word leaves the length to longestWord, since a counted repeat of all letters takes megabytes to compile.

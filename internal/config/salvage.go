@@ -1,14 +1,11 @@
 package config
 
 import (
-	"bytes"
-	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/BurntSushi/toml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 var stateDirLine = regexp.MustCompile(`(?m)^[ \t]*["']?state_dir["']?[ \t]*=.*$`)
@@ -22,23 +19,19 @@ func Salvage(path string) (Config, bool) {
 	if err != nil {
 		return c, false
 	}
-	encoded, err := os.ReadFile(c.Path)
-	if err != nil {
-		return c, false
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), encoded)
+	text, err := readText(c.Path)
 	if err != nil {
 		return c, false
 	}
 
-	lines := stateDirLine.FindAll(text, -1)
+	lines := stateDirLine.FindAllString(text, -1)
 	var isSure bool
 	switch len(lines) {
 	case 0:
 		// In any other file, the typo may be in this very key, and the default directory another bot's.
 		isSure = c.Path == Resolve(".", standardPath())
 	case 1:
-		isSure = toml.Unmarshal(bytes.TrimSpace(lines[0]), &c) == nil
+		isSure = toml.Unmarshal([]byte(strings.TrimSpace(lines[0])), &c) == nil
 	}
 	c.tidy()
 	return c, isSure && c.StateDir != ""

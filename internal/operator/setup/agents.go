@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
@@ -15,11 +14,8 @@ type Commands struct{ Claude, Codex string }
 
 // resolveCommands makes the commands that are paths absolute.
 func (c *Commands) resolveCommands(cwd string) {
-	for _, command := range []*string{&c.Claude, &c.Codex} {
-		if strings.Contains(*command, "/") {
-			*command = config.Resolve(cwd, *command)
-		}
-	}
+	c.Claude = config.ResolveCommand(cwd, c.Claude)
+	c.Codex = config.ResolveCommand(cwd, c.Codex)
 }
 
 func (c Commands) installedAgents() []string {
