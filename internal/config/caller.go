@@ -64,7 +64,7 @@ func (c Config) checkCallers(p *problems) {
 		keysInUse = append(keysInUse, caller.Key)
 
 		p.need(len(caller.Chats) > 0, `callers.chats of %s is empty: list those that it may write to, as in chats = ["oc_…"]`, caller.Name)
-		p.needPrefix("callers.chats", "oc_", caller.Chats)
+		p.needIDs("callers.chats", "oc_", caller.Chats)
 		for _, name := range caller.Projects {
 			_, exists := c.Projects.Named(name)
 			p.need(exists, "callers.projects of %s has %q, which is none of the [[projects]]: add it there, or remove it", caller.Name, name)

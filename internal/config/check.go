@@ -52,9 +52,14 @@ func (p *problems) needOneOf(key, value string, allowed ...string) {
 	p.need(slices.Contains(allowed, value), "%s is %q: use %s", key, value, strings.Join(allowed, " or "))
 }
 
-func (p *problems) needPrefix(key, prefix string, ids []string) {
+// idSeparators are what people put between several ids that they have written in one pair of quotes.
+const idSeparators = " \t\n,;，；、"
+
+// needIDs checks a list of Lark's ids. Several in one string would match nobody, and nothing would say why.
+func (p *problems) needIDs(key, prefix string, ids []string) {
 	for _, id := range ids {
 		p.need(strings.HasPrefix(id, prefix), "%s has %q: use ids that start with %s", key, id, prefix)
+		p.need(!strings.ContainsAny(id, idSeparators), `%s has %q: put each id in quotes of its own, as in ["%s1", "%[3]s2"]`, key, id, prefix)
 	}
 }
 
@@ -78,10 +83,10 @@ func isBaseURL(text string) bool {
 func (a Access) check(p *problems) {
 	p.need(len(a.Owners) > 0,
 		`access.owners is empty: add your open_id, as in owners = ["ou_…"], or run "botmux setup"`)
-	p.needPrefix("access.owners", "ou_", a.Owners)
+	p.needIDs("access.owners", "ou_", a.Owners)
 	people := slices.DeleteFunc(slices.Clone(a.Users), func(id string) bool { return strings.HasPrefix(id, "caller:") })
-	p.needPrefix("access.users", "ou_", people)
-	p.needPrefix("access.chats", "oc_", a.Chats)
+	p.needIDs("access.users", "ou_", people)
+	p.needIDs("access.chats", "oc_", a.Chats)
 }
 
 func (c Claude) check(p *problems) {
@@ -90,7 +95,7 @@ func (c Claude) check(p *problems) {
 		p.need(!slices.Contains(reservedFlags, flag),
 			"claude.args has %s: remove it, since botmux runs Claude interactively and chooses the session", flag)
 	}
-	p.need(c.Workdir != "", "claude.workdir is missing: name the directory where conversations start")
+	p.need(c.Workdir != "", "claude.workdir is missing: name the directory where conversations start, those with Codex too")
 	if c.Workdir != "" {
 		p.need(isDir(c.Workdir), "claude.workdir %s is not a directory: create it, or name another", c.Workdir)
 	}

@@ -19,7 +19,7 @@ const (
 	good   = "[lark]\napp_id = \"cli_1\"\napp_secret = \"" + secret + "\"\n[access]\nowners = [\"ou_1\"]\n[claude]\ncommand = \"sh\"\nworkdir = \"~\"\n"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -74,6 +74,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for _, text := range []string{
 		"\ufefflanguage = \"zh\"\r\n" + strings.ReplaceAll(good, "\n", "\r\n"),
 		"\xff\xfe" + strings.Join(strings.Split("language = \"zh\"\n"+good, ""), "\x00") + "\x00",
+		"language = \"zh\"\ntimezone = \"\"\n" + good,
 		"language = \"ZH_cn\"\n" + strings.NewReplacer(`"cli_1"`, "' cli_1 '\ndomain = 'Feishu'", `"ou_1"`, `"ou_1 "`, `"~"`, `"./"`).Replace(good),
 	} {
 		if got, err := load(text); err != nil || !reflect.DeepEqual(got, want) {
@@ -136,6 +137,10 @@ func TestABadFileIsRefusedWithTheKeyAndTheFix(t *testing.T) {
 		{with("[access]", "domain = 'larksuite.com'\n[access]"), "lark.domain", `"lark"`},
 		{with(`["ou_1"]`, `[]`), "access.owners", "open_id"},
 		{with(`"ou_1"`, `"ann"`), "access.owners", "ou_"},
+		{with(`"ou_1"`, `"ou_1, ou_2"`), "access.owners", `["ou_1", "ou_2"]`},
+		{with("[claude]", "users = ['ou_2 ou_3']\n[claude]"), "access.users", "quotes of its own"},
+		{good + "[[projects]]\nname = 'a'\ndir = '~'\nchats = ['oc_1，oc_2']", "projects.chats", "quotes of its own"},
+		{good + "[codex]\nworkdir = '~'", "codex.workdir", "holds for Codex too"},
 		{with(`"sh"`, `"no such claude"`), "claude.command", "install"},
 		{with(`workdir = "~"`, ""), "claude.workdir", "name the directory"},
 		{with(`"~"`, `"~/none"`), "claude.workdir", "create it"},
@@ -171,4 +176,52 @@ func TestABadFileIsRefusedWithTheKeyAndTheFix(t *testing.T) {
 	if _, err := Load("~/none.toml"); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), "botmux setup") {
 		t.Errorf("no file: %v", err)
 	}
+}
+
+func TestARootMayHaveSpacesAroundIt(t *testing.T) {
+	home, load := loader(t)
+	got, err := load(good + "roots = [' ~/more ']")
+	if err != nil || !slices.Equal(got.Claude.Roots, []string{home + "/more"}) {
+		t.Errorf("got %q, %v", got.Claude.Roots, err)
+	}
+}
+
+func TestAnAddressForOtherMachinesHasTheFullHostname(t *testing.T) {
+	const full = "build-server-of-the-shop-team-07.corp.example.com"
+	systemHostname = func() (string, error) { return full, nil }
+	t.Cleanup(func() { systemHostname = os.Hostname })
+	if got := (HTTP{Listen: "0.0.0.0:7890"}).BaseURL(); got != "http://"+full+":7890" {
+		t.Errorf("the console is at %s", got)
+	}
+	if got := (Fleet{Listen: ":4222"}).HostsURL(); got != "tls://"+full+":4222" {
+		t.Errorf("the broker is at %s", got)
+	}
+	if got := Hostname(); !IsMachineName(got + "-100") {
+		t.Errorf("the machine is called %s", got)
+	}
+}
+
+// Any file is either refused as invalid, or loads with absolute paths and can be checked.
+func FuzzLoad(f *testing.F) {
+	example, err := os.ReadFile("../../config.example.toml")
+	check(f, err)
+	f.Add(string(example))
+	f.Add(good + "roots = ['a', '~/b']\nidle_timeout = '2d'\n[[projects]]\nname = 'a'\ndir = '..'\n[fleet]\nlisten = ':1'")
+	f.Add("\xff\xfea\x00=\x001\x00")
+	path := filepath.Join(f.TempDir(), "config.toml")
+	f.Fuzz(func(t *testing.T, text string) {
+		check(t, os.WriteFile(path, []byte(text), 0o600))
+		c, err := Load(path)
+		if err == nil {
+			for _, dir := range append(c.Roots(), c.StateDir) {
+				if dir != "" && !filepath.IsAbs(dir) {
+					t.Errorf("%q is not absolute", dir)
+				}
+			}
+			err = c.Check()
+		}
+		if err != nil && !errors.Is(err, ErrInvalid) {
+			t.Errorf("%v is not marked as invalid", err)
+		}
+	})
 }

@@ -69,6 +69,10 @@ func unknownKey(key toml.Key) error {
 		}
 		topLevel = append(topLevel, section)
 	}
+	isForEveryAgent := key[0] == AgentCodex && slices.Equal(sectionsWithIt, []string{AgentClaude})
+	if isForEveryAgent {
+		return fmt.Errorf("unknown key %s: %s belongs under [claude], and holds for Codex too", key, unknownName)
+	}
 	if sectionsWithIt != nil {
 		return fmt.Errorf("unknown key %s: %s belongs under [%s]", key, unknownName, strings.Join(sectionsWithIt, "] or ["))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -39,10 +38,7 @@ func (f Fleet) HostsURL() string {
 		return cmp.Or(f.Advertise, f.URL)
 	}
 	host, port, _ := net.SplitHostPort(cmp.Or(f.Advertise, f.Listen)) // it has been checked
-	if isEveryAddress := host == "" || net.ParseIP(host).IsUnspecified(); isEveryAddress {
-		host, _ = os.Hostname() // without one, botmux join says that the address is wrong
-	}
-	return "tls://" + net.JoinHostPort(host, port)
+	return "tls://" + reachableAddress(host, port)
 }
 
 // MaxMachineName is how many characters a machine's name has at most.
@@ -61,7 +57,7 @@ func IsMachineName(name string) bool {
 // Hostname is this machine's own name, made fit for the chat. It leaves room for a number behind it.
 func Hostname() string {
 	const room = MaxMachineName - len("-100")
-	full, _ := os.Hostname() // without one it gets the name below
+	full, _ := systemHostname() // without one it gets the name below
 	short, _, _ := strings.Cut(full, ".")
 	name := strings.Trim(notOfAName.ReplaceAllString(short, "-"), "-_")
 	return cmp.Or(name[:min(len(name), room)], "machine")

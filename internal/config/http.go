@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"net"
+	"os"
 	"strings"
 )
 
@@ -21,10 +22,7 @@ func (h HTTP) BaseURL() string {
 	if err != nil {
 		return ""
 	}
-	if listensEverywhere := host == "" || net.ParseIP(host).IsUnspecified(); listensEverywhere {
-		host = Hostname()
-	}
-	return cmp.Or(h.PublicURL, "http://"+net.JoinHostPort(host, port))
+	return cmp.Or(h.PublicURL, "http://"+reachableAddress(host, port))
 }
 
 // IsLocalOnly reports whether only a browser on this machine can open BaseURL.
@@ -32,6 +30,18 @@ func (h HTTP) IsLocalOnly() bool {
 	host, _, _ := net.SplitHostPort(h.Listen)
 	return h.PublicURL == "" && isLoopback(host)
 }
+
+// reachableAddress is where other machines find a listener. One that listens on every address goes by the full hostname.
+func reachableAddress(host, port string) string {
+	listensEverywhere := host == "" || net.ParseIP(host).IsUnspecified()
+	if listensEverywhere {
+		host, _ = systemHostname() // without one, whoever uses the address is told that it is wrong
+	}
+	return net.JoinHostPort(host, port)
+}
+
+// systemHostname is replaced by tests.
+var systemHostname = os.Hostname
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 

@@ -92,7 +92,7 @@ func (ps Projects) check(p *problems, fleet Fleet) {
 		} else {
 			p.need(isDir(project.Dir), "projects.dir of %s is %q, which is not a directory: create it, or name another", project.Name, project.Dir)
 		}
-		p.needPrefix("projects.chats", "oc_", project.Chats)
+		p.needIDs("projects.chats", "oc_", project.Chats)
 		for _, chat := range project.Chats {
 			other, isTaken := ps[:i].OfChat(chat)
 			p.need(!isTaken, "projects.chats has %s for both %s and %s: keep it in one", chat, other.Name, project.Name)

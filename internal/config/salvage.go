@@ -8,7 +8,8 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-var stateDirLine = regexp.MustCompile(`(?m)^[ \t]*["']?state_dir["']?[ \t]*=.*$`)
+// stateDirLine ignores case, as the TOML decoder does.
+var stateDirLine = regexp.MustCompile(`(?im)^[ \t]*["']?state_dir["']?[ \t]*=.*$`)
 
 // Salvage finds the state directory of a file that Load refuses, so that a typo does not cut anyone off
 // from a daemon which is running. All else is left at its default. It reports false if it cannot be sure.

@@ -17,6 +17,7 @@ func TestTheStateDirectoryIsSalvagedOnlyWhenItIsSure(t *testing.T) {
 		{other, "state_dir = \"~/work\" # here\n[lark\n", "work"},
 		{other, "\ufeff  state_dir='state'\r\nlang = 1\r\n", ".config/botmux/state"},
 		{standard, "# state_dir = \"old\"\nlanguage = zh\n", ".local/state/botmux"},
+		{standard, "State_Dir = \"~/work\"\n[lark\n", "work"},
 		{other, "state_dri = \"~/work\"\n", unknown},
 		{standard, "state_dir = \"~/work\n", unknown},
 		{standard, "state_dir = 1\n", unknown},

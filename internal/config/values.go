@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,6 +35,7 @@ type Zone struct{ *time.Location }
 
 // UnmarshalText reads a zone.
 func (z *Zone) UnmarshalText(text []byte) (err error) {
-	z.Location, err = time.LoadLocation(strings.TrimSpace(string(text)))
+	name := cmp.Or(strings.TrimSpace(string(text)), "Local") // LoadLocation would take an empty name for UTC
+	z.Location, err = time.LoadLocation(name)
 	return err
 }
