@@ -64,7 +64,9 @@ func awaitPane(ctx context.Context, daemon control.Client, id chat.ConversationI
 	if err := daemon.Wake(ctx, id); err != nil {
 		return control.Conversation{}, err
 	}
-	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+	const timeout, poll = 10 * time.Second, 50 * time.Millisecond
+	deadline := time.Now().Add(timeout)
+	for time.Now().Before(deadline) {
 		status, err := daemon.BriefStatus(ctx)
 		if err != nil {
 			return control.Conversation{}, err
@@ -72,12 +74,14 @@ func awaitPane(ctx context.Context, daemon control.Client, id chat.ConversationI
 		for _, c := range status.Conversations {
 			switch {
 			case c.ID != id:
+				continue
 			case c.Pane != "":
 				return c, nil
 			case c.Adopted && c.Agent == chat.Codex:
 				return c, fmt.Errorf("%s is a Codex of your own, and botmux does not know its terminal: use that, or run `codex resume %s`", id, c.Session)
 			}
 		}
+		time.Sleep(poll)
 	}
 	return control.Conversation{}, fmt.Errorf("%s did not wake: limits.max_running may be reached; see botmux status and the daemon's log", id)
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/botmux/botmux/internal/support/retry"
 )
 
-// daemon is a host, and the way from that to the chat.
+// daemon is what botmux run runs: a host, which has this machine's conversations, and its upstream, which leads to the chat.
 type daemon struct {
 	common
 	storage  *health.Storage
@@ -53,8 +53,9 @@ type upstream interface {
 	parts() []part
 	setAccess(config.Access)
 	sweep() error
-	// checkConnected fails if a message that came now would not reach a host. checkAlive fails only for what a restart would mend.
+	// checkConnected fails if a message that came now would not reach a host.
 	checkConnected() error
+	// checkAlive fails only for what a restart would mend.
 	checkAlive(context.Context) error
 	// describe completes a status that has this machine's conversations. The query is the one that they were listed by.
 	describe(*control.Status, chat.ListQuery) error
@@ -85,13 +86,16 @@ func newDaemon(cfg config.Config, st *store.Store, streams *convstream.Mending, 
 	return d, err
 }
 
-// loadKeys returns none without a fleet.
+// loadKeys returns this machine's keys for the fleet. They are zero if there is no fleet.
 func loadKeys(cfg config.Config, st *store.Store) (fleet.Keys, error) {
 	if cfg.Fleet.IsHost() {
 		return fleet.HostKeys(cfg.FleetDir())
 	}
-	if err := fleet.CheckFront(cfg, st.Fleet()); err != nil || !cfg.Fleet.HasHosts() {
+	if err := fleet.CheckFront(cfg, st.Fleet()); err != nil {
 		return fleet.Keys{}, err
+	}
+	if !cfg.Fleet.HasHosts() {
+		return fleet.Keys{}, nil
 	}
 	return fleet.FrontKeys(cfg.FleetDir())
 }
@@ -99,7 +103,7 @@ func loadKeys(cfg config.Config, st *store.Store) (fleet.Keys, error) {
 // errOnlyAtFront is for what needs Lark, or the other machines.
 var errOnlyAtFront = errors.New("this machine is a host of a fleet: run this on its front")
 
-// front returns errOnlyAtFront if that is on another machine.
+// front returns the front in this process, or errOnlyAtFront if it is on another machine.
 func (d *daemon) front() (*localFront, error) {
 	if f, isLocal := d.upstream.(*localFront); isLocal {
 		return f, nil

@@ -61,7 +61,15 @@ func (d *daemon) describeOwn(c bridge.Status) control.Conversation {
 }
 
 func describeSummary(s chat.Summary, machine string) control.Conversation {
-	return control.Conversation{ID: s.ID, Agent: cmp.Or(s.Agent, chat.Claude), State: s.State, Workdir: s.Workdir, Active: s.Active, Adopted: s.Adopted, Machine: machine}
+	return control.Conversation{
+		ID:      s.ID,
+		Agent:   cmp.Or(s.Agent, chat.Claude),
+		State:   s.State,
+		Workdir: s.Workdir,
+		Active:  s.Active,
+		Adopted: s.Adopted,
+		Machine: machine,
+	}
 }
 
 // firstLine leaves out the stack of a panic, which is in the log.

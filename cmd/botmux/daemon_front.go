@@ -149,7 +149,7 @@ func (f *localFront) addGauges() {
 
 func (f *localFront) countCall(api string, code int) {
 	f.metrics.Call(api, code)
-	if code != lark.CodeNoResponse { // or an outage's retries would count
+	if code != lark.CodeNoResponse { // the retries during an outage use up no quota
 		f.calls.Add()
 	}
 }
@@ -163,7 +163,8 @@ func (f *localFront) saveCallCount(ctx context.Context) {
 	}
 }
 
-// warnOfMissingGrants lets the daemon go on: much works without some of them, and one may be granted at any time.
+// warnOfMissingGrants logs the scopes and events that the app lacks. The daemon goes on, since
+// much works without some of them, and they may be granted at any time.
 func (f *localFront) warnOfMissingGrants(ctx context.Context) {
 	select {
 	case <-ctx.Done():

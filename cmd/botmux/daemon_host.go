@@ -114,8 +114,17 @@ func newLauncher(cfg config.Config) (terminal.Launcher, error) {
 		return terminal.Launcher{}, err
 	}
 	env := append(os.Environ(), config.EnvPath+"="+cfg.Path)
-	if path := os.Getenv("PATH"); !slices.Contains(filepath.SplitList(path), filepath.Dir(self)) {
+	path := os.Getenv("PATH")
+	isOnPath := slices.Contains(filepath.SplitList(path), filepath.Dir(self))
+	if !isOnPath {
 		env = append(env, "PATH="+path+string(os.PathListSeparator)+filepath.Dir(self)) // for botmux send
 	}
-	return terminal.Launcher{StateDir: cfg.StateDir, Self: self, Config: cfg.Path, Command: cfg.Claude.Command, Args: cfg.Claude.Args, Env: env}, nil
+	return terminal.Launcher{
+		StateDir: cfg.StateDir,
+		Self:     self,
+		Config:   cfg.Path,
+		Command:  cfg.Claude.Command,
+		Args:     cfg.Claude.Args,
+		Env:      env,
+	}, nil
 }

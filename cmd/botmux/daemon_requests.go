@@ -36,7 +36,7 @@ func (d *daemon) messagesForSite() http.Handler {
 	return d.newAPI(api.NewKeys(d.config.Callers).Identify)
 }
 
-// newAPI relies on identify to let nobody in where there is no front.
+// newAPI has no Intake on a host of a fleet, so identify must refuse every caller there.
 func (d *daemon) newAPI(identify func(*http.Request) (string, error)) http.Handler {
 	server := api.Server{Identify: identify, Phrase: render.New(d.config.Language, d.config.Timezone.Location).PhraseAbout, Log: d.log}
 	if f, err := d.front(); err == nil {

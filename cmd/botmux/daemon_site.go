@@ -11,7 +11,7 @@ import (
 	"github.com/botmux/botmux/internal/operator/web"
 )
 
-// pingTimeout is how long the router has to show that it is alive.
+// pingTimeout is how long the daemon's parts have to show that they are alive.
 const pingTimeout = 5 * time.Second
 
 // newSite wires the HTTP side to the daemon.
@@ -30,7 +30,7 @@ func (d *daemon) newSite() *web.Server {
 	})
 }
 
-// readLink takes a link that cannot be looked up for one that is not known.
+// readLink returns the conversation that a link of /web may read. If the lookup fails, the link counts as unknown.
 func (d *daemon) readLink(token string) (chat.ConversationID, bool) {
 	id, err := d.store.WebLink(token, time.Now())
 	if err != nil {
@@ -67,20 +67,20 @@ func (d *daemon) checkAlive(ctx context.Context) error {
 func (d *daemon) machinesForSite() web.Machines {
 	f, err := d.front()
 	if err != nil {
-		return loneMachine{d.host}
+		return ownMachineOnly{d.host}
 	}
 	return f.front.Console()
 }
 
-// loneMachine is the web.Machines of a host that has no front beside it.
-type loneMachine struct{ host *host }
+// ownMachineOnly is the web.Machines of a host that has no front beside it.
+type ownMachineOnly struct{ host *host }
 
-func (m loneMachine) List(ctx context.Context, query chat.ListingQuery) (chat.Catalog, error) {
+func (m ownMachineOnly) List(ctx context.Context, query chat.ListingQuery) (chat.Catalog, error) {
 	answer, err := m.host.Answer(ctx, chat.Query{Listings: &query})
 	return chat.Catalog{Listings: answer.Listings}, err
 }
 
-func (m loneMachine) Find(ctx context.Context, id chat.ConversationID) (*chat.Listing, error) {
+func (m ownMachineOnly) Find(ctx context.Context, id chat.ConversationID) (*chat.Listing, error) {
 	catalog, err := m.List(ctx, chat.ListingQuery{Only: id})
 	if len(catalog.Listings) == 0 {
 		return nil, err
@@ -88,9 +88,9 @@ func (m loneMachine) Find(ctx context.Context, id chat.ConversationID) (*chat.Li
 	return &catalog.Listings[0], nil
 }
 
-func (m loneMachine) Ask(ctx context.Context, _ chat.ConversationID, query chat.Query) (chat.Answer, error) {
+func (m ownMachineOnly) Ask(ctx context.Context, _ chat.ConversationID, query chat.Query) (chat.Answer, error) {
 	return m.host.Answer(ctx, query)
 }
 
 // NamesOf knows none, since only the front can ask Lark.
-func (loneMachine) NamesOf([]chat.UserID) map[chat.UserID]string { return nil }
+func (ownMachineOnly) NamesOf([]chat.UserID) map[chat.UserID]string { return nil }

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -35,7 +34,7 @@ func demoCommand() *cobra.Command {
 		Short: "Try botmux in a browser, with no Lark tenant",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+			ctx, stop := untilInterrupted(cmd)
 			defer stop()
 			return d.run(ctx, cmd.OutOrStdout())
 		},
@@ -69,6 +68,20 @@ func (d demo) rigOptions() (rig.Options, error) {
 	return options, nil
 }
 
+func (d demo) pageOptions() demopage.Options {
+	suggestions := model.DemoSuggestions[d.language]
+	if d.live {
+		suggestions = []string{"/help", "/new", "/list", "/status", "/commands", "/diff", "/adopt"}
+	}
+	if d.fleet {
+		suggestions = append([]string{"/machines", "/new " + demoMachine + ": " + suggestions[0], "/join"}, suggestions...)
+	}
+	return demopage.Options{
+		Owner: rig.Owner, Teammate: rig.Teammate, Group: rig.Group,
+		Language: d.language, Live: d.live, Suggestions: suggestions,
+	}
+}
+
 // openConsole has the daemon serve HTTP on loopback, and returns an address that needs no signing in.
 func (d demo) openConsole(r *rig.Rig) (url string, err error) {
 	address, err := ports.Free()
@@ -85,19 +98,8 @@ func startAtDesk(ctx context.Context, r *rig.Rig) error {
 }
 
 func (d demo) run(ctx context.Context, out io.Writer) (err error) {
-	suggestions := model.DemoSuggestions[d.language]
-	if suggestions == nil {
+	if model.DemoSuggestions[d.language] == nil {
 		return fmt.Errorf("--language is %q: use en or zh", d.language)
-	}
-	if d.live {
-		suggestions = []string{"/help", "/new", "/list", "/status", "/commands", "/diff", "/adopt"}
-	}
-	if d.fleet {
-		suggestions = append([]string{"/machines", "/new " + demoMachine + ": " + suggestions[0], "/join"}, suggestions...)
-	}
-	page := demopage.Options{
-		Owner: rig.Owner, Teammate: rig.Teammate, Group: rig.Group,
-		Language: d.language, Live: d.live, Suggestions: suggestions,
 	}
 	options, err := d.rigOptions()
 	if err != nil {
@@ -130,7 +132,7 @@ func (d demo) run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	chatPage := demopage.New(r.Sim, page)
+	chatPage := demopage.New(r.Sim, d.pageOptions())
 	server := http.Server{Handler: chatPage}
 	defer server.Close()      //nolint:errcheck // the demo is over
 	go server.Serve(listener) //nolint:errcheck // until Close

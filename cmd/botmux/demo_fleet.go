@@ -39,8 +39,11 @@ func (d demo) startHost(ctx context.Context, front, host *rig.Rig) error {
 	if err := host.Join(token); err != nil {
 		return err
 	}
-	if err := host.Start(ctx); err != nil || d.live {
+	if err := host.Start(ctx); err != nil {
 		return err
+	}
+	if d.live {
+		return nil
 	}
 	return startAtDesk(ctx, host)
 }

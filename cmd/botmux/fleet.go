@@ -28,7 +28,7 @@ import (
 const longestInvitation = time.Hour
 
 func fleetCommand(load loader) *cobra.Command {
-	cmd := group("fleet", "Invite, list and remove the machines of this bot")
+	cmd := commandGroup("fleet", "Invite, list and remove the machines of this bot")
 	cmd.AddCommand(inviteCommand(load), listMachinesCommand(load), removeMachineCommand(load))
 	return cmd
 }
@@ -118,7 +118,9 @@ func explainInvitation(cmd *cobra.Command, cfg config.Config, invitation store.I
 	if isDaemonDown(cmd.Context(), cfg) {
 		fmt.Fprintln(notes, "Warning: botmux is not running here. Start it first.")
 	}
-	if person := string(invitation.Person); person != "" && !slices.Contains(slices.Concat(cfg.Access.Owners, cfg.Access.Users), person) {
+	person := string(invitation.Person)
+	hasAccess := slices.Contains(cfg.Access.Owners, person) || slices.Contains(cfg.Access.Users, person)
+	if person != "" && !hasAccess {
 		fmt.Fprintf(notes, "Warning: %s is not under [access] here. They can use their machine only where the bot lets them in.\n", person)
 	}
 }
@@ -162,7 +164,7 @@ func printMachines(w io.Writer, machines []control.Machine) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "MACHINE\tSTATE\tOF\tCONVERSATIONS\tWAITING\tVERSION")
 	for _, m := range machines {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%s\n", m.Name, m.DescribePresence(), cmp.Or(m.Person, "shared"), m.Conversations, m.Waiting, printable(m.Release))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%s\n", m.Name, m.DescribePresence(), cmp.Or(m.Person, "shared"), m.Conversations, m.Waiting, asTableCell(m.Release))
 	}
 	return table.Flush()
 }

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +29,7 @@ func joinCommand(locate locator) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+			ctx, stop := untilInterrupted(cmd)
 			defer stop()
 			out := cmd.OutOrStdout()
 			admission, err := setup.Join(ctx, path, token, given, os.Stdin, out)

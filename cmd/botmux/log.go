@@ -11,7 +11,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/convstream"
 )
 
@@ -23,7 +22,7 @@ type logOptions struct {
 	offset       string
 }
 
-func logCommand(load func() (config.Config, error)) *cobra.Command {
+func logCommand(load loader) *cobra.Command {
 	var o logOptions
 	cmd := &cobra.Command{
 		Use:   "log CONVERSATION",
@@ -45,7 +44,7 @@ func logCommand(load func() (config.Config, error)) *cobra.Command {
 	return cmd
 }
 
-// logSource is streams on this machine or on another.
+// logSource reads streams, on this machine or on another.
 type logSource interface {
 	convstream.Reader
 	Load(context.Context, convstream.Path) (convstream.Fold, error)

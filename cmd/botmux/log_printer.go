@@ -63,7 +63,7 @@ func (p logPrinter) printCall(call chat.Call) {
 	printLogLine(p.w, "call", text)
 }
 
-// printResult names the call again, or else its id if it came before the offset.
+// printResult repeats the call above its result. For a call that came before the offset, it has only the id.
 func (p logPrinter) printResult(result chat.CallResult) {
 	call := cmp.Or(p.openCalls[result.Call], string(result.Call))
 	delete(p.openCalls, result.Call)

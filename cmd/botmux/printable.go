@@ -14,3 +14,8 @@ func withoutControls(text string) string {
 		return r
 	}, text)
 }
+
+// asTableCell keeps a text from another machine on one line: it puts a space for each run of control characters.
+func asTableCell[Text ~string](text Text) string {
+	return strings.Join(strings.FieldsFunc(string(text), unicode.IsControl), " ")
+}

@@ -15,7 +15,7 @@ import (
 )
 
 func scheduleCommand(load loader) *cobra.Command {
-	cmd := group("schedule", "List, pause, run and delete what people have set with /schedule")
+	cmd := commandGroup("schedule", "List, pause, run and delete what people have set with /schedule")
 	cmd.AddCommand(
 		listSchedulesCommand(load),
 		changeScheduleCommand(load, scheduler.Pause, "Leave out a schedule's runs until it is resumed", "is paused"),
@@ -68,7 +68,7 @@ func printSchedules(out io.Writer, schedules []control.Schedule) error {
 	return table.Flush()
 }
 
-// changeScheduleCommand says afterwards that the schedule is as result says.
+// changeScheduleCommand makes the command of an action. result completes the sentence "Schedule 3 ...".
 func changeScheduleCommand(load loader, action scheduler.Action, short, result string) *cobra.Command {
 	return &cobra.Command{
 		Use: string(action) + " NUMBER", Short: short, Args: cobra.ExactArgs(1),

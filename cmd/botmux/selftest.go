@@ -16,11 +16,10 @@ import (
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/operator/doctor"
 	"github.com/botmux/botmux/internal/operator/selftest"
-	"github.com/botmux/botmux/internal/operator/service"
 )
 
 func selftestCommand(locate locator) *cobra.Command {
-	cmd := group("selftest", "Try what botmux depends on")
+	cmd := commandGroup("selftest", "Try what botmux depends on")
 	for _, name := range chat.AgentNames {
 		cmd.AddCommand(selftestAgentCommand(locate, name))
 	}
@@ -56,7 +55,7 @@ func selftestAgent(cmd *cobra.Command, locate locator, name chat.AgentName, exec
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	ctx, stop := untilInterrupted(cmd)
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output must not end the process before it has cleaned up
 
@@ -82,8 +81,7 @@ func selftestAgent(cmd *cobra.Command, locate locator, name chat.AgentName, exec
 	return nil
 }
 
-// selftestConfig reads the configuration as its daemon would, in the service's environment if there is one.
-// Before setup has made the file, it returns the defaults.
+// selftestConfig returns the defaults if setup has not made the file yet.
 func selftestConfig(cmd *cobra.Command, locate locator) (config.Config, error) {
 	path, err := locate()
 	if err != nil {
@@ -93,11 +91,6 @@ func selftestConfig(cmd *cobra.Command, locate locator) (config.Config, error) {
 	if errors.Is(err, fs.ErrNotExist) && !cmd.Flag("config").Changed {
 		return config.Load(os.DevNull)
 	}
-	if units := service.For(path); units.Exists(cmd.Context()) {
-		if err := units.TakeEnvironment(cmd.Context()); err != nil {
-			return config.Config{}, err
-		}
-	}
-	cfg, err := config.Load(path)
+	cfg, err := loadAsDaemonWould(cmd.Context(), path)
 	return cfg, errors.Join(err, os.Unsetenv(config.EnvSecret))
 }

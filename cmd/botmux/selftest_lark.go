@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -44,7 +41,7 @@ func selftestLarkCommand(locate locator) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
+			ctx, stop := untilInterrupted(cmd)
 			defer stop()
 			return selftestLark(ctx, cfg, test, cmd.OutOrStdout())
 		},
@@ -72,7 +69,7 @@ func selftestLark(ctx context.Context, cfg config.Config, test control.LarkTest,
 			fmt.Fprint(out, "This report holds no secret and no chat text, so it can go into a bug report.\n\n")
 		}
 		checks[f.Verdict] = append(checks[f.Verdict], f.Check)
-		printFinding(out, doctor.Finding{Check: f.Check, Verdict: doctor.Verdict(f.Verdict), Text: wordFinding(f)})
+		printFinding(out, doctor.Finding{Check: f.Check, Verdict: doctor.Verdict(f.Verdict), Text: describeFinding(f)})
 	})
 	if len(checks) > 0 {
 		fmt.Fprintln(out)
@@ -99,8 +96,8 @@ func selftestLark(ctx context.Context, cfg config.Config, test control.LarkTest,
 	return errors.New(summary)
 }
 
-// wordFinding puts the assumption on the first line, and below it what Lark did and the fix.
-func wordFinding(f control.Finding) string {
+// describeFinding puts the assumption on the first line, and below it what Lark did and the fix.
+func describeFinding(f control.Finding) string {
 	if f.Assumption == "" {
 		return strings.Join(wrap(f.Observed, ""), "\n")
 	}
@@ -129,8 +126,8 @@ func wrap(sentence, indent string) []string {
 	return lines
 }
 
-// selftestLarkAlone runs a daemon for as long as the test takes. It is for the end of setup, when none runs yet.
-func selftestLarkAlone(ctx context.Context, path string, out io.Writer) error {
+// selftestLarkWithOwnDaemon runs a daemon for as long as the test takes. It is for the end of setup, when none runs yet.
+func selftestLarkWithOwnDaemon(ctx context.Context, path string, out io.Writer) error {
 	cfg, err := config.Load(path)
 	if err != nil {
 		return err
@@ -155,11 +152,14 @@ func selftestLarkAlone(ctx context.Context, path string, out io.Writer) error {
 
 // awaitConnection gives up after a while, and leaves it to the test to report that there is none.
 func awaitConnection(ctx context.Context, daemon control.Client) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	const timeout, poll = 30 * time.Second, 100 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for retry.Sleep(ctx, 100*time.Millisecond) == nil {
-		if status, err := daemon.BriefStatus(ctx); err == nil && status.Connection.Connected {
+	for ctx.Err() == nil {
+		status, err := daemon.BriefStatus(ctx)
+		if err == nil && status.Connection.Connected {
 			return
 		}
+		_ = retry.Sleep(ctx, poll) // the loop's condition sees the end of ctx
 	}
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/botmux/botmux/internal/operator/service"
 )
 
-func serviceCommand(locate locator, load, find loader) *cobra.Command {
-	cmd := group("service", "Keep botmux running, under your user's systemd, or launchd on macOS")
+func serviceCommand(locate locator, load, loadLeniently loader) *cobra.Command {
+	cmd := commandGroup("service", "Keep botmux running, under your user's systemd, or launchd on macOS")
 	cmd.AddCommand(
 		&cobra.Command{
 			Use:   "install",
@@ -39,7 +39,7 @@ func serviceCommand(locate locator, load, find loader) *cobra.Command {
 			Use:   "uninstall",
 			Short: "Stop the daemon and its agents, and remove the units",
 			Args:  cobra.NoArgs,
-			RunE:  func(cmd *cobra.Command, _ []string) error { return uninstallService(cmd, locate, find) },
+			RunE:  func(cmd *cobra.Command, _ []string) error { return uninstallService(cmd, locate, loadLeniently) },
 		},
 	)
 	return cmd
@@ -69,7 +69,7 @@ func serviceLogsCommand(locate locator) *cobra.Command {
 	return cmd
 }
 
-func uninstallService(cmd *cobra.Command, locate locator, find loader) error {
+func uninstallService(cmd *cobra.Command, locate locator, loadLeniently loader) error {
 	ctx := cmd.Context()
 	out := cmd.OutOrStdout()
 	path, err := locate()
@@ -86,7 +86,7 @@ func uninstallService(cmd *cobra.Command, locate locator, find loader) error {
 	}
 	fmt.Fprintf(out, "Removed %s. The configuration and the state stay.\n", removed)
 
-	cfg, err := find()
+	cfg, err := loadLeniently()
 	if err != nil {
 		fmt.Fprintln(out, "Warning: a tmux server outside the units was not looked for, since state_dir is not known:", err)
 		return nil
@@ -123,16 +123,18 @@ func installService(cmd *cobra.Command, load loader) error {
 	return nil
 }
 
-// checkCredentials is needed because the daemon reports ready before it has heard from Lark. A wrong secret would not make the unit fail to start.
+// checkCredentials fails if Lark refuses the app, or a host lacks its keys. The start of the unit
+// would not show a wrong secret, since the daemon reports ready before it has heard from Lark.
 func checkCredentials(ctx context.Context, cfg config.Config) error {
 	if cfg.Fleet.IsHost() {
 		_, err := fleet.HostKeys(cfg.FleetDir())
 		return err
 	}
-	if err := lark.New(lark.Config(cfg.Lark), zap.NewNop(), nil).Probe(ctx); needsOperator(err) {
+	err := lark.New(lark.Config(cfg.Lark), zap.NewNop(), nil).Probe(ctx)
+	if needsOperator(err) {
 		return err
 	}
-	return nil
+	return nil // the daemon waits out an outage
 }
 
 func installLaunchAgent(ctx context.Context, out io.Writer, s service.Service, self string) error {

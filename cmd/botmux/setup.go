@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/botmux/botmux/internal/config"
-	"github.com/botmux/botmux/internal/operator/service"
 	"github.com/botmux/botmux/internal/operator/setup"
 )
 
@@ -27,7 +24,7 @@ func setupCommand(locate locator) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+			ctx, stop := untilInterrupted(cmd)
 			defer stop()
 			if repair {
 				return repairApp(ctx, cmd, path, given.Force)
@@ -66,7 +63,7 @@ func setUp(ctx context.Context, cmd *cobra.Command, path string, given setup.Ans
 	hasPassed := false
 	if wantsSelfTest {
 		fmt.Fprint(out, "The bot runs until the test has ended.\n\n")
-		err := selftestLarkAlone(ctx, path, out)
+		err := selftestLarkWithOwnDaemon(ctx, path, out)
 		hasPassed = err == nil
 		if !hasPassed {
 			fmt.Fprintln(out, "Warning:", err)
@@ -80,29 +77,15 @@ func setUp(ctx context.Context, cmd *cobra.Command, path string, given setup.Ans
 	return nil
 }
 
-// repairApp reads the configuration as its daemon would, in the service's environment if there is one.
 func repairApp(ctx context.Context, cmd *cobra.Command, path string, force bool) error {
 	for _, name := range []string{"app-id", "app-secret", "domain", "owner", "workdir", "language", "claude", "codex"} {
 		if cmd.Flag(name).Changed {
 			return fmt.Errorf("--repair keeps the configuration, so it takes no --%s: leave that out, or edit %s", name, path)
 		}
 	}
-	if units := service.For(path); units.Exists(ctx) {
-		if err := units.TakeEnvironment(ctx); err != nil {
-			return err
-		}
-	}
-	cfg, err := config.Load(path)
+	cfg, err := loadAsDaemonWould(ctx, path)
 	if err != nil {
 		return err
 	}
 	return setup.Repair(ctx, cfg, force, cmd.OutOrStdout())
-}
-
-// configFlag returns the --config flag as it was given, or "", to be added to a command that botmux suggests.
-func configFlag(cmd *cobra.Command) string {
-	if flag := cmd.Flag("config"); flag.Changed {
-		return fmt.Sprintf(" --config %q", flag.Value)
-	}
-	return ""
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -57,14 +56,14 @@ func printVersion(ctx context.Context, w io.Writer, cfg config.Config, s control
 
 func age(t time.Time) time.Duration { return time.Since(t).Round(time.Second) }
 
-// sinceUse is in days once that is easier to read.
-func sinceUse(active time.Time) string {
+// describeAge gives the time since a moment, in days once that is easier to read.
+func describeAge(moment time.Time) string {
 	const day = 24 * time.Hour
-	since := time.Since(active)
+	since := age(moment)
 	if since >= 2*day {
 		return fmt.Sprintf("%d days", since/day)
 	}
-	return age(active).String()
+	return since.String()
 }
 
 func printStatus(w io.Writer, s control.Status) error {
@@ -124,7 +123,7 @@ func printConversations(w io.Writer, s control.Status) error {
 		}
 		agent := cmp.Or(c.Agent, chat.Claude) // a daemon of an earlier release names none
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s ago\t%s\n",
-			printable(c.ID), printable(c.State), kind, printable(agent), c.Pane, sinceUse(c.Active), printable(directory))
+			asTableCell(c.ID), asTableCell(c.State), kind, asTableCell(agent), c.Pane, describeAge(c.Active), asTableCell(directory))
 	}
 	if s.Unlisted > 0 {
 		fmt.Fprintf(table, "And %d more, all asleep: botmux status --all lists them.\n", s.Unlisted)
@@ -133,14 +132,4 @@ func printConversations(w io.Writer, s control.Status) error {
 		fmt.Fprintf(table, "Not listed: what is on %s, which cannot be reached.\n", strings.Join(s.Fleet.Unlisted, ", "))
 	}
 	return table.Flush()
-}
-
-// printable drops control characters, with which another machine could steer the terminal.
-func printable[Text ~string](text Text) string {
-	return strings.Join(strings.FieldsFunc(string(text), unicode.IsControl), " ")
-}
-
-// withAdvice adds to the error of a call to the daemon what to do about it.
-func withAdvice(ctx context.Context, cfg config.Config, err error) error {
-	return service.For(cfg.Path).Explain(ctx, control.Client(cfg.StateDir), err)
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// streamOrigins tells from the store what each conversation's stream is made of.
+// streamOrigins finds in the store what a conversation's stream is made from: its transcript, and the message behind each prompt.
 type streamOrigins struct {
 	store  *store.Store
 	config config.Config
@@ -67,7 +67,8 @@ func (d *daemon) ReadRemoteStream(ctx context.Context, id chat.ConversationID, r
 		return nil, fmt.Errorf("%w: it is on no machine of the fleet", convstream.ErrNotFound)
 	}
 	answer, err := f.ask(ctx, machine.ID, chat.Query{Stream: read})
-	if _, hasAnswered := errors.AsType[*fleet.Refusal](err); err != nil && !hasAnswered {
+	_, hasRefused := errors.AsType[*fleet.Refusal](err)
+	if err != nil && !hasRefused {
 		return nil, fmt.Errorf("%w: %s", convstream.ErrUnreachable, machine.Name)
 	}
 	return answer.Stream, err
@@ -76,7 +77,7 @@ func (d *daemon) ReadRemoteStream(ctx context.Context, id chat.ConversationID, r
 // siteStreams reads each stream on the machine that has it.
 type siteStreams struct{ daemon *daemon }
 
-func (s siteStreams) holding(path convstream.Path) web.Streams {
+func (s siteStreams) streamsFor(path convstream.Path) web.Streams {
 	id, _ := convstream.ConversationOf(path) // a path that names none is on no other machine
 	if machineElsewhere(s.daemon.store, id) != nil {
 		return convstream.Remote(s.daemon.ReadRemoteStream)
@@ -86,15 +87,15 @@ func (s siteStreams) holding(path convstream.Path) web.Streams {
 
 // Meta implements web.Streams.
 func (s siteStreams) Meta(ctx context.Context, path convstream.Path) (convstream.Meta, error) {
-	return s.holding(path).Meta(ctx, path)
+	return s.streamsFor(path).Meta(ctx, path)
 }
 
 // Read implements web.Streams.
 func (s siteStreams) Read(ctx context.Context, path convstream.Path, from convstream.Offset, limit int) (convstream.Page, error) {
-	return s.holding(path).Read(ctx, path, from, limit)
+	return s.streamsFor(path).Read(ctx, path, from, limit)
 }
 
 // Subscribe implements web.Streams.
 func (s siteStreams) Subscribe(path convstream.Path, listener func()) (unsubscribe func()) {
-	return s.holding(path).Subscribe(path, listener)
+	return s.streamsFor(path).Subscribe(path, listener)
 }
