@@ -54,7 +54,7 @@ type failure struct {
 	Error string `json:"error"`
 }
 
-// describe words a request's notice with phrase.
+// describe turns a stored request into the API's Message. phrase puts its notice into the configured language.
 func describe(request store.Request, phrase func(chat.AgentName, chat.Phrase) string) Message {
 	message := Message{ID: request.ID, State: Done, Conversation: request.Conversation, Outcome: request.Outcome, Answer: request.Answer}
 	if request.Outcome == "" {

@@ -22,7 +22,7 @@ const (
 	frozenAfter = 15 * time.Second
 )
 
-var errCut = errors.New("botmux went down before it answered")
+var errConnectionLost = errors.New("botmux went down before it answered")
 
 // Client calls the API over a daemon's local socket.
 type Client struct{ Socket http.RoundTripper }
@@ -36,8 +36,8 @@ func (c Client) Send(ctx context.Context, key string, message NewMessage) (Messa
 	}
 	post := func() (Message, error) { return c.call(ctx, http.MethodPost, path, key, body) }
 	sent, err := post()
-	if errors.Is(err, errCut) {
-		return throughRestarts(ctx, post)
+	if errors.Is(err, errConnectionLost) {
+		return retryThroughRestarts(ctx, post)
 	}
 	return sent, err
 }
@@ -47,7 +47,7 @@ func (c Client) Await(ctx context.Context, message Message) (Message, error) {
 	address := fmt.Sprintf("%s/%s?wait=%.0f", path, message.ID, waitPerCall.Seconds())
 	get := func() (Message, error) { return c.call(ctx, http.MethodGet, address, "", nil) }
 	for message.State != Done {
-		latest, err := throughRestarts(ctx, get)
+		latest, err := retryThroughRestarts(ctx, get)
 		if err != nil {
 			return message, err
 		}
@@ -56,11 +56,11 @@ func (c Client) Await(ctx context.Context, message Message) (Message, error) {
 	return message, nil
 }
 
-func throughRestarts(ctx context.Context, call func() (Message, error)) (Message, error) {
+func retryThroughRestarts(ctx context.Context, call func() (Message, error)) (Message, error) {
 	giveUpAt := time.Now().Add(redialFor)
 	for {
 		message, err := call()
-		isRestarting := errors.Is(err, errCut) || errors.Is(err, control.ErrDown)
+		isRestarting := errors.Is(err, errConnectionLost) || errors.Is(err, control.ErrDown)
 		if !isRestarting || time.Now().After(giveUpAt) {
 			return message, err
 		}
@@ -88,7 +88,7 @@ func (c Client) call(ctx context.Context, method, address, key string, body []by
 	case errors.Is(err, control.ErrDown):
 		return Message{}, err
 	}
-	return Message{}, fmt.Errorf("%w: %w", errCut, err)
+	return Message{}, fmt.Errorf("%w: %w", errConnectionLost, err)
 }
 
 func readResponse(response *http.Response) (Message, error) {
@@ -102,7 +102,7 @@ func readResponse(response *http.Response) (Message, error) {
 	err := json.NewDecoder(response.Body).Decode(&body)
 	switch {
 	case err != nil, response.StatusCode == http.StatusServiceUnavailable:
-		return Message{}, errCut
+		return Message{}, errConnectionLost
 	case body.Error != "":
 		return Message{}, errors.New(body.Error)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/botmux/botmux/internal/operator/web"
 )
 
-// callsPerMinute is how many calls each caller can make, also all at once.
+// callsPerMinute is each caller's rate limit. A caller may use a whole minute's calls at once.
 const callsPerMinute = 60
 
 // Keys knows the callers by their keys, and counts their calls. It is safe for concurrent use.

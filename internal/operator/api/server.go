@@ -18,7 +18,7 @@ import (
 // transferTimeout is how long a caller may take to send its body, and to take its response.
 const transferTimeout = 30 * time.Second
 
-// Intake is the front's side of the API. An error of the caller's is a *request.Refusal.
+// Intake is the front's side of the API. If the caller is at fault, the error is a *request.Refusal.
 type Intake interface {
 	Ask(ctx context.Context, ask request.Ask, wait time.Duration) (store.Request, error)
 	Await(ctx context.Context, caller string, id chat.RequestID, wait time.Duration) (store.Request, error)
@@ -116,9 +116,9 @@ func (s Server) get(c call) (store.Request, error) {
 }
 
 func (s Server) fail(w http.ResponseWriter, r *http.Request, err error) {
-	refusal, isCallers := errors.AsType[*request.Refusal](err)
+	refusal, isRefusal := errors.AsType[*request.Refusal](err)
 	switch {
-	case isCallers:
+	case isRefusal:
 		refuse(w, refusal)
 	case r.Context().Err() != nil:
 		w.Header().Set("Retry-After", "1")

@@ -24,18 +24,20 @@ var (
 	ErrFrozen = errors.New("botmux is running, but does not answer")
 )
 
-var errCut = errors.New("botmux did not answer")
+// errConnectionLost means that a daemon took the call, and the connection ended before its answer.
+var errConnectionLost = errors.New("botmux did not answer")
 
 const (
-	// callTimeout bounds a call that does not wait for a person. A notifyTimeout is shorter, since the agent waits for it.
-	callTimeout   = 10 * time.Second
+	// callTimeout bounds a call that does not wait for a person.
+	callTimeout = 10 * time.Second
+	// notifyTimeout is shorter, since the agent stands still until its hook has ended.
 	notifyTimeout = 3 * time.Second
 	// A hook whose daemon has gone down calls again every redialPause, for up to redialFor.
 	redialPause = 200 * time.Millisecond
 	redialFor   = 10 * time.Minute
 )
 
-// Client is the state directory whose daemon is called.
+// Client calls a daemon. Its value is that daemon's state directory.
 type Client string
 
 // Status asks how the daemon is doing.
@@ -51,7 +53,7 @@ func (c Client) status(ctx context.Context, route string) (Status, error) {
 	defer cancel()
 	var status Status
 	encoded, err := c.call(ctx, http.MethodGet, route, nil)
-	if errors.Is(err, errCut) {
+	if errors.Is(err, errConnectionLost) {
 		if old, oldErr := c.firstReleaseStatus(ctx); oldErr == nil {
 			return old, nil
 		}
@@ -111,15 +113,17 @@ func (c Client) Notify(ctx context.Context, call json.RawMessage) (json.RawMessa
 // Ask passes on a hook call, and waits for its decision. If the daemon is down it fails at once.
 // If the daemon goes down while a person is being asked, it calls again for as long as the agent lives.
 func (c Client) Ask(ctx context.Context, call json.RawMessage, agentLives func() bool) (json.RawMessage, error) {
-	var lastReached time.Time
+	var giveUpAt time.Time // in the past until a daemon has been reached
 	for {
 		decision, err := c.call(ctx, http.MethodPost, "/hook", call)
-		if errors.Is(err, errCut) {
-			lastReached = time.Now()
-		} else if !errors.Is(err, ErrDown) {
+		wasReached := errors.Is(err, errConnectionLost)
+		if !wasReached && !errors.Is(err, ErrDown) {
 			return decision, err
 		}
-		if time.Since(lastReached) > redialFor || !agentLives() {
+		if wasReached {
+			giveUpAt = time.Now().Add(redialFor)
+		}
+		if time.Now().After(giveUpAt) || !agentLives() {
 			return nil, err
 		}
 		if err := retry.Sleep(ctx, redialPause); err != nil {
@@ -152,7 +156,7 @@ func (c Client) call(ctx context.Context, method, path string, body []byte) ([]b
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, ErrFrozen
 	case err != nil:
-		return nil, fmt.Errorf("%w: see its log, or restart it if botmux has just been upgraded: %w", errCut, err)
+		return nil, fmt.Errorf("%w: see its log, or restart it if botmux has just been upgraded: %w", errConnectionLost, err)
 	case response.StatusCode != http.StatusOK:
 		return nil, errors.New(strings.TrimSpace(string(answer)))
 	}

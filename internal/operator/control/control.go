@@ -17,20 +17,11 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
-	"slices"
-	"time"
 
-	"github.com/botmux/botmux/internal/agent"
-
-	"github.com/botmux/botmux/internal/agent/tmux"
 	"github.com/botmux/botmux/internal/chat"
 )
 
@@ -56,94 +47,6 @@ type Daemon interface {
 	Messages() http.Handler
 }
 
-// Status is the output of botmux status --json.
-type Status struct {
-	PID int `json:"pid"`
-	// Version is the running daemon's. It is empty if that is too old to report one.
-	Version       string         `json:"version,omitempty"`
-	Reloads       Reloads        `json:"reloads,omitzero"`
-	Connection    Connection     `json:"connection"`
-	Backlog       Backlog        `json:"backlog"`
-	LarkCalls     LarkCalls      `json:"lark_calls"`
-	Conversations []Conversation `json:"conversations"`
-	// Unlisted counts the sleeping conversations that a brief status leaves out.
-	Unlisted int `json:"unlisted,omitempty"`
-	// UnreadableLines counts the transcript lines that were skipped since the start.
-	UnreadableLines int64 `json:"unreadable_lines"`
-	// Problems say what is wrong with the daemon's stored state, and name the fix.
-	Problems []string `json:"problems,omitempty"`
-	Fleet    *Fleet   `json:"fleet,omitempty"`
-}
-
-// DescribeVersion names the daemon's version, for people.
-func (s Status) DescribeVersion() string {
-	return cmp.Or(s.Version, "an older release that reports no version")
-}
-
-// AllProblems returns the problems of the daemon, and then those of its conversations.
-func (s Status) AllProblems() []string {
-	problems := slices.Clone(s.Problems)
-	for _, c := range s.Conversations {
-		if c.Problem != "" {
-			problems = append(problems, fmt.Sprintf("conversation %s has stopped: %s", c.ID, c.Problem))
-		}
-	}
-	return problems
-}
-
-// Reloads is how the daemon's attempts to reload its configuration have gone.
-type Reloads struct {
-	Attempts int `json:"attempts"`
-	// Problem is why the last one changed nothing. It is empty if that one succeeded.
-	Problem string `json:"problem,omitempty"`
-}
-
-// Connection is the state of the long connection to Lark.
-type Connection struct {
-	Connected bool      `json:"connected"`
-	Since     time.Time `json:"since,omitzero"`
-	Problem   string    `json:"problem,omitempty"`
-}
-
-// LarkCalls counts the daemon's calls in this calendar month. It is zero if the daemon is of an earlier release.
-type LarkCalls struct {
-	Month string `json:"month"`
-	Count int    `json:"count"`
-	// Free is how many a free tenant has, for all its apps together.
-	Free int `json:"free_tenant_quota"`
-}
-
-func (c LarkCalls) String() string {
-	return fmt.Sprintf("%d in %s; a free tenant has %d a month, for all its apps together", c.Count, c.Month, c.Free)
-}
-
-// Backlog is what has not been delivered.
-type Backlog struct {
-	Waiting int       `json:"waiting"`
-	Oldest  time.Time `json:"oldest,omitzero"`
-	Parked  int       `json:"parked"`
-	Reason  string    `json:"reason,omitempty"`
-	Failed  int       `json:"failed"`
-}
-
-// Conversation is one that is open. Pane, Socket and PID are empty while it is asleep.
-type Conversation struct {
-	ID      chat.ConversationID `json:"id"`
-	Agent   chat.AgentName      `json:"agent"`
-	State   chat.State          `json:"state"`
-	Workdir string              `json:"workdir"`
-	Pane    tmux.PaneID         `json:"pane"`
-	Socket  tmux.Server         `json:"socket"`
-	PID     int                 `json:"pid"`
-	Adopted bool                `json:"adopted"`
-	Session agent.SessionID     `json:"session"`
-	Active  time.Time           `json:"active"`
-	// Machine is set in a fleet. Of a conversation on another machine, the pane, the process and the session are not shown.
-	Machine string `json:"machine,omitempty"`
-	// Problem is why it is in the state "broken".
-	Problem string `json:"problem,omitempty"`
-}
-
 // Note is what botmux send hands over. Its paths are absolute.
 type Note struct {
 	Text   string   `json:"text,omitempty"`
@@ -151,29 +54,6 @@ type Note struct {
 	Images []string `json:"images,omitempty"`
 }
 
-const (
-	socketName = "control.sock"
-	// maxPath is about what a socket's address can hold.
-	maxPath      = 100
-	maxRequestMB = 32
-)
+const maxRequestMB = 32
 
 var errTooLarge = fmt.Errorf("the request is unreadable, or larger than %d MB", maxRequestMB)
-
-// withAddress calls use with an address of the state directory's socket.
-// If its path is too long, the address leads through a temporary link.
-func withAddress(stateDir string, use func(address string) error) error {
-	if path := filepath.Join(stateDir, socketName); len(path) <= maxPath {
-		return use(path)
-	}
-	short, err := os.MkdirTemp("/tmp", "botmux")
-	if err != nil {
-		return err
-	}
-	link := filepath.Join(short, "state")
-	err = os.Symlink(stateDir, link)
-	if err == nil {
-		err = use(filepath.Join(link, socketName))
-	}
-	return errors.Join(err, os.RemoveAll(short))
-}

@@ -136,7 +136,7 @@ func TestAWaitingHookOutlivesARestart(t *testing.T) {
 	<-first.asked
 	<-first.asked
 	stop()
-	if got := <-orphan; got.decision != "" || !errors.Is(got.err, errCut) {
+	if got := <-orphan; got.decision != "" || !errors.Is(got.err, errConnectionLost) {
 		t.Errorf("once its agent has ended: %+v", got)
 	}
 	second, _ := start(t, dir)

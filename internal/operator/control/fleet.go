@@ -31,7 +31,8 @@ type Fleet struct {
 	Unlisted []string  `json:"unlisted,omitempty"`
 }
 
-// IsHost reports whether the daemon has its front on another machine. Its Connection is then to that, and its Backlog for that.
+// IsHost reports whether the daemon has its front on another machine.
+// Its Connection and its Backlog are then about that front, and not about Lark.
 func (s Status) IsHost() bool { return s.Fleet != nil && s.Fleet.Role == RoleHost }
 
 // Machine is one that has joined a front.

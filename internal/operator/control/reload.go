@@ -41,6 +41,7 @@ func (c Client) Reload(ctx context.Context) error {
 		case err != nil:
 			return err
 		case now.Reloads.Attempts == before.Reloads.Attempts:
+			continue
 		case now.Reloads.Problem != "":
 			return fmt.Errorf("nothing was reloaded, and the old settings stay: %s", now.Reloads.Problem)
 		default:

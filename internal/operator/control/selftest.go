@@ -87,7 +87,8 @@ func (c Client) TestLark(ctx context.Context, test LarkTest, onFinding func(Find
 }
 
 func readFindings(body io.Reader, onFinding func(Finding)) error {
-	for lines := json.NewDecoder(body); ; {
+	lines := json.NewDecoder(body)
+	for {
 		var event testEvent
 		err := lines.Decode(&event)
 		switch {

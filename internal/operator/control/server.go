@@ -4,34 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"sync"
-	"syscall"
 
 	"github.com/botmux/botmux/internal/chat"
 )
-
-// Listen opens the socket. The caller holds the state directory's lock, so a socket that is there already is stale.
-func Listen(stateDir string) (*net.UnixListener, error) {
-	path := filepath.Join(stateDir, socketName)
-	if err := os.RemoveAll(path); err != nil {
-		return nil, err
-	}
-	var listener *net.UnixListener
-	err := withAddress(stateDir, func(address string) (err error) {
-		listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: address})
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("open the local socket: %w", err)
-	}
-	return listener, os.Chmod(path, 0o600)
-}
 
 // connKey finds a request's connection in its context.
 type connKey struct{}
@@ -58,7 +37,7 @@ func Serve(ctx context.Context, listener *net.UnixListener, daemon Daemon) error
 	if !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
-	inUse.Lock()
+	inUse.Lock() // this waits for the handlers
 	defer inUse.Unlock()
 	return nil
 }
@@ -126,7 +105,7 @@ func readRequest[T any](w http.ResponseWriter, r *http.Request) (body T, caller 
 
 func respond[T any](w http.ResponseWriter, r *http.Request, result T, err error) {
 	if r.Context().Err() != nil {
-		panic(http.ErrAbortHandler) // a hook must see a cut, and must not take this for "no decision"
+		panic(http.ErrAbortHandler) // a hook must lose its connection and call again, rather than take this for "no decision"
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
@@ -134,18 +113,4 @@ func respond[T any](w http.ResponseWriter, r *http.Request, result T, err error)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(result) // a caller that has left needs no answer
-}
-
-// CallerOf asks the kernel for the pid at the other end of a request's connection.
-func CallerOf(r *http.Request) (pid int, err error) {
-	return peerOf(r.Context().Value(connKey{}).(net.Conn))
-}
-
-func peerOf(conn net.Conn) (pid int, err error) {
-	raw, err := conn.(syscall.Conn).SyscallConn()
-	if err != nil {
-		return 0, err
-	}
-	controlErr := raw.Control(func(fd uintptr) { pid, err = peerPID(int(fd)) })
-	return pid, errors.Join(controlErr, err)
 }

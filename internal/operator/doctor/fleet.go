@@ -17,7 +17,7 @@ func checkMembership(report reporter, cfg config.Config) {
 	report.result("fleet keys", err, "this machine has joined as "+keys.Name)
 }
 
-// checkJoined says nothing unless a front would refuse to start because of the machines that have joined it.
+// checkJoined fails if the front would refuse to start because of the machines that have joined it. Otherwise it reports nothing.
 func checkJoined(report reporter, cfg config.Config) {
 	st, err := store.OpenForReading(cfg.StateDir)
 	if err != nil {
@@ -56,10 +56,8 @@ func checkMachines(report reporter, cfg config.Config, machines []control.Machin
 		}
 	}
 	for _, project := range cfg.Projects {
-		hasIt := func(m control.Machine) bool {
-			return strings.EqualFold(m.Name, project.Machine) && slices.ContainsFunc(m.Projects, func(name string) bool { return strings.EqualFold(name, project.Name) })
-		}
-		if _, isOwn := cfg.OwnProjects().Named(project.Name); !isOwn && !slices.ContainsFunc(machines, hasIt) {
+		_, isOwn := cfg.OwnProjects().Named(project.Name)
+		if !isOwn && !isOnItsMachine(project, machines) {
 			warnings = append(warnings, fmt.Sprintf("no machine called %s has the project %s: join it, and add the project to its own configuration", project.Machine, project.Name))
 		}
 	}
@@ -68,4 +66,12 @@ func checkMachines(report reporter, cfg config.Config, machines []control.Machin
 		return
 	}
 	report.pass("machines", fmt.Sprintf("%d joined, none away", len(machines)))
+}
+
+// isOnItsMachine reports whether the machine that a project names has joined, and has a project of that name.
+func isOnItsMachine(project config.Project, machines []control.Machine) bool {
+	isItsName := func(name string) bool { return strings.EqualFold(name, project.Name) }
+	return slices.ContainsFunc(machines, func(m control.Machine) bool {
+		return strings.EqualFold(m.Name, project.Machine) && slices.ContainsFunc(m.Projects, isItsName)
+	})
 }

@@ -71,16 +71,19 @@ func (c *Counter) ThisMonth() (store.Month, int) {
 
 // Run saves the count until ctx ends, and then once more. While there are no calls it does nothing.
 func (c *Counter) Run(ctx context.Context, log *zap.Logger) {
-	for isLast := false; !isLast; {
+	for {
 		select {
 		case <-ctx.Done():
 		case <-c.unsaved:
 		}
-		isLast = retry.Sleep(ctx, saveAfter) != nil
+		stopping := retry.Sleep(ctx, saveAfter)
 		month, calls := c.ThisMonth()
 		err := c.store.UpdateFront(func(tx *store.FrontTx) error { return tx.SaveLarkCalls(month, calls) })
 		if err != nil {
 			log.Warn("the month's count of Lark calls could not be saved", zap.Error(err))
+		}
+		if stopping != nil {
+			return
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (p *person) evidence() string {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), captureTimeout)
 	defer cancel()
-	return exhibit("The thread was told", strings.Join(posts, "\n\n")) + exhibit(p.agent.Title()+"'s screen", p.screen(ctx))
+	return quoteUnder("The thread was told", strings.Join(posts, "\n\n")) + quoteUnder(p.agent.Title()+"'s screen", p.screen(ctx))
 }
 
 // screen is the end of what the agent's pane shows, or "" if there is none.
@@ -44,8 +44,8 @@ func (p *person) screen(ctx context.Context) string {
 	return strings.Join(rows, "\n")
 }
 
-// exhibit sets a text off under a title.
-func exhibit(title, text string) string {
+// quoteUnder returns a text as a quotation under a title.
+func quoteUnder(title, text string) string {
 	const margin = "\n│ "
 	return "\n\n" + title + ":" + margin + strings.ReplaceAll(cmp.Or(text, "(nothing)"), "\n", margin)
 }

@@ -35,7 +35,7 @@ func loopbackOnly(modelURL string) map[string]string {
 	return variables
 }
 
-// isolate furnishes a rig's HOME, and makes sure that Claude will keep to it and to loopback.
+// isolate prepares a rig's HOME, and makes sure that Claude will keep to it and to loopback.
 func isolate(ctx context.Context, r *rig.Rig, user settings) error {
 	variables := loopbackOnly(r.ModelURL())
 	for name, value := range variables {

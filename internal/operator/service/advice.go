@@ -34,7 +34,7 @@ func (s Service) adviceIfFrozen(ctx context.Context, daemon control.Client) stri
 	switch {
 	case err != nil:
 		return "restart it; no agent is touched by that"
-	case s.runs(ctx, pid):
+	case s.runsDaemon(ctx, pid):
 		return fmt.Sprintf("systemd's watchdog restarts a frozen daemon within two minutes; or run `%s`, which touches no agent", s.restartCommand())
 	}
 	return fmt.Sprintf("if it was suspended, as by Ctrl+Z, run `kill -CONT %d`. "+
@@ -43,18 +43,18 @@ func (s Service) adviceIfFrozen(ctx context.Context, daemon control.Client) stri
 
 // AdviceIfOutdated says how to replace the daemon of this pid with the installed version.
 func (s Service) AdviceIfOutdated(ctx context.Context, pid int) string {
-	if s.runs(ctx, pid) {
+	if s.runsDaemon(ctx, pid) {
 		return "run " + s.Command("service install") + ", which restarts it and touches no agent"
 	}
 	return "stop it and start it again, which touches no agent"
 }
 
-// runs reports whether a daemon is the service's, and was not started by hand.
-func (s Service) runs(ctx context.Context, pid int) bool {
+// runsDaemon reports whether a daemon is the service's, and was not started by hand.
+func (s Service) runsDaemon(ctx context.Context, pid int) bool {
 	if !s.Exists(ctx) {
 		return false
 	}
-	state, err := show(ctx, s.Unit())
+	state, err := showUnit(ctx, s.Unit())
 	return err == nil && state.PID == pid
 }
 

@@ -46,9 +46,10 @@ func (s Service) render(unit, self string) ([]byte, error) {
 // Install writes the units for the executable self, copies the variables that they need from environ, and starts
 // or restarts the daemon. A running tmux server is left alone. It returns the names of the service's variables.
 func (s Service) Install(ctx context.Context, self string, environ []string) ([]string, error) {
-	if _, err := os.Stat(s.unitPath(s.Unit())); err == nil && !s.Installed() {
-		return nil, fmt.Errorf("%s runs another configuration: uninstall that one, or give this file another name",
-			s.unitPath(s.Unit()))
+	if !s.Installed() {
+		if err := checkUnused(s.unitPath(s.Unit())); err != nil {
+			return nil, err
+		}
 	}
 	env, err := s.readEnv()
 	if err != nil {
@@ -80,6 +81,14 @@ func (s Service) Install(ctx context.Context, self string, environ []string) ([]
 		return nil, cmp.Or(s.checkUnit(ctx, s.Unit()), err) // systemctl's own error names no cause
 	}
 	return env.names(), nil
+}
+
+// checkUnused fails if a unit or a job has this file already. Two configuration files of the same name would share it.
+func checkUnused(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return fmt.Errorf("%s runs another configuration: uninstall that one, or give this file another name", path)
+	}
+	return nil
 }
 
 // writePrivate writes a file that only its owner can read, even if it existed with another mode.

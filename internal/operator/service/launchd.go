@@ -94,8 +94,10 @@ func (a LaunchAgent) Installed() bool {
 // Install writes the job for the executable self, with the variables that it needs from environ, and starts or restarts the daemon.
 // It returns the names of those variables.
 func (a LaunchAgent) Install(ctx context.Context, self string, environ []string) ([]string, error) {
-	if _, err := os.Stat(a.File()); err == nil && !a.Installed() {
-		return nil, fmt.Errorf("%s runs another configuration: uninstall that one, or give this file another name", a.File())
+	if !a.Installed() {
+		if err := checkUnused(a.File()); err != nil {
+			return nil, err
+		}
 	}
 	env := environment{}
 	if err := env.carry(environ); err != nil {

@@ -18,7 +18,8 @@ import (
 	"github.com/botmux/botmux/internal/support/retry"
 )
 
-// The user's own systemd, its manager, runs while they are logged in, or all the time if they linger.
+// Each user has a systemd of their own, which is called their manager. It runs
+// while they are logged in, or all the time if lingering is enabled for them.
 
 const (
 	// managerTimeout is how long a manager may take to start.
@@ -36,7 +37,7 @@ func reachManager(ctx context.Context) error {
 		}
 	}
 	if err := systemctl(ctx, "daemon-reload"); err != nil {
-		return withoutManager(err)
+		return explainNoManager(err)
 	}
 	return nil
 }
@@ -49,8 +50,8 @@ func isManagerStarting(ctx context.Context) bool {
 // ErrNoManager means that the user's systemd cannot be reached.
 var ErrNoManager = errors.New("this needs systemd to be running for this account")
 
-// withoutManager adds advice to the error of a systemctl that has reached no manager.
-func withoutManager(err error) error {
+// explainNoManager adds advice to the error of a systemctl that has reached no manager.
+func explainNoManager(err error) error {
 	return fmt.Errorf("%w (%w)\nAfter su or sudo, it is only if the account lingers: run `%s`, and try again.\n"+
 		"On a machine without systemd, have your supervisor start `botmux run`", ErrNoManager, err, lingerCommand())
 }
@@ -92,14 +93,14 @@ func askSystemctl(ctx context.Context, args ...string) (string, error) {
 // managerEnviron is this process's environment, made to lead to the manager of its own user.
 // Only a login sets the variables for that: sudo drops them, and su keeps those of the other user.
 func managerEnviron() []string {
-	if isMine(os.Getenv("XDG_RUNTIME_DIR")) {
+	if isOwnedByThisUser(os.Getenv("XDG_RUNTIME_DIR")) {
 		return os.Environ()
 	}
 	environ := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "DBUS_SESSION_BUS_ADDRESS=") })
 	return append(environ, "XDG_RUNTIME_DIR=/run/user/"+strconv.Itoa(os.Getuid()))
 }
 
-func isMine(path string) bool {
+func isOwnedByThisUser(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid()
 }

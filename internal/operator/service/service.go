@@ -80,10 +80,11 @@ func (s Service) Exists(ctx context.Context) bool {
 // usesPackagedUnit reports whether someone has enabled or started the unit that comes with the package.
 // That leaves no file of the installer's, so only systemd knows.
 func (s Service) usesPackagedUnit(ctx context.Context) bool {
-	if packagedConfig := filepath.Join(s.configHome, "botmux", s.stem+".toml"); s.config != packagedConfig {
+	packagedConfig := filepath.Join(s.configHome, "botmux", s.stem+".toml")
+	if s.config != packagedConfig {
 		return false
 	}
-	unit, err := show(ctx, s.Unit())
+	unit, err := showUnit(ctx, s.Unit())
 	if err != nil {
 		return false // where there is no systemd, there is no service
 	}

@@ -19,7 +19,7 @@ func ExecTmux(ctx context.Context, stateDir string) error {
 	}
 	server := tmux.Private(stateDir)
 	cmd := server.Command(ctx, "-D")
-	if answers(ctx, server) {
+	if isServerUp(ctx, server) {
 		// Nothing ever signals this channel, so the wait lasts as long as the server.
 		cmd = server.Command(ctx, "wait-for", "botmux-server-ends")
 	}
@@ -39,7 +39,7 @@ func AwaitTmux(ctx context.Context, stateDir string) error {
 	ctx, cancel := context.WithTimeout(ctx, awaitTimeout)
 	defer cancel()
 	server := tmux.Private(stateDir)
-	for !answers(ctx, server) {
+	for !isServerUp(ctx, server) {
 		if ctx.Err() != nil {
 			return fmt.Errorf("no tmux server answers on %s: run `botmux doctor`", server)
 		}
@@ -52,13 +52,13 @@ func AwaitTmux(ctx context.Context, stateDir string) error {
 // Stopping the tmux unit does not end a server that a daemon has started.
 func EndTmux(ctx context.Context, stateDir string) error {
 	server := tmux.Private(stateDir)
-	if !answers(ctx, server) {
+	if !isServerUp(ctx, server) {
 		return nil
 	}
 	return server.End(ctx)
 }
 
-func answers(ctx context.Context, server tmux.Server) bool {
+func isServerUp(ctx context.Context, server tmux.Server) bool {
 	_, err := server.PID(ctx)
 	return err == nil
 }

@@ -10,7 +10,7 @@ import (
 // The exit statuses that a unit's failure is explained by.
 const (
 	exitFailure = 1
-	// ExitConfig is EX_CONFIG: starting again will not help, and the units do not.
+	// ExitConfig is EX_CONFIG: starting again will not help, so systemd does not try.
 	ExitConfig = 78
 	// exitNoProgram is systemd's own, for a program that it cannot run.
 	exitNoProgram = 203
@@ -46,10 +46,10 @@ type UnitState struct {
 
 const shownProperties = "MainPID,ExecMainStartTimestamp,UnitFileState,ExecStart,ActiveState,SubState,Result,ExecMainStatus,StatusText"
 
-func show(ctx context.Context, unit string) (UnitState, error) {
+func showUnit(ctx context.Context, unit string) (UnitState, error) {
 	listing, err := askSystemctl(ctx, "show", unit, "--property="+shownProperties)
 	if err != nil {
-		return UnitState{}, withoutManager(err)
+		return UnitState{}, explainNoManager(err)
 	}
 	return parseUnitState(unit, listing), nil
 }
@@ -79,11 +79,11 @@ func parseUnitState(unit, listing string) UnitState {
 
 // State asks systemd about a unit. If that is not running, the error says why, and what to do.
 func (s Service) State(ctx context.Context, unit string) (UnitState, error) {
-	state, err := show(ctx, unit)
+	state, err := showUnit(ctx, unit)
 	if err != nil {
 		return state, err
 	}
-	return state, s.judge(state)
+	return state, s.checkRunning(state)
 }
 
 func (s Service) checkUnit(ctx context.Context, unit string) error {
@@ -91,7 +91,8 @@ func (s Service) checkUnit(ctx context.Context, unit string) error {
 	return err
 }
 
-func (s Service) judge(u UnitState) error {
+// checkRunning returns nil for a unit that runs, and otherwise an error that says why not, and what to do.
+func (s Service) checkRunning(u UnitState) error {
 	logs, install := s.Command("service logs"), s.Command("service install")
 	hasFailed := u.activity == failed || u.isAboutToRetry
 	switch {

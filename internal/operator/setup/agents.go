@@ -26,7 +26,8 @@ func (c Commands) installedAgents() []string {
 	return cfg.InstalledAgents()
 }
 
-// agentKey is "codex" for someone who has or has named only Codex, so that a Claude does not take its place. Otherwise it is empty.
+// agentKey is the value of the key agent. It is "codex" for someone who has installed or named only
+// Codex, so that their conversations stay with Codex once Claude is found too. Otherwise it is empty.
 func (c Commands) agentKey() string {
 	installed := c.installedAgents()
 	hasOnlyCodex := slices.Equal(installed, []string{config.AgentCodex})

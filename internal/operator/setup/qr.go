@@ -11,7 +11,10 @@ import (
 type window struct{ rows, columns int }
 
 func (w window) holds(picture []string) bool {
-	return w == window{} || len(picture) <= w.rows && len([]rune(picture[0])) <= w.columns
+	if w == (window{}) {
+		return true
+	}
+	return len(picture) <= w.rows && len([]rune(picture[0])) <= w.columns
 }
 
 // font says how a character cell is divided into the squares of a QR code.
@@ -69,6 +72,9 @@ func (f font) draw(dark [][]bool) []string {
 	return rows
 }
 
+// usualColumns is a width that holds the large code, or the small one with its note.
+const usualColumns = 80
+
 // qrScreen returns a link's QR code in the plainest font that fits the window, or says how large the window must be.
 // It does not end in a newline, which would push the top of the code out of a window that just holds it.
 func qrScreen(link string, w window) string {
@@ -84,7 +90,7 @@ func qrScreen(link string, w window) string {
 	}
 	small := sextants.draw(squares)
 	if !w.holds(small) {
-		return fmt.Sprintf("The QR code appears once this window is %d rows high and 80 wide. Or open the link.", len(large))
+		return fmt.Sprintf("The QR code appears once this window is %d rows high and %d wide. Or open the link.", len(large), usualColumns)
 	}
 	note := []string{
 		"Scan this with Feishu or Lark.",
@@ -93,7 +99,7 @@ func qrScreen(link string, w window) string {
 		fmt.Sprintf("%d rows high, or open the link", len(large)),
 		"that stands above it.",
 	}
-	hasRoomForNote := w.columns >= 80
+	hasRoomForNote := w.columns >= usualColumns
 	rows := w.colour(small)
 	for i := 0; hasRoomForNote && i < len(note); i++ {
 		rows[i+1] += "  " + note[i]

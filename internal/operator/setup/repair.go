@@ -25,7 +25,7 @@ func Repair(ctx context.Context, cfg config.Config, force bool, out io.Writer) e
 			config.ErrInvalid, cfg.Path)
 	}
 	before := listGrants(ctx, app)
-	if before.areWhole() && !force {
+	if before.areComplete() && !force {
 		before.print(out)
 		fmt.Fprintf(out, "\nThe app %s has all that botmux needs. To scan all the same, add --force.\n", app.AppID)
 		return nil
@@ -72,7 +72,7 @@ func listGrants(ctx context.Context, app config.Lark) grants {
 	return grants{scopes: client.Scopes(ctx), subscriptions: client.Subscriptions(ctx)}
 }
 
-func (g grants) areWhole() bool { return g.scopes.Err() == nil && g.subscriptions.Err() == nil }
+func (g grants) areComplete() bool { return g.scopes.Err() == nil && g.subscriptions.Err() == nil }
 
 func (g grants) lackSomething() bool { return len(g.scopes.Missing)+len(g.subscriptions.Missing) > 0 }
 

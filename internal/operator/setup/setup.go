@@ -63,7 +63,7 @@ func Run(ctx context.Context, path string, given Answers, in *os.File, out io.Wr
 }
 
 // offerSelfTest asks only a person who has been answering at a terminal, so that no script is left waiting.
-// A daemon that is running still has the old configuration, and leaves no room for one with the new.
+// Nor does it ask while a daemon runs: that still has the old configuration, and a second one cannot start beside it.
 func (d *dialogue) offerSelfTest(ctx context.Context) bool {
 	_, isTerminal := terminalSize(d.terminal)
 	if !isTerminal || !d.hasAsked {
@@ -184,7 +184,7 @@ func (d *dialogue) createApp(ctx context.Context) error {
 // the QR code asks for. Setup goes on, since an administrator may take days to grant it.
 func (d *dialogue) warnOfMissingGrants(ctx context.Context) {
 	grants := listGrants(ctx, d.Lark)
-	if grants.areWhole() {
+	if grants.areComplete() {
 		fmt.Fprintln(d.out, "It has all the scopes, events and callbacks that botmux needs.")
 	}
 	for _, err := range []error{grants.scopes.Err(), grants.subscriptions.Err()} {

@@ -26,8 +26,8 @@ type Machines interface {
 	NamesOf([]chat.UserID) map[chat.UserID]string
 }
 
-// console answers the page's requests. None of them waits for news: a browser has
-// six connections for all its tabs, and a link has to be checked again and again.
+// console answers the page's requests. Each is answered at once, and the page polls: a browser has only
+// six connections for all its tabs, and a link that has expired must stop working.
 type console struct {
 	machines Machines
 	log      *zap.Logger
@@ -83,7 +83,7 @@ func (c console) list(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// byUrgency puts those that need someone first and the closed ones last, and within each part the latest first.
+// byUrgency orders conversations: those that need someone, the other open ones, and the closed ones. In each part the latest comes first.
 func byUrgency(a, b chat.Listing) int {
 	part := func(listing chat.Listing) int {
 		switch {

@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"go.uber.org/zap"
@@ -28,6 +26,14 @@ const (
 )
 
 var errBadQuery = errors.New("bad query")
+
+// liveMode is how a reader waits for what is added. It is empty for one that does not wait.
+type liveMode string
+
+const (
+	liveEvents   liveMode = "sse"
+	liveLongPoll liveMode = "long-poll"
+)
 
 type streamHandler struct {
 	streams Streams
@@ -117,9 +123,9 @@ func (req *streamRequest) serve() error {
 		req.w.Header().Set("Stream-Next-Offset", req.tail.String())
 		req.extendDeadline() // a rebuild may have taken long
 		return nil
-	case live == "sse":
+	case live == liveEvents:
 		return req.sendEvents()
-	case live == "long-poll":
+	case live == liveLongPoll:
 		ctx, cancel := context.WithTimeout(req.r.Context(), longPollTimeout)
 		defer cancel()
 		if err := req.wait(ctx); err != nil {
@@ -138,13 +144,13 @@ func (req *streamRequest) serve() error {
 	return req.sendArray(withETag)
 }
 
-func parseQuery(raw string) (from convstream.Offset, live string, err error) {
+func parseQuery(raw string) (from convstream.Offset, live liveMode, err error) {
 	q, err := url.ParseQuery(raw)
 	if err != nil {
 		return from, "", fmt.Errorf("%w: %w", errBadQuery, err)
 	}
-	live = q.Get("live")
-	isKnownMode := live == "sse" || live == "long-poll"
+	live = liveMode(q.Get("live"))
+	isKnownMode := live == liveEvents || live == liveLongPoll
 	offsets := q["offset"]
 	switch {
 	case q.Has("live") && !isKnownMode:
@@ -306,26 +312,4 @@ func (req *streamRequest) send(format string, args ...any) bool {
 func (req *streamRequest) extendDeadline() {
 	deadline := time.Now().Add(stallTimeout)
 	_ = http.NewResponseController(req.w).SetWriteDeadline(deadline) // if this fails, so does the write
-}
-
-// The Durable Streams protocol defines a cursor as the number of intervals since its epoch.
-var cursorEpoch = time.Date(2024, time.October, 9, 0, 0, 0, 0, time.UTC)
-
-const (
-	cursorInterval = 20 * time.Second
-	// maxCursorJump is the most that is added to a reader's cursor that is not behind ours.
-	maxCursorJump = 180
-	// cursorBits leaves room for that addition in an int64.
-	cursorBits = 63
-)
-
-// cursor returns a number that the reader puts in its next URL, so that no cache
-// answers a live read with an earlier response. It says nothing about the position.
-func (req *streamRequest) cursor() string {
-	cursor := int64(time.Since(cursorEpoch) / cursorInterval)
-	theirs, err := strconv.ParseInt(req.r.URL.Query().Get("cursor"), 10, cursorBits)
-	if err == nil && theirs >= cursor {
-		cursor = theirs + 1 + rand.Int64N(maxCursorJump)
-	}
-	return strconv.FormatInt(cursor, 10)
 }

@@ -29,7 +29,7 @@ type clicker struct {
 	uploads uploads
 }
 
-// clicks is what a card has had of them.
+// clicks is the state of the clicks on one card.
 type clicks struct {
 	pending  int
 	answered time.Time // the latest response, by the clock that Advance moves

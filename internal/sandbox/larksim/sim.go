@@ -64,7 +64,7 @@ var defaultLadder = []time.Duration{
 	200 * time.Millisecond, 500 * time.Millisecond, time.Second, 3 * time.Second, 10 * time.Second,
 }
 
-// Sim is a running simulated Lark. It only passes a test's wishes on to the parts, under their one lock.
+// Sim is a running simulated Lark. Its methods take the lock of the world, and call the parts below.
 type Sim struct {
 	world  *world
 	server *http.Server

@@ -32,7 +32,7 @@ func (r *Rig) installAgents() error {
 	return r.hidePrograms(absent)
 }
 
-// startModel serves the script, and furnishes a HOME in which the agents talk to it.
+// startModel serves the script, and prepares a HOME in which the agents talk to it.
 func (r *Rig) startModel() error {
 	r.model = httptest.NewServer(r.strays.watch(model.Handler(r.Script)))
 	env, err := model.Home(r.Home, r.model.URL, r.Workdir)

@@ -54,7 +54,7 @@ type Rig struct {
 	// Config maps dotted keys to their values as TOML.
 	Config map[string]string
 
-	// isHost says that it is another machine of the rig whose Sim it has.
+	// isHost marks a further machine of a fleet. It shares the Sim of its front's rig, and does not close it.
 	isHost bool
 	model  *httptest.Server
 	strays strays
@@ -90,7 +90,7 @@ func New(o Options) (*Rig, error) {
 	return r, nil
 }
 
-// newMachine makes a rig that has all but a bot.
+// newMachine makes a rig with no Lark app in its configuration, as a host of a fleet is.
 func newMachine(o Options, sim *larksim.Sim) (*Rig, error) {
 	temp, err := filepath.EvalSymlinks(os.TempDir())
 	if err != nil {
@@ -271,7 +271,8 @@ func paneProcesses(ctx context.Context, servers []tmux.Server) []proc.Process {
 	for _, server := range servers {
 		panes, _ := server.Panes(ctx) // it may never have run
 		for _, pane := range panes {
-			if process, alive := proc.Identify(pane.PID); alive && !pane.Dead {
+			process, alive := proc.Identify(pane.PID)
+			if alive && !pane.Dead {
 				processes = append(processes, process)
 			}
 		}

@@ -22,15 +22,16 @@ func Backoff(first, longest time.Duration) Pauses {
 	}
 }
 
-// UntilDone repeats work until it succeeds, and reports false if ctx ends first. It shows the first failure to complain.
-func UntilDone(ctx context.Context, pauses Pauses, work func() error, complain func(error)) bool {
+// UntilDone repeats work until it succeeds, and reports false if ctx ends first.
+// It calls onFailure with the first failure only.
+func UntilDone(ctx context.Context, pauses Pauses, work func() error, onFailure func(error)) bool {
 	for isFirst := true; ctx.Err() == nil; isFirst = false {
 		err := work()
 		if err == nil {
 			return true
 		}
 		if isFirst && ctx.Err() == nil {
-			complain(err)
+			onFailure(err)
 		}
 		_ = Sleep(ctx, pauses.NextBackOff()) // the loop's condition sees the end of ctx
 	}

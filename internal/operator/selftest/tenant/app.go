@@ -55,13 +55,13 @@ func checkOpening(ctx context.Context, thread *thread, owner chat.UserID, report
 	message.held("a card is in their direct chat, and the rest goes into its thread")
 
 	// The card was stamped at some moment of the call, so its middle is off by at most half of it.
-	doubt := answered.Sub(asked) / 2
-	checkClock(report, thread.began.Sub(asked.Add(doubt)), thread.lark.ClockAhead(), doubt)
+	uncertainty := answered.Sub(asked) / 2
+	checkClock(report, thread.began.Sub(asked.Add(uncertainty)), thread.lark.ClockAhead(), uncertainty)
 	return true
 }
 
 // checkClock is told how far a message's stamp and the Date of responses are ahead of this machine's clock.
-func checkClock(report *report, stampAhead, dateAhead, doubt time.Duration) {
+func checkClock(report *report, stampAhead, dateAhead, uncertainty time.Duration) {
 	clock := report.assume("clock", fmt.Sprintf("Lark stamps messages within %.0f s of the Date of its responses", maxClockOffset.Seconds()))
 	observed := "the stamp is " + describeOffset(stampAhead-dateAhead)
 	if (stampAhead - dateAhead).Abs() > maxClockOffset {
@@ -70,7 +70,7 @@ func checkClock(report *report, stampAhead, dateAhead, doubt time.Duration) {
 		clock.held(observed)
 	}
 	report.note("clock", fmt.Sprintf("Compared with this machine's clock, Lark's is %s, give or take %s",
-		describeOffset(stampAhead), doubt.Round(time.Millisecond)))
+		describeOffset(stampAhead), uncertainty.Round(time.Millisecond)))
 }
 
 func describeOffset(ahead time.Duration) string {

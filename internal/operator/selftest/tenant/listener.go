@@ -93,7 +93,7 @@ func (l *Listener) recallChannel(id chat.MessageID) chan struct{} {
 	return l.recalls[id]
 }
 
-// expectReply has the next message that is in the test's thread, or is its code, put into the channel.
+// expectReply returns a channel that gets the next message in the test's thread, or the next one that is the test's code.
 func (l *Listener) expectReply() (reply <-chan chat.Message, stop func()) {
 	taken := make(chan chat.Message, 1)
 	l.locked(func() { l.reply = taken })
@@ -113,7 +113,7 @@ func (l *Listener) TakeMessage(m chat.Message) bool {
 	return true
 }
 
-// expectClick has the card's click answered. Once stop has returned, expected no longer changes.
+// expectClick makes TakeClick answer a click on the card. Once stop has returned, expected no longer changes.
 func (l *Listener) expectClick(expected *expectedClick) (stop func()) {
 	l.locked(func() { l.click = expected })
 	return func() { l.locked(func() { l.click = nil }) }
@@ -128,11 +128,13 @@ func (l *Listener) TakeClick(click chat.Click) (response chat.ClickResponse, isT
 	}
 	expected := l.click
 	namesNoCard := click.Card == "" && click.Chat == l.thread.Chat
-	if expected == nil || click.Card != expected.card.ID && !namesNoCard {
+	isExpected := expected != nil && (click.Card == expected.card.ID || namesNoCard)
+	if !isExpected {
 		isOurs := l.code != "" && strings.HasPrefix(string(click.Card), cardPrefix(l.code))
 		return chat.ClickResponse{Toast: toast(chat.SayTestNotAsked)}, isOurs
 	}
-	if button, _ := expected.card.Reply.Button(click.Choice); !click.Completes(button) {
+	button, _ := expected.card.Reply.Button(click.Choice)
+	if !click.Completes(button) {
 		expected.incomplete = &click
 		return chat.ClickResponse{Toast: toast(chat.SayClickIncomplete)}, true
 	}

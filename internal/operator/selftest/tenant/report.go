@@ -22,7 +22,7 @@ type report struct {
 	ctx       context.Context
 	onFinding func(control.Finding)
 
-	held, others int
+	held, notHeld int
 }
 
 // assumption is one thing that botmux relies on. One of its methods says how it fared.
@@ -41,7 +41,7 @@ func (r *report) add(f control.Finding) {
 	case control.Held:
 		r.held++
 	case control.Broken, control.Untried:
-		r.others++
+		r.notHeld++
 	default:
 	}
 	r.onFinding(f)
@@ -57,8 +57,8 @@ func (r *report) ending() chat.Reply {
 	switch {
 	case r.ctx.Err() != nil:
 		ending = chat.Notice(chat.SayTestStopped)
-	case r.others > 0:
-		ending = chat.Notice(chat.SayTestMixed, chat.Number(r.held), chat.Number(r.held+r.others))
+	case r.notHeld > 0:
+		ending = chat.Notice(chat.SayTestMixed, chat.Number(r.held), chat.Number(r.held+r.notHeld))
 		ending.Tone = chat.ToneBad
 	default:
 		ending = chat.Notice(chat.SayTestPassed, chat.Number(r.held))
@@ -78,12 +78,12 @@ func (a assumption) untried(observed, fix string) { a.end(control.Untried, obser
 
 // failed reports a call that failed. What it was for, such as "the upload", begins the sentence.
 func (a assumption) failed(what string, err error) {
-	observed, fix := describe(err)
+	observed, fix := describeFailure(err)
 	a.broken(fmt.Sprintf("%s %s", what, observed), fix)
 }
 
-// describe words a failed call by its codes alone. Lark's message can quote a card, an id or an address.
-func describe(err error) (observed, fix string) {
+// describeFailure describes a failed call by its codes alone. Lark's message can quote a card, an id or an address.
+func describeFailure(err error) (observed, fix string) {
 	failure, isFromLark := errors.AsType[*lark.Error](err)
 	if !isFromLark || failure.Code == 0 {
 		return "got no proper answer from Lark", fixByNetwork
@@ -92,14 +92,14 @@ func describe(err error) (observed, fix string) {
 	if second := failure.CardCode(); second != "" {
 		observed += ", ErrCode " + second
 	}
-	if mayPass(err) {
+	if isTransient(err) {
 		return observed, cmp.Or(failure.Fix(), "Lark says that this will pass: run the test again")
 	}
 	return observed, cmp.Or(failure.Fix(), fixByReport)
 }
 
-// mayPass reports whether the same call may work a moment later.
-func mayPass(err error) bool {
+// isTransient reports whether the same call may work a moment later.
+func isTransient(err error) bool {
 	failure, isFromLark := errors.AsType[*lark.Error](err)
 	return isFromLark && (failure.Class == lark.Temporary || failure.Class == lark.Unknown)
 }

@@ -56,7 +56,7 @@ func (s *sending) checkCards(ctx context.Context) {
 			taken = append(taken, kind)
 			return p
 		}
-		observed, fix := describe(err)
+		observed, fix := describeFailure(err)
 		refused = append(refused, fmt.Sprintf("the %s card %s", kind, observed))
 		fixes = append(fixes, fix)
 		return p
@@ -100,7 +100,7 @@ func (s *sending) checkLongAnswer(ctx context.Context) {
 
 func (s *sending) checkUpload(ctx context.Context, a assumption, name string, isImage bool, data []byte) {
 	var body chat.Body
-	err := persist(ctx, func() (err error) {
+	err := withRetries(ctx, func() (err error) {
 		body, err = s.thread.lark.Upload(ctx, name, isImage, bytes.NewReader(data))
 		return err
 	})
@@ -146,7 +146,7 @@ func (s *sending) checkReaction(ctx context.Context) {
 	client, root := s.thread.lark, s.thread.to.Root
 	reactCtx, cancel := withGrace(ctx)
 	defer cancel()
-	err := persist(ctx, func() (err error) {
+	err := withRetries(ctx, func() (err error) {
 		s.thread.reaction, err = client.React(reactCtx, root)
 		return err
 	})
@@ -154,7 +154,7 @@ func (s *sending) checkReaction(ctx context.Context) {
 		a.failed("adding it", err)
 		return
 	}
-	if err := persist(ctx, func() error { return client.Unreact(ctx, root, s.thread.reaction) }); err != nil {
+	if err := withRetries(ctx, func() error { return client.Unreact(ctx, root, s.thread.reaction) }); err != nil {
 		a.failed("removing it", err)
 		return
 	}
@@ -167,7 +167,7 @@ func (s *sending) checkListing(ctx context.Context) {
 	listing := s.report.assume("list", "Listing a thread finds every message in it")
 	readBack := s.report.assume("read back", "botmux knows its own card when Lark gives it back")
 	var listed []lark.Posted
-	err := persist(ctx, func() (err error) {
+	err := withRetries(ctx, func() (err error) {
 		listed, err = s.thread.lark.ReadBack(ctx, s.thread.to, s.thread.began)
 		return err
 	})

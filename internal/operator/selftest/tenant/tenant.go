@@ -82,8 +82,8 @@ func (t *Tester) Run(ctx context.Context, front Front, test control.LarkTest, on
 	stopListening := t.Listener.listen(thread.to, thread.code)
 	defer stopListening()
 
-	alone := &sending{thread: thread, report: report, owner: ownerID}
-	alone.check(ctx)
+	withoutOwner := &sending{thread: thread, report: report, owner: ownerID}
+	withoutOwner.check(ctx)
 	person := &owner{id: ownerID, thread: thread, listener: t.Listener, report: report, wait: test.Wait, timer: t.timer}
 	person.checkButton(ctx)
 	person.checkForm(ctx)

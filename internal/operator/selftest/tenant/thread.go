@@ -42,14 +42,14 @@ type request struct {
 	title   chat.Phrase
 }
 
-// persist repeats a call through a rate limit or a hiccup, as the outbox would, but not for long.
-func persist(ctx context.Context, call func() error) error {
+// withRetries repeats a call through a rate limit or a hiccup, as the outbox would, but not for long.
+func withRetries(ctx context.Context, call func() error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	for try := 1; ; try++ {
 		err := call()
-		if !mayPass(err) || try == maxTries {
+		if !isTransient(err) || try == maxTries {
 			return err
 		}
 		interrupted := retry.Sleep(ctx, retryPause)
@@ -80,7 +80,7 @@ func (t *thread) open(ctx context.Context, owner chat.UserID) error {
 	body, uuid := t.render(card), rand.Text()
 	sendCtx, cancel := withGrace(ctx)
 	defer cancel()
-	return persist(ctx, func() error {
+	return withRetries(ctx, func() error {
 		opening, err := t.lark.SendToPerson(sendCtx, owner, body, uuid)
 		t.to = chat.Target{Chat: opening.Chat, Direct: true, ReplyTo: opening.ID, Root: opening.ID}
 		t.began = opening.Created
@@ -110,7 +110,7 @@ func (t *thread) postAs(ctx context.Context, body chat.Body, uuid string) (sent 
 	}
 	sendCtx, cancel := withGrace(ctx)
 	defer cancel()
-	err = persist(ctx, func() (err error) {
+	err = withRetries(ctx, func() (err error) {
 		sent, err = t.lark.Send(sendCtx, t.to, body, uuid)
 		return err
 	})
@@ -121,12 +121,12 @@ func (t *thread) postAs(ctx context.Context, body chat.Body, uuid string) (sent 
 }
 
 func (t *thread) patch(ctx context.Context, id chat.MessageID, reply chat.Reply) error {
-	return persist(ctx, func() error { return t.lark.Patch(ctx, id, t.renderPatch(reply)) })
+	return withRetries(ctx, func() error { return t.lark.Patch(ctx, id, t.renderPatch(reply)) })
 }
 
 // fetch returns a message as Lark holds it now.
 func (t *thread) fetch(ctx context.Context, id chat.MessageID) (message chat.Message, err error) {
-	err = persist(ctx, func() error {
+	err = withRetries(ctx, func() error {
 		fetched, err := t.lark.Fetch(ctx, id)
 		if err == nil {
 			message = fetched[0]
@@ -138,7 +138,7 @@ func (t *thread) fetch(ctx context.Context, id chat.MessageID) (message chat.Mes
 
 // history returns everyone's messages in the thread, oldest first.
 func (t *thread) history(ctx context.Context) (said []chat.Message, err error) {
-	err = persist(ctx, func() error {
+	err = withRetries(ctx, func() error {
 		id, err := t.lark.ThreadOf(ctx, t.to.Root)
 		if err == nil {
 			said, err = t.lark.History(ctx, chat.Place{Chat: t.to.Chat, Direct: true, Thread: id}, t.began)

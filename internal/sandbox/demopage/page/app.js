@@ -78,7 +78,7 @@ function say(text, attached) {
   body.set("text", text);
   body.set("thread", thread);
   body.set("mention", $("mention").control.checked);
-for (const file of attached) body.append("file", file);
+  for (const file of attached) body.append("file", file);
   hasWritten = true;
   return post("say", body);
 }

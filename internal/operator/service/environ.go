@@ -8,6 +8,24 @@ import (
 	"strings"
 )
 
+// setBySystemd are the variables that systemd sets for every user unit.
+var setBySystemd = []string{"HOME", "USER", "LOGNAME", "SHELL", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}
+
+// Environ returns the environment that the service starts with, except for variables set in systemd's own settings.
+func (s Service) Environ() ([]string, error) {
+	env, err := s.readEnv()
+	var entries []string
+	for _, name := range setBySystemd {
+		if value, ok := os.LookupEnv(name); ok {
+			entries = append(entries, name+"="+value)
+		}
+	}
+	for _, name := range env.names() {
+		entries = append(entries, name+"="+env[name])
+	}
+	return entries, err
+}
+
 // TakeEnvironment replaces the environment of this process with the service's,
 // so that a check finds the programs and the files that the daemon finds.
 func (s Service) TakeEnvironment(ctx context.Context) error {

@@ -27,8 +27,6 @@ var (
 		`(AZURE_)?OPENAI_\w+|CODEX_(HOME|SQLITE_HOME|API_KEY|ACCESS_TOKEN|CA_CERTIFICATE)`,
 		config.EnvSecret,
 	}, "|") + `)$`)
-	// setBySystemd are the variables that systemd sets for every user unit.
-	setBySystemd = []string{"HOME", "USER", "LOGNAME", "SHELL", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}
 
 	// assignment matches NAME="value", NAME='value' and NAME=value, with a group for the name and for each form.
 	assignment = regexp.MustCompile(`^([A-Za-z_]\w*)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^"'\\]*))$`)
@@ -39,28 +37,18 @@ var (
 const envHeading = "# The environment of botmux and its agents. " +
 	"`botmux service install` updates it, and keeps variables that you add.\n"
 
-// Environ returns the environment that the service starts with, except for variables set in systemd's own settings.
-func (s Service) Environ() ([]string, error) {
-	env, err := s.readEnv()
-	var entries []string
-	for _, name := range setBySystemd {
-		if value, ok := os.LookupEnv(name); ok {
-			entries = append(entries, name+"="+value)
-		}
-	}
-	for _, name := range env.names() {
-		entries = append(entries, name+"="+env[name])
-	}
-	return entries, err
-}
-
 func (s Service) readEnv() (environment, error) {
 	text, err := os.ReadFile(s.EnvFile())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	return parseEnvironment(string(text), s.EnvFile())
+}
+
+// parseEnvironment reads the text of a file. The file's name is for the error.
+func parseEnvironment(text, file string) (environment, error) {
 	env := environment{}
-	for i, line := range strings.Split(string(text), "\n") {
+	for i, line := range strings.Split(text, "\n") {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
@@ -68,7 +56,7 @@ func (s Service) readEnv() (environment, error) {
 		match := assignment.FindStringSubmatch(line)
 		if match == nil {
 			// The error does not quote the line, which may hold a password.
-			return nil, fmt.Errorf(`line %d of %s cannot be read: write it as NAME="value"`, i+1, s.EnvFile())
+			return nil, fmt.Errorf(`line %d of %s cannot be read: write it as NAME="value"`, i+1, file)
 		}
 		name, doubleQuoted, singleQuoted, bare := match[1], match[2], match[3], match[4]
 		env[name] = unescape.Replace(doubleQuoted) + singleQuoted + bare // at most one is not empty
