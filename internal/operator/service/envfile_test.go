@@ -1,6 +1,7 @@
 package service
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,4 +57,20 @@ func TestCodexKeepsItsHomeAndKeysButNotWhatItTellsItsOwnCommands(t *testing.T) {
 	if want := []string{"AZURE_OPENAI_API_KEY", "CODEX_HOME", "OPENAI_API_KEY"}; err != nil || !slices.Equal(env.names(), want) {
 		t.Errorf("got %q, %v", env.names(), err)
 	}
+}
+
+// botmux service install rewrites the file, and must not change what an operator has added to it.
+func FuzzEnvFile(f *testing.F) {
+	f.Add("; mine\r\n BARE = a b \nSINGLE='$x\\'\nDOUBLE=\"\\\"\\$\\n\"\n")
+	f.Add("export A=1")
+	f.Fuzz(func(t *testing.T, text string) {
+		read, err := parseEnvironment(text, "config.env")
+		if err != nil {
+			return
+		}
+		again, err := parseEnvironment(string(read.format()), "config.env")
+		if err != nil || !maps.Equal(again, read) {
+			t.Errorf("%q became %q, %v", read, again, err)
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -39,4 +40,19 @@ func TestOnlyMarkdownThatWouldStallTheParserIsLeftPlain(t *testing.T) {
 	if isTooIntricate(strings.Repeat(section, 2500)) {
 		t.Error("a long report is left plain")
 	}
+}
+
+// harmlessTag matches the tags that neither run nor load anything.
+var harmlessTag = regexp.MustCompile(`</?(p|br|hr|h[1-6]|blockquote|pre|code|em|strong|del|ul|ol|li|table|thead|tbody|tr|th|td|input|a)` +
+	`( (start|align|checked|disabled|rel|target)="[^"<>]*"| type="checkbox"| href="(https?|mailto):[^"<>]*")*>`)
+
+func FuzzRenderMarkdown(f *testing.F) {
+	f.Add("# A\n\n3. **b** ~~c~~ <img src=x>\n- [x] ![d](https://example.com/a.png \"e\")\n\n|a|\n|-:|\n|www.example.com|")
+	f.Add("[a](javascript:run()) <me@example.com>\n```\" onclick=\"run()\nx\n```")
+	f.Fuzz(func(t *testing.T, source string) {
+		rendered := renderMarkdown(source)
+		if strings.Contains(harmlessTag.ReplaceAllString(rendered, ""), "<") {
+			t.Errorf("got %s", rendered)
+		}
+	})
 }
