@@ -98,9 +98,9 @@ func (c calendar) runsInEveryHour() bool {
 	return c.spec.Hour&allHours == allHours
 }
 
-// check returns ErrNever or ErrTooFrequent if the line is so, and judges by wall times.
+// check returns ErrNever for a line that never runs, and ErrTooFrequent for one whose wall times are too close together.
 func (c calendar) check(now time.Time) error {
-	// Four years have every date.
+	// Four years have every date, and the library looks five years ahead for each next one.
 	end := now.AddDate(4, 0, 0)
 	var last time.Time
 	for run := range c.runsAfter(now.UTC()) {

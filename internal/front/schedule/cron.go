@@ -7,7 +7,7 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
-// The shape of a cron line. It keeps from the library what that would also take: a zone, "@every" and an empty list.
+// The shape of a cron line. The library alone would also take a zone, "@every" and an empty list.
 const (
 	cronValue = `(?:\d+|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)`
 	cronRange = `(?:[*?]|` + cronValue + `(?:-` + cronValue + `)?)(?:/\d+)?`
@@ -27,6 +27,9 @@ var longestSteps = [...]int{60, 24, 31, 12, 7}
 const weekdayField = 4
 
 // parseCron reads five fields, or a name such as "@daily".
+//
+// If both the day of the month and the weekday are restricted, either of them is enough for a run. To the library a
+// step such as "*/2" is a restriction too, while Vixie cron would then need both to fit.
 func parseCron(line string) (calendar, error) {
 	if !wholeCronLine().MatchString(line) {
 		return calendar{}, ErrUnreadable
