@@ -1,8 +1,10 @@
 package front
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestFileNamesLeadNowhere(t *testing.T) {
@@ -19,4 +21,19 @@ func TestFileNamesLeadNowhere(t *testing.T) {
 			t.Errorf("%q gets %q", head, got)
 		}
 	}
+}
+
+// FuzzFileName checks that a sender's name for a file becomes one short, visible name that needs no quotes.
+func FuzzFileName(f *testing.F) {
+	for _, name := range []string{"../../x", "-rf", "报告 \"1\"\n.pdf", "\xff/"} {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		safe := safeFileName(name)
+		isOneName := filepath.IsLocal(safe) && filepath.Base(safe) == safe
+		needsQuotes := strings.ContainsAny(safe, " \t\n\"'`$@\\") || strings.ContainsAny(safe[:1], ".-")
+		if !isOneName || needsQuotes || utf8.RuneCountInString(safe) > maxNameLength {
+			t.Errorf("%q is saved as %q", name, safe)
+		}
+	})
 }
