@@ -49,3 +49,14 @@ func CutWord(text string) (word, rest string) {
 	}
 	return text[:end], strings.TrimFunc(text[end:], IsInvisible)
 }
+
+// FenceCode returns a Markdown code block whose fence is longer than any run of backticks in the code.
+func FenceCode(code, language string) string {
+	const shortestFence = 3
+	length := shortestFence
+	for backticks := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '`' }) {
+		length = max(length, len(backticks)+1)
+	}
+	fence := strings.Repeat("`", length)
+	return fence + language + "\n" + strings.TrimSuffix(code, "\n") + "\n" + fence
+}

@@ -127,7 +127,7 @@ func (c *catchUp) makeCall(ctx context.Context, call call) {
 		switch {
 		case err == nil:
 			c.noteSuccess(call, found)
-		case isFromLark && !isTemporary(err):
+		case isFromLark && !lark.IsTemporary(err):
 			c.noteRefusal(call, err)
 		default:
 			c.noteFailure(call, err)
@@ -180,10 +180,4 @@ func (c *catchUp) noteFailure(call call, err error) {
 	} else {
 		c.schedule.Failed(call.place, retryAt)
 	}
-}
-
-// isTemporary reports whether err is a failure of Lark's that another try may get past.
-func isTemporary(err error) bool {
-	failure, fromLark := errors.AsType[*lark.Error](err)
-	return fromLark && (failure.Class == lark.Temporary || failure.Class == lark.Unknown)
 }

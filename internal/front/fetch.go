@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/retry"
 )
@@ -68,7 +69,7 @@ func (f *fetch) withRetries(ctx context.Context, call func() error) error {
 	pauses := retry.Backoff(250*time.Millisecond, 30*time.Second)
 	for {
 		err := call()
-		if !isTemporary(err) || time.Now().After(f.deadline) {
+		if !lark.IsTemporary(err) || time.Now().After(f.deadline) {
 			return err
 		}
 		if err := retry.Sleep(ctx, pauses.NextBackOff()); err != nil {

@@ -7,6 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/front/route"
 	"github.com/botmux/botmux/internal/store"
 )
@@ -54,7 +55,7 @@ func (i *intake) askForThread(id chat.MessageID) (chat.ThreadID, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), threadPatience)
 	defer cancel()
 	thread, err := i.history.ThreadOf(ctx, id)
-	if err != nil && !isTemporary(err) {
+	if err != nil && !lark.IsTemporary(err) {
 		i.log.Warn("a reply's thread cannot be found out, so it counts as a quotation", zap.Error(err))
 		return "", nil
 	}

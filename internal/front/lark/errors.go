@@ -54,6 +54,9 @@ func (e *Error) ShutsBotOut() bool {
 	return slices.Contains([]int{codeNotInChat, codeDissolved, codeOutOfRange, codeMuted, codeMayNotPost}, e.Code)
 }
 
+// LacksScope reports whether the app is denied this kind of call.
+func (e *Error) LacksScope() bool { return lacksScope(e) }
+
 // ErrTooBig means that a download is larger than its limit, or than Lark's.
 var ErrTooBig = errors.New("the file is too big")
 
@@ -64,6 +67,7 @@ const (
 	codeNotInChat      = 230002
 	codeOutOfRange     = 230013
 	codeMuted          = 230018
+	codeNotPermitted   = 230027
 	codeMayNotPost     = 230035
 	codeDissolved      = 232009
 	codeUploadTooBig   = 234006
@@ -73,6 +77,7 @@ const (
 	codeBadAppToken    = 99991664
 	codeBadToken       = 99991665
 	codeBadAccessToken = 99991671
+	codeScopeMissing   = 99991672
 )
 
 const (
@@ -108,22 +113,22 @@ var meanings = map[int]meaning{
 	230049:       {class: Unknown}, // still being sent
 	codeInternal: {class: Unknown},
 
-	10003:          {Parked, fixCredentials},
-	10014:          {Parked, fixCredentials},
-	10015:          {Parked, fixCredentials},
-	1000040351:     {Parked, `the app belongs to the other brand; switch lark.domain between "feishu" and "lark"`},
-	99991401:       {Parked, "add this machine's address to the IP allowlist in the app's Security Settings, or empty that list"},
-	99991662:       {Parked, fixAppOff},
-	99991673:       {Parked, fixAppOff},
-	99991403:       {Parked, "the tenant's monthly quota of API calls is spent; raise its plan, or wait for the next month"},
-	99991672:       {Parked, fixScope},
-	230027:         {Parked, fixScope},
-	codeNoBot:      {Parked, fixBot},
-	codeNotInChat:  {Parked, "add the bot to the chat again"},
-	codeDissolved:  {Parked, "the group was dissolved"},
-	codeOutOfRange: {Parked, "add the person to the app's availability range, then publish a new version of the app"},
-	codeMuted:      {Parked, "let the bot post in the group's settings"},
-	codeMayNotPost: {Parked, "let the bot post in the group's settings"},
+	10003:            {Parked, fixCredentials},
+	10014:            {Parked, fixCredentials},
+	10015:            {Parked, fixCredentials},
+	1000040351:       {Parked, `the app belongs to the other brand; switch lark.domain between "feishu" and "lark"`},
+	99991401:         {Parked, "add this machine's address to the IP allowlist in the app's Security Settings, or empty that list"},
+	99991662:         {Parked, fixAppOff},
+	99991673:         {Parked, fixAppOff},
+	99991403:         {Parked, "the tenant's monthly quota of API calls is spent; raise its plan, or wait for the next month"},
+	codeScopeMissing: {Parked, fixScope},
+	codeNotPermitted: {Parked, fixScope},
+	codeNoBot:        {Parked, fixBot},
+	codeNotInChat:    {Parked, "add the bot to the chat again"},
+	codeDissolved:    {Parked, "the group was dissolved"},
+	codeOutOfRange:   {Parked, "add the person to the app's availability range, then publish a new version of the app"},
+	codeMuted:        {Parked, "let the bot post in the group's settings"},
+	codeMayNotPost:   {Parked, "let the bot post in the group's settings"},
 
 	230011: {class: AnchorGone}, // the message was recalled
 	230110: {class: AnchorGone}, // the message was deleted
@@ -197,10 +202,15 @@ func neverConnected(err error) bool {
 	return ok && (op.Op == "dial" || op.Op == "proxyconnect")
 }
 
-// isTemporary reports whether the same call may work later without anyone's help.
-func isTemporary(err error) bool {
+// IsTemporary reports whether the same call may work later without anyone's help.
+func IsTemporary(err error) bool {
 	class := classOf(err)
 	return class == Temporary || class == Unknown
+}
+
+func lacksScope(err error) bool {
+	code := codeOf(err)
+	return code == codeScopeMissing || code == codeNotPermitted
 }
 
 // classOf returns the class of an *Error, and "" for any other error.

@@ -87,25 +87,26 @@ type clickEvent struct {
 	} `json:"action"`
 }
 
-// newDispatcher routes the SDK's events to h.
-func (c *Client) newDispatcher(h Handler) *dispatcher.EventDispatcher {
+// newDispatcher routes the SDK's events to the handler.
+func (l *listener) newDispatcher() *dispatcher.EventDispatcher {
+	h := l.handler
 	d := dispatcher.NewEventDispatcher("", "")
 	for _, name := range ignoredEvents {
 		d.OnCustomizedEvent(name, func(context.Context, *larkevent.EventReq) error { return nil })
 	}
 	d.OnCustomizedEvent(eventMessage, func(ctx context.Context, req *larkevent.EventReq) error {
 		h.showMessageShape(req.Body)
-		return c.runHandler(eventMessage, func() error { return c.handleMessage(ctx, h, req.Body) })
+		return l.runHandler(eventMessage, func() error { return l.handleMessage(ctx, req.Body) })
 	})
 	d.OnCustomizedEvent(eventRecall, func(_ context.Context, req *larkevent.EventReq) error {
-		return c.runHandler(eventRecall, func() error { return handleRecall(h, req.Body) })
+		return l.runHandler(eventRecall, func() error { return handleRecall(h, req.Body) })
 	})
 	d.OnP2CardActionTrigger(func(
 		_ context.Context, event *callback.CardActionTriggerEvent,
 	) (*callback.CardActionTriggerResponse, error) {
 		h.showClickShape(event.Body)
 		var response callback.CardActionTriggerResponse
-		err := c.runHandler(callbackClick, func() error {
+		err := l.runHandler(callbackClick, func() error {
 			response = handleClick(h, event.Body)
 			return nil
 		})
@@ -115,7 +116,7 @@ func (c *Client) newDispatcher(h Handler) *dispatcher.EventDispatcher {
 }
 
 // runHandler logs a handler's failure. It turns a panic into an error, because the SDK would hide it.
-func (c *Client) runHandler(event string, handle func() error) error {
+func (l *listener) runHandler(event string, handle func() error) error {
 	returned := false
 	err := panics.AsError(func() error {
 		err := handle()
@@ -124,25 +125,25 @@ func (c *Client) runHandler(event string, handle func() error) error {
 	})
 	switch {
 	case !returned:
-		c.log.Error("an event's handler panicked", zap.String("event", event), zap.Error(err))
+		l.log.Error("an event's handler panicked", zap.String("event", event), zap.Error(err))
 	case err != nil:
-		c.log.Warn("an event was not taken; Lark will push it again", zap.String("event", event), zap.Error(err))
+		l.log.Warn("an event was not taken; Lark will push it again", zap.String("event", event), zap.Error(err))
 	}
 	return err
 }
 
-func (c *Client) handleMessage(ctx context.Context, h Handler, body []byte) error {
+func (l *listener) handleMessage(ctx context.Context, body []byte) error {
 	e := fromEvent(decodeEvent[messageEvent](body))
-	if h.Message == nil || e.message.ID == "" {
+	if l.handler.Message == nil || e.message.ID == "" {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, ackDeadline)
 	defer cancel()
-	message, err := c.readIncoming(ctx, e)
+	message, err := l.client.readIncoming(ctx, e)
 	if err != nil {
 		return err
 	}
-	return h.Message(message)
+	return l.handler.Message(message)
 }
 
 func handleRecall(h Handler, body []byte) error {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
-	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher"
 	larkws "github.com/larksuite/oapi-sdk-go/v3/ws"
 	"go.uber.org/zap"
 
@@ -41,52 +40,74 @@ func (c *Client) Link() Link { return *c.link.Load() }
 func (c *Client) Listen(ctx context.Context, h Handler) error {
 	defer c.http.CloseIdleConnections()
 	c.prefetchBot(ctx)
+	l := &listener{client: c, handler: h, log: c.log, pauses: retry.Backoff(firstPause, longestPause)}
+	return l.run(ctx)
+}
 
-	var connectedAt time.Time // when the current attempt connected, or zero if it has not
-	var loggedProblem string  // kept so that a lasting problem is logged only once
-	prototype := c.newSocketClient(c.newDispatcher(h), h.Heard, func() {
-		connectedAt = time.Now()
-		loggedProblem = ""
-		c.link.Store(&Link{Connected: true, Since: connectedAt})
-		c.log.Info("connected to Lark")
-		if h.Connected != nil {
-			h.Connected()
-		}
-	})
-	pauses := retry.Backoff(firstPause, longestPause)
+// listener is one run of Listen. It connects again and again, and hands the events to its handler.
+type listener struct {
+	client  *Client
+	handler Handler
+	log     *zap.Logger
+	pauses  retry.Pauses
+
+	// connectedAt is when the current attempt connected, or zero if it has not.
+	connectedAt time.Time
+	// loggedProblem is kept so that a lasting problem is logged only once.
+	loggedProblem string
+}
+
+func (l *listener) run(ctx context.Context) error {
+	prototype := l.newSocketClient()
 	for attempt := 1; ctx.Err() == nil; attempt++ {
-		connectedAt = time.Time{}
+		l.connectedAt = time.Time{}
 		err := clone(prototype).Start(ctx)
-		if h.Disconnected != nil {
-			h.Disconnected()
+		if l.handler.Disconnected != nil {
+			l.handler.Disconnected()
 		}
 		if ctx.Err() != nil {
 			break
 		}
-		failure := c.socketFailure(ctx, err)
-		c.setDisconnected(failure.Error())
-		wasConnected := !connectedAt.IsZero()
-		if failure.Class == Parked && attempt == 1 && !wasConnected {
+
+		failure := l.classify(ctx, err)
+		l.setDisconnected(failure.Error())
+		hasNeverConnected := attempt == 1 && l.connectedAt.IsZero()
+		if failure.Class == Parked && hasNeverConnected {
 			return failure
 		}
-		if failure.Error() != loggedProblem {
-			loggedProblem = failure.Error()
-			c.log.Warn("not connected to Lark; trying again", zap.Error(failure))
+		if failure.Error() != l.loggedProblem {
+			l.loggedProblem = failure.Error()
+			l.log.Warn("not connected to Lark; trying again", zap.Error(failure))
 		}
-
-		pause := pauses.NextBackOff()
-		switch {
-		case failure.Class == Parked:
-			pause = parkedPause
-		case wasConnected && time.Since(connectedAt) > pause:
-			// Only a connection that lasted resets the backoff. One that drops at once must not cause a busy loop.
-			pauses.Reset()
-			pause = pauses.NextBackOff()
-		}
-		_ = retry.Sleep(ctx, pause) // The loop's condition notices if ctx has ended.
+		_ = retry.Sleep(ctx, l.nextPause(failure)) // The loop's condition notices if ctx has ended.
 	}
-	c.setDisconnected("stopped")
+	l.setDisconnected("stopped")
 	return nil
+}
+
+// nextPause advances the backoff. Only a connection that lasted resets it: one that drops at once must not cause a busy loop.
+func (l *listener) nextPause(failure *Error) time.Duration {
+	pause := l.pauses.NextBackOff()
+	hasLasted := !l.connectedAt.IsZero() && time.Since(l.connectedAt) > pause
+	switch {
+	case failure.Class == Parked:
+		return parkedPause
+	case hasLasted:
+		l.pauses.Reset()
+		return l.pauses.NextBackOff()
+	}
+	return pause
+}
+
+// setConnected is called by the SDK in the goroutine that runs Start.
+func (l *listener) setConnected() {
+	l.connectedAt = time.Now()
+	l.loggedProblem = ""
+	l.client.link.Store(&Link{Connected: true, Since: l.connectedAt})
+	l.log.Info("connected to Lark")
+	if l.handler.Connected != nil {
+		l.handler.Connected()
+	}
 }
 
 // prefetchBot gets a token and the bot's id, so that the first message need not wait for them.
@@ -98,22 +119,23 @@ func (c *Client) prefetchBot(ctx context.Context) {
 }
 
 // newSocketClient returns an SDK client that does not reconnect by itself, because Lark tells the SDK to wait
-// up to 90 s before it does. The client calls onConnect in the goroutine that runs Start.
-func (c *Client) newSocketClient(events *dispatcher.EventDispatcher, onRead, onConnect func()) *larkws.Client {
+// up to 90 s before it does.
+func (l *listener) newSocketClient() *larkws.Client {
+	c := l.client
 	return larkws.NewClient(c.cfg.AppID, c.cfg.AppSecret,
 		larkws.WithDomain(c.base),
 		larkws.WithAutoReconnect(false),
-		larkws.WithEventHandler(events),
+		larkws.WithEventHandler(l.newDispatcher()),
 		larkws.WithLogger(silentLogger{}),
 		larkws.WithHttpClient(&http.Client{Transport: c.http.Transport, Timeout: callTimeout}),
 		larkws.WithWebSocketDialer(&websocket.Dialer{
 			Proxy:            http.ProxyFromEnvironment,
-			NetDialContext:   dialWatched(onRead),
+			NetDialContext:   dialWatched(l.handler.Heard),
 			HandshakeTimeout: callTimeout,
 		}),
-		larkws.WithOnReady(onConnect),
+		larkws.WithOnReady(l.setConnected),
 		// The loss is noted here too, because Start returns only after the handlers, and one may be stuck.
-		larkws.WithOnDisconnected(func() { c.setDisconnected("the connection has ended") }),
+		larkws.WithOnDisconnected(func() { l.setDisconnected("the connection has ended") }),
 	)
 }
 
@@ -148,18 +170,18 @@ func clone[T any](prototype *T) *T {
 	return &fresh
 }
 
-func (c *Client) setDisconnected(problem string) {
-	link := c.Link()
+func (l *listener) setDisconnected(problem string) {
+	link := l.client.Link()
 	if link.Connected {
 		link.Since = time.Now()
 	}
-	c.link.Store(&Link{Since: link.Since, Problem: problem})
+	l.client.link.Store(&Link{Since: link.Since, Problem: problem})
 }
 
-// socketFailure classifies the error with which the SDK's client has stopped.
-func (c *Client) socketFailure(ctx context.Context, err error) *Error {
+// classify explains the error with which the SDK's client has stopped.
+func (l *listener) classify(ctx context.Context, err error) *Error {
 	if refused, ok := errors.AsType[*larkws.ClientError](err); ok {
-		return c.socketRefusal(ctx, refused.Code, refused.Msg)
+		return l.client.socketRefusal(ctx, refused.Code, refused.Msg)
 	}
 	return networkError(err)
 }

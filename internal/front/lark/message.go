@@ -149,7 +149,7 @@ func (c *Client) readIncoming(ctx context.Context, e envelope) (chat.Message, er
 	}
 
 	fetched, err := c.get(ctx, e.message.ID)
-	if isTemporary(err) {
+	if IsTemporary(err) {
 		return chat.Message{}, err
 	}
 	if err != nil {

@@ -184,7 +184,7 @@ func (c *Client) listSubscriptions(ctx context.Context) ([]string, error) {
 // withoutFix rewords a refusal to let the app read its own settings. botmux works without that
 // scope, and a repair does not ask for it, so the usual advice for a missing scope would mislead.
 func withoutFix(err error) error {
-	if meanings[codeOf(err)].fix == fixScope {
+	if lacksScope(err) {
 		return errors.New("listing them takes the optional scope application:application:self_manage")
 	}
 	return err

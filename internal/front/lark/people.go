@@ -33,7 +33,7 @@ func (c *Client) NameOf(ctx context.Context, person chat.UserID) (string, error)
 	})
 	name := response.Data.User.Name
 	isLeftOut := err == nil && name == "" // as Lark does with a field whose scope is missing
-	if isLeftOut || meanings[codeOf(err)].fix == fixScope {
+	if isLeftOut || lacksScope(err) {
 		return "", ErrNoNames
 	}
 	return name, err

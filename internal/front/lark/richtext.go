@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"github.com/botmux/botmux/internal/chat"
 )
 
 // richText is the content of a message of the type "post". Lark gives it either
@@ -95,7 +97,7 @@ func (r *contentReader) readRow(row richTextRow) string {
 		switch node.Tag {
 		case "code_block":
 			endLine()
-			lines = append(lines, fenceCode(node.Text, node.Language))
+			lines = append(lines, codeBlock(node.Text, node.Language))
 		case "hr":
 			endLine()
 			lines = append(lines, "---")
@@ -155,21 +157,13 @@ func (r *contentReader) readMarkdown(text string) string {
 	})
 }
 
-// minFenceLength is the fewest backticks that open a code block in Markdown.
-const minFenceLength = 3
-
 var languageName = regexp.MustCompile(`^[\w+#-]+$`)
 
-// fenceCode returns a Markdown code block whose fence is longer than any run of backticks in the code.
-func fenceCode(code, language string) string {
-	length := minFenceLength
-	for backticks := range strings.FieldsFuncSeq(code, func(c rune) bool { return c != '`' }) {
-		length = max(length, len(backticks)+1)
-	}
+// codeBlock returns code as Markdown. It leaves out a language that is none, or that could break the fence.
+func codeBlock(code, language string) string {
 	language = strings.ToLower(language)
 	if language == "plain_text" || !languageName.MatchString(language) {
 		language = ""
 	}
-	fence := strings.Repeat("`", length)
-	return fence + language + "\n" + strings.TrimSuffix(code, "\n") + "\n" + fence
+	return chat.FenceCode(code, language)
 }

@@ -61,7 +61,7 @@ func (c *Client) token(ctx context.Context, refused string) (string, error) {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		// The class must describe the call that needed the token. That call has not been made,
 		// so its outcome is not unknown, and Lark has not refused its content.
-		if isTemporary(failure) {
+		if IsTemporary(failure) {
 			failure.Class = Temporary
 		} else {
 			failure.Class = Parked

@@ -101,7 +101,8 @@ func (j *job) retryUntilAnswered(ctx context.Context, try func() error) (refusal
 	for {
 		err := try()
 		if err == nil {
-			if wasParked := j.post.Problem != ""; wasParked {
+			wasParked := j.post.Problem != ""
+			if wasParked {
 				j.outbox.Wake() // What has been mended may have parked others too.
 			}
 			j.post.Problem = ""

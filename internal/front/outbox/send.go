@@ -182,7 +182,7 @@ func (j *job) upload(ctx context.Context, u render.Upload, image bool) (body cha
 	} else {
 		body, err = j.uploadFile(ctx, u, image)
 	}
-	if err != nil && lacksScope(asLarkError(err)) {
+	if err != nil && asLarkError(err).LacksScope() {
 		return chat.Body{}, &lark.Error{Class: lark.Refused, Code: asLarkError(err).Code}
 	}
 	return body, err

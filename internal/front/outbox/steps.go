@@ -127,19 +127,10 @@ func parkedReason(e *lark.Error) string {
 	return e.Error()
 }
 
-// Lark's error codes for an app that lacks a scope.
-const (
-	codeScopeMissing = 99991672
-	codeNotPermitted = 230027
-)
-
-// lacksScope reports whether the app is denied this kind of call. Unlike a spent
-// quota, that is no reason to hold up a thread whose messages can still be sent.
-func lacksScope(e *lark.Error) bool { return e.Code == codeScopeMissing || e.Code == codeNotPermitted }
-
-// worthRetrying reports whether a thread should wait for a failed read-back to work.
+// worthRetrying reports whether a thread should wait for a failed read-back to work. Unlike a spent
+// quota, a missing scope is no reason to hold up a thread whose messages can still be sent.
 func worthRetrying(e *lark.Error) bool {
-	if lacksScope(e) {
+	if e.LacksScope() {
 		return false
 	}
 	return e.Class == lark.Temporary || e.Class == lark.Unknown || e.Class == lark.Parked

@@ -63,25 +63,6 @@ func escapeAll(s string) string {
 	return b.String()
 }
 
-// minFenceLength is the fewest backticks that open a code block.
-const minFenceLength = 3
-
-// fenceCode returns a code block whose fence is longer than any run of backticks in the code.
-func fenceCode(code, language string) string {
-	length := minFenceLength
-	backticksInARow := 0
-	for _, c := range []byte(code) {
-		if c == '`' {
-			backticksInARow++
-		} else {
-			backticksInARow = 0
-		}
-		length = max(length, backticksInARow+1)
-	}
-	fence := strings.Repeat("`", length)
-	return fence + language + "\n" + strings.TrimSuffix(code, "\n") + "\n" + fence
-}
-
 // proseLayout is what escapeProse has to know about a text. All positions are byte offsets.
 type proseLayout struct {
 	codeSpans  map[int]codeSpan // by the position of the opening backtick

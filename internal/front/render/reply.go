@@ -295,7 +295,7 @@ func (r *Renderer) document(reply chat.Reply) string {
 		switch {
 
 		case block.Code != "":
-			paragraphs = append(paragraphs, fenceCode(block.Code, languageName.FindString(block.Language)))
+			paragraphs = append(paragraphs, chat.FenceCode(block.Code, languageName.FindString(block.Language)))
 		case block.Markdown != "":
 			paragraphs = append(paragraphs, block.Markdown)
 		default:

@@ -3,6 +3,8 @@ package render
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/botmux/botmux/internal/chat"
 )
 
 const (
@@ -76,7 +78,7 @@ func (p piece) element(f filter) (e element, tables int) {
 		escaped, tables := escapeProse(f(p.text))
 		return markdownElement(escaped), tables
 	case kindCode:
-		return markdownElement(fenceCode(disableLarkTags(f(p.text)), p.language)), 0
+		return markdownElement(chat.FenceCode(disableLarkTags(f(p.text)), p.language)), 0
 	default:
 		return p.draw(f), 0
 	}
@@ -85,7 +87,7 @@ func (p piece) element(f filter) (e element, tables int) {
 // source is the piece as it stands in a text message or a file.
 func (p piece) source() string {
 	if p.kind == kindCode {
-		return fenceCode(p.text, p.language)
+		return chat.FenceCode(p.text, p.language)
 	}
 	return strings.TrimRight(p.text, "\n")
 }
