@@ -172,7 +172,8 @@ func (c *Carrier[T]) removeDelivered(ctx context.Context) {
 
 // untilDone repeats work until it succeeds, and reports false if ctx ends first. It logs the first failure.
 func (c *Carrier[T]) untilDone(ctx context.Context, work func() error) bool {
-	return retry.UntilDone(ctx, retry.Backoff(100*time.Millisecond, 3*time.Second), func() error { return panics.AsError(work) }, func(err error) {
+	pauses := retry.Backoff(100*time.Millisecond, 3*time.Second)
+	return retry.UntilDone(ctx, pauses, func() error { return panics.AsError(work) }, func(err error) {
 		c.log.Warn("something could not be handed over between the front and the host, and will be tried again", zap.Error(err))
 	})
 }

@@ -1,18 +1,13 @@
 package fleet
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nkeys"
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/store"
 )
 
@@ -49,7 +44,12 @@ func (h *Hub) admit(c call) (Admission, error) {
 	}
 	h.options.Log.Info("a machine has joined", zap.String("machine", machine.Name))
 	cfg := h.options.Config
-	admission := Admission{Name: machine.Name, Owners: machine.Profile.Access.Owners, MaxAge: cfg.Limits.MaxAge.Duration, Progress: cfg.Progress}
+	admission := Admission{
+		Name:     machine.Name,
+		Owners:   machine.Profile.Access.Owners,
+		MaxAge:   cfg.Limits.MaxAge.Duration,
+		Progress: cfg.Progress,
+	}
 	return admission, h.options.Presence.Joined(machine.Machine)
 }
 
@@ -59,15 +59,17 @@ func (h *Hub) addMachine(tx store.FleetTx, c call, applied application) (store.M
 	invitation, invitationErr := tx.Invitation(digestOf(applied.Secret))
 	known, knownErr := tx.Machine(c.from)
 	members, membersErr := tx.Members()
-	switch err := errors.Join(invitationErr, knownErr, membersErr); {
-	case err != nil:
+	if err := errors.Join(invitationErr, knownErr, membersErr); err != nil {
 		return store.Machine{}, err
+	}
+	switch {
 	case invitation == nil:
 		return store.Machine{}, errUnknownToken
-	case known != nil && invitation.UsedBy == known.ID && known.SealingKey == c.sealer.peer:
+	case known != nil && invitation.UsedBy == known.ID && known.SealingKey == c.sealer.peer: // it asks again
 		return *known, nil
 	case invitation.UsedBy != "":
-		return store.Machine{}, refuse(BadToken, "this token has been used, and works only once: %s. If it was not you who used it, look at /machines", howToJoin)
+		return store.Machine{}, refuse(BadToken,
+			"this token has been used, and works only once: %s. If it was not you who used it, look at /machines", howToJoin)
 	case time.Now().After(invitation.Expires):
 		return store.Machine{}, refuse(BadToken, "this token has expired: %s", howToJoin)
 	case known != nil, !nkeys.IsValidPublicUserKey(string(c.from)):
@@ -90,51 +92,7 @@ func (h *Hub) addMachine(tx store.FleetTx, c call, applied application) (store.M
 	return machine, tx.AddMachine(machine, invitation.Digest)
 }
 
-// TakenNames are the names that the machines of a fleet have.
-type TakenNames []string
-
-func (t TakenNames) String() string { return strings.Join(t, ", ") }
-
-// NamesInUse returns that of the front, and then those of its members.
-func NamesInUse(front config.Fleet, members []chat.Machine) TakenNames {
-	taken := TakenNames{front.Name}
-	for _, machine := range members {
-		taken = append(taken, machine.Name)
-	}
-	return taken
-}
-
-// Check says why a new machine cannot have a name, if it cannot.
-func (t TakenNames) Check(name string) error {
-	switch {
-	case !config.IsMachineName(name):
-		return refuse(NameTaken, `a machine cannot be called %.50q: use one word of up to %d letters, digits, "-" and "_"`, name, config.MaxMachineName)
-	case t.has(name):
-		return refuse(NameTaken, "there is a machine called %s already: choose another name, or remove that machine first", name)
-	}
-	return nil
-}
-
-func (t TakenNames) has(name string) bool {
-	return slices.ContainsFunc(t, func(taken string) bool { return strings.EqualFold(taken, name) })
-}
-
-// chooseName refuses a name that someone has chosen if it is taken. A hostname gets a number instead.
-func chooseName(invitation store.Invitation, applied application, taken TakenNames) (string, error) {
-	if invitation.Name != "" && applied.Name != "" && !strings.EqualFold(invitation.Name, applied.Name) {
-		return "", refuse(NameTaken, "this token is for a machine called %s: leave --name out", invitation.Name)
-	}
-	name := cmp.Or(invitation.Name, applied.Name)
-	if name == "" {
-		name = applied.Hostname
-		for number := 2; taken.has(name); number++ {
-			name = fmt.Sprint(applied.Hostname, "-", number)
-		}
-	}
-	return name, taken.Check(name)
-}
-
-// checkMember says why a caller is not one, if it is not.
+// checkMember fails unless the call is from a member of the fleet.
 func (h *Hub) checkMember(c call) error {
 	machine, err := h.options.Store.Fleet().Machine(c.from)
 	switch {
@@ -143,7 +101,8 @@ func (h *Hub) checkMember(c call) error {
 	case machine == nil, machine.SealingKey != c.sealer.peer:
 		return errStranger
 	case !machine.Presence.IsMember():
-		return refuse(NotAMember, "this machine, %s, was removed from the fleet: end its agents with `botmux service uninstall`; to come back, %s", machine.Name, howToJoin)
+		return refuse(NotAMember,
+			"this machine, %s, was removed from the fleet: end its agents with `botmux service uninstall`; to come back, %s", machine.Name, howToJoin)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"math/big"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
-	"github.com/nats-io/nkeys"
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -51,7 +49,7 @@ func startBroker(listen, dir string, keys Keys, rows store.FleetReader, log *zap
 		TLSHandshakeFirst:          true,
 		AuthTimeout:                callPatience.Seconds(),
 		AlwaysEnableNonce:          true,
-		CustomClientAuthentication: doorkeeper{front: keys.ID(), names: namesOf(publicKey(keys.sealing)), rows: rows},
+		CustomClientAuthentication: authenticator{front: keys.ID(), names: namesOf(publicKey(keys.sealing)), rows: rows},
 		MaxSubs:                    maxSubscriptions,
 		JetStream:                  true,
 		StoreDir:                   dir,
@@ -104,50 +102,6 @@ func selfSigned(key ed25519.PrivateKey) (tls.Certificate, error) {
 	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().AddDate(years, 0, 0)}
 	encoded, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	return tls.Certificate{Certificate: [][]byte{encoded}, PrivateKey: key}, err
-}
-
-// doorkeeper lets in the front, its members, and those who only come to join or to be told that they were removed.
-type doorkeeper struct {
-	front chat.MachineID
-	names names
-	rows  store.FleetReader
-}
-
-// Check implements server.Authentication.
-func (d doorkeeper) Check(client server.ClientAuthentication) bool {
-	options := client.GetOpts()
-	if !isSignedBy(options.Nkey, client.GetNonce(), options.Sig) {
-		return false
-	}
-	id := chat.MachineID(options.Nkey)
-	permissions, mayEnter := d.permissionsOf(id, options.Token)
-	if mayEnter {
-		client.RegisterUser(&server.User{Username: string(id), Permissions: permissions})
-	}
-	return mayEnter
-}
-
-// permissionsOf returns nil permissions, which allow everything, for the front.
-func (d doorkeeper) permissionsOf(id chat.MachineID, secret string) (permissions *server.Permissions, mayEnter bool) {
-	if id == d.front {
-		return nil, true
-	}
-	if secret != "" {
-		invitation, err := d.rows.Invitation(digestOf(secret))
-		return d.names.onlyTo(verbJoin, id), invitation != nil || err != nil
-	}
-	machine, err := d.rows.Machine(id)
-	if machine != nil && machine.Presence.IsMember() {
-		return d.names.ofMember(id), true
-	}
-	// If the store has failed, the front says so. To be turned away here would end the machine's membership.
-	return d.names.onlyTo(verbGreet, id), machine != nil || err != nil
-}
-
-func isSignedBy(publicKey string, nonce []byte, signature string) bool {
-	key, keyErr := nkeys.FromPublicKey(publicKey)
-	raw, signatureErr := base64.RawURLEncoding.DecodeString(signature)
-	return keyErr == nil && signatureErr == nil && len(nonce) > 0 && key.Verify(nonce, raw) == nil
 }
 
 // brokerLog passes the server's log on. Anyone who can reach the port can cause its errors, so they are only for debugging.

@@ -23,11 +23,14 @@ func CheckFront(cfg config.Config, rows store.FleetReader) error {
 	_, keysErr := os.Stat(keysFile)
 	switch {
 	case !cfg.Fleet.HasHosts():
-		return fmt.Errorf("%w in %s: [fleet] is off, but these machines have joined: %s. Set fleet.listen or fleet.url again, or %s", config.ErrInvalid, cfg.Path, joined, remove)
+		return fmt.Errorf("%w in %s: [fleet] is off, but these machines have joined: %s. Set fleet.listen or fleet.url again, or %s",
+			config.ErrInvalid, cfg.Path, joined, remove)
 	case joined.has(cfg.Fleet.Name):
-		return fmt.Errorf("%w in %s: a machine that has joined is called %s too: set fleet.name to another", config.ErrInvalid, cfg.Path, cfg.Fleet.Name)
+		return fmt.Errorf("%w in %s: a machine that has joined is called %s too: set fleet.name to another",
+			config.ErrInvalid, cfg.Path, cfg.Fleet.Name)
 	case errors.Is(keysErr, fs.ErrNotExist):
-		return fmt.Errorf("%w: %s is missing, and these machines know the front by it: %s. Restore it from a backup, or %s and have it join again", ErrKeys, keysFile, joined, remove)
+		return fmt.Errorf("%w: %s is missing, and these machines know the front by it: %s. Restore it from a backup, or %s and have it join again",
+			ErrKeys, keysFile, joined, remove)
 	}
 	return nil
 }

@@ -8,21 +8,19 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/link"
-	"github.com/botmux/botmux/internal/support/retry"
 )
 
 // ErrWrongCertificate means that something other than the front answers at its address.
-var ErrWrongCertificate = errors.New("what answers there does not have the front's certificate: check the address, and whether a proxy or a Wi-Fi sign-in page is in the way")
+var ErrWrongCertificate = errors.New("what answers there does not have the front's certificate: " +
+	"check the address, and whether a proxy or a Wi-Fi sign-in page is in the way")
 
-// connection is one connection to the broker. It is never mended: after any failure its owner makes a new one, and sets all up again.
+// connection is one connection to the broker. It does not reconnect: after any failure
+// its owner makes a new one, and sets everything up again.
 type connection struct {
 	nats      *nats.Conn
 	jetStream jetstream.JetStream
@@ -64,7 +62,8 @@ func dialAsHost(ctx context.Context, address string, keys Keys, options ...nats.
 	case errors.Is(err, ErrWrongCertificate):
 		return nil, fmt.Errorf("%s: %w", WithoutPasswords(address), ErrWrongCertificate)
 	case err != nil:
-		return nil, fmt.Errorf("the front cannot be reached at %s (%w): check that it runs, and that its fleet.advertise can be reached from here", WithoutPasswords(address), err)
+		return nil, fmt.Errorf("the front cannot be reached at %s (%w): check that it runs, and that its fleet.advertise can be reached from here",
+			WithoutPasswords(address), err)
 	}
 	return conn, nil
 }
@@ -110,7 +109,8 @@ func (c *connection) subscribe(subjects ...string) (<-chan *nats.Msg, error) {
 
 // consume hands on what comes to a consumer, until that or the connection fails.
 func (c *connection) consume(consumer jetstream.Consumer, handle func(jetstream.Msg)) error {
-	// The consumer fails after two of these. On a slow network a heartbeat waits behind a piece of a file, for as long as a greeting may.
+	// The consumer fails after two heartbeats' time of silence. On a slow network a heartbeat
+	// waits behind a piece of a file, so it gets as long as a greeting does.
 	const heartbeat = callPatience
 	messages, err := consumer.Messages(jetstream.PullHeartbeat(heartbeat), jetstream.PullMaxMessages(link.Window))
 	if err != nil {
@@ -123,69 +123,5 @@ func (c *connection) consume(consumer jetstream.Consumer, handle func(jetstream.
 			return fmt.Errorf("read from the broker: %w", err)
 		}
 		handle(message)
-	}
-}
-
-// Status is the state of an end's connection.
-type Status struct {
-	Connected bool
-	Since     time.Time
-	// Problem is why it is not connected.
-	Problem string
-}
-
-// statusBoard keeps a Status, and logs its changes.
-type statusBoard struct {
-	log *zap.Logger
-
-	mu     sync.Mutex
-	status Status
-}
-
-func newStatusBoard(log *zap.Logger) *statusBoard {
-	return &statusBoard{log: log, status: Status{Problem: "it is just starting"}}
-}
-
-func (b *statusBoard) get() Status {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.status
-}
-
-func (b *statusBoard) connected() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.status = Status{Connected: true, Since: time.Now()}
-	b.log.Info("connected to the fleet")
-}
-
-func (b *statusBoard) failed(err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.status.Problem != err.Error() {
-		b.log.Warn("not connected to the fleet; trying again", zap.Error(err))
-	}
-	b.status = Status{Problem: err.Error()}
-}
-
-// keepConnected calls serve again whenever that returns. It goes on until ctx ends, or until an error comes that isFinal.
-func (b *statusBoard) keepConnected(ctx context.Context, serve func(context.Context) error, isFinal func(error) bool) error {
-	pauses := retry.Backoff(100*time.Millisecond, greetEvery)
-	for {
-		began := time.Now()
-		err := serve(ctx)
-		select {
-		case <-ctx.Done():
-			return nil
-		default:
-		}
-		if isFinal(err) {
-			return err
-		}
-		b.failed(err)
-		if time.Since(began) > callPatience {
-			pauses.Reset()
-		}
-		_ = retry.Sleep(ctx, pauses.NextBackOff()) // serve sees the end of ctx
 	}
 }

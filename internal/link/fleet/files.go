@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -70,7 +71,8 @@ func filesOf(update chat.Update) []string {
 func movePostedFiles(update *chat.Update, spool string) {
 	for i := range update.Posts {
 		if file := &update.Posts[i].Reply.File; file.Path != "" {
-			file.Path = filepath.Join(spool, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %d", update.Conversation, update.Key, i))))
+			digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", update.Conversation, update.Key, i))
+			file.Path = filepath.Join(spool, hex.EncodeToString(digest[:]))
 		}
 	}
 }

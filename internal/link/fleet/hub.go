@@ -38,7 +38,7 @@ type HubOptions struct {
 	Store    *store.Store
 	Front    link.Front
 	Presence Presence
-	// Owners returns the bot's, as they are now. A shared machine begins with them.
+	// Owners returns the bot's owners as they are now. A shared machine begins with them.
 	Owners func() []chat.UserID
 	Log    *zap.Logger
 }
@@ -48,7 +48,7 @@ type Hub struct {
 	options HubOptions
 	names   names
 	version int
-	board   *statusBoard
+	status  *statusTracker
 	// session is nil while there is no connection to the broker.
 	session atomic.Pointer[session]
 
@@ -64,13 +64,13 @@ func NewHub(options HubOptions) *Hub {
 		options: options,
 		names:   namesOf(publicKey(options.Keys.sealing)),
 		version: version,
-		board:   newStatusBoard(options.Log),
+		status:  newStatusTracker(options.Log),
 		peers:   map[chat.MachineID]*peer{},
 	}
 }
 
 // Status is the state of the front's own connection to the broker.
-func (h *Hub) Status() Status { return h.board.get() }
+func (h *Hub) Status() Status { return h.status.get() }
 
 // Run works until ctx ends, or until it is clear that the built-in broker cannot have its port.
 func (h *Hub) Run(ctx context.Context) error {
@@ -82,9 +82,9 @@ func (h *Hub) Run(ctx context.Context) error {
 		return err
 	}
 	for _, machine := range members {
-		h.peer(ctx, machine.ID)
+		h.startPeer(ctx, machine.ID)
 	}
-	return h.board.keepConnected(ctx, h.serve, func(err error) bool { return errors.Is(err, ErrListen) })
+	return h.status.keepConnected(ctx, h.serve, func(err error) bool { return errors.Is(err, ErrListen) })
 }
 
 // serve connects to the broker, after starting it if it is the built-in one, and returns when the connection has failed.
@@ -112,32 +112,37 @@ func (h *Hub) serveBuiltIn(ctx context.Context, dir string) error {
 		return err
 	}
 	defer b.stop()
-	conn, err := dial(ctx, "", nats.InProcessServer(b.server), nats.Nkey(string(keys.ID()), keys.signing.Sign), nats.Secure(pinnedTLS(keys.certificatePin())), nats.TLSHandshakeFirst())
+	conn, err := dial(ctx, "",
+		nats.InProcessServer(b.server),
+		nats.Nkey(string(keys.ID()), keys.signing.Sign),
+		nats.Secure(pinnedTLS(keys.certificatePin())),
+		nats.TLSHandshakeFirst(),
+	)
 	if err != nil {
 		return err
 	}
 	return newSession(h, conn, b).run(ctx)
 }
 
-// peer returns the one for a member, which it starts if there is none. It then runs until ctx ends.
-func (h *Hub) peer(ctx context.Context, id chat.MachineID) *peer {
+// startPeer returns a member's peer, and starts that first if it is not running. It then runs until ctx ends.
+func (h *Hub) startPeer(ctx context.Context, id chat.MachineID) *peer {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.peers[id] == nil {
 		p := newPeer(h, id)
-		ctx, p.dismiss = context.WithCancel(ctx)
+		ctx, p.stop = context.WithCancel(ctx)
 		h.peers[id] = p
 		h.peersRunning.Go(func() { p.run(ctx) })
 	}
 	return h.peers[id]
 }
 
-// dismiss ends the peer of a machine that has been removed.
-func (h *Hub) dismiss(id chat.MachineID) {
+// stopPeer ends the peer of a machine that has been removed.
+func (h *Hub) stopPeer(id chat.MachineID) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if p := h.peers[id]; p != nil {
-		p.dismiss()
+		p.stop()
 		delete(h.peers, id)
 	}
 }

@@ -77,7 +77,8 @@ func FrontKeys(dir string) (Keys, error) {
 		err = errors.New("they are not a front's")
 	}
 	if err != nil {
-		return keys, fmt.Errorf("%w (%w): restore %s from a backup, or delete it, remove every machine and have each join again", ErrKeys, err, filepath.Join(dir, KeysFile))
+		return keys, fmt.Errorf("%w (%w): restore %s from a backup, or delete it, remove every machine and have each join again",
+			ErrKeys, err, filepath.Join(dir, KeysFile))
 	}
 	return keys, nil
 }
@@ -88,8 +89,11 @@ func createFrontKeys(dir string) (Keys, error) {
 		return keys, err
 	}
 	keys.Certificate = make([]byte, ed25519.SeedSize)
-	_, _ = rand.Read(keys.Certificate)                                     // it never fails
-	if err := keys.Save(dir); err != nil && !errors.Is(err, fs.ErrExist) { // the daemon and a command may both have made some
+	_, _ = rand.Read(keys.Certificate) // it never fails
+
+	// The daemon and a command may both be making keys. Those that are saved first count.
+	err = keys.Save(dir)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return keys, err
 	}
 	return readKeys(dir)

@@ -27,18 +27,20 @@ var (
 	errBroker = errors.New("the broker did not take it")
 )
 
-// line is one end of the way between the front and one machine, for as long as one connection lasts.
+// line sends deliveries to one other end, and takes deliveries from it. A delivery is an input or an update, which is
+// repeated until its receipt comes. The front has a line for each machine, and a member has one. It lasts as long as its connection.
 type line struct {
 	conn    *connection
 	sealer  sealer
 	parcels *parcels
-	// rows and receipts are the subjects that this end sends to.
+	// rows and receipts are the subjects to which this end sends its deliveries and its receipts.
 	rows, receipts string
 
 	mu sync.Mutex
-	// awaited has the deliveries from this end that have no receipt yet, and taking those from the other that are being committed.
+	// awaited has the deliveries from this end that have no receipt yet.
 	awaited map[deliveryID]chan *Refusal
-	taking  map[deliveryID]bool
+	// taking has the deliveries from the other end that are being committed.
+	taking map[deliveryID]bool
 }
 
 func newLine(conn *connection, s sealer, bucket, rows, receipts string) *line {
@@ -131,17 +133,14 @@ func (l *line) takeReceipt(message *nats.Msg) {
 }
 
 // take has commit called for a delivery, in a goroutine of running, and then sends the receipt.
-// What it cannot take it drops: a true sender sends it again.
+// It drops one that it cannot read or has no room for, since a genuine sender sends it again.
 func (l *line) take(message jetstream.Msg, running *sync.WaitGroup, commit func(context.Context, envelope) error) {
 	e, err := l.sealer.open(message.Subject(), message.Data())
-	var isTaken bool
-	l.locked(func() {
-		isTaken = err == nil && !l.taking[e.ID] && len(l.taking) < 2*link.Window
-		if isTaken {
-			l.taking[e.ID] = true
-		}
-	})
-	if !isTaken {
+	isClaimed := false
+	if err == nil {
+		isClaimed = l.claim(e.ID)
+	}
+	if !isClaimed {
 		_ = message.Ack() // without it, it comes again
 		return
 	}
@@ -152,6 +151,18 @@ func (l *line) take(message jetstream.Msg, running *sync.WaitGroup, commit func(
 		_ = l.sealer.publish(l.conn.nats, l.receipts, envelope{label: label{Refusal: asRefusal(err)}, ID: e.ID})
 		_ = message.Ack()
 	})
+}
+
+// claim notes that a delivery is being committed. It reports false if that is so already, or if too many others are.
+func (l *line) claim(id deliveryID) bool {
+	const mostAtOnce = 2 * link.Window
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.taking[id] || len(l.taking) >= mostAtOnce {
+		return false
+	}
+	l.taking[id] = true
+	return true
 }
 
 // pack makes an envelope of a body. Even after an error, the envelope is to be discarded.

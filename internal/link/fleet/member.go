@@ -40,7 +40,7 @@ type Member struct {
 	sealer  sealer
 	process string
 	agents  []chat.AgentName
-	board   *statusBoard
+	status  *statusTracker
 	carrier *link.Carrier[chat.Update]
 
 	access        atomic.Pointer[chat.Access]
@@ -60,7 +60,7 @@ func NewMember(options MemberOptions) *Member {
 		sealer:        sealer{own: keys.sealing, peer: keys.Front.Sealing, version: version},
 		process:       rand.Text(),
 		agents:        chat.AgentsCalled(options.Config.InstalledAgents()),
-		board:         newStatusBoard(options.Log),
+		status:        newStatusTracker(options.Log),
 		accessChanged: wakeup.New(),
 	}
 	m.carrier = link.NewCarrier(options.Store.Uplink(), m.sendUpdate, options.Log)
@@ -75,7 +75,7 @@ func (m *Member) SetAccess(access config.Access) {
 }
 
 // Status is the state of the connection to the front.
-func (m *Member) Status() Status { return m.board.get() }
+func (m *Member) Status() Status { return m.status.get() }
 
 // Run works until ctx ends, or until the front refuses this machine for good.
 func (m *Member) Run(ctx context.Context) error {
@@ -84,7 +84,7 @@ func (m *Member) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	running.Go(func() { m.carrier.Run(ctx) })
-	return m.board.keepConnected(ctx, m.serve, func(err error) bool {
+	return m.status.keepConnected(ctx, m.serve, func(err error) bool {
 		refusal, isRefusal := errors.AsType[*Refusal](err)
 		return isRefusal && refusal.EndsMembership()
 	})
@@ -111,7 +111,7 @@ func (m *Member) serve(ctx context.Context) error {
 	l := newLine(conn, m.sealer, m.names.bucket(id), m.names.inStream(updates, id), m.names.toFront(id, verbReceipt))
 	m.line.Store(l)
 	defer m.line.Store(nil)
-	m.board.connected()
+	m.status.connected()
 
 	commit := func(ctx context.Context, e envelope) error { return m.commitInput(ctx, l, e) }
 	running.Go(func() {
@@ -147,7 +147,12 @@ func (m *Member) keepGreeting(conn *connection) error {
 }
 
 func (m *Member) greet(conn *connection, isFirst bool) error {
-	profile := chat.Profile{Access: *m.access.Load(), Projects: m.options.Config.Projects.Names(), Agents: m.agents, Release: m.options.Release}
+	profile := chat.Profile{
+		Access:   *m.access.Load(),
+		Projects: m.options.Config.Projects.Names(),
+		Agents:   m.agents,
+		Release:  m.options.Release,
+	}
 	g := greeting{Process: m.process, IsFirst: isFirst, Profile: profile, HeldUp: m.carrier.HeldUp(heldUpAfter)}
 	reply, err := callFront[greeting, welcome](conn.ctx, m.sealer, conn.nats, m.names.toFront(m.options.Keys.ID(), verbGreet), g)
 	if err == nil {
@@ -156,16 +161,19 @@ func (m *Member) greet(conn *connection, isFirst bool) error {
 	return err
 }
 
-// commitInput hands the host an input as it holds on this machine: with its files, its clock, and the rights that its own access gives.
+// commitInput hands an input to the host. First it saves the input's files here, converts its time
+// to this machine's clock, and gives its sender the rights that this machine's [access] gives.
 func (m *Member) commitInput(ctx context.Context, l *line, e envelope) error {
 	input, err := unpack[chat.Input](ctx, l.parcels, e)
 	if err != nil {
 		return err
 	}
-	if id := string(input.Conversation); id != filepath.Base(id) || !filepath.IsLocal(id) {
+	id := string(input.Conversation)
+	isDirectoryName := id == filepath.Base(id) && filepath.IsLocal(id)
+	if !isDirectoryName {
 		return fmt.Errorf("%.50q cannot be the id of a conversation", id)
 	}
-	input.Extras, err = saveAttachments(ctx, l.parcels, input.Extras, e.Files, m.options.Config.AttachmentDir(string(input.Conversation)))
+	input.Extras, err = saveAttachments(ctx, l.parcels, input.Extras, e.Files, m.options.Config.AttachmentDir(id))
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,8 @@ func (ps *parcels) put(ctx context.Context, content io.Reader) (parcel, error) {
 	if err != nil {
 		return parcel{}, fmt.Errorf("%w: %w", errBroker, err)
 	}
-	p, digest := parcel{Name: rand.Text()}, sha256.New()
+	p := parcel{Name: rand.Text()}
+	digest := sha256.New()
 	for {
 		piece, err := io.ReadAll(io.LimitReader(io.TeeReader(content, digest), pieceSize))
 		if err != nil || len(piece) == 0 {
@@ -98,7 +99,8 @@ func (ps *parcels) getFile(ctx context.Context, p parcel, limitMB int, path stri
 }
 
 func (ps *parcels) get(ctx context.Context, p parcel, limitMB int, to io.Writer) error {
-	if p.Pieces > limitMB<<20/pieceSize {
+	mostPieces := (limitMB << 20) / pieceSize
+	if p.Pieces > mostPieces {
 		return refuse(TooLarge, "it is larger than the %d MB that the link takes", limitMB)
 	}
 	objects, err := ps.jetStream.ObjectStore(ctx, ps.bucket)

@@ -32,22 +32,23 @@ type welcome struct {
 	Now time.Time `json:"now"`
 }
 
-// peer is the front's view of one member. One goroutine answers its greetings, misses them, and runs its carrier while it is online.
+// peer is the front's view of one member. One goroutine answers its greetings, notices when they stop,
+// and runs its carrier while it is online.
 type peer struct {
 	hub       *Hub
 	id        chat.MachineID
 	greetings chan call
-	dismiss   context.CancelFunc
+	stop      context.CancelFunc
 	isOnline  atomic.Bool
 
 	// process is that of the last greeting which was welcomed.
 	process string
-	// visit is nil unless the machine is online.
-	visit *visit
+	// online is nil unless the machine is online.
+	online *onlinePeriod
 }
 
-// visit is one stretch of being online.
-type visit struct {
+// onlinePeriod is what a peer has from the time that its machine comes online until it is away.
+type onlinePeriod struct {
 	began   time.Time
 	profile chat.Profile
 	carrier *link.Carrier[chat.Input]
@@ -60,8 +61,8 @@ func newPeer(h *Hub, id chat.MachineID) *peer {
 	return &peer{hub: h, id: id, greetings: make(chan call, room)}
 }
 
-// offer drops a greeting if too many wait.
-func (p *peer) offer(c call) {
+// queueGreeting drops a greeting if too many wait.
+func (p *peer) queueGreeting(c call) {
 	select {
 	case p.greetings <- c:
 	default:
@@ -69,20 +70,21 @@ func (p *peer) offer(c call) {
 }
 
 func (p *peer) run(ctx context.Context) {
-	defer p.endVisit()
+	defer p.stopCarrier()
 	silence := time.NewTimer(awayAfter)
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-silence.C:
-			if err := p.lose(chat.Away); err != nil {
-				silence.Reset(time.Second)
+			if err := p.goOffline(chat.Away); err != nil {
+				silence.Reset(time.Second) // to try again
 			}
 		case c := <-p.greetings:
 			err := panics.AsError(func() error { return p.takeGreeting(ctx, c) })
 			answerCall(c, welcome{Now: time.Now()}, err)
-			if _, isOtherVersion := errors.AsType[versionError](err); err == nil || isOtherVersion {
+			_, isOtherVersion := errors.AsType[versionError](err)
+			if err == nil || isOtherVersion {
 				silence.Reset(awayAfter)
 			}
 		}
@@ -92,7 +94,7 @@ func (p *peer) run(ctx context.Context) {
 func (p *peer) takeGreeting(ctx context.Context, c call) error {
 	g, err := readCall[greeting](c)
 	if mismatch, isMismatch := errors.AsType[versionError](err); isMismatch {
-		return cmp.Or(p.lose(mismatch.presence()), err)
+		return cmp.Or(p.goOffline(mismatch.presence()), err)
 	} else if err != nil {
 		return err
 	}
@@ -100,8 +102,10 @@ func (p *peer) takeGreeting(ctx context.Context, c call) error {
 	if s == nil {
 		return errNotConnected
 	}
-	if g.Process != p.process && p.isStillThere(ctx) {
-		return refuse(KeyInUse, "another machine is connected with this one's key, as happens when state_dir is copied: stop one of the two, and %s", howToJoin)
+	if g.Process != p.process {
+		if err := p.checkLastProcessIsGone(ctx); err != nil {
+			return err
+		}
 	}
 	if g.IsFirst {
 		if err := s.prepareFor(p.id); err != nil {
@@ -122,35 +126,42 @@ func (e versionError) presence() chat.Presence {
 	return chat.TooNewRelease
 }
 
-// isStillThere reports whether the process that was welcomed last answers a query. A newcomer takes none until it is welcomed.
-func (p *peer) isStillThere(ctx context.Context) bool {
+// checkLastProcessIsGone fails if the process that was welcomed last still answers a query.
+// The answer cannot be from a new process, which takes no query until it is welcomed.
+func (p *peer) checkLastProcessIsGone(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, greetEvery)
 	defer cancel()
 	_, err := p.hub.Ask(ctx, p.id, chat.Query{})
-	return err == nil
+	if err == nil {
+		return errKeyShared
+	}
+	return nil
 }
 
+var errKeyShared = refuse(KeyInUse,
+	"another machine is connected with this one's key, as happens when state_dir is copied: stop one of the two, and %s", howToJoin)
+
 func (p *peer) noteOnline(ctx context.Context, profile chat.Profile) error {
-	if p.visit != nil && reflect.DeepEqual(p.visit.profile, profile) {
+	if p.online != nil && reflect.DeepEqual(p.online.profile, profile) {
 		return nil
 	}
 	if err := p.hub.options.Presence.Seen(p.id, profile); err != nil {
 		return err
 	}
-	if p.visit == nil {
-		p.beginVisit(ctx)
+	if p.online == nil {
+		p.goOnline(ctx)
 	}
-	p.visit.profile = profile
+	p.online.profile = profile
 	return nil
 }
 
-func (p *peer) beginVisit(ctx context.Context) {
+func (p *peer) goOnline(ctx context.Context) {
 	send := func(ctx context.Context, input chat.Input) error { return p.hub.sendInput(ctx, p.id, input) }
 	carrier := link.NewCarrier(p.hub.options.Store.Downlink(p.id), send, p.log())
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { carrier.Run(ctx) })
-	p.visit = &visit{began: time.Now(), carrier: carrier, end: func() {
+	p.online = &onlinePeriod{began: time.Now(), carrier: carrier, end: func() {
 		cancel()
 		running.Wait()
 	}}
@@ -158,27 +169,27 @@ func (p *peer) beginVisit(ctx context.Context) {
 	p.log().Info("a machine is online")
 }
 
-func (p *peer) endVisit() {
-	if p.visit != nil {
+func (p *peer) stopCarrier() {
+	if p.online != nil {
 		p.isOnline.Store(false)
-		p.visit.end()
-		p.visit = nil
+		p.online.end()
+		p.online = nil
 	}
 }
 
-// lose stops the carrier first, since the front takes all that it queues from then on to be unsent.
-func (p *peer) lose(why chat.Presence) error {
-	if p.visit != nil {
+// goOffline stops the carrier first. Once the front knows that a machine is away, it may take back what it queues for it.
+func (p *peer) goOffline(why chat.Presence) error {
+	if p.online != nil {
 		p.log().Info("a machine is no longer online", zap.String("presence", string(why)))
 	}
-	p.endVisit()
+	p.stopCarrier()
 	return p.hub.options.Presence.Lost(p.id, why)
 }
 
-// reportHeldUp leaves a machine that has just come back the time to catch up.
+// reportHeldUp tells the front which conversations wait for the link. A machine that has just come back gets time to catch up.
 func (p *peer) reportHeldUp(onTheirSide []chat.ConversationID) error {
-	heldUp := append(p.visit.carrier.HeldUp(heldUpAfter), onTheirSide...)
-	if len(heldUp) == 0 || time.Since(p.visit.began) < heldUpAfter {
+	heldUp := append(p.online.carrier.HeldUp(heldUpAfter), onTheirSide...)
+	if len(heldUp) == 0 || time.Since(p.online.began) < heldUpAfter {
 		return nil
 	}
 	return p.hub.options.Presence.HeldUp(p.id, heldUp)

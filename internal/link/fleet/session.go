@@ -51,7 +51,7 @@ func (s *session) run(hubCtx context.Context) error {
 	defer s.conn.end(nil)
 	consumer, err := s.layout.ensureShared(s.conn.ctx)
 	if err != nil {
-		return s.blame(err)
+		return s.explainSetupFailure(err)
 	}
 	calls, err := s.conn.subscribe(s.hub.names.toFront(anyMachine, anyVerb))
 	if err != nil {
@@ -59,9 +59,9 @@ func (s *session) run(hubCtx context.Context) error {
 	}
 	s.hub.session.Store(s)
 	defer s.hub.session.Store(nil)
-	s.hub.board.connected()
+	s.hub.status.connected()
 
-	running.Go(func() { s.clearAwayRemoved() })
+	running.Go(func() { s.cleanUpRemoved() })
 	running.Go(func() {
 		s.conn.end(s.conn.consume(consumer, func(message jetstream.Msg) { s.takeUpdate(message, &running) }))
 	})
@@ -75,12 +75,13 @@ func (s *session) run(hubCtx context.Context) error {
 	}
 }
 
-// blame says what a failure to set JetStream up means.
-func (s *session) blame(err error) error {
+// explainSetupFailure says what a failure to set JetStream up means.
+func (s *session) explainSetupFailure(err error) error {
 	isOnlySlow := errors.Is(err, context.DeadlineExceeded) || s.conn.ctx.Err() != nil
 	switch {
 	case s.broker == nil:
-		return fmt.Errorf("%w: check that the account of the front's fleet.url has room in JetStream, and that its fleet.replicas fits the cluster", err)
+		return fmt.Errorf("%w: check that the account of the front's fleet.url has room in JetStream, "+
+			"and that its fleet.replicas fits the cluster", err)
 	case isOnlySlow:
 		return err
 	}
@@ -93,7 +94,7 @@ func (s *session) prepareFor(machine chat.MachineID) error {
 	if err == nil {
 		return nil
 	}
-	err = s.blame(err)
+	err = s.explainSetupFailure(err)
 	if errors.Is(err, errBrokerStore) {
 		s.conn.end(err)
 	}
@@ -142,7 +143,7 @@ func (s *session) takeCall(hubCtx context.Context, message *nats.Msg) {
 			answerCall(c, welcome{}, err)
 			return
 		}
-		s.hub.peer(hubCtx, from).offer(c)
+		s.hub.startPeer(hubCtx, from).queueGreeting(c)
 	default:
 	}
 }
@@ -178,9 +179,12 @@ func (s *session) commitUpdate(ctx context.Context, from chat.MachineID, l *line
 
 	isRepeat, repeatErr := options.Store.Fleet().HasApplied(update.Key)
 	machine, machineErr := options.Store.Fleet().MachineOf(update.Conversation)
-	switch err := errors.Join(repeatErr, machineErr); {
-	case err != nil, isRepeat: // its files may have been sent and removed since
+	if err := errors.Join(repeatErr, machineErr); err != nil {
 		return err
+	}
+	switch {
+	case isRepeat: // its files may have been sent and removed since
+		return nil
 	case machine != from:
 		return link.ErrNotItsConversation
 	}
@@ -217,8 +221,8 @@ func (s *session) ask(ctx context.Context, machine chat.MachineID, query chat.Qu
 	return unpack[chat.Answer](ctx, l.parcels, reply)
 }
 
-// clearAwayRemoved shuts each removed machine out of the broker, and deletes what it had there.
-func (s *session) clearAwayRemoved() {
+// cleanUpRemoved shuts each removed machine out of the broker, and deletes what it had there.
+func (s *session) cleanUpRemoved() {
 	isCleared := map[chat.MachineID]bool{}
 	for retry.Sleep(s.conn.ctx, time.Second) == nil {
 		removed, _ := s.hub.options.Store.Fleet().WithPresence(chat.Removed) // the store's health shows a failure
@@ -226,7 +230,7 @@ func (s *session) clearAwayRemoved() {
 			if isCleared[id] {
 				continue
 			}
-			s.hub.dismiss(id)
+			s.hub.stopPeer(id)
 			if s.broker != nil {
 				s.broker.disconnect(id)
 			}

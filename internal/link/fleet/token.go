@@ -47,9 +47,11 @@ func ParseToken(text string) (Token, error) {
 	isWrapping := func(r rune) bool {
 		return chat.IsInvisible(r) || unicode.IsPunct(r) || r == '`' || r == '<' || r == '>'
 	}
-	encoded, hasPrefix := strings.CutPrefix(strings.ToLower(strings.Join(strings.FieldsFunc(text, isWrapping), "")), tokenPrefix)
+	unwrapped := strings.Join(strings.FieldsFunc(text, isWrapping), "")
+	encoded, hasPrefix := strings.CutPrefix(strings.ToLower(unwrapped), tokenPrefix)
 	raw, err := tokenEncoding.DecodeString(encoded)
-	if !hasPrefix || err != nil || len(raw) < crc32.Size || tokenEncoding.EncodeToString(raw) != encoded {
+	isExact := err == nil && tokenEncoding.EncodeToString(raw) == encoded // decoding alone ignores the last bits
+	if !hasPrefix || !isExact || len(raw) < crc32.Size {
 		return Token{}, ErrDamagedToken
 	}
 	content := raw[:len(raw)-crc32.Size]
