@@ -68,9 +68,12 @@ func (a Access) Confirm(input Input) Input {
 	if claimed.Unattended {
 		actual = actual.AsUnattended()
 	}
-	wasOverrated := claimed.Owner && !actual.Owner || claimed.MayApprove() && !actual.MayApprove()
-	restsOnRights := input.Kind == InputClick || input.Command.Verb.Rules().OwnersOnly
-	actual.Barred = actual.Barred || wasOverrated && restsOnRights
+	isNoOwnerHere := claimed.Owner && !actual.Owner
+	mayNotApproveHere := claimed.MayApprove() && !actual.MayApprove()
+	needsRights := input.Kind == InputClick || input.Command.Verb.Rules().OwnersOnly
+	if needsRights && (isNoOwnerHere || mayNotApproveHere) {
+		actual.Barred = true
+	}
 	input.From = actual
 	return input
 }

@@ -43,7 +43,7 @@ func AgentsCalled(words []string) []AgentName {
 	return names
 }
 
-// AgentAmong is the agent that a reply speaks of if it could be about any of these.
+// AgentAmong returns the agent if all of these are the same one, and else AnyAgent.
 func AgentAmong(agents []AgentName) AgentName {
 	differsFromFirst := func(other AgentName) bool { return other != agents[0] }
 	if len(agents) == 0 || slices.ContainsFunc(agents, differsFromFirst) {

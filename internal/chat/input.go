@@ -32,7 +32,15 @@ func (p Principal) MayApprove() bool { return p.Owner || p.Approver }
 
 // Meets reports whether the person may click a card that has this need.
 func (p Principal) Meets(need Need) bool {
-	return p.Owner || need == NeedApprover && p.Approver || need == NeedUser && !p.Barred
+	switch {
+	case p.Owner:
+		return true
+	case need == NeedApprover:
+		return p.Approver
+	case need == NeedUser:
+		return !p.Barred
+	}
+	return false
 }
 
 // InputKind says what an input asks of its conversation.
@@ -65,8 +73,9 @@ type Input struct {
 	// Home is set on the input that opens a conversation. Replies that answer no input go there.
 	Home Target `json:"home,omitzero"`
 
-	// So is the Project that its chat is bound to, if any, and for /reopen the closed conversation that it Reopens.
-	Project string         `json:"project,omitempty"`
+	// Project is set on that input too, if its chat is bound to one.
+	Project string `json:"project,omitempty"`
+	// Reopens is the closed conversation that a /reopen continues.
 	Reopens ConversationID `json:"reopens,omitempty"`
 
 	// OnlyIn, if set, are the only projects in which the input may run.

@@ -21,7 +21,7 @@ type Listing struct {
 	// Project is the name of its project, or else that of its directory.
 	Project string `json:"project"`
 	Workdir string `json:"workdir"`
-	// Machine is set in a fleet, by the one who has asked.
+	// Machine is set by the front, in a fleet.
 	Machine string `json:"machine,omitempty"`
 	State   State  `json:"state"`
 	// Hold is why a message does not move, if the state is Held.

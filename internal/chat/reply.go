@@ -157,7 +157,7 @@ func (r Reply) AddFolded(line Phrase, blocks ...Block) Reply {
 	return r
 }
 
-// Series is an argument that joins others with the commas of the reader's language.
+// Series is an argument that joins one or more others with the commas of the reader's language.
 func Series(args ...Arg) Arg {
 	if len(args) == 1 {
 		return args[0]

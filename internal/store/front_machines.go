@@ -114,7 +114,8 @@ func (f FleetTx) AddMachine(m Machine, invitation string) error {
 // SetPresence changes a machine's presence, and reports whether it did. One that has left never comes back.
 func (f FleetTx) SetPresence(id chat.MachineID, presence chat.Presence, at time.Time) (changed bool, err error) {
 	before, err := queryValue[chat.Presence](f.db, `SELECT presence FROM machines WHERE id = ?`, id)
-	mayChange := before.IsMember() || before == chat.Leaving && presence == chat.Removed
+	finishesRemoval := before == chat.Leaving && presence == chat.Removed
+	mayChange := before.IsMember() || finishesRemoval
 	if err != nil || before == presence || !mayChange {
 		return false, err
 	}
@@ -166,7 +167,8 @@ func (r FleetReader) OpenMessagesOn(machine chat.MachineID) ([]Message, error) {
 		ORDER BY created, seq`, Sent, Fetching, machine)
 }
 
-// HasSentFrom reports whether a conversation was sent a message that has this target, or that is in the thread which the target is the start of.
+// HasSentFrom reports whether a conversation was sent a message that has this target,
+// or that is in the thread which the target is the start of.
 func (r FleetReader) HasSentFrom(id chat.ConversationID, to chat.Target) (bool, error) {
 	return queryValue[bool](r.db, `SELECT 1 FROM inbox WHERE conversation = ?1
 		AND target ->> 'chat' = ?2 AND coalesce(target ->> 'direct', 0) = ?3 AND coalesce(target ->> 'root', '') = ?4

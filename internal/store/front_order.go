@@ -14,7 +14,7 @@ func (t InboxTx) SpanOf(id chat.ConversationID) (Span, error) {
 	var span Span
 	err := t.tx.QueryRow(`SELECT coalesce(min(created), 0), coalesce(max(created), 0) FROM inbox WHERE conversation = ?`,
 		id).Scan(millis{&span.First}, millis{&span.Last})
-	return span, err
+	return span, withAdvice(err)
 }
 
 // ClosedAfter reports whether a conversation at a place has had a message that was written after the

@@ -98,7 +98,7 @@ func (s *Store) Backlog() (Backlog, error) {
 	err := s.db.QueryRow(`SELECT count(*), coalesce(min(stored), 0), count(nullif(problem, '')), coalesce(max(problem), ''),
 		(SELECT count(*) FROM outbox INDEXED BY outbox_failed WHERE problem != '' AND finished > 0)
 		FROM outbox WHERE finished = 0`).Scan(&b.Waiting, millis{&b.Oldest}, &b.Parked, &b.Reason, &b.Failed)
-	return b, err
+	return b, withAdvice(err)
 }
 
 // WaitingPosts returns the unfinished posts whose Seq is above after, in order.

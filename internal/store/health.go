@@ -21,7 +21,8 @@ func sqliteCode(err error) int {
 	if !fromDatabase {
 		return sqlite3.SQLITE_OK
 	}
-	return cause.Code() & 0xff
+	const primaryCodeBits = 0xff // the higher ones make an extended code
+	return cause.Code() & primaryCodeBits
 }
 
 func isCorruption(err error) bool {

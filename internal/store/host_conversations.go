@@ -96,7 +96,7 @@ func (s *Store) SessionLeftAt(session string, notBy chat.ConversationID) (time.T
 	var at time.Time
 	err := s.db.QueryRow(`SELECT coalesce(max(left_at), 0) FROM left_sessions WHERE session = ? AND conversation != ?`,
 		session, notBy).Scan(millis{&at})
-	return at, err
+	return at, withAdvice(err)
 }
 
 // PastUse says which conversation had a session last. Title is set if the conversation ended in that session.

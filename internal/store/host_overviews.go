@@ -84,6 +84,7 @@ func (s *Store) CountOpen(in chat.ChatID) (int, error) {
 
 // RecentDirectories returns where a chat's latest conversations have worked, open or closed, from the one that was used last.
 func (s *Store) RecentDirectories(in chat.ChatID) ([]string, error) {
+	// Closed ones have no index by chat, so the latest of all chats are searched.
 	return queryValues[string](s.db, `SELECT chosen_dir FROM (
 			SELECT * FROM (SELECT chosen_dir, active FROM conversations WHERE closed = 0 AND home_chat = ?1 ORDER BY active DESC LIMIT 50)
 			UNION ALL SELECT chosen_dir, active FROM (

@@ -17,7 +17,7 @@ func (s *Store) Expiry(now time.Time, retention time.Duration) (Period, error) {
 	if !upgraded.Before(expiry.Before) {
 		expiry.After = upgraded
 	}
-	return expiry, err
+	return expiry, withAdvice(err)
 }
 
 // OlderThan returns the period for rows that are kept for another time than the retention. It spares what p spares.
