@@ -1,7 +1,6 @@
 package front
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -50,8 +49,9 @@ func (a absence) tell(message store.Message) error {
 		return err
 	}
 	notice := a.reason()
-	switch i := slices.IndexFunc(unsent, func(row store.Queued[chat.Input]) bool { return row.Payload.Key == message.Key }); {
-	case i < 0:
+	i := slices.IndexFunc(unsent, func(row store.Queued[chat.Input]) bool { return row.Payload.Key == message.Key })
+	switch {
+	case i < 0: // the machine may have it
 		notice = notice.Add(chat.SayAnswerWhenBack).Add(chat.SayWayElsewhere, chat.Text(a.fallback))
 	case unsent[i].Payload.Command.Verb == chat.VerbStop:
 		notice = notice.Add(chat.SayClickWaits, chat.Text(a.machine.Name))
@@ -96,15 +96,18 @@ func (a absence) offer(input chat.Input, message store.Message, why chat.Reply) 
 	if err := a.tx.Inbox().Save(message); err != nil {
 		return err
 	}
-	if err := postCard(a.tx, chat.NewResendCard(chat.CardID(rand.Text()), input, why)); err != nil {
+	if err := postCard(a.tx, chat.NewResendCard(newCardID(), input, why)); err != nil {
 		return err
 	}
 	return settle(a.tx, message, chat.TooOld)
 }
 
-// takeBack drops the unsent messages that are meant, has end give each its outcome, and counts them.
-// Without the message that was to open it there is no conversation, so all its others are offered.
-func (a absence) takeBack(id chat.ConversationID, isMeant func(chat.Input) bool, end func(chat.Input, store.Message) error) (count int, err error) {
+// endFunc gives a message that was taken back its outcome.
+type endFunc func(chat.Input, store.Message) error
+
+// takeBack drops the unsent messages that isMeant picks, calls end to give each its outcome, and counts them.
+// If one of them was to open the conversation, that never starts, and its other messages get a button to send them again.
+func (a absence) takeBack(id chat.ConversationID, isMeant func(chat.Input) bool, end endFunc) (count int, err error) {
 	unsent, err := a.tx.Fleet().UnsentInputs(id)
 	var meant, others []store.Queued[chat.Input]
 	for _, row := range unsent {
@@ -127,7 +130,7 @@ func (a absence) takeBack(id chat.ConversationID, isMeant func(chat.Input) bool,
 func isOpener(row store.Queued[chat.Input]) bool { return row.Payload.Home != chat.Target{} }
 
 // drop takes rows out of the downlink, and calls end for each that is a message.
-func (a absence) drop(rows []store.Queued[chat.Input], end func(chat.Input, store.Message) error) error {
+func (a absence) drop(rows []store.Queued[chat.Input], end endFunc) error {
 	var errs []error
 	for _, row := range rows {
 		endMessage := func(m store.Message) error { return end(row.Payload, m) }
@@ -161,7 +164,7 @@ func (r *routing) stopWhileAbsent(absence absence) (isDone bool, err error) {
 	if err != nil || count == 0 {
 		return false, err
 	}
-	withdrawn := obeyed(chat.Notice(chat.SayWithdrewWaiting, chat.Text(absence.machine.Name), chat.Number(count)))
+	withdrawn := commandDone(chat.Notice(chat.SayWithdrewWaiting, chat.Text(absence.machine.Name), chat.Number(count)))
 	others, err := r.tx.Fleet().OpenMessagesIn(id)
 	if len(others) > 0 {
 		return false, r.tellSender(withdrawn)

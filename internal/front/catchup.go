@@ -21,8 +21,8 @@ type catchUp struct {
 	// toRoute is raised when there are new messages, or when some need wait no longer.
 	toRoute, changed wakeup.Signal
 
-	// sorting is held by the router from its reading of the inbox until it knows which messages wait, and by a listing
-	// that ends. Otherwise a message could stop waiting although that reading lacks the earlier ones that the listing has found.
+	// sorting keeps a listing from ending between the router's reading of the inbox and its choice of the messages that wait.
+	// Otherwise the router could release a message without having read the earlier ones that the listing has just found.
 	sorting sync.Mutex
 
 	mu       sync.Mutex // never held while the store is used

@@ -1,49 +1,18 @@
 package front
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/front/request"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
 // offerLife is how long a card that offers to send a message anew can be clicked.
 const offerLife = day
-
-// addCard stores a card that is being posted. An offer gets its own copy of the
-// message, whose words the inbox does not keep once it is settled.
-func addCard(tx *store.FrontTx, card chat.Card) error {
-	row := store.Card{Card: card, State: store.CardOpen, Created: time.Now()}
-	if card.Offer == nil {
-		return tx.Cards().Add(row)
-	}
-	original, err := tx.Inbox().WithKey(card.Offer.Input)
-	if err != nil {
-		return err
-	}
-	isAnothers := original != nil && card.Post.Conversation != "" && original.Conversation != card.Post.Conversation
-	if original == nil || isAnothers { // it was a click that became a prompt, as on Continue
-		row.Message = chat.Message{ID: card.To.ReplyTo, Chat: card.To.Chat, Direct: card.To.Direct, Sender: card.For}
-	} else {
-		row.Message = original.Message
-		row.Quote = original.Quote
-	}
-	return tx.Cards().Add(row)
-}
-
-// postCard posts a card of the front's own.
-func postCard(tx *store.FrontTx, card chat.Card) error {
-	if err := addCard(tx, card); err != nil {
-		return err
-	}
-	return tx.Outbox().Add(card.Send())
-}
 
 // Cards is the outbox's part in a click.
 type Cards interface {
@@ -130,8 +99,8 @@ func (c clicks) wordToast(result clickResult) chat.Phrase {
 	return chat.SayOnlyNamedOwners.With(chat.Series(shown...))
 }
 
-// whyNot says why a person may not click a card. It is empty if they may.
-func whyNot(card chat.Card, click chat.Click, machine chat.Machine, by chat.Principal, copyHolders []chat.UserID) chat.Say {
+// reasonToRefuse says why a person may not click a card. It is empty if they may.
+func reasonToRefuse(card chat.Card, click chat.Click, machine chat.Machine, by chat.Principal, copyHolders []chat.UserID) chat.Say {
 	switch {
 	case click.Chat != card.To.Chat && !slices.Contains(copyHolders, click.By):
 		return chat.SayClickDenied
@@ -204,7 +173,7 @@ func (c clicks) takeOn(tx *store.FrontTx, row store.Card, machine chat.Machine, 
 		return clickResult{}, err
 	}
 	by := machine.Profile.Access.Principal(click.By, role)
-	refusal := whyNot(card, click, machine, by, holders)
+	refusal := reasonToRefuse(card, click, machine, by, holders)
 	button, isOffered := card.Reply.Button(click.Choice)
 	hasExpired := card.Offer != nil && time.Since(row.Created) > offerLife
 	switch {
@@ -236,72 +205,4 @@ func (c clicks) takeOn(tx *store.FrontTx, row store.Card, machine chat.Machine, 
 		To:           card.To,
 		Click:        click,
 	})
-}
-
-// takeOffer puts the card's message into the inbox anew. From there it passes
-// the same checks as a new message, with the rights that its sender has now.
-func (c clicks) takeOffer(tx *store.FrontTx, row store.Card, click chat.Click) (clickResult, error) {
-	card, message := row.Card, row.Message
-	pick, sends := card.Offer.Picks[click.Choice]
-	if command, isShortcut := card.Offer.Commands[click.Choice]; isShortcut {
-		var err error
-		message, err = commandMessage(tx, row, click.By, command)
-		if err != nil {
-			return clickResult{}, err
-		}
-		sends = true
-	}
-	senderRole, err := c.machines.roleWithBot(tx, message.Sender, card.To.Chat)
-	if err != nil {
-		return clickResult{}, err
-	}
-	if sends && senderRole == chat.RoleStranger {
-		return clickResult{toast: chat.SayNotLetIn}, nil
-	}
-
-	if err := tx.Cards().Close(card.Post.Conversation, card.ID); err != nil {
-		return clickResult{}, err
-	}
-	if err := tx.Outbox().Add(card.Close(card.Reply.Closed(card.Reply.Chosen(click)))); err != nil {
-		return clickResult{}, err
-	}
-	taken := clickResult{toast: chat.SayClickTaken, taken: &card}
-	if !sends {
-		return taken, nil
-	}
-	prompt := card.Offer.Prompt
-	if prompt != nil {
-		message.Text = *prompt
-	}
-	again := store.Message{
-		Key:       chat.InputKey(card.ID),
-		Created:   c.history.Now(),
-		State:     store.Unrouted,
-		OfferedBy: card.Post.Conversation,
-		Plain:     prompt != nil,
-		Quote:     row.Quote,
-		Pick:      pick,
-		To:        card.To,
-		Message:   message,
-	}
-	if _, err := tx.Inbox().Add(again); err != nil {
-		return clickResult{}, err
-	}
-	return taken, request.SentAgain(tx, card.Offer.Input, again)
-}
-
-// commandMessage is the message that a shortcut stands for: as if the person had written the command where its card is.
-func commandMessage(tx *store.FrontTx, row store.Card, by chat.UserID, command string) (chat.Message, error) {
-	to := row.Card.To
-	thread, err := tx.Outbox().ThreadOf(row.Card.Post.Conversation)
-	return chat.Message{
-		ID:          to.ReplyTo,
-		Chat:        to.Chat,
-		Direct:      to.Direct,
-		Sender:      by,
-		Root:        to.Root,
-		Thread:      cmp.Or(row.Message.Thread, thread),
-		Text:        command,
-		MentionsBot: true,
-	}, err
 }

@@ -21,7 +21,7 @@ type frontCommand struct {
 	// binding is the one at the end of the route. It may be closed, or nil.
 	binding *store.Binding
 	// list is what the hosts have said, if the command is /list.
-	list listing
+	list listSurvey
 	// agent is the one that all of the bot's machines have, or else chat.AnyAgent.
 	agent chat.AgentName
 }
@@ -42,21 +42,26 @@ func (c frontCommand) run() (route.Verdict, error) {
 	case chat.VerbAllow, chat.VerbRevoke:
 		return c.changeGuests()
 	default:
-		more := []chat.Block{{Phrase: chat.SayHelpRest.With()}}
-		if c.agent == chat.AnyAgent {
-			more = append(more, chat.Block{Phrase: chat.SayHelpAgents.With()})
-		}
-		if c.front.options.Config.Fleet.HasHosts() {
-			more = append(more, chat.Block{Phrase: chat.SayHelpFleet.With()})
-		}
-		if c.role == chat.RoleOwner {
-			more = append(more, chat.Block{Phrase: chat.SayHelpOwners.With()})
-		}
-		return obeyed(chat.Notice(chat.SayHelpTitle).Add(chat.SayHelpBody).AddFolded(chat.SayHelpMore.With(), more...)), nil
+		return commandDone(c.help()), nil
 	}
 }
 
-func obeyed(reply chat.Reply) route.Verdict {
+// help is /help. It leaves out what does not apply to this bot or this person.
+func (c frontCommand) help() chat.Reply {
+	more := []chat.Block{{Phrase: chat.SayHelpRest.With()}}
+	if c.agent == chat.AnyAgent {
+		more = append(more, chat.Block{Phrase: chat.SayHelpAgents.With()})
+	}
+	if c.front.options.Config.Fleet.HasHosts() {
+		more = append(more, chat.Block{Phrase: chat.SayHelpFleet.With()})
+	}
+	if c.role == chat.RoleOwner {
+		more = append(more, chat.Block{Phrase: chat.SayHelpOwners.With()})
+	}
+	return chat.Notice(chat.SayHelpTitle).Add(chat.SayHelpBody).AddFolded(chat.SayHelpMore.With(), more...)
+}
+
+func commandDone(reply chat.Reply) route.Verdict {
 	return route.Verdict{Outcome: chat.Obeyed, Notice: reply}
 }
 
@@ -74,7 +79,7 @@ func (c frontCommand) changeGuests() (route.Verdict, error) {
 		}
 		reply = reply.Add(done, chat.Text(person.Name))
 	}
-	return obeyed(reply), nil
+	return commandDone(reply), nil
 }
 
 func (c frontCommand) changeGuest(id chat.UserID) (done chat.Say, err error) {

@@ -18,8 +18,9 @@ type confinement struct {
 	log     *zap.Logger
 }
 
-// confine returns the update with every target in its conversation's place, and with no new message if that place has gone to another machine.
-// It refuses one that names a conversation which is not on the machine.
+// confine makes sure that another machine posts only in its own conversation. It refuses an update about a
+// conversation that is not on that machine. It redirects a post that is addressed elsewhere. And it drops the
+// new messages if the thread or direct chat has a conversation on a different machine by now.
 func (u updates) confine(tx *store.FrontTx, from chat.Machine, update chat.Update) (chat.Update, error) {
 	if from.ID == chat.FrontMachine {
 		return update, nil
@@ -38,23 +39,25 @@ func (u updates) confine(tx *store.FrontTx, from chat.Machine, update chat.Updat
 	c := confinement{tx: tx, binding: *binding, log: u.log.With(zap.String("machine", from.Name))}
 	current, err := tx.Bindings().At(binding.Chat, binding.Root)
 	errs := []error{err}
-	update.Posts, update.Cards = slices.Clone(update.Posts), slices.Clone(update.Cards)
-	if isAnothersNow := current.IsOpen() && current.Machine != from.ID; isAnothersNow {
+	update.Posts = slices.Clone(update.Posts)
+	update.Cards = slices.Clone(update.Cards)
+	isAnothersNow := current.IsOpen() && current.Machine != from.ID
+	if isAnothersNow {
 		update.Posts = slices.DeleteFunc(update.Posts, func(p chat.Post) bool { return p.Op == chat.OpSend })
 		update.Cards = nil
 	}
 	for i := range update.Posts {
-		errs = append(errs, c.keepHome(&update.Posts[i].To))
+		errs = append(errs, c.confineTarget(&update.Posts[i].To))
 	}
 	for i := range update.Cards {
-		errs = append(errs, c.keepHome(&update.Cards[i].To))
+		errs = append(errs, c.confineTarget(&update.Cards[i].To))
 	}
 	return update, errors.Join(errs...)
 }
 
-// keepHome leaves a target as it is if one of the conversation's messages came from there.
+// confineTarget leaves a target as it is if one of the conversation's messages came from there.
 // Any other becomes the conversation's own place, so that nothing is lost and nobody else sees it.
-func (c confinement) keepHome(to *chat.Target) error {
+func (c confinement) confineTarget(to *chat.Target) error {
 	b := c.binding
 	home := chat.Target{Chat: b.Chat, Direct: b.Root == "", ReplyTo: b.Root, Root: b.Root}
 	if *to == home {
@@ -64,7 +67,8 @@ func (c confinement) keepHome(to *chat.Target) error {
 	if err != nil || isItsOwn {
 		return err
 	}
-	c.log.Warn("a machine has addressed a post outside its conversation; it goes to the conversation's own place", zap.String("conversation", string(b.Conversation)))
+	c.log.Warn("a machine has addressed a post outside its conversation; it goes to the conversation's own place",
+		zap.String("conversation", string(b.Conversation)))
 	*to = home
 	return nil
 }

@@ -89,7 +89,7 @@ func (c Console) NamesOf(people []chat.UserID) map[chat.UserID]string {
 	found := map[chat.UserID]string{}
 	var missing []chat.UserID
 	for _, person := range people {
-		known, _ := c.front.names.recall(person)
+		known, _ := c.front.names.cached(person)
 		wasAskedLately := time.Since(known.until) < nameLife
 		switch {
 		case known.name != "":

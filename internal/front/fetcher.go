@@ -10,7 +10,6 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/store"
 	"github.com/botmux/botmux/internal/support/panics"
-	"github.com/botmux/botmux/internal/support/retry"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
@@ -56,13 +55,6 @@ func (f fetcher) run(ctx context.Context) {
 			delete(inProgress, key)
 		}
 	}
-}
-
-// retryUntilDone repeats work until it succeeds or ctx ends. It logs the first failure.
-func retryUntilDone(ctx context.Context, log *zap.Logger, problem string, work func() error) {
-	retry.UntilDone(ctx, retry.Backoff(200*time.Millisecond, 5*time.Second), func() error { return panics.AsError(work) }, func(err error) {
-		log.Error(problem+"; trying again", zap.Error(err))
-	})
 }
 
 // fetchAndSend sends nothing if ctx ends first: what a shutdown cut short is not unreadable.

@@ -10,7 +10,7 @@ package front
 import (
 	"context"
 	"errors"
-	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,7 +20,6 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/front/lark"
-	"github.com/botmux/botmux/internal/front/missed"
 	"github.com/botmux/botmux/internal/front/request"
 	"github.com/botmux/botmux/internal/front/scheduler"
 	"github.com/botmux/botmux/internal/store"
@@ -170,27 +169,5 @@ func (f *Front) SetAccess(access config.Access) {
 	f.access.Store(new(chat.NewAccess(access.Owners, access.Users, access.Chats, access.UsersApprove)))
 }
 
-// Sweep deletes what the front has of conversations that ended longer ago than
-// limits.retention, and what Lark can no longer deliver a second time.
-func (f *Front) Sweep() error {
-	now := time.Now()
-	expiry, err := f.store.Expiry(now, f.options.Config.Limits.Retention.Duration)
-	if err != nil {
-		return err
-	}
-	expired, err := f.store.ExpiredBindings(expiry)
-	if err != nil {
-		return err
-	}
-	for _, id := range expired {
-		// What was fetched for another machine, and never taken there.
-		if err := os.RemoveAll(f.options.Config.AttachmentDir(string(id))); err != nil {
-			return err
-		}
-		if err := f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Bindings().Delete(id) }); err != nil {
-			return err
-		}
-	}
-	outOfReach := expiry.OlderThan(now.Add(-missed.Reach - day))
-	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.PruneFront(outOfReach) })
-}
+// Owners returns the owners as they are now.
+func (f *Front) Owners() []chat.UserID { return slices.Clone(f.access.Load().Owners) }

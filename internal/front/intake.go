@@ -64,7 +64,7 @@ func (i *intake) checkAndStore(tx *store.FrontTx, m chat.Message) error {
 		return err
 	}
 	if answersSelfTest {
-		return i.machines.declineSelfTestReply(tx, m)
+		return i.declineSelfTestReply(tx, m)
 	}
 	return addToInbox(tx, m)
 }
@@ -151,5 +151,11 @@ func (i *intake) passOnRecall(tx *store.FrontTx, m store.Message) error {
 	if isWithdrawn || err != nil {
 		return err
 	}
-	return tx.SendInput(chat.Input{Key: m.Key + "/recall", Conversation: m.Conversation, Kind: chat.InputRecall, Created: time.Now(), About: m.Key})
+	return tx.SendInput(chat.Input{
+		Key:          m.Key + "/recall",
+		Conversation: m.Conversation,
+		Kind:         chat.InputRecall,
+		Created:      time.Now(),
+		About:        m.Key,
+	})
 }

@@ -30,7 +30,7 @@ func (c frontCommand) runFleetCommand() (route.Verdict, error) {
 	case c.command.Verb == chat.VerbJoin:
 		return c.invite(fleet)
 	case word == "":
-		return obeyed(listMachines(fleet, c.message, c.role)), nil
+		return commandDone(listMachines(fleet, c.message, c.role)), nil
 	case strings.EqualFold(word, "remove") && rest != "":
 		return c.removeMachine(fleet, rest)
 	}
@@ -60,7 +60,7 @@ func (c frontCommand) invite(fleet route.Fleet) (route.Verdict, error) {
 		Add(chat.SayJoinRunThis, chat.Span(InvitationLife)).AddCode("botmux join " + token).
 		Add(chat.SayJoinThen).AddCode("botmux service install").
 		Add(chat.SayJoinTrust)
-	return obeyed(reply), err
+	return commandDone(reply), err
 }
 
 // removeMachine is /machines remove NAME, so that a laptop which is lost can be shut out from a phone.
@@ -74,7 +74,7 @@ func (c frontCommand) removeMachine(fleet route.Fleet, name string) (route.Verdi
 	case machine.Person != c.message.Sender && c.role != chat.RoleOwner:
 		return route.Refusal(chat.SayNotYourMachine, chat.Text(machine.Name)), nil
 	}
-	return obeyed(chat.Notice(chat.SayMachineRemoved, chat.Text(machine.Name))), removeFromFleet(c.tx, machine, c.message.Sender)
+	return commandDone(chat.Notice(chat.SayMachineRemoved, chat.Text(machine.Name))), removeFromFleet(c.tx, machine, c.message.Sender)
 }
 
 // listMachines shows the machines that the sender can use in this chat. In private, the bot's owners see all.
@@ -82,10 +82,11 @@ func listMachines(fleet route.Fleet, m chat.Message, roleWithBot chat.Role) chat
 	reply := chat.Reply{Title: chat.SayMachinesTitle.With()}
 	usual := fleet.DefaultFor(m.Sender)
 	example := usual
+	seesAll := roleWithBot == chat.RoleOwner && m.Direct
 	for _, machine := range fleet {
 		mayUse := machine.LetsIn(m.Sender, m.Chat)
-		isOverseen := machine.Person == m.Sender || roleWithBot == chat.RoleOwner && m.Direct
-		if !mayUse && !isOverseen {
+		isShown := mayUse || seesAll || machine.Person == m.Sender
+		if !isShown {
 			continue
 		}
 		lines := []chat.Phrase{chat.SayMachineRow.With(chat.Text(machine.Name), presenceInWords(machine), whoseInWords(machine, m.Sender))}

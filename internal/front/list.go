@@ -14,23 +14,23 @@ import (
 	"github.com/botmux/botmux/internal/front/route"
 )
 
-// listing is the result of a /list.
-type listing struct {
+// listSurvey is what the machines have answered for a /list.
+type listSurvey struct {
 	// page is 0 if the command names none that could exist.
 	page  int
 	found Survey
 }
 
 // askForList gets the conversations of the chat. In private, a machine's owner gets those of all chats on that machine.
-func (ms machines) askForList(m chat.Message, args string) (listing, error) {
+func (ms machines) askForList(m chat.Message, args string) (listSurvey, error) {
 	const pageBits = 16
 	page, notANumber := strconv.ParseUint(width.Fold.String(cmp.Or(args, "1")), 10, pageBits)
 	if notANumber != nil || page == 0 {
-		return listing{}, nil //nolint:nilerr // the reply explains the command
+		return listSurvey{}, nil //nolint:nilerr // the reply explains the command
 	}
 	fleet, err := ms.all(ms.front.store.Fleet())
 	if err != nil {
-		return listing{}, err
+		return listSurvey{}, err
 	}
 	found, err := ms.list(fleet, func(machine chat.Machine) chat.ListQuery {
 		if m.Direct && machine.IsOwnedBy(m.Sender) {
@@ -38,7 +38,7 @@ func (ms machines) askForList(m chat.Message, args string) (listing, error) {
 		}
 		return chat.ListQuery{Chat: m.Chat, Page: int(page)}
 	})
-	return listing{page: int(page), found: found}, err
+	return listSurvey{page: int(page), found: found}, err
 }
 
 // listed is a conversation in a list.
@@ -48,7 +48,7 @@ type listed struct {
 }
 
 // merged returns the conversations of all machines, and counts those on later pages.
-func (l listing) merged() (all []listed, more int) {
+func (l listSurvey) merged() (all []listed, more int) {
 	for _, answer := range l.found.Answers {
 		more += answer.Answer.List.More
 		for _, c := range answer.Answer.List.Conversations {
@@ -65,11 +65,12 @@ func (l listing) merged() (all []listed, more int) {
 func (c frontCommand) showList() (route.Verdict, error) {
 	page := c.list.page
 	conversations, more := c.list.merged()
-	switch isEmpty := len(conversations) == 0 && len(c.list.found.Unreached) == 0; {
+	isEmpty := len(conversations) == 0 && len(c.list.found.Unreached) == 0
+	switch {
 	case page == 0:
 		return route.Refusal(chat.SayUsageList), nil
 	case isEmpty && page == 1:
-		return obeyed(chat.Notice(chat.SayNoneOpen)), nil
+		return commandDone(chat.Notice(chat.SayNoneOpen)), nil
 	case isEmpty:
 		return route.Refusal(chat.SayListOver, chat.Number(page)), nil
 	}
@@ -96,7 +97,7 @@ func (c frontCommand) showList() (route.Verdict, error) {
 	if more > 0 {
 		reply = reply.Add(chat.SayListMore, chat.Number(more), chat.Number(page+1))
 	}
-	return obeyed(c.list.found.addUnreached(reply)), nil
+	return commandDone(c.list.found.addUnreached(reply)), nil
 }
 
 // listRow has a conversation's title as a link to its thread.

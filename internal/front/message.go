@@ -47,5 +47,14 @@ func settleWithAnswer(tx *store.FrontTx, message store.Message, outcome chat.Out
 	if err := tx.Inbox().Save(message); err != nil {
 		return err
 	}
-	return request.Follow(tx, message, answer)
+	return request.RecordProgress(tx, message, answer)
+}
+
+// changeMessage calls change with a message, if that was sent to the conversation.
+func changeMessage(tx *store.FrontTx, id chat.ConversationID, key chat.InputKey, change func(store.Message) error) error {
+	message, err := tx.Inbox().WithKey(key)
+	if message == nil || message.Conversation != id {
+		return err
+	}
+	return change(*message)
 }

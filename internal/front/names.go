@@ -33,8 +33,8 @@ type knownName struct {
 	until      time.Time
 }
 
-// recall makes no call. isFresh is false if it is time to look the person up.
-func (n *names) recall(person chat.UserID) (known knownName, isFresh bool) {
+// cached makes no call. isFresh is false if it is time to look the person up.
+func (n *names) cached(person chat.UserID) (known knownName, isFresh bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	known = n.known[person]
@@ -47,7 +47,7 @@ func (n *names) lookUp(people ...chat.UserID) map[chat.UserID]string {
 	defer cancel()
 	found := map[chat.UserID]string{}
 	for _, person := range people {
-		known, isFresh := n.recall(person)
+		known, isFresh := n.cached(person)
 		if !isFresh && ctx.Err() == nil {
 			known = n.refresh(ctx, person, known)
 		}

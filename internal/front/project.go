@@ -30,12 +30,12 @@ func (c frontCommand) bindProject() (route.Verdict, error) {
 	case name != "" && c.role != chat.RoleOwner:
 		return route.Refusal(chat.SayOwnersOnly), nil
 	case strings.EqualFold(name, config.NoProject):
-		return obeyed(chat.Notice(chat.SayProjectUnbound)), c.tx.SetProject(c.route.To.Chat, store.ChatProject{})
+		return commandDone(chat.Notice(chat.SayProjectUnbound)), c.tx.SetProject(c.route.To.Chat, store.ChatProject{})
 	case len(projects) == 0:
 		return route.Refusal(chat.SayNoProjects), nil
 	case exists:
 		bound := chat.Notice(chat.SayProjectBound, chat.Text(project.Name))
-		return obeyed(bound), c.tx.SetProject(c.route.To.Chat, store.ChatProject{Name: project.Name})
+		return commandDone(bound), c.tx.SetProject(c.route.To.Chat, store.ChatProject{Name: project.Name})
 	}
 	current, err := projectOfChat(c.tx, projects, c.route.To.Chat)
 	verdict := route.Verdict{Outcome: chat.Obeyed, Shortcuts: projectShortcuts(projects, current)}

@@ -27,19 +27,20 @@ func (u updates) ring(tx *store.FrontTx, machine chat.Machine, card chat.Card, p
 	if err != nil {
 		return nil, err
 	}
-	rung := route.WhomToRing(machine.Profile.Access, card, role, members)
-	rung.Messaged = slices.DeleteFunc(slices.Clone(rung.Messaged), func(owner chat.UserID) bool { return !u.machines.mayMessage(machine, owner) })
-	if len(rung.Mentioned) > 0 {
-		post.Reply = post.Reply.Add(chat.SayPleaseAnswer, seriesOf(rung.Mentioned, true))
+	notified := route.WhomToNotify(machine.Profile.Access, card, role, members)
+	isOutOfReach := func(owner chat.UserID) bool { return !u.machines.mayMessage(machine, owner) }
+	notified.Messaged = slices.DeleteFunc(slices.Clone(notified.Messaged), isOutOfReach)
+	if len(notified.Mentioned) > 0 {
+		post.Reply = post.Reply.Add(chat.SayPleaseAnswer, seriesOf(notified.Mentioned, true))
 	}
-	if len(rung.Messaged) == 0 {
+	if len(notified.Messaged) == 0 {
 		return []chat.Post{post}, nil
 	}
 	var copies []chat.Post
-	for _, owner := range rung.Messaged {
+	for _, owner := range notified.Messaged {
 		copies = append(copies, copyFor(owner, card, post))
 	}
-	post.Reply = post.Reply.Add(chat.SayAskedAdministrator, seriesOf(rung.Messaged, false))
+	post.Reply = post.Reply.Add(chat.SayAskedAdministrator, seriesOf(notified.Messaged, false))
 	return append(copies, post), nil
 }
 
@@ -61,7 +62,9 @@ func copyFor(owner chat.UserID, card chat.Card, post chat.Post) chat.Post {
 	post.Reply = post.Reply.Add(origin, chat.Arg{Person: card.Asker})
 	post.Reply.Fields = slices.Clone(post.Reply.Fields)
 	for i, field := range post.Reply.Fields {
-		if invitesReply := field.Label.Say == chat.SayNoteOrDeny || field.Label.Say == chat.SayNoteOrReplan; invitesReply {
+		// These labels say that a written reply works too, which holds only in the card's own thread.
+		invitesReply := field.Label.Say == chat.SayNoteOrDeny || field.Label.Say == chat.SayNoteOrReplan
+		if invitesReply {
 			post.Reply.Fields[i].Label = chat.SayNote.With()
 		}
 	}

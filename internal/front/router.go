@@ -63,7 +63,8 @@ func laneOf(m chat.Message) lane {
 // routeAll goes through the messages in the order that they were written. One that fails holds up only its own lane.
 func (r *router) routeAll() error {
 	readInbox := func() ([]store.Message, error) { return r.front.store.Messages(store.Unrouted) }
-	messages, failures := r.front.catchUp.withoutWaiting(func() ([]store.Message, error) { return r.burst.withoutOvertakers(readInbox) })
+	readInOrder := func() ([]store.Message, error) { return r.burst.withoutOvertakers(readInbox) }
+	messages, failures := r.front.catchUp.withoutWaiting(readInOrder)
 	heldUp := map[lane]bool{}
 	for _, message := range messages {
 		lane := laneOf(message.Message)
@@ -86,7 +87,7 @@ func (r *router) routeOne(message store.Message) error {
 	case chat.VerbList:
 		job.list, err = r.front.machines.askForList(message.Message, job.command.Args)
 	case chat.VerbAdopt:
-		job.panes, err = r.front.machines.askForPanes(message, job.command)
+		job.adoptable, err = r.front.machines.askForAdoptable(message, job.command)
 	default:
 	}
 	if err != nil {

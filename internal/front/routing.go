@@ -12,16 +12,16 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// routing is the way of one message through the router, in one transaction.
+// routing routes one message, in one transaction.
 // It gathers the facts, has package route judge them, and carries out the verdict.
 type routing struct {
 	front   *Front
 	tx      *store.FrontTx
 	message store.Message
 	command chat.Command
-	// list and panes are what the hosts have said, if the command is /list or /adopt.
-	list  listing
-	panes *panes
+	// list and adoptable are what the hosts have said, if the command is /list or /adopt.
+	list      listSurvey
+	adoptable *adoptSurvey
 
 	// role is what the bot lets the sender do. A machine may allow less or more.
 	role        chat.Role
@@ -68,8 +68,8 @@ func (r *routing) run(tx *store.FrontTx) error {
 		return r.conclude(verdict)
 	case verdict.Action != route.Deliver:
 		return r.conclude(verdict)
-	case r.panes.needList():
-		return r.offerPanes()
+	case r.adoptable.needsList():
+		return r.offerAdoptable()
 	case r.destination.Machine.Presence != chat.Online:
 		return r.deliverToAbsent()
 	}
@@ -172,9 +172,7 @@ func (r *routing) deliver() error {
 			return err
 		}
 	}
-	mayStartTurn := input.Kind == chat.InputPrompt || r.command.Verb.Rules().TakesPrompt && input.Command.Args != ""
-	isShownAsTaken := m.Origin != nil // by the bot's own post of it
-	if mayStartTurn && !isShownAsTaken && r.front.options.Config.Progress != config.ProgressOff {
+	if r.getsReaction(input) {
 		if err := react(r.tx, &r.message); err != nil {
 			return err
 		}
@@ -182,10 +180,19 @@ func (r *routing) deliver() error {
 	if err := r.tx.Inbox().Save(r.message); err != nil {
 		return err
 	}
-	return request.Follow(r.tx, r.message, "")
+	return request.RecordProgress(r.tx, r.message, "")
 }
 
-// conversationToReopen is the last one of the place, for a /reopen. The button of an earlier one reopens none.
+// getsReaction reports whether the message is to be marked as being worked on.
+func (r *routing) getsReaction(input chat.Input) bool {
+	isCommandWithPrompt := r.command.Verb.Rules().TakesPrompt && input.Command.Args != ""
+	mayStartTurn := input.Kind == chat.InputPrompt || isCommandWithPrompt
+	isBotsOwnPost := r.message.Message.Origin != nil // which itself shows that it was taken
+	return mayStartTurn && !isBotsOwnPost && r.front.options.Config.Progress != config.ProgressOff
+}
+
+// conversationToReopen returns, for a /reopen, the last conversation that the thread or direct chat has had.
+// It is empty if the /reopen came from the button of an earlier one.
 func (r *routing) conversationToReopen() (chat.ConversationID, error) {
 	if r.command.Verb != chat.VerbReopen {
 		return "", nil
@@ -209,7 +216,7 @@ func (r *routing) checkName() error {
 	if m.Direct || m.Sender.IsCaller() || !isForAgent {
 		return nil
 	}
-	known, isFresh := r.front.names.recall(m.Sender)
+	known, isFresh := r.front.names.cached(m.Sender)
 	switch {
 	case !isFresh:
 		return errNeedsName
@@ -235,7 +242,13 @@ func (r *routing) bind() error {
 	const idLength = 8
 	home := r.route.Home()
 	id := chat.ConversationID("c" + strings.ToLower(rand.Text()[:idLength]))
-	r.binding = &store.Binding{Conversation: id, Chat: home.Chat, Root: home.Root, Machine: r.destination.Machine.ID, Adopted: r.command.Verb == chat.VerbAdopt}
+	r.binding = &store.Binding{
+		Conversation: id,
+		Chat:         home.Chat,
+		Root:         home.Root,
+		Machine:      r.destination.Machine.ID,
+		Adopted:      r.command.Verb == chat.VerbAdopt,
+	}
 	if err := r.tx.Bindings().Add(*r.binding); err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ func (r *routing) principal() chat.Principal {
 	case m.Sender.IsCaller():
 		from.Name = m.Sender.CallerName()
 	case !m.Direct:
-		known, _ := r.front.names.recall(m.Sender)
+		known, _ := r.front.names.cached(m.Sender)
 		from.Name = known.name
 	}
 	if m.Origin != nil {

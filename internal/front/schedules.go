@@ -37,5 +37,5 @@ func (c frontCommand) runScheduleCommand() (route.Verdict, error) {
 	if c.binding.IsOpen() {
 		command.Root = c.binding.Root
 	}
-	return c.front.Scheduler.Obey(c.tx, command)
+	return c.front.Scheduler.RunCommand(c.tx, command)
 }

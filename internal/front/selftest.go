@@ -1,8 +1,6 @@
 package front
 
 import (
-	"slices"
-
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/store"
@@ -49,9 +47,6 @@ func (f *Front) withSelfTest(next lark.Handler) lark.Handler {
 	return handler
 }
 
-// Owners returns the owners as they are now.
-func (f *Front) Owners() []chat.UserID { return slices.Clone(f.access.Load().Owners) }
-
 // ReserveForSelfTest keeps a thread, and a message that is only the code, from every conversation, for good.
 // The test's cards need no such care: they are not stored, so a click on one never counts.
 func (f *Front) ReserveForSelfTest(in chat.ChatID, root chat.MessageID, code string) error {
@@ -59,7 +54,7 @@ func (f *Front) ReserveForSelfTest(in chat.ChatID, root chat.MessageID, code str
 }
 
 // declineSelfTestReply settles an answer to a self-test that no test waits for, and tells its sender where it went.
-func (ms machines) declineSelfTestReply(tx *store.FrontTx, m chat.Message) error {
+func (i *intake) declineSelfTestReply(tx *store.FrontTx, m chat.Message) error {
 	isNew, err := settleUnread(tx, m)
 	if !isNew || m.Recalled {
 		return err
@@ -69,7 +64,7 @@ func (ms machines) declineSelfTestReply(tx *store.FrontTx, m chat.Message) error
 	if m.InThread() {
 		to.Root = m.Root
 	}
-	agent, err := ms.anyAgent(tx)
+	agent, err := i.machines.anyAgent(tx)
 	if err != nil {
 		return err
 	}

@@ -30,21 +30,7 @@ func (u updates) apply(from chat.MachineID, update chat.Update) error {
 			return err
 		}
 		update = u.machines.label(update, machine)
-		isNew, err := tx.MarkApplied(update.Key, time.Now())
-		if !isNew {
-			return err
-		}
-		// In this order, a new offer still finds its message's words, and is not taken for an old one.
-		applyPosts := func(tx *store.FrontTx, update chat.Update) error { return u.applyPosts(tx, machine, update) }
-		for _, apply := range []func(*store.FrontTx, chat.Update) error{applyAgent, applyLateRuns, applyCards, applyPosts, applyOutcomes, applyHandBacks} {
-			if err := apply(tx, update); err != nil {
-				return err
-			}
-		}
-		if update.Ending == "" {
-			return nil
-		}
-		return tx.Bindings().End(update.Conversation, update.Ending, time.Now())
+		return u.applyOnce(tx, machine, update)
 	})
 	if err == nil {
 		u.patches.publish(update.Posts)
@@ -58,13 +44,29 @@ func (u updates) apply(from chat.MachineID, update chat.Update) error {
 	return err
 }
 
-// changeMessage calls change with a message, if that was sent to the conversation.
-func changeMessage(tx *store.FrontTx, id chat.ConversationID, key chat.InputKey, change func(store.Message) error) error {
-	message, err := tx.Inbox().WithKey(key)
-	if message == nil || message.Conversation != id {
+// applyOnce does nothing for an update that was applied before. The order of its steps matters:
+// a new offer to send a message again must not be closed with the old ones, and has to copy
+// the message's words before the outcome erases them.
+func (u updates) applyOnce(tx *store.FrontTx, from chat.Machine, update chat.Update) error {
+	isNew, err := tx.MarkApplied(update.Key, time.Now())
+	if !isNew {
 		return err
 	}
-	return change(*message)
+	steps := []func(*store.FrontTx, chat.Update) error{
+		applyAgent,
+		applyLateRuns,
+		applyCards,
+		func(tx *store.FrontTx, update chat.Update) error { return u.applyPosts(tx, from, update) },
+		applyOutcomes,
+		applyHandBacks,
+		applyEnding,
+	}
+	for _, step := range steps {
+		if err := step(tx, update); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func applyAgent(tx *store.FrontTx, update chat.Update) error {
@@ -156,4 +158,11 @@ func applyHandBacks(tx *store.FrontTx, update chat.Update) error {
 		}
 	}
 	return nil
+}
+
+func applyEnding(tx *store.FrontTx, update chat.Update) error {
+	if update.Ending == "" {
+		return nil
+	}
+	return tx.Bindings().End(update.Conversation, update.Ending, time.Now())
 }

@@ -39,7 +39,7 @@ func (c frontCommand) shareOnWeb() (route.Verdict, error) {
 	case c.binding.Adopted && role != chat.RoleOwner:
 		return route.Refusal(chat.SayOwnersOnly), nil
 	case endsLinks:
-		return obeyed(chat.Notice(chat.SayWebLinksEnded)), c.tx.DeleteWebLinks(c.binding.Chat, c.binding.Root)
+		return commandDone(chat.Notice(chat.SayWebLinksEnded)), c.tx.DeleteWebLinks(c.binding.Chat, c.binding.Root)
 	}
 
 	token, expires := rand.Text(), time.Now().Add(webLinkLife)
@@ -48,5 +48,5 @@ func (c frontCommand) shareOnWeb() (route.Verdict, error) {
 	if site.IsLocalOnly() {
 		reply = reply.Add(chat.SayWebLocalOnly)
 	}
-	return obeyed(reply), c.tx.AddWebLink(token, c.binding.Conversation, expires)
+	return commandDone(reply), c.tx.AddWebLink(token, c.binding.Conversation, expires)
 }

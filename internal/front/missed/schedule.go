@@ -43,11 +43,11 @@ const (
 // mostAtOnce is how many listings may be under way for each reason, so that none waits behind a less urgent one.
 var mostAtOnce = map[reason]int{awaited: 16, look: 4, sweep: 1}
 
-// link is the state of the long connection.
-type link uint8
+// connectionState is the state of the long connection.
+type connectionState uint8
 
 const (
-	neverUp link = iota
+	neverUp connectionState = iota
 	down
 	firstUp
 	upAgain
@@ -62,8 +62,8 @@ type Use struct {
 // Schedule says which places to list, and when. Its times are by our clock unless they say otherwise.
 // The zero value is that of a daemon that has not connected yet.
 type Schedule struct {
-	link link
-	// connects counts them, so that a listing is known not to cover a gap that came after its start.
+	connection connectionState
+	// connects counts the connections, so that a listing is known not to cover a gap that came after its start.
 	connects int
 	places   map[chat.Place]*place
 }
@@ -98,7 +98,7 @@ type listing struct {
 	connects int
 }
 
-func (s *Schedule) isUp() bool { return s.link == firstUp || s.link == upAgain }
+func (s *Schedule) isUp() bool { return s.connection == firstUp || s.connection == upAgain }
 
 func (s *Schedule) place(id chat.Place) *place {
 	if s.places == nil {
@@ -113,16 +113,16 @@ func (s *Schedule) place(id chat.Place) *place {
 // Disconnected stops new listings until the next connect.
 func (s *Schedule) Disconnected() {
 	if s.isUp() {
-		s.link = down
+		s.connection = down
 	}
 }
 
 // Connected opens a gap in each of the places, and forgets the others.
 func (s *Schedule) Connected(now, larkNow time.Time, uses []Use) {
-	if s.link == neverUp {
-		s.link = firstUp
+	if s.connection == neverUp {
+		s.connection = firstUp
 	} else {
-		s.link = upAgain
+		s.connection = upAgain
 	}
 	s.connects++
 
@@ -268,7 +268,7 @@ func (s *Schedule) begin(now time.Time, p *place, why reason) {
 	p.listing = listing{reason: why, connects: s.connects}
 	p.lookAt = time.Time{}
 	p.sweepAt = time.Time{}
-	if p.gap == open && s.link == upAgain {
+	if p.gap == open && s.connection == upAgain {
 		p.sweptAt = now
 	}
 }

@@ -55,8 +55,11 @@ func later(a, b time.Time) time.Time {
 
 // Sooner returns the earlier of two times, of which a zero one means never.
 func Sooner(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	switch {
+	case a.IsZero():
 		return b
+	case b.IsZero(), a.Before(b):
+		return a
 	}
-	return a
+	return b
 }

@@ -117,9 +117,11 @@ func (a Ask) inNewThread(cfg config.Config, isDirect bool) (chat.Message, error)
 func (a Ask) inConversation(cfg config.Config, binding *store.Binding) (chat.Message, error) {
 	switch {
 	case binding == nil, !cfg.Callers.LetIn(a.Caller, string(binding.Chat)):
-		return chat.Message{}, Refuse(NotFound, "there is no conversation %s in the chats of %s: `botmux status` lists the open ones", quote(a.Conversation), a.Caller)
+		return chat.Message{}, Refuse(NotFound, "there is no conversation %s in the chats of %s: `botmux status` lists the open ones",
+			quote(a.Conversation), a.Caller)
 	case binding.Adopted:
-		return chat.Message{}, Refuse(Forbidden, "%s is a person's own terminal, where only its owners can write: name a chat, for a new thread", a.Conversation)
+		return chat.Message{}, Refuse(Forbidden, "%s is a person's own terminal, where only its owners can write: name a chat, for a new thread",
+			a.Conversation)
 	case !binding.IsOpen():
 		return chat.Message{}, Refuse(Ended, "the conversation %s is closed: name a chat, for a new thread", a.Conversation)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// postPatience is how long a caller is kept at least, so that it hears of its conversation or that its chat is wrong.
+// postPatience is how long Ask may wait even if the caller wants no wait, to tell it its conversation or that its chat is wrong.
 const postPatience = 3 * time.Second
 
 // Options are what an Intake is made of.
@@ -104,7 +104,10 @@ func (in *Intake) Ask(ctx context.Context, ask Ask, wait time.Duration) (store.R
 	if err != nil {
 		return store.Request{}, err
 	}
-	isEnough := func(r store.Request) bool { return r.Outcome != "" || wait == 0 && r.Conversation != "" }
+	isEnough := func(r store.Request) bool {
+		isRoutedAndNotAwaited := wait == 0 && r.Conversation != ""
+		return r.Outcome != "" || isRoutedAndNotAwaited
+	}
 	return in.await(ctx, ask.Caller, id, max(wait, postPatience), isEnough)
 }
 

@@ -43,9 +43,9 @@ func withText(heading chat.Reply, text string) chat.Reply {
 	return reply
 }
 
-// Follow copies a message's conversation and outcome to the request that it came from, if there is one.
+// RecordProgress copies a message's conversation and outcome to the request that it came from, if there is one.
 // The thread must have been told of the outcome already.
-func Follow(tx *store.FrontTx, message store.Message, answer string) error {
+func RecordProgress(tx *store.FrontTx, message store.Message, answer string) error {
 	if message.Message.Origin == nil {
 		return nil
 	}
@@ -75,8 +75,8 @@ func noticeOf(tx *store.FrontTx, message store.Message) (chat.Reply, error) {
 	return notice, err
 }
 
-// SentAgain opens a request anew, if a person has sent its message again. The new message decides its outcome.
-func SentAgain(tx *store.FrontTx, first chat.InputKey, again store.Message) error {
+// Reopen opens a request anew, if a person has sent its message again. The new message decides its outcome.
+func Reopen(tx *store.FrontTx, first chat.InputKey, again store.Message) error {
 	if again.Message.Origin == nil {
 		return nil
 	}

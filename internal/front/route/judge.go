@@ -25,7 +25,7 @@ type Request struct {
 	Elsewhere *Elsewhere
 }
 
-// Elsewhere is a machine other than the front's, as it stands to a message.
+// Elsewhere is what Judge needs to know if a message is for a machine other than the front's.
 type Elsewhere struct {
 	Name string
 	// Role is what the machine itself lets the sender do.
@@ -34,7 +34,7 @@ type Elsewhere struct {
 	Obstacle chat.Phrase
 }
 
-// Lateness says how a message stands to those that were routed before it.
+// Lateness says whether a message has come out of order.
 type Lateness uint8
 
 // The kinds of lateness.
@@ -99,7 +99,8 @@ func Judge(r Request) Verdict {
 	case r.Elsewhere != nil && r.Elsewhere.Obstacle.Say != "":
 		return Refusal(r.Elsewhere.Obstacle.Say, r.Elsewhere.Obstacle.Args...)
 	case r.Elsewhere != nil && r.Elsewhere.Role == chat.RoleStranger:
-		return Verdict{Action: SayNotLetIn, Outcome: chat.Refused, Notice: chat.Notice(chat.SayNotLetOnMachine, chat.Text(r.Elsewhere.Name), chat.Text(r.Message.Sender))}
+		notice := chat.Notice(chat.SayNotLetOnMachine, chat.Text(r.Elsewhere.Name), chat.Text(r.Message.Sender))
+		return Verdict{Action: SayNotLetIn, Outcome: chat.Refused, Notice: notice}
 	case r.Command.Verb != "":
 		return judgeCommand(r)
 	case !isEmpty(r):

@@ -107,7 +107,8 @@ func (f Fleet) placeWord(o Opening) string {
 	return name
 }
 
-// forProject returns the machine that a project is tied to, or else the nearest that has it. For a name that is no project's, it is the person's default.
+// forProject returns the machine that a project is tied to, or else the first that has it, starting
+// with the person's default machine. For a name that is no project's, it returns that default.
 func (f Fleet) forProject(o Opening, name string) (machine chat.Machine, obstacle chat.Phrase, isProject bool) {
 	isTied := func(p Project) bool { return p.Machine != "" && strings.EqualFold(p.Name, name) }
 	if i := slices.IndexFunc(o.Projects, isTied); i >= 0 {
@@ -166,22 +167,31 @@ func (f Fleet) forAdopting(person chat.UserID) chat.Machine {
 }
 
 // CutMachine splits the arguments of /new or /adopt into the "machine:" at their start, and the rest.
-// Before any other colon stands the start of a prompt or of a tmux target, unless it is only a slip away from a machine's name.
+// A word before a colon that names no machine is the start of a prompt or of a tmux target. But in a /new,
+// a word that is one letter away from a machine's name is returned as a name, so that the typo is reported.
 func (f Fleet) CutMachine(command chat.Command) (name, rest string) {
-	before, after, hasColon := strings.Cut(command.Args, ":")
-	if wideBefore, wideAfter, hasWide := strings.Cut(command.Args, "："); hasWide && len(wideBefore) < len(before) {
-		before, after, hasColon = wideBefore, wideAfter, true
-	}
+	before, after, hasColon := cutAtColon(command.Args)
 	name = plainForm(strings.TrimFunc(before, chat.IsInvisible))
 	if !hasColon || command.Verb.Rules().Scope != chat.ScopeOpening {
 		return "", command.Args
 	}
 	_, isKnown := f.Named(name)
-	_, isSlip := f.first(func(m chat.Machine) bool { return isSlipOf(name, m.Name) })
-	if isKnown || isSlip && command.Verb == chat.VerbNew {
+	_, isNearName := f.first(func(m chat.Machine) bool { return isTypoOf(name, m.Name) })
+	isMistyped := isNearName && command.Verb == chat.VerbNew
+	if isKnown || isMistyped {
 		return name, strings.TrimFunc(after, chat.IsInvisible)
 	}
 	return "", command.Args
+}
+
+// cutAtColon is strings.Cut at the first colon, which may be a full-width one.
+func cutAtColon(text string) (before, after string, hasColon bool) {
+	at := strings.IndexAny(text, ":：")
+	if at < 0 {
+		return text, "", false
+	}
+	_, size := utf8.DecodeRuneInString(text[at:])
+	return text[:at], text[at+size:], true
 }
 
 // cutMachineAroundAgent is CutMachine, but also finds the machine in "/new codex gpu: hello".
@@ -196,7 +206,7 @@ func (f Fleet) cutMachineAroundAgent(command chat.Command) (name, rest string) {
 	return name, strings.TrimSpace(word + " " + rest)
 }
 
-func isSlipOf(written, name string) bool {
+func isTypoOf(written, name string) bool {
 	const shortest, longest = 3, 100
 	length := utf8.RuneCountInString(written)
 	return length >= shortest && length <= longest && levenshtein.ComputeDistance(written, strings.ToLower(name)) == 1

@@ -6,22 +6,22 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// Rung are the people who are notified of a card: by a mention on it, or by a copy in their direct chat.
-type Rung struct{ Mentioned, Messaged []chat.UserID }
+// Notified are the people who are notified of a card: by a mention on it, or by a copy in their direct chat.
+type Notified struct{ Mentioned, Messaged []chat.UserID }
 
-// WhomToRing finds someone who can answer a card, given its asker's role and who is known to be in its group.
+// WhomToNotify finds someone who can answer a card, given its asker's role and who is known to be in its group.
 // That is the asker if possible, then the owners in the group, and else all owners.
-func WhomToRing(a chat.Access, card chat.Card, asker chat.Role, members []chat.UserID) Rung {
+func WhomToNotify(a chat.Access, card chat.Card, asker chat.Role, members []chat.UserID) Notified {
 	askerMayAnswer := !card.Asker.IsCaller() && a.Principal(card.Asker, asker).Meets(card.Need)
 	switch {
 	case card.Asker == "", askerMayAnswer && card.To.Direct: // there every message notifies
-		return Rung{}
+		return Notified{}
 	case askerMayAnswer:
-		return Rung{Mentioned: []chat.UserID{card.Asker}}
+		return Notified{Mentioned: []chat.UserID{card.Asker}}
 	}
 	present := slices.DeleteFunc(slices.Clone(a.Owners), func(owner chat.UserID) bool { return !slices.Contains(members, owner) })
 	if len(present) > 0 {
-		return Rung{Mentioned: present}
+		return Notified{Mentioned: present}
 	}
-	return Rung{Messaged: a.Owners}
+	return Notified{Messaged: a.Owners}
 }

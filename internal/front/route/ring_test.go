@@ -24,7 +24,7 @@ func TestSomeoneWhoCanAnswerIsRung(t *testing.T) {
 		"a request where no owner is seen": {false, chat.NeedOwner, chat.RoleUser, []chat.UserID{"bob"}, "{[] [olga otto]}"},
 	} {
 		card := chat.Card{Asker: "ann", Need: c.need, To: chat.Target{Direct: c.direct}}
-		if got := fmt.Sprint(WhomToRing(access, card, c.asker, c.members)); got != c.want {
+		if got := fmt.Sprint(WhomToNotify(access, card, c.asker, c.members)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

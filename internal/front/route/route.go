@@ -8,12 +8,12 @@ func Concerns(m chat.Message) bool {
 	return !m.FromBot && (m.Direct || m.MentionsBot || m.InThread())
 }
 
-// Binding is what a thread has to do with conversations.
-type Binding uint8
+// ThreadState says whether a thread has a conversation.
+type ThreadState uint8
 
-// The bindings.
+// The states of a thread.
 const (
-	Unbound Binding = iota
+	Unbound ThreadState = iota
 	Bound
 	Ended // its conversation was closed
 )
@@ -40,8 +40,8 @@ type Route struct {
 	Quote chat.MessageID
 }
 
-// Find routes a message, given the binding of the thread that it is in.
-func Find(m chat.Message, command chat.Command, thread Binding) Route {
+// Find routes a message, given the state of the thread that it is in.
+func Find(m chat.Message, command chat.Command, thread ThreadState) Route {
 	route := Route{To: chat.Target{Chat: m.Chat, Direct: m.Direct, ReplyTo: m.ID}, Quote: m.Parent}
 	if m.InThread() {
 		route.To.Root = m.Root
@@ -51,14 +51,16 @@ func Find(m chat.Message, command chat.Command, thread Binding) Route {
 	// These commands mention the people whom they are about. In any other, a mention says whom it is for.
 	isAboutMentions := command.Verb == chat.VerbAllow || command.Verb == chat.VerbRevoke
 	addressesOthers := !addressesBot && len(m.Mentions) > 0 && !isAboutMentions
-	opens := command.Verb.Rules().Scope == chat.ScopeOpening || m.Origin != nil && m.Origin.NewThread
+	asksForThread := m.Origin != nil && m.Origin.NewThread
+	opens := command.Verb.Rules().Scope == chat.ScopeOpening || asksForThread
+	startsAnew := m.MentionsBot || opens || command.Verb == chat.VerbReopen
 	switch {
 	case addressesOthers:
 		route.Way = ToNowhere
 	case thread == Bound:
 		route.Way = ToThread
 		route.Quote = ""
-	case thread == Ended && !m.MentionsBot && !opens && command.Verb != chat.VerbReopen:
+	case thread == Ended && !startsAnew:
 		route.Way = ToEnded
 	case thread == Unbound && !addressesBot:
 		route.Way = ToStray

@@ -45,7 +45,7 @@ func TestCommandsAreAClosedTableReadAsPeopleType(t *testing.T) {
 func TestWhereAMessageGoes(t *testing.T) {
 	for _, c := range []struct {
 		traits      string
-		thread      Binding
+		thread      ThreadState
 		way         Way // 0: it is never stored
 		root, quote chat.MessageID
 	}{

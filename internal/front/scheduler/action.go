@@ -33,12 +33,12 @@ func (s Scheduler) Do(action Action, id chat.ScheduleID) error {
 		if row == nil {
 			return errNoSchedule
 		}
-		_, err = s.take(tx, action, *row)
+		_, err = s.apply(tx, action, *row)
 		return err
 	})
 }
 
-func (s Scheduler) take(tx *store.FrontTx, action Action, row store.Schedule) (changed store.Schedule, err error) {
+func (s Scheduler) apply(tx *store.FrontTx, action Action, row store.Schedule) (changed store.Schedule, err error) {
 	switch action {
 	case Delete:
 		return row, tx.Schedules().Delete(row.ID)
@@ -57,7 +57,7 @@ func (s Scheduler) take(tx *store.FrontTx, action Action, row store.Schedule) (c
 	return row, tx.Schedules().Save(row)
 }
 
-// resume leaves out the runs of the pause. A single time that has passed meanwhile is made up for.
+// resume skips the runs that fell into the pause. But a schedule that runs only once still runs, late.
 func (s Scheduler) resume(row store.Schedule) (store.Schedule, error) {
 	rule, err := ruleOf(row)
 	if err != nil {
@@ -72,14 +72,14 @@ func (s Scheduler) resume(row store.Schedule) (store.Schedule, error) {
 
 // runNow makes a run beside those at the set times.
 func (s Scheduler) runNow(tx *store.FrontTx, row store.Schedule) (chat.RequestID, error) {
-	standing, err := s.standingOf(tx, row)
+	readiness, err := s.readinessOf(tx, row)
 	switch {
 	case err != nil:
 		return "", err
-	case standing.isPrevented():
-		return "", standing.obstacle
-	case standing.lastIsUnfinished:
+	case readiness.isPrevented():
+		return "", readiness.obstacle
+	case readiness.lastIsUnfinished:
 		return "", errBusy
 	}
-	return startRun(tx, row, standing, runTitle(row).Add(chat.SayRunOnDemand, maker(row)))
+	return startRun(tx, row, readiness, runTitle(row).Add(chat.SayRunOnDemand, maker(row)))
 }

@@ -36,14 +36,14 @@ var (
 	}
 )
 
-// Obey carries a command out, and returns its outcome and reply.
-func (s Scheduler) Obey(tx *store.FrontTx, c Command) (route.Verdict, error) {
+// RunCommand carries a command out, and returns its outcome and reply.
+func (s Scheduler) RunCommand(tx *store.FrontTx, c Command) (route.Verdict, error) {
 	all, err := tx.Schedules().All()
 	if err != nil {
 		return route.Verdict{}, err
 	}
 	word, rest := cutWord(c.Args)
-	visible := slices.DeleteFunc(slices.Clone(all), func(row store.Schedule) bool { return !c.sees(row) })
+	visible := slices.DeleteFunc(slices.Clone(all), func(row store.Schedule) bool { return !c.mayShow(row) })
 	action, isAction := actionWords[word]
 	switch {
 	case slices.Contains(listWords, word) && rest == "":
@@ -66,9 +66,10 @@ func cutWord(args string) (word, rest string) {
 	return strings.TrimSuffix(args, rest), strings.TrimFunc(rest, isFiller)
 }
 
-// sees reports whether a schedule may be shown where the command was written: in its own chat, and to its maker in private.
-func (c Command) sees(row store.Schedule) bool {
-	return row.Chat == c.Message.Chat || c.Message.Direct && row.Maker == c.Message.Sender
+// mayShow reports whether a schedule may be shown where the command was written: in its own chat, and to its maker in private.
+func (c Command) mayShow(row store.Schedule) bool {
+	isMakerInPrivate := c.Message.Direct && row.Maker == c.Message.Sender
+	return row.Chat == c.Message.Chat || isMakerInPrivate
 }
 
 func (c Command) answer(menu menu) route.Verdict {
@@ -79,7 +80,7 @@ func (s Scheduler) act(tx *store.FrontTx, c Command, action Action, row store.Sc
 	if row.Maker != c.Message.Sender && c.Role != chat.RoleOwner {
 		return route.Refusal(chat.SayNotYourSchedule, maker(row)), nil
 	}
-	changed, err := s.take(tx, action, row)
+	changed, err := s.apply(tx, action, row)
 	why, isPrevented := errors.AsType[obstacle](err)
 	switch {
 	case isPrevented:
@@ -112,12 +113,12 @@ func (s Scheduler) add(tx *store.FrontTx, c Command, all []store.Schedule) (rout
 		State:  store.ScheduleActive,
 		Due:    wanted.Rule.Next(now),
 	}
-	standing, err := s.standingOf(tx, row)
+	readiness, err := s.readinessOf(tx, row)
 	if err != nil {
 		return route.Verdict{}, err
 	}
-	if standing.isPrevented() {
-		return standing.obstacle.refusal(row), nil
+	if readiness.isPrevented() {
+		return readiness.obstacle.refusal(row), nil
 	}
 	row.ID, err = tx.Schedules().Add(row)
 	return c.answer(confirmation(row, wanted.Rule)), err

@@ -21,19 +21,19 @@ func (s Scheduler) runIfDue(tx *store.FrontTx, id chat.ScheduleID) error {
 	if err != nil {
 		return err
 	}
-	standing, err := s.standingOf(tx, *row)
+	readiness, err := s.readinessOf(tx, *row)
 	if err != nil {
 		return err
 	}
-	if standing.isPrevented() {
-		return pauseFor(tx, *row, standing.obstacle, now)
+	if readiness.isPrevented() {
+		return pauseFor(tx, *row, readiness.obstacle, now)
 	}
 
-	decision := schedule.Decide(rule, row.Due, now, standing.lastIsUnfinished)
+	decision := schedule.Decide(rule, row.Due, now, readiness.lastIsUnfinished)
 	if decision.Action == schedule.Skip {
 		err = tellOfSkip(tx, *row, decision.For)
 	} else {
-		row.LastRun, err = startRun(tx, *row, standing, runHeading(*row, decision, now))
+		row.LastRun, err = startRun(tx, *row, readiness, runHeading(*row, decision, now))
 	}
 	if err != nil {
 		return err
@@ -54,8 +54,8 @@ func ruleOf(row store.Schedule) (schedule.Rule, error) {
 }
 
 // startRun sends the schedule's prompt as if its maker had written it at the schedule's place.
-func startRun(tx *store.FrontTx, row store.Schedule, standing standing, heading chat.Reply) (chat.RequestID, error) {
-	origin := &chat.Origin{Conversation: standing.conversation}
+func startRun(tx *store.FrontTx, row store.Schedule, readiness readiness, heading chat.Reply) (chat.RequestID, error) {
+	origin := &chat.Origin{Conversation: readiness.conversation}
 	message := chat.Message{Chat: row.Chat, Direct: row.Direct, Root: row.Root, Text: row.Prompt, Origin: origin}
 	return request.Add(tx, store.Request{Sender: row.Maker, Schedule: row.ID, Message: message}, heading)
 }

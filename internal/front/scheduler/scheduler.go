@@ -77,15 +77,15 @@ func (s Scheduler) waitUntil(ctx context.Context, next time.Time) {
 func (s Scheduler) runDue() (next time.Time, err error) {
 	schedules, err := s.All()
 	for _, row := range schedules {
-		lookAt, rowErr := s.attend(row)
+		lookAt, rowErr := s.runOrWait(row)
 		next = missed.Sooner(next, lookAt)
 		err = errors.Join(err, rowErr)
 	}
 	return next, err
 }
 
-// attend starts a schedule's run if that is due, and returns when to look at it again. That is zero if a change to it will tell.
-func (s Scheduler) attend(row store.Schedule) (lookAt time.Time, err error) {
+// runOrWait starts a schedule's run if that is due, and returns when to look at it again. That is zero if a change to it will tell.
+func (s Scheduler) runOrWait(row store.Schedule) (lookAt time.Time, err error) {
 	switch {
 	case row.State == store.SchedulePaused:
 		return time.Time{}, nil

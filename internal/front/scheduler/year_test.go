@@ -41,7 +41,7 @@ func (w *world) check(err error) {
 
 func (w *world) add(args string) {
 	w.check(w.scheduler.Store.UpdateFront(func(tx *store.FrontTx) error {
-		_, err := w.scheduler.Obey(tx, scheduler.Command{Args: args, Message: chat.Message{Chat: "group", Sender: "ann"}})
+		_, err := w.scheduler.RunCommand(tx, scheduler.Command{Args: args, Message: chat.Message{Chat: "group", Sender: "ann"}})
 		return err
 	}))
 }

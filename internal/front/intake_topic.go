@@ -35,7 +35,8 @@ func (i *intake) admitThreadless(m chat.Message) error {
 		threadMatters, err = i.threadMatters(tx, m)
 		return err
 	})
-	if err != nil || !threadMatters && !route.Concerns(m) {
+	isForOthers := !threadMatters && !route.Concerns(m)
+	if err != nil || isForOthers {
 		return err
 	}
 	if role == chat.RoleStranger {

@@ -35,7 +35,8 @@ func latestThatFit(replies []chat.Message) []chat.Message {
 	size := 0
 	for i, reply := range slices.Backward(replies) {
 		size += len(reply.Text)
-		if isLatest := i == len(replies)-1; size > maxThreadSize && !isLatest {
+		isLatest := i == len(replies)-1
+		if size > maxThreadSize && !isLatest {
 			return replies[i+1:]
 		}
 	}

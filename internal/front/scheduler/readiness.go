@@ -6,15 +6,15 @@ import (
 	"github.com/botmux/botmux/internal/store"
 )
 
-// standing says where a schedule would run now, and what would keep it from that.
-type standing struct {
+// readiness says where a schedule would run now, and what would keep it from that.
+type readiness struct {
 	// conversation is the open one at its place. It is empty if a run would open one.
 	conversation     chat.ConversationID
 	obstacle         obstacle
 	lastIsUnfinished bool
 }
 
-func (s standing) isPrevented() bool { return s.obstacle != obstacle{} }
+func (s readiness) isPrevented() bool { return s.obstacle != obstacle{} }
 
 // obstacle keeps a schedule from running until a person removes it. As an error, it is for the operator.
 type obstacle struct {
@@ -34,8 +34,8 @@ var (
 	paneAdopted   = obstacle{chat.SayItsThreadIsAdopted, "its thread is connected to a person's own terminal"}
 )
 
-func (s Scheduler) standingOf(tx *store.FrontTx, row store.Schedule) (standing, error) {
-	var found standing
+func (s Scheduler) readinessOf(tx *store.FrontTx, row store.Schedule) (readiness, error) {
+	var found readiness
 	binding, err := tx.Bindings().At(row.Chat, row.Root)
 	if err != nil {
 		return found, err

@@ -5,7 +5,7 @@ import (
 	"github.com/botmux/botmux/internal/front/route"
 )
 
-// destination is the machine that a message is for, as it stands to that message.
+// destination is the machine that a message is for, with what its sender may do there.
 type destination struct {
 	route.Placement
 	// role is what the sender may do there.
@@ -24,10 +24,11 @@ func (r *routing) findDestination() (destination, error) {
 	if err != nil {
 		return destination{}, err
 	}
-	d, machine := destination{Placement: placement}, placement.Machine
+	d := destination{Placement: placement}
+	machine := placement.Machine
 	d.role, err = machines.roleOn(r.tx, machine, m.Sender, m.Chat)
 
-	// A host words its own buttons, so what they send must reach neither the front nor another machine.
+	// A host chooses the commands behind its own buttons, so those must reach neither the front nor another machine.
 	leavesItsHost := cardsMachine.ID != chat.FrontMachine && cardsMachine.ID != machine.ID
 	switch {
 	case placement.Obstacle.Say != "":
@@ -61,8 +62,15 @@ func (r *routing) findPlacement(cardsMachine chat.Machine) (p route.Placement, e
 		return p, err
 	}
 
-	opening := route.Opening{Person: m.Sender, Chat: m.Chat, Command: r.command, Pick: r.message.Pick, ChatProject: p.Project, Origin: r.panes.onlyMatch()}
-	// A card can start a thread on its own machine. Where a whole direct chat goes is not for it to say.
+	opening := route.Opening{
+		Person:      m.Sender,
+		Chat:        m.Chat,
+		Command:     r.command,
+		Pick:        r.message.Pick,
+		ChatProject: p.Project,
+		Origin:      r.adoptable.onlyMatch(),
+	}
+	// A click starts a new thread on the card's machine. It never moves a direct chat's own conversation there.
 	if r.message.OfferedBy != "" && r.route.Way != route.ToDirect {
 		opening.Origin = &cardsMachine
 	}
