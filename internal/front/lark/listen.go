@@ -82,7 +82,7 @@ func (l *listener) run(ctx context.Context) error {
 		_ = retry.Sleep(ctx, l.nextPause(failure)) // The loop's condition notices if ctx has ended.
 	}
 	l.setDisconnected("stopped")
-	return nil
+	return nil //nolint:nilerr // The end of ctx is how Listen is stopped.
 }
 
 // nextPause advances the backoff. Only a connection that lasted resets it: one that drops at once must not cause a busy loop.
