@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -231,4 +232,35 @@ func pending[T any](queue Queue[T]) ([]Queued[T], error) {
 		}
 	}
 	return rows, err
+}
+
+func TestReadsThatScanTheirOwnRowNameDamageToo(t *testing.T) {
+	dir := t.TempDir()
+	s := must(Open(dir))
+	schemaPages := must(queryValues[int](s.db, `SELECT pageno FROM dbstat WHERE name = 'sqlite_schema'`))
+	pageSize := must(queryValue[int](s.db, `PRAGMA page_size`))
+	check(t, s.Close())
+	path := filepath.Join(dir, FileName)
+	content := must(os.ReadFile(path))
+	for page := 1; page <= len(content)/pageSize; page++ {
+		if !slices.Contains(schemaPages, page) {
+			clear(content[(page-1)*pageSize : page*pageSize])
+		}
+	}
+	check(t, os.WriteFile(path, content, 0o600))
+
+	s = must(OpenBeside(dir))
+	_, backlogErr := s.Backlog()
+	_, expiryErr := s.Expiry(time.Now(), time.Hour)
+	_, sessionErr := s.SessionLeftAt("session", "c1")
+	spanErr := s.UpdateFront(func(tx *FrontTx) error {
+		_, err := tx.Inbox().SpanOf("c1")
+		return err
+	})
+	check(t, s.Close())
+	for read, err := range map[string]error{"Backlog": backlogErr, "Expiry": expiryErr, "SessionLeftAt": sessionErr, "SpanOf": spanErr} {
+		if !errors.Is(err, ErrDamaged) {
+			t.Errorf("%s: %v", read, err)
+		}
+	}
 }
