@@ -19,7 +19,7 @@ const (
 	good   = "[lark]\napp_id = \"cli_1\"\napp_secret = \"" + secret + "\"\n[access]\nowners = [\"ou_1\"]\n[claude]\ncommand = \"sh\"\nworkdir = \"~\"\n"
 )
 
-func check(t testing.TB, err error) {
+func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -203,9 +203,7 @@ func TestAnAddressForOtherMachinesHasTheFullHostname(t *testing.T) {
 
 // Any file is either refused as invalid, or loads with absolute paths and can be checked.
 func FuzzLoad(f *testing.F) {
-	example, err := os.ReadFile("../../config.example.toml")
-	check(f, err)
-	f.Add(string(example))
+	f.Add("timezone = 'UTC'\n[http]\nlisten = ':1'\n[[callers]]\nname = 'ci'\nchats = ['oc_1']")
 	f.Add(good + "roots = ['a', '~/b']\nidle_timeout = '2d'\n[[projects]]\nname = 'a'\ndir = '..'\n[fleet]\nlisten = ':1'")
 	f.Add("\xff\xfea\x00=\x001\x00")
 	path := filepath.Join(f.TempDir(), "config.toml")

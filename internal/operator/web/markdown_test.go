@@ -49,6 +49,7 @@ var harmlessTag = regexp.MustCompile(`</?(p|br|hr|h[1-6]|blockquote|pre|code|em|
 func FuzzRenderMarkdown(f *testing.F) {
 	f.Add("# A\n\n3. **b** ~~c~~ <img src=x>\n- [x] ![d](https://example.com/a.png \"e\")\n\n|a|\n|-:|\n|www.example.com|")
 	f.Add("[a](javascript:run()) <me@example.com>\n```\" onclick=\"run()\nx\n```")
+	f.Add("[a](HTTPS://Example.com) [b](< http://example.com>) [c](MAILTO:me) ftp://example.com")
 	f.Fuzz(func(t *testing.T, source string) {
 		rendered := renderMarkdown(source)
 		if strings.Contains(harmlessTag.ReplaceAllString(rendered, ""), "<") {
