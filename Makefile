@@ -50,13 +50,13 @@ tools: $(CLAUDE) $(OLD_CLAUDE) $(CODEX) $(RELEASED) $(JS_CLIENT)
 	npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) @openai/codex@$*
 	cd $(@D) && ln -sf node_modules/@openai/codex-$$(node -p 'process.platform+"-"+process.arch')/vendor/*/bin/codex codex && test -x codex
 
-# The upgrade test starts from an earlier release, which is in this repository's history.
+# The upgrade test and the benchmark need an earlier release, which is in this repository's history.
 .tools/botmux-%/botmux:
 	@echo "Building botmux $* into $(@D)"
 	mkdir -p $(@D)/source
 	git archive -o $(@D)/source.tar $*
 	tar -xf $(@D)/source.tar -C $(@D)/source
-	cd $(@D)/source && go build -buildvcs=false -o ../botmux ./cmd/botmux
+	cd $(@D)/source && CGO_ENABLED=0 go build -trimpath -buildvcs=false -o ../botmux ./cmd/botmux
 	rm -r $(@D)/source $(@D)/source.tar
 
 .tools/golangci-lint-%/golangci-lint:

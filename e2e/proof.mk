@@ -20,9 +20,9 @@ chaos-fleet:
 	go mod download
 	go run ./e2e/chaos -runs $(RUNS) -hosts 3 -faults 1000 $(SEEDS)
 
-bench: $(CLAUDE)
+bench: $(CLAUDE) $(RELEASED)
 	@scripts/need tmux node
-	CGO_ENABLED=0 go run ./e2e/bench -claude $(CLAUDE) $(ROWS)
+	CGO_ENABLED=0 go run ./e2e/bench -claude $(CLAUDE) -released $(RELEASED) $(ROWS)
 	@echo
 	CGO_ENABLED=0 go test ./e2e/bench -run xxx -bench . -benchtime 1x
 	go test ./internal/convstream -run xxx -bench .

@@ -65,17 +65,13 @@ func (f *fakeFleet) grow(ctx context.Context, sizes []int) error {
 			return err
 		}
 		costs = append(costs, c)
-		r := row{what: fmt.Sprintf("A front with %d hosts and %d conversations, fake agent", size, len(f.threads))}
-		if size == sizes[len(sizes)-1] {
-			r.target, r.met = "200 MB", c.memory < 200
-		}
-		r.print("%.0f MB at most; %.2f %% CPU at rest; %.1f ms of CPU a turn; turns take %s", c.memory, c.idleCPU, c.turn, trips)
+		what := fmt.Sprintf("A front with %d hosts and %d conversations, fake agent", size, len(f.threads))
+		printRow(what, "%.0f MB at most; %.2f %% CPU at rest; %.1f ms of CPU a turn; turns take %s", c.memory, c.idleCPU, c.turn, trips)
 	}
 	first, last := costs[0], costs[len(costs)-1]
 	hosts := float64(last.hosts) / float64(first.hosts)
 	memory, idle, turn := last.memory/first.memory, last.idleCPU/first.idleCPU, last.turn/first.turn
-	row{what: fmt.Sprintf("… with %.0f times the hosts: memory, CPU at rest, CPU a turn", hosts), target: "no more than the hosts", met: max(memory, idle, turn) <= hosts}.
-		print("%.1f, %.1f and %.1f times; %d messages answered once", memory, idle, turn, len(f.asked))
+	printRow(fmt.Sprintf("… with %.0f times the hosts: memory, CPU at rest, CPU a turn", hosts), "%.1f, %.1f and %.1f times; %d messages answered once", memory, idle, turn, len(f.asked))
 	return nil
 }
 

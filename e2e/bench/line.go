@@ -19,11 +19,7 @@ import (
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
-const (
-	longLineSize = 40 * megabyte
-	// mostPerByte is the target: the memory that a line may cost, for each of its bytes.
-	mostPerByte = 3
-)
+const longLineSize = 40 * megabyte
 
 // longLine measures by how much one long line of each kind raises the peak memory.
 func (b bench) longLine(ctx context.Context) error {
@@ -40,9 +36,7 @@ func (b bench) longLine(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", kind.What, err)
 		}
-		const size = longLineSize / megabyte
-		row{what: "Peak memory that a line of 40 MB adds: " + kind.What, target: "120 MB", met: max(inDaemon, inReplay, fromPipe) <= mostPerByte*size}.
-			print("daemon %.0f MB, `replay` %.0f MB, of a pipe %.0f MB", inDaemon, inReplay, fromPipe)
+		printRow("Peak memory that a line of 40 MB adds: "+kind.What, "daemon %.0f MB, `replay` %.0f MB, of a pipe %.0f MB", inDaemon, inReplay, fromPipe)
 	}
 	return nil
 }
@@ -66,7 +60,7 @@ func (b bench) replayLongLine(ctx context.Context, kind aged.LongLine) (fromFile
 
 // followLongLine adds a turn to the transcript of a running conversation, and waits until the chat and the stream have it.
 func (w *world) followLongLine(ctx context.Context, kind aged.LongLine) (added float64, err error) {
-	if _, err := w.open(ctx, 1); err != nil {
+	if err := w.open(ctx, 1); err != nil {
 		return 0, err
 	}
 	time.Sleep(time.Second)

@@ -36,7 +36,7 @@ func (b bench) link(ctx context.Context) error {
 		if err := host.Start(ctx); err != nil {
 			return err
 		}
-		if _, err := w.open(ctx, 2); err != nil {
+		if err := w.open(ctx, 2); err != nil {
 			return err
 		}
 		// The pause keeps each chat under the pace at which the daemon posts there.
@@ -49,11 +49,10 @@ func (b bench) link(ctx context.Context) error {
 			trips[i%len(trips)].add(t.roundTrip())
 		}
 		added := trips[onHost].median() - trips[onFront].median()
-		row{what: "What the link adds to a turn, median, on loopback", target: "15 ms", met: added < 15}.
-			print("%.1f ms: %s on a host, and %s on the front", added, trips[onHost], trips[onFront])
+		printRow("What the link adds to a turn, median, on loopback", "%.1f ms: %s on a host, and %s on the front", added, trips[onHost], trips[onFront])
 
 		memory, cpu := w.idle(10 * time.Second)
-		row{what: "Idle memory (PSS) and CPU of a front with one host; memory of that host"}.print("%.0f MB, %.2f %%; %.0f MB", memory, cpu, pss(host.PID()))
+		printRow("Idle memory (PSS) and CPU of a front with one host; memory of that host", "%.0f MB, %.2f %%; %.0f MB", memory, cpu, pss(host.PID()))
 		return w.wantOnePostEach()
 	})
 }

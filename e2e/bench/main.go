@@ -1,6 +1,7 @@
 //go:build linux
 
 // Bench measures the real daemon from outside, and prints a Markdown table.
+// Where an earlier release can do the same, that runs beside it, so that the two can be compared on a noisy machine.
 // It runs from the root of the repository, and reads memory and CPU time from /proc.
 package main
 
@@ -10,11 +11,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 )
 
 // bench has the executables, and a directory for large files.
-type bench struct{ botmux, standin, claude, dir string }
+type bench struct{ botmux, released, standin, claude, dir string }
 
 type part struct {
 	name    string
@@ -36,14 +37,15 @@ var parts = []part{
 
 func main() {
 	claude := flag.String("claude", "claude", "the real Claude Code")
+	released := flag.String("released", "", "the released botmux to compare with")
 	flag.Parse()
-	if err := run(*claude, flag.Args()); err != nil {
+	if err := run(*claude, *released, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(claude string, wanted []string) (err error) {
+func run(claude, released string, wanted []string) (err error) {
 	for _, name := range wanted {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
 			return fmt.Errorf("there is no part %q: name real, words, standin, load, replay, soak, year, line, post, link or fleet, or none for all", name)
@@ -53,6 +55,12 @@ func run(claude string, wanted []string) (err error) {
 	defer stop()
 	var b bench
 	if b.claude, err = filepath.Abs(claude); err != nil {
+		return err
+	}
+	if b.released, err = exec.LookPath(released); err != nil {
+		return fmt.Errorf("-released must name a botmux, as it does in `make bench`: %w", err)
+	}
+	if b.released, err = filepath.Abs(b.released); err != nil {
 		return err
 	}
 	if b.dir, err = os.MkdirTemp("", "botmux-bench"); err != nil {
@@ -65,7 +73,7 @@ func run(claude string, wanted []string) (err error) {
 
 	load, _ := os.ReadFile("/proc/loadavg") // the figures stand without it
 	fmt.Printf("%d cores, %s, load average %.14s at the start.\n\n", runtime.NumCPU(), runtime.Version(), load)
-	fmt.Println("| | Origin | cc-connect | Target | botmux | |\n|---|---|---|---|---|---|")
+	fmt.Println("| | Released | This build | Ratio |\n|---|---|---|---|")
 	for _, p := range parts {
 		if len(wanted) == 0 || slices.Contains(wanted, p.name) {
 			if err := p.measure(b, ctx); err != nil {
@@ -76,20 +84,15 @@ func run(claude string, wanted []string) (err error) {
 	return nil
 }
 
-// row is a line of the table. Origin and ccConnect were measured once, elsewhere.
-type row struct {
-	what, origin, ccConnect, target string
-	met                             bool
+// printRow prints a line of the table for something that is measured for this build alone.
+func printRow(what, format string, args ...any) {
+	fmt.Printf("| %s | | %s | |\n", what, fmt.Sprintf(format, args...))
 }
 
-func (r row) print(format string, args ...any) {
-	verdict := "**short**"
-	if r.met {
-		verdict = "met"
-	} else if r.target == "" {
-		verdict = ""
-	}
-	fmt.Println("|", strings.Join([]string{r.what, r.origin, r.ccConnect, r.target, fmt.Sprintf(format, args...), verdict}, " | "), "|")
+// printComparison prints a line of the table with one figure for each build. format is that of one figure.
+func printComparison(what, format string, figures pair[float64]) {
+	released, current := fmt.Sprintf(format, figures.released), fmt.Sprintf(format, figures.current)
+	fmt.Printf("| %s | %s | %s | %.2f |\n", what, released, current, figures.current/figures.released)
 }
 
 // millis are measured times.

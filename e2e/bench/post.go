@@ -35,9 +35,8 @@ func (b bench) longPost(ctx context.Context) error {
 			if err != nil {
 				return fmt.Errorf("%s: %w", kind.what, err)
 			}
-			most := mostPerByte * megabytes
 			what := fmt.Sprintf("Peak memory that a post of %d MB adds: %s", megabytes, kind.what)
-			row{what: what, target: fmt.Sprint(most, " MB"), met: added <= float64(most)}.print("%.0f MB", added)
+			printRow(what, "%.0f MB", added)
 		}
 	}
 	return nil
@@ -45,7 +44,7 @@ func (b bench) longPost(ctx context.Context) error {
 
 // postAsFile has the model give a reply that is too long for cards, and waits until the chat has its file.
 func (w *world) postAsFile(ctx context.Context, reply model.Reply) (added float64, err error) {
-	if _, err := w.open(ctx, 1); err != nil {
+	if err := w.open(ctx, 1); err != nil {
 		return 0, err
 	}
 	time.Sleep(time.Second)

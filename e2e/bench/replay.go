@@ -20,40 +20,46 @@ func (b bench) replay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(b.dir, "transcript.jsonl")
-	ours := []string{b.botmux, "replay", "--json", path}
-	for _, kind := range []struct {
-		what, origin string
-		piece        func(int) []byte
-	}{{"the recordings' lines", "79 MB/s, 494 MB", recordings}, {"large tool results", "", readingTurn}} {
-		if err := writeTranscript(path, 100*megabyte, kind.piece); err != nil {
-			return err
-		}
-		speed, failed := bestSpeed(ctx, path, ours)
-		node, nodeFailed := bestSpeed(ctx, path, []string{"node", "-e", nodeReader, path})
-		memory, err := peakOf(exec.CommandContext(ctx, ours[0], ours[1:]...))
-		if err = errors.Join(err, failed, nodeFailed); err != nil {
-			return err
-		}
-		row{"`replay` of 100 MB of " + kind.what, kind.origin, "", "4 times Node; 64 MB", speed >= 4*node && memory <= 64}.
-			print("%.0f MB/s, %.1f times Node's %.0f MB/s; %.0f MB", speed, speed/node, node, memory)
-
-		if err := writeTranscript(path, 1000*megabyte, kind.piece); err != nil {
-			return err
-		}
-		speed, failed = bestSpeed(ctx, path, ours)
-		if memory, err = peakOf(exec.CommandContext(ctx, ours[0], ours[1:]...)); err != nil || failed != nil {
-			return errors.Join(err, failed)
-		}
-		row{what: "… of 1,000 MB"}.print("%.0f MB/s; %.0f MB", speed, memory)
-	}
-	return os.Remove(path)
+	return errors.Join(b.replayOf(ctx, "the recordings' lines", recordings), b.replayOf(ctx, "large tool results", readingTurn))
 }
 
-// bestSpeed is that of the fastest of three runs, in MB a second from start to exit.
+// replayOf measures replay with transcripts that are made of one kind of piece.
+func (b bench) replayOf(ctx context.Context, kind string, piece func(int) []byte) error {
+	path := filepath.Join(b.dir, "transcript.jsonl")
+	defer os.Remove(path) //nolint:errcheck // its directory is temporary
+	if err := writeTranscript(path, 100*megabyte, piece); err != nil {
+		return err
+	}
+	builds := pair[string]{released: b.released, current: b.botmux}
+	speedOf := func(botmux string) (float64, error) {
+		return bestSpeed(ctx, path, []string{botmux, "replay", "--json", path})
+	}
+	memoryOf := func(botmux string) (float64, error) {
+		return peakOf(exec.CommandContext(ctx, botmux, "replay", "--json", path))
+	}
+	node, nodeErr := bestSpeed(ctx, path, []string{"node", "-e", nodeReader, path})
+	speeds, speedErr := tryEach(builds, speedOf)
+	memory, memoryErr := tryEach(builds, memoryOf)
+	if err := errors.Join(nodeErr, speedErr, memoryErr); err != nil {
+		return err
+	}
+	printComparison("`replay` of 100 MB of "+kind, "%.0f MB/s", speeds)
+	printComparison(fmt.Sprintf("… against Node's %.0f MB/s", node), "%.1f times", each(speeds, func(speed float64) float64 { return speed / node }))
+	printComparison("… peak memory", "%.0f MB", memory)
+
+	if err := writeTranscript(path, 1000*megabyte, piece); err != nil {
+		return err
+	}
+	speed, speedErr := speedOf(b.botmux)
+	peak, memoryErr := memoryOf(b.botmux)
+	printRow("… of 1,000 MB", "%.0f MB/s; %.0f MB", speed, peak)
+	return errors.Join(speedErr, memoryErr)
+}
+
+// bestSpeed is that of the fastest of five runs, in MB a second from start to exit.
 func bestSpeed(ctx context.Context, path string, argv []string) (speed float64, err error) {
 	file, err := os.Stat(path)
-	for i := 0; i < 3 && err == nil; i++ {
+	for i := 0; i < 5 && err == nil; i++ {
 		start := time.Now()
 		if err = exec.CommandContext(ctx, argv[0], argv[1:]...).Run(); err != nil {
 			return 0, fmt.Errorf("%s: %w", argv[0], err)

@@ -4,7 +4,7 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,45 +14,57 @@ import (
 	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
+// The first and the last line of the slow answer.
+const firstLine, lastLine = "The first line.", "The end."
+
+// slowAnswers is what became of answers that took 20 s to write.
+type slowAnswers struct {
+	// delays are the times from each event to the first line in Lark.
+	delays millis
+	// calls counts the calls to Lark for each turn.
+	calls []float64
+}
+
 // liveWords measures how soon a thread sees an answer that takes 20 s to write, and how many calls that costs.
 func (b bench) liveWords(ctx context.Context) error {
-	const turns, lines, firstLine = 3, 20, "The first line."
-	const soonEnough, fewEnough = 3000, 10
-	text := firstLine + "\n" + strings.Repeat("One more line.\n", lines-1) + "The end."
-	var delays millis
-	var calls []int
-	err := b.within(ctx, b.claude, func(w *world) error {
-		if _, err := w.open(ctx, 1); err != nil {
+	return b.sideBySide(ctx, b.claude, func(r rivals) error {
+		if _, err := r.open(ctx, 1); err != nil {
 			return err
 		}
-		w.mu.Lock()
-		w.fixedReply = &model.Reply{Text: text, LinePause: time.Second}
-		w.mu.Unlock()
-		for range turns {
-			time.Sleep(time.Second) // the last turn's reaction is taken away meanwhile
-			earlierCalls, pushed := w.Sim.Count(), time.Now()
-			id := w.Sim.Say(larksim.Say{From: rig.Owner, Group: "oc_0", Thread: w.threads[0], Text: words(0, messageSize)})
-			progress, err := w.replyWith(ctx, id, firstLine)
-			if err != nil {
-				return err
-			}
-			if _, err := w.replyWith(ctx, id, "Worked for"); err != nil {
-				return err
-			}
-			time.Sleep(time.Second)
-			delays.add(progress.Arrived.Sub(pushed))
-			calls = append(calls, w.Sim.Count()-earlierCalls)
+		answers, err := tryEach(r.worlds, func(w *world) (slowAnswers, error) { return w.answerSlowly(ctx) })
+		if err != nil {
+			return err
 		}
+		slowest := each(answers, func(a slowAnswers) float64 { return slices.Max(a.delays) / 1000 })
+		mostCalls := each(answers, func(a slowAnswers) float64 { return slices.Max(a.calls) })
+		printComparison("Real Claude: event to the first line of a 20 s answer in Lark, slowest", "%.2f s", slowest)
+		printComparison("… all calls to Lark for that turn", "%.0f", mostCalls)
 		return nil
 	})
-	if err != nil {
-		return err
+}
+
+func (w *world) answerSlowly(ctx context.Context) (answers slowAnswers, err error) {
+	const turns, lines = 3, 20
+	text := firstLine + "\n" + strings.Repeat("One more line.\n", lines-1) + lastLine
+	w.mu.Lock()
+	w.fixedReply = &model.Reply{Text: text, LinePause: time.Second}
+	w.mu.Unlock()
+	for range turns {
+		time.Sleep(time.Second) // the last turn's reaction is taken away meanwhile
+		earlierCalls, pushed := w.Sim.Count(), time.Now()
+		id := w.Sim.Say(larksim.Say{From: rig.Owner, Group: groupOf(0), Thread: w.threads[0], Text: words(0, messageSize)})
+		first, err := w.replyWith(ctx, id, firstLine)
+		if err != nil {
+			return answers, err
+		}
+		if _, err := w.replyWith(ctx, id, lastLine); err != nil {
+			return answers, err
+		}
+		time.Sleep(2 * time.Second) // for the calls that follow the answer
+		answers.delays.add(first.Arrived.Sub(pushed))
+		answers.calls = append(answers.calls, float64(w.Sim.Count()-earlierCalls))
 	}
-	slowest, most := percentile(delays, 100), percentile(calls, 100)
-	what := fmt.Sprintf("Event pushed to the first line of a 20 s answer in Lark, slowest of %d, real Claude", turns)
-	row{what: what, target: "3 s", met: slowest <= soonEnough}.print("%.2f s", slowest/1000)
-	row{what: "… all calls to Lark for that turn", target: fmt.Sprint(fewEnough), met: most <= fewEnough}.print("%d", most)
-	return nil
+	return answers, nil
 }
 
 func (w *world) replyWith(ctx context.Context, to chat.MessageID, text string) (larksim.Message, error) {

@@ -130,16 +130,14 @@ func (w *world) reply(ctx context.Context, to chat.MessageID) (larksim.Message, 
 	return w.Sim.Replies(to)[0], nil
 }
 
-// open starts conversations one after another until there are n, and returns how long each first answer took.
-func (w *world) open(ctx context.Context, n int) (first millis, err error) {
+// open starts conversations one after another until there are n.
+func (w *world) open(ctx context.Context, n int) error {
 	for len(w.threads) < n {
-		t, err := w.talk(ctx, len(w.threads), 1)
-		if err != nil {
-			return nil, err
+		if _, err := w.talk(ctx, len(w.threads), 1); err != nil {
+			return err
 		}
-		first.add(t.answered.Sub(t.pushed))
 	}
-	return first, nil
+	return nil
 }
 
 // oneByOne makes turns in each conversation in rotation, with a pause before each.

@@ -18,23 +18,19 @@ import (
 
 // request is something that a person or a monitor asks of the daemon.
 type request struct {
-	what string
-	// target is empty for a request that has to list every conversation.
-	target string
-	times  int
-	pause  time.Duration
-	make   func(*world, context.Context) error
+	what  string
+	times int
+	pause time.Duration
+	make  func(*world, context.Context) error
 }
 
-const twiceAsNew = "twice a new one's"
-
 var requests = []request{
-	{"`/list`", twiceAsNew, 21, 300 * time.Millisecond, (*world).list}, // the pause keeps to the daemon's pace for a chat
-	{"`botmux status`", twiceAsNew, 41, 0, func(w *world, _ context.Context) error { return w.Command("status").Run() }},
-	{"`/metrics`", twiceAsNew, 201, 0, getter("/metrics")},
-	{"a turn", "", 41, 100 * time.Millisecond, func(w *world, ctx context.Context) error { _, err := w.talk(ctx, 0, 1); return err }},
-	{"`botmux status --json`, which lists all", "", 21, 0, func(w *world, _ context.Context) error { return w.Command("status", "--json").Run() }},
-	{"`/v1/conversations`, which lists all", "", 21, 0, getter("/v1/conversations")},
+	{"`/list`", 21, 300 * time.Millisecond, (*world).list}, // the pause keeps to the daemon's pace for a chat
+	{"`botmux status`", 41, 0, func(w *world, _ context.Context) error { return w.Command("status").Run() }},
+	{"`/metrics`", 201, 0, getter("/metrics")},
+	{"a turn", 41, 100 * time.Millisecond, func(w *world, ctx context.Context) error { _, err := w.talk(ctx, 0, 1); return err }},
+	{"`botmux status --json`, which lists all", 21, 0, func(w *world, _ context.Context) error { return w.Command("status", "--json").Run() }},
+	{"`/v1/conversations`, which lists all", 21, 0, getter("/v1/conversations")},
 }
 
 func getter(route string) func(*world, context.Context) error {
@@ -60,21 +56,21 @@ func (b bench) year(ctx context.Context) error {
 		if err := old.measureStarts(ctx); err != nil {
 			return err
 		}
-		if _, err := old.open(ctx, usual); err != nil {
+		if err := old.open(ctx, usual); err != nil {
 			return err
 		}
 		memory, cpu := old.idle(10 * time.Second) // before a second daemon shares the program's pages
-		row{what: "… idle memory (PSS) and CPU, 5 conversations awake, stand-in", target: "40 MB", met: memory <= 40}.print("%.1f MB, %.2f %%", memory, cpu)
+		printRow("… idle memory (PSS) and CPU, 5 conversations awake, stand-in", "%.1f MB, %.2f %%", memory, cpu)
 
 		err := b.within(ctx, b.standin, func(young *world) error {
-			_, err := young.open(ctx, usual)
+			err := young.open(ctx, usual)
 			for _, r := range requests {
 				err = errors.Join(err, r.compare(ctx, young, old))
 			}
 			return err
 		})
 		memory, _ = old.idle(time.Second)
-		row{what: "… memory (PSS) a few seconds after those"}.print("%.1f MB", memory)
+		printRow("… memory (PSS) a few seconds after those", "%.1f MB", memory)
 		if err != nil {
 			return err
 		}
@@ -101,8 +97,7 @@ func (w *world) measureExpiry(ctx context.Context) error {
 		turns.add(t.roundTrip())
 		open = len(status.Conversations) + status.Unlisted
 	}
-	row{what: "… 4,500 conversations close themselves at once: how long, the turns meanwhile, peak memory"}.
-		print("%.0f s; %s; %.0f MB", time.Since(began).Seconds(), turns, peakRSS(w.PID()))
+	printRow("… 4,500 conversations close themselves at once: how long, the turns meanwhile, peak memory", "%.0f s; %s; %.0f MB", time.Since(began).Seconds(), turns, peakRSS(w.PID()))
 	return nil
 }
 
@@ -122,8 +117,7 @@ func (w *world) measureStarts(ctx context.Context) error {
 	}
 	time.Sleep(2 * time.Second) // for what the daemon does in the background
 	slowest := slices.Max(took)
-	row{what: "With a year's state: start to connected, slowest of 5", target: "1 s", met: slowest <= 1000}.
-		print("%.0f ms; %.1f MB read", slowest, megabytesRead(w.PID()))
+	printRow("With a year's state: start to connected, slowest of 5", "%.0f ms; %.1f MB read", slowest, megabytesRead(w.PID()))
 	return nil
 }
 
@@ -135,9 +129,7 @@ func (r request) compare(ctx context.Context, young, old *world) error {
 			return fmt.Errorf("%s: %w", r.what, err)
 		}
 	}
-	isWithinTwice := afterYear.took.median() <= 2*asNew.took.median() && afterYear.cpu.median() <= 2*asNew.cpu.median()
-	row{what: "… " + r.what + ": time, and the daemon's CPU", target: r.target, met: r.target != "" && isWithinTwice}.
-		print("%s; new: %s", afterYear, asNew)
+	printRow("… "+r.what+": time, and the daemon's CPU", "%s; new: %s", afterYear, asNew)
 	return nil
 }
 
