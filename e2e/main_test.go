@@ -47,12 +47,21 @@ func prepare(dir string) error {
 	if err := os.Setenv("TMUX_TMPDIR", dir); err != nil { // so that no test comes near this user's own tmux
 		return err
 	}
-	args := []string{"build", "-o", botmux}
-	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
-	}
-	if out, err := exec.Command("go", append(args, "../cmd/botmux")...).CombinedOutput(); err != nil {
+	args := slices.Concat([]string{"build", "-o", botmux}, raceFlags(), []string{"../cmd/botmux"})
+	out, err := exec.Command("go", args...).CombinedOutput()
+	if err != nil {
 		return fmt.Errorf("build botmux: %w\n%s", err, out)
 	}
 	return nil
+}
+
+// raceFlags build the daemon with the race detector if, and as, these tests have it.
+func raceFlags() (flags []string) {
+	build, _ := debug.ReadBuildInfo() // a test always has it
+	for _, setting := range build.Settings {
+		if setting.Key == "-race" || setting.Key == "-gcflags" {
+			flags = append(flags, setting.Key+"="+setting.Value)
+		}
+	}
+	return flags
 }
