@@ -14,6 +14,8 @@ import (
 const (
 	// burstGap is how long intake has to be quiet for a burst to count as over.
 	burstGap = 8 * time.Millisecond
+	// loneGap is the same for a message that has come alone so far. Those of a burst come far closer together than that.
+	loneGap = time.Millisecond
 	// longestBurst bounds the wait for that.
 	longestBurst = 2 * time.Second
 )
@@ -23,6 +25,8 @@ const (
 type burst struct {
 	mu      sync.Mutex
 	lastEnd time.Time
+	// isLone says that the latest message had no other just before it.
+	isLone bool
 	// arriving has the messages that have been pushed, and are not stored yet.
 	arriving []arrival
 	// missable has those that were arriving at any time since the router began its last read.
@@ -60,6 +64,7 @@ func (b *burst) beginSlow(m chat.Message) (end func()) {
 func (b *burst) add(a arrival) (end func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.isLone = len(b.arriving) == 0 && time.Since(b.lastEnd) >= burstGap
 	b.arriving = append(b.arriving, a)
 	b.missable = append(b.missable, a)
 	return func() {
@@ -81,11 +86,15 @@ func (b *burst) hasMentionIn(in lane) bool {
 func (b *burst) timeUntilOver() time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	gap := burstGap
+	if b.isLone {
+		gap = loneGap
+	}
 	isBeingStored := func(a arrival) bool { return !a.isSlow }
 	if slices.ContainsFunc(b.arriving, isBeingStored) {
-		return burstGap
+		return gap
 	}
-	return burstGap - time.Since(b.lastEnd)
+	return gap - time.Since(b.lastEnd)
 }
 
 func (b *burst) waitUntilOver(ctx context.Context) {
