@@ -165,10 +165,14 @@ type faultyAgent struct {
 	*agenttest.Fake
 	panicsFor atomic.Value // a chat.ConversationID
 	opened    atomic.Int64
+	observed  atomic.Int64
+	// seemsUnchanged is what a glance reports.
+	seemsUnchanged atomic.Bool
 }
 
 type faultyDriver struct {
 	agent.Driver
+	agent  *faultyAgent
 	panics func() bool
 }
 
@@ -178,15 +182,18 @@ func (a *faultyAgent) Open(id chat.ConversationID, from agent.Checkpoint, change
 	if err != nil {
 		return nil, err
 	}
-	return faultyDriver{driver, func() bool { return a.panicsFor.Load() == id }}, nil
+	return faultyDriver{driver, a, func() bool { return a.panicsFor.Load() == id }}, nil
 }
 
 func (d faultyDriver) Observe(ctx context.Context, now time.Time, query agent.Query) agent.Report {
 	if d.panics() {
 		panic("planted")
 	}
+	d.agent.observed.Add(1)
 	return d.Driver.Observe(ctx, now, query)
 }
+
+func (d faultyDriver) Glance(time.Time) bool { return d.agent.seemsUnchanged.Load() }
 
 func (d faultyDriver) Close() {
 	d.Driver.Close()
@@ -356,13 +363,4 @@ func TestSweepEndsOnlyAgentsWithoutAConversation(t *testing.T) {
 			t.Errorf("%q are running", launched)
 		}
 	})
-}
-
-func TestIdleLoopsWakeTogether(t *testing.T) {
-	tick := nextPoll(time.Now())
-	for _, late := range []time.Duration{0, time.Nanosecond, slowPoll / 2, slowPoll - time.Nanosecond} {
-		if got := nextPoll(tick.Add(late)).Sub(tick); got != slowPoll {
-			t.Errorf("a pass %s after one poll has the next %s after it, want %s", late, got, slowPoll)
-		}
-	}
 }

@@ -20,13 +20,8 @@ import (
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-const (
-	// slowPoll is the longest time between two passes. It makes up for a missed
-	// wake-up, and finds an agent that was killed.
-	slowPoll = 2 * time.Second
-	// brokenAfter is how many passes in a row have to fail for a conversation to count as broken.
-	brokenAfter = 4
-)
+// brokenAfter is how many passes in a row have to fail for a conversation to count as broken.
+const brokenAfter = 4
 
 // mail is what others have left for a loop.
 type mail struct {
@@ -161,24 +156,6 @@ func (l *loop) publish(now time.Time, report agent.Report) {
 	if report.Process.State == agent.Exited {
 		l.log.Info("the process has ended or was let go", zap.String("phase", string(l.state.Record.Process.Phase)))
 	}
-}
-
-// wait returns when there may be something new to see.
-func (l *loop) wait(ctx context.Context) {
-	next := nextPoll(time.Now())
-	if wake := l.plan.Wake; !wake.IsZero() && wake.Before(next) {
-		next = wake
-	}
-	select {
-	case <-ctx.Done():
-	case <-l.changed:
-	case <-time.After(time.Until(next)):
-	}
-}
-
-// nextPoll is the same moment for all loops, since waking the process costs more than an idle pass.
-func nextPoll(now time.Time) time.Time {
-	return now.Add(slowPoll - time.Duration(now.UnixNano())%slowPoll)
 }
 
 // forget drops all that the loop knows beyond the store.

@@ -175,6 +175,13 @@ func (s State) IsDormant(plan Plan) bool {
 	return hasNoProcess && hasNothingPlanned && !slices.ContainsFunc(s.Inputs, Input.isOpen)
 }
 
+// IsIdle reports whether the latest plan waits for nothing but the agent, an input and its own Wake.
+func (s State) IsIdle(plan Plan) bool {
+	hasPlans := len(plan.Do) > 0 || len(plan.Errands) > 0
+	asksForNothing := plan.Look == Look{SkipDialogs: true}
+	return !hasPlans && asksForNothing && !slices.ContainsFunc(s.Inputs, Input.isOpen)
+}
+
 // HasAgent reports whether the conversation has an agent to observe, whether or not a process runs.
 func (s State) HasAgent() bool {
 	phase := s.Record.Process.Phase

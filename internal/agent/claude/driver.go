@@ -54,6 +54,8 @@ type driver struct {
 	mask secret.Mask
 
 	status terminal.Status
+	// idleStamps are those from before the last round, or nil unless that found Claude idle.
+	idleStamps *stamps
 	// launched is when the process was launched, or when this driver took it over.
 	launched time.Time
 	// stopAsked is when Stop was first performed, or zero.
@@ -87,6 +89,7 @@ func (d *driver) resetProcessParts() {
 // Observe implements agent.Driver.
 func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) agent.Report {
 	r := &round{now: now}
+	stampsBefore := d.takeStamps()
 	r.look = sync.OnceValues(func() (terminal.Screen, error) { return d.console.look(ctx) })
 	d.reader.expect(query.Given)
 	d.claude.withMailbox(d.id, func(box *mailbox) { box.given = query.Given })
@@ -116,6 +119,10 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 	r.report.Session = agent.SessionID(d.saved.Cursor.Session)
 	r.report.Checkpoint = d.checkpoint()
 	d.mask.HideInReport(&r.report)
+	d.idleStamps = nil
+	if d.isIdle(r, query) {
+		d.idleStamps = &stampsBefore
+	}
 	return r.report
 }
 
