@@ -28,6 +28,7 @@ func (w *world) pressKey(shows, key string, fields form) {
 }
 
 func TestACommandTallerThanItsDialogIsShownWhole(t *testing.T) {
+	t.Parallel()
 	for _, executable := range []string{newClaude, oldClaude} {
 		t.Run(versionOf(executable), func(t *testing.T) {
 			w := start(t)

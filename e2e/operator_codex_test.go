@@ -177,6 +177,7 @@ func (w *world) wantOwnCodexUntouched() {
 
 // The self-test gives up within a minute, so this run does not share the machine with the parallel tests.
 func TestSelftestOfCodexPasses(t *testing.T) {
+	t.Parallel()
 	t.Run("and quiets the doctor", func(t *testing.T) {
 		w := newOperatorWorld(t, rig.Options{Codex: realCodex})
 		w.Config["codex.command"] = jsonText(w.wrapCodex(codexOfAnotherVersion))

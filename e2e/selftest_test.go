@@ -117,6 +117,7 @@ func (w *world) wantNoProgramRan() {
 
 // The self-test gives up within a minute, so these runs do not share the machine with the parallel tests.
 func TestSelftestPasses(t *testing.T) {
+	t.Parallel()
 	t.Run("beside a daemon", passBesideADaemonAndQuietTheDoctor)
 	t.Run("on the oldest Claude before setup", passOnTheOldestClaudeBeforeSetup)
 	t.Run("behind a filter that changes nothing", func(t *testing.T) {
@@ -174,6 +175,7 @@ func (w *world) redrawClaude(perl string) string {
 
 // Its first check has to pass in time, so it does not share the machine with the parallel tests.
 func TestSelftestFails(t *testing.T) {
+	t.Parallel()
 	t.Run("on a Claude that draws its box differently", failOnAClaudeThatDrawsItsBoxDifferently)
 }
 

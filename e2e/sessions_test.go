@@ -52,6 +52,7 @@ func (w *world) rewind(message, what string) (command chat.MessageID) {
 }
 
 func TestRewindInAListThatScrolls(t *testing.T) {
+	t.Parallel()
 	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
 		t.Run(name, func(t *testing.T) {
 			w := startWithSkills(t, claude)

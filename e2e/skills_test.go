@@ -32,6 +32,7 @@ func startWithSkills(t *testing.T, claude string) *world {
 }
 
 func TestCommandsAndSkillsRunByTheirExactName(t *testing.T) {
+	t.Parallel()
 	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
 		t.Run(name, func(t *testing.T) {
 			w := startWithSkills(t, claude)
@@ -80,6 +81,7 @@ func TestASkillThatTheModelMayNotCallNeedsSomeoneWhoMayApprove(t *testing.T) {
 }
 
 func TestAUsersArgumentsStayText(t *testing.T) {
+	t.Parallel()
 	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
 		t.Run(name, func(t *testing.T) {
 			w := startWithSkills(t, claude)
@@ -123,6 +125,7 @@ func TestASkillGetsThePictureThatCameWithIt(t *testing.T) {
 }
 
 func TestASkillThatDoesNotRunSaysWhy(t *testing.T) {
+	t.Parallel()
 	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, larksim.Options{})

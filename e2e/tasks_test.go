@@ -96,6 +96,7 @@ func TestOneOfThreeSubagentsIsAnsweredAtTheDesk(t *testing.T) {
 }
 
 func TestSubagentsAskByDialog(t *testing.T) {
+	t.Parallel()
 	for name, isAttached := range map[string]bool{"with no hooks": false, "with someone at the terminal": true} {
 		t.Run(name, func(t *testing.T) {
 			w := start(t)
