@@ -145,7 +145,10 @@ func TestTheScreenCardIsOneMessageThatTakesClickAfterClick(t *testing.T) {
 		t.Error("a user who may not approve can use the screen card")
 	}
 	for patches := range 2 {
-		w.wait("a click to count", func() bool { return !w.tryPress(owner, card, "Refresh", nil).Refused })
+		w.wait("a click to count", func() bool {
+			hasButtons := len(w.Sim.Message(card.ID).Buttons) > 0 // a click on one that is gone would put off their return
+			return hasButtons && !w.tryPress(owner, card, "Refresh", nil).Refused
+		})
 		w.wait("a patch", func() bool { return len(w.Sim.Message(card.ID).Earlier) > patches })
 	}
 	d.key("\x0f")
