@@ -20,10 +20,14 @@ check: lint
 	@scripts/need man=man-db
 	go test $$(go list ./... | grep -v /e2e)
 
+# modernc.org/sqlite/lib and modernc.org/libc are C, translated into Go. Watching them for races makes the tests
+# several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
+RACE := -race -gcflags=modernc.org/...lib...=-race=false
+
 # The pure core has no goroutines to race, and its simulation would take ten times as long.
 test: tools lint build
 	go test -count=1 ./internal/conversation
-	go test -race -count=1 -timeout 40m -parallel 6 $$(go list ./... | grep -v '/conversation$$')
+	go test $(RACE) -count=1 -timeout 40m -parallel 6 $$(go list ./... | grep -v '/conversation$$')
 
 # Every setting of Claude's in every size of pane. With RECORD=-record, it also renews testdata/matrix.
 matrix: tools
