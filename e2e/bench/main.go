@@ -31,8 +31,8 @@ type part struct {
 }
 
 var parts = []part{
-	{"real", bench.real}, {"words", bench.liveWords}, {"standin", bench.own}, {"load", bench.load}, {"replay", bench.replay}, {"soak", bench.soak},
-	{"year", bench.year}, {"line", bench.longLine}, {"post", bench.longPost}, {"link", bench.link}, {"fleet", bench.fleet},
+	{"real", bench.real}, {"direct", bench.direct}, {"words", bench.liveWords}, {"standin", bench.own}, {"load", bench.load},
+	{"replay", bench.replay}, {"soak", bench.soak}, {"year", bench.year}, {"line", bench.longLine}, {"post", bench.longPost}, {"link", bench.link}, {"fleet", bench.fleet},
 }
 
 func main() {
@@ -48,7 +48,7 @@ func main() {
 func run(claude, released string, wanted []string) (err error) {
 	for _, name := range wanted {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("there is no part %q: name real, words, standin, load, replay, soak, year, line, post, link or fleet, or none for all", name)
+			return fmt.Errorf("there is no part %q: name real, direct, words, standin, load, replay, soak, year, line, post, link or fleet, or none for all", name)
 		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -31,7 +31,11 @@ func megabytes(pid int, file, name string) float64 {
 	return field(text, name) * 1024 / 1e6
 }
 
-func pss(pid int) float64     { return megabytes(pid, "smaps_rollup", "Pss") }
+func pss(pid int) float64 { return megabytes(pid, "smaps_rollup", "Pss") }
+
+// ownMemory is the part of the PSS that is not pages of files, which the kernel can drop and read again.
+func ownMemory(pid int) float64 { return megabytes(pid, "smaps_rollup", "Pss_Anon") }
+
 func peakRSS(pid int) float64 { return megabytes(pid, "status", "VmHWM") }
 
 // cpuTime sums what the scheduler counts for each thread, which unlike clock ticks can show a thousandth.

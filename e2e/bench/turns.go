@@ -30,17 +30,37 @@ func (b bench) real(ctx context.Context) error {
 			return err
 		}
 		memory, cpu := r.idle(30 * time.Second)
+		unshared := each(r.worlds, func(w *world) float64 { return ownMemory(w.PID()) })
 		large, err := r.oneByOne(ctx, 15, 10, 200*time.Millisecond)
 		if err != nil {
 			return err
 		}
-		printComparison("Real Claude: event to answer in Lark, median", "%.0f ms", medians(turns, turn.roundTrip))
+		printComparison("Real Claude, groups: event to answer in Lark, median", "%.0f ms", medians(turns, turn.roundTrip))
 		printComparison(tenfoldRow, "%.0f ms", medians(large, turn.roundTrip))
-		printComparison("Real Claude: event to model request, median", "%.0f ms", medians(turns, turn.toModel))
-		printComparison("Real Claude: model's last byte to answer in Lark, median", "%.0f ms", medians(turns, turn.toLark))
+		printComparison("… event to model request", "%.0f ms", medians(turns, turn.toModel))
+		printComparison("… model's last byte to answer in Lark", "%.0f ms", medians(turns, turn.toLark))
 		printComparison("Real Claude: first answer of a new conversation, median", "%.0f ms", medians(first, turn.roundTrip))
 		printComparison("Idle memory (PSS), 5 conversations", "%.1f MB", memory)
+		printComparison("… without the pages of the program's file", "%.1f MB", unshared)
 		printComparison("Idle CPU, 5 conversations", "%.3f %%", cpu)
+		return r.wantOnePostEach()
+	})
+}
+
+// direct measures with the real Claude Code in a direct chat, where no hook has to name the writer of each message.
+func (b bench) direct(ctx context.Context) error {
+	return b.sideBySide(ctx, b.claude, func(r rivals) error {
+		talk := func(w *world, _ int) (turn, error) { return w.talkDirectly(ctx) }
+		if _, err := r.byTurns(1, 0, talk); err != nil {
+			return err
+		}
+		time.Sleep(2 * time.Second) // Claude is still starting up
+		turns, err := r.byTurns(60, 250*time.Millisecond, talk)
+		if err != nil {
+			return err
+		}
+		printComparison("Real Claude, direct chat: event to answer in Lark, median", "%.0f ms", medians(turns, turn.roundTrip))
+		printComparison("… event to model request", "%.0f ms", medians(turns, turn.toModel))
 		return r.wantOnePostEach()
 	})
 }

@@ -98,19 +98,36 @@ func words(n, size int) string {
 // talk makes a turn in the nth conversation, with a message and an answer of scale times the usual size.
 // The next n opens a conversation, which must not overlap other calls.
 func (w *world) talk(ctx context.Context, n, scale int) (turn, error) {
-	t := &turn{scale: scale}
-	w.mu.Lock()
-	t.number = len(w.turns)
-	w.turns = append(w.turns, t)
-	w.mu.Unlock()
-
-	say := larksim.Say{From: rig.Owner, Group: groupOf(n), Text: words(t.number, scale*messageSize), AtBot: n == len(w.threads)}
-	if !say.AtBot {
+	t := w.newTurn(scale)
+	isOpening := n == len(w.threads)
+	say := larksim.Say{From: rig.Owner, Group: groupOf(n), Text: words(t.number, scale*messageSize), AtBot: isOpening}
+	if !isOpening {
 		say.Thread = w.threads[n]
 	}
-	if t.id = w.Sim.Say(say); say.AtBot {
+	t.id = w.Sim.Say(say)
+	if isOpening {
 		w.threads = append(w.threads, t.id)
 	}
+	return w.awaitAnswer(ctx, t)
+}
+
+// talkDirectly makes a turn in the owner's direct chat with the bot.
+func (w *world) talkDirectly(ctx context.Context) (turn, error) {
+	t := w.newTurn(1)
+	t.id = w.Sim.Say(larksim.Say{From: rig.Owner, Text: words(t.number, messageSize)})
+	return w.awaitAnswer(ctx, t)
+}
+
+func (w *world) newTurn(scale int) *turn {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	t := &turn{number: len(w.turns), scale: scale}
+	w.turns = append(w.turns, t)
+	return t
+}
+
+// awaitAnswer returns the turn with all its stamps.
+func (w *world) awaitAnswer(ctx context.Context, t *turn) (turn, error) {
 	reply, err := w.reply(ctx, t.id)
 	if err != nil || !strings.HasPrefix(reply.Text, fmt.Sprintf("turn#%d.", t.number)) {
 		return turn{}, errors.Join(err, fmt.Errorf("turn %d got %.200q, and not its answer", t.number, reply.Text))
