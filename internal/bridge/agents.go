@@ -13,7 +13,7 @@ import (
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// agents are those that are installed. A stored conversation may have one that no longer is.
+// agents are the installed agents by name. A stored conversation may name one that is no longer installed.
 type agents map[chat.AgentName]agent.Agent
 
 func (a agents) names() []chat.AgentName { return slices.Sorted(maps.Keys(a)) }

@@ -8,11 +8,11 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -22,15 +22,14 @@ import (
 	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/store"
-	"github.com/botmux/botmux/internal/support/panics"
-	"github.com/botmux/botmux/internal/support/wakeup"
 	"github.com/botmux/botmux/internal/workspace"
 )
 
 const (
-	// recentlyUsed is how long after its last use a conversation is looked at after a start, for its stream to catch up.
+	// A conversation that was used within recentlyUsed gets a loop when the daemon starts, so that its stream catches up.
 	recentlyUsed = time.Hour
-	tagLength    = 6
+	// tagLength is the number of random characters by which an agent knows a message.
+	tagLength = 6
 )
 
 // Options are what a bridge is made of.
@@ -57,27 +56,22 @@ type Bridge struct {
 	settings    conversation.Settings
 	directories directories
 	worktrees   workspace.Worktrees
-
-	mu    sync.Mutex
-	loops map[chat.ConversationID]*loop
-	// unstarted are the loops that Run has yet to start, and loopAdded tells it of them.
-	unstarted []*loop
-	loopAdded wakeup.Signal
+	loops       *registry
 }
 
 // New starts nothing.
 func New(options Options) *Bridge {
 	dirs := newDirectories(options.Config)
-	return &Bridge{
+	b := &Bridge{
 		settings:    settingsOf(options.Config, dirs, options.Agents),
 		agents:      options.Agents,
 		directories: dirs,
 		options:     options,
 		store:       options.Store,
 		slots:       newSlots(options.Config.Limits.MaxRunning),
-		loops:       map[chat.ConversationID]*loop{},
-		loopAdded:   wakeup.New(),
 	}
+	b.loops = newRegistry(func(id chat.ConversationID) *loop { return newLoop(b, id) })
+	return b
 }
 
 // Run works until ctx ends. Every agent lives on after that.
@@ -85,23 +79,13 @@ func (b *Bridge) Run(ctx context.Context) error {
 	if err := b.resume(); err != nil {
 		return err
 	}
-	var running sync.WaitGroup
-	defer running.Wait()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-b.loopAdded:
-		}
-		for _, l := range b.takeUnstarted() {
-			running.Go(func() { l.run(ctx) })
-		}
-	}
+	b.loops.run(ctx)
+	return nil
 }
 
 // resume takes up what the last daemon left.
 func (b *Bridge) resume() error {
-	// One that has outlived the retention is left alone, since its loop would make its stream anew.
+	// A conversation that has outlived the retention gets no loop, since that would rebuild its deleted stream.
 	lately := min(recentlyUsed, b.options.Config.Limits.Retention.Duration)
 	unfinished, err := b.store.UnfinishedConversations(time.Now().Add(-lately))
 	if err != nil {
@@ -117,7 +101,7 @@ func (b *Bridge) resume() error {
 		}
 	}
 	for _, id := range unfinished {
-		b.notify(id, mail{hasInputs: true})
+		b.loops.notify(id, mail{hasInputs: true})
 	}
 	return nil
 }
@@ -128,7 +112,7 @@ func (b *Bridge) Receive(input chat.Input) error {
 	if err := b.store.UpdateHost(func(tx *store.HostTx) error { return tx.AddInput(input, tag) }); err != nil {
 		return err
 	}
-	b.notify(input.Conversation, mail{hasInputs: true})
+	b.loops.notify(input.Conversation, mail{hasInputs: true})
 	return nil
 }
 
@@ -141,82 +125,26 @@ func (b *Bridge) Wake(id chat.ConversationID) error {
 	if open == nil {
 		return fmt.Errorf("no open conversation %q: botmux status lists them", id)
 	}
-	b.notify(id, mail{wakeRequested: true})
+	b.loops.notify(id, mail{wakeRequested: true})
 	return nil
 }
 
-// notify leaves mail for a conversation's loop, which it makes if there is none.
-func (b *Bridge) notify(id chat.ConversationID, news mail) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	l := b.loops[id]
-	if l == nil {
-		l = newLoop(b, id)
-		b.loops[id] = l
-		b.startLater(l)
+// CheckAlive fails if a loop is stuck in a pass.
+func (b *Bridge) CheckAlive() error { return b.loops.checkNoneStuck() }
+
+func settingsOf(cfg config.Config, dirs directories, installed agents) conversation.Settings {
+	return conversation.Settings{
+		Agents:       installed.traits(),
+		DefaultAgent: cmp.Or(chat.AgentName(cfg.Agent), installed.preferred()),
+		Workdir:      cfg.Claude.Workdir,
+		Roots:        cfg.Claude.Roots,
+		Projects:     dirs.projects,
+		WorktreeDir:  dirs.worktrees,
+		Machine:      cfg.Fleet.Name,
+		MaxAge:       cfg.Limits.MaxAge.Duration,
+		MaxWaiting:   cfg.Limits.MaxWaiting,
+		Progress:     conversation.ProgressStyle(cfg.Progress),
+		// A conversation can expire only once it is asleep, so with no idle timeout it sleeps after the retention.
+		IdleTimeout: cmp.Or(cfg.Claude.IdleTimeout.Duration, cfg.Limits.Retention.Duration),
 	}
-	l.mail.hasInputs = l.mail.hasInputs || news.hasInputs
-	l.mail.wakeRequested = l.mail.wakeRequested || news.wakeRequested
-	l.changed.Raise()
-}
-
-// startLater hands a loop to Run. The caller holds the lock.
-func (b *Bridge) startLater(l *loop) {
-	b.unstarted = append(b.unstarted, l)
-	b.loopAdded.Raise()
-}
-
-// whileDormant calls change unless the conversation has a loop, and keeps one from starting until that returns.
-func (b *Bridge) whileDormant(id chat.ConversationID, change func() error) error {
-	standby := newLoop(b, id) // it takes the mail that comes meanwhile
-	standby.view.Store(&view{state: chat.Asleep})
-	b.mu.Lock()
-	hasLoop := b.loops[id] != nil
-	if !hasLoop {
-		b.loops[id] = standby
-	}
-	b.mu.Unlock()
-	if hasLoop {
-		return nil
-	}
-
-	err := panics.AsError(change)
-
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if standby.mail == (mail{}) {
-		delete(b.loops, id)
-	} else {
-		b.startLater(standby)
-	}
-	return err
-}
-
-func (b *Bridge) takeUnstarted() []*loop {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	loops := b.unstarted
-	b.unstarted = nil
-	return loops
-}
-
-func (b *Bridge) takeMail(l *loop) mail {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	taken := l.mail
-	l.mail = mail{}
-	return taken
-}
-
-// removeUnlessMailed removes a loop that has nothing to do, and reports whether it did.
-// The loop's driver is closed first, so that it cannot overlap with its successor's.
-func (b *Bridge) removeUnlessMailed(l *loop) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if l.mail != (mail{}) {
-		return false
-	}
-	l.forget()
-	delete(b.loops, l.id)
-	return true
 }

@@ -17,8 +17,10 @@ import (
 type directories struct {
 	roots    workspace.Roots
 	projects []conversation.Project
-	// Of all that is in worktrees, a conversation may work only in ownWorktree, even if a root holds the others.
-	worktrees, ownWorktree string
+	// worktrees is the directory that holds the worktrees of all conversations.
+	worktrees string
+	// ownWorktree is the only one of those in which this conversation may work, even if a root holds the others.
+	ownWorktree string
 }
 
 func newDirectories(cfg config.Config) directories {
@@ -45,9 +47,9 @@ func (d directories) of(record conversation.Record) directories {
 
 func (d directories) check(base, path string) conversation.Directory {
 	resolved, err := d.roots.Dir(base, path)
-	isAnothers := err == nil && paths.IsWithin(d.worktrees, resolved) && !paths.IsWithin(d.ownWorktree, resolved)
+	isAnothersWorktree := err == nil && paths.IsWithin(d.worktrees, resolved) && !paths.IsWithin(d.ownWorktree, resolved)
 	switch {
-	case errors.Is(err, workspace.ErrOutsideRoots), isAnothers:
+	case errors.Is(err, workspace.ErrOutsideRoots), isAnothersWorktree:
 		return conversation.Directory{Problem: conversation.DirectoryOutside}
 	case err != nil:
 		return conversation.Directory{Problem: conversation.DirectoryMissing}
@@ -55,8 +57,8 @@ func (d directories) check(base, path string) conversation.Directory {
 	return conversation.Directory{Path: resolved}
 }
 
-// lookUp is check for a name that a person wrote. One that is not below its base
-// may be a project's, or be below a parent of the base, or below a root.
+// lookUp is check for a name that a person wrote. If there is no such directory below the name's
+// base, it tries the projects, then the parents of the base, and then the roots.
 func (d directories) lookUp(named conversation.NamedPath) conversation.Directory {
 	found := d.check(named.Base, named.Path)
 	if found.Problem == "" || !filepath.IsLocal(named.Path) || named.Path == "." {

@@ -10,7 +10,8 @@ import (
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// errands runs those of one conversation in the background, and keeps their findings while they are wanted.
+// errands runs the errands of one conversation in the background, and keeps their findings while they are wanted.
+// An errand is work that is too slow for a pass, such as a diff or a new worktree.
 type errands struct {
 	changed wakeup.Signal
 	running sync.WaitGroup

@@ -14,7 +14,7 @@ import (
 // listings describes conversations for the console, in no particular order.
 func (b *Bridge) listings(query chat.ListingQuery) ([]chat.Listing, error) {
 	const none, all = 0, -1
-	views := b.views()
+	views := b.loops.views()
 	ids, latest := slices.Collect(maps.Keys(views)), cmp.Or(query.Limit, all)
 	if query.Only != "" {
 		ids, latest = []chat.ConversationID{query.Only}, none
@@ -70,13 +70,4 @@ func projectName(directory string, projects []conversation.Project) string {
 
 func personOf(principal chat.Principal) chat.Person {
 	return chat.Person{ID: principal.User, Name: principal.Name}
-}
-
-// SenderWithTag returns who wrote the message that a conversation's agent knows by a tag. It is zero if that is not known.
-func SenderWithTag(st *store.Store, id chat.ConversationID, tag string) chat.Person {
-	input, _ := st.InputWithTag(id, tag) // a prompt can be read without it
-	if input == nil {
-		return chat.Person{}
-	}
-	return personOf(input.Content.From)
 }

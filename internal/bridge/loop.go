@@ -23,11 +23,11 @@ import (
 // brokenAfter is how many passes in a row have to fail for a conversation to count as broken.
 const brokenAfter = 4
 
-// mail is what others have left for a loop.
-type mail struct {
-	hasInputs     bool
-	wakeRequested bool
-}
+// The pause after a failed pass grows from the first of these to the second.
+const (
+	firstRetryPause   = 200 * time.Millisecond
+	longestRetryPause = 5 * time.Second
+)
 
 // loop runs one conversation.
 type loop struct {
@@ -36,10 +36,10 @@ type loop struct {
 	log     *zap.Logger
 	changed wakeup.Signal
 	errands *errands
-	// worktreeInUse is for the runners of its errands.
+	// worktreeInUse makes the errands that change its worktree run one at a time.
 	worktreeInUse sync.Mutex
 
-	// mail is guarded by the bridge's lock. view and busySince are for others to read.
+	// mail is guarded by the registry's lock. view and busySince are for others to read.
 	mail      mail
 	view      atomic.Pointer[view]
 	busySince atomic.Pointer[time.Time]
@@ -61,7 +61,7 @@ func newLoop(b *Bridge, id chat.ConversationID) *loop {
 func (l *loop) run(ctx context.Context) {
 	defer l.errands.running.Wait()
 	defer l.forget()
-	pauses := retry.Backoff(200*time.Millisecond, 5*time.Second)
+	pauses := retry.Backoff(firstRetryPause, longestRetryPause)
 	failures := 0
 	for ctx.Err() == nil {
 		err := panics.AsError(func() error { return l.pass(ctx) })
@@ -71,13 +71,14 @@ func (l *loop) run(ctx context.Context) {
 			_ = retry.Sleep(ctx, pauses.NextBackOff()) // the loop's condition sees the end of ctx
 			continue
 		}
-		if !l.plan.Wake.IsZero() && !l.plan.Wake.After(time.Now()) {
+		nextPassIsDue := !l.plan.Wake.IsZero() && !l.plan.Wake.After(time.Now())
+		if nextPassIsDue {
 			continue // the work is not done, so it is too early to count the failures as over
 		}
 		failures = 0
 		pauses.Reset()
 		if l.state.IsDormant(l.plan) {
-			removed := l.bridge.removeUnlessMailed(l)
+			removed := l.bridge.loops.removeUnlessMailed(l)
 			if removed {
 				return
 			}
@@ -106,11 +107,13 @@ func (l *loop) pass(ctx context.Context) error {
 	l.publish(now, seen.Agent)
 
 	for _, effect := range plan.Do {
-		if err := l.driver.Do(ctx, effect); err != nil && ctx.Err() == nil {
+		err := l.driver.Do(ctx, effect)
+		if err != nil && ctx.Err() == nil {
 			l.log.Warn("an effect failed; the next look will show what is left to do", zap.String("effect", fmt.Sprintf("%T", effect)), zap.Error(err))
 		}
 	}
-	l.errands.keep(ctx, plan.Errands, runner{bridge: l.bridge, record: state.Record, worktreeInUse: &l.worktreeInUse}.run)
+	runner := errandRunner{bridge: l.bridge, record: state.Record, worktreeInUse: &l.worktreeInUse}
+	l.errands.keep(ctx, plan.Errands, runner.run)
 	if plan.NewCheckpoint {
 		l.driver.Close()
 		l.driver = nil
@@ -118,8 +121,8 @@ func (l *loop) pass(ctx context.Context) error {
 	return nil
 }
 
-// commit is the one place where a conversation's changes are stored. A crash
-// before it has the step made again. After it, the link has the update.
+// commit is the one place where a conversation's changes are stored. After a crash
+// before the commit, the step is made again. After the commit, the link delivers the update to the front.
 func (b *Bridge) commit(id chat.ConversationID, change conversation.Change) error {
 	if change.IsEmpty() {
 		return nil
@@ -186,7 +189,9 @@ func (l *loop) handleFailure(failure error, failures int) {
 		return
 	}
 	home, err := l.bridge.store.HomeOf(l.id)
-	if home != (chat.Target{}) && l.bridge.store.CheckWritable() == nil { // a full disk is no fault of this conversation's
+	// A full disk is no fault of this conversation's, so its thread is not told that it is broken.
+	canTellThread := home != (chat.Target{}) && l.bridge.store.CheckWritable() == nil
+	if canTellThread {
 		err = l.bridge.commit(l.id, conversation.BrokenNotice(l.id, home, time.Now()))
 	}
 	l.log.Error("the conversation has stopped, and the others go on", zap.Error(errors.Join(failure, err)))

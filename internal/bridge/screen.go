@@ -16,7 +16,7 @@ func (b *Bridge) screen(ctx context.Context, id chat.ConversationID) (chat.Scree
 	}
 	phase := conversation.Phase(row.Phase)
 	isOver := phase == conversation.Closing || phase == conversation.Closed
-	if isOver || b.views()[id].isElsewhere {
+	if isOver || b.loops.views()[id].isElsewhere {
 		return chat.Screen{}, nil
 	}
 	return b.agents.screen(ctx, recordOf(*row)), nil

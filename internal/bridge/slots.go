@@ -11,15 +11,15 @@ import (
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// slots keeps the number of managed agents within limits.max_running. Conversations get a slot in the
-// order in which they came to need one. For each that waits, one that can spare its slot is asked to sleep.
+// slots keeps the number of managed agents within limits.max_running. Conversations get a slot in the order
+// in which they came to need one. For each conversation that waits, an idle holder is asked to go to sleep.
 type slots struct {
 	limit int
 
 	mu      sync.Mutex
 	holders map[chat.ConversationID]slotHolder
 	queue   []slotRequest
-	// told has the holders that have heard that they are to yield. They may be about to, so no other is asked in their place.
+	// told has the holders that have been asked for their slot. They may be about to give it up, so no other is asked in their place.
 	told map[chat.ConversationID]bool
 }
 
@@ -106,7 +106,7 @@ func (s *slots) release(id chat.ConversationID) {
 	}
 }
 
-// passOver keeps others from waiting for a conversation that cannot take a slot, or give one up.
+// passOver is for a conversation whose loop has failed. It can neither take a slot nor give one up, so nobody must wait for it.
 func (s *slots) passOver(id chat.ConversationID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

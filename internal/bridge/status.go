@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -14,9 +13,6 @@ import (
 	"github.com/botmux/botmux/internal/conversation"
 	"github.com/botmux/botmux/internal/store"
 )
-
-// stuckAfter is longer than any one pass may take.
-const stuckAfter = 2 * time.Minute
 
 // view is what a loop last published of its conversation.
 type view struct {
@@ -43,7 +39,7 @@ type Status struct {
 // Status describes all open conversations, oldest first.
 func (b *Bridge) Status() ([]Status, error) {
 	open, err := b.store.OpenConversations()
-	return describe(open, b.views()), err
+	return describe(open, b.loops.views()), err
 }
 
 // StatusPage describes one page of the open conversations, from the one that was used last, and counts those on later pages.
@@ -52,7 +48,7 @@ func (b *Bridge) StatusPage(query chat.ListQuery) (page []Status, more int, err 
 		page, err = b.Status()
 		return page, 0, err
 	}
-	views := b.views()
+	views := b.loops.views()
 	withLoops := slices.Collect(maps.Keys(views))
 	skipped := (query.Page - 1) * chat.PageSize
 	awake, awakeErr := b.store.OpenAmong(withLoops)
@@ -69,7 +65,7 @@ func (b *Bridge) StatusPage(query chat.ListQuery) (page []Status, more int, err 
 	return describe(shown, views), more, errors.Join(awakeErr, asleepErr, totalErr)
 }
 
-// Answer answers all queries but those about a stream.
+// Answer answers the front's queries, except those about a stream.
 func (b *Bridge) Answer(ctx context.Context, query chat.Query) (chat.Answer, error) {
 	switch {
 	case query.List != nil:
@@ -99,17 +95,6 @@ func (b *Bridge) list(query chat.ListQuery) (chat.List, error) {
 	return list, err
 }
 
-// views returns what each loop has last published. A conversation without a loop is asleep.
-func (b *Bridge) views() map[chat.ConversationID]view {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	views := make(map[chat.ConversationID]view, len(b.loops))
-	for id, l := range b.loops {
-		views[id] = *l.view.Load()
-	}
-	return views
-}
-
 func describe(open []store.Overview, views map[chat.ConversationID]view) []Status {
 	all := make([]Status, len(open))
 	for i, c := range open {
@@ -132,34 +117,4 @@ func describe(open []store.Overview, views map[chat.ConversationID]view) []Statu
 		}
 	}
 	return all
-}
-
-// ConversationOf returns the open conversation that has a process, or "".
-func (b *Bridge) ConversationOf(process agent.ProcessID) (chat.ConversationID, error) {
-	open, err := b.store.ConversationOfProcess(string(process))
-	if open == nil {
-		return "", err
-	}
-	return open.ID, nil
-}
-
-// MessageWithTag returns the chat message that a conversation's agent knows by a tag, or "".
-func MessageWithTag(st *store.Store, id chat.ConversationID, tag string) chat.MessageID {
-	input, _ := st.InputWithTag(id, tag) // a stream is complete without it
-	if input == nil {
-		return ""
-	}
-	return input.Content.To.ReplyTo
-}
-
-// CheckAlive fails if a loop is stuck in a pass.
-func (b *Bridge) CheckAlive() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for id, l := range b.loops {
-		if since := l.busySince.Load(); since != nil && time.Since(*since) > stuckAfter {
-			return fmt.Errorf("the loop of conversation %s is stuck", id)
-		}
-	}
-	return nil
 }

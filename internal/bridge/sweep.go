@@ -36,8 +36,8 @@ func (b *Bridge) Sweep(ctx context.Context) error {
 	)
 }
 
-// discardOrphans is for a database that was removed or replaced while its agents ran on.
-// A conversation is committed before its launch, so one that is just starting is no orphan.
+// discardOrphans ends the agents that have no conversation, as after the database was removed or replaced.
+// A conversation is committed before its agent is launched, so an agent that is just starting is no orphan.
 func (b *Bridge) discardOrphans(ctx context.Context) error {
 	var failures error
 	for _, installed := range b.agents {
@@ -102,7 +102,7 @@ func (b *Bridge) forEachDormant(ctx context.Context, ids []chat.ConversationID, 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		err := b.whileDormant(id, func() error { return change(id) })
+		err := b.loops.whileDormant(id, func() error { return change(id) })
 		if err != nil && firstFailure == nil {
 			firstFailure = fmt.Errorf("conversation %s: %w", id, err)
 		}

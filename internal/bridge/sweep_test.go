@@ -151,7 +151,7 @@ func TestAMessageThatComesAsItsConversationClosesGoesBackToTheFront(t *testing.T
 		h.sleeper("a")
 		time.Sleep(retention)
 		h.drainUplink()
-		h.check(h.whileDormant("a", func() error {
+		h.check(h.loops.whileDormant("a", func() error {
 			closing := h.closeIfUnused(t.Context(), "a", time.Now())
 			h.receive("a", "late")
 			synctest.Wait()
