@@ -36,8 +36,8 @@ func findAgain(away span) time.Duration {
 	return min(max(away.length(), quickReconnect), reconnect)
 }
 
-// absences checks that a message whose host is away is told so in time. A front that has just started has to wait for the host anew.
-func (c *checker) absences() {
+// checkAbsences checks that a message whose host is away is told so in time. A front that has just started has to wait for the host anew.
+func (c *checker) checkAbsences() {
 	ended := c.endsOfWaits()
 	for _, m := range c.said {
 		if m.atDesk {
@@ -64,10 +64,10 @@ func (c *checker) absences() {
 }
 
 // settledAt is when the sender saw an outcome, for a message that reached the model at some time. Until then it is still waiting for its host.
-func (c *checker) settledAt(m said, reached time.Time) time.Time {
-	for _, post := range c.posts {
+func (f *facts) settledAt(m said, reached time.Time) time.Time {
+	for _, post := range f.posts {
 		isOutcome := len(marksIn(post.Text)) > 0 || verdictOf(post) != ""
-		if isOutcome && c.placeOf(post) == m.place && !post.Arrived.Before(reached) {
+		if isOutcome && f.placeOf(post) == m.place && !post.Arrived.Before(reached) {
 			return post.Arrived
 		}
 	}
@@ -75,12 +75,12 @@ func (c *checker) settledAt(m said, reached time.Time) time.Time {
 }
 
 // toldOfAbsence is when a message's thread first heard, after it, that the host is away.
-func (c *checker) toldOfAbsence(m said) time.Time {
-	i := slices.IndexFunc(c.posts, func(post larksim.Message) bool {
-		return c.placeOf(post) == m.place && post.Arrived.After(m.at) && says(post.Text, chat.SayMachineAway)
+func (f *facts) toldOfAbsence(m said) time.Time {
+	i := slices.IndexFunc(f.posts, func(post larksim.Message) bool {
+		return f.placeOf(post) == m.place && post.Arrived.After(m.at) && says(post.Text, chat.SayMachineAway)
 	})
 	if i < 0 {
-		return c.taken
+		return f.taken
 	}
-	return c.posts[i].Arrived
+	return f.posts[i].Arrived
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
-	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
 // breach is a way to break a promise.
@@ -87,86 +85,40 @@ func (e evidence) marks() map[mark][]larksim.Message {
 	return found
 }
 
+// checker holds the facts of a run against the promises, and collects what breaks one.
 type checker struct {
-	evidence
-	messages       map[token]said
-	places         map[thread]placeName
-	placesOfCopies map[chat.MessageID]placeName
+	*facts
 	// settledByTurn holds the messages whose turn has shown its answer.
 	settledByTurn map[token]bool
 	violations    []violation
 }
 
-// check holds a run to the six promises. In one that has not come to rest, what is still on its way counts as lost.
+// check holds a run to the six promises. If the run has not come to rest, what is still on its way counts as lost.
 func check(e evidence) []violation {
-	c := checker{evidence: e, messages: map[token]said{}, places: map[thread]placeName{}, settledByTurn: map[token]bool{}}
-	for _, m := range e.said {
-		c.messages[m.token] = m
-		c.places[m.thread] = m.place
-	}
-	c.placeCopies()
-	c.prompts()
-	c.order()
-	c.answers()
-	c.screens()
-	c.outcomes()
-	c.silences()
-	c.absences()
-	c.falseReasons()
+	c := checker{facts: newFacts(e), settledByTurn: map[token]bool{}}
+	c.checkPrompts()
+	c.checkOrder()
+	c.checkAnswers()
+	c.checkScreens()
+	c.checkOutcomes() // it needs what checkAnswers has put into settledByTurn
+	c.checkSilences()
+	c.checkAbsences()
+	c.checkReasons()
 	if e.isOfCodex {
-		c.misnamings()
+		c.checkAgentName()
 	}
-	for _, post := range e.posts {
+	c.checkPosts()
+	return c.violations
+}
+
+// checkPosts checks that no post shows the neighbour's text, or mentions anyone because the model did.
+func (c *checker) checkPosts() {
+	for _, post := range c.posts {
 		c.require(!strings.Contains(post.Text, neighbourMark), leak, "%s shows the neighbour's text", post.ID)
 		ringsOnPurpose := says(post.Text, chat.SayForYou) || c.everSays(post.ID, chat.SayPleaseAnswer)
 		mentionsAll := slices.Contains(post.Notified, "all")
 		c.require(len(post.Notified) == 0 || ringsOnPurpose && !mentionsAll, altered, "%s mentions %v", post.ID, post.Notified)
 	}
-	return c.violations
-}
-
-func (c *checker) placeOf(post larksim.Message) placeName {
-	return cmp.Or(c.placesOfCopies[post.ID], c.places[threadOf(post)])
-}
-
-func (c *checker) everSays(post chat.MessageID, say chat.Say) bool {
-	return slices.ContainsFunc(c.versions, func(v larksim.Message) bool { return v.ID == post && says(v.Text, say) })
-}
-
-// placeCopies counts the owner's copy of a card to the conversation that has the card itself.
-func (c *checker) placeCopies() {
-	c.placesOfCopies = map[chat.MessageID]placeName{}
-	placesOfCards := map[chat.CardID]placeName{}
-	for _, v := range c.versions {
-		if place := c.placeOf(v); len(v.Buttons) > 0 && place != "" {
-			placesOfCards[v.Buttons[0].Card] = place
-		}
-	}
-	for _, v := range c.versions {
-		if v.Chat != larksim.DirectChat(rig.Owner) {
-			continue
-		}
-		switch {
-		case len(v.Buttons) > 0:
-			c.placesOfCopies[v.ID] = cmp.Or(placesOfCards[v.Buttons[0].Card], c.placeOfAsker(v))
-		case says(v.Text, chat.SayCopyOfGroup), says(v.Text, chat.SayCopyOfPrivate):
-			c.placesOfCopies[v.ID] = cmp.Or(c.placesOfCopies[v.ID], c.placeOfAsker(v))
-		}
-	}
-}
-
-var personID = regexp.MustCompile(`ou_person\d+`)
-
-// placeOfAsker is where the person whom a copy names has spoken last. It is for a copy that no button ties to its card.
-// Either the card was spent before it reached its own thread, or Lark took the copy only as text.
-func (c *checker) placeOfAsker(copied larksim.Message) placeName {
-	asker := chat.UserID(personID.FindString(copied.Text))
-	for _, m := range slices.Backward(c.said) {
-		if m.from == asker && m.at.Before(copied.Arrived) {
-			return m.place
-		}
-	}
-	return ""
 }
 
 func (c *checker) require(holds bool, kind breach, format string, args ...any) {
@@ -175,8 +127,8 @@ func (c *checker) require(holds bool, kind breach, format string, args ...any) {
 	}
 }
 
-// prompts checks that the model got each message at most once, alone, as it was written and in its own conversation.
-func (c *checker) prompts() {
+// checkPrompts checks that the model got each message at most once, alone, as it was written and in its own conversation.
+func (c *checker) checkPrompts() {
 	got := map[token]bool{}
 	for _, x := range c.exchanges {
 		ran := slices.ContainsFunc(x.results, toolOutput.MatchString)
@@ -205,8 +157,8 @@ func (c *checker) prompts() {
 	}
 }
 
-// answers checks that each answer is shown once and whole in its thread, as a reply to the last message of its turn if that has any.
-func (c *checker) answers() {
+// checkAnswers checks that each answer is shown once and whole in its thread, as a reply to the last message of its turn if that has any.
+func (c *checker) checkAnswers() {
 	shown, serving := c.marks(), map[placeName][]said{}
 	turns := map[placeName]string{}
 	for i, x := range c.exchanges {
@@ -249,25 +201,8 @@ func (c *checker) answers() {
 	}
 }
 
-// wasCutAtDesk reports whether words typed at the desk came into a turn of Codex's, which then drops the reply that it waits for.
-func (c *checker) wasCutAtDesk(x exchange, later []exchange) bool {
-	next := slices.IndexFunc(later, func(y exchange) bool { return c.isOfCodex && y.turn == x.turn })
-	return next >= 0 && slices.ContainsFunc(later[next].prompts, func(prompt string) bool { return c.messages[tokenIn(prompt)].atDesk })
-}
-
-// writtenBy is when the agent must have written the model's reply to its transcript. A stall puts that off.
-func (c *checker) writtenBy(x exchange) time.Time {
-	writing := span{x.at, x.at.Add(x.thought + flush)}
-	for _, stall := range c.when(x.about.place(), agentDeaf) {
-		if stall.overlaps(writing) && stall.to.Add(flush).After(writing.to) {
-			writing.to = stall.to.Add(flush)
-		}
-	}
-	return writing.to
-}
-
-// screens checks that a quoted screen shows only answers of the conversation in which it is posted.
-func (c *checker) screens() {
+// checkScreens checks that a quoted screen shows only answers of the conversation in which it is posted.
+func (c *checker) checkScreens() {
 	for _, post := range slices.Concat(c.posts, c.versions) { // a screen card changes
 		if !quotesScreen(post) {
 			continue
@@ -279,25 +214,15 @@ func (c *checker) screens() {
 	}
 }
 
-// denialBy returns when a card in a message's thread first showed that the message has denied its request.
-func (c *checker) denialBy(m said) (at time.Time, found bool) {
-	for _, v := range c.versionsIn(m.place) {
-		if m.token != "" && says(v.Text, chat.SayWroteInstead) && strings.Contains(v.Text, string(m.token)) {
-			return v.Arrived, true
-		}
-	}
-	return time.Time{}, false
-}
-
 // repliesToCommands are the outcomes that each command may have.
 var repliesToCommands = map[string][]chat.Say{
 	clearCommand: {chat.SayCleared},
 	stopCommand:  {chat.SayStopping, chat.SayStoppingTasks, chat.SayNothingRuns},
 }
 
-// outcomes checks that each message ends in one outcome that its sender sees.
+// checkOutcomes checks that each message ends in one outcome that its sender sees.
 // Only the death of its agent, a /stop, a person's hands in its box, or an event that came late excuses an unhappy one.
-func (c *checker) outcomes() {
+func (c *checker) checkOutcomes() {
 	verdicts := map[chat.MessageID][]larksim.Message{}
 	for _, post := range c.posts {
 		if verdictOf(post) != "" {
@@ -326,18 +251,4 @@ func (c *checker) outcomes() {
 			c.require(excused || wasAskedFor || wasMeddledWith || cameLate || c.isTrueOfCodex(m, post), loss, "%s (%s in %s) ended as %q for no reason", m.token, m.id, m.place, v)
 		}
 	}
-}
-
-func (e evidence) died(place placeName, from, until time.Time) bool {
-	return slices.ContainsFunc(e.deaths, func(d death) bool { return d.place == place && d.at.After(from) && d.at.Before(until) })
-}
-
-// lastAlive is when the model last heard from a message's agent before the message was sent.
-func (c *checker) lastAlive(m said) (at time.Time) {
-	for _, x := range c.exchanges {
-		if x.about.place() == m.place && x.at.Before(m.at) {
-			at = x.at
-		}
-	}
-	return at
 }

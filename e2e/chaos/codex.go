@@ -156,36 +156,36 @@ func (s *saboteur) stallDaemon(ctx context.Context, d *dice) bool {
 
 // isReasonOfDenial reports whether the model got a message as the words with which its sender denied a request.
 // Claude gets those within the tool's result, and Codex as a prompt beside it.
-func (c *checker) isReasonOfDenial(m said, x exchange) bool {
-	_, isOnCard := c.denialBy(m)
-	return c.isOfCodex && isOnCard && len(x.results) > 0
+func (f *facts) isReasonOfDenial(m said, x exchange) bool {
+	_, isOnCard := f.denialBy(m)
+	return f.isOfCodex && isOnCard && len(x.results) > 0
 }
 
 // isLeftOver reports whether a message is in a request only because Codex had recorded it and died, before it could call the model.
-func (c *checker) isLeftOver(m said, x exchange) bool {
-	return c.isOfCodex && m.token != x.about && c.died(m.place, m.at, x.at) && c.wasToldLost(m)
+func (f *facts) isLeftOver(m said, x exchange) bool {
+	return f.isOfCodex && m.token != x.about && f.died(m.place, m.at, x.at) && f.wasToldLost(m)
 }
 
-func (c *checker) wasToldLost(m said) bool {
-	return slices.ContainsFunc(c.posts, func(post larksim.Message) bool { return post.ReplyTo == m.id && verdictOf(post) == chat.SayLost })
+func (e evidence) wasToldLost(m said) bool {
+	return slices.ContainsFunc(e.posts, func(post larksim.Message) bool { return post.ReplyTo == m.id && verdictOf(post) == chat.SayLost })
 }
 
 // isTrueOfCodex reports whether a fault has caused one of the notices that only a Codex gives reason for.
 // One that is hung up on may abort its turn, and the app-server that lists the skills cannot start on a full disk.
-func (c *checker) isTrueOfCodex(m said, notice larksim.Message) bool {
+func (e evidence) isTrueOfCodex(m said, notice larksim.Message) bool {
 	wait := span{m.at, notice.Arrived}
 	switch verdictOf(notice) {
 	case chat.SayInterrupted:
-		return slices.ContainsFunc(c.when(m.place, hungUp), wait.overlaps) && c.died(m.place, m.at.Add(-transit), notice.Arrived)
+		return slices.ContainsFunc(e.when(m.place, hungUp), wait.overlaps) && e.died(m.place, m.at.Add(-transit), notice.Arrived)
 	case chat.SaySkillUnknown:
-		return c.isOfCodex && strings.HasPrefix(m.text, "/") && slices.ContainsFunc(c.when(m.place, noRoom), wait.overlaps)
+		return e.isOfCodex && strings.HasPrefix(m.text, "/") && slices.ContainsFunc(e.when(m.place, noRoom), wait.overlaps)
 	default:
 		return false
 	}
 }
 
-// misnamings checks that a run with Codex never speaks of Claude.
-func (c *checker) misnamings() {
+// checkAgentName checks that a run with Codex never speaks of Claude.
+func (c *checker) checkAgentName() {
 	for _, post := range c.versions {
 		c.require(!strings.Contains(post.Text, "Claude"), untrue, "%s speaks of Claude: %.200q", post.ID, post.Text)
 	}

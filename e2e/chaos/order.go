@@ -17,8 +17,8 @@ const (
 	longestLook = 2 * time.Minute
 )
 
-// order checks that the model gets no chat message after one that was written later.
-func (c *checker) order() {
+// checkOrder checks that the model gets no chat message after one that was written later.
+func (c *checker) checkOrder() {
 	latest := map[placeName]said{}
 	for _, x := range c.exchanges {
 		for _, prompt := range x.prompts {
@@ -37,35 +37,35 @@ func (c *checker) order() {
 }
 
 // wasOvertaken reports whether an offer is true: a later message had gone ahead, and a fault let it.
-func (c *checker) wasOvertaken(m said, offer larksim.Message) bool {
-	push := c.pushes[m.id]
-	return slices.ContainsFunc(c.said, func(later said) bool {
+func (e evidence) wasOvertaken(m said, offer larksim.Message) bool {
+	push := e.pushes[m.id]
+	return slices.ContainsFunc(e.said, func(later said) bool {
 		isLater := later.place == m.place && !later.atDesk && later.at.After(m.at) && later.at.Before(offer.Arrived)
-		wasCutOff := slices.ContainsFunc(c.when(m.place, cutOff, noRoom), span{m.at, later.at.Add(transit)}.overlaps)
-		return isLater && !c.wasOffered(later, offer.Arrived) && (push.Drop || push.Delay > 0 || wasCutOff)
+		wasCutOff := slices.ContainsFunc(e.when(m.place, cutOff, noRoom), span{m.at, later.at.Add(transit)}.overlaps)
+		return isLater && !e.wasOffered(later, offer.Arrived) && (push.Drop || push.Delay > 0 || wasCutOff)
 	})
 }
 
-func (c *checker) wasOffered(m said, by time.Time) bool {
-	return slices.ContainsFunc(c.posts, func(post larksim.Message) bool {
+func (e evidence) wasOffered(m said, by time.Time) bool {
+	return slices.ContainsFunc(e.posts, func(post larksim.Message) bool {
 		return post.ReplyTo == m.id && isOffer(post) && !post.Arrived.After(by)
 	})
 }
 
 // heardOf is when the daemon had to know that a message is for it.
-func (c *checker) heardOf(m said) time.Time {
-	push := c.pushes[m.id]
+func (e evidence) heardOf(m said) time.Time {
+	push := e.pushes[m.id]
 	if !push.Drop {
 		return m.at.Add(push.Delay) // if its root has not come, that is fetched
 	}
-	heard := c.sweptAfter(m)
-	for _, other := range c.said {
-		if other.place != m.place || other.atDesk || !other.at.After(m.at) || c.pushes[other.id].Drop {
+	heard := e.sweptAfter(m)
+	for _, other := range e.said {
+		if other.place != m.place || other.atDesk || !other.at.After(m.at) || e.pushes[other.id].Drop {
 			continue
 		}
-		activity := other.at.Add(c.pushes[other.id].Delay)
+		activity := other.at.Add(e.pushes[other.id].Delay)
 		isReplyToIt := other.thread.root == m.id
-		followsConnect := slices.ContainsFunc(c.when(m.place, cutOff), func(gap span) bool { return gap.to.After(m.at) && gap.to.Before(activity) })
+		followsConnect := slices.ContainsFunc(e.when(m.place, cutOff), func(gap span) bool { return gap.to.After(m.at) && gap.to.Before(activity) })
 		if !isReplyToIt && !followsConnect {
 			activity = activity.Add(longestLook)
 		}
@@ -76,13 +76,13 @@ func (c *checker) heardOf(m said) time.Time {
 
 // sweptAfter is when the first sweep after a message was due. A start and
 // the first reconnect of a daemon are swept at once, and later ones may share a sweep.
-func (c *checker) sweptAfter(m said) time.Time {
+func (e evidence) sweptAfter(m said) time.Time {
 	swept := forever
 	var lastConnect time.Time
 	reconnects := 0
-	for _, gap := range c.when(m.place, cutOff) {
+	for _, gap := range e.when(m.place, cutOff) {
 		reconnects++
-		if slices.ContainsFunc(c.restarts, func(at time.Time) bool { return at.After(lastConnect) && !at.After(gap.to) }) {
+		if slices.ContainsFunc(e.restarts, func(at time.Time) bool { return at.After(lastConnect) && !at.After(gap.to) }) {
 			reconnects = 0
 		}
 		lastConnect = gap.to

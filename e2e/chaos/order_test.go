@@ -56,11 +56,11 @@ func TestLateMessages(t *testing.T) {
 func TestARootThatIsNeverPushedIsHeardOfWithItsReply(t *testing.T) {
 	root := said{at: second(0), place: here, id: "om_root"}
 	reply := said{at: second(1), place: here, id: "om_reply", thread: thread{root: root.id}}
-	c := checker{evidence: (&history{}).while(cutOff, 19, 20).evidence}
-	c.said = []said{root, reply}
-	c.pushes = map[chat.MessageID]larksim.PushFault{root.id: {Drop: true}}
-	for _, m := range c.said {
-		if got := c.heardOf(m); !got.Equal(reply.at) {
+	e := (&history{}).while(cutOff, 19, 20).evidence
+	e.said = []said{root, reply}
+	e.pushes = map[chat.MessageID]larksim.PushFault{root.id: {Drop: true}}
+	for _, m := range e.said {
+		if got := e.heardOf(m); !got.Equal(reply.at) {
 			t.Errorf("%s is heard of at %s", m.id, clock(got))
 		}
 	}

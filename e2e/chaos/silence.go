@@ -52,37 +52,37 @@ var (
 	}, accusations...)
 )
 
-// silences checks that nothing waits for long without a true reason or a card in its thread.
-func (c *checker) silences() {
+// checkSilences checks that nothing waits for long without a true reason or a card in its thread.
+func (c *checker) checkSilences() {
 	ended := c.endsOfWaits()
 	for _, m := range c.said {
 		if !m.atDesk {
-			c.silenceOfMessage(m, ended)
+			c.checkSilenceOfMessage(m, ended)
 		}
 	}
 	for _, place := range c.places {
 		for _, r := range c.requests(place) {
-			c.silenceOfRequest(place, r)
+			c.checkSilenceOfRequest(place, r)
 		}
 	}
 }
 
 // endsOfWaits is when each message reached the model, or got a notice instead.
-func (c *checker) endsOfWaits() map[chat.MessageID]time.Time {
+func (f *facts) endsOfWaits() map[chat.MessageID]time.Time {
 	ended := map[chat.MessageID]time.Time{}
 	end := func(id chat.MessageID, at time.Time) {
 		if first, isKnown := ended[id]; !isKnown || at.Before(first) {
 			ended[id] = at
 		}
 	}
-	for _, x := range c.exchanges {
+	for _, x := range f.exchanges {
 		for _, prompt := range x.prompts {
 			if t := tokenIn(prompt); t != "" {
-				end(c.messages[t].id, x.at)
+				end(f.messages[t].id, x.at)
 			}
 		}
 	}
-	for _, post := range c.posts {
+	for _, post := range f.posts {
 		if verdictOf(post) != "" {
 			end(post.ReplyTo, post.Arrived)
 		}
@@ -90,7 +90,7 @@ func (c *checker) endsOfWaits() map[chat.MessageID]time.Time {
 	return ended
 }
 
-func (c *checker) silenceOfMessage(m said, ended map[chat.MessageID]time.Time) {
+func (c *checker) checkSilenceOfMessage(m said, ended map[chat.MessageID]time.Time) {
 	wait := span{c.heardOf(m), c.taken}
 	if at, hasEnded := ended[m.id]; hasEnded {
 		wait.to = at
@@ -105,8 +105,8 @@ func (c *checker) silenceOfMessage(m said, ended map[chat.MessageID]time.Time) {
 	c.requireNoSilence(m.place, string(m.token)+" "+string(m.id), wait, explained, cutOff, noRoom)
 }
 
-// A stalled Claude is not waiting for anybody, and may not even have shown its request.
-func (c *checker) silenceOfRequest(place placeName, r request) {
+// checkSilenceOfRequest excuses a stall: a stalled Claude is not waiting for anybody, and may not even have shown its request.
+func (c *checker) checkSilenceOfRequest(place placeName, r request) {
 	c.require(!r.isOpen(), loss, "%s in %s is never answered", r.name(), place)
 	wait := r.span
 	if r.isOpen() {
@@ -121,7 +121,7 @@ func (c *checker) silenceOfRequest(place placeName, r request) {
 }
 
 func (c *checker) requireNoSilence(place placeName, what string, wait span, explained []span, excuses ...condition) {
-	excused := slices.Concat(c.when(place, excuses...), c.linkDown(place)) // absences checks those times
+	excused := slices.Concat(c.when(place, excuses...), c.linkDown(place)) // checkAbsences checks those times
 	for _, quiet := range wait.without(explained) {
 		length := quiet.lengthWithout(excused)
 		c.require(length <= longestSilence, silent, "%s in %s waited from %s to %s with no true reason, of which %s count",
@@ -130,21 +130,21 @@ func (c *checker) requireNoSilence(place placeName, what string, wait span, expl
 }
 
 // explained returns the times in which a reason, told after since, was true.
-func (c *checker) explained(place placeName, since time.Time, accepted []reason) (spans []span) {
-	for _, v := range c.versionsIn(place) {
+func (f *facts) explained(place placeName, since time.Time, accepted []reason) (spans []span) {
+	for _, v := range f.versionsIn(place) {
 		for _, r := range accepted {
 			if v.Arrived.Before(since) && len(v.Buttons) == 0 || !says(v.Text, r.say) {
 				continue
 			}
 			told := span{v.Arrived, forever}
 			if v.Arrived.Before(since) { // a card speaks for later messages too, while it is open
-				told.to = c.closedAt(v)
+				told.to = f.closedAt(v)
 			}
 			if len(r.trueWhen) == 0 {
 				spans = append(spans, told)
 				continue
 			}
-			causes := c.when(place, r.trueWhen...)
+			causes := f.when(place, r.trueWhen...)
 			spans = append(spans, whileTrue(told, causes)...)
 			if onItsWay := (span{v.Arrived.Add(-delivery), v.Arrived}); slices.ContainsFunc(causes, onItsWay.overlaps) {
 				spans = append(spans, span{v.Arrived, v.Arrived.Add(time.Millisecond)})
@@ -158,12 +158,12 @@ func (c *checker) explained(place placeName, since time.Time, accepted []reason)
 func whileTrue(told span, causes []span) []span { return told.without(told.without(causes)) }
 
 // openCards returns the times in which the thread had a card to answer, for a request that was open.
-func (c *checker) openCards(place placeName) (spans []span) {
-	requests := c.requests(place)
-	for _, v := range c.versionsIn(place) {
+func (f *facts) openCards(place placeName) (spans []span) {
+	requests := f.requests(place)
+	for _, v := range f.versionsIn(place) {
 		for _, r := range requests {
 			if len(v.Buttons) > 0 && says(v.Text, chat.SayAskCommand) && strings.Contains(v.Text, r.name()) {
-				spans = append(spans, whileTrue(span{v.Arrived, c.closedAt(v)}, []span{r.span})...)
+				spans = append(spans, whileTrue(span{v.Arrived, f.closedAt(v)}, []span{r.span})...)
 			}
 		}
 	}
@@ -171,36 +171,17 @@ func (c *checker) openCards(place placeName) (spans []span) {
 }
 
 // progressCards returns the times in which a card said that Claude is working, as it is when it has a message in its queue.
-func (c *checker) progressCards(place placeName) (spans []span) {
-	for _, v := range c.versionsIn(place) {
+func (f *facts) progressCards(place placeName) (spans []span) {
+	for _, v := range f.versionsIn(place) {
 		if len(v.Buttons) > 0 && says(v.Text, chat.SayWorking) {
-			spans = append(spans, span{v.Arrived, c.closedAt(v)})
+			spans = append(spans, span{v.Arrived, f.closedAt(v)})
 		}
 	}
 	return spans
 }
 
-func (c *checker) versionsIn(place placeName) (versions []larksim.Message) {
-	for _, v := range c.versions {
-		if c.placeOf(v) == place {
-			versions = append(versions, v)
-		}
-	}
-	return versions
-}
-
-// closedAt is when a version of a card was followed by one without buttons.
-func (c *checker) closedAt(card larksim.Message) time.Time {
-	for _, v := range c.versions {
-		if v.ID == card.ID && v.Arrived.After(card.Arrived) && len(v.Buttons) == 0 {
-			return v.Arrived
-		}
-	}
-	return forever
-}
-
-// falseReasons checks that no notice tells of a draft or a question that was not there.
-func (c *checker) falseReasons() {
+// checkReasons checks that no notice tells of a draft or a question that was not there.
+func (c *checker) checkReasons() {
 	for _, r := range accusations {
 		told := map[chat.MessageID]bool{} // a card keeps its words when it is closed
 		for _, v := range c.versions {
@@ -215,15 +196,15 @@ func (c *checker) falseReasons() {
 }
 
 // wasTrue reports whether a reason held before its notice: after the message that it answers, and no longer ago than a notice may take.
-func (c *checker) wasTrue(r reason, notice larksim.Message) bool {
-	place := c.placeOf(notice)
+func (f *facts) wasTrue(r reason, notice larksim.Message) bool {
+	place := f.placeOf(notice)
 	var sent time.Time
-	if i := slices.IndexFunc(c.said, func(m said) bool { return m.id == notice.ReplyTo }); i >= 0 {
-		sent = c.said[i].at
+	if i := slices.IndexFunc(f.said, func(m said) bool { return m.id == notice.ReplyTo }); i >= 0 {
+		sent = f.said[i].at
 	}
-	return slices.ContainsFunc(c.when(place, r.trueWhen...), func(cause span) bool {
-		cause.to = c.redrawnAfter(place, cause.to)
-		age := span{cause.to, notice.Arrived}.lengthWithout(slices.Concat(c.when(place, cutOff, noRoom), c.linkDown(place)))
+	return slices.ContainsFunc(f.when(place, r.trueWhen...), func(cause span) bool {
+		cause.to = f.redrawnAfter(place, cause.to)
+		age := span{cause.to, notice.Arrived}.lengthWithout(slices.Concat(f.when(place, cutOff, noRoom), f.linkDown(place)))
 		if r.say == chat.SayMachineAway { // the host is away until it has found the front again, which a front that keeps dying puts off
 			return cause.from.Before(notice.Arrived) && age <= longestSilence
 		}
@@ -232,8 +213,8 @@ func (c *checker) wasTrue(r reason, notice larksim.Message) bool {
 }
 
 // redrawnAfter is t, unless Claude stalled before it could draw what changed then. Its screen shows the old state until the stall ends.
-func (c *checker) redrawnAfter(place placeName, t time.Time) time.Time {
-	for _, stall := range c.when(place, agentDeaf) {
+func (e evidence) redrawnAfter(place placeName, t time.Time) time.Time {
+	for _, stall := range e.when(place, agentDeaf) {
 		if stall.overlaps(span{t, t.Add(redraw)}) {
 			return stall.to
 		}

@@ -34,10 +34,10 @@ func (p *person) stopATurn(ctx context.Context) {
 }
 
 // wasToBeStopped reports whether a message started an endless turn, for which a /stop was sent before some time.
-func (c *checker) wasToBeStopped(m said, by time.Time) bool {
+func (e evidence) wasToBeStopped(m said, by time.Time) bool {
 	isItsTurn := func(x exchange) bool { return x.isEndless && x.about == m.token }
 	isItsStop := func(stop said) bool {
 		return stop.place == m.place && stop.text == stopCommand && stop.at.After(m.at) && stop.at.Before(by)
 	}
-	return slices.ContainsFunc(c.exchanges, isItsTurn) && slices.ContainsFunc(c.said, isItsStop)
+	return slices.ContainsFunc(e.exchanges, isItsTurn) && slices.ContainsFunc(e.said, isItsStop)
 }
