@@ -39,7 +39,7 @@ func installHooks(cmd *cobra.Command, load loader) error {
 		return err
 	}
 	version, _ := claude.CheckVersion(cmd.Context(), cfg.Claude.Command) // without one, it gets the hooks that every version has
-	events := claude.HooksFor(version, claude.Wishes{Words: cfg.Progress == config.ProgressLive, Speakers: true})
+	events := claude.HooksFor(version, claude.OptionalHooks{Words: cfg.Progress == config.ProgressLive, Speakers: true})
 	return setHooks(cmd.OutOrStdout(), cfg.Path, events, "Added the hooks to")
 }
 

@@ -20,7 +20,7 @@ const (
 	panelLoadTime = 2500 * time.Millisecond
 )
 
-// confirmations has the words with which Claude begins to say that a command has worked.
+// confirmations has the first words of what Claude prints when a command has worked.
 var confirmations = map[chat.Verb]string{
 	chat.VerbCompact: "Compacted",
 	chat.VerbCd:      "Moved to",
@@ -35,7 +35,8 @@ var (
 	spareLines   = regexp.MustCompile(`\n{3,}`)
 )
 
-// endsByPrinting is false for the commands that open something, and for a prompt.
+// endsByPrinting reports whether an input is a command that is over once Claude has printed its result.
+// /usage and /rewind open a panel instead.
 func endsByPrinting(input agent.Input) bool {
 	verb := input.Command.Verb
 	return input.IsCommand() && verb != chat.VerbUsage && verb != chat.VerbRewind
@@ -54,7 +55,7 @@ func describeOutcome(command agent.Input, printed string) agent.Event {
 
 // awaitsEndOf reports whether the last thing that we submitted is this command, and has yet to end.
 func (t *typist) awaitsEndOf(verb chat.Verb) bool {
-	last := t.lastTyped()
+	last := t.lastInput()
 	return last != nil && last.Command.Verb == verb && last.Progress == agent.Submitted
 }
 
@@ -63,8 +64,8 @@ func (t *typist) hasOpenedUsage(status terminal.Status) bool {
 	return t.awaitsEndOf(chat.VerbUsage) && status.IsMenu()
 }
 
-// usageStep has the panel read and closed, once it is drawn.
-func (t *typist) usageStep(r *round) agent.Step {
+// stepToCloseUsage returns the step that reads and closes the usage panel, or "" until that panel is drawn.
+func (t *typist) stepToCloseUsage(r *round) agent.Step {
 	screen, err := r.look()
 	wait := panelDrawTime
 	if screen.Panel.Says("Loading") {
@@ -82,8 +83,8 @@ func (t *typist) closeUsage(ctx context.Context) error {
 	if err != nil || screen.HasBox {
 		return err
 	}
-	t.reader.finishCommand(t.lastTyped().Key, screen.Panel.Text())
+	t.reader.finishCommand(t.lastInput().Key, screen.Panel.Text())
 	t.lastEscape = time.Now()
-	t.lastStep = t.lastEscape
+	t.lastTypedAt = t.lastEscape
 	return t.saved.Terminal.Perform(ctx, keymap.Dismiss)
 }

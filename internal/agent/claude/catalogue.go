@@ -20,7 +20,7 @@ import (
 
 const catalogueTimeout = 30 * time.Second
 
-// catalogueRequests ask for all that a person can run, and then for what the model is told of.
+// catalogueRequests ask first for all the commands that a person can run, and then for the skills that the model may call.
 const catalogueRequests = `{"type":"control_request","request_id":"all","request":{"subtype":"initialize"}}
 {"type":"control_request","request_id":"model","request":{"subtype":"get_context_usage","detail":"summary"}}
 `
@@ -75,9 +75,9 @@ func parseCatalogue(output []byte) agent.Catalogue {
 		catalogue.Models = append(catalogue.Models, model.Value)
 	}
 	for _, command := range listed.Commands {
-		isOwn := origin.MatchString(command.Description) || strings.Contains(command.Name, ":")
+		isCustom := origin.MatchString(command.Description) || strings.Contains(command.Name, ":")
 		modelMayCall := slices.Contains(listed.Skills.ForModel, struct{ Name string }{command.Name})
-		if !isOwn && !modelMayCall && command.MenuDescription == "" {
+		if !isCustom && !modelMayCall && command.MenuDescription == "" {
 			continue
 		}
 		catalogue.Skills = append(catalogue.Skills, agent.Skill{
@@ -85,7 +85,7 @@ func parseCatalogue(output []byte) agent.Catalogue {
 			Aliases:     command.Aliases,
 			Hint:        html.UnescapeString(command.ArgumentHint),
 			Description: html.UnescapeString(cmp.Or(command.MenuDescription, origin.ReplaceAllString(command.Description, ""))),
-			Bundled:     !isOwn,
+			Bundled:     !isCustom,
 			Restricted:  !modelMayCall,
 		})
 	}

@@ -26,7 +26,7 @@ type checkpoint struct {
 	Leftover string `json:"leftover,omitempty"`
 	// Pasted is the text that was last pasted, until the transcript shows it or the box is seen to be without it.
 	Pasted string `json:"pasted,omitempty"`
-	// Placeholder is how the box has shown Pasted or Leftover, if that is folded.
+	// Placeholder is what the box showed in place of Pasted or Leftover, if Claude folded that text.
 	Placeholder string `json:"placeholder,omitempty"`
 	// Probed says that a probe may be on its way into the box. It is committed before the probe is typed.
 	Probed bool `json:"probed,omitempty"`
@@ -36,11 +36,11 @@ type checkpoint struct {
 	DeskInput time.Time `json:"desk_input,omitzero"`
 	// Mode is the permission mode as it was last seen.
 	Mode chat.Mode `json:"mode,omitempty"`
-	// ModeBeforePlan is set if we have switched to plan mode. The way there leads through
-	// a looser mode, to which Claude would otherwise return once its plan is approved.
+	// ModeBeforePlan is the mode to go back to once a plan is approved, if we have switched to plan mode.
+	// Claude's key cycles through a looser mode on the way there, and Claude itself would go back to that one.
 	ModeBeforePlan chat.Mode `json:"mode_before_plan,omitempty"`
 	Rewinding      rewinding `json:"rewinding,omitzero"`
-	// Tasks run in the background.
+	// Tasks are the subagents and commands that run in the background.
 	Tasks []transcript.Task `json:"tasks,omitempty"`
 	// Timers are the prompts that the process has scheduled for itself.
 	Timers []transcript.Timer `json:"timers,omitempty"`
@@ -86,7 +86,7 @@ func decodeCheckpoint(encoded agent.Checkpoint) (checkpoint, error) {
 }
 
 func (c checkpoint) encode() agent.Checkpoint {
-	encoded, _ := json.Marshal(c) // it holds only strings, numbers and times of this age
+	encoded, _ := json.Marshal(c) // it holds only strings, numbers and ordinary times
 	return agent.Checkpoint(encoded)
 }
 
@@ -98,20 +98,20 @@ func (c checkpoint) essentials() checkpoint {
 	return c
 }
 
-// expectBack notes a text that Claude may have put back into its box, where it gets a new placeholder.
-func (c *checkpoint) expectBack(text string) {
+// noteLeftover notes a text that Claude may have put back into its box, where it gets a new placeholder.
+func (c *checkpoint) noteLeftover(text string) {
 	c.Leftover = text
 	c.Placeholder = ""
 }
 
-// forgetBox is for a box that was seen empty, and is about to get a text.
+// forgetBox drops what was known of the box's content. It is called when the box is seen to be empty, just before a paste.
 func (c *checkpoint) forgetBox() {
-	c.OwesDraft = false // Claude itself brings it back once that text is submitted
+	c.OwesDraft = false // Claude itself brings the stashed draft back once our text is submitted
 	c.Leftover = ""
 	c.Placeholder = ""
 }
 
-// noteMode takes the mode that was seen, unless it is not known.
+// noteMode records the permission mode that was seen. An empty one means that none was, and changes nothing.
 func (c *checkpoint) noteMode(mode chat.Mode) {
 	if mode == "" {
 		return

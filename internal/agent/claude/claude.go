@@ -1,11 +1,3 @@
-// Package claude drives Claude Code as an agent. It types into a real,
-// interactive Claude in tmux, reads the answers from Claude's transcript, and
-// learns of Claude's questions from its hooks and from its screen.
-//
-// A driver is made of parts with one job each. The reader turns the transcript into
-// events, and the tracker finds out which session Claude writes to. The console looks at
-// the screen, and the typist uses the input box. Two askers keep the open questions: one
-// those that hooks bring, and one that which is on the screen.
 package claude
 
 import (
@@ -29,11 +21,11 @@ type Options struct {
 	Launcher terminal.Launcher
 	// AttachmentDir is where a conversation's files are saved. Its Claude may read them without asking.
 	AttachmentDir func(chat.ConversationID) string
-	// ShowsWords has Claude tell of its words as it writes them.
+	// ShowsWords turns on the hook that reports an answer's text while Claude is still writing it.
 	ShowsWords bool
 	Watcher    *follow.Watcher
 	Streams    *convstream.Projections
-	// OnRotation hears of each move to another session.
+	// OnRotation is called after each move to another session, with the rule that proved the move.
 	OnRotation func(rule rotation.Rule)
 	Log        *zap.Logger
 }
@@ -48,7 +40,7 @@ type Agent struct {
 	mailboxes map[chat.ConversationID]*mailbox
 }
 
-// New starts nothing.
+// New returns an agent, and starts nothing.
 func New(options Options) *Agent {
 	return &Agent{options: options, mailboxes: map[chat.ConversationID]*mailbox{}}
 }

@@ -37,7 +37,7 @@ type console struct {
 	hasAskedToRedraw bool
 }
 
-// look reads the screen. It counts as behind for a moment after a resize or a stall too.
+// look reads the screen. For a moment after a resize or a stall it marks the screen as behind, since Claude may still be drawing.
 func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 	pane := c.saved.Terminal
 	if !pane.InForeground() {
@@ -51,7 +51,7 @@ func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 	now := time.Now()
 	c.noteUnread(screen.IsBehind, now)
 
-	if err := c.mend(ctx, screen, now); err != nil {
+	if err := c.repair(ctx, screen, now); err != nil {
 		c.log.Debug("the screen could not be mended", zap.Error(err))
 	}
 	screen.IsBehind = screen.IsBehind || now.Before(c.drawnAt)
@@ -61,9 +61,9 @@ func (c *console) look(ctx context.Context) (terminal.Screen, error) {
 	return screen, nil
 }
 
-// mend gives a managed pane its size back after a visit. It asks Claude
-// to redraw after that, and also when the screen has become unreadable.
-func (c *console) mend(ctx context.Context, screen terminal.Screen, now time.Time) error {
+// repair gives a managed pane its size back after a person has attached from a smaller window.
+// It asks Claude to redraw after that, and also when the screen has become unreadable.
+func (c *console) repair(ctx context.Context, screen terminal.Screen, now time.Time) error {
 	wasLeftSmaller := screen.Size.Columns < tmux.StartSize.Columns || screen.Size.Rows < tmux.StartSize.Rows
 	mayResize := c.restoreSize != nil && !screen.Attached && c.drawnAt.Add(redrawTime).Before(now)
 	switch {

@@ -18,12 +18,12 @@ import (
 const (
 	// dialogDelay lets a hook, or the person at the desk, deal with a dialog first.
 	dialogDelay = 1500 * time.Millisecond
-	// maxRedraws bounds the questions for one dialog whose text changes by itself.
-	maxRedraws = 3
+	// maxDialogVersions is how many times at most a dialog whose text keeps changing is reported as a new question.
+	maxDialogVersions = 3
 )
 
-// dialogAsker keeps the question that is on the screen, when no hook has brought it.
-// Whatever it cannot show whole, or cannot answer in one go, it leaves to a person's keys.
+// dialogAsker keeps the question that is on the screen, when no hook has brought it. It reports no question for a dialog
+// that it cannot show whole, or that takes more than one choice. A person answers those key by key, on the screen card.
 type dialogAsker struct {
 	saved *checkpoint
 	calls *callFinder
@@ -33,9 +33,10 @@ type dialogAsker struct {
 
 	// asked is what was last reported.
 	asked dialogQuestion
-	// drawings are the ids that the dialog has had, one after the other, since Claude began to wait, at the status time drawnAt.
-	drawings []agent.QuestionID
-	drawnAt  time.Time
+	// versions are the ids that the dialog has had since waitBegan. It gets a new one whenever its text changes.
+	versions []agent.QuestionID
+	// waitBegan is the time of the status with which Claude began to wait for this dialog.
+	waitBegan time.Time
 }
 
 // dialogQuestion is a question with what it takes to answer it at the terminal.
@@ -47,12 +48,13 @@ type dialogQuestion struct {
 	isRewind bool
 }
 
-// dialogID has a hash of the text, since that may hold a secret and an id is stored.
+// dialogID is made from a hash of the text, since ids are stored and the text may hold a secret.
 func dialogID(status terminal.Status, text string) agent.QuestionID {
 	return agent.QuestionID(fmt.Sprintf("dialog/%s%x", status.WaitID(), sha256.Sum256([]byte(text))))
 }
 
-// observe reports the dialog. since is the last launch or /rewind, whose dialogs can show before the pid file tells of them.
+// observe reports the dialog on the screen as a question. since is the time of the
+// last launch or /rewind: their dialogs can show before the status says that Claude waits.
 func (a *dialogAsker) observe(r *round, since time.Time) {
 	// The screen may still show the dialog that we have just answered.
 	if redrawnAt := a.lastAnswer.Add(dialogDelay); r.now.Before(redrawnAt) {
@@ -79,16 +81,16 @@ func (a *dialogAsker) observe(r *round, since time.Time) {
 	case isBehindOurText:
 		question.State = agent.Unreachable
 	case found && asked.callID == "":
-		a.noteDrawing(r.status, question.ID)
+		a.noteVersion(r.status, question.ID)
 	}
-	keepsChanging := asked.callID == "" && len(a.drawings) > maxRedraws && a.drawnAt.Equal(r.status.Changed)
+	keepsChanging := asked.callID == "" && len(a.versions) > maxDialogVersions && a.waitBegan.Equal(r.status.Changed)
 	if found && !keepsChanging {
 		a.asked = asked
 		r.report.Questions = append(r.report.Questions, question)
 	}
 }
 
-// describe makes the same question of a permission dialog as a hook would have brought.
+// describe turns the dialog into a question. A permission dialog becomes the same question that its hook would have brought.
 func (a *dialogAsker) describe(screen terminal.Screen, status terminal.Status) (question agent.Question, asked dialogQuestion, found bool) {
 	call, isKnown := identify(screen.Panel, a.calls.find())
 	isBlockedByDraft := screen.Box != "" && screen.HasStash
@@ -114,14 +116,14 @@ func (a *dialogAsker) describe(screen terminal.Screen, status terminal.Status) (
 	return question, asked, true
 }
 
-func (a *dialogAsker) noteDrawing(status terminal.Status, id agent.QuestionID) {
-	if !a.drawnAt.Equal(status.Changed) {
-		a.drawnAt = status.Changed
-		a.drawings = nil
+func (a *dialogAsker) noteVersion(status terminal.Status, id agent.QuestionID) {
+	if !a.waitBegan.Equal(status.Changed) {
+		a.waitBegan = status.Changed
+		a.versions = nil
 	}
-	hasChanged := len(a.drawings) == 0 || a.drawings[len(a.drawings)-1] != id
-	if hasChanged && len(a.drawings) <= maxRedraws {
-		a.drawings = append(a.drawings, id)
+	hasChanged := len(a.versions) == 0 || a.versions[len(a.versions)-1] != id
+	if hasChanged && len(a.versions) <= maxDialogVersions {
+		a.versions = append(a.versions, id)
 	}
 }
 
@@ -159,11 +161,11 @@ func (a *dialogAsker) answer(ctx context.Context, answer agent.Answer) error {
 	return err
 }
 
-// noteAnswered is also for an answer that a hook has given.
+// noteAnswered is called after any answer, also one given through a hook, since that closes a dialog too.
 func (a *dialogAsker) noteAnswered() {
 	a.lastAnswer = time.Now()
 	a.asked = dialogQuestion{}
-	a.drawings = nil
+	a.versions = nil
 }
 
 func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) error {

@@ -2,10 +2,8 @@ package claude
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -14,22 +12,13 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
-	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/agent/secret"
 	"github.com/botmux/botmux/internal/chat"
-	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/support/wakeup"
 )
 
-// launcherDelay is how long a pane may be without a pid file before Claude is looked for among its descendants.
-const launcherDelay = time.Second
-
-// leadLag is how long after its dialog a tool call may reach the transcript.
-const leadLag = 500 * time.Millisecond
-
-// nothingToResume is what Claude prints as it exits, if the session's file holds no conversation.
-// The same words in a prompt or an answer would be indented.
-var nothingToResume = regexp.MustCompile(`(?m)^No conversation found`)
+// toolCallLag is how long after its dialog a tool call may reach the transcript.
+const toolCallLag = 500 * time.Millisecond
 
 // driver is the agent.Driver of one conversation.
 type driver struct {
@@ -96,7 +85,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 	if d.saved.hasProcess() {
 		// The process is looked at first, so that all it wrote before it ended or moved on is read.
 		d.observeProcess(r)
-		d.reader.read(r, d.typist.lastStep)
+		d.reader.read(r, d.typist.lastTypedAt)
 		d.tracker.observe(r, d.claude.clearedSession(d.id))
 		d.typist.noteIfStopped(r)
 		d.reader.endSilentTurn(r, d.typist.lastEscape, d.typist.lastStall)
@@ -105,7 +94,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 		if r.report.MovedTo == "" || d.tracker.wasRefused() {
 			d.observeExit(ctx, r)
 		} else if r.exited {
-			r.wakeAtOnce() // its last words may be in the session that it moved to
+			r.wakeAtOnce() // its last answer may be in the session that it moved to
 		}
 		d.observeTerminal(ctx, r, query)
 		d.claude.options.Watcher.Watch(d.changed, d.saved.Cursor.Path, d.saved.Terminal.PidFile())
@@ -134,82 +123,6 @@ func (d *driver) checkpoint() agent.Checkpoint {
 		d.essentials = essentials
 	}
 	return d.encoded
-}
-
-var activities = map[terminal.State]agent.Activity{
-	terminal.Idle:    agent.Idle,
-	terminal.Shell:   agent.Background,
-	terminal.Busy:    agent.Working,
-	terminal.Waiting: agent.Asking,
-}
-
-func (d *driver) observeProcess(r *round) {
-	pane := &d.saved.Terminal
-	wasLetGo := d.saved.Adopted && !d.stopAsked.IsZero()
-	r.exited = wasLetGo || !pane.Alive()
-
-	status, err := pane.Status()
-	if !errors.Is(err, terminal.ErrMidWrite) {
-		d.learnSecrets(status.Dir)
-		d.status = status
-	}
-	if d.status.State != "" {
-		d.saved.Ready = true
-	}
-	if !d.saved.Ready && err != nil && r.now.Sub(d.launched) > launcherDelay {
-		// claude.command may be a script, with Claude running below it.
-		if instance, found := terminal.Find(proc.Snapshot(), pane.PID); found {
-			pane.Instance = instance
-		}
-	}
-
-	r.status = d.status
-	r.report.Activity = activities[d.status.State]
-	r.report.Process = agent.Process{
-		State:     agent.Running,
-		ID:        pane.ID(),
-		Directory: d.status.Dir,
-		PID:       pane.PID,
-		Socket:    string(pane.Pane.Server),
-		Pane:      string(pane.Pane.ID),
-	}
-	if !d.saved.Ready {
-		r.report.Process.State = agent.Starting
-		r.poll(d.launched)
-	}
-	if !d.stopAsked.IsZero() {
-		r.poll(d.stopAsked)
-	}
-}
-
-// learnSecrets reads them anew while the process starts, and whenever it has come to another directory.
-func (d *driver) learnSecrets(dir string) {
-	isFirstLook := d.status.Dir == ""
-	hasMoved := dir != "" && dir != d.status.Dir
-	if isFirstLook || hasMoved {
-		d.mask = maskFor(d.saved.Terminal.Instance, dir, d.claude.options.Launcher.Env)
-	}
-}
-
-func (d *driver) observeExit(ctx context.Context, r *round) {
-	if !r.exited {
-		return
-	}
-	r.report.Process.State = agent.Exited
-	r.report.Process.LeftWork = d.reader.lostWork
-	if d.saved.Adopted || !d.stopAsked.IsZero() {
-		return
-	}
-	if d.claude.options.Launcher.IsGone(ctx, string(d.id)) {
-		// There is no last output. On a new server, the pane's id may be another conversation's.
-		r.report.Process.ShutDown = true
-		return
-	}
-	lastOutput := d.saved.Terminal.LastOutput(ctx)
-	r.report.Terminal.Text = lastOutput
-	if nothingToResume.MatchString(lastOutput) {
-		d.reader.startWithoutHistory(terminal.NewSessionID())
-	}
 }
 
 // observeTerminal finds the facts that may need a look at the screen.
@@ -244,25 +157,30 @@ func (d *driver) observeTerminal(ctx context.Context, r *round, query agent.Quer
 
 func (d *driver) observeQuestions(r *round, skipDialogs bool) {
 	if d.reader.isInForeignTask() {
-		return // what that asks is not for this thread to read
+		return // the questions of another session's scheduled task must not reach this thread
 	}
 	isExplained := d.hooks.observe(r)
-	// The dialogs at the start come before the pid file does. An older Claude's does not tell of a rewind.
+	// The status does not announce every dialog. Those at the start come
+	// before the pid file exists, and an older Claude stays idle during /rewind.
 	mayShowDialog := !d.saved.Ready || r.status.State == terminal.Waiting || d.typist.isRewinding()
 	if mayShowDialog && !skipDialogs && !isExplained {
 		d.dialogs.observe(r, later(d.launched, d.typist.rewindAskedAt()))
 	}
-	d.addLeads(r)
+	d.addTextBeforeRequests(r)
 }
 
-// addLeads gives Claude's own requests the text before them. That can reach the transcript a moment after the dialog shows.
-func (d *driver) addLeads(r *round) {
-	turn, writtenAt := d.reader.queue.Open(), r.status.Changed.Add(leadLag)
+// addTextBeforeRequests gives each request of the main agent the text that Claude wrote just before it.
+// That text can reach the transcript a moment after the dialog shows, so a request is held back for that moment.
+func (d *driver) addTextBeforeRequests(r *round) {
+	turn, writtenAt := d.reader.queue.Open(), r.status.Changed.Add(toolCallLag)
 	for i := range r.report.Questions {
 		question := &r.report.Questions[i]
 		isOfToolCall := slices.Contains([]agent.QuestionKind{agent.Permission, agent.Plan, agent.Form}, question.Kind)
+		isOfSubagent := question.Asker != ""
+		if isOfSubagent || question.State != agent.Waiting || !isOfToolCall {
+			continue
+		}
 		switch {
-		case question.Asker != "" || question.State != agent.Waiting || !isOfToolCall:
 		case turn != nil && turn.AwaitsResult:
 			question.Lead = turn.Lead()
 		case r.now.Before(writtenAt):
@@ -315,77 +233,12 @@ func (d *driver) setMode(ctx context.Context, mode chat.Mode) error {
 }
 
 func (d *driver) answer(ctx context.Context, answer agent.Answer) error {
-	wasHooks := d.hooks.answer(answer)
-	if wasHooks {
+	wasFromHook := d.hooks.answer(answer)
+	if wasFromHook {
 		d.dialogs.noteAnswered()
 		return nil
 	}
 	return d.dialogs.answer(ctx, answer)
-}
-
-func (d *driver) launch(ctx context.Context, launch agent.Launch) error {
-	canResume := d.reader.skipToEnd() // whatever was added while the conversation slept is another process's work
-	session := d.saved.Cursor.Session
-	hadHistory := d.saved.Cursor.Offset > 0
-	if hadHistory && !canResume {
-		d.reader.startWithoutHistory(session)
-	}
-	options := d.claude.options
-	pane, err := options.Launcher.Start(ctx, terminal.Launch{
-		Name:        string(d.id),
-		Dir:         launch.Directory,
-		Session:     session,
-		Resume:      canResume,
-		Model:       launch.Model,
-		Mode:        launch.Mode,
-		Hooks:       HooksFor(d.claude.version.of(ctx, options.Launcher.Command), Wishes{Words: options.ShowsWords, Speakers: launch.InGroup}),
-		Rules:       launch.Rules,
-		Attachments: options.AttachmentDir(d.id),
-	})
-	if err != nil {
-		return fmt.Errorf("launch Claude: %w", err)
-	}
-	d.log.Info("launched Claude", zap.Int("pid", pane.PID), zap.Bool("resumed", canResume))
-	d.launched = time.Now()
-	d.saved.Terminal = pane
-	d.saved.Trust = rotation.Start(session)
-	d.saved.Cursor.Confirmed = d.launched
-	if canResume {
-		d.reader.setTimers(d.reader.timersOnResuming(d.launched))
-	}
-	return nil
-}
-
-func (d *driver) stop(ctx context.Context, force bool) error {
-	if d.stopAsked.IsZero() {
-		d.stopAsked = time.Now()
-		_, _ = d.console.look(ctx) // for its last mode, if that can be seen
-	}
-	if d.saved.Adopted {
-		return nil
-	}
-	launcher := d.claude.options.Launcher
-	err := launcher.Stop(ctx, string(d.id))
-	if force {
-		d.log.Warn("Claude did not end when its terminal closed, and is killed")
-		return launcher.Kill(d.saved.Terminal)
-	}
-	return err
-}
-
-func (d *driver) release(ctx context.Context) error {
-	adopted := d.saved.Adopted
-	*d.saved = checkpoint{Adopted: adopted, Cursor: d.saved.Cursor}
-	d.hooks.dropCalls()
-	d.reader.lostWork = false
-	d.reader.setTimers(nil)
-	d.resetProcessParts()
-	d.claude.options.Watcher.Watch(d.changed)
-	if adopted {
-		d.reader.moveTo(cursor{}) // the session goes on at the desk, and is no longer ours to read
-		return nil
-	}
-	return d.claude.options.Launcher.Remove(ctx, string(d.id))
 }
 
 func (d *driver) follow(follow agent.Follow) {

@@ -25,14 +25,14 @@ func TestADialogThatGoesBackAndForthReachesTheLimitOfRedraws(t *testing.T) {
 	var a dialogAsker
 	status := terminal.Status{Changed: time.Now()}
 	for _, id := range []agent.QuestionID{"ticked", "ticked", "unticked", "unticked", "ticked"} {
-		a.noteDrawing(status, id)
+		a.noteVersion(status, id)
 	}
-	if len(a.drawings) != maxRedraws {
-		t.Fatalf("three drawings count as %q", a.drawings)
+	if len(a.versions) != maxDialogVersions {
+		t.Fatalf("three versions count as %q", a.versions)
 	}
-	a.noteDrawing(status, "unticked")
-	if len(a.drawings) <= maxRedraws {
-		t.Errorf("four drawings count as %q", a.drawings)
+	a.noteVersion(status, "unticked")
+	if len(a.versions) <= maxDialogVersions {
+		t.Errorf("four versions count as %q", a.versions)
 	}
 }
 
@@ -107,7 +107,7 @@ func TestNoDraftIsToldWhileOurLastTextIsUnaccountedFor(t *testing.T) {
 
 func TestAProbeIsRememberedBeforeItIsTyped(t *testing.T) {
 	before := newTypist(&checkpoint{}, nil, nil)
-	before.prepareStep(&round{}, terminal.DoProbe, agent.Input{})
+	before.stepToPrepare(&round{}, terminal.DoProbe, agent.Input{})
 	saved, err := decodeCheckpoint(before.saved.encode())
 	if after := newTypist(&saved, nil, nil); err != nil || !after.probe.MayBeOnItsWay() {
 		t.Errorf("after a restart the probe's phase is %d (%v)", after.probe, err)
@@ -132,7 +132,7 @@ func TestATurnIsNotEndedWhileClaudeIsStalled(t *testing.T) {
 	now := time.Now()
 	longAgo := now.Add(-time.Minute)
 	for lastStall, wantEnded := range map[time.Time]bool{longAgo: true, now: false} {
-		rd := reader{saved: &checkpoint{}, grew: longAgo}
+		rd := reader{saved: &checkpoint{}, grewAt: longAgo}
 		rd.queue.Step(transcript.Record{Kind: transcript.KindPrompt, ID: "u1", Origin: transcript.OriginHuman, Time: longAgo})
 		rd.endSilentTurn(&round{now: now, status: terminal.Status{State: terminal.Idle, Changed: longAgo}}, time.Time{}, lastStall)
 		if rd.hasEvent(agent.TurnEnded) != wantEnded {

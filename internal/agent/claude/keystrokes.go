@@ -9,9 +9,10 @@ import (
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
 )
 
-// This file has the effects that the typist performs. All that it reports is in typist.go.
+// This file has the keys that the typist presses. What it observes and reports is in typist.go and tidy.go.
 
-// prepare looks once more, and takes the step that the last report has found.
+// prepare performs agent.Prepare: a key press that submits nothing, such as typing a probe or emptying the box.
+// It looks at the screen again first, since that may have changed since the report.
 func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
 	if t.hasOpenedUsage(observed) {
 		return t.closeUsage(ctx)
@@ -37,7 +38,7 @@ func (t *typist) prepare(ctx context.Context, observed terminal.Status) error {
 	default:
 		return nil
 	}
-	t.lastStep = time.Now()
+	t.lastTypedAt = time.Now()
 	return err
 }
 
@@ -63,7 +64,7 @@ func (t *typist) paste(ctx context.Context, input agent.Input) error {
 }
 
 func (t *typist) noteTyped() {
-	t.lastStep = time.Now()
+	t.lastTypedAt = time.Now()
 	t.probe = terminal.NotProbed
 }
 
@@ -85,10 +86,10 @@ func (t *typist) submit(ctx context.Context, input agent.Input, observed termina
 	return err
 }
 
-// interrupt sends no second key to a Claude that has yet to read the first.
+// interrupt presses the key that stops Claude. It does not press it again while Claude has yet to read the first press.
 func (t *typist) interrupt(ctx context.Context) error {
 	pane := t.saved.Terminal
-	if t.lastEscape.After(t.lastStep) {
+	if t.lastEscape.After(t.lastTypedAt) {
 		screen, err := t.console.look(ctx)
 		if err != nil || screen.IsBehind {
 			return err

@@ -21,7 +21,8 @@ type mailbox struct {
 	calls   []*waitingCall
 	// cleared is the session that the last /clear began.
 	cleared transcript.SessionID
-	drafts  drafts
+	// live are the latest messages that the display hook has reported.
+	live liveMessages
 	// given are the inputs that a prompt's hook may ask about.
 	given []agent.Input
 }
@@ -30,7 +31,7 @@ type mailbox struct {
 type waitingCall struct {
 	request  hook.Call
 	caller   proc.Process
-	decision chan hook.Decision // has room for the one
+	decision chan hook.Decision // buffered, so that giving the decision never blocks
 }
 
 func (m *mailbox) wake() {
@@ -97,7 +98,7 @@ func (a *Agent) Hook(ctx context.Context, id chat.ConversationID, pid int, call 
 	}
 	if call.Event == hook.MessageDisplay && call.Subagent == "" {
 		a.withMailbox(id, func(box *mailbox) {
-			box.drafts = box.drafts.with(call)
+			box.live = box.live.with(call)
 			box.wake()
 		})
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// A note reaches the model beside a prompt, by way of a hook. So it spoils no skill's arguments, and no chat text can write one.
+// A note tells the model more about a prompt, such as who wrote it. It is passed through a hook and is not part
+// of the prompt's text, so it does not end up in a skill's arguments, and no chat message can forge one.
 
 // noteFor returns what the model is told of a prompt, given the inputs that were typed. It is empty for someone else's prompt.
 func noteFor(call hook.Call, given []agent.Input) string {

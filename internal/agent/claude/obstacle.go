@@ -13,7 +13,7 @@ func (t *typist) obstacleOf(hold terminal.Move, screen terminal.Screen, status t
 	pane, turn := t.saved.Terminal, t.reader.queue.Open()
 	// After an early Esc the words in the box may be ours. That is known once the turn has ended.
 	mayBePutBack := turn != nil && !turn.Replied && (status.State.AtRest() || t.lastEscape.After(turn.Started))
-	// So may they be while Claude has not shown that it took our last text: a resize can leave that in any shape.
+	// They may also be ours until Claude confirms that it took our last text, which a resize can garble beyond recognition.
 	isUnconfirmed := func(input agent.Input) bool { return input.Progress == agent.Submitted }
 	mayBeOurs := mayBePutBack || slices.ContainsFunc(t.reader.given, isUnconfirmed)
 	// A slow Claude can take a text, and write it to the transcript, before it draws the empty box.

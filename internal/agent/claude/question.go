@@ -16,8 +16,8 @@ const (
 	planTool = "ExitPlanMode"
 )
 
-// describeRequest turns a permission request into a question. workdir stands in
-// if the call names no directory, as those from a hook of the first release do not.
+// describeRequest turns a permission request into a question. workdir is used if
+// the call names no directory, as with a hook that botmux's first release installed.
 func describeRequest(call hook.Call, workdir string) agent.Question {
 	if form := formOf(call); form != nil {
 		return agent.Question{Kind: agent.Form, Form: form}
@@ -29,7 +29,7 @@ func describeRequest(call hook.Call, workdir string) agent.Question {
 		rest := describeToolInput(call.Tool, input) // a plan can ask for permissions too
 		return agent.Question{Kind: agent.Plan, Details: append([]chat.Block{plan}, rest...)}
 	}
-	question := agent.Question{Kind: agent.Permission, Request: sumUp(call.Tool, input)}
+	question := agent.Question{Kind: agent.Permission, Request: summarise(call.Tool, input)}
 	question.Details = describeToolInput(call.Tool, input)
 	if directory := cmp.Or(call.Dir, workdir); call.Tool != askTool && directory != "" {
 		question.Grant = grantFor(call, directory)
@@ -48,7 +48,7 @@ func describeHookRequest(call hook.Call, workdir string) agent.Question {
 
 var fileActions = map[string]agent.Action{"Read": agent.ReadFile, "Write": agent.WriteFile}
 
-func sumUp(tool string, input toolInput) agent.Request {
+func summarise(tool string, input toolInput) agent.Request {
 	request := agent.Request{Action: agent.UseTool, Subject: tool}
 	path := input.text(fileTools[tool])
 	address, _ := url.Parse(input.text("url")) // one that cannot be read has no host to show
@@ -100,7 +100,7 @@ func modeAfter(call hook.Call, answer agent.Answer, beforePlan chat.Mode) chat.M
 	return ""
 }
 
-// withNote returns the input of a plan to which its approver has added words.
+// withNote returns a plan's tool input, with the approver's note added to the end of the plan.
 func withNote(call hook.Call, note string) json.RawMessage {
 	if note == "" {
 		return call.Input

@@ -17,13 +17,6 @@ import (
 	"github.com/botmux/botmux/internal/turnqueue"
 )
 
-// A turn with no closing record ends once Claude is at rest and the file has been quiet for a while.
-// Claude says "idle" before its answer is on disk, so a turn without an answer gets longer.
-const (
-	quietWithAnswer    = time.Second
-	quietWithoutAnswer = 3 * time.Second
-)
-
 // reader turns the records of the present session's transcript into events.
 type reader struct {
 	claude *Agent
@@ -38,7 +31,7 @@ type reader struct {
 
 	offset int64       // how far the file has been read; the cursor stays behind while a turn is open
 	file   follow.File // as it was at the last read
-	grew   time.Time   // when that was
+	grewAt time.Time   // when it was last seen to have changed
 	// shared says that another process has the same session.
 	shared bool
 	// failing says that the last read failed.
@@ -55,7 +48,7 @@ type reader struct {
 }
 
 func newReader(a *Agent, id chat.ConversationID, saved *checkpoint, log *zap.Logger) *reader {
-	r := &reader{claude: a, id: id, saved: saved, log: log, grew: time.Now()}
+	r := &reader{claude: a, id: id, saved: saved, log: log, grewAt: time.Now()}
 	r.tasks.Running = saved.Tasks
 	r.setTimers(saved.Timers)
 	r.moveTo(saved.Cursor)
@@ -110,7 +103,7 @@ func (rd *reader) input(key chat.InputKey) *agent.Input {
 	return nil
 }
 
-// expect has the queue look out for the prompts that were given to Claude.
+// expect takes the inputs that have been given to Claude, and has the queue look out for their prompts.
 func (rd *reader) expect(given []agent.Input) {
 	for _, input := range given {
 		known := rd.input(input.Key)
@@ -152,7 +145,7 @@ func (rd *reader) findFile() (follow.File, bool) {
 	return file, found
 }
 
-// skipToEnd makes history of all that the session's file holds. It reports whether there is such a file.
+// skipToEnd moves past all that the session's file holds, so that none of it is reported. It reports whether the file exists.
 func (rd *reader) skipToEnd() bool {
 	file, found := rd.findFile()
 	if !found {
@@ -160,7 +153,7 @@ func (rd *reader) skipToEnd() bool {
 	}
 	c := rd.saved.Cursor
 	progress, err := follow.Skim(file.Path, rd.offset, func(transcript.Record) bool { return true })
-	if err != nil { // then the time has to tell old from new
+	if err != nil { // the end is not known, so the records' time stamps have to tell old from new
 		c.History = time.Now()
 		c.LastRead = c.History
 	}
@@ -169,12 +162,12 @@ func (rd *reader) skipToEnd() bool {
 	return true
 }
 
-// read takes in what was added to the file. lastStep is when something was last typed.
-func (rd *reader) read(r *round, lastStep time.Time) {
+// read takes in what was added to the file. lastTypedAt is when something was last typed.
+func (rd *reader) read(r *round, lastTypedAt time.Time) {
 	file, found := rd.findFile()
 	if !found {
 		if r.status.State == terminal.Busy || len(rd.queue.Waiting()) > 0 {
-			r.poll(later(lastStep, r.status.Changed)) // there is no file to watch yet
+			r.poll(later(lastTypedAt, r.status.Changed)) // there is no file to watch yet
 		}
 		return
 	}
@@ -206,7 +199,7 @@ func (rd *reader) read(r *round, lastStep time.Time) {
 	if rd.failing {
 		rd.file = follow.File{} // so that it is tried again
 	}
-	rd.grew = time.Now()
+	rd.grewAt = time.Now()
 	rd.streamIsDue = true
 }
 
@@ -243,16 +236,17 @@ func (rd *reader) readRecords(path string) (follow.Progress, error) {
 
 // noteDeskInput notes a record of something that a person has submitted, and that holds no message of ours.
 func (rd *reader) noteDeskInput(record transcript.Record, events []turnqueue.Event) {
-	isPersons := record.IsPrompt() && record.Origin == transcript.OriginHuman
-	isQueuedText := record.Kind == transcript.KindEnqueued && !strings.HasPrefix(record.Text, "<") // and no note of Claude's
+	isPersonsPrompt := record.IsPrompt() && record.Origin == transcript.OriginHuman
+	isClaudesOwnNote := strings.HasPrefix(record.Text, "<") // such as <task-notification>
+	isQueuedText := record.Kind == transcript.KindEnqueued && !isClaudesOwnNote
 	isOurs := slices.ContainsFunc(events, func(event turnqueue.Event) bool { return event.Message != "" })
-	if (isPersons || isQueuedText) && !isOurs {
+	if (isPersonsPrompt || isQueuedText) && !isOurs {
 		rd.saved.DeskInput = later(rd.saved.DeskInput, record.Time)
 	}
 }
 
-// noteShown notes that Claude has taken an input out of the box.
-func (rd *reader) noteShown(input *agent.Input) {
+// noteLeftBox notes that Claude has taken an input out of the box.
+func (rd *reader) noteLeftBox(input *agent.Input) {
 	if input != nil && input.Wording == rd.saved.Pasted {
 		rd.saved.Pasted = ""
 	}
@@ -266,7 +260,8 @@ func (rd *reader) noteOutsideTurn(record transcript.Record) {
 	case transcript.KindPrinted:
 		for _, input := range slices.Clone(rd.given) {
 			isFailedSkill := input.Skill != "" && record.Text != "" && rd.queue.Open() == nil
-			if (endsByPrinting(input) || isFailedSkill) && input.Progress == agent.Submitted && record.Time.After(input.GivenAt) {
+			wasSubmittedBefore := input.Progress == agent.Submitted && record.Time.After(input.GivenAt)
+			if wasSubmittedBefore && (endsByPrinting(input) || isFailedSkill) {
 				rd.finishCommand(input.Key, record.Text)
 			}
 		}
@@ -276,7 +271,7 @@ func (rd *reader) noteOutsideTurn(record transcript.Record) {
 
 func (rd *reader) finishCommand(key chat.InputKey, printed string) {
 	command := rd.input(key)
-	rd.noteShown(command)
+	rd.noteLeftBox(command)
 	rd.emit(describeOutcome(*command, printed))
 	rd.queue.Forget(key)
 	rd.given = slices.DeleteFunc(rd.given, func(input agent.Input) bool { return input.Key == key })
@@ -293,7 +288,7 @@ func (rd *reader) translate(events []turnqueue.Event) {
 		if input == nil {
 			continue // it was given up so long ago that the conversation has forgotten it
 		}
-		rd.noteShown(input)
+		rd.noteLeftBox(input)
 		translated := agent.Event{Input: input.Key}
 		switch event.Kind {
 		case turnqueue.Accepted:
@@ -309,65 +304,8 @@ func (rd *reader) translate(events []turnqueue.Event) {
 			translated.Kind = agent.InputBlocked
 			translated.Text = event.Reason
 			input.Progress = agent.GivenUp
-			rd.saved.expectBack(input.Wording)
+			rd.saved.noteLeftover(input.Wording)
 		}
 		rd.emit(translated)
 	}
-}
-
-func (rd *reader) finishTurn(turn *turnqueue.Turn) {
-	ended := describeTurn(turn)
-	rd.emit(agent.Event{Kind: agent.TurnEnded, Turn: ended})
-
-	if turn.Origin == transcript.OriginHuman {
-		rd.saved.Leftover = "" // all that the box held was submitted
-	}
-	// After an Esc that comes before the model's first word, Claude puts the prompt back into the box.
-	for _, key := range ended.Inputs {
-		if input := rd.input(key); input != nil && turn.Outcome == chat.Interrupted && !turn.Replied {
-			rd.saved.expectBack(input.Wording)
-		}
-	}
-}
-
-// endTurn ends the open turn, if there is one, for which no closing record will come.
-func (rd *reader) endTurn() { rd.translate(rd.queue.End()) }
-
-// endSilentTurn ends a turn that Claude has stopped working on without a closing record.
-// The time up to lastStall is not quiet: Claude says "idle" before it writes its answer, and may stall in between.
-func (rd *reader) endSilentTurn(r *round, lastEscape, lastStall time.Time) {
-	turn := rd.queue.Open()
-	if turn == nil {
-		return
-	}
-	// While a subagent works, Claude stays busy after an Esc.
-	wasStoppedBesideTasks := lastEscape.After(turn.Started) && !turn.Replied && len(rd.tasks.Running) > 0
-	switch {
-	case r.exited && turn.HasAnswer():
-		rd.endTurn()
-	case r.exited:
-		rd.queue.End() // it is not reported: its inputs are lost with the process
-		rd.lostWork = true
-	case r.status.State.AtRest(), wasStoppedBesideTasks:
-		quiet := quietWithoutAnswer
-		if turn.HasAnswer() || lastEscape.After(turn.Started) {
-			quiet = quietWithAnswer
-		}
-		deadline := later(later(rd.grew, r.status.Changed), later(lastEscape, lastStall)).Add(quiet)
-		r.wakeAt(deadline)
-		if !r.now.Before(deadline) {
-			rd.endTurn()
-		}
-	}
-}
-
-// feedStream tells the conversation's stream if its file has grown or is another one.
-func (rd *reader) feedStream() {
-	source := rd.saved.streamSource()
-	source.Foreign = rd.shared
-	if source.Session != "" && (rd.streamIsDue || source != rd.streamed) {
-		rd.claude.options.Streams.Follow(rd.id, source)
-	}
-	rd.streamed = source
-	rd.streamIsDue = false
 }

@@ -13,12 +13,13 @@ import (
 const (
 	// statusLag is how far apart in time a hook call, its dialog and Claude's status may be.
 	statusLag = 2 * time.Second
-	// grantTime is how long a request that is left to the dialog is first offered to the standing rules.
+	// grantTime is how long a subagent's request is reported before it is left to Claude's dialog.
+	// In that time the conversation can allow it by an earlier "always allow".
 	grantTime = 500 * time.Millisecond
 )
 
-// request is a permission request whose hook waits for a person. If they answer
-// at the terminal, Claude leaves the hook running, so there are only signs of that.
+// request is a permission request whose hook waits for a person. If they answer at the terminal, Claude
+// does not end the hook. So that has to be inferred: from the status, the tool call's result or the screen.
 type request struct {
 	Caller proc.Process `json:"caller"`
 	// Asked is the time of the status with which Claude began to wait for it. A subagent's request has none.
@@ -119,7 +120,8 @@ func (a *hookAsker) take(r *round, call *waitingCall) (taken request, isOpen boo
 }
 
 func (a *hookAsker) takeOfSubagent(r *round, call *waitingCall) (taken request, isOpen bool) {
-	// While the hook runs, a person at the terminal would see no dialog. Without it, both they and the chat can answer.
+	// Claude shows no dialog for a subagent while the hook runs. So if a person is attached,
+	// the hook is ended, and then both they and the chat can answer the dialog.
 	screen, _ := r.look() // nobody is at a terminal that cannot be read
 	deadline := call.request.Called.Add(grantTime)
 	switch {
@@ -217,7 +219,7 @@ func (a *hookAsker) report(r *round, call *waitingCall, state agent.QuestionStat
 }
 
 // answer reports whether the question is that of a waiting hook.
-func (a *hookAsker) answer(answer agent.Answer) (wasHooks bool) {
+func (a *hookAsker) answer(answer agent.Answer) (wasFromHook bool) {
 	for _, call := range a.waitingCalls() {
 		if requestID(call.caller) == answer.Question {
 			decision := decide(call.request, answer)

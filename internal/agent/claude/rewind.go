@@ -87,7 +87,7 @@ func (t *typist) rewindAskedAt() time.Time {
 	if !t.isRewinding() {
 		return time.Time{}
 	}
-	return t.lastStep
+	return t.lastTypedAt
 }
 
 // isRewindOver reports whether our /rewind has ended, and Claude's box is back.
@@ -114,11 +114,11 @@ func (t *typist) finishRewind(ctx context.Context) error {
 	}
 	tag, message := turnqueue.CutTag(screen.Box)
 	if tag != "" || chosen.UndoesMessage {
-		t.saved.expectBack(screen.Box)
+		t.saved.noteLeftover(screen.Box)
 	} else {
 		message = "" // it is someone's draft
 	}
 	t.saved.Rewinding = rewinding{}
-	t.reader.finishCommand(t.lastTyped().Key, message)
+	t.reader.finishCommand(t.lastInput().Key, message)
 	return nil
 }

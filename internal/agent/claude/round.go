@@ -14,6 +14,9 @@ const (
 	longestPoll      = time.Second
 )
 
+// waitPerPause makes a pause a quarter of the wait so far, within those bounds.
+const waitPerPause = 4
+
 // round is one call of Observe, as the parts of a driver see it.
 type round struct {
 	now time.Time
@@ -27,7 +30,7 @@ type round struct {
 	report agent.Report
 }
 
-// wakeAt asks for another round at t, or sooner. A time that has come asks for nothing.
+// wakeAt asks for another round at t, or sooner. A time that is not in the future is ignored.
 func (r *round) wakeAt(t time.Time) {
 	isSooner := r.report.Wake.IsZero() || t.Before(r.report.Wake)
 	if t.After(r.now) && isSooner {
@@ -35,14 +38,14 @@ func (r *round) wakeAt(t time.Time) {
 	}
 }
 
-// poll asks for another round soon, and less soon the longer the wait has lasted.
+// poll asks for another round soon. The pause grows with the time that the wait has lasted.
 func (r *round) poll(waitingSince time.Time) { r.pollAfter(shortestPoll, waitingSince) }
 
 // pollSlowly is poll for a wait that a person or a stall has to end.
 func (r *round) pollSlowly(waitingSince time.Time) { r.pollAfter(shortestSlowPoll, waitingSince) }
 
 func (r *round) pollAfter(shortest time.Duration, waitingSince time.Time) {
-	pause := r.now.Sub(waitingSince) / 4
+	pause := r.now.Sub(waitingSince) / waitPerPause
 	r.wakeAt(r.now.Add(min(max(pause, shortest), longestPoll)))
 }
 

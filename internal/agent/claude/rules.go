@@ -12,8 +12,8 @@ import (
 
 const domainPrefix = "domain:"
 
-// suggestedRules returns the rules that Claude suggests with a request. It returns none if they
-// cover no more than this very request, for which a grant is safer: that holds in one directory only.
+// suggestedRules returns the rules that Claude suggests with a request. It returns none if they cover only
+// this very request. A grant is safer for that, since a grant holds in one directory and a rule in all.
 func suggestedRules(call hook.Call) []hook.Rule {
 	var rules []hook.Rule
 	for _, suggestion := range call.Suggestions {

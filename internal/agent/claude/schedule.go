@@ -46,7 +46,8 @@ func mayBeOfScheduledTask(record transcript.Record, turnIsOpen bool) bool {
 	isNoPersonsPrompt := record.Kind == transcript.KindPrompt && record.Origin != transcript.OriginHuman
 	isOfATurn := record.Kind == transcript.KindReply || record.Kind == transcript.KindError ||
 		record.Kind == transcript.KindToolResult
-	return isNoPersonsPrompt || record.MayBeScheduled() || isOfATurn && !turnIsOpen
+	isOfUnknownTurn := isOfATurn && !turnIsOpen
+	return isNoPersonsPrompt || record.MayBeScheduled() || isOfUnknownTurn
 }
 
 // readEarlierSchedules reads the process's other sessions, since its tasks outlive a /clear.

@@ -40,8 +40,8 @@ var (
 	suspension = regexp.MustCompile(`(?m)^Claude Code (is|has been)\s+suspended`)
 )
 
-// claudesOwn returns the rows that Claude has drawn in a person's pane. Unless it uses the
-// full screen, what their shell has printed stays above. Nor is an editor that it has opened its own.
+// claudesOwn returns the rows that Claude has drawn in a person's pane. It leaves out what their shell
+// printed before, and returns nothing while the pane shows another program, such as an editor.
 func claudesOwn(rows [][]chat.StyledText, screen terminal.Screen) [][]chat.StyledText {
 	first := 0
 	for i, line := range screen.Lines {

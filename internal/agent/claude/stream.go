@@ -43,3 +43,14 @@ func (c checkpoint) streamSource() convstream.Source {
 	}
 	return source
 }
+
+// feedStream tells the conversation's stream if its file has grown or is another one.
+func (rd *reader) feedStream() {
+	source := rd.saved.streamSource()
+	source.Foreign = rd.shared
+	if source.Session != "" && (rd.streamIsDue || source != rd.streamed) {
+		rd.claude.options.Streams.Follow(rd.id, source)
+	}
+	rd.streamed = source
+	rd.streamIsDue = false
+}

@@ -13,8 +13,8 @@ var taskKinds = map[transcript.TaskKind]agent.TaskKind{
 
 // observeTasks reports the work that runs in the background.
 func (rd *reader) observeTasks(r *round) {
-	// Some ends of a task leave no record. But Claude is idle only when it has none.
-	hasLongBeenIdle := r.status.State == terminal.Idle && r.now.Sub(later(rd.grew, r.status.Changed)) >= quietWithAnswer
+	// A task can end without a record. But Claude says that it is idle only when no task is left.
+	hasLongBeenIdle := r.status.State == terminal.Idle && r.now.Sub(later(rd.grewAt, r.status.Changed)) >= quietWithAnswer
 	if r.exited && len(rd.tasks.Running) > 0 {
 		rd.lostWork = true
 	}

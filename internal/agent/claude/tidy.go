@@ -18,8 +18,8 @@ const (
 
 // abandoned returns the text that was pasted for an input which has since been withdrawn or given up, or "".
 func (t *typist) abandoned() string {
-	isItsInput := func(input agent.Input) bool { return isOnItsWay(input) && input.Wording == t.saved.Pasted }
-	if slices.ContainsFunc(t.reader.given, isItsInput) {
+	isStillToBeSubmitted := func(input agent.Input) bool { return isOnItsWay(input) && input.Wording == t.saved.Pasted }
+	if slices.ContainsFunc(t.reader.given, isStillToBeSubmitted) {
 		return ""
 	}
 	return t.saved.Pasted
@@ -28,29 +28,29 @@ func (t *typist) abandoned() string {
 // tidy takes an abandoned text, or a probe, out of the box, so that nobody submits it later.
 func (t *typist) tidy(ctx context.Context, r *round) agent.Delivery {
 	if t.abandoned() == "" && !t.probe.MayBeOnItsWay() {
-		return t.offerDraft(ctx, r)
+		return t.returnStashedDraft(ctx, r)
 	}
 	move, _ := t.nextMove(ctx, t.attemptFor(agent.Input{}), r.status)
-	r.pollSlowly(t.lastStep)
+	r.pollSlowly(t.lastTypedAt)
 	mayBeHidden := move == terminal.HoldStalled || move == terminal.HoldDialog || move == terminal.HoldUnreadable
 	switch {
 	case move == terminal.DoClear, move == terminal.DoEraseProbe:
-		return agent.Delivery{Step: t.prepareStep(r, move, agent.Input{})}
-	case !mayBeHidden && r.now.Sub(later(t.lastStep, t.lastStall)) >= tidyTime:
+		return agent.Delivery{Step: t.stepToPrepare(r, move, agent.Input{})}
+	case !mayBeHidden && r.now.Sub(later(t.lastTypedAt, t.lastStall)) >= tidyTime:
 		t.saved.Pasted = ""
 		t.probe = terminal.NotProbed
 	}
 	return agent.Delivery{}
 }
 
-// offerDraft has a draft that we put away brought back, as soon as the box is there again.
-func (t *typist) offerDraft(ctx context.Context, r *round) agent.Delivery {
+// returnStashedDraft has a draft that we put away brought back, as soon as the box is there again.
+func (t *typist) returnStashedDraft(ctx context.Context, r *round) agent.Delivery {
 	if !t.saved.OwesDraft {
 		return agent.Delivery{}
 	}
 	switch move, _ := t.nextMove(ctx, t.attemptFor(agent.Input{}), r.status); move {
 	case terminal.DoUnstash:
-		return agent.Delivery{Step: t.prepareStep(r, move, agent.Input{})}
+		return agent.Delivery{Step: t.stepToPrepare(r, move, agent.Input{})}
 	case terminal.HoldDraft:
 		t.saved.OwesDraft = false // it is back, or the person has begun another
 	default:
@@ -72,7 +72,7 @@ func (t *typist) lookForLeftover(ctx context.Context, r *round) {
 		t.lastStall = r.now
 	}
 	// An early Esc writes no record, so the transcript alone does not say since when Claude has had time.
-	lastChange := later(later(t.reader.grew, r.status.Changed), later(t.lastEscape, t.lastStall))
+	lastChange := later(later(t.reader.grewAt, r.status.Changed), later(t.lastEscape, t.lastStall))
 	switch {
 	case canBeRead && screen.MayHold(leftover):
 		t.seenLeftover = leftover
@@ -80,6 +80,6 @@ func (t *typist) lookForLeftover(ctx context.Context, r *round) {
 	case canBeRead && r.now.Sub(lastChange) >= putBackTime:
 		t.saved.Leftover = ""
 	default:
-		r.pollSlowly(t.reader.grew)
+		r.pollSlowly(t.reader.grewAt)
 	}
 }

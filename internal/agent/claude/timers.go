@@ -12,7 +12,7 @@ import (
 	"github.com/botmux/botmux/internal/transcript/follow"
 )
 
-// setTimers begins to follow a process that has these timers. Claude has the daemon's own zone.
+// setTimers replaces the known timers, as for a new process. Claude is taken to be in the daemon's time zone.
 func (rd *reader) setTimers(pending []transcript.Timer) {
 	rd.timers = transcript.Timers{Zone: time.Local, Pending: pending}
 	rd.saved.Timers = pending

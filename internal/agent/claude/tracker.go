@@ -17,8 +17,8 @@ const (
 	// A prompt that does not show in our file is searched for in others, at first soon and then ever less often.
 	firstSearch        = 700 * time.Millisecond
 	longestSearchPause = 10 * time.Second
-	// watchingGap is the longest time between two rounds of a daemon that is up.
-	watchingGap = 4 * time.Second
+	// longestRoundGap is the longest time between two rounds of a daemon that is up.
+	longestRoundGap = 4 * time.Second
 )
 
 // tracker gathers the evidence of which session Claude writes to. Package rotation judges it.
@@ -34,8 +34,10 @@ type tracker struct {
 type move struct {
 	decision rotation.Decision
 	noticed  time.Time
-	// reported says that it has been reported as MovedTo, and refused that no Follow came of that.
-	reported, refused bool
+	// reported says that the move has been reported as MovedTo.
+	reported bool
+	// refused says that the conversation did not answer that report with a Follow.
+	refused bool
 }
 
 func (t *tracker) isLeaving() bool { return t.move != nil }
@@ -53,7 +55,7 @@ func (t *tracker) observe(r *round, cleared transcript.SessionID) {
 	}
 	drained := t.move.noticed.Add(drainTime)
 	if t.reader.queue.Open() != nil {
-		drained = later(t.reader.grew, t.move.noticed).Add(quietWithAnswer)
+		drained = later(t.reader.grewAt, t.move.noticed).Add(quietWithAnswer)
 	}
 	if !r.exited && r.now.Before(drained) {
 		r.wakeAt(drained)
@@ -96,8 +98,9 @@ func (t *tracker) decide(r *round, cleared transcript.SessionID) {
 	}
 }
 
-// promptsToSearchFor returns those that may have been submitted and do not show in our file, if it is time for a search.
-// That includes a paste that has vanished from the box, as a probe shows: a person may have submitted it, and it must not be typed again.
+// promptsToSearchFor returns the prompts that may have been submitted and do not show in our file, or none if it is
+// too soon for a search. A paste that was never entered counts too once it has vanished from the box and was
+// probed for: a person may have submitted it, and then it must not be typed again.
 func (t *tracker) promptsToSearchFor(r *round) []turnqueue.Expected {
 	missing := slices.DeleteFunc(t.reader.queue.Waiting(), func(prompt turnqueue.Expected) bool {
 		input := t.reader.input(prompt.ID)
@@ -106,8 +109,8 @@ func (t *tracker) promptsToSearchFor(r *round) []turnqueue.Expected {
 		}
 		awaitsEnter := input.Progress == agent.Staged && !t.saved.Probed
 		waitsBehindTurn := prompt.Accepted && t.reader.queue.Open() != nil
-		couldBeAnyones := prompt.Tag == "" // a neighbour may run the same skill
-		return awaitsEnter || waitsBehindTurn || couldBeAnyones
+		hasNoTag := prompt.Tag == "" // it is a skill, and another Claude may have run the same one
+		return awaitsEnter || waitsBehindTurn || hasNoTag
 	})
 	if len(missing) == 0 {
 		return nil
@@ -201,9 +204,10 @@ func (t *tracker) follow(effect agent.Follow) (rule rotation.Rule, moved bool) {
 	return decision.Rule, true
 }
 
-// hasJustResumed reports whether Claude has only just come to an older file, given when that was
-// born and when the pid file last named the old session. A new file is born a little before it is named.
+// hasJustResumed reports whether Claude has only just switched to a session that existed before. born is the first
+// time stamp in that session, confirmed is when the pid file last named the old one, and noticed is when the
+// switch was seen. A new session's file appears a little before the pid file names it, which statusLag allows for.
 func hasJustResumed(born, confirmed, noticed time.Time) bool {
-	wasWatching := noticed.Sub(confirmed) < watchingGap
+	wasWatching := noticed.Sub(confirmed) < longestRoundGap
 	return wasWatching && born.Before(confirmed.Add(-statusLag))
 }

@@ -26,8 +26,8 @@ type typist struct {
 	reader  *reader
 	console *console
 
-	// lastStep is when something was last typed.
-	lastStep time.Time
+	// lastTypedAt is when something was last typed.
+	lastTypedAt time.Time
 	// shownAt is when the box was first seen to hold the last paste.
 	shownAt time.Time
 	// enters counts the presses of each key that was to submit the last paste. A person may rebind it meanwhile.
@@ -35,9 +35,9 @@ type typist struct {
 	probe  terminal.ProbePhase
 	// hasPressedCtrlC says that the box was emptied in that way since the last paste.
 	hasPressedCtrlC bool
-	// toPrepare is the input that the last StepPrepare was reported for. It is zero for one that only tidies.
+	// toPrepare is the input that the last StepPrepare was reported for. It is zero if that step only tidies the box.
 	toPrepare agent.Input
-	// hasRewindEnded says that it was reported for the end of a rewind instead.
+	// hasRewindEnded says that the last StepPrepare was reported for the end of a rewind instead.
 	hasRewindEnded bool
 	// seenLeftover is the leftover that has been looked for in the box.
 	seenLeftover string
@@ -52,7 +52,7 @@ type typist struct {
 }
 
 func newTypist(saved *checkpoint, reader *reader, console *console) *typist {
-	t := &typist{saved: saved, reader: reader, console: console, lastStep: time.Now(), enters: map[string]int{}}
+	t := &typist{saved: saved, reader: reader, console: console, lastTypedAt: time.Now(), enters: map[string]int{}}
 	if saved.Probed {
 		t.probe = terminal.ProbeUnsure
 	}
@@ -64,7 +64,7 @@ func (t *typist) restingFor(now time.Time, status terminal.Status) time.Duration
 	if !status.State.AtRest() {
 		return 0
 	}
-	return now.Sub(later(status.Changed, t.lastStep))
+	return now.Sub(later(status.Changed, t.lastTypedAt))
 }
 
 // noteIfStopped counts it as a stall if Claude's process is stopped in the midst of a turn.
@@ -78,13 +78,14 @@ func (t *typist) noteIfStopped(r *round) {
 func (t *typist) observeRest(r *round) {
 	atRest := r.status.State.AtRest()
 	if atRest && !t.reader.failing {
-		r.report.QuietSince = later(r.status.Changed, later(t.lastStep, t.lastStall))
+		r.report.QuietSince = later(r.status.Changed, later(t.lastTypedAt, t.lastStall))
 	}
 	settled := t.lastEscape.Add(terminal.KeyGap)
 	// An older Claude's status can lag behind its transcript.
-	statusLags := t.reader.queue.Open() != nil && r.status.Changed.Before(t.lastStep)
-	if r.report.Activity.AtRest() && (statusLags || slices.ContainsFunc(t.reader.given, isOnItsWay)) {
-		settled = later(settled, t.lastStep.Add(terminal.KeyGap))
+	statusLags := t.reader.queue.Open() != nil && r.status.Changed.Before(t.lastTypedAt)
+	mayBeAboutToWork := statusLags || slices.ContainsFunc(t.reader.given, isOnItsWay)
+	if r.report.Activity.AtRest() && mayBeAboutToWork {
+		settled = later(settled, t.lastTypedAt.Add(terminal.KeyGap))
 	}
 	r.report.Settling = r.now.Before(settled)
 	r.wakeAt(settled)
@@ -94,8 +95,8 @@ func isOnItsWay(input agent.Input) bool {
 	return input.Progress == agent.Staged || input.Progress == agent.Submitted
 }
 
-// lastTyped returns the input that was typed last and has not been given up, or nil.
-func (t *typist) lastTyped() *agent.Input {
+// lastInput returns the input that was typed last and has not been given up, or nil.
+func (t *typist) lastInput() *agent.Input {
 	var last *agent.Input
 	for i, input := range t.reader.given {
 		if input.Progress != agent.GivenUp && (last == nil || input.GivenAt.After(last.GivenAt)) {
@@ -107,13 +108,14 @@ func (t *typist) lastTyped() *agent.Input {
 
 // observe reports the next step for the last submitted input, or else for next, which may be nil.
 func (t *typist) observe(ctx context.Context, r *round, next *agent.Input) {
-	if last := t.lastTyped(); last != nil && isOnItsWay(*last) {
+	if last := t.lastInput(); last != nil && isOnItsWay(*last) {
 		t.saved.Pasted = last.Wording
 	}
 	t.saved.Probed = t.probe.MayBeOnItsWay()
 	t.lookForLeftover(ctx, r)
 	delivery := t.findDelivery(ctx, r, next)
-	if delivery == (agent.Delivery{}) && next == nil {
+	hasNothingToDeliver := delivery == (agent.Delivery{}) && next == nil
+	if hasNothingToDeliver {
 		delivery = t.tidy(ctx, r)
 	}
 	if delivery.Obstacle != t.obstacle {
@@ -136,12 +138,12 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 			next = nil // this round's records have shown it further on
 		}
 	}
-	if submitted := t.lastTyped(); submitted != nil && submitted.Progress == agent.Submitted {
+	if submitted := t.lastInput(); submitted != nil && submitted.Progress == agent.Submitted {
 		if t.hasOpenedUsage(r.status) {
-			return agent.Delivery{Input: submitted.Key, Step: t.usageStep(r)}
+			return agent.Delivery{Input: submitted.Key, Step: t.stepToCloseUsage(r)}
 		}
 
-		checkAt := t.lastStep.Add(enterCheckAfter)
+		checkAt := t.lastTypedAt.Add(enterCheckAfter)
 		if next == nil && r.now.Before(checkAt) && t.probe == terminal.NotProbed {
 			r.wakeAt(checkAt)
 			return agent.Delivery{}
@@ -157,7 +159,7 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 		if submitted.IsCommand() && !t.isRewinding() && t.restingFor(r.now, r.status) >= silentCommandAfter {
 			t.reader.finishCommand(submitted.Key, "")
 		}
-		r.poll(t.lastStep)
+		r.poll(t.lastTypedAt)
 	}
 	if next == nil {
 		return agent.Delivery{}
@@ -166,8 +168,8 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 	return delivery
 }
 
-// prepareStep returns the step for a move that runs nothing, unless it is too soon for that.
-func (t *typist) prepareStep(r *round, move terminal.Move, input agent.Input) agent.Step {
+// stepToPrepare returns the step for a move that submits nothing, or "" if it is too soon for that move.
+func (t *typist) stepToPrepare(r *round, move terminal.Move, input agent.Input) agent.Step {
 	t.toPrepare = input
 	if move == terminal.DoProbe {
 		t.saved.Probed = true
@@ -179,8 +181,8 @@ func (t *typist) prepareStep(r *round, move terminal.Move, input agent.Input) ag
 	return agent.StepPrepare
 }
 
-// submitStep returns the step for a text that the box holds alone, unless it is too soon for that.
-func (t *typist) submitStep(r *round, input agent.Input) agent.Step {
+// stepToSubmit returns the step for a text that the box holds alone, unless it is too soon for that.
+func (t *typist) stepToSubmit(r *round, input agent.Input) agent.Step {
 	if t.shownAt.Before(input.GivenAt) {
 		t.shownAt = r.now
 	}
@@ -191,8 +193,8 @@ func (t *typist) submitStep(r *round, input agent.Input) agent.Step {
 	return agent.StepSubmit
 }
 
-// submitAt is when a paste may have its Enter. A Claude that was slow to
-// draw it gets as long again, to draw any key that a person has pressed since.
+// submitAt is the earliest time to press Enter after a paste. If Claude was slow to draw the paste,
+// it is given as long again, so that a key which a person has pressed since shows before we submit.
 func submitAt(pasted, shown time.Time) time.Time {
 	took := shown.Sub(pasted)
 	if took <= quickDraw {
@@ -221,11 +223,11 @@ func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (d
 		t.saved.forgetBox() // here, so that it is committed before the paste
 	case terminal.DoEnter:
 		t.saved.Placeholder = screen.Placeholder()
-		delivery.Step = t.submitStep(r, input)
+		delivery.Step = t.stepToSubmit(r, input)
 	case terminal.DoClear, terminal.DoProbe, terminal.DoEraseProbe:
-		delivery.Step = t.prepareStep(r, move, input)
+		delivery.Step = t.stepToPrepare(r, move, input)
 	case terminal.Wait:
-		r.poll(t.lastStep)
+		r.poll(t.lastTypedAt)
 	case terminal.Taken:
 		return delivery, true
 	default:
@@ -263,8 +265,8 @@ func (t *typist) nextMove(ctx context.Context, attempt terminal.Attempt, observe
 	now := time.Now()
 	if err == nil {
 		status, _ := t.saved.Terminal.Status() // with no pid file, the screen alone decides
-		attempt.Since = now.Sub(t.lastStep)
-		attempt.Steady = now.Sub(later(later(observed.Changed, status.Changed), later(t.lastStep, t.lastStall)))
+		attempt.Since = now.Sub(t.lastTypedAt)
+		attempt.Steady = now.Sub(later(later(observed.Changed, status.Changed), later(t.lastTypedAt, t.lastStall)))
 		move = terminal.Next(attempt, screen, status.State)
 	}
 	if err != nil || screen.IsBehind {

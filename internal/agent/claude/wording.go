@@ -14,8 +14,8 @@ import (
 // maxCommandArgs is how many characters may follow a command. A longer paste would be taken for a prompt.
 const maxCommandArgs = 250
 
-// wordingFor is the text to paste into this screen's box. A prompt is folded if the box
-// could not show it whole, and when it is pasted again, since that may have been the reason.
+// wordingFor is the text to paste into this screen's box. A prompt is padded so that Claude folds it if the box
+// could not show it whole. So is one that is pasted a second time, since its size may be why the first paste failed.
 func wordingFor(input agent.Input, screen terminal.Screen) string {
 	text := wording(input)
 	needsFolding := input.Progress == agent.Staged || !screen.Fits(text)
@@ -38,7 +38,8 @@ func wording(input agent.Input) string {
 		return prompt.Compose(tagOf(input), promptOf(input))
 	}
 	args := input.Command.Args
-	if input.Command.Verb != chat.VerbCd { // whose argument is a directory that was checked
+	isCheckedDirectory := input.Command.Verb == chat.VerbCd
+	if !isCheckedDirectory {
 		args = safeLine(chat.Clip(args, maxCommandArgs))
 	}
 	return strings.TrimSpace(fmt.Sprintf("/%s %s", input.Command.Verb, args)) + " "

@@ -10,72 +10,74 @@ import (
 )
 
 const (
-	// maxDrafts is how many messages are remembered, so that a late call is not taken for a new one.
-	maxDrafts = 4
-	// maxDraftSize is how many bytes of a message are kept. Its start is dropped beyond that.
-	maxDraftSize = 64 << 10
+	// maxLiveMessages is how many messages are remembered, so that a late call is not taken for a new one.
+	maxLiveMessages = 4
+	// maxLiveMessageSize is how many bytes of a message are kept. Its start is dropped beyond that.
+	maxLiveMessageSize = 64 << 10
 )
 
-// draft is a message that Claude is writing, as its display hook tells of it.
-// The calls run side by side, so they can come in any order.
-type draft struct {
+// liveMessage is a message that Claude is writing, as its display hook reports it piece by piece.
+// The hook's calls run side by side, so they can come in any order.
+type liveMessage struct {
 	session transcript.SessionID
-	message string
-	// text has the pieces before the index next, and early those that have overtaken that one.
-	text       string
-	next       int
+	id      string
+	// text is the pieces so far, joined in order.
+	text string
+	// next is the index of the piece that continues text.
+	next int
+	// early has the later pieces that have come before that one.
 	early      map[int]string
 	isComplete bool
 }
 
-func (d *draft) add(call hook.Call) {
-	d.isComplete = d.isComplete || call.Final
-	d.early[call.Index] = call.Delta
-	// A call is lost while the daemon is down. The pieces behind it do not wait for ever.
+func (m *liveMessage) add(call hook.Call) {
+	m.isComplete = m.isComplete || call.Final
+	m.early[call.Index] = call.Delta
+	// A call that is made while the daemon is down is lost. Its piece is skipped once more than this many later ones wait.
 	const mostEarly = 3
-	for len(d.early) > 0 {
-		piece, hasCome := d.early[d.next]
-		if !hasCome && len(d.early) <= mostEarly {
+	for len(m.early) > 0 {
+		piece, hasCome := m.early[m.next]
+		if !hasCome && len(m.early) <= mostEarly {
 			break
 		}
-		d.text += piece
-		delete(d.early, d.next)
-		d.next++
+		m.text += piece
+		delete(m.early, m.next)
+		m.next++
 	}
-	d.text = d.text[max(0, len(d.text)-maxDraftSize):]
+	m.text = m.text[max(0, len(m.text)-maxLiveMessageSize):]
 }
 
-// drafts are the latest messages, oldest first.
-type drafts []*draft
+// liveMessages are the latest messages, oldest first.
+type liveMessages []*liveMessage
 
-// with returns the drafts once a call has been added to its own.
-func (ds drafts) with(call hook.Call) drafts {
-	i := slices.IndexFunc(ds, func(d *draft) bool { return d.message == call.Message })
+// with adds a call's piece to the message that it belongs to, which may be a new one.
+func (messages liveMessages) with(call hook.Call) liveMessages {
+	i := slices.IndexFunc(messages, func(m *liveMessage) bool { return m.id == call.Message })
 	if i < 0 {
-		ds = append(ds[max(0, len(ds)-maxDrafts+1):], &draft{session: call.Session, message: call.Message, early: map[int]string{}})
-		i = len(ds) - 1
+		messages = append(messages[max(0, len(messages)-maxLiveMessages+1):], &liveMessage{session: call.Session, id: call.Message, early: map[int]string{}})
+		i = len(messages) - 1
 	}
-	if call.Index >= ds[i].next {
-		ds[i].add(call)
+	if call.Index >= messages[i].next {
+		messages[i].add(call)
 	}
-	return ds
+	return messages
 }
 
 // growing returns the message that is being written in a session, if there is one.
-func (ds drafts) growing(session transcript.SessionID) (agent.Words, bool) {
-	if len(ds) == 0 {
+func (messages liveMessages) growing(session transcript.SessionID) (agent.Words, bool) {
+	if len(messages) == 0 {
 		return agent.Words{}, false
 	}
-	last := ds[len(ds)-1]
+	last := messages[len(messages)-1]
 	text := strings.ToValidUTF8(transcript.AfterReasoningSoFar(last.text), "")
 	isGrowing := last.session == session && !last.isComplete && strings.TrimSpace(text) != ""
-	return agent.Words{Text: text, Growing: last.message}, isGrowing
+	return agent.Words{Text: text, Growing: last.id}, isGrowing
 }
 
-// end is for a turn that is over. An interrupted message gets no last call.
-func (ds drafts) end() {
-	for _, d := range ds {
-		d.isComplete = true
+// end marks all messages as complete when their turn is over, since the hook sends no final call for an interrupted one.
+func (messages liveMessages) end() {
+	for _, m := range messages {
+		m.isComplete = true
 	}
 }
 
@@ -83,10 +85,11 @@ func (ds drafts) end() {
 func (d *driver) observeWords(report *agent.Report) {
 	hasEnded := slices.ContainsFunc(report.Events, func(event agent.Event) bool { return event.Kind == agent.TurnEnded })
 	d.claude.withMailbox(d.id, func(box *mailbox) {
-		if hasEnded && report.Turn == nil || d.reader.isInForeignTask() {
-			box.drafts.end()
+		isOver := hasEnded && report.Turn == nil
+		if isOver || d.reader.isInForeignTask() {
+			box.live.end()
 		}
-		if words, isGrowing := box.drafts.growing(d.saved.Cursor.Session); isGrowing && report.Turn != nil {
+		if words, isGrowing := box.live.growing(d.saved.Cursor.Session); isGrowing && report.Turn != nil {
 			report.Turn.Work.Words = words
 		}
 	})

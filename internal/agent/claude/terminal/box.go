@@ -47,7 +47,8 @@ func boxFrom(lines []string, first int) (box boxPlace, found bool) {
 
 	if first == 0 {
 		box.scrolled = box.scrolled || !hasPromptSign
-		return box, hasBottomRule && (hasPromptSign || continuesBox(lines[first]) && hasOnlyFooter(lines[end+1:]))
+		isEndOfBox := hasBottomRule && continuesBox(lines[first]) && hasOnlyFooter(lines[end+1:])
+		return box, hasBottomRule && hasPromptSign || isEndOfBox
 	}
 	top := lines[first-1]
 	hidesStart := hiddenRows.MatchString(top)

@@ -11,10 +11,6 @@ import (
 )
 
 const (
-	// chooseTimeout limits the whole of one answer to a dialog, and the wait for one that is deferred.
-	chooseTimeout = 6 * time.Second
-	// choosePoll is the pause between two looks at the dialog.
-	choosePoll = 15 * time.Millisecond
 	// cursorRest is how long the cursor must stand still before we rely on where it is.
 	// Some 150 ms after Claude draws its trust dialog, it resets the cursor.
 	cursorRest = 400 * time.Millisecond
@@ -22,7 +18,14 @@ const (
 	wordsChecked = 6
 )
 
-// aim says which way the cursor has to go: down for 1, up for -1, and nowhere for 0.
+// The directions in which the cursor moves. They are the results of cmp.Compare(wanted, selected).
+const (
+	up      = -1
+	arrived = 0
+	down    = 1
+)
+
+// aim says in which direction the cursor has to go.
 // It returns ErrChanged if the screen is not that of the dialog which is meant.
 type aim func(Screen) (direction int, err error)
 
@@ -33,7 +36,7 @@ func (t Terminal) Choose(ctx context.Context, text string, option int) error {
 
 // ChooseWithWords is Choose, and types one line into the option first if that takes words.
 func (t Terminal) ChooseWithWords(ctx context.Context, text string, option int, words string) error {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
 	screen, err := t.moveCursor(ctx, func(s Screen) (int, error) {
 		if s.Dialog.Text != text || !s.Dialog.Offered(option) {
@@ -52,9 +55,9 @@ func (t Terminal) ChooseWithWords(ctx context.Context, text string, option int, 
 
 // Approve says a plain yes in a permission dialog, if isMeant holds for the screen on which it would do so.
 func (t Terminal) Approve(ctx context.Context, isMeant func(Screen) bool) error {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
-	screen, err := t.moveCursor(ctx, towards(isApproval, -1))
+	screen, err := t.moveCursor(ctx, towards(isApproval, up))
 	if err != nil {
 		return err
 	}
@@ -67,13 +70,13 @@ func (t Terminal) Approve(ctx context.Context, isMeant func(Screen) bool) error 
 // Refuse says no in a permission dialog for which isMeant holds, with a reason of one line. Claude ends
 // its turn after a bare no, but goes on after one that has a reason, as it does when a hook denies.
 func (t Terminal) Refuse(ctx context.Context, isMeant func(Screen) bool, reason string) error {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
 	screen, err := t.Look(ctx)
 	if err != nil || !isMeant(screen) {
 		return cmp.Or(err, ErrChanged)
 	}
-	screen, err = t.moveCursor(ctx, towards(refusal.MatchString, 1))
+	screen, err = t.moveCursor(ctx, towards(refusal.MatchString, down))
 	if err != nil {
 		return err
 	}
@@ -91,8 +94,8 @@ func (t Terminal) Refuse(ctx context.Context, isMeant func(Screen) bool, reason 
 	return t.enterWords(ctx, screen, reason)
 }
 
-// isRefusalAField reports whether the No under the cursor takes words as it is: that of a plan, or
-// one that has had its Tab. A No that only looks like a field is confirmed with Enter, or is marked "(esc)".
+// isRefusalAField reports whether words can be typed into the No under the cursor right now. That is so for a plan's No,
+// and for one that Tab has opened. Any other long No is a plain option: its panel mentions Enter, or it is marked "(esc)".
 func (s Screen) isRefusalAField() bool {
 	wasOpened := s.Dialog.Focus != "No" && !s.Panel.hints("enter") && !s.Panel.Says("(esc)")
 	return asksForWords.MatchString(s.Dialog.Focus) || wasOpened
@@ -106,7 +109,7 @@ func towards(isWanted func(label string) bool, ifHidden int) aim {
 		case s.HasBox:
 			return 0, ErrChanged
 		case isWanted(s.Dialog.Focus):
-			return 0, nil
+			return arrived, nil
 		case option < 0, option == s.Dialog.Selected:
 			return ifHidden, nil
 		}
@@ -116,8 +119,8 @@ func towards(isWanted func(label string) bool, ifHidden int) aim {
 
 // moveCursor moves the cursor one option at a time, and returns the screen on which it has come to rest at its aim.
 //
-// It sends an arrow only when the last one has shown, since that may be late and not lost. It
-// moves at least once: that shows that the screen is not one which a slow Claude has left behind.
+// It presses an arrow key only once the last press has shown, since a press that does not show may just be late.
+// It moves the cursor at least once, which proves that the dialog is live, and not an old picture of a slow Claude's.
 func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
 	screen, err := t.awaitRest(ctx)
 	hasMoved := screen.Panel.Whole && len(screen.Dialog.Options) == 1 // there is nowhere to go
@@ -126,7 +129,7 @@ func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
 		direction, err = target(screen)
 		switch {
 		case err != nil:
-		case direction != 0:
+		case direction != arrived:
 			screen, err = t.step(ctx, screen, direction)
 			hasMoved = true
 			hasRested = false
@@ -145,9 +148,9 @@ func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
 }
 
 func (t Terminal) stepAwayAndBack(ctx context.Context, from Screen) (Screen, error) {
-	direction := -1
+	direction := up
 	if from.Dialog.Selected == 0 {
-		direction = 1
+		direction = down
 	}
 	away, err := t.step(ctx, from, direction)
 	if err != nil || away.HasBox {
@@ -158,7 +161,7 @@ func (t Terminal) stepAwayAndBack(ctx context.Context, from Screen) (Screen, err
 
 func (t Terminal) step(ctx context.Context, from Screen, direction int) (Screen, error) {
 	action := keymap.Next
-	if direction < 0 {
+	if direction == up {
 		action = keymap.Previous
 	}
 	if err := t.Perform(ctx, action); err != nil {
@@ -176,7 +179,8 @@ func (t Terminal) enterWords(ctx context.Context, before Screen, words string) e
 	// An older Claude in a narrow pane draws no cursor now, so the words are looked for too.
 	isSameOption := after.Dialog.Focus != "" && after.Dialog.Selected == before.Dialog.Selected
 	showsWords := after.Panel.Says(fmt.Sprintf("%.*s", wordsChecked, words)) && !isApproval(after.Dialog.Focus)
-	if after.HasBox || !isSameOption && !showsWords {
+	hasTakenWords := isSameOption || showsWords
+	if after.HasBox || !hasTakenWords {
 		return ErrChanged
 	}
 	return t.Press(ctx, KeyEnter)
@@ -193,20 +197,10 @@ func hasSameCursor(a, b Screen) bool {
 	return a.Dialog.Selected == b.Dialog.Selected && a.Dialog.Focus == b.Dialog.Focus
 }
 
-// awaitChange waits until the cursor has moved, or the option under it has changed.
-func (t Terminal) awaitChange(ctx context.Context, before Screen) (Screen, error) {
-	for ; ; time.Sleep(choosePoll) {
-		screen, err := t.Look(ctx)
-		if err != nil || !hasSameCursor(before, screen) {
-			return screen, err
-		}
-	}
-}
-
 // awaitRest waits until Claude has read all its input, and the cursor has stood still for a while.
 func (t Terminal) awaitRest(ctx context.Context) (Screen, error) {
 	var last Screen
-	for stillSince := time.Now(); ; time.Sleep(choosePoll) {
+	for stillSince := time.Now(); ; time.Sleep(lookPause) {
 		screen, err := t.Look(ctx)
 		if screen.IsBehind || !hasSameCursor(last, screen) {
 			stillSince = time.Now()
@@ -234,7 +228,7 @@ func (t Terminal) ShowDeferred(ctx context.Context) (hasStashed bool, err error)
 			return false, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
 	_, err = t.awaitChange(ctx, screen)
 	return hasDraft, err

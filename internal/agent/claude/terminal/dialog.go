@@ -20,7 +20,7 @@ type Dialog struct {
 	// ListsMessages says that the options are people's messages, as in /rewind.
 	ListsMessages bool
 
-	// wholeLabels has the same for each option.
+	// wholeLabels has each option's label, joined with its wrapped rows as in Focus.
 	wholeLabels map[int]string
 }
 
@@ -103,7 +103,7 @@ func (l listLayout) contains(line string) bool {
 	return l.isOption(line) && !keyHint.MatchString(label)
 }
 
-// wholeLabel joins an option's first row, which rows begins with, and those that belong to it.
+// wholeLabel returns the label of the option that begins in rows[0], with the rows into which it wraps.
 func (l listLayout) wholeLabel(rows []string) string {
 	label := optionNumber.ReplaceAllString(strings.TrimSpace(rows[0]), "")
 	for _, row := range rows[1:] {
@@ -121,7 +121,7 @@ func isNumbered(line string) bool { return optionNumber.MatchString(strings.Trim
 
 func isOptionOne(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "1. ") }
 
-// trustOptions say yes at a start, at a start in a git worktree, and at a /cd.
+// trustOptions are the labels of the Yes in the folder trust dialog: at a start, at a start in a git worktree, and after /cd.
 var trustOptions = []string{"Yes, I trust this folder", "Yes, I trust this repository", "Yes, move here"}
 
 // Trust returns the option that says yes, if the dialog asks whether to trust a folder.

@@ -35,12 +35,12 @@ func (t Terminal) Interrupt(ctx context.Context) error {
 // leaveInsertMode presses Esc, which interrupts only outside vim's insert mode. The
 // screen does not always say which mode it is, so this reports whether it has interrupted.
 func (t Terminal) leaveInsertMode(ctx context.Context, before Status) (hasInterrupted bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
 	if err := t.Press(ctx, KeyEscape); err != nil {
 		return false, err
 	}
-	for readAt := time.Now(); time.Since(readAt) < KeyGap; time.Sleep(choosePoll) {
+	for readAt := time.Now(); time.Since(readAt) < KeyGap; time.Sleep(lookPause) {
 		screen, err := t.Look(ctx)
 		if err != nil {
 			return false, err

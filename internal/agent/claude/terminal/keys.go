@@ -40,6 +40,8 @@ func Describe(s Screen, status Status) agent.Terminal {
 	return described
 }
 
+// whyNoEnter says why Enter is not offered in the chat, or is empty if it is offered.
+// It must not buy anything, nor approve something that the screen does not show whole.
 func whyNoEnter(s Screen, status Status) agent.Withheld {
 	if status.IsModelsQuestion() {
 		return ""
@@ -49,12 +51,13 @@ func whyNoEnter(s Screen, status Status) agent.Withheld {
 	if chosen == "" && isAsking {
 		chosen = compact(s.Panel.rows)
 	}
-	onlyPicks := status.IsMenu() && s.Dialog.Focus != "" && !strings.HasPrefix(chosen, "Yes")
-	mayApprove := isAsking && !onlyPicks && !refusal.MatchString(s.Dialog.Focus)
+	onlyPicksFromMenu := status.IsMenu() && s.Dialog.Focus != "" && !strings.HasPrefix(chosen, "Yes")
+	mayApprove := isAsking && !onlyPicksFromMenu && !refusal.MatchString(s.Dialog.Focus)
+	isLabelCutShort := strings.HasSuffix(s.Dialog.Focus, "…") && !refusal.MatchString(chosen)
 	switch {
 	case isPaidFor(chosen):
 		return agent.WithheldCostsMoney
-	case mayApprove && !s.Panel.Whole, strings.HasSuffix(s.Dialog.Focus, "…") && !refusal.MatchString(chosen):
+	case mayApprove && !s.Panel.Whole, isLabelCutShort:
 		return agent.WithheldNotWhole
 	}
 	return ""
@@ -91,8 +94,8 @@ var (
 	}
 )
 
-// disarm stands before words that may go into an input box, so that Claude takes them for no command.
-const disarm = "[lark] "
+// commandGuard is put before words that may end up in the input box, so that Claude cannot take them for a command.
+const commandGuard = "[lark] "
 
 // PressFor presses a key for a person in the chat. Its text must be one line with no control bytes.
 // It returns ErrChanged if the screen is no longer what they saw.
@@ -107,7 +110,7 @@ func (t Terminal) PressFor(ctx context.Context, press agent.Press) error {
 	case !mayPress(press, screen, status):
 		return ErrChanged
 	case press.Key == agent.KeyText && status.State != Waiting:
-		return t.Paste(ctx, disarm+press.Text+" ")
+		return t.Paste(ctx, commandGuard+press.Text+" ")
 	case press.Key == agent.KeyText:
 		return t.Paste(ctx, press.Text)
 	case movesInList && screen.Dialog.Focus != "":

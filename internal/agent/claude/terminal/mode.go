@@ -6,13 +6,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// maxModes is more than Claude's key cycles through.
+// maxModes limits the presses of the key that cycles through the modes. Claude has fewer modes than this.
 const maxModes = 7
 
 // modeSpellings has each mode as Claude's footer shows it, and as its flags and hooks name it.
@@ -61,7 +60,7 @@ var errModeNotReached = errors.New("claude does not offer that mode, or is not a
 // SetMode presses the key that cycles through the modes until the footer shows the wanted one.
 // If that is not among them, it stops where it began.
 func (t Terminal) SetMode(ctx context.Context, wanted chat.Mode) error {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
 	screen, err := t.awaitBox(ctx, func(s Screen) bool { return s.Mode() != "" })
 	first := screen.Mode()
@@ -85,14 +84,4 @@ func (t Terminal) nextMode(ctx context.Context, before Screen) (Screen, error) {
 		return Screen{}, err
 	}
 	return t.awaitBox(ctx, func(s Screen) bool { return s.Mode() != before.Mode() })
-}
-
-// awaitBox waits for a screen that is up to date, has the input box, and is as wanted.
-func (t Terminal) awaitBox(ctx context.Context, isWanted func(Screen) bool) (Screen, error) {
-	for ; ; time.Sleep(choosePoll) {
-		screen, err := t.Look(ctx)
-		if err != nil || screen.HasBox && !screen.IsBehind && isWanted(screen) {
-			return screen, err
-		}
-	}
 }

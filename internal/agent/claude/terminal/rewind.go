@@ -24,12 +24,14 @@ var (
 // IsRewind reports whether the panel is one of the two of /rewind.
 func (p Panel) IsRewind() bool { return p.Heading() == "Rewind" }
 
-// parseMessageList reads the first dialog. Each message has a paragraph, whose first row is its text. One that is
-// out of sight is an empty option, and the last stands for the present. lines have no cursor in the row that has it.
+// parseMessageList reads the first dialog, from lines in which the cursor sign has been blanked. Each message has a
+// paragraph, whose first row is its text. A message that is scrolled out of sight becomes an empty option.
+// The last option is no message: it stands for the present state.
 func parseMessageList(lines []string, cursor int) Dialog {
 	d := Dialog{Text: "Rewind", ListsMessages: true}
 	top := lastIndex(lines[:cursor], isPanelTop)
-	for i := top + 2; i < len(lines); i++ {
+	heading := top + 1
+	for i := heading + 1; i < len(lines); i++ {
 		label := strings.TrimSpace(lines[i])
 		startsMessage := lines[i-1] == "" && label != "" && indentOf(lines[i]) == indentOf(lines[cursor])
 		if i == cursor {
@@ -49,7 +51,7 @@ func parseMessageList(lines []string, cursor int) Dialog {
 
 // ChooseMessage picks an option of the list as it was shown. It returns ErrChanged if another message is in that place.
 func (t Terminal) ChooseMessage(ctx context.Context, shown Dialog, option int) error {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
 	screen, err := t.moveCursor(ctx, func(s Screen) (int, error) {
 		if !s.Dialog.ListsMessages {
@@ -76,7 +78,7 @@ func chosenMessage(dialogText string) string {
 
 // LeaveRewind closes the second dialog, and then the list to which that leads back.
 func (t Terminal) LeaveRewind(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
 	screen, err := t.Look(ctx)
 	for err == nil && screen.Panel.IsRewind() {

@@ -49,7 +49,7 @@ func (s Status) IsModelsQuestion() bool {
 	return s.WaitingFor == "input needed" || s.WaitingFor == "approve AskUserQuestion"
 }
 
-// WaitID names the time for which Claude has this status. It tells a dialog from an earlier one that looks the same.
+// WaitID identifies this status by the time at which it was set. It tells a dialog from an earlier one that looks the same.
 func (s Status) WaitID() string { return strconv.FormatInt(max(s.Changed.UnixMilli(), 0), 10) + "/" }
 
 // IsMenu reports whether the open dialog is one of Claude's own menus, such as that of /resume.

@@ -7,8 +7,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"github.com/botmux/botmux/internal/agent/claude/keymap"
 	"github.com/botmux/botmux/internal/agent/proc"
 )
@@ -28,18 +26,6 @@ func (t Terminal) StopSubagents(ctx context.Context) error {
 	return t.Perform(ctx, keymap.StopAgents)
 }
 
-// awaitRead waits until Claude has read all its input.
-func (t Terminal) awaitRead(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, chooseTimeout)
-	defer cancel()
-	for ; ; time.Sleep(choosePoll) {
-		screen, err := t.Look(ctx)
-		if err != nil || !screen.IsBehind {
-			return err
-		}
-	}
-}
-
 // toolShellMark is in the command line of each shell that Claude's Bash tool starts, and not in a hook's or a server's.
 const toolShellMark = "pwd -P >"
 
@@ -48,7 +34,7 @@ const toolShellMark = "pwd -P >"
 func (i Instance) StopShells() error {
 	var errs []error
 	for _, child := range proc.Snapshot()[i.PID] {
-		commandLine, _ := (&process.Process{Pid: int32(child.PID)}).Cmdline() // one that has ended has none
+		commandLine := strings.Join(child.Arguments(), " ")
 		group, _ := syscall.Getpgid(child.PID)
 		if strings.Contains(commandLine, toolShellMark) && group == child.PID {
 			errs = append(errs, syscall.Kill(-group, syscall.SIGTERM))

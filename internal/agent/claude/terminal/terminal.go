@@ -84,21 +84,19 @@ func (t Terminal) Paste(ctx context.Context, text string) error {
 	return t.write(ctx, pasteStart+text+pasteEnd)
 }
 
-// foldedFrom is the length from which Claude folds a paste of one line.
-const foldedFrom = 800
-
-// PasteMessage is Paste for a prompt or a command. A folded paste is never taken for a command, so the name
-// of a long one goes in a paste of its own. An older Claude loses that if the next comes before it has drawn it.
+// PasteMessage is Paste for a prompt or a command. Claude never takes a folded paste for a command, so a
+// long command goes in two pastes: its name, and then its arguments. In between it waits for the name to show,
+// since an older Claude loses a paste if the next one comes before it is drawn.
 func (t Terminal) PasteMessage(ctx context.Context, text string) error {
 	name, arguments := cutCommand(text)
-	mayBeFolded := len(text) >= foldedFrom || strings.Contains(text, "\n")
+	mayBeFolded := len(text) >= maxShownLength || strings.Contains(text, "\n")
 	if name == "" || !mayBeFolded {
 		return t.Paste(ctx, text)
 	}
 	if err := t.Paste(ctx, name); err != nil {
 		return err
 	}
-	brief, cancel := context.WithTimeout(ctx, chooseTimeout)
+	brief, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
 	_, _ = t.awaitBox(brief, func(s Screen) bool { return s.Box != "" }) // the box is checked before Enter in any case
 	return t.Paste(ctx, arguments)
@@ -133,8 +131,8 @@ func (t Terminal) Perform(ctx context.Context, action keymap.Action) error {
 
 func (t Terminal) usesVim() bool { return keymap.LoadPreferences(t.ConfigDir).UsesVim() }
 
-// Redraw has a running Claude draw its whole screen anew, as it does when a shell brings it back to the foreground.
-// Otherwise it draws only what it has changed, and so never mends what tmux has cut off in a resize that it missed.
+// Redraw makes Claude draw its whole screen again, by sending the signal that a shell's fg sends. Claude
+// otherwise draws only what it has changed, and so would never repair what tmux cut off in a resize that Claude missed.
 func (t Terminal) Redraw() error { return unix.Kill(t.PID, unix.SIGCONT) }
 
 // Probe types the probe, a character that nobody else would type.

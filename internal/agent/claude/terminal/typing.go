@@ -14,8 +14,8 @@ const (
 	maxEnters = 3
 )
 
-// probe tells late from lost. A paste or an Enter that does not show may still be on its way through
-// a slow Claude. Once the probe, which was typed after it, shows in the box, it is known to be lost.
+// probe is a character that we type to find out whether a paste or an Enter was lost. One that does not show may
+// still be on its way through a slow Claude. But once the probe, which was typed after it, shows, it is known to be lost.
 const probe = "⌁"
 
 // ProbePhase is how far a probe has come since the last paste or Enter.
@@ -46,14 +46,16 @@ const (
 type Attempt struct {
 	Text  string
 	Stage Stage
-	// Since is how long ago we last typed something. Steady is the same, or less if Claude's status has changed since.
-	Since, Steady time.Duration
-	Probe         ProbePhase
+	// Since is how long ago we last typed something.
+	Since time.Duration
+	// Steady is how long nothing has happened: no typing, no change of Claude's status and no stall.
+	Steady time.Duration
+	Probe  ProbePhase
 	// Enters counts the times that Enter was pressed for the text.
 	Enters int
 	// Leftover is an earlier text of ours that may be in the box.
 	Leftover string
-	// LeftoverMayCome says that it was pasted and never submitted, so a slow Claude may yet draw it.
+	// LeftoverMayCome says that Leftover was pasted and never submitted, so a slow Claude may yet draw it.
 	LeftoverMayCome bool
 	// Placeholder is how the box has shown the last text of ours, if that was folded.
 	Placeholder string
