@@ -10,7 +10,7 @@ import (
 
 // Screen is what Claude's pane showed at one moment.
 type Screen struct {
-	// Lines are the rows, without colours or trailing blanks.
+	// Lines are the rows, without colours, trailing blanks or Claude's diff sidebar.
 	Lines []string
 	Size  tmux.Size
 	// Attached says that someone has the pane open in a terminal.
@@ -54,7 +54,7 @@ var stashHint = regexp.MustCompile(`draft stashed|› Stashed`)
 func ParseScreen(capture string) Screen {
 	var s Screen
 	var typedRows []string // the same rows as s.Lines, without suggestions
-	for _, row := range tmux.Paint(capture) {
+	for _, row := range withoutSidebar(tmux.Paint(capture)) {
 		all, typed := readRow(row)
 		s.Lines = append(s.Lines, all)
 		typedRows = append(typedRows, typed)
@@ -89,10 +89,10 @@ func isRule(line string) bool {
 	return strings.HasPrefix(line, "───") && strings.HasSuffix(line, "─")
 }
 
-// lastIndex returns the index of the last line that matches, or -1.
-func lastIndex(lines []string, match func(string) bool) int {
-	for i, line := range slices.Backward(lines) {
-		if match(line) {
+// lastIndex returns the index of the last item that matches, or -1.
+func lastIndex[T any](items []T, match func(T) bool) int {
+	for i, item := range slices.Backward(items) {
+		if match(item) {
 			return i
 		}
 	}
