@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/botmux/botmux/internal/chat"
@@ -62,13 +61,26 @@ func (s Scenario) Turns() []Turn {
 	return turns
 }
 
-func dir() string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(thisFile, "../../../../../testdata/codex")
+// dir is looked up before any test can change the working directory.
+var dir = filepath.Join(moduleRoot(), "testdata/codex")
+
+// moduleRoot searches upwards from the directory of the package under test. The name of this source file would not do, since -trimpath changes it.
+func moduleRoot() string {
+	current, err := os.Getwd()
+	if err != nil {
+		panic(err)
+	}
+	for current != filepath.Dir(current) {
+		if _, err := os.Stat(filepath.Join(current, "go.mod")); err == nil {
+			break
+		}
+		current = filepath.Dir(current)
+	}
+	return current
 }
 
 // Path is where a recording is.
-func Path(name string) string { return filepath.Join(dir(), name+".jsonl") }
+func Path(name string) string { return filepath.Join(dir, name+".jsonl") }
 
 // Read returns a recording.
 func Read(t testing.TB, name string) []byte {
@@ -81,7 +93,7 @@ func Read(t testing.TB, name string) []byte {
 // All returns every recording's scenario, by its name.
 func All(t testing.TB) map[string]Scenario {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join(dir(), "expected.json"))
+	data, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 	check(t, err)
 	var expected struct{ Scenarios map[string]Scenario }
 	check(t, json.Unmarshal(data, &expected))
