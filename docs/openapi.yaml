@@ -47,7 +47,8 @@ paths:
           description: The Idempotency-Key was used for another text or place.
           content: *error
         "429": {$ref: "#/components/responses/TooMany"}
-        default: {$ref: "#/components/responses/TryAgain"}
+        "500": {$ref: "#/components/responses/NoDatabase"}
+        "503": {$ref: "#/components/responses/ShuttingDown"}
 
   /v1/messages/{id}:
     get:
@@ -66,7 +67,8 @@ paths:
           description: The caller has no such message.
           content: *error
         "429": {$ref: "#/components/responses/TooMany"}
-        default: {$ref: "#/components/responses/TryAgain"}
+        "500": {$ref: "#/components/responses/NoDatabase"}
+        "503": {$ref: "#/components/responses/ShuttingDown"}
 
   /v1/conversations:
     get:
@@ -237,7 +239,14 @@ components:
       headers:
         Retry-After: {required: true, schema: {type: integer}}
       content: *error
-    TryAgain: {description: "With 500 or 503, call again with the same Idempotency-Key.", content: *error}
+    NoDatabase:
+      description: botmux cannot use its database. Call again, and give a POST the same Idempotency-Key.
+      content: *error
+    ShuttingDown:
+      description: botmux is shutting down. Call again, and give a POST the same Idempotency-Key.
+      headers:
+        Retry-After: {required: true, schema: {type: integer}}
+      content: *error
     BadQuery: {description: A parameter cannot be used., content: *sentence}
     WrongToken: {description: "The token is missing, wrong or has expired.", content: *sentence}
     NoConversation: {description: There is no such conversation., content: *sentence}

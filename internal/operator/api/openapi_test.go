@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +26,8 @@ type checkedSite struct {
 	router routers.Router
 	// unseen has the responses of the file that no call has had yet, as "POST /v1/messages 200".
 	unseen map[string]bool
+	// isShuttingDown gives each call a context that has ended, as the daemon does when it stops.
+	isShuttingDown bool
 }
 
 func loadDescription(t *testing.T) *openapi3.T {
@@ -57,8 +60,13 @@ func (s *checkedSite) expect(status int, bearer, address, body string, headers .
 	if body != "" {
 		method = http.MethodPost
 	}
+	ctx, cancel := context.WithCancel(s.t.Context())
+	defer cancel()
+	if s.isShuttingDown {
+		cancel()
+	}
 	newCall := func() *http.Request {
-		call := httptest.NewRequestWithContext(s.t.Context(), method, "http://127.0.0.1:7890"+address, strings.NewReader(body))
+		call := httptest.NewRequestWithContext(ctx, method, "http://127.0.0.1:7890"+address, strings.NewReader(body))
 		call.Header.Set("Authorization", "Bearer "+bearer)
 		call.Header.Set("Content-Type", "application/json")
 		for pair := range slices.Chunk(headers, 2) {
@@ -124,6 +132,11 @@ func (s *checkedSite) callMessageRoutes() {
 	for route, status := range map[string]int{"answered": 200, "unposted": 200, "runs?wait=1": 202, "runs?wait=soon": 400, "unknown": 404} {
 		s.expect(status, key, "/v1/messages/"+route, "")
 	}
+	s.expect(500, key, "/v1/messages/breaks", "")
+	s.isShuttingDown = true
+	s.expect(503, key, "/v1/messages", inChat("breaks"))
+	s.expect(503, key, "/v1/messages/breaks", "")
+	s.isShuttingDown = false
 	for _, readsOnly := range []string{token, link, ""} {
 		s.expect(401, readsOnly, "/v1/messages", inChat("answered"))
 		s.expect(401, readsOnly, "/v1/messages/answered", "")
