@@ -90,6 +90,7 @@ func Run(ctx context.Context, path, version string, onFinding func(Finding)) {
 	if hasService {
 		checkTmuxServer(ctx, report, units, cfg.StateDir)
 	}
+	checkGit(ctx, report, cfg.OwnProjects())
 	daemon := control.Client(cfg.StateDir)
 	status, statusErr := daemon.BriefStatus(ctx)
 	checkAgents(ctx, report, cfg, status.Conversations)
