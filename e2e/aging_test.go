@@ -105,7 +105,7 @@ func TestAnOldStateIsNeitherReadNorListedWholeAndExpires(t *testing.T) {
 	w.check(aged.State{Conversations: conversations, Messages: 2, StreamBytes: 250_000}.Write(t.Context(), w.StateDir))
 	w.start()
 	w.reply(w.say("/list"), "And 30 more, all asleep. /list 2")
-	w.reply(w.say("/list 4"), string(aged.ID(conversations)))
+	w.reply(w.say("/list 4"), "shop · 354 d")
 	w.wantWords(w.cli("status"), string(aged.ID(1)), "9 days ago", "And 30 more", "--all")
 	w.wantFetched("/metrics", http.StatusOK, "botmux_outbox_depth")
 	if read := w.bytesRead(); read > 3_000_000 {
@@ -123,7 +123,7 @@ func TestAnOldStateIsNeitherReadNorListedWholeAndExpires(t *testing.T) {
 	w.crash()
 	w.wait("all but the latest to close", func() bool { return len(w.status().Conversations) == 4 })
 	w.wantFetched("/v1/streams/"+string(aged.ID(conversations)), http.StatusOK)
-	w.reply(w.say("/list"), string(aged.ID(4)))
+	w.reply(w.say("/list"), "shop · 27 d")
 	if posts := w.Sim.Posts(); len(posts) != 3 {
 		t.Errorf("there are %d posts for three lists", len(posts))
 	}

@@ -110,7 +110,7 @@ func TestAllowForThisConversation(t *testing.T) {
 	}
 	w.press("Allow", nil)
 	w.reply(id, "re: work")
-	w.wantPosts(1, "Run `touch x`")
+	w.wantPosts(1, "Run “touch x”")
 }
 
 func TestTheDeskAnswersFirst(t *testing.T) {

@@ -58,6 +58,8 @@ var demoTours = map[string][]demoStep{
 		{press: "Allow", see: "chose: Allow"},
 		{say: "/new", press: "shop", see: "a copy of its own"},
 		{say: "/close", press: "Reopen", see: "open again"},
+		{say: "/cd sho", see: "you can name a project: site, shop."},
+		{leavesThread: true, say: "/list", see: "Untitled conversation"},
 		{say: "/help", see: "More commands"},
 	},
 	"en fleet": {
@@ -102,6 +104,7 @@ var demoTours = map[string][]demoStep{
 		{sit: "管理员"},
 		{sit: "单聊", say: "/resume", see: "会话"},
 		{say: "/new", press: "shop", see: "独立的副本"},
+		{say: "/cd sho", see: "也可以写项目名：site、shop。"},
 		{say: "/list", see: "shop"},
 	},
 }

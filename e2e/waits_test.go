@@ -59,7 +59,7 @@ func TestStopAndRecallWithAQueuedMessage(t *testing.T) {
 	w.Sim.Recall(second)
 	w.post("The recall came too late")
 
-	w.reply(w.say("/stop"), "runs next: 1")
+	w.reply(w.say("/stop"), "already has 1 more")
 	w.post("re: second")
 	w.barrier("")
 	w.wantPosts(0, "Still queued", "was interrupted", "took this message back")
@@ -113,7 +113,7 @@ func TestCardsAndFilesGoWhereTheAnswerGoes(t *testing.T) {
 			t.Errorf("%q is outside the thread", reply.Text)
 		}
 	}
-	w.reply(inThread, "Run `touch sent")
+	w.reply(inThread, "Run “touch sent")
 	if !hasFile {
 		t.Error("the file is not in the thread")
 	}

@@ -39,7 +39,7 @@ func TestTheTextBeforeARequestIsOnItsCard(t *testing.T) {
 	w.play("clean", withText("The cache is stale, so it has to go.", model.Bash("rm -r cache")))
 	w.play("paint", withText("Red is cheaper.", model.Use("AskUserQuestion", `{"questions":[`+colour+`]}`)))
 	id := w.say("clean")
-	w.post("Run `rm -r cache` in work?")
+	w.post("Run “rm -r cache” in work?")
 	w.wait("the text on the card", func() bool { return strings.Contains(w.card("Allow").Text, "The cache is stale") })
 	w.press("Allow", nil)
 	w.reply(id, "re: clean")

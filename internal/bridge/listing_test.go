@@ -125,3 +125,15 @@ func TestProjectName(t *testing.T) {
 		}
 	}
 }
+
+func TestAListCallsADirectoryByItsProject(t *testing.T) {
+	withHost(t, func(h *host) {
+		h.say("a", "hello")
+		h.letAgentsWork()
+		h.directories.projects = []conversation.Project{{Name: "site", Dir: h.listing("a").Workdir}}
+		got := h.answerTo(chat.Query{List: &chat.ListQuery{Page: 1}}).List.Conversations
+		if len(got) != 1 || got[0].Place != "site" {
+			t.Errorf("the list is %+v", got)
+		}
+	})
+}

@@ -90,6 +90,7 @@ func (b *Bridge) list(query chat.ListQuery) (chat.List, error) {
 	for _, status := range page {
 		summary := status.Summary
 		summary.Workdir = cmp.Or(status.Project, summary.Workdir) // people know that, and not the path of its copy
+		summary.Place = conversation.ShortName(b.directories.projects, summary.Workdir)
 		list.Conversations = append(list.Conversations, summary)
 	}
 	return list, err

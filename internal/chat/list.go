@@ -31,4 +31,6 @@ type Summary struct {
 	Workdir string         `json:"workdir"`
 	Active  time.Time      `json:"active"`
 	Adopted bool           `json:"adopted,omitempty"`
+	// Place is what people call Workdir. Only a List has it, and not one from an earlier release.
+	Place string `json:"place,omitempty"`
 }

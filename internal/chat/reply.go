@@ -109,7 +109,7 @@ type Arg struct {
 	Rings bool `json:"rings,omitempty"`
 	// InFull shows Time with its weekday and its year.
 	InFull bool `json:"in_full,omitempty"`
-	// Link makes a link of Text. It is an address of botmux's own making.
+	// Link makes a link of Text or Phrase. It is an address of botmux's own making.
 	Link string `json:"link,omitempty"`
 }
 

@@ -9,6 +9,7 @@ const (
 	SayOutside      Say = "outside"
 	SayDirGone      Say = "dir_gone"
 	SayDirForbidden Say = "dir_forbidden"
+	SayOrAProject   Say = "or_a_project"
 
 	SayStartedIn      Say = "started_in"
 	SayReplyOrMove    Say = "reply_or_move"

@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -44,9 +43,9 @@ func checkOwnDirectory(s *step) (refusal *chat.Reply, known bool) {
 	var why chat.Reply
 	switch {
 	case s.seen.ChosenDir.Problem == DirectoryOutside:
-		why = chat.Notice(chat.SayDirForbidden, chat.Text(record.ChosenDir), allowedRoots(s))
+		why = directoryNotice(s, chat.SayDirForbidden, record.ChosenDir)
 	case s.seen.Workdir.Problem == DirectoryMissing && !s.process().exists(): // a running agent can do without it
-		why = chat.Notice(chat.SayDirGone, chat.Text(record.Workdir), allowedRoots(s))
+		why = directoryNotice(s, chat.SayDirGone, record.Workdir)
 	default:
 		return nil, true
 	}
@@ -70,14 +69,23 @@ func badPathNotice(s *step, path string, problem DirectoryProblem) chat.Reply {
 	if problem == DirectoryOutside {
 		why = chat.SayOutside
 	}
-	return chat.Notice(why, chat.Text(chat.Clip(path, maxPathShown)), allowedRoots(s))
+	return directoryNotice(s, why, chat.Clip(path, maxPathShown))
 }
 
-func allowedRoots(s *step) chat.Arg {
+// directoryNotice says what is wrong with a directory, and names the roots and the projects that would do.
+func directoryNotice(s *step, why chat.Say, dir string) chat.Reply {
 	settings := s.seen.Settings
-	roots := slices.Concat([]string{settings.Workdir}, settings.Roots)
-	for _, project := range settings.Projects {
-		roots = append(roots, project.Name)
+	roots := []chat.Arg{chat.Text(settings.Workdir)}
+	for _, root := range settings.Roots {
+		roots = append(roots, chat.Text(root))
 	}
-	return chat.Text(strings.Join(roots, ", "))
+	reply := chat.Notice(why, chat.Text(dir), chat.Series(roots...))
+	if len(settings.Projects) == 0 {
+		return reply
+	}
+	var projects []chat.Arg
+	for _, project := range settings.Projects {
+		projects = append(projects, chat.Text(project.Name))
+	}
+	return reply.Add(chat.SayOrAProject, chat.Series(projects...))
 }

@@ -79,6 +79,15 @@ func moveTo(s *step, to place) {
 	record.Worktree = to.worktree
 }
 
+// shortNameOf is ShortName for a directory of this conversation. One in its worktree is called like the project's own.
+func shortNameOf(s *step, dir string) string {
+	worktree := s.record().Worktree
+	if worktree.holds(dir) {
+		dir = path.Join(worktree.Project, strings.TrimPrefix(dir, worktree.Path))
+	}
+	return ShortName(s.seen.Settings.Projects, dir)
+}
+
 // destinations names directories as people know them.
 func destinations(s *step, dirs []string) []notice.Destination {
 	var named []notice.Destination

@@ -197,7 +197,8 @@ func takeNewQuestion(s *step, asked agent.Question) {
 	if asked.State == agent.Arriving || concernsOnlyTheDesk || isOnScreenCard {
 		return
 	}
-	reply, need := notice.Question(asked, s.record().Workdir)
+	nameOf := func(dir string) string { return shortNameOf(s, dir) }
+	reply, need := notice.Question(asked, s.record().Workdir, nameOf)
 	card := s.newRingingCard(questionTarget(s, asked), need, reply)
 	s.state.Cards.Questions = append(s.state.Cards.Questions, Question{ID: asked.ID, Phase: QuestionAsked, Asked: s.now, Card: card})
 	s.postCard(card)

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -72,3 +73,12 @@ func ProjectAround(projects []Project, dir string) Project {
 
 // nameOf puts the project's name for its part of a directory. The zero project leaves that as it is.
 func (p Project) nameOf(dir string) string { return p.Name + strings.TrimPrefix(dir, p.Dir) }
+
+// ShortName is what titles and lists call a directory: "shop/api" within a project, and otherwise the last part of its path.
+func ShortName(projects []Project, dir string) string {
+	project := ProjectAround(projects, dir)
+	if project.Name == "" {
+		return path.Base(dir)
+	}
+	return project.nameOf(dir)
+}

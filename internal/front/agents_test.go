@@ -76,10 +76,10 @@ func TestAListNamesAgentsOnlyIfThereAreSeveral(t *testing.T) {
 		})
 		f.agents = []chat.AgentName{chat.Codex}
 		f.say("ann", "m1", "/list")
-		f.expectWords("c1\nidle · ")
+		f.expectWords("Untitled conversation\nidle · ")
 		f.agents = bothAgents
 		f.say("ann", "m2", "/list")
-		f.expectWords("c1\nCodex · idle · ")
+		f.expectWords("Untitled conversation\nCodex · idle · ")
 	})
 }
 

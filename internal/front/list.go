@@ -103,9 +103,12 @@ func (c frontCommand) showList() (route.Verdict, error) {
 // listRow has a conversation's title as a link to its thread.
 func (c frontCommand) listRow(entry listed) (chat.Block, error) {
 	thread, err := c.tx.Outbox().ThreadOf(entry.ID)
-	title := chat.Text(cmp.Or(entry.Title, string(entry.ID)))
+	title := chat.Text(entry.Title)
+	if entry.Title == "" {
+		title = chat.Arg{Phrase: chat.SayUntitled.With()}
+	}
 	title.Link = lark.LinkTo(c.front.options.Config.Lark.Domain, chat.Place{Chat: entry.Chat, Thread: thread})
-	place := path.Base(entry.Workdir)
+	place := cmp.Or(entry.Place, path.Base(entry.Workdir))
 	if c.front.options.Config.Fleet.HasHosts() {
 		place = entry.machine + ":" + place
 	}

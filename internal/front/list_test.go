@@ -70,3 +70,17 @@ func TestListAsksForOnePageOfWhatItsSenderMaySee(t *testing.T) {
 		})
 	}
 }
+
+func TestAListRowHasATitleAndAPlaceThatPeopleKnow(t *testing.T) {
+	withFront(t, func(f fixture) {
+		f.listWith(func(chat.ListQuery) (chat.List, error) {
+			untitled := chat.Summary{ID: "c1", State: chat.Idle, Workdir: "/code/work", Place: "site"}
+			ofEarlierRelease := chat.Summary{ID: "c2", Title: "Fix it", State: chat.Asleep, Workdir: "/code/blog"}
+			return chat.List{Conversations: []chat.Summary{untitled, ofEarlierRelease}}, nil
+		})
+		message := direct("ann", "/list")
+		message.Created = time.Now()
+		f.check(f.intake.admit(message), f.router.routeAll())
+		f.expectWords("Untitled conversation\nidle · site ·", "Fix it\nasleep · blog ·")
+	})
+}

@@ -2,6 +2,7 @@ package notice
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ func ReadAnswer(question agent.Question, click chat.Click) (agent.Answer, bool) 
 	if click.Choice == choiceWritten {
 		return readWords(question, NoteOf(click))
 	}
-	card, _ := Question(question, "")
+	card, _ := Question(question, "", path.Base)
 	pressed, isOffered := card.Button(click.Choice)
 	if !isOffered || click.Choice == ChoiceKeys {
 		return agent.Answer{}, false

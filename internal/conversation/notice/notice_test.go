@@ -3,6 +3,7 @@ package notice
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -116,7 +117,7 @@ func TestEachKindOfQuestionHasItsCard(t *testing.T) {
 		"user: ask_question|Colour?\n• Red: warm\n• Blue → 0 1 submit":              oneTap,
 		"user: ask_question|Colour?\n• Red: warm\n• Blue|Sizes?\n• S\n• L → submit": form,
 	} {
-		card, need := Question(question, "/code/shop")
+		card, need := Question(question, "/code/shop", path.Base)
 		var buttons []chat.Button
 		for _, block := range card.Blocks {
 			buttons = append(buttons, block.Buttons...)
@@ -237,7 +238,7 @@ func TestTheMiddleButtonSaysWhatItGrants(t *testing.T) {
 		"ask_edit main.go shop → grant_edit main.go":                      edit("/code/shop/cmd/main.go"),
 		"ask_edit hosts /etc → grant_edit hosts":                          edit("/code/shop/../../etc/hosts"),
 	} {
-		card, _ := Question(question, "/code/shop")
+		card, _ := Question(question, "/code/shop", path.Base)
 		if got := outline(card) + " → " + words(card.Buttons[1].Label); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -51,9 +51,10 @@ func optionButton(label string, number int) chat.Button {
 	return chat.Button{Label: chat.Verbatim(label), Choice: chat.Choice(strconv.Itoa(number))}
 }
 
-// Question returns the card of a question, and who may answer it. workdir is the conversation's directory.
-func Question(question agent.Question, workdir string) (chat.Reply, chat.Need) {
-	card, need := cardOfKind(question, workdir)
+// Question returns the card of a question, and who may answer it. workdir is the conversation's
+// directory, and nameOf says what people call a directory.
+func Question(question agent.Question, workdir string, nameOf func(dir string) string) (chat.Reply, chat.Need) {
+	card, need := cardOfKind(question, workdir, nameOf)
 	card.Tone = chat.ToneAsk
 	if question.Asker != "" {
 		card.Title = chat.SayAskedBy.With(shortLine(question.Asker), chat.Arg{Phrase: card.Title})
@@ -64,10 +65,10 @@ func Question(question agent.Question, workdir string) (chat.Reply, chat.Need) {
 	return card, need
 }
 
-func cardOfKind(question agent.Question, workdir string) (chat.Reply, chat.Need) {
+func cardOfKind(question agent.Question, workdir string, nameOf func(dir string) string) (chat.Reply, chat.Need) {
 	switch question.Kind {
 	case agent.Permission:
-		return permissionCard(question, workdir), chat.NeedApprover
+		return permissionCard(question, workdir, nameOf), chat.NeedApprover
 	case agent.Plan:
 		return planCard(question), chat.NeedApprover
 	case agent.Form:
@@ -90,21 +91,21 @@ var requestWords = map[agent.Action]struct{ title, grantForFile chat.Say }{
 
 // subjectAndPlace names what a request is about, and the directory where it happens. That of a file
 // outside the conversation's directory is given in full, so that it is not taken for the project's.
-func subjectAndPlace(question agent.Question, workdir string) (subject, place string) {
+func subjectAndPlace(question agent.Question, workdir string, nameOf func(dir string) string) (subject, place string) {
 	subject = question.Request.Subject
 	isFile := requestWords[question.Request.Action].grantForFile != ""
 	if !isFile {
-		return chat.OneLine(subject, maxSubject), path.Base(cmp.Or(question.Grant.Directory, workdir))
+		return chat.OneLine(subject, maxSubject), nameOf(cmp.Or(question.Grant.Directory, workdir))
 	}
 	place = path.Dir(subject)
 	if strings.HasPrefix(path.Clean(subject), workdir+"/") {
-		place = path.Base(workdir)
+		place = nameOf(workdir)
 	}
 	return chat.OneLine(path.Base(subject), maxSubject), place
 }
 
-func permissionCard(question agent.Question, workdir string) chat.Reply {
-	subject, place := subjectAndPlace(question, workdir)
+func permissionCard(question agent.Question, workdir string, nameOf func(dir string) string) chat.Reply {
+	subject, place := subjectAndPlace(question, workdir, nameOf)
 	card := chat.Reply{
 		Title:   requestWords[question.Request.Action].title.With(chat.Text(subject), chat.Text(place)),
 		Blocks:  question.Details,

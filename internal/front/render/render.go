@@ -44,6 +44,8 @@ func (r *Renderer) formatPhrase(p chat.Phrase, filterText filter, markUp func(ar
 	args := make([]string, len(p.Args))
 	for i, arg := range p.Args {
 		switch {
+		case arg.Link != "" && arg.Phrase.Say != "":
+			args[i] = markUp(arg, filterText(r.Phrase(arg.Phrase)))
 		case arg.Person != "", arg.Link != "":
 			args[i] = markUp(arg, filterText(string(arg.Person)+arg.Text))
 		case arg.Phrase.Say != "":

@@ -22,6 +22,31 @@ func TestEverySentenceHasBothLanguagesWithTheSamePlaceholders(t *testing.T) {
 	}
 }
 
+// A title is plain text, and other sentences are escaped, so a backtick would be shown as it is.
+func TestNoSentenceHasABacktick(t *testing.T) {
+	for say, sentence := range texts {
+		if strings.Contains(sentence.en+sentence.zh, "`") {
+			t.Errorf("%s: %q, %q", say, sentence.en, sentence.zh)
+		}
+	}
+}
+
+func TestACountDoesNotReadLikeANumberedList(t *testing.T) {
+	for _, say := range []chat.Say{chat.SaySessionsOutside, chat.SayStillWaiting, chat.SayRunsNext} {
+		if said := english.Phrase(say.With(chat.Number(1))); strings.Contains(said, "1. ") {
+			t.Errorf("%s: %q", say, said)
+		}
+	}
+}
+
+func TestAPhraseCanBeALink(t *testing.T) {
+	link := chat.Arg{Phrase: chat.SayUntitled.With(), Link: "https://a.example/thread"}
+	card := New("zh", time.UTC).Parts(chat.Notice(chat.SayVerbatim, link))[0].In(FormCard, false).Body.Content
+	if !strings.Contains(card, "[未命名对话](https://a.example/thread)") {
+		t.Errorf("the card is %s", card)
+	}
+}
+
 func TestPhraseFormatsEachKindOfArgument(t *testing.T) {
 	chinese := New("zh", time.FixedZone("CST", 8*3600))
 	for _, c := range []struct {

@@ -34,11 +34,11 @@ var commandTexts = sentences{
 	chat.SayStopping:    {"Stopping {agent}.", "正在中断 {agent}。"},
 	chat.SayNothingRuns: {"{Agent} is not working on anything.", "{agent} 当前没有在工作。"},
 	chat.SayStillWaiting: {
-		"Still queued: {1}. Recall a message to cancel it.",
+		"Still queued: {1} (recall a message to cancel it).",
 		"仍在排队的消息：{1} 条。撤回即可取消。",
 	},
 	chat.SayRunsNext: {
-		"Messages that {agent} has already, and runs next: {1}. Another /stop interrupts that too.",
+		"{Agent} already has {1} more, which it runs next. Another /stop interrupts that too.",
 		"{agent} 已收到、接下来会执行的消息：{1} 条。再发一次 /stop 可将其中断。",
 	},
 	chat.SayStopTasksFirst: {

@@ -80,6 +80,10 @@ var placeTexts = sentences{
 		"{1} is outside the allowed directories. Name one below {2}.",
 		"{1} 不在允许的目录范围内。请指定 {2} 之下的目录。",
 	},
+	chat.SayOrAProject: {
+		"In place of a directory, you can name a project: {1}.",
+		"除了目录，也可以写项目名：{1}。",
+	},
 	chat.SayDirGone: {
 		"{Agent} was not started, because its directory {1} is gone. Use /cd to move to a directory below {2}. Or use /close to end the conversation.",
 		"{agent} 未启动：它的目录 {1} 已不存在。请用 /cd 切换到 {2} 之下的目录，或用 /close 结束对话。",

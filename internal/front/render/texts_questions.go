@@ -3,7 +3,7 @@ package render
 import "github.com/botmux/botmux/internal/chat"
 
 var questionTexts = sentences{
-	chat.SayAskCommand:  {"Run `{1}` in {2}?", "在 {2} 中运行 `{1}`？"},
+	chat.SayAskCommand:  {"Run “{1}” in {2}?", "在 {2} 中运行“{1}”？"},
 	chat.SayAskChange:   {"Change {1} in {2}?", "在 {2} 中改动 {1}？"},
 	chat.SayAskEdit:     {"Edit {1} in {2}?", "修改 {2} 中的 {1}？"},
 	chat.SayAskWrite:    {"Write {1} in {2}?", "在 {2} 中写入 {1}？"},

@@ -12,7 +12,7 @@ var sessionTexts = sentences{
 		"没有可以继续的历史会话。仍在运行的会话不会列出。",
 	},
 	chat.SaySessionsOutside: {
-		"Left out, since their directories are gone, not allowed, or another conversation's copy: {1}. /reopen in its thread goes on with such a conversation.",
+		"Left out: {1} whose directory is gone, not allowed, or another conversation's copy. To go on in such a copy, send /reopen in that conversation's thread.",
 		"另有 {1} 个会话的目录已不存在、不在允许范围内，或是其他对话的独立副本，因此未列出。后一种可在其话题中用 /reopen 继续。",
 	},
 	chat.SayDeskInPrivate: {

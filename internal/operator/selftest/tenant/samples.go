@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"path"
 	"sort"
 	"strings"
 	"time"
@@ -49,7 +50,7 @@ func sampleProgress() chat.Reply {
 // samplesWithButtons returns the kinds of card that ask for something, and one that has been answered.
 func samplesWithButtons(owner chat.UserID) []sample {
 	card := func(question agent.Question) chat.Reply {
-		reply, _ := notice.Question(question, "~/code/shop")
+		reply, _ := notice.Question(question, "~/code/shop", path.Base)
 		return reply
 	}
 	permission := card(agent.Question{
