@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/botmux/botmux/internal/sandbox/larksim"
@@ -42,8 +43,15 @@ func (w *world) makeInAClone(args ...string) {
 	w.check(os.RemoveAll(scratch))
 }
 
+// wantInstalled checks the installed files, and has the program go on with a conversation that the released botmux began.
 func (w *world) wantInstalled(prefix, zshDir string) {
 	w.t.Helper()
+	w.Botmux = releasedBotmux
+	w.start()
+	w.talk("", "before the upgrade")
+	began := w.firstConversationByCLI()
+	w.Stop(syscall.SIGTERM)
+
 	for _, file := range []string{"bash-completion/completions/botmux", "zsh/" + zshDir + "/_botmux", "fish/vendor_completions.d/botmux.fish"} {
 		w.wantWords(w.contents(filepath.Join(prefix, "share", file)), "__complete")
 	}
@@ -54,6 +62,8 @@ func (w *world) wantInstalled(prefix, zshDir string) {
 	w.wantWords(w.must(w.Dir, "man", "--manpath", filepath.Join(prefix, "share/man"), "botmux"), "botmux v1.2.3", "botmux service install")
 	w.start()
 	w.talk("", "hello")
+	w.wantWords(w.asked("hello").Everything, "re: before the upgrade")
+	w.wantWords(w.cli("log", string(began)), "re: before the upgrade")
 	w.wantWords(w.Log(), `"version": "v1.2.3"`)
 	w.wantWords(w.cli("status", "--json"), `"version":"v1.2.3"`)
 
