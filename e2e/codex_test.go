@@ -386,7 +386,10 @@ func (w *world) wantRuns(want ...string) {
 }
 
 func TestCodexKnowsWhoWritesInAGroupAndGetsPicturesAndSendsFiles(t *testing.T) {
-	w := startWithCodex(t)
+	w := newCodexWorld(t)
+	// A Codex that finds a new sign-in while it runs may fail its next turn.
+	w.write(filepath.Join(w.Home, ".codex", "auth.json"), `{"OPENAI_API_KEY":"sk-proj-0123456789abcdef"}`)
+	w.start()
 	thread := w.call(user, "!rm -rf x")
 	w.reply(thread, "re: !rm -rf x")
 	if first := w.asked("!rm -rf x").Prompts[0]; !strings.Contains(first, string(user)) {
@@ -407,6 +410,5 @@ func TestCodexKnowsWhoWritesInAGroupAndGetsPicturesAndSendsFiles(t *testing.T) {
 	}
 
 	w.on("leak", func(model.Request) model.Reply { return model.Reply{Text: "it is sk-proj-0123456789abcdef"} })
-	w.write(filepath.Join(w.Home, ".codex", "auth.json"), `{"OPENAI_API_KEY":"sk-proj-0123456789abcdef"}`)
 	w.reply(w.say("leak"), "it is ‹OPENAI_API_KEY›")
 }

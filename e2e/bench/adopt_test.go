@@ -39,8 +39,11 @@ func BenchmarkAdopt(b *testing.B) {
 func (w *world) adopt(b *testing.B, size int) error {
 	ctx, session := b.Context(), terminal.NewSessionID()
 	_, err := w.Desk(ctx, "desk", w.Claude, "--session-id", string(session))
-	if _, failed := w.open(ctx, 1); err != nil || failed != nil { // the daemon is warm, and the project's folder there
-		return errors.Join(err, failed)
+	if err != nil {
+		return err
+	}
+	if err := w.open(ctx, 1); err != nil { // the daemon is warm, and the project's folder there
+		return err
 	}
 	projects, _ := filepath.Glob(filepath.Join(w.Home, ".claude", "projects", "*")) // the pattern is well formed
 	if err := writeTranscript(filepath.Join(projects[0], string(session)+".jsonl"), size, readingTurn); err != nil {
