@@ -130,7 +130,9 @@ func TestASkillThatDoesNotRunSaysWhy(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, larksim.Options{})
 			w.Config["claude.command"] = jsonText(claude)
-			w.write(w.file(".claude/commands/check.md"), "Check !`npm test`")
+			// Claude finds a new skill after a time of its own. This way it never finds the project's.
+			w.Config["claude.args"] = rig.List(append([]string{"--setting-sources", "user"}, rig.ManualMode...)...)
+			w.write(filepath.Join(w.Home, ".claude/commands/check.md"), "Check !`npm test`")
 			w.start()
 			w.wantWords(w.reply(w.say("/check"), "/check did not run").Text, "requires approval")
 			w.write(w.file(".claude/skills/late/SKILL.md"), "---\ndescription: Late\n---\nLate")
