@@ -6,7 +6,11 @@ RELEASED   := .tools/botmux-884260c/botmux
 LINT       := .tools/golangci-lint-v2.15.0/golangci-lint
 JS_CLIENT  := e2e/js/node_modules/.package-lock.json
 
-.PHONY: build check demo matrix test lint tools
+# modernc.org/sqlite/lib and modernc.org/libc are C, translated into Go. Watching them for races makes the tests
+# several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
+RACE := -race -gcflags=modernc.org/...lib...=-race=false
+
+.PHONY: build check demo matrix race test test-agents test-packages lint tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/botmux ./cmd/botmux
@@ -20,14 +24,22 @@ check: lint
 	@scripts/need man=man-db
 	go test $$(go list ./... | grep -v /e2e)
 
-# modernc.org/sqlite/lib and modernc.org/libc are C, translated into Go. Watching them for races makes the tests
-# several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
-RACE := -race -gcflags=modernc.org/...lib...=-race=false
-
-# The pure core has no goroutines to race, and its simulation would take ten times as long.
+# The two halves run side by side, since each spends much of its time waiting.
 test: tools lint build
-	go test -count=1 ./internal/conversation
-	go test $(RACE) -count=1 -timeout 40m -parallel 6 $$(go list ./... | grep -v '/conversation$$')
+	$(MAKE) --no-print-directory --keep-going -j2 test-agents test-packages
+
+test-agents:
+	go test -count=1 -timeout 30m -parallel 8 ./e2e
+
+# The pure core has no goroutines to race, and the chaos run builds a daemon of its own.
+test-packages:
+	go test $(RACE) -count=1 -p 1 $$(go list ./... | grep -v -e '/e2e$$' -e '/e2e/chaos$$' -e '/conversation$$')
+	go test $(RACE) -count=1 -parallel 4 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
+	go test -count=1 -p 1 ./internal/conversation ./e2e/chaos
+
+# Every test with a real agent, under the race detector. make test has only a few of them so.
+race: tools
+	go test $(RACE) -count=1 -timeout 40m -parallel 8 ./e2e
 
 # Every setting of Claude's in every size of pane. With RECORD=-record, it also renews testdata/matrix.
 matrix: tools
