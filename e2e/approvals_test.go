@@ -172,6 +172,8 @@ func TestDialogsWithoutHooks(t *testing.T) {
 func TestADialogIsAnsweredInItsFirstInstant(t *testing.T) {
 	w := newWorld(t, larksim.Options{})
 	untrusted := t.TempDir()
+	// The sandbox of another test's Codex makes /tmp/.git for a moment. Claude must not take that for this folder's repository.
+	w.must(untrusted, "git", "init")
 	pane, err := w.Desk(t.Context(), "work", "env", "-C", untrusted, newClaude)
 	w.check(err)
 	panes, err := pane.Server.Panes(t.Context())

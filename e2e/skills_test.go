@@ -129,9 +129,9 @@ func TestASkillThatDoesNotRunSaysWhy(t *testing.T) {
 	for name, claude := range map[string]string{"new": newClaude, "old": oldClaude} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, larksim.Options{})
-			w.Config["claude.command"] = jsonText(claude)
-			// Claude finds a new skill after a time of its own. This way it never finds the project's.
-			w.Config["claude.args"] = rig.List(append([]string{"--setting-sources", "user"}, rig.ManualMode...)...)
+			// A running Claude finds a new skill after a time of its own. This one never does, while one that is asked for its list does.
+			w.Config["claude.command"] = jsonText(w.wrapClaude(
+				`[[ " $* " == *" --print "* ]] || set -- --setting-sources user "$@"; exec ` + claude + ` "$@"`))
 			w.write(filepath.Join(w.Home, ".claude/commands/check.md"), "Check !`npm test`")
 			w.start()
 			w.wantWords(w.reply(w.say("/check"), "/check did not run").Text, "requires approval")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/config"
 	"github.com/botmux/botmux/internal/conversation"
 )
 
@@ -128,9 +129,10 @@ func TestProjectName(t *testing.T) {
 
 func TestAListCallsADirectoryByItsProject(t *testing.T) {
 	withHost(t, func(h *host) {
+		h.stop()
+		h.cfg.Projects = []config.Project{{Name: "site", Dir: h.cfg.Claude.Workdir}}
+		h.start()
 		h.say("a", "hello")
-		h.letAgentsWork()
-		h.directories.projects = []conversation.Project{{Name: "site", Dir: h.listing("a").Workdir}}
 		got := h.answerTo(chat.Query{List: &chat.ListQuery{Page: 1}}).List.Conversations
 		if len(got) != 1 || got[0].Place != "site" {
 			t.Errorf("the list is %+v", got)
