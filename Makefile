@@ -10,6 +10,10 @@ JS_CLIENT  := e2e/js/node_modules/.package-lock.json
 # several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
 RACE := -race -gcflags=modernc.org/...lib...=-race=false
 
+# The chaos run builds a daemon of its own. The others have no goroutines to race, and tests that would take ten times as long.
+UNRACED := ./e2e/chaos ./internal/conversation ./internal/front/render ./internal/front/schedule \
+	./internal/transcript ./internal/turnqueue ./internal/agent/codex/rollout
+
 .PHONY: build check demo matrix race test test-agents test-packages lint tools
 
 build:
@@ -30,12 +34,11 @@ test: tools lint build
 
 test-agents:
 	go test -count=1 -timeout 30m -parallel 8 ./e2e
+	go test $(RACE) -count=1 -parallel 8 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
 
-# The pure core has no goroutines to race, and the chaos run builds a daemon of its own.
 test-packages:
-	go test $(RACE) -count=1 -p 1 $$(go list ./... | grep -v -e '/e2e$$' -e '/e2e/chaos$$' -e '/conversation$$')
-	go test $(RACE) -count=1 -parallel 4 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
-	go test -count=1 -p 1 ./internal/conversation ./e2e/chaos
+	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 $(filter-out $(shell go list ./e2e $(UNRACED)),$(shell go list ./...))
+	go test -count=1 $(UNRACED)
 
 # Every test with a real agent, under the race detector. make test has only a few of them so.
 race: tools
