@@ -10,8 +10,8 @@ JS_CLIENT  := e2e/js/node_modules/.package-lock.json
 # several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
 RACE := -race -gcflags=modernc.org/...lib...=-race=false
 
-# The chaos run builds a daemon of its own. The others have no goroutines to race, and tests that would take ten times as long.
-UNRACED := ./e2e/chaos ./internal/conversation ./internal/front/render ./internal/front/schedule \
+# These would take ten times as long under the race detector. Only cmd/botmux has goroutines, and it is raced as the daemon.
+UNRACED := ./cmd/botmux ./internal/conversation ./internal/front/render ./internal/front/schedule \
 	./internal/transcript ./internal/turnqueue ./internal/agent/codex/rollout
 
 .PHONY: build check demo matrix race test test-agents test-packages lint tools
@@ -35,9 +35,10 @@ test: tools lint build
 test-agents:
 	go test -count=1 -timeout 30m -parallel 8 ./e2e
 	go test $(RACE) -count=1 -parallel 8 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
+	go test -count=1 ./e2e/chaos
 
 test-packages:
-	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 $(filter-out $(shell go list ./e2e $(UNRACED)),$(shell go list ./...))
+	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 $(filter-out $(shell go list ./e2e ./e2e/chaos $(UNRACED)),$(shell go list ./...))
 	go test -count=1 $(UNRACED)
 
 # Every test with a real agent, under the race detector. make test has only a few of them so.

@@ -137,10 +137,14 @@ func (w *world) dump() string {
 
 func (w *world) wait(what string, holds func() bool) {
 	w.t.Helper()
-	for deadline := time.Now().Add(w.patience); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	// Many a condition costs a process to check, so a long wait checks less often.
+	const shortestPause, longestPause = 20 * time.Millisecond, 200 * time.Millisecond
+	for began := time.Now(); !holds(); {
+		waited := time.Since(began)
+		if waited > w.patience {
 			w.t.Fatalf("waited in vain for %s", what)
 		}
+		time.Sleep(min(max(waited/10, shortestPause), longestPause))
 	}
 }
 
