@@ -16,6 +16,8 @@ const (
 	burstGap = 8 * time.Millisecond
 	// loneGap is the same for a message that has come alone so far. Those of a burst come far closer together than that.
 	loneGap = time.Millisecond
+	// freshFor is how old a message may be to count as lone. An older one is likely to be part of a backlog.
+	freshFor = time.Second
 	// longestBurst bounds the wait for that.
 	longestBurst = 2 * time.Second
 )
@@ -25,7 +27,7 @@ const (
 type burst struct {
 	mu      sync.Mutex
 	lastEnd time.Time
-	// isLone says that the latest message had no other just before it.
+	// isLone says that the latest message was written just now, and had no other just before it.
 	isLone bool
 	// arriving has the messages that have been pushed, and are not stored yet.
 	arriving []arrival
@@ -64,7 +66,9 @@ func (b *burst) beginSlow(m chat.Message) (end func()) {
 func (b *burst) add(a arrival) (end func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.isLone = len(b.arriving) == 0 && time.Since(b.lastEnd) >= burstGap
+	followsAnother := len(b.arriving) > 0 || time.Since(b.lastEnd) < burstGap
+	isFresh := time.Since(a.written).Abs() < freshFor
+	b.isLone = isFresh && !followsAnother
 	b.arriving = append(b.arriving, a)
 	b.missable = append(b.missable, a)
 	return func() {
