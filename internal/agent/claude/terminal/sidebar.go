@@ -3,6 +3,7 @@ package terminal
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/botmux/botmux/internal/chat"
 )
@@ -14,6 +15,8 @@ const (
 	sidebarDivider = "│"
 	// sidebarCloseButton ends the top row.
 	sidebarCloseButton = "✕"
+	// minCharsBeforeSidebar tells the divider from the bar that a dialog draws to the left of a command.
+	minCharsBeforeSidebar = 20
 )
 
 // withoutSidebar cuts the sidebar off the rows, which leaves the screen as Claude would draw it in a narrower pane.
@@ -21,11 +24,7 @@ const (
 // It stops at the first row that has no divider. So text that merely looks like a
 // sidebar can hide nothing of a dialog or of the box, whose top rule would have none.
 func withoutSidebar(rows [][]chat.StyledText) [][]chat.StyledText {
-	if len(rows) == 0 {
-		return rows
-	}
-	topRow, _ := readRow(rows[0])
-	if !strings.HasSuffix(topRow, sidebarCloseButton) {
+	if len(rows) == 0 || !startsSidebar(rows[0]) {
 		return rows
 	}
 	cut := slices.Clone(rows)
@@ -37,6 +36,16 @@ func withoutSidebar(rows [][]chat.StyledText) [][]chat.StyledText {
 		cut[i] = row[:divider]
 	}
 	return cut
+}
+
+func startsSidebar(topRow []chat.StyledText) bool {
+	divider := max(lastIndex(topRow, isSidebarDivider), 0)
+	charsBefore := 0
+	for _, span := range topRow[:divider] {
+		charsBefore += utf8.RuneCountInString(span.Text)
+	}
+	text, _ := readRow(topRow)
+	return charsBefore >= minCharsBeforeSidebar && strings.HasSuffix(text, sidebarCloseButton)
 }
 
 func isSidebarDivider(span chat.StyledText) bool {

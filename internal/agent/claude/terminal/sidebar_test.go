@@ -59,3 +59,10 @@ func TestOutputThatLooksLikeASidebarHidesNothingOfADialog(t *testing.T) {
 		t.Errorf("the screen is\n%s", screen.Text())
 	}
 }
+
+func TestTheBarBesideATallCommandIsNoSidebar(t *testing.T) {
+	rows := append([]string{" \x1b[2m│\x1b[0m echo ✕"}, permissionRows[3:]...)
+	if text := ParseScreen(strings.Join(rows, "\n")).Text(); !strings.Contains(text, "echo ✕") || !strings.Contains(text, "echo │ one") {
+		t.Errorf("the screen is\n%s", text)
+	}
+}
