@@ -32,6 +32,10 @@ func (l *loop) wait(ctx context.Context) {
 			return
 		case <-time.After(time.Until(nextPoll(time.Now()))):
 		}
+		// A timer stands still while the machine is suspended, and the wall clock does not.
+		if time.Now().Round(0).After(until) {
+			return
+		}
 		isUnchanged := l.glance()
 		if !isUnchanged {
 			return

@@ -36,8 +36,9 @@ func (d *driver) isIdle(r *round, query agent.Query) bool {
 	hasWork := report.Turn != nil || len(report.Tasks) > 0 || len(report.Timers) > 0 || len(report.Questions) > 0
 	hasInputs := query.Next != nil || len(query.Given) > 0
 	staysInSession := r.status.Session == d.saved.Cursor.Session && !d.tracker.isLeaving()
+	hasFile := d.saved.Cursor.Path != "" // until then it has to be searched for
 	wantsAnotherLook := !report.Wake.IsZero() || d.reader.failing
-	return waitsForInput && staysInSession && !hasWork && !hasInputs && !wantsAnotherLook
+	return waitsForInput && staysInSession && hasFile && !hasWork && !hasInputs && !wantsAnotherLook
 }
 
 // Glance implements agent.Glancer.

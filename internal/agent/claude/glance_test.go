@@ -114,3 +114,13 @@ func TestAGlanceIsNotEnoughForAClaudeThatIsNotIdle(t *testing.T) {
 		}
 	}
 }
+
+func TestAGlanceIsNotEnoughWhileTheSessionHasNoFile(t *testing.T) {
+	c := newIdleClaude(t)
+	c.saved.Cursor.Path = ""
+	c.Observe(t.Context(), time.Now(), agent.Query{})
+	isUnchanged := c.Glance(time.Now())
+	if isUnchanged {
+		t.Error("a glance is enough, though it would not see the file appear")
+	}
+}
