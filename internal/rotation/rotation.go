@@ -108,7 +108,6 @@ type Decision struct {
 	Action Action
 	Rule   Rule
 	To     transcript.SessionID
-	Among  []transcript.SessionID // the sessions that fit, if Action is Abstain
 	Trust  Trust
 }
 
@@ -173,7 +172,7 @@ func applyFileRules(trust Trust, e Evidence) Decision {
 	case len(exact) == 1:
 		return Decision{Action: Switch, Rule: RuleExact, To: exact[0], Trust: trust.withSession(exact[0])}
 	case len(exact) > 1:
-		return Decision{Action: Abstain, Rule: RuleExact, Among: exact, Trust: trust}
+		return Decision{Action: Abstain, Rule: RuleExact, Trust: trust}
 	case len(newer) > 0 && lacksPidFile && currentIsQuiet:
 		return Decision{Action: Switch, Rule: RuleNewest, To: newer[0], Trust: trust}
 	}

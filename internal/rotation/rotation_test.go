@@ -33,20 +33,20 @@ func TestRules(t *testing.T) {
 		Evidence
 		want string
 	}{
-		"the pid file comes first":     {Evidence{Named: "c", Hooked: "d", Files: []File{holding("b")}}, "1 pid_file c []"},
-		"then the hook":                {Evidence{Named: "a", Hooked: "d"}, "1 hook d []"},
-		"a tag in a trusted file":      {Evidence{Named: "a", Files: []File{holding("x"), {Session: "b", Tagged: true}}}, "1 fingerprint b []"},
-		"a tag alone in another":       {Evidence{Named: "a", Files: []File{{Session: "x", Tagged: true}}}, "0   []"},
-		"the exact text in one":        {Evidence{Named: "a", Files: []File{busy, holding("y")}}, "1 exact_text y []"},
-		"the exact text in two":        {Evidence{Named: "a", Files: []File{holding("x"), holding("y")}}, "2 exact_text  [x y]"},
-		"another process names it":     {Evidence{Files: []File{holding("x"), b}, Claimed: ids{"x", "b"}}, "0   []"},
-		"no pid file, trusted, newer":  {Evidence{Files: []File{busy, b}}, "1 newest b []"},
-		"newer, beside a pid file":     {Evidence{Named: "a", Files: []File{b}}, "0   []"},
-		"newer, but nothing proves it": {Evidence{Files: []File{busy}}, "0   []"},
+		"the pid file comes first":     {Evidence{Named: "c", Hooked: "d", Files: []File{holding("b")}}, "1 pid_file c"},
+		"then the hook":                {Evidence{Named: "a", Hooked: "d"}, "1 hook d"},
+		"a tag in a trusted file":      {Evidence{Named: "a", Files: []File{holding("x"), {Session: "b", Tagged: true}}}, "1 fingerprint b"},
+		"a tag alone in another":       {Evidence{Named: "a", Files: []File{{Session: "x", Tagged: true}}}, "0  "},
+		"the exact text in one":        {Evidence{Named: "a", Files: []File{busy, holding("y")}}, "1 exact_text y"},
+		"the exact text in two":        {Evidence{Named: "a", Files: []File{holding("x"), holding("y")}}, "2 exact_text "},
+		"another process names it":     {Evidence{Files: []File{holding("x"), b}, Claimed: ids{"x", "b"}}, "0  "},
+		"no pid file, trusted, newer":  {Evidence{Files: []File{busy, b}}, "1 newest b"},
+		"newer, beside a pid file":     {Evidence{Named: "a", Files: []File{b}}, "0  "},
+		"newer, but nothing proves it": {Evidence{Files: []File{busy}}, "0  "},
 	} {
 		c.Now, c.Current, c.Written = at(60), "a", at(0)
 		d := Decide(trust, c.Evidence)
-		if got := fmt.Sprintf("%d %s %s %s", d.Action, d.Rule, d.To, d.Among); got != c.want || d.Action == Switch && !d.Trust.Has(d.To) {
+		if got := fmt.Sprintf("%d %s %s", d.Action, d.Rule, d.To); got != c.want || d.Action == Switch && !d.Trust.Has(d.To) {
 			t.Errorf("%s: got %q with %+v", name, got, d.Trust)
 		}
 	}
