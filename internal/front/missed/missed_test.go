@@ -70,6 +70,21 @@ func TestReconnectsAreSweptAtOnceAndThenAfterAPause(t *testing.T) {
 	expectListed(t, &s, after(quietSweepPause), never, "quiet")
 }
 
+func TestAReconnectDoesNotPutOffASweepThatFailed(t *testing.T) {
+	var s Schedule
+	uses := []Use{{Place: thread("a"), Active: start}}
+	reconnect := func(at time.Time) {
+		s.Disconnected()
+		s.Connected(at, at, uses)
+	}
+	reconnect(start)
+	reconnect(start)
+	s.Start(start)
+	s.Failed(thread("a"), after(time.Second))
+	reconnect(after(2 * time.Second))
+	expectListed(t, &s, after(2*time.Second), never, "a")
+}
+
 func TestALookDoesNotWaitBehindASweepThatIsStuck(t *testing.T) {
 	var s Schedule
 	s.Connected(start, start, []Use{{Place: thread("stuck"), Active: start}, {Place: thread("in use")}})

@@ -297,6 +297,9 @@ func (s *Schedule) Failed(id chat.Place, retryAt time.Time) {
 	} else {
 		p.sweepAt = retryAt
 	}
+	if p.gap == open {
+		p.sweptAt = time.Time{} // it has found nothing, so the next reconnect has no reason to pause
+	}
 	p.retryAt = retryAt
 	p.listing = listing{}
 }
