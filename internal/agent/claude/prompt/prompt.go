@@ -87,7 +87,7 @@ var (
 	// An image path that ends a line, or stands before another path, as when files are dragged in.
 	// Each ~ stands for what may be dropped on the way: invisible characters and a shell's escapes.
 	imagePath = regexp.MustCompile(strings.ReplaceAll(
-		`(?im)(\.~(?:p~n~g|j~p~e?~g|g~i~f|w~e~b~p|b~m~p)['"\p{Cf}]*)([\t\pZ\p{Cf}]*$|[\t\pZ][\t\pZ\p{Cf}]*(?:/|[a-z]:\\))`, "~", `[\p{Cf}\\]*`))
+		`(?im)(\.~(?:p~n~g|j~p~e?~g|g~i~f|w~e~b~p|b~m~p)['"\p{Cf}\\]*)([\t\pZ\p{Cf}]*$|[\t\pZ][\t\pZ\p{Cf}]*(?:/|[a-z]:\\))`, "~", `[\p{Cf}\\]*`))
 )
 
 // Defuse keeps Claude Code from reading the files that text names, which it would do unchecked.

@@ -24,6 +24,8 @@ var typed = []struct{ text, want string }{
 	{"/a.PNG\n'/b.jpeg' \n/c.gif /d.webp", "/a.PNG .\n'/b.jpeg' . \n/c.gif . /d.webp ."},
 	{"/a.p\u200bng", "/a.p\u200bng ."},
 	{`/a.p\ng`, `/a.p\ng .`},
+	{`'/a.png\'`, `'/a.png\' .`},
+	{`/a.png\ /b`, `/a.png\ . /b`},
 	{`/a.png C:\b`, `/a.png . C:\b`},
 	{"/a.png \u200b/b", "/a.png . \u200b/b"},
 }
