@@ -14,7 +14,7 @@ RACE := -race -gcflags=modernc.org/...lib...=-race=false
 UNRACED := ./cmd/botmux ./internal/conversation ./internal/front/render ./internal/front/schedule \
 	./internal/transcript ./internal/turnqueue ./internal/agent/codex/rollout
 
-.PHONY: build check demo matrix race test test-agents test-packages lint tools
+.PHONY: build check demo matrix race test test-agents test-packages test-fleet test-crashes lint tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/botmux ./cmd/botmux
@@ -28,18 +28,24 @@ check: lint
 	@scripts/need man=man-db
 	go test $$(go list ./... | grep -v /e2e)
 
-# The two halves run side by side, since each spends much of its time waiting.
+# The parts run side by side, since each spends much of its time waiting.
 test: tools lint build
-	$(MAKE) --no-print-directory --keep-going -j2 test-agents test-packages
+	$(MAKE) --no-print-directory --keep-going -j3 test-agents test-packages test-fleet test-crashes
 
 test-agents:
 	go test -count=1 -timeout 30m -parallel 8 ./e2e
-	go test $(RACE) -count=1 -parallel 8 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
-	go test -count=1 ./e2e/chaos
 
 test-packages:
-	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 $(filter-out $(shell go list ./e2e ./e2e/chaos $(UNRACED)),$(shell go list ./...))
+	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 $(filter-out $(shell go list ./e2e ./e2e/chaos ./internal/link/fleet $(UNRACED)),$(shell go list ./...))
 	go test -count=1 $(UNRACED)
+
+# These two hold botmux to deadlines in real time, so they wait until the agents no longer take all of the CPU.
+test-fleet: test-agents
+	go test $(RACE) -count=1 ./internal/link/fleet
+
+test-crashes: test-agents
+	go test $(RACE) -count=1 -parallel 8 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
+	go test -count=1 ./e2e/chaos
 
 # Every test with a real agent, under the race detector. make test has only a few of them so.
 race: tools
