@@ -39,12 +39,12 @@ test-packages:
 	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 $(filter-out $(shell go list ./e2e ./e2e/chaos ./internal/link/fleet $(UNRACED)),$(shell go list ./...))
 	go test -count=1 $(UNRACED)
 
-# These two hold botmux to deadlines in real time, so they wait until the agents no longer take all of the CPU.
+# These two hold botmux to deadlines in real time, so they wait until the others no longer take all of the CPU.
 test-fleet: test-agents
 	go test $(RACE) -count=1 ./internal/link/fleet
 
-test-crashes: test-agents
-	go test $(RACE) -count=1 -parallel 8 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
+test-crashes: test-agents test-packages
+	go test $(RACE) -count=1 -parallel 4 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
 	go test -count=1 ./e2e/chaos
 
 # Every test with a real agent, under the race detector. make test has only a few of them so.
