@@ -77,9 +77,19 @@ func (d codexDesk) press(keys string) {
 	d.check(d.pane.Write(d.t.Context(), keys))
 }
 
+// awaitIdle waits until the terminal knows that no turn runs. It can learn that after botmux has,
+// and after it has shown the answer. Until then it refuses most commands, and takes Esc for an interrupt.
+func (d codexDesk) awaitIdle() {
+	d.t.Helper()
+	d.wait("an idle terminal with an empty box", func() bool {
+		screen := d.screen()
+		return strings.Contains(screen, emptyCodexBox) && !strings.Contains(screen, "esc to interrupt")
+	})
+}
+
 func (d codexDesk) submit(text string) {
 	d.t.Helper()
-	d.sees(emptyCodexBox)
+	d.awaitIdle()
 	d.press("\x1b[200~" + text + "\x1b[201~")
 	inBox := "─\n› " + text + "\n─"
 	d.sees(inBox)
@@ -109,6 +119,7 @@ func (d codexDesk) turn(text string) {
 func (d codexDesk) rewind() {
 	d.t.Helper()
 	const escape = "\x1b[27u" // a bare one would join the next key
+	d.awaitIdle()
 	d.press(escape)
 	d.press(escape)
 	d.sees("rewind")
