@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -173,7 +174,12 @@ func (v *demoVisitor) until(selector, condition string) {
 	browser.Until(v.tab, v.t, fmt.Sprintf("[...document.querySelectorAll(%q)].some((e) => %s)", selector, condition))
 }
 
+// snap takes a picture, if the test's artifacts are going to be kept.
 func (v *demoVisitor) snap() {
+	keepsArtifacts := flag.Lookup("test.artifacts").Value.String() == "true"
+	if !keepsArtifacts {
+		return
+	}
 	v.pictures++
 	picture, err := chromedp.Run(v.tab, chromedp.CaptureScreenshot())
 	if err == nil {
