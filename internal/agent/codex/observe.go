@@ -101,7 +101,7 @@ func (d *driver) watchTerminal(ctx context.Context, now time.Time, hasInput bool
 	if hasInput || terminal.mayMove(now) || terminal.hasMoved() || terminal.isToBeReopened(now) {
 		ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 		defer cancel()
-		terminal.look(ctx, d.launcher(), d.saved.Server, d.run.connection)
+		terminal.look(ctx, now, d.launcher(), d.saved.Server, d.run.connection)
 	}
 	switch {
 	case terminal.mayMove(now):

@@ -42,9 +42,13 @@ func (t *terminalUI) mayMove(now time.Time) bool { return now.Before(t.watchUnti
 
 func (t *terminalUI) hasMoved() bool { return t.shows.ID != "" }
 
-// look reads the terminal's title. If tmux or the server does not answer, what is known of the thread stays as it was.
-func (t *terminalUI) look(ctx context.Context, launcher Launcher, on server, through *connection) {
-	listing, found := launcher.Panes.Find(ctx, terminalPane(on.Conversation))
+// look reads the terminal's title. If tmux or the server does not answer, what is known stays as it was.
+func (t *terminalUI) look(ctx context.Context, now time.Time, launcher Launcher, on server, through *connection) {
+	listing, found, err := launcher.Panes.Find(ctx, terminalPane(on.Conversation))
+	if err != nil {
+		t.reopenAt = now.Add(reopenPause) // it may well be running, with a person's draft in it
+		return
+	}
 	t.pane = listing.ID
 	t.process = proc.Process{}
 	if !found {

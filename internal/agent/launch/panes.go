@@ -36,7 +36,10 @@ func (p Panes) handOver(name string, command Command) (argv []string, err error)
 
 // Start runs a command in a new pane, or returns the pane that an interrupted call left running.
 func (p Panes) Start(ctx context.Context, name string, command Command) (tmux.Listing, error) {
-	pane, found := p.Find(ctx, name)
+	pane, found, err := p.Find(ctx, name)
+	if err != nil {
+		return tmux.Listing{}, err
+	}
 	if found && !pane.Dead {
 		return pane, nil
 	}
@@ -54,7 +57,10 @@ func (p Panes) Start(ctx context.Context, name string, command Command) (tmux.Li
 
 // Replace runs a command in the place of whatever a pane runs, and gives the pane a title. Whoever is attached stays so.
 func (p Panes) Replace(ctx context.Context, name, title string, command Command) error {
-	_, found := p.Find(ctx, name)
+	_, found, err := p.Find(ctx, name)
+	if err != nil {
+		return err
+	}
 	if !found {
 		if _, err := p.Start(ctx, name, command); err != nil {
 			return err
@@ -68,29 +74,30 @@ func (p Panes) Replace(ctx context.Context, name, title string, command Command)
 	return p.Server().Respawn(ctx, name, title, argv...)
 }
 
-// Find finds nothing on a server that stalls. No harm comes of that, since tmux refuses to use a name twice.
-func (p Panes) Find(ctx context.Context, name string) (tmux.Listing, bool) {
-	panes, _ := p.Server().Panes(ctx)
-	if i := slices.IndexFunc(panes, func(pane tmux.Listing) bool { return pane.Session == name }); i >= 0 {
-		return panes[i], true
+// Find looks for a pane. It fails if tmux does not answer. A server that is not running has no panes.
+func (p Panes) Find(ctx context.Context, name string) (pane tmux.Listing, found bool, err error) {
+	panes, err := p.Server().Panes(ctx)
+	if err != nil && !tmux.IsRefusal(err) {
+		return tmux.Listing{}, false, err
 	}
-	return tmux.Listing{}, false
+	i := slices.IndexFunc(panes, func(pane tmux.Listing) bool { return pane.Session == name })
+	if i < 0 {
+		return tmux.Listing{}, false, nil
+	}
+	return panes[i], true, nil
 }
 
 // Unwatched reports whether it is certain that nobody has the pane in their terminal.
 func (p Panes) Unwatched(ctx context.Context, name string) bool {
-	pane, found := p.Find(ctx, name)
-	return found && !pane.Attached
+	pane, found, err := p.Find(ctx, name)
+	return err == nil && found && !pane.Attached
 }
 
 // IsGone reports whether it is certain that there is no such pane. A pane
 // outlives its process, so it is gone only if it was closed, or its server has ended.
 func (p Panes) IsGone(ctx context.Context, name string) bool {
-	panes, err := p.Server().Panes(ctx)
-	if err != nil {
-		return tmux.IsRefusal(err)
-	}
-	return !slices.ContainsFunc(panes, func(pane tmux.Listing) bool { return pane.Session == name })
+	_, found, err := p.Find(ctx, name)
+	return err == nil && !found
 }
 
 // Remove closes a pane if that is still there, which sends SIGHUP to its process. It fails if tmux does not answer.

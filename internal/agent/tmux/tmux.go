@@ -22,7 +22,8 @@ const (
 	commandTimeout = 3 * time.Second
 	// pipeTimeout limits the wait for a client's output after the client has ended.
 	// The client hands its pipes to the server, and a stalled server keeps them open.
-	pipeTimeout = 300 * time.Millisecond
+	// The wait also runs out if this process gets no CPU for so long, and then a command that has worked counts as failed.
+	pipeTimeout = time.Second
 )
 
 // Server is the absolute path of a tmux server's socket.
