@@ -17,7 +17,7 @@ func TestTheMonthsCallsAddUpAcrossRestartsUntilDoctorWarns(t *testing.T) {
 	save := func(calls int) {
 		st, err := store.Open(w.StateDir)
 		w.check(err)
-		w.check(st.UpdateFront(func(tx *store.FrontTx) error { return tx.SaveLarkCalls(month, calls) }))
+		w.check(st.Front().Update(func(tx *store.FrontTx) error { return tx.SaveLarkCalls(month, calls) }))
 		w.check(st.Close())
 	}
 	save(earlier)

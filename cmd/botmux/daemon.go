@@ -68,7 +68,7 @@ func newDaemon(cfg config.Config, st *store.Store, streams *convstream.Mending, 
 	if err != nil {
 		return nil, err
 	}
-	keys, err := loadKeys(cfg, st)
+	keys, err := loadKeys(cfg, st.Front())
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func newDaemon(cfg config.Config, st *store.Store, streams *convstream.Mending, 
 }
 
 // loadKeys returns this machine's keys for the fleet. They are zero if there is no fleet.
-func loadKeys(cfg config.Config, st *store.Store) (fleet.Keys, error) {
+func loadKeys(cfg config.Config, st store.Front) (fleet.Keys, error) {
 	if cfg.Fleet.IsHost() {
 		return fleet.HostKeys(cfg.FleetDir())
 	}

@@ -83,7 +83,7 @@ func firstLine(err error) string {
 
 // Wake implements control.Daemon.
 func (d *daemon) Wake(id chat.ConversationID) error {
-	if machine := machineElsewhere(d.store, id); machine != nil {
+	if machine := machineElsewhere(d.store.Front(), id); machine != nil {
 		return fmt.Errorf("%s is on the machine %s: run this there", id, machine.Name)
 	}
 	return d.host.bridge.Wake(id)

@@ -24,7 +24,7 @@ func oneIf(isTrue bool) float64 {
 
 // describeFleet adds the other machines to a status, and their conversations.
 func (f *localFront) describeFleet(status *control.Status, query chat.ListQuery) error {
-	machines, machinesErr := control.MachinesIn(f.store)
+	machines, machinesErr := control.MachinesIn(f.store.Front())
 	survey, surveyErr := f.front.ListElsewhere(query)
 	status.Fleet = &control.Fleet{
 		Role:       control.RoleFront,
@@ -47,7 +47,7 @@ func (f *localFront) addFleetGauges() {
 	addConnectedGauge(f.common, f.hub.Status)
 	add := func(name, help string, valueOf func(control.Machine) float64) {
 		f.metrics.GaugeByMachine(name, help, func() map[string]float64 {
-			machines, err := control.MachinesIn(f.store)
+			machines, err := control.MachinesIn(f.store.Front())
 			if err != nil {
 				f.log.Warn("the machines cannot be read", zap.Error(err))
 			}

@@ -38,14 +38,14 @@ type localFront struct {
 }
 
 func newLocalFront(c common, own link.Host, keys fleet.Keys) (*localFront, error) {
-	calls, err := quota.Load(c.store, c.config.Timezone.Location)
+	calls, err := quota.Load(c.store.Front(), c.config.Timezone.Location)
 	if err != nil {
 		return nil, err
 	}
 	f := &localFront{common: c, calls: calls, memory: link.NewMemory(c.store, own, c.log), connected: make(chan struct{})}
 	renderer := render.New(c.config.Language, c.config.Timezone.Location)
 	f.lark = lark.New(lark.Config(c.config.Lark), c.log, f.countCall)
-	f.outbox = outbox.New(c.store, f.lark, renderer, c.log, func(in chat.Place, delay time.Duration) {
+	f.outbox = outbox.New(c.store.Front(), f.lark, renderer, c.log, func(in chat.Place, delay time.Duration) {
 		c.metrics.Delivered(delay)
 		f.front.Posted(in)
 	})
@@ -53,7 +53,7 @@ func newLocalFront(c common, own link.Host, keys fleet.Keys) (*localFront, error
 	noteFirstConnect := sync.OnceFunc(func() { close(f.connected) })
 	f.front = front.New(front.Options{
 		Config: c.config,
-		Store:  c.store,
+		Store:  c.store.Front(),
 		Lark:   f.lark,
 		Cards:  f.outbox,
 		Ask:    f.ask,
@@ -70,7 +70,7 @@ func newLocalFront(c common, own link.Host, keys fleet.Keys) (*localFront, error
 		f.hub = fleet.NewHub(fleet.HubOptions{
 			Config:   c.config,
 			Keys:     keys,
-			Store:    c.store,
+			Store:    c.store.Front(),
 			Front:    f.front,
 			Presence: f.front.Presence(),
 			Owners:   f.front.Owners,
@@ -119,7 +119,7 @@ func (f *localFront) ask(ctx context.Context, machine chat.MachineID, query chat
 }
 
 func (f *localFront) describe(status *control.Status, query chat.ListQuery) error {
-	backlog, err := f.store.Backlog()
+	backlog, err := f.store.Front().Backlog()
 	month, calls := f.calls.ThisMonth()
 	status.Connection = control.Connection(f.lark.Link())
 	status.Backlog = control.Backlog(backlog)
@@ -132,7 +132,7 @@ func (f *localFront) describe(status *control.Status, query chat.ListQuery) erro
 
 func (f *localFront) addGauges() {
 	f.metrics.Gauge("botmux_outbox_depth", "Posts that are not delivered yet.", func() float64 {
-		backlog, err := f.store.Backlog()
+		backlog, err := f.store.Front().Backlog()
 		if err != nil {
 			f.log.Warn("the outbox cannot be read", zap.Error(err))
 		}

@@ -41,7 +41,7 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 	if err != nil {
 		return nil, err
 	}
-	origins := streamOrigins{store: c.store, config: c.config}
+	origins := streamOrigins{store: c.store.Host(), config: c.config}
 	h.projections = convstream.NewProjections(streams, c.log, origins.messageOf)
 	h.rebuilder = convstream.Rebuilder{Store: streams, Projections: h.projections, Locate: origins.locate}
 	h.claude = claude.New(claude.Options{
@@ -65,14 +65,14 @@ func newHost(c common, streams *convstream.Mending) (*host, error) {
 	})
 	h.bridge = bridge.New(bridge.Options{
 		Config:       c.config,
-		Store:        c.store,
+		Store:        c.store.Host(),
 		Agents:       h.installedAgents(c.config),
 		Private:      append(claude.PrivatePaths(launcher.Env), string(codex.HomeOf(launcher.Env))),
 		OnTurn:       c.metrics.Turn,
 		DeleteStream: h.projections.Delete,
 		Log:          c.log,
 	})
-	h.excerpts = excerpts{streams: h.rebuilder, store: c.store, claude: h.claude, codex: h.codex}
+	h.excerpts = excerpts{streams: h.rebuilder, store: c.store.Host(), claude: h.claude, codex: h.codex}
 	return h, nil
 }
 

@@ -20,7 +20,7 @@ type remoteFront struct {
 }
 
 func newRemoteFront(c common, own link.Host, keys fleet.Keys) *remoteFront {
-	options := fleet.MemberOptions{Config: c.config, Keys: keys, Store: c.store, Host: own, Release: ownVersion(), Log: c.log}
+	options := fleet.MemberOptions{Config: c.config, Keys: keys, Store: c.store.Host(), Host: own, Release: ownVersion(), Log: c.log}
 	return &remoteFront{common: c, member: fleet.NewMember(options)}
 }
 
@@ -44,7 +44,7 @@ func (r *remoteFront) describe(status *control.Status, _ chat.ListQuery) error {
 		Address:    fleet.WithoutPasswords(r.config.Fleet.Front),
 		Connection: status.Connection,
 	}
-	waiting, err := r.store.Uplink().Len()
+	waiting, err := r.store.Host().Uplink().Len()
 	status.Backlog.Waiting = waiting
 	return err
 }
@@ -52,7 +52,7 @@ func (r *remoteFront) describe(status *control.Status, _ chat.ListQuery) error {
 func (r *remoteFront) addGauges() {
 	addConnectedGauge(r.common, r.member.Status)
 	r.metrics.Gauge("botmux_fleet_updates_waiting", "Updates that the front has not committed yet.", func() float64 {
-		waiting, err := r.store.Uplink().Len()
+		waiting, err := r.store.Host().Uplink().Len()
 		if err != nil {
 			r.log.Warn("the uplink cannot be read", zap.Error(err))
 		}

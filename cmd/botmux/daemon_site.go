@@ -32,7 +32,7 @@ func (d *daemon) newSite() *web.Server {
 
 // readLink returns the conversation that a link of /web may read. If the lookup fails, the link counts as unknown.
 func (d *daemon) readLink(token string) (chat.ConversationID, bool) {
-	id, err := d.store.WebLink(token, time.Now())
+	id, err := d.store.Front().WebLink(token, time.Now())
 	if err != nil {
 		d.log.Warn("a link of /web cannot be looked up", zap.Error(err))
 	}

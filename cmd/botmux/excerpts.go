@@ -17,7 +17,7 @@ import (
 // excerpts reads this machine's streams for the console.
 type excerpts struct {
 	streams convstream.Reader
-	store   *store.Store
+	store   store.Host
 	claude  *claude.Agent
 	codex   *codex.Agent
 }

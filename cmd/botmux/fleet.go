@@ -35,7 +35,7 @@ func fleetCommand(load loader) *cobra.Command {
 
 // withFrontStore opens the front's database beside its daemon. These commands do not use the local
 // socket, since that has no route which changes access.
-func withFrontStore(load loader, use func(config.Config, *store.Store) error) error {
+func withFrontStore(load loader, use func(config.Config, store.Front) error) error {
 	cfg, err := load()
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func withFrontStore(load loader, use func(config.Config, *store.Store) error) er
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(cfg, st), st.Close())
+	return errors.Join(use(cfg, st.Front()), st.Close())
 }
 
 func inviteCommand(load loader) *cobra.Command {
@@ -68,7 +68,7 @@ func inviteCommand(load loader) *cobra.Command {
 			case cmd.Flag("owner").Changed && !invitation.Person.IsValid():
 				return fmt.Errorf("--owner is %q: use an open_id, which starts with ou_", owner)
 			}
-			return withFrontStore(load, func(cfg config.Config, st *store.Store) error {
+			return withFrontStore(load, func(cfg config.Config, st store.Front) error {
 				token, err := invite(cfg, st, invitation)
 				if err != nil {
 					return err
@@ -85,7 +85,7 @@ func inviteCommand(load loader) *cobra.Command {
 	return cmd
 }
 
-func invite(cfg config.Config, st *store.Store, invitation store.Invitation) (token string, err error) {
+func invite(cfg config.Config, st store.Front, invitation store.Invitation) (token string, err error) {
 	if !cfg.Fleet.HasHosts() {
 		return "", fmt.Errorf(`this bot has no fleet: add listen = "0.0.0.0:4222" under [fleet] in %s, and restart it`, cfg.Path)
 	}
@@ -96,7 +96,7 @@ func invite(cfg config.Config, st *store.Store, invitation store.Invitation) (to
 	if err != nil {
 		return "", err
 	}
-	err = st.UpdateFront(func(tx *store.FrontTx) error {
+	err = st.Update(func(tx *store.FrontTx) error {
 		members, err := tx.Fleet().Members()
 		if err == nil && invitation.Name != "" {
 			err = fleet.NamesInUse(cfg.Fleet, members).Check(invitation.Name)
@@ -132,7 +132,7 @@ func listMachinesCommand(load loader) *cobra.Command {
 		Short: "Show the machines that have joined",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withFrontStore(load, func(cfg config.Config, st *store.Store) error {
+			return withFrontStore(load, func(cfg config.Config, st store.Front) error {
 				machines, err := control.MachinesIn(st)
 				switch {
 				case err != nil:
@@ -175,7 +175,7 @@ func removeMachineCommand(load loader) *cobra.Command {
 		Short: "Shut a machine out, and close its conversations",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withFrontStore(load, func(_ config.Config, st *store.Store) error {
+			return withFrontStore(load, func(_ config.Config, st store.Front) error {
 				members, err := st.Fleet().Members()
 				if err != nil {
 					return err
@@ -184,7 +184,7 @@ func removeMachineCommand(load loader) *cobra.Command {
 				if !exists {
 					return fmt.Errorf("no machine called %q has joined: `botmux fleet list%s` shows those that have", args[0], configFlag(cmd))
 				}
-				err = st.UpdateFront(func(tx *store.FrontTx) error {
+				err = st.Update(func(tx *store.FrontTx) error {
 					_, err := tx.Fleet().SetPresence(machine.ID, chat.Leaving, time.Now())
 					return err
 				})

@@ -74,7 +74,7 @@ func (l logReading) machineElsewhere() *store.Machine {
 		return nil // the stream may be here all the same
 	}
 	defer st.Close() //nolint:errcheck // it was only read
-	return machineElsewhere(st, l.conv)
+	return machineElsewhere(st.Front(), l.conv)
 }
 
 func (l logReading) printStored(ctx context.Context, w io.Writer) error {
@@ -98,7 +98,7 @@ func (l logReading) printFromTranscript(ctx context.Context, w io.Writer) error 
 		return err
 	}
 	defer st.Close() //nolint:errcheck // it was only read
-	origins := streamOrigins{store: st, config: l.config}
+	origins := streamOrigins{store: st.Host(), config: l.config}
 	source, err := origins.locate(l.conv)
 	if errors.Is(err, convstream.ErrNotFound) {
 		return l.explainUnknown(ctx)

@@ -22,7 +22,7 @@ import (
 
 // streamOrigins finds in the store what a conversation's stream is made from: its transcript, and the message behind each prompt.
 type streamOrigins struct {
-	store  *store.Store
+	store  store.Host
 	config config.Config
 }
 
@@ -50,7 +50,7 @@ func (d *daemon) MendStream(ctx context.Context, id chat.ConversationID) error {
 }
 
 // machineElsewhere returns the machine that a conversation is on, or nil if that is this one or is not known.
-func machineElsewhere(st *store.Store, id chat.ConversationID) *store.Machine {
+func machineElsewhere(st store.Front, id chat.ConversationID) *store.Machine {
 	machine, _ := st.Fleet().MachineOf(id) // the caller's own use of the store shows a failure
 	row, _ := st.Fleet().Machine(machine)
 	return row
@@ -62,7 +62,7 @@ func (d *daemon) ReadRemoteStream(ctx context.Context, id chat.ConversationID, r
 	if err != nil {
 		return nil, err
 	}
-	machine := machineElsewhere(d.store, id)
+	machine := machineElsewhere(d.store.Front(), id)
 	if machine == nil || !machine.Presence.IsMember() {
 		return nil, fmt.Errorf("%w: it is on no machine of the fleet", convstream.ErrNotFound)
 	}
@@ -79,7 +79,7 @@ type siteStreams struct{ daemon *daemon }
 
 func (s siteStreams) streamsFor(path convstream.Path) web.Streams {
 	id, _ := convstream.ConversationOf(path) // a path that names none is on no other machine
-	if machineElsewhere(s.daemon.store, id) != nil {
+	if machineElsewhere(s.daemon.store.Front(), id) != nil {
 		return convstream.Remote(s.daemon.ReadRemoteStream)
 	}
 	return s.daemon.host.rebuilder

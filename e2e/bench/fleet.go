@@ -160,8 +160,8 @@ func (f *fakeFleet) addHost(ctx context.Context, name string) error {
 
 	fake := agenttest.NewFake(time.Now)
 	agents := map[chat.AgentName]agent.Agent{chat.Claude: fake}
-	host := fakeHost{bridge.New(bridge.Options{Config: cfg, Store: st, Agents: agents, OnTurn: func(chat.Outcome) {}, Log: zap.NewNop()}), fake}
-	member := fleet.NewMember(fleet.MemberOptions{Config: cfg, Keys: keys, Store: st, Host: host, Release: "bench", Log: zap.NewNop()})
+	host := fakeHost{bridge.New(bridge.Options{Config: cfg, Store: st.Host(), Agents: agents, OnTurn: func(chat.Outcome) {}, Log: zap.NewNop()}), fake}
+	member := fleet.NewMember(fleet.MemberOptions{Config: cfg, Keys: keys, Store: st.Host(), Host: host, Release: "bench", Log: zap.NewNop()})
 	f.running.Go(func() error {
 		var parts errgroup.Group
 		for _, run := range []func(context.Context) error{host.Run, host.answerAtOnce, member.Run} {

@@ -63,15 +63,15 @@ func TestACrashBeforeEnterDoesNotBlockAQuestion(t *testing.T) {
 	w.Stop(syscall.SIGKILL)
 	st, err := store.Open(w.StateDir)
 	must(err)
-	open, err := st.OpenConversations()
+	open, err := st.Host().OpenConversations()
 	must(err)
-	waiting, err := st.StoredInputs(open[0].ID)
+	waiting, err := st.Host().StoredInputs(open[0].ID)
 	must(err)
 	input := waiting[0]
 	input.Stage = string(conversation.Submitting)
 	input.Wording = "[lark:" + input.Tag + "] second "
 	input.GivenAt = w.Sim.Replies(second)[0].Arrived
-	must(st.UpdateHost(func(tx *store.HostTx) error { return tx.SaveInput(input) }))
+	must(st.Host().Update(func(tx *store.HostTx) error { return tx.SaveInput(input) }))
 	must(errors.Join(st.Close(), desk.Pane.Write(ctx, killLine)))
 	paste(ctx, desk, strings.TrimSpace(input.Wording))
 	close(crashed)

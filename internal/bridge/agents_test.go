@@ -42,7 +42,7 @@ func (h *host) expectAgent(id chat.ConversationID, want chat.AgentName) {
 	h.t.Helper()
 	all, statusErr := h.Status()
 	listings, listingsErr := h.listings(chat.ListingQuery{Only: id})
-	updates, updatesErr := storetest.Pending(h.store.Uplink())
+	updates, updatesErr := storetest.Pending(h.store.Host().Uplink())
 	h.check(statusErr, listingsErr, updatesErr)
 	status := all[slices.IndexFunc(all, func(s Status) bool { return s.Summary.ID == id })]
 	var last chat.Update
@@ -105,12 +105,12 @@ func TestASwitchLeavesTheOldAgentsGrantsAndResumeGoesBack(t *testing.T) {
 		h.stop()
 		h.exec(`INSERT INTO grants VALUES ('a', '', 'Bash(npm *)', 1)`)
 		h.start()
-		first, err := h.store.Conversation("a")
+		first, err := h.store.Host().Conversation("a")
 		h.check(err)
 
 		h.order("a", "m2", chat.VerbAgent.With("codex"))
 		h.say("a", "m3")
-		grants, err := h.store.Grants("a")
+		grants, err := h.store.Host().Grants("a")
 		if err != nil || len(grants) > 0 || len(h.agent.Launched()) > 0 {
 			t.Errorf("Claude has left %+v and %q behind (%v)", grants, h.agent.Launched(), err)
 		}
@@ -125,7 +125,7 @@ func TestASwitchLeavesTheOldAgentsGrantsAndResumeGoesBack(t *testing.T) {
 func TestAConversationWaitsForItsAgentToBeInstalledAgain(t *testing.T) {
 	withBothAgents(t, func(h *host) {
 		h.order("a", "m1", chat.VerbNew.With("codex hello"))
-		before, err := h.store.Conversation("a")
+		before, err := h.store.Host().Conversation("a")
 		h.check(err)
 		codex := h.codex
 
@@ -136,7 +136,7 @@ func TestAConversationWaitsForItsAgentToBeInstalledAgain(t *testing.T) {
 		h.restartWith(codex)
 		h.say("a", "m4")
 		h.expectPosts("a", "started", "codex re: m1", "died", "not_installed", "no_skill_list", "codex re: m4")
-		after, err := h.store.Conversation("a")
+		after, err := h.store.Host().Conversation("a")
 		if err != nil || after.Session != before.Session {
 			t.Errorf("its session was %s, and is %s (%v)", before.Session, after.Session, err)
 		}

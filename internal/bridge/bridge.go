@@ -35,7 +35,7 @@ const (
 // Options are what a bridge is made of.
 type Options struct {
 	Config config.Config
-	Store  *store.Store
+	Store  store.Host
 	// Agents are those that are installed on this machine.
 	Agents map[chat.AgentName]agent.Agent
 	// Private are the agents' own files and directories, of which nothing may be sent to a chat.
@@ -51,7 +51,7 @@ type Options struct {
 type Bridge struct {
 	options     Options
 	agents      agents
-	store       *store.Store
+	store       store.Host
 	slots       *slots
 	settings    conversation.Settings
 	directories directories
@@ -109,7 +109,7 @@ func (b *Bridge) resume() error {
 // Receive commits an input from the front, unless it has done so before.
 func (b *Bridge) Receive(input chat.Input) error {
 	tag := strings.ToLower(rand.Text()[:tagLength])
-	if err := b.store.UpdateHost(func(tx *store.HostTx) error { return tx.AddInput(input, tag) }); err != nil {
+	if err := b.store.Update(func(tx *store.HostTx) error { return tx.AddInput(input, tag) }); err != nil {
 		return err
 	}
 	b.loops.notify(input.Conversation, mail{hasInputs: true})

@@ -69,7 +69,7 @@ func (h *host) open() {
 	if h.codex != nil {
 		agents[chat.Codex] = h.codex
 	}
-	h.Bridge = New(Options{Config: h.cfg, Store: h.store, Agents: agents, OnTurn: func(chat.Outcome) {}, DeleteStream: deleteStream, Log: zap.NewNop()})
+	h.Bridge = New(Options{Config: h.cfg, Store: h.store.Host(), Agents: agents, OnTurn: func(chat.Outcome) {}, DeleteStream: deleteStream, Log: zap.NewNop()})
 	h.stop = func() { h.check(h.store.Close()) }
 }
 
@@ -133,7 +133,7 @@ func answerTurns(fake *agenttest.Fake, prefix string) {
 // expectPosts checks all that a conversation has posted: the text of each answer and the name of each notice.
 func (h *host) expectPosts(id chat.ConversationID, want ...string) {
 	h.t.Helper()
-	updates, err := storetest.Pending(h.store.Uplink())
+	updates, err := storetest.Pending(h.store.Host().Uplink())
 	h.check(err)
 	var got []string
 	for _, update := range updates {

@@ -12,7 +12,7 @@ import (
 )
 
 // loadState builds a conversation's state from the store's rows. One that has no row is yet to be opened.
-func loadState(st *store.Store, id chat.ConversationID) (*conversation.State, error) {
+func loadState(st store.Host, id chat.ConversationID) (*conversation.State, error) {
 	state := conversation.New(id)
 	row, err := st.Conversation(id)
 	if err != nil {
@@ -47,7 +47,7 @@ func loadState(st *store.Store, id chat.ConversationID) (*conversation.State, er
 	return &state, nil
 }
 
-func loadArrivals(st *store.Store, id chat.ConversationID) ([]conversation.Input, error) {
+func loadArrivals(st store.Host, id chat.ConversationID) ([]conversation.Input, error) {
 	rows, err := st.StoredInputs(id)
 	if err != nil {
 		return nil, err

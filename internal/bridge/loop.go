@@ -134,7 +134,7 @@ func (b *Bridge) commit(id chat.ConversationID, change conversation.Change) erro
 	change.Update.Posts = posts
 	change.Update.Key = chat.UpdateKey(rand.Text())
 	change.Update.Conversation = id
-	return b.store.UpdateHost(func(tx *store.HostTx) error { return saveChange(tx, id, change) })
+	return b.store.Update(func(tx *store.HostTx) error { return saveChange(tx, id, change) })
 }
 
 // publish lets the rest of the daemon know what a pass has committed.

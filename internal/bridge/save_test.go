@@ -58,9 +58,9 @@ func TestAllThatIsCommittedIsLoadedAgain(t *testing.T) {
 	withHost(t, func(h *host) {
 		synctest.Wait() // the bridge has found nothing to resume, so no loop reads these rows
 		change := conversation.Change{Record: &want.Record, Cards: &want.Cards, Tasks: &want.Tasks, Inputs: want.Inputs, Grants: want.Grants}
-		h.check(h.store.UpdateHost(func(tx *store.HostTx) error { return tx.AddInput(*want.Inputs[0].Content, "tag") }))
+		h.check(h.store.Host().Update(func(tx *store.HostTx) error { return tx.AddInput(*want.Inputs[0].Content, "tag") }))
 		h.check(h.commit(id, change))
-		got, err := loadState(h.store, id)
+		got, err := loadState(h.store.Host(), id)
 		h.check(err)
 		if !reflect.DeepEqual(*got, want) {
 			h.t.Errorf("loaded\n%+v, want\n%+v", *got, want)

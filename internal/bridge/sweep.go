@@ -32,7 +32,7 @@ func (b *Bridge) Sweep(ctx context.Context) error {
 		b.discardOrphans(ctx),
 		b.closeUnused(ctx, expiry),
 		b.deleteExpired(ctx, expiry),
-		b.store.UpdateHost(func(tx *store.HostTx) error { return tx.PruneLeftSessions(forgotten) }),
+		b.store.Update(func(tx *store.HostTx) error { return tx.PruneLeftSessions(forgotten) }),
 	)
 }
 
@@ -91,7 +91,7 @@ func (b *Bridge) deleteExpired(ctx context.Context, expiry store.Period) error {
 		if err := errors.Join(b.options.DeleteStream(id), os.RemoveAll(b.options.Config.AttachmentDir(string(id)))); err != nil {
 			return err
 		}
-		return b.store.UpdateHost(func(tx *store.HostTx) error { return tx.DeleteConversation(id) })
+		return b.store.Update(func(tx *store.HostTx) error { return tx.DeleteConversation(id) })
 	})
 }
 
@@ -112,7 +112,7 @@ func (b *Bridge) forEachDormant(ctx context.Context, ids []chat.ConversationID, 
 
 // KeptCheckpoint returns the agent and the checkpoint of a conversation whose stream is to be kept.
 // They are empty if there is no such conversation, or if that closed longer ago than the retention.
-func KeptCheckpoint(st *store.Store, id chat.ConversationID, retention time.Duration) (chat.AgentName, agent.Checkpoint, error) {
+func KeptCheckpoint(st store.Host, id chat.ConversationID, retention time.Duration) (chat.AgentName, agent.Checkpoint, error) {
 	row, err := st.Conversation(id)
 	if row == nil {
 		return "", "", err

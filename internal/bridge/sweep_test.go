@@ -34,7 +34,7 @@ func (h *host) sweepAfter(d time.Duration) {
 // expectEnding checks what the front has been told of a conversation's end.
 func (h *host) expectEnding(id chat.ConversationID, want chat.Ending) {
 	h.t.Helper()
-	updates, err := storetest.Pending(h.store.Uplink())
+	updates, err := storetest.Pending(h.store.Host().Uplink())
 	h.check(err)
 	var got chat.Ending
 	for _, update := range updates {
@@ -42,7 +42,7 @@ func (h *host) expectEnding(id chat.ConversationID, want chat.Ending) {
 			got += update.Payload.Ending
 		}
 	}
-	open, err := h.store.OpenConversation(id)
+	open, err := h.store.Host().OpenConversation(id)
 	h.check(err)
 	if got != want || (open != nil) != (want == "") {
 		h.t.Errorf("%s has the ending %q, want %q; it is open: %t", id, got, want, open != nil)
@@ -51,11 +51,11 @@ func (h *host) expectEnding(id chat.ConversationID, want chat.Ending) {
 
 // drainUplink takes the part of the front.
 func (h *host) drainUplink() (updates []chat.Update) {
-	rows, err := storetest.Pending(h.store.Uplink())
+	rows, err := storetest.Pending(h.store.Host().Uplink())
 	h.check(err)
 	for _, row := range rows {
 		updates = append(updates, row.Payload)
-		h.check(h.store.Uplink().Remove([]int64{row.Seq}))
+		h.check(h.store.Host().Uplink().Remove([]int64{row.Seq}))
 	}
 	return updates
 }
@@ -78,7 +78,7 @@ func TestAnUnusedConversationClosesItselfQuietlyAndIsDeletedLater(t *testing.T) 
 			t.Errorf("%q are deleted already, or a driver was opened", deleted)
 		}
 		h.sweepAfter(2 * time.Hour)
-		if row, err := h.store.Conversation("a"); row != nil || err != nil || !slices.Equal(deleted, []chat.ConversationID{"a"}) {
+		if row, err := h.store.Host().Conversation("a"); row != nil || err != nil || !slices.Equal(deleted, []chat.ConversationID{"a"}) {
 			t.Errorf("it has the row %v, %v; the deleted streams are %q", row, err, deleted)
 		}
 	})
@@ -179,7 +179,7 @@ func TestAnExpiredStreamStaysDeletedThroughAStart(t *testing.T) {
 		wasDeleted := false
 		h.deleteStream = func(chat.ConversationID) {
 			wasDeleted = true
-			if _, checkpoint, err := KeptCheckpoint(h.store, "a", h.cfg.Limits.Retention.Duration); checkpoint != "" || err != nil {
+			if _, checkpoint, err := KeptCheckpoint(h.store.Host(), "a", h.cfg.Limits.Retention.Duration); checkpoint != "" || err != nil {
 				t.Errorf("a reader could have it rebuilt from %q, %v", checkpoint, err)
 			}
 		}

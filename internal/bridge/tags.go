@@ -6,7 +6,7 @@ import (
 )
 
 // MessageWithTag returns the chat message that a conversation's agent knows by a tag, or "".
-func MessageWithTag(st *store.Store, id chat.ConversationID, tag string) chat.MessageID {
+func MessageWithTag(st store.Host, id chat.ConversationID, tag string) chat.MessageID {
 	input, _ := st.InputWithTag(id, tag) // a stream is complete without it
 	if input == nil {
 		return ""
@@ -15,7 +15,7 @@ func MessageWithTag(st *store.Store, id chat.ConversationID, tag string) chat.Me
 }
 
 // SenderWithTag returns who wrote the message that a conversation's agent knows by a tag. It is zero if that is not known.
-func SenderWithTag(st *store.Store, id chat.ConversationID, tag string) chat.Person {
+func SenderWithTag(st store.Host, id chat.ConversationID, tag string) chat.Person {
 	input, _ := st.InputWithTag(id, tag) // a prompt can be read without it
 	if input == nil {
 		return chat.Person{}

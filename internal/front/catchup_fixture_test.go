@@ -125,7 +125,7 @@ func withDaemonAt(t *testing.T, larkAhead time.Duration, test func(*daemon)) {
 	withFront(t, func(f fixture) {
 		st := f.openStoreThatStartsNow() // one that has not met Lark's clock yet
 		defer st.Close()                 //nolint:errcheck // every commit is on disk already
-		f.options.Store = st
+		f.options.Store = st.Front()
 		f.lark.ahead = larkAhead
 		d := &daemon{fixture: f}
 		d.start()
@@ -242,7 +242,7 @@ func (d *daemon) expectCalls(when string, want int) {
 
 func (d *daemon) expectOutcome(id chat.MessageID, want chat.Outcome) {
 	d.t.Helper()
-	d.check(d.store.UpdateFront(func(tx *store.FrontTx) error {
+	d.check(d.store.Update(func(tx *store.FrontTx) error {
 		message, err := tx.Inbox().WithKey(chat.InputKey(id))
 		if message == nil || message.Outcome != want {
 			d.t.Errorf("%s is %+v, want the outcome %q", id, message, want)

@@ -175,7 +175,7 @@ func TestABurstOfReconnectsSharesTwoSweeps(t *testing.T) {
 	withDaemon(t, func(d *daemon) {
 		const threads = 300
 		roots := d.openThreads(8)
-		d.check(d.store.UpdateFront(func(tx *store.FrontTx) (err error) { // to be listed, the others need no conversation
+		d.check(d.store.Update(func(tx *store.FrontTx) (err error) { // to be listed, the others need no conversation
 			for i := len(roots); i < threads && err == nil; i++ {
 				err = tx.Places().Upsert(threadOf(chat.MessageID(fmt.Sprint("other", i))), d.lark.Now())
 			}

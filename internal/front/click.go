@@ -24,7 +24,7 @@ type Cards interface {
 
 // clicks answers the presses on cards' buttons.
 type clicks struct {
-	store    *store.Store
+	store    store.Front
 	log      *zap.Logger
 	cards    Cards
 	phrase   func(chat.Phrase) string
@@ -58,7 +58,7 @@ func (c clicks) respond(click chat.Click) chat.ClickResponse {
 	defer patches.stop()
 
 	var result clickResult
-	err := c.store.UpdateFront(func(tx *store.FrontTx) (err error) {
+	err := c.store.Update(func(tx *store.FrontTx) (err error) {
 		result, err = c.take(tx, click)
 		return err
 	})

@@ -18,7 +18,7 @@ func TestTheConsoleListsWhatEachMachineHasAndNamesThoseThatAreAway(t *testing.T)
 			{Conversation: "on-gpu", Chat: "a", Machine: sharedGPU, Ending: chat.EndingClosed},
 			{Conversation: "on-laptop", Chat: "b", Machine: bobsLaptop},
 		} {
-			f.check(f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Bindings().Add(binding) }))
+			f.check(f.store.Update(func(tx *store.FrontTx) error { return tx.Bindings().Add(binding) }))
 		}
 		f.options.Ask = func(ctx context.Context, machine chat.MachineID, _ chat.Query) (chat.Answer, error) {
 			switch machine {

@@ -125,7 +125,7 @@ func (f *fetch) takeFiles(ctx context.Context, files []chat.Attachment, bringer 
 
 func (f *fetch) isLetIn(who chat.UserID) bool {
 	var role chat.Role
-	err := f.front.store.UpdateFront(func(tx *store.FrontTx) error {
+	err := f.front.store.Update(func(tx *store.FrontTx) error {
 		machine, err := f.front.machines.of(tx.Fleet().FleetReader, f.message.Conversation)
 		if err != nil {
 			return err

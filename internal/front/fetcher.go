@@ -65,7 +65,7 @@ func (f fetcher) fetchAndSend(ctx context.Context, message store.Message) {
 		job.miss(chat.EarlierMessage)
 	}
 	retryUntilDone(ctx, f.front.log, "a message's files cannot be handed over", func() error {
-		return f.front.store.UpdateFront(func(tx *store.FrontTx) error {
+		return f.front.store.Update(func(tx *store.FrontTx) error {
 			return changeMessage(tx, message.Conversation, message.Key, func(current store.Message) error {
 				return f.sendExtras(tx, current, job.extras)
 			})

@@ -23,7 +23,7 @@ type history interface {
 // finder reads Lark's history, and admits what is new in it through the same checks as a pushed message.
 type finder struct {
 	lark          history
-	store         *store.Store
+	store         store.Front
 	checkAndStore func(*store.FrontTx, chat.Message) error
 	noteRecall    func(*store.FrontTx, chat.MessageID) error
 	// configuredGroups are listed even before anyone has addressed the bot there.
@@ -40,7 +40,7 @@ type findings struct {
 
 func (f finder) placesToSweep() ([]missed.Use, error) {
 	now := f.lark.Now()
-	err := f.store.UpdateFront(func(tx *store.FrontTx) error {
+	err := f.store.Update(func(tx *store.FrontTx) error {
 		for _, group := range f.configuredGroups() {
 			if err := tx.Places().Upsert(chat.Place{Chat: group}, now); err != nil {
 				return err
@@ -60,7 +60,7 @@ func (f finder) placesToSweep() ([]missed.Use, error) {
 }
 
 func (f finder) markHeard(groups map[chat.ChatID]time.Time) error {
-	return f.store.UpdateFront(func(tx *store.FrontTx) error {
+	return f.store.Update(func(tx *store.FrontTx) error {
 		for group, until := range groups {
 			if err := tx.Places().MarkHeard(group, until); err != nil {
 				return err
@@ -86,7 +86,7 @@ func (f finder) list(ctx context.Context, id chat.Place) (findings, error) {
 	if err != nil {
 		return findings{}, err
 	}
-	return findingsIn(id, messages), f.store.UpdateFront(func(tx *store.FrontTx) error {
+	return findingsIn(id, messages), f.store.Update(func(tx *store.FrontTx) error {
 		for _, m := range messages {
 			if err := f.admit(tx, m); err != nil {
 				return err
@@ -126,7 +126,7 @@ func (f finder) fetchRoot(ctx context.Context, id chat.MessageID) error {
 	if err != nil || messages[0].Created.Before(window.Since) {
 		return err
 	}
-	return f.store.UpdateFront(func(tx *store.FrontTx) error { return f.admit(tx, messages[0]) })
+	return f.store.Update(func(tx *store.FrontTx) error { return f.admit(tx, messages[0]) })
 }
 
 func (f finder) admit(tx *store.FrontTx, m chat.Message) error {

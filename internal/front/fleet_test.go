@@ -32,7 +32,7 @@ func withFleet(t *testing.T, test func(fixture)) {
 		f.options.Invite = func(*store.FrontTx, store.Invitation) (string, error) { return "token", nil }
 		for _, m := range []chat.Machine{{ID: bobsLaptop, Person: "bob"}, {ID: sharedGPU}} {
 			m.Name, m.Presence = string(m.ID), chat.Away
-			f.check(f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Fleet().AddMachine(store.Machine{Machine: m}, "") }))
+			f.check(f.store.Update(func(tx *store.FrontTx) error { return tx.Fleet().AddMachine(store.Machine{Machine: m}, "") }))
 			f.check(f.Presence().Seen(m.ID, profiles[m.ID]))
 		}
 		test(f)

@@ -31,7 +31,7 @@ const day = 24 * time.Hour
 // Options are what a front is made of.
 type Options struct {
 	Config config.Config
-	Store  *store.Store
+	Store  store.Front
 	Lark   *lark.Client
 	Cards  Cards
 	// Ask puts a query to a machine, which may be the front's own.
@@ -54,7 +54,7 @@ type Front struct {
 	Scheduler scheduler.Scheduler
 
 	options Options
-	store   *store.Store
+	store   store.Front
 	log     *zap.Logger
 	access  atomic.Pointer[chat.Access]
 	// agents are those of the front's own machine.

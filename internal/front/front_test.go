@@ -18,8 +18,9 @@ import (
 // fixture is a front with a real store, in fake time. The test takes the part of Lark and of the host.
 type fixture struct {
 	*Front
-	t    *testing.T
-	lark *fakeLark
+	t          *testing.T
+	lark       *fakeLark
+	closeStore func() error
 }
 
 func withFront(t *testing.T, test func(fixture)) {
@@ -33,9 +34,9 @@ func withFront(t *testing.T, test func(fixture)) {
 		cfg.Access = config.Access{Owners: []string{"ann", "olga"}, Users: []string{"bob"}}
 		cfg.Limits.MaxAge.Duration = time.Hour
 		cfg.Timezone.Location = time.UTC
-		options := Options{Config: cfg, Store: st, Cards: plainCards{}, Phrase: func(p chat.Phrase) string { return string(p.Say) }, Log: zap.NewNop()}
+		options := Options{Config: cfg, Store: st.Front(), Cards: plainCards{}, Phrase: func(p chat.Phrase) string { return string(p.Say) }, Log: zap.NewNop()}
 		lark := &fakeLark{}
-		f := fixture{newFront(options, lark), t, lark}
+		f := fixture{newFront(options, lark), t, lark, st.Close}
 		f.connectWithoutSweep()
 		test(f)
 	})
@@ -121,7 +122,7 @@ func (f fixture) expectToast(what string, click chat.Click, want chat.Say) {
 
 func TestNothingIsAcknowledgedUnlessItIsStored(t *testing.T) {
 	withFront(t, func(f fixture) {
-		f.check(f.store.Close())
+		f.check(f.closeStore())
 		if f.intake.admit(direct("ann", "m1")) == nil || f.intake.recall("m1") == nil || f.Apply(chat.FrontMachine, chat.Update{Key: "u1"}) == nil {
 			t.Error("something was acknowledged")
 		}

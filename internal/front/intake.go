@@ -13,7 +13,7 @@ import (
 
 // intake stores Lark's messages in the inbox, and notes when one is recalled.
 type intake struct {
-	store    *store.Store
+	store    store.Front
 	log      *zap.Logger
 	history  history
 	machines machines
@@ -44,7 +44,7 @@ func (i *intake) storePushed(m chat.Message) error {
 	defer i.toRoute.Raise()
 	defer endArrival()
 
-	err := i.store.UpdateFront(func(tx *store.FrontTx) error { return i.checkAndStore(tx, m) })
+	err := i.store.Update(func(tx *store.FrontTx) error { return i.checkAndStore(tx, m) })
 	if err != nil {
 		i.log.Error("a message could not be stored, and was left with Lark: check the disk of state_dir", zap.Error(err))
 	}
@@ -116,7 +116,7 @@ func turnAway(tx *store.FrontTx, m chat.Message) error {
 }
 
 func (i *intake) recall(id chat.MessageID) error {
-	return i.store.UpdateFront(func(tx *store.FrontTx) error { return i.noteRecall(tx, id) })
+	return i.store.Update(func(tx *store.FrontTx) error { return i.noteRecall(tx, id) })
 }
 
 // noteRecall notes that a message was taken back, and tells its conversation if it has gone to one.

@@ -27,7 +27,7 @@ func (i *intake) admitThreadless(m chat.Message) error {
 
 	var role chat.Role
 	var threadMatters bool
-	err := i.store.UpdateFront(func(tx *store.FrontTx) (err error) {
+	err := i.store.Update(func(tx *store.FrontTx) (err error) {
 		role, err = i.machines.roleWithBot(tx, m.Sender, m.Chat)
 		if err != nil {
 			return err

@@ -34,7 +34,7 @@ func newThreadless(t *testing.T) threadless {
 	f.check(err)
 	cfg.Access.Owners = []string{"ann"}
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.sim.URL()}, zap.NewNop(), nil)
-	f.Front = New(Options{Config: cfg, Store: st, Lark: client, Log: zap.NewNop()})
+	f.Front = New(Options{Config: cfg, Store: st.Front(), Lark: client, Log: zap.NewNop()})
 	f.connectWithoutSweep()
 	return f
 }
@@ -160,7 +160,7 @@ func TestATopicThatWasNotStoredDoesNotCountAsSeen(t *testing.T) {
 		working := d.intake.store
 		broken, err := store.Open(d.t.TempDir())
 		d.check(err, broken.Close())
-		d.intake.store = broken
+		d.intake.store = broken.Front()
 		if d.intake.admit(d.write(mention("topic"))) == nil {
 			t.Error("it was acknowledged")
 		}

@@ -27,7 +27,7 @@ func (f fixture) takeNotices() (said []chat.Say) {
 		for _, block := range post.Reply.Blocks {
 			said = append(said, block.Phrase.Say)
 		}
-		f.check(f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Outbox().Finish(post) }))
+		f.check(f.store.Update(func(tx *store.FrontTx) error { return tx.Outbox().Finish(post) }))
 	}
 	return said
 }

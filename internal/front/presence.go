@@ -27,7 +27,7 @@ func (p Presence) Joined(machine chat.Machine) error {
 	if machine.Person == "" {
 		return nil
 	}
-	return p.front.store.UpdateFront(func(tx *store.FrontTx) error {
+	return p.front.store.Update(func(tx *store.FrontTx) error {
 		fleet, err := p.front.machines.all(tx.Fleet().FleetReader)
 		if err != nil {
 			return err
@@ -48,12 +48,12 @@ func noticeToPerson(machine chat.Machine, what chat.Say) chat.Post {
 
 // Seen stores that a machine is online. Nothing may be sent to it before that.
 func (p Presence) Seen(id chat.MachineID, profile chat.Profile) error {
-	return p.front.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Fleet().MarkOnline(id, profile, time.Now()) })
+	return p.front.store.Update(func(tx *store.FrontTx) error { return tx.Fleet().MarkOnline(id, profile, time.Now()) })
 }
 
 // Lost stores that a machine cannot be reached, and why. Nothing may be sent to it after that.
 func (p Presence) Lost(id chat.MachineID, why chat.Presence) error {
-	return p.front.store.UpdateFront(func(tx *store.FrontTx) error {
+	return p.front.store.Update(func(tx *store.FrontTx) error {
 		isNews, err := tx.Fleet().SetPresence(id, why, time.Now())
 		if !isNews {
 			return err
@@ -70,7 +70,7 @@ func (p Presence) Lost(id chat.MachineID, why chat.Presence) error {
 
 // HeldUp tells those of a machine's conversations for which something does not get across the link, though the machine is online.
 func (p Presence) HeldUp(id chat.MachineID, conversations []chat.ConversationID) error {
-	return p.front.store.UpdateFront(func(tx *store.FrontTx) error {
+	return p.front.store.Update(func(tx *store.FrontTx) error {
 		machine, machineErr := p.front.machines.withID(tx.Fleet().FleetReader, id)
 		messages, messagesErr := tx.Fleet().OpenMessagesOn(id)
 		errs := []error{machineErr, messagesErr}
@@ -116,7 +116,7 @@ func (p Presence) run(ctx context.Context) {
 func (p Presence) finishRemovals() error {
 	leaving, err := p.front.store.Fleet().WithPresence(chat.Leaving)
 	for _, id := range leaving {
-		err = errors.Join(err, p.front.store.UpdateFront(func(tx *store.FrontTx) error {
+		err = errors.Join(err, p.front.store.Update(func(tx *store.FrontTx) error {
 			machine, err := p.front.machines.withID(tx.Fleet().FleetReader, id)
 			if err != nil {
 				return err
@@ -163,7 +163,7 @@ func (p Presence) offerStaleMessages() error {
 	oldest := f.history.Now().Add(-f.options.Config.Limits.MaxAge.Duration)
 	conversations, err := f.store.Fleet().WithUnsentBefore(oldest)
 	for _, id := range conversations {
-		err = errors.Join(err, f.store.UpdateFront(func(tx *store.FrontTx) error {
+		err = errors.Join(err, f.store.Update(func(tx *store.FrontTx) error {
 			machine, err := f.machines.of(tx.Fleet().FleetReader, id)
 			if err != nil {
 				return err

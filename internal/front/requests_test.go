@@ -56,7 +56,7 @@ func (d *daemon) deliverPosts() []store.Outgoing {
 		if post.To.Root != "" {
 			post.Progress.Thread = threadOf(post.To.Root).Thread
 		}
-		d.check(d.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Outbox().Finish(post) }))
+		d.check(d.store.Update(func(tx *store.FrontTx) error { return tx.Outbox().Finish(post) }))
 	}
 	d.pass(10 * time.Second)
 	return posts
@@ -67,7 +67,7 @@ func (d *daemon) losePosts() {
 	synctest.Wait()
 	for _, post := range d.waitingPosts() {
 		post.Progress.Loss = "add the bot to the chat"
-		d.check(d.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Outbox().Finish(post) }))
+		d.check(d.store.Update(func(tx *store.FrontTx) error { return tx.Outbox().Finish(post) }))
 	}
 	synctest.Wait()
 }

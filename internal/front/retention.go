@@ -25,10 +25,10 @@ func (f *Front) Sweep() error {
 		if err := os.RemoveAll(f.options.Config.AttachmentDir(string(id))); err != nil {
 			return err
 		}
-		if err := f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Bindings().Delete(id) }); err != nil {
+		if err := f.store.Update(func(tx *store.FrontTx) error { return tx.Bindings().Delete(id) }); err != nil {
 			return err
 		}
 	}
 	outOfReach := expiry.OlderThan(now.Add(-missed.Reach - day))
-	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.PruneFront(outOfReach) })
+	return f.store.Update(func(tx *store.FrontTx) error { return tx.PruneFront(outOfReach) })
 }

@@ -94,11 +94,11 @@ func (r *router) routeOne(message store.Message) error {
 		return err
 	}
 	unrouted := job
-	err = r.front.store.UpdateFront(job.run)
+	err = r.front.store.Update(job.run)
 	if errors.Is(err, errNeedsName) {
 		r.front.names.lookUp(message.Message.Sender)
 		job = unrouted
-		err = r.front.store.UpdateFront(job.run)
+		err = r.front.store.Update(job.run)
 	}
 	if err != nil {
 		return err

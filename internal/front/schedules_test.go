@@ -253,7 +253,7 @@ func TestAThreadsScheduleRunsInNoOtherPlaceThanItsConversation(t *testing.T) {
 		d.passUntilDue(0)
 		detoured := d.waitingPosts()[0]
 		detoured.Progress.Sent = []chat.MessageID{"in no thread"}
-		d.check(d.store.UpdateFront(func(tx *store.FrontTx) error { return tx.Outbox().Finish(detoured) }))
+		d.check(d.store.Update(func(tx *store.FrontTx) error { return tx.Outbox().Finish(detoured) }))
 		d.pass(10 * time.Second)
 		run := d.onlyInput()
 		if run.Conversation != id {

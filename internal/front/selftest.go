@@ -28,7 +28,7 @@ func (f *Front) withSelfTest(next lark.Handler) lark.Handler {
 		if !isTaken {
 			return next.Message(m)
 		}
-		return f.store.UpdateFront(func(tx *store.FrontTx) error {
+		return f.store.Update(func(tx *store.FrontTx) error {
 			_, err := settleUnread(tx, m) // so that neither a redelivery nor catch-up finds it new
 			return err
 		})
@@ -50,7 +50,7 @@ func (f *Front) withSelfTest(next lark.Handler) lark.Handler {
 // ReserveForSelfTest keeps a thread, and a message that is only the code, from every conversation, for good.
 // The test's cards need no such care: they are not stored, so a click on one never counts.
 func (f *Front) ReserveForSelfTest(in chat.ChatID, root chat.MessageID, code string) error {
-	return f.store.UpdateFront(func(tx *store.FrontTx) error { return tx.AddSelfTestThread(in, root, code) })
+	return f.store.Update(func(tx *store.FrontTx) error { return tx.AddSelfTestThread(in, root, code) })
 }
 
 // declineSelfTestReply settles an answer to a self-test that no test waits for, and tells its sender where it went.

@@ -12,7 +12,7 @@ import (
 
 // updates takes in what the machines report of their conversations.
 type updates struct {
-	store            *store.Store
+	store            store.Front
 	log              *zap.Logger
 	machines         machines
 	patches          *patchFeed
@@ -20,7 +20,7 @@ type updates struct {
 }
 
 func (u updates) apply(from chat.MachineID, update chat.Update) error {
-	err := u.store.UpdateFront(func(tx *store.FrontTx) error {
+	err := u.store.Update(func(tx *store.FrontTx) error {
 		machine, err := u.machines.withID(tx.Fleet().FleetReader, from)
 		if err != nil {
 			return err

@@ -59,7 +59,7 @@ func (m *Memory) Run(ctx context.Context, front Front) {
 	down := func(_ context.Context, input chat.Input) error { return m.host.Receive(input) }
 	up := func(_ context.Context, update chat.Update) error { return front.Apply(chat.FrontMachine, update) }
 	var running sync.WaitGroup
-	running.Go(func() { NewCarrier(m.store.Downlink(chat.FrontMachine), down, m.log).Run(ctx) })
-	running.Go(func() { NewCarrier(m.store.Uplink(), up, m.log).Run(ctx) })
+	running.Go(func() { NewCarrier(m.store.Front().Downlink(chat.FrontMachine), down, m.log).Run(ctx) })
+	running.Go(func() { NewCarrier(m.store.Host().Uplink(), up, m.log).Run(ctx) })
 	running.Wait()
 }

@@ -22,7 +22,7 @@ func TestMemoryKeepsTheContract(t *testing.T) {
 		st := linktest.OpenStore(t)
 		memory := NewMemory(st, ends, zap.NewNop())
 		start := func() func() { return linktest.InBackground(func(ctx context.Context) { memory.Run(ctx, ends) }) }
-		return linktest.Link{Front: st, Host: st, Start: start, Ask: memory.Ask}
+		return linktest.Link{Front: st.Front(), Host: st.Host(), Start: start, Ask: memory.Ask}
 	})
 }
 
@@ -30,7 +30,7 @@ func TestACrashInALongQueueRepeatsOnlyItsLastRows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		st := linktest.OpenStore(t)
 		for _, key := range []chat.InputKey{"a1", "a2", "a3"} {
-			linktest.SendInput(t, st, chat.FrontMachine, chat.Input{Conversation: "a", Key: key})
+			linktest.SendInput(t, st.Front(), chat.FrontMachine, chat.Input{Conversation: "a", Key: key})
 		}
 		var taken []chat.InputKey
 		slowly := func(_ context.Context, input chat.Input) error {
@@ -39,7 +39,7 @@ func TestACrashInALongQueueRepeatsOnlyItsLastRows(t *testing.T) {
 			return nil
 		}
 		for _, life := range []time.Duration{2100 * time.Millisecond, time.Minute} {
-			stop := linktest.InBackground(NewCarrier(st.Downlink(chat.FrontMachine), slowly, zap.NewNop()).Run)
+			stop := linktest.InBackground(NewCarrier(st.Front().Downlink(chat.FrontMachine), slowly, zap.NewNop()).Run)
 			time.Sleep(life)
 			stop()
 		}
@@ -52,7 +52,7 @@ func TestACrashInALongQueueRepeatsOnlyItsLastRows(t *testing.T) {
 func TestACarrierNamesTheConversationsThatAreHeldUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		st := linktest.OpenStore(t)
-		carrier := NewCarrier(st.Downlink(chat.FrontMachine), func(_ context.Context, input chat.Input) error {
+		carrier := NewCarrier(st.Front().Downlink(chat.FrontMachine), func(_ context.Context, input chat.Input) error {
 			if input.Conversation == "stuck" {
 				return errors.New("no")
 			}
@@ -61,7 +61,7 @@ func TestACarrierNamesTheConversationsThatAreHeldUp(t *testing.T) {
 		}, zap.NewNop())
 		defer linktest.InBackground(carrier.Run)()
 		for _, id := range append(slices.Repeat([]chat.ConversationID{"busy"}, 20), "stuck") {
-			linktest.SendInput(t, st, chat.FrontMachine, chat.Input{Conversation: id})
+			linktest.SendInput(t, st.Front(), chat.FrontMachine, chat.Input{Conversation: id})
 		}
 		time.Sleep(10 * time.Second)
 		if got := carrier.HeldUp(8 * time.Second); !slices.Equal(got, []chat.ConversationID{"stuck"}) {
@@ -80,7 +80,7 @@ func TestARowThatCannotBeReadHoldsUpOnlyItsOwnConversation(t *testing.T) {
 		}
 		defer st.Close() //nolint:errcheck // the test is over
 		for _, key := range []chat.InputKey{"a1", "a2", "a3", "b1"} {
-			linktest.SendInput(t, st, chat.FrontMachine, chat.Input{Conversation: chat.ConversationID(key[:1]), Key: key})
+			linktest.SendInput(t, st.Front(), chat.FrontMachine, chat.Input{Conversation: chat.ConversationID(key[:1]), Key: key})
 		}
 		_, err := db.Exec(`UPDATE downlink SET payload = '{' WHERE seq = 2`)
 		if err := errors.Join(err, db.Close()); err != nil {

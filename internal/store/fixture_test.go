@@ -34,12 +34,12 @@ func check(t *testing.T, errs ...error) {
 
 func (f fixture) updateFront(change func(*FrontTx) error) {
 	f.t.Helper()
-	check(f.t, f.UpdateFront(change))
+	check(f.t, f.Front().Update(change))
 }
 
 func (f fixture) updateHost(change func(*HostTx) error) {
 	f.t.Helper()
-	check(f.t, f.UpdateHost(change))
+	check(f.t, f.Host().Update(change))
 }
 
 // ask runs a query that needs a transaction.

@@ -66,18 +66,18 @@ func readEverything(f fixture) contents {
 		Messages:     []*Message{f.message("om_1"), f.message("om_2")},
 		Card:         f.card("card1"),
 		Posts:        f.waiting(0),
-		Places:       must(f.Places(at(0))),
+		Places:       must(f.Front().Places(at(0))),
 		IsGuest:      ask(f, func(tx *FrontTx) (bool, error) { return tx.Guests().Has("ou_guest") }),
 		IsRecalled:   ask(f, func(tx *FrontTx) (bool, error) { return tx.Inbox().IsRecalled("om_3") }),
-		Conversation: must(f.Conversation("c1")),
-		UnderWay:     must(f.InputsUnderWay("c1")),
-		LiveCards:    must(f.LiveCards("c1")),
-		Tasks:        must(f.Tasks("c1")),
-		Grants:       must(f.Grants("c1")),
+		Conversation: must(f.Host().Conversation("c1")),
+		UnderWay:     must(f.Host().InputsUnderWay("c1")),
+		LiveCards:    must(f.Host().LiveCards("c1")),
+		Tasks:        must(f.Host().Tasks("c1")),
+		Grants:       must(f.Host().Grants("c1")),
 	}
 	all.Checkpoint = json.RawMessage(all.Conversation.Checkpoint)
 	all.Conversation.Checkpoint = "see Checkpoint"
-	for _, input := range must(f.StoredInputs("c1")) {
+	for _, input := range must(f.Host().StoredInputs("c1")) {
 		all.Clicks = append(all.Clicks, input.Content.Click)
 	}
 	return all
@@ -90,11 +90,11 @@ func TestAnUnreadableRowOfFormat2DoesNotStopTheMigration(t *testing.T) {
 		INSERT INTO cards VALUES ('card7', 'bad', 1, 1, '{', '{"id":');
 		INSERT INTO outbox VALUES (7, 'bad', 'topic', 'kind', 'seed', 1, 0, '', '{', '{"Key":');`)
 
-	expect(t, "open conversations", names(must(f.OpenConversations()), idOf), "c1 bad")
-	expect(t, "the sound one's inputs", names(must(f.InputsUnderWay("c1")), keyOf), "om_2")
-	expect(t, "the bad one's document is kept", must(f.Conversation("bad")).Checkpoint, `{"id":`)
+	expect(t, "open conversations", names(must(f.Host().OpenConversations()), idOf), "c1 bad")
+	expect(t, "the sound one's inputs", names(must(f.Host().InputsUnderWay("c1")), keyOf), "om_2")
+	expect(t, "the bad one's document is kept", must(f.Host().Conversation("bad")).Checkpoint, `{"id":`)
 	expect(t, "posts that can be read", len(f.waiting(0)), 1)
-	if _, err := f.StoredInputs("bad"); err == nil {
+	if _, err := f.Host().StoredInputs("bad"); err == nil {
 		t.Error("the bad input was read")
 	}
 }
@@ -138,6 +138,6 @@ func TestTheConversationsOfEarlierFormatsAreClaudesForGood(t *testing.T) {
 
 func TestOnlyANewDatabaseHasNoHistory(t *testing.T) {
 	start := time.Now().Add(-time.Second)
-	expect(t, "a new one starts now", must(newFixture(t).HistoryStart()).After(start), true)
-	expect(t, "an upgraded one starts before its messages", must(openStored(t, "testdata/format-2.sql", "").HistoryStart()).Before(at(0)), true)
+	expect(t, "a new one starts now", must(newFixture(t).Front().HistoryStart()).After(start), true)
+	expect(t, "an upgraded one starts before its messages", must(openStored(t, "testdata/format-2.sql", "").Front().HistoryStart()).Before(at(0)), true)
 }

@@ -9,8 +9,8 @@ type Month string
 func MonthOf(t time.Time) Month { return Month(t.Format("2006-01")) }
 
 // LarkCalls returns how many calls to Lark were saved for a month.
-func (s *Store) LarkCalls(month Month) (int, error) {
-	return queryValue[int](s.db, `SELECT calls FROM lark_calls WHERE month = ?`, month)
+func (f Front) LarkCalls(month Month) (int, error) {
+	return queryValue[int](f.db, `SELECT calls FROM lark_calls WHERE month = ?`, month)
 }
 
 // SaveLarkCalls replaces a month's count.

@@ -80,9 +80,9 @@ func (t InboxTx) WithKey(key chat.InputKey) (*Message, error) {
 
 // Messages returns those in a state other than Settled, in the order that they were written.
 // One that cannot be read is reported and left out.
-func (s *Store) Messages(state MessageState) ([]Message, error) {
-	skip := func(m Message, err error) error { return s.skipUnreadable("the message "+string(m.Key), err) }
-	return queryRows(s.db, skip, `SELECT `+messageColumns+` FROM inbox INDEXED BY inbox_open
+func (f Front) Messages(state MessageState) ([]Message, error) {
+	skip := func(m Message, err error) error { return f.skipUnreadable("the message "+string(m.Key), err) }
+	return queryRows(f.db, skip, `SELECT `+messageColumns+` FROM inbox INDEXED BY inbox_open
 		WHERE state = ? AND state != 'settled' ORDER BY created, seq`, state)
 }
 

@@ -36,7 +36,7 @@ func (i *Invitation) columns() []any {
 type FleetReader struct{ db querier }
 
 // Fleet reads outside a transaction.
-func (s *Store) Fleet() FleetReader { return FleetReader{s.db} }
+func (f Front) Fleet() FleetReader { return FleetReader{f.db} }
 
 // Machine returns one by its id, or nil. It may have been removed.
 func (r FleetReader) Machine(id chat.MachineID) (*Machine, error) {

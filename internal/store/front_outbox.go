@@ -76,12 +76,12 @@ func (t OutboxTx) Add(p chat.Post) error {
 	if err != nil {
 		return fmt.Errorf("store a post: %w", err)
 	}
-	t.signalAfterCommit(t.store.posted)
+	t.signalAfterCommit(t.database.posted)
 	return nil
 }
 
 // Posted fires after a commit that added to the outbox. It has one reader.
-func (s *Store) Posted() <-chan struct{} { return s.posted }
+func (f Front) Posted() <-chan struct{} { return f.posted }
 
 // Backlog is the state of the outbox.
 type Backlog struct {
@@ -93,9 +93,9 @@ type Backlog struct {
 }
 
 // Backlog counts what has not been delivered.
-func (s *Store) Backlog() (Backlog, error) {
+func (f Front) Backlog() (Backlog, error) {
 	var b Backlog
-	err := s.db.QueryRow(`SELECT count(*), coalesce(min(stored), 0), count(nullif(problem, '')), coalesce(max(problem), ''),
+	err := f.db.QueryRow(`SELECT count(*), coalesce(min(stored), 0), count(nullif(problem, '')), coalesce(max(problem), ''),
 		(SELECT count(*) FROM outbox INDEXED BY outbox_failed WHERE problem != '' AND finished > 0)
 		FROM outbox WHERE finished = 0`).Scan(&b.Waiting, millis{&b.Oldest}, &b.Parked, &b.Reason, &b.Failed)
 	return b, withAdvice(err)
@@ -103,16 +103,16 @@ func (s *Store) Backlog() (Backlog, error) {
 
 // WaitingPosts returns the unfinished posts whose Seq is above after, in order.
 // One that cannot be read is reported and left out.
-func (s *Store) WaitingPosts(after int64) ([]Outgoing, error) {
+func (f Front) WaitingPosts(after int64) ([]Outgoing, error) {
 	skip := func(o Outgoing, err error) error {
-		return s.skipUnreadable(fmt.Sprintf("reply %d of conversation %s", o.Seq, o.Key.Conversation), err)
+		return f.skipUnreadable(fmt.Sprintf("reply %d of conversation %s", o.Seq, o.Key.Conversation), err)
 	}
-	return queryRows(s.db, skip, `SELECT `+outgoingColumns+` FROM outbox WHERE finished = 0 AND seq > ? ORDER BY seq`, after)
+	return queryRows(f.db, skip, `SELECT `+outgoingColumns+` FROM outbox WHERE finished = 0 AND seq > ? ORDER BY seq`, after)
 }
 
 // PostProgress returns how far a post has come, which is nowhere if there is no such post.
-func (s *Store) PostProgress(key chat.PostKey) (Progress, error) {
-	progress, err := queryRow[Progress](s.db, `SELECT `+progressColumns+` FROM outbox WHERE conversation = ? AND topic = ? AND kind = ?`,
+func (f Front) PostProgress(key chat.PostKey) (Progress, error) {
+	progress, err := queryRow[Progress](f.db, `SELECT `+progressColumns+` FROM outbox WHERE conversation = ? AND topic = ? AND kind = ?`,
 		key.Conversation, key.Topic, key.Kind)
 	if progress == nil {
 		return Progress{}, err
@@ -121,8 +121,8 @@ func (s *Store) PostProgress(key chat.PostKey) (Progress, error) {
 }
 
 // SentSince returns the messages made by the posts that were not yet finished at the given time.
-func (s *Store) SentSince(since time.Time) (map[chat.MessageID]bool, error) {
-	messages, err := queryValues[chat.MessageID](s.db, `SELECT message FROM outbox JOIN sent_messages ON post = seq
+func (f Front) SentSince(since time.Time) (map[chat.MessageID]bool, error) {
+	messages, err := queryValues[chat.MessageID](f.db, `SELECT message FROM outbox JOIN sent_messages ON post = seq
 		WHERE finished = 0 OR finished >= ?`, since.UnixMilli())
 	sent := map[chat.MessageID]bool{}
 	for _, id := range messages {
@@ -157,7 +157,7 @@ func (t OutboxTx) Save(o Outgoing) error {
 // Finish saves o for the last time. Its key is kept, and of its text only a card's closing line.
 func (t OutboxTx) Finish(o Outgoing) error {
 	if o.Key.Kind == chat.PostRequest {
-		t.signalAfterCommit(t.store.requestsMoved)
+		t.signalAfterCommit(t.database.requestsMoved)
 	}
 	kept := o.ClosingLine()
 	if err := t.exec(`UPDATE outbox SET finished = ?, reply = ? WHERE seq = ?`, time.Now().UnixMilli(), asJSON(&kept), o.Seq); err != nil {

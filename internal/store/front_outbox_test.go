@@ -20,7 +20,7 @@ func (f fixture) post(conversation chat.ConversationID, topic chat.Topic, text s
 }
 
 func (f fixture) waiting(after int64) []Outgoing {
-	posts, err := f.WaitingPosts(after)
+	posts, err := f.Front().WaitingPosts(after)
 	check(f.t, err)
 	return posts
 }
@@ -33,7 +33,7 @@ func TestAKeyIsPostedOnce(t *testing.T) {
 	f := newFixture(t)
 	first := f.post("c1", "turn", "first")
 	select {
-	case <-f.Posted():
+	case <-f.Front().Posted():
 	default:
 		t.Error("Posted did not fire")
 	}
@@ -71,7 +71,7 @@ func TestDeletingSparesWaitingPostsAndReusesNoNumber(t *testing.T) {
 
 func TestBacklogTellsWaitingParkedAndFailedApart(t *testing.T) {
 	f := newFixture(t)
-	if b, err := f.Backlog(); err != nil || b != (Backlog{}) {
+	if b, err := f.Front().Backlog(); err != nil || b != (Backlog{}) {
 		t.Fatalf("empty outbox: %+v, %v", b, err)
 	}
 	for _, topic := range []chat.Topic{"delivered", "failed", "parked", "waiting"} {
@@ -83,7 +83,7 @@ func TestBacklogTellsWaitingParkedAndFailedApart(t *testing.T) {
 	f.finish(posts[1])
 	f.updateFront(func(tx *FrontTx) error { return tx.Outbox().Save(posts[2]) })
 	want := Backlog{Waiting: 2, Oldest: posts[2].Stored, Parked: 1, Reason: "add the bot again", Failed: 1}
-	if b, err := f.Backlog(); err != nil || b != want {
+	if b, err := f.Front().Backlog(); err != nil || b != want {
 		t.Errorf("backlog: %+v, %v; want %+v", b, err, want)
 	}
 }
@@ -95,10 +95,10 @@ func TestAFinishedPostKeepsWhatItMadeAndNotItsText(t *testing.T) {
 	p.Progress = Progress{Part: 2, Sent: []chat.MessageID{"om_2", "om_3"}, Card: "om_3", Thread: "omt_1"}
 	f.finish(p)
 
-	if got, err := f.PostProgress(key); err != nil || !reflect.DeepEqual(got, p.Progress) {
+	if got, err := f.Front().PostProgress(key); err != nil || !reflect.DeepEqual(got, p.Progress) {
 		t.Errorf("progress: %+v, %v", got, err)
 	}
-	if sent, err := f.SentSince(p.Stored); err != nil || !maps.Equal(sent, map[chat.MessageID]bool{"om_2": true, "om_3": true}) {
+	if sent, err := f.Front().SentSince(p.Stored); err != nil || !maps.Equal(sent, map[chat.MessageID]bool{"om_2": true, "om_3": true}) {
 		t.Errorf("sent: %v, %v", sent, err)
 	}
 	var reply string

@@ -51,20 +51,20 @@ func (t PlacesTx) IsDirectChat(id chat.ChatID) (bool, error) {
 }
 
 // Place returns one place, or nil if it is none that is listed.
-func (s *Store) Place(p chat.Place) (*Place, error) {
-	return queryRow[Place](s.db, selectPlaces+`WHERE chat = ? AND thread = ?`, p.Chat, p.Thread)
+func (f Front) Place(p chat.Place) (*Place, error) {
+	return queryRow[Place](f.db, selectPlaces+`WHERE chat = ? AND thread = ?`, p.Chat, p.Thread)
 }
 
 // Places returns the chats, and the threads that were in use after the given time.
-func (s *Store) Places(activeAfter time.Time) ([]Place, error) {
-	skip := func(p Place, err error) error { return s.skipUnreadable("the chat "+string(p.Place.Chat), err) }
-	return queryRows(s.db, skip, selectPlaces+`WHERE thread = '' OR active > ? ORDER BY chat, thread`, activeAfter.UnixMilli())
+func (f Front) Places(activeAfter time.Time) ([]Place, error) {
+	skip := func(p Place, err error) error { return f.skipUnreadable("the chat "+string(p.Place.Chat), err) }
+	return queryRows(f.db, skip, selectPlaces+`WHERE thread = '' OR active > ? ORDER BY chat, thread`, activeAfter.UnixMilli())
 }
 
 // HistoryStart is when this database began to keep track of messages. Of an
 // earlier message it cannot tell whether it has run.
-func (s *Store) HistoryStart() (time.Time, error) {
-	at, err := queryValue[int64](s.db, `SELECT at FROM history_start`)
+func (f Front) HistoryStart() (time.Time, error) {
+	at, err := queryValue[int64](f.db, `SELECT at FROM history_start`)
 	return time.UnixMilli(at), err
 }
 

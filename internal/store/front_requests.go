@@ -42,19 +42,19 @@ func (r Request) PostKey() chat.PostKey {
 }
 
 // RequestsMoved fires after a commit by which a request was posted, routed or ended. It has one reader.
-func (s *Store) RequestsMoved() <-chan struct{} { return s.requestsMoved }
+func (f Front) RequestsMoved() <-chan struct{} { return f.requestsMoved }
 
 // Request returns one request, or nil.
-func (s *Store) Request(id chat.RequestID) (*Request, error) { return requestWithID(s.db, id) }
+func (f Front) Request(id chat.RequestID) (*Request, error) { return requestWithID(f.db, id) }
 
 func requestWithID(db querier, id chat.RequestID) (*Request, error) {
 	return queryRow[Request](db, `SELECT `+requestColumns+` FROM requests WHERE id = ?`, id)
 }
 
 // PostedRequests returns those that are not in the inbox yet, though the outbox has finished with their posts. They are in the order of asking.
-func (s *Store) PostedRequests() ([]Request, error) {
-	skip := func(r Request, err error) error { return s.skipUnreadable("the request "+string(r.ID), err) }
-	return queryRows(s.db, skip, `SELECT `+requestColumns+` FROM requests INDEXED BY requests_open WHERE outcome = '' AND input = ''
+func (f Front) PostedRequests() ([]Request, error) {
+	skip := func(r Request, err error) error { return f.skipUnreadable("the request "+string(r.ID), err) }
+	return queryRows(f.db, skip, `SELECT `+requestColumns+` FROM requests INDEXED BY requests_open WHERE outcome = '' AND input = ''
 		AND (SELECT finished FROM outbox WHERE outbox.conversation = '' AND topic = requests.id AND kind = ?) != 0 ORDER BY seq`, chat.PostRequest)
 }
 
@@ -71,7 +71,7 @@ func (t RequestsTx) Add(r Request) error {
 
 // Save stores the changes to a request that was added before.
 func (t RequestsTx) Save(r Request) error {
-	t.signalAfterCommit(t.store.requestsMoved)
+	t.signalAfterCommit(t.database.requestsMoved)
 	return t.exec(`UPDATE requests SET key = ?, message = ?, input = ?, conversation = ?, outcome = ?, answer = ?, notice = ? WHERE id = ?`,
 		r.Key, asJSON(&r.Message), r.Input, r.Conversation, r.Outcome, r.Answer, asJSON(&r.Notice), r.ID)
 }

@@ -3,8 +3,8 @@ package store
 import "github.com/botmux/botmux/internal/chat"
 
 // ExpiredBindings returns the conversations that ended in the given period, and to which the front owes nothing.
-func (s *Store) ExpiredBindings(ended Period) ([]chat.ConversationID, error) {
-	return queryValues[chat.ConversationID](s.db, `SELECT conversation FROM bindings INDEXED BY bindings_ended
+func (f Front) ExpiredBindings(ended Period) ([]chat.ConversationID, error) {
+	return queryValues[chat.ConversationID](f.db, `SELECT conversation FROM bindings INDEXED BY bindings_ended
 		WHERE ended != 0 AND ended > ?1 AND ended < ?2
 		AND conversation NOT IN (SELECT conversation FROM outbox INDEXED BY outbox_by_finish WHERE finished = 0)
 		AND conversation NOT IN (SELECT conversation FROM inbox INDEXED BY inbox_open WHERE state != 'settled')`, ended.bounds()...)

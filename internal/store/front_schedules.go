@@ -45,7 +45,7 @@ func (s Schedule) Place() chat.Target {
 }
 
 // SchedulesChanged fires after a commit that added or changed a schedule. It has one reader.
-func (s *Store) SchedulesChanged() <-chan struct{} { return s.schedulesChanged }
+func (f Front) SchedulesChanged() <-chan struct{} { return f.schedulesChanged }
 
 // SchedulesTx is the part of a transaction that is about the schedules.
 type SchedulesTx struct{ *transaction }
@@ -55,7 +55,9 @@ func (t *FrontTx) Schedules() SchedulesTx { return SchedulesTx{t.transaction} }
 
 // All returns every schedule, the oldest first. One that cannot be read is reported and left out.
 func (t SchedulesTx) All() ([]Schedule, error) {
-	skip := func(s Schedule, err error) error { return t.store.skipUnreadable(fmt.Sprint("schedule ", s.ID), err) }
+	skip := func(s Schedule, err error) error {
+		return t.database.skipUnreadable(fmt.Sprint("schedule ", s.ID), err)
+	}
 	return queryRows(t.tx, skip, `SELECT `+scheduleColumns+` FROM schedules ORDER BY id`)
 }
 
@@ -66,14 +68,14 @@ func (t SchedulesTx) WithID(id chat.ScheduleID) (*Schedule, error) {
 
 // Add returns the id that the schedule gets.
 func (t SchedulesTx) Add(s Schedule) (chat.ScheduleID, error) {
-	t.signalAfterCommit(t.store.schedulesChanged)
+	t.signalAfterCommit(t.database.schedulesChanged)
 	allButID := s.columns()[1:]
 	return queryValue[chat.ScheduleID](t.tx, `INSERT INTO schedules VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`, allButID...)
 }
 
 // Save stores the changes to a schedule that was added before.
 func (t SchedulesTx) Save(s Schedule) error {
-	t.signalAfterCommit(t.store.schedulesChanged)
+	t.signalAfterCommit(t.database.schedulesChanged)
 	return t.exec(`UPDATE schedules SET state = ?, due = ?, last_run = ? WHERE id = ?`, s.State, millis{&s.Due}, s.LastRun, s.ID)
 }
 

@@ -39,11 +39,11 @@ func (f fixture) card(id chat.CardID) *Card {
 }
 
 func (f fixture) keys(state MessageState) string {
-	return names(must(f.Messages(state)), func(m Message) chat.InputKey { return m.Key })
+	return names(must(f.Front().Messages(state)), func(m Message) chat.InputKey { return m.Key })
 }
 
 func (f fixture) places(activeAfter int) string {
-	return names(must(f.Places(at(activeAfter))), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
+	return names(must(f.Front().Places(at(activeAfter))), func(p Place) string { return string(p.Place.Chat) + "/" + string(p.Place.Thread) })
 }
 
 func TestMessagesAreAddedOnceAndComeInTheOrderOfWriting(t *testing.T) {
@@ -109,20 +109,20 @@ func TestOnlyListingMovesThePointThatAPlaceIsListedFrom(t *testing.T) {
 			tx.Places().Upsert(live, at(1)), tx.Places().Upsert(live, at(9)), tx.Places().Upsert(live, at(2)))
 	})
 	expect(t, "places", f.places(5), "d/ g/live")
-	expect(t, "the one in use", *must(f.Place(live)), Place{Place: live, Active: at(9), HeardUntil: at(1)})
-	expect(t, "the listed one", *must(f.Place(direct)), Place{Place: direct, Active: at(0), ListedUntil: at(3), HeardUntil: at(0)})
+	expect(t, "the one in use", *must(f.Front().Place(live)), Place{Place: live, Active: at(9), HeardUntil: at(1)})
+	expect(t, "the listed one", *must(f.Front().Place(direct)), Place{Place: direct, Active: at(0), ListedUntil: at(3), HeardUntil: at(0)})
 }
 
 func TestTimesThatWereStoredByOurClockAreCorrectedOnce(t *testing.T) {
 	for _, c := range []struct{ larkAhead, watermarkMoves time.Duration }{{time.Hour, 0}, {-time.Hour, -time.Hour}} {
 		f := newFixture(t)
-		start := must(f.HistoryStart())
+		start := must(f.Front().HistoryStart())
 		group := chat.Place{Chat: "g"}
 		f.updateFront(func(tx *FrontTx) error {
 			return errors.Join(tx.Places().Upsert(group, start), tx.Places().MarkListed(group, start), tx.Places().UseLarksClock(c.larkAhead), tx.Places().UseLarksClock(c.larkAhead))
 		})
-		expect(t, "the history's start", must(f.HistoryStart()), start.Add(c.larkAhead))
-		expect(t, "the watermark", must(f.Place(group)).ListedUntil, start.Add(c.watermarkMoves))
+		expect(t, "the history's start", must(f.Front().HistoryStart()), start.Add(c.larkAhead))
+		expect(t, "the watermark", must(f.Front().Place(group)).ListedUntil, start.Add(c.watermarkMoves))
 	}
 }
 
@@ -144,7 +144,7 @@ func TestTheFrontDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	for _, m := range []Message{settled(message("m", 1), "old", chat.Lost), settled(message("kept", 1), "open", chat.Lost), owed} {
 		f.addMessage(m)
 	}
-	expect(t, "expired", names(must(f.ExpiredBindings(Period{Before: at(5)})), itself), "old")
+	expect(t, "expired", names(must(f.Front().ExpiredBindings(Period{Before: at(5)})), itself), "old")
 
 	f.updateFront(func(tx *FrontTx) error {
 		return errors.Join(tx.Bindings().Delete("old"), tx.PruneFront(Period{Before: at(0)}))

@@ -24,7 +24,7 @@ func (t *FrontTx) DeleteWebLinks(in chat.ChatID, root chat.MessageID) error {
 }
 
 // WebLink returns the conversation that a token may read at the given time. It is empty if there is none.
-func (s *Store) WebLink(token string, now time.Time) (chat.ConversationID, error) {
-	return queryValue[chat.ConversationID](s.db, `SELECT conversation FROM web_links WHERE digest = ? AND expires > ?`,
+func (f Front) WebLink(token string, now time.Time) (chat.ConversationID, error) {
+	return queryValue[chat.ConversationID](f.db, `SELECT conversation FROM web_links WHERE digest = ? AND expires > ?`,
 		digestOfToken(token), now.UnixMilli())
 }

@@ -20,29 +20,31 @@ var (
 
 // routine is what the daemon asks at each start, list, scrape and sweep, and to wake a conversation and deliver its reply.
 var routine = map[string]func(*store.Store) error{
-	"unfinished":      func(s *store.Store) error { return errorOf(s.UnfinishedConversations(time.Now().Add(-time.Hour))) },
-	"open among":      func(s *store.Store) error { return errorOf(s.OpenAmong([]chat.ConversationID{first})) },
-	"last used":       func(s *store.Store) error { return errorOf(s.LastUsed("", []chat.ConversationID{first}, 0, 2)) },
-	"last in a chat":  func(s *store.Store) error { return errorOf(s.LastUsed(aged.Chat, nil, 0, 2)) },
-	"listings":        func(s *store.Store) error { return errorOf(s.Listings([]chat.ConversationID{first}, 2)) },
-	"count":           func(s *store.Store) error { return errorOf(s.CountOpen("")) },
-	"count in a chat": func(s *store.Store) error { return errorOf(s.CountOpen(aged.Chat)) },
-	"backlog":         func(s *store.Store) error { return errorOf(s.Backlog()) },
-	"waiting posts":   func(s *store.Store) error { return errorOf(s.WaitingPosts(0)) },
-	"sent since":      func(s *store.Store) error { return errorOf(s.SentSince(time.Now())) },
-	"unrouted":        func(s *store.Store) error { return errorOf(s.Messages(store.Unrouted)) },
-	"by process":      func(s *store.Store) error { return errorOf(s.ConversationOfProcess("7@1")) },
-	"by session":      func(s *store.Store) error { return errorOf(s.ConversationInSession("s")) },
-	"by tag":          func(s *store.Store) error { return errorOf(s.InputWithTag(first, "zzzzzz")) },
-	"load": func(s *store.Store) error {
-		return errors.Join(errorOf(s.Conversation(first)), errorOf(s.StoredInputs(first)), errorOf(s.InputsUnderWay(first)),
-			errorOf(s.InputsSettledWithoutTurn(first, 1)), errorOf(s.LiveCards(first)), errorOf(s.Tasks(first)))
+	"unfinished": func(s *store.Store) error {
+		return errorOf(s.Host().UnfinishedConversations(time.Now().Add(-time.Hour)))
 	},
-	"unused":           func(s *store.Store) error { return errorOf(s.UnusedConversations(beforeAll)) },
-	"expired":          func(s *store.Store) error { return errorOf(s.ExpiredConversations(beforeAll)) },
-	"expired bindings": func(s *store.Store) error { return errorOf(s.ExpiredBindings(beforeAll)) },
+	"open among":      func(s *store.Store) error { return errorOf(s.Host().OpenAmong([]chat.ConversationID{first})) },
+	"last used":       func(s *store.Store) error { return errorOf(s.Host().LastUsed("", []chat.ConversationID{first}, 0, 2)) },
+	"last in a chat":  func(s *store.Store) error { return errorOf(s.Host().LastUsed(aged.Chat, nil, 0, 2)) },
+	"listings":        func(s *store.Store) error { return errorOf(s.Host().Listings([]chat.ConversationID{first}, 2)) },
+	"count":           func(s *store.Store) error { return errorOf(s.Host().CountOpen("")) },
+	"count in a chat": func(s *store.Store) error { return errorOf(s.Host().CountOpen(aged.Chat)) },
+	"backlog":         func(s *store.Store) error { return errorOf(s.Front().Backlog()) },
+	"waiting posts":   func(s *store.Store) error { return errorOf(s.Front().WaitingPosts(0)) },
+	"sent since":      func(s *store.Store) error { return errorOf(s.Front().SentSince(time.Now())) },
+	"unrouted":        func(s *store.Store) error { return errorOf(s.Front().Messages(store.Unrouted)) },
+	"by process":      func(s *store.Store) error { return errorOf(s.Host().ConversationOfProcess("7@1")) },
+	"by session":      func(s *store.Store) error { return errorOf(s.Host().ConversationInSession("s")) },
+	"by tag":          func(s *store.Store) error { return errorOf(s.Host().InputWithTag(first, "zzzzzz")) },
+	"load": func(s *store.Store) error {
+		return errors.Join(errorOf(s.Host().Conversation(first)), errorOf(s.Host().StoredInputs(first)), errorOf(s.Host().InputsUnderWay(first)),
+			errorOf(s.Host().InputsSettledWithoutTurn(first, 1)), errorOf(s.Host().LiveCards(first)), errorOf(s.Host().Tasks(first)))
+	},
+	"unused":           func(s *store.Store) error { return errorOf(s.Host().UnusedConversations(beforeAll)) },
+	"expired":          func(s *store.Store) error { return errorOf(s.Host().ExpiredConversations(beforeAll)) },
+	"expired bindings": func(s *store.Store) error { return errorOf(s.Front().ExpiredBindings(beforeAll)) },
 	"prune": func(s *store.Store) error {
-		return s.UpdateFront(func(tx *store.FrontTx) error {
+		return s.Front().Update(func(tx *store.FrontTx) error {
 			return errors.Join(tx.PruneFront(beforeAll), tx.PruneFront(store.Period{Before: time.Now().AddDate(0, 0, -9)}))
 		})
 	},

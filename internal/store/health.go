@@ -66,37 +66,37 @@ func (t *troubles) lastFailure() (at time.Time, err error) {
 }
 
 // CheckWritable returns why commits fail, if they do. It writes nothing unless one has failed.
-func (s *Store) CheckWritable() error {
-	failedAt, err := s.troubles.lastFailure()
+func (d *database) CheckWritable() error {
+	failedAt, err := d.troubles.lastFailure()
 	if isCorruption(err) { // this does not pass, and a probe would not show it
-		return damaged(s.path, err.Error())
+		return damaged(d.path, err.Error())
 	}
 	if err != nil && time.Since(failedAt) > failureMemory {
 		// Nobody has tried since, so it takes a commit of our own to tell.
-		err = s.update(func(t *transaction) error { return t.exec(fmt.Sprint("PRAGMA user_version = ", len(migrationFiles()))) })
-		s.troubles.noteFailure(err)
+		err = d.update(func(t *transaction) error { return t.exec(fmt.Sprint("PRAGMA user_version = ", len(migrationFiles()))) })
+		d.troubles.noteFailure(err)
 	}
 	if err != nil {
-		return fmt.Errorf("%s cannot be written (%w): check that its disk has free space", s.path, err)
+		return fmt.Errorf("%s cannot be written (%w): check that its disk has free space", d.path, err)
 	}
 	return nil
 }
 
 // skipUnreadable notes a row that a query has to leave out, and returns nil so that the query goes on.
-func (s *Store) skipUnreadable(what string, err error) error {
-	s.troubles.mu.Lock()
-	defer s.troubles.mu.Unlock()
-	s.troubles.unreadable[what] = fmt.Errorf("%s cannot be read from %s, and is left there: %w", what, s.path, err)
+func (d *database) skipUnreadable(what string, err error) error {
+	d.troubles.mu.Lock()
+	defer d.troubles.mu.Unlock()
+	d.troubles.unreadable[what] = fmt.Errorf("%s cannot be read from %s, and is left there: %w", what, d.path, err)
 	return nil
 }
 
 // UnreadableRows describes the rows that have been left out since the store was opened.
-func (s *Store) UnreadableRows() []error {
-	s.troubles.mu.Lock()
-	defer s.troubles.mu.Unlock()
+func (d *database) UnreadableRows() []error {
+	d.troubles.mu.Lock()
+	defer d.troubles.mu.Unlock()
 	var problems []error
-	for _, what := range slices.Sorted(maps.Keys(s.troubles.unreadable)) {
-		problems = append(problems, s.troubles.unreadable[what])
+	for _, what := range slices.Sorted(maps.Keys(d.troubles.unreadable)) {
+		problems = append(problems, d.troubles.unreadable[what])
 	}
 	return problems
 }

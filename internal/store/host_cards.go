@@ -52,8 +52,8 @@ func (t *HostTx) ReplaceLiveCards(id chat.ConversationID, cards []LiveCard) erro
 }
 
 // LiveCards returns a conversation's live cards, in the order that they were stored.
-func (s *Store) LiveCards(id chat.ConversationID) ([]LiveCard, error) {
-	return queryRows(s.db, failOnUnreadable[LiveCard], `SELECT `+liveCardColumns+` FROM live_cards WHERE conversation = ? ORDER BY rowid`, id)
+func (h Host) LiveCards(id chat.ConversationID) ([]LiveCard, error) {
+	return queryRows(h.db, failOnUnreadable[LiveCard], `SELECT `+liveCardColumns+` FROM live_cards WHERE conversation = ? ORDER BY rowid`, id)
 }
 
 // Grant is a kind of request that was allowed for a conversation.
@@ -75,6 +75,6 @@ func (t *HostTx) DeleteGrants(id chat.ConversationID) error {
 }
 
 // Grants returns a conversation's grants.
-func (s *Store) Grants(id chat.ConversationID) ([]Grant, error) {
-	return queryRows(s.db, failOnUnreadable[Grant], `SELECT directory, action, is_rule FROM grants WHERE conversation = ?`, id)
+func (h Host) Grants(id chat.ConversationID) ([]Grant, error) {
+	return queryRows(h.db, failOnUnreadable[Grant], `SELECT directory, action, is_rule FROM grants WHERE conversation = ?`, id)
 }

@@ -70,14 +70,14 @@ func (t *HostTx) SaveConversation(c Conversation) error {
 }
 
 // Conversation returns one by its id, or nil.
-func (s *Store) Conversation(id chat.ConversationID) (*Conversation, error) {
-	return queryRow[Conversation](s.db, `SELECT `+conversationColumns+` FROM conversations WHERE id = ?`, id)
+func (h Host) Conversation(id chat.ConversationID) (*Conversation, error) {
+	return queryRow[Conversation](h.db, `SELECT `+conversationColumns+` FROM conversations WHERE id = ?`, id)
 }
 
 // UnfinishedConversations returns those that have something to do after a start. The
 // ones that were in use after the given time are among them, for their streams to catch up.
-func (s *Store) UnfinishedConversations(usedAfter time.Time) ([]chat.ConversationID, error) {
-	return queryValues[chat.ConversationID](s.db, `
+func (h Host) UnfinishedConversations(usedAfter time.Time) ([]chat.ConversationID, error) {
+	return queryValues[chat.ConversationID](h.db, `
 		SELECT id FROM conversations INDEXED BY conversations_awake
 			WHERE phase NOT IN ('asleep', 'closed') OR process != '' OR limit_phase != ''
 		UNION SELECT id FROM conversations INDEXED BY conversations_open WHERE closed = 0 AND active > ?1
@@ -92,9 +92,9 @@ func (t *HostTx) LeaveSession(session string, by chat.ConversationID, at time.Ti
 }
 
 // SessionLeftAt returns when a session was last left by a conversation other than the given one, or zero.
-func (s *Store) SessionLeftAt(session string, notBy chat.ConversationID) (time.Time, error) {
+func (h Host) SessionLeftAt(session string, notBy chat.ConversationID) (time.Time, error) {
 	var at time.Time
-	err := s.db.QueryRow(`SELECT coalesce(max(left_at), 0) FROM left_sessions WHERE session = ? AND conversation != ?`,
+	err := h.db.QueryRow(`SELECT coalesce(max(left_at), 0) FROM left_sessions WHERE session = ? AND conversation != ?`,
 		session, notBy).Scan(millis{&at})
 	return at, withAdvice(err)
 }
@@ -109,7 +109,7 @@ type PastUse struct {
 func (u *PastUse) columns() []any { return []any{&u.Chat, &u.Adopted, &u.Title} }
 
 // PastUseOf returns nil for a session that no conversation is known to have left.
-func (s *Store) PastUseOf(session string) (*PastUse, error) {
-	return queryRow[PastUse](s.db, `SELECT home_chat, adopted != 0, iif(conversations.session = ?1, title, '')
+func (h Host) PastUseOf(session string) (*PastUse, error) {
+	return queryRow[PastUse](h.db, `SELECT home_chat, adopted != 0, iif(conversations.session = ?1, title, '')
 		FROM left_sessions JOIN conversations ON id = conversation WHERE left_sessions.session = ?1 ORDER BY left_at DESC`, session)
 }

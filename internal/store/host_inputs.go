@@ -38,27 +38,27 @@ func (t *HostTx) SaveInput(i Input) error {
 }
 
 // StoredInputs returns a conversation's inputs that are still at their first stage, oldest first.
-func (s *Store) StoredInputs(id chat.ConversationID) ([]Input, error) {
-	return queryRows(s.db, failOnUnreadable[Input], `SELECT `+inputColumns+` FROM inputs INDEXED BY inputs_open
+func (h Host) StoredInputs(id chat.ConversationID) ([]Input, error) {
+	return queryRows(h.db, failOnUnreadable[Input], `SELECT `+inputColumns+` FROM inputs INDEXED BY inputs_open
 		WHERE conversation = ? AND stage != 'settled' AND stage = 'stored' ORDER BY created, seq`, id)
 }
 
 // InputsUnderWay returns a conversation's inputs that are past their first stage and not settled, oldest first.
-func (s *Store) InputsUnderWay(id chat.ConversationID) ([]Input, error) {
-	return queryRows(s.db, failOnUnreadable[Input], `SELECT `+inputColumns+` FROM inputs INDEXED BY inputs_open
+func (h Host) InputsUnderWay(id chat.ConversationID) ([]Input, error) {
+	return queryRows(h.db, failOnUnreadable[Input], `SELECT `+inputColumns+` FROM inputs INDEXED BY inputs_open
 		WHERE conversation = ? AND stage != 'settled' AND stage != 'stored' ORDER BY created, seq`, id)
 }
 
 // InputsSettledWithoutTurn returns the latest of a conversation's inputs that were
 // given to the agent, are settled and may still run; oldest first.
-func (s *Store) InputsSettledWithoutTurn(id chat.ConversationID, limit int) ([]Input, error) {
-	inputs, err := queryRows(s.db, failOnUnreadable[Input], `SELECT `+inputColumns+` FROM inputs INDEXED BY inputs_late
+func (h Host) InputsSettledWithoutTurn(id chat.ConversationID, limit int) ([]Input, error) {
+	inputs, err := queryRows(h.db, failOnUnreadable[Input], `SELECT `+inputColumns+` FROM inputs INDEXED BY inputs_late
 		WHERE conversation = ? AND stage = 'settled' AND wording != '' ORDER BY created DESC, seq DESC LIMIT ?`, id, limit)
 	slices.Reverse(inputs)
 	return inputs, err
 }
 
 // InputWithTag returns the input of a conversation that has a tag, or nil.
-func (s *Store) InputWithTag(id chat.ConversationID, tag string) (*Input, error) {
-	return queryRow[Input](s.db, `SELECT `+inputColumns+` FROM inputs WHERE conversation = ? AND tag = ? AND tag != ''`, id, tag)
+func (h Host) InputWithTag(id chat.ConversationID, tag string) (*Input, error) {
+	return queryRow[Input](h.db, `SELECT `+inputColumns+` FROM inputs WHERE conversation = ? AND tag = ? AND tag != ''`, id, tag)
 }

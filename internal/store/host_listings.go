@@ -25,8 +25,8 @@ func (l *Listing) columns() []any {
 
 // Listings returns the given conversations, the open ones that were used last and the ones that were
 // closed last. Of each of the latter two it returns as many as limit says, or all if that is negative.
-func (s *Store) Listings(ids []chat.ConversationID, limit int) ([]Listing, error) {
-	return queryRows(s.db, failOnUnreadable[Listing], selectListings+`AND rowid IN (
+func (h Host) Listings(ids []chat.ConversationID, limit int) ([]Listing, error) {
+	return queryRows(h.db, failOnUnreadable[Listing], selectListings+`AND rowid IN (
 		SELECT conversations.rowid FROM json_each(?1) CROSS JOIN conversations ON conversations.id = value
 		UNION ALL SELECT * FROM (SELECT rowid FROM conversations WHERE closed = 0 AND home_chat != '' ORDER BY active DESC LIMIT ?2)
 		UNION ALL SELECT * FROM (SELECT rowid FROM conversations WHERE closed != 0 AND home_chat != '' ORDER BY closed DESC LIMIT ?2))`,

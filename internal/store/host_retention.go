@@ -3,14 +3,14 @@ package store
 import "github.com/botmux/botmux/internal/chat"
 
 // UnusedConversations returns the managed ones that are asleep, and were last used in the given period.
-func (s *Store) UnusedConversations(used Period) ([]chat.ConversationID, error) {
-	return queryValues[chat.ConversationID](s.db, `SELECT id FROM conversations INDEXED BY conversations_open
+func (h Host) UnusedConversations(used Period) ([]chat.ConversationID, error) {
+	return queryValues[chat.ConversationID](h.db, `SELECT id FROM conversations INDEXED BY conversations_open
 		WHERE closed = 0 AND active > ?1 AND active < ?2 AND phase = 'asleep' AND NOT adopted`, used.bounds()...)
 }
 
 // ExpiredConversations returns those that were closed in the given period, and have nothing left to do.
-func (s *Store) ExpiredConversations(closed Period) ([]chat.ConversationID, error) {
-	return queryValues[chat.ConversationID](s.db, `SELECT id FROM conversations INDEXED BY conversations_closed
+func (h Host) ExpiredConversations(closed Period) ([]chat.ConversationID, error) {
+	return queryValues[chat.ConversationID](h.db, `SELECT id FROM conversations INDEXED BY conversations_closed
 		WHERE closed != 0 AND closed > ?1 AND closed < ?2
 		AND id NOT IN (SELECT conversation FROM inputs INDEXED BY inputs_open WHERE stage != 'settled')
 		AND id NOT IN (SELECT conversation FROM uplink)`, closed.bounds()...)

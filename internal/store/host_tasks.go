@@ -32,6 +32,6 @@ func (t *HostTx) ReplaceTasks(id chat.ConversationID, tasks []Task) error {
 }
 
 // Tasks returns a conversation's tasks, in the order that they were stored.
-func (s *Store) Tasks(id chat.ConversationID) ([]Task, error) {
-	return queryRows(s.db, failOnUnreadable[Task], `SELECT `+taskColumns+` FROM tasks WHERE conversation = ? ORDER BY rowid`, id)
+func (h Host) Tasks(id chat.ConversationID) ([]Task, error) {
+	return queryRows(h.db, failOnUnreadable[Task], `SELECT `+taskColumns+` FROM tasks WHERE conversation = ? ORDER BY rowid`, id)
 }

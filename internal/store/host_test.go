@@ -37,11 +37,11 @@ func TestInputsAreAddedOnceAndFoundByStage(t *testing.T) {
 	f.addInput("other", "theirs", 1, "stored", "")
 	f.updateHost(func(tx *HostTx) error { return tx.AddInput(chat.Input{Conversation: "c", Key: "answered"}, "again") })
 
-	expect(t, "stored", names(must(f.StoredInputs("c")), keyOf), "early late")
-	expect(t, "under way", names(must(f.InputsUnderWay("c")), keyOf), "running")
-	expect(t, "the last two without a turn", names(must(f.InputsSettledWithoutTurn("c", 2)), keyOf), "lost2 lost3")
-	expect(t, "by its tag", keyOf(*must(f.InputWithTag("c", "answered"))), "answered")
-	expect(t, "by another conversation's tag", must(f.InputWithTag("c", "theirs")), nil)
+	expect(t, "stored", names(must(f.Host().StoredInputs("c")), keyOf), "early late")
+	expect(t, "under way", names(must(f.Host().InputsUnderWay("c")), keyOf), "running")
+	expect(t, "the last two without a turn", names(must(f.Host().InputsSettledWithoutTurn("c", 2)), keyOf), "lost2 lost3")
+	expect(t, "by its tag", keyOf(*must(f.Host().InputWithTag("c", "answered"))), "answered")
+	expect(t, "by another conversation's tag", must(f.Host().InputWithTag("c", "theirs")), nil)
 }
 
 func TestOpenConversationsAreFoundByProcessAndSession(t *testing.T) {
@@ -52,12 +52,12 @@ func TestOpenConversationsAreFoundByProcessAndSession(t *testing.T) {
 		Conversation{ID: "running", Session: "before"},
 		Conversation{ID: "running", Session: "now", Process: "7@1"},
 	)
-	expect(t, "open", names(must(f.OpenConversations()), idOf), "asleep running")
-	expect(t, "by process", must(f.ConversationOfProcess("7@1")).ID, "running")
-	expect(t, "by session", must(f.ConversationInSession("now")).ID, "running")
-	expect(t, "by a later process with that pid", must(f.ConversationOfProcess("7@2")), nil)
-	expect(t, "by no process", must(f.ConversationOfProcess("")), nil)
-	expect(t, "by its earlier session", must(f.ConversationInSession("before")), nil)
+	expect(t, "open", names(must(f.Host().OpenConversations()), idOf), "asleep running")
+	expect(t, "by process", must(f.Host().ConversationOfProcess("7@1")).ID, "running")
+	expect(t, "by session", must(f.Host().ConversationInSession("now")).ID, "running")
+	expect(t, "by a later process with that pid", must(f.Host().ConversationOfProcess("7@2")), nil)
+	expect(t, "by no process", must(f.Host().ConversationOfProcess("")), nil)
+	expect(t, "by its earlier session", must(f.Host().ConversationInSession("before")), nil)
 }
 
 func TestConversationsWithSomethingToDoAreUnfinished(t *testing.T) {
@@ -75,7 +75,7 @@ func TestConversationsWithSomethingToDoAreUnfinished(t *testing.T) {
 	f.updateHost(func(tx *HostTx) error {
 		return errors.Join(tx.ReplaceLiveCards("asking", []LiveCard{{Purpose: ForQuestion}}), tx.ReplaceLiveCards("idle", []LiveCard{{Purpose: ForContinue}}))
 	})
-	expect(t, "unfinished", names(must(f.UnfinishedConversations(at(10))), itself), "asking closed-lately limited owing recent running")
+	expect(t, "unfinished", names(must(f.Host().UnfinishedConversations(at(10))), itself), "asking closed-lately limited owing recent running")
 }
 
 func TestASessionIsRememberedAsAnothersAfterThatOneIsDeleted(t *testing.T) {
@@ -83,10 +83,10 @@ func TestASessionIsRememberedAsAnothersAfterThatOneIsDeleted(t *testing.T) {
 	f.updateHost(func(tx *HostTx) error {
 		return errors.Join(tx.LeaveSession("s", "a", at(1)), tx.LeaveSession("s", "b", at(2)), tx.DeleteConversation("a"))
 	})
-	expect(t, "asked by a third", must(f.SessionLeftAt("s", "c")), at(2))
-	expect(t, "asked by the last to leave", must(f.SessionLeftAt("s", "b")), at(1))
+	expect(t, "asked by a third", must(f.Host().SessionLeftAt("s", "c")), at(2))
+	expect(t, "asked by the last to leave", must(f.Host().SessionLeftAt("s", "b")), at(1))
 	f.updateHost(func(tx *HostTx) error { return tx.PruneLeftSessions(Period{Before: at(3)}) })
-	expect(t, "once pruned", must(f.SessionLeftAt("s", "c")), time.Time{})
+	expect(t, "once pruned", must(f.Host().SessionLeftAt("s", "c")), time.Time{})
 }
 
 func TestTheHostDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
@@ -103,10 +103,10 @@ func TestTheHostDeletesOnlyWhatIsOldAndOwesNothing(t *testing.T) {
 	f.updateHost(func(tx *HostTx) error {
 		return errors.Join(tx.SendUpdate(chat.Update{Conversation: "unsent"}), tx.AddGrant("old", Grant{}), tx.ReplaceLiveCards("old", []LiveCard{{}}))
 	})
-	expect(t, "expired", names(must(f.ExpiredConversations(Period{Before: at(5)})), itself), "old")
+	expect(t, "expired", names(must(f.Host().ExpiredConversations(Period{Before: at(5)})), itself), "old")
 
 	f.updateHost(func(tx *HostTx) error { return tx.DeleteConversation("old") })
-	expect(t, "its row", must(f.Conversation("old")), nil)
-	expect(t, "its input", must(f.InputWithTag("old", "m")), nil)
-	expect(t, "its cards and grants", len(must(f.LiveCards("old")))+len(must(f.Grants("old"))), 0)
+	expect(t, "its row", must(f.Host().Conversation("old")), nil)
+	expect(t, "its input", must(f.Host().InputWithTag("old", "m")), nil)
+	expect(t, "its cards and grants", len(must(f.Host().LiveCards("old")))+len(must(f.Host().Grants("old"))), 0)
 }

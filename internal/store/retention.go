@@ -10,9 +10,9 @@ func (p Period) Holds(t time.Time) bool { return t.After(p.After) && t.Before(p.
 
 // Expiry returns the period whose rows have outlived the retention. For one
 // retention after the upgrade that brought expiry, it spares all that is from before.
-func (s *Store) Expiry(now time.Time, retention time.Duration) (Period, error) {
+func (d *database) Expiry(now time.Time, retention time.Duration) (Period, error) {
 	var upgraded time.Time
-	err := s.db.QueryRow(`SELECT coalesce(max(at), 0) FROM upgrade`).Scan(millis{&upgraded})
+	err := d.db.QueryRow(`SELECT coalesce(max(at), 0) FROM upgrade`).Scan(millis{&upgraded})
 	expiry := Period{Before: now.Add(-retention)}
 	if !upgraded.Before(expiry.Before) {
 		expiry.After = upgraded

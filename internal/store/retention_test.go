@@ -23,9 +23,9 @@ func (f fixture) expiringAt(now time.Time, retention time.Duration) string {
 	expiry := must(f.Expiry(now, retention))
 	f.updateFront(func(tx *FrontTx) error { return tx.PruneFront(expiry.OlderThan(now.AddDate(0, 0, -8))) })
 	return strings.Join([]string{
-		names(must(f.UnusedConversations(expiry)), itself),
-		names(must(f.ExpiredConversations(expiry)), itself),
-		names(must(f.ExpiredBindings(expiry)), itself),
+		names(must(f.Host().UnusedConversations(expiry)), itself),
+		names(must(f.Host().ExpiredConversations(expiry)), itself),
+		names(must(f.Front().ExpiredBindings(expiry)), itself),
 	}, "|")
 }
 
@@ -62,7 +62,7 @@ func TestANewDatabaseSparesNothing(t *testing.T) {
 func TestDamageInALargeDatabaseIsFoundByCheckAndWhenItIsRead(t *testing.T) {
 	dir := t.TempDir()
 	s := must(Open(dir))
-	check(t, s.UpdateHost(func(tx *HostTx) error {
+	check(t, s.Host().Update(func(tx *HostTx) error {
 		return tx.SaveConversation(Conversation{ID: "large", Checkpoint: strings.Repeat("x", checkedAtStart)})
 	}), s.Close())
 	file := must(os.OpenFile(filepath.Join(dir, FileName), os.O_WRONLY, 0))
@@ -70,8 +70,8 @@ func TestDamageInALargeDatabaseIsFoundByCheckAndWhenItIsRead(t *testing.T) {
 	check(t, file.Close())
 
 	f := openFixture(t, dir) // which would fail if it read all
-	_, readErr := f.Conversation("large")
-	commitErr := f.UpdateHost(func(tx *HostTx) error { return tx.DeleteConversation(chat.ConversationID("large")) })
+	_, readErr := f.Host().Conversation("large")
+	commitErr := f.Host().Update(func(tx *HostTx) error { return tx.DeleteConversation(chat.ConversationID("large")) })
 	for what, err := range map[string]error{"the full check": Check(dir), "a read": readErr, "the health after a commit": f.CheckWritable()} {
 		if !errors.Is(err, ErrDamaged) {
 			t.Errorf("%s: %v; the commit: %v", what, err, commitErr)

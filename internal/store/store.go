@@ -36,14 +36,41 @@ const (
 
 // Store is an open state directory.
 type Store struct {
+	*database
+	lock *os.File
+}
+
+// Front reads and changes the front's tables.
+type Front struct{ *database }
+
+// Host reads and changes the host's tables.
+type Host struct{ *database }
+
+// Front returns the front's side of the store.
+func (s *Store) Front() Front { return Front{s.database} }
+
+// Host returns the host's side of the store.
+func (s *Store) Host() Host { return Host{s.database} }
+
+// database is what the two sides share.
+type database struct {
 	path     string
 	db       *sql.DB
-	lock     *os.File
 	troubles troubles
 
 	// These fire after a commit, as the methods of their names say. queueSignals has the like for each queueName.
 	posted, requestsMoved, schedulesChanged chan struct{}
 	queueSignals                            sync.Map
+}
+
+func newDatabase(dir string) *database {
+	return &database{
+		path:             filepath.Join(dir, FileName),
+		troubles:         troubles{unreadable: map[string]error{}},
+		posted:           make(chan struct{}, 1),
+		requestsMoved:    make(chan struct{}, 1),
+		schedulesChanged: make(chan struct{}, 1),
+	}
 }
 
 // Open locks dir, checks its database and brings it up to date.
@@ -56,14 +83,7 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open state_dir: %w", err)
 	}
-	s := &Store{
-		path:             filepath.Join(dir, FileName),
-		lock:             lock,
-		troubles:         troubles{unreadable: map[string]error{}},
-		posted:           make(chan struct{}, 1),
-		requestsMoved:    make(chan struct{}, 1),
-		schedulesChanged: make(chan struct{}, 1),
-	}
+	s := &Store{database: newDatabase(dir), lock: lock}
 	if err := s.open(dir); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -100,8 +120,8 @@ func OpenForReading(dir string) (*Store, error) { return openUnlocked(dir, forRe
 func OpenBeside(dir string) (*Store, error) { return openUnlocked(dir, forWriting) }
 
 func openUnlocked(dir, options string) (*Store, error) {
-	path := filepath.Join(dir, FileName)
-	if _, err := os.Stat(path); err != nil {
+	s := &Store{database: newDatabase(dir)}
+	if _, err := os.Stat(s.path); err != nil {
 		return nil, err
 	}
 	isCurrent, err := checkFormat(dir)
@@ -109,13 +129,13 @@ func openUnlocked(dir, options string) (*Store, error) {
 		return nil, err
 	}
 	if !isCurrent {
-		return nil, fmt.Errorf("%s is from an earlier release: start botmux, or restart it, to upgrade that", path)
+		return nil, fmt.Errorf("%s is from an earlier release: start botmux, or restart it, to upgrade that", s.path)
 	}
-	db, err := connect(dir, options)
+	s.db, err = connect(dir, options)
 	if err != nil {
 		return nil, err
 	}
-	return &Store{path: path, db: db, troubles: troubles{unreadable: map[string]error{}}}, nil
+	return s, nil
 }
 
 // takeLock waits a moment for the lock. When a daemon is killed, a child that it was just starting still holds it.

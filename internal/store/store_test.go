@@ -92,11 +92,11 @@ func TestAChangeIsStoredWholeOrNotAtAll(t *testing.T) {
 		return tx.Bindings().Add(Binding{Conversation: "b", Chat: "chat"})
 	}
 	for name, clash := range map[string]func() error{
-		"a second conversation in a session": func() error { return f.UpdateHost(hostClash) },
-		"a second conversation in a place":   func() error { return f.UpdateFront(frontClash) },
+		"a second conversation in a session": func() error { return f.Host().Update(hostClash) },
+		"a second conversation in a place":   func() error { return f.Front().Update(frontClash) },
 	} {
 		err := clash()
-		if err == nil || len(f.waiting(0)) > 0 || len(must(pending(f.Uplink()))) > 0 {
+		if err == nil || len(f.waiting(0)) > 0 || len(must(pending(f.Host().Uplink()))) > 0 {
 			t.Errorf("%s: something was stored, and the error is %v", name, err)
 		}
 		check(t, f.CheckWritable()) // a refused change says nothing about the disk
@@ -108,7 +108,7 @@ func TestAFullDiskShowsUntilACommitWorksAgain(t *testing.T) {
 	check(t, f.CheckWritable())
 	must(f.db.Exec(`PRAGMA max_page_count = 1`)) // SQLite makes that the present size
 	big := chat.Post{Reply: chat.Reply{Blocks: []chat.Block{{Markdown: strings.Repeat("x", 1<<20)}}}}
-	if err := f.UpdateFront(func(tx *FrontTx) error { return tx.Outbox().Add(big) }); err == nil {
+	if err := f.Front().Update(func(tx *FrontTx) error { return tx.Outbox().Add(big) }); err == nil {
 		t.Fatal("the post was stored")
 	}
 	if err := f.CheckWritable(); err == nil || !strings.Contains(err.Error(), "free space") {
@@ -132,7 +132,7 @@ func TestAnUnreadableRowIsReportedAndHidesNoOther(t *testing.T) {
 	must(f.db.Exec(`UPDATE downlink SET payload = '{' WHERE seq = 2; UPDATE outbox SET reply = '{' WHERE topic = 'spoilt';
 		UPDATE inbox SET message = '[]' WHERE key = 'spoilt'`))
 
-	expect(t, "inputs", names(must(pending(f.Downlink(chat.FrontMachine))), func(q Queued[chat.Input]) chat.InputKey { return q.Payload.Key }), "a1 b1 a3")
+	expect(t, "inputs", names(must(pending(f.Front().Downlink(chat.FrontMachine))), func(q Queued[chat.Input]) chat.InputKey { return q.Payload.Key }), "a1 b1 a3")
 	expect(t, "posts", names(f.waiting(0), func(o Outgoing) chat.Topic { return o.Key.Topic }), "sound")
 	expect(t, "messages", f.keys(Unrouted), "sound")
 	reported := errors.Join(f.UnreadableRows()...).Error()
@@ -179,20 +179,20 @@ func TestNoQueryOnAMessagesWayScansATable(t *testing.T) {
 			tx.Places().MarkListed(chat.Place{}, at(0)), tx.Outbox().Finish(Outgoing{}))
 	})
 	f.updateHost(func(tx *HostTx) error { return errors.Join(tx.SaveInput(Input{}), tx.ReplaceLiveCards("c", nil)) })
-	must(f.Messages(Unrouted))
-	must(f.WaitingPosts(0))
-	must(f.PostProgress(chat.PostKey{}))
-	must(f.Conversation("c"))
-	must(f.OpenConversation("c"))
-	must(f.ConversationOfProcess("p"))
-	must(f.ConversationInSession("s"))
-	must(f.SessionLeftAt("s", "c"))
-	must(f.StoredInputs("c"))
-	must(f.InputsUnderWay("c"))
-	must(f.InputsSettledWithoutTurn("c", 1))
-	must(f.InputWithTag("c", "t"))
-	must(f.LiveCards("c"))
-	must(f.Grants("c"))
+	must(f.Front().Messages(Unrouted))
+	must(f.Front().WaitingPosts(0))
+	must(f.Front().PostProgress(chat.PostKey{}))
+	must(f.Host().Conversation("c"))
+	must(f.Host().OpenConversation("c"))
+	must(f.Host().ConversationOfProcess("p"))
+	must(f.Host().ConversationInSession("s"))
+	must(f.Host().SessionLeftAt("s", "c"))
+	must(f.Host().StoredInputs("c"))
+	must(f.Host().InputsUnderWay("c"))
+	must(f.Host().InputsSettledWithoutTurn("c", 1))
+	must(f.Host().InputWithTag("c", "t"))
+	must(f.Host().LiveCards("c"))
+	must(f.Host().Grants("c"))
 
 	searches := 0
 	for _, statement := range spy.statements {
@@ -250,10 +250,10 @@ func TestReadsThatScanTheirOwnRowNameDamageToo(t *testing.T) {
 	check(t, os.WriteFile(path, content, 0o600))
 
 	s = must(OpenBeside(dir))
-	_, backlogErr := s.Backlog()
+	_, backlogErr := s.Front().Backlog()
 	_, expiryErr := s.Expiry(time.Now(), time.Hour)
-	_, sessionErr := s.SessionLeftAt("session", "c1")
-	spanErr := s.UpdateFront(func(tx *FrontTx) error {
+	_, sessionErr := s.Host().SessionLeftAt("session", "c1")
+	spanErr := s.Front().Update(func(tx *FrontTx) error {
 		_, err := tx.Inbox().SpanOf("c1")
 		return err
 	})

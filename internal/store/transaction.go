@@ -12,30 +12,30 @@ type FrontTx struct{ *transaction }
 // HostTx is a transaction on the host's tables.
 type HostTx struct{ *transaction }
 
-// UpdateFront stores all that change does to the front's tables, or nothing if it fails.
-// There is one connection, so change must not call the Store's own methods.
-func (s *Store) UpdateFront(change func(*FrontTx) error) error {
-	return s.update(func(t *transaction) error { return change(&FrontTx{t}) })
+// Update stores all that change does to the front's tables, or nothing if it fails.
+// There is one connection, so change must not call the store's own methods.
+func (f Front) Update(change func(*FrontTx) error) error {
+	return f.update(func(t *transaction) error { return change(&FrontTx{t}) })
 }
 
-// UpdateHost is UpdateFront for the host's tables.
-func (s *Store) UpdateHost(change func(*HostTx) error) error {
-	return s.update(func(t *transaction) error { return change(&HostTx{t}) })
+// Update is Front.Update for the host's tables.
+func (h Host) Update(change func(*HostTx) error) error {
+	return h.update(func(t *transaction) error { return change(&HostTx{t}) })
 }
 
 // transaction runs statements, and remembers whom to wake once they are committed.
 type transaction struct {
-	store   *Store
-	tx      *sql.Tx
-	signals []chan struct{}
+	database *database
+	tx       *sql.Tx
+	signals  []chan struct{}
 }
 
 // update runs change in one transaction, and commits it unless change fails.
-func (s *Store) update(change func(*transaction) error) error {
-	t := &transaction{store: s}
+func (d *database) update(change func(*transaction) error) error {
+	t := &transaction{database: d}
 	err := t.run(change)
 	if isStorageFailure(err) {
-		s.troubles.noteFailure(err)
+		d.troubles.noteFailure(err)
 	}
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (s *Store) update(change func(*transaction) error) error {
 }
 
 func (t *transaction) run(change func(*transaction) error) error {
-	tx, err := t.store.db.Begin()
+	tx, err := t.database.db.Begin()
 	if err != nil {
 		return fmt.Errorf("use the database: %w", err)
 	}

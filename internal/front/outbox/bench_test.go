@@ -20,7 +20,7 @@ func busy(b *testing.B, finished int) (*fixture, []chat.Target) {
 	for i := range 200 {
 		targets = append(targets, f.thread(chat.ChatID(fmt.Sprint("oc_", i))))
 	}
-	f.check(f.store.UpdateFront(func(tx *store.FrontTx) error {
+	f.check(f.store.Front().Update(func(tx *store.FrontTx) error {
 		for seq := range finished {
 			f.check(tx.Outbox().Add(f.draft(chat.OpSend, targets[0], "old")))
 			f.check(tx.Outbox().Finish(store.Outgoing{Seq: int64(seq) + 2})) // start stored the first

@@ -62,7 +62,7 @@ func (f *fixture) run() {
 	f.check(err)
 	core, logs := observer.New(zap.DebugLevel)
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.URL()}, zap.NewNop(), func(string, int) {})
-	f.logs, f.box = logs, New(f.store, client, render.New("en", f.zone), zap.New(core), func(chat.Place, time.Duration) { f.delivered.Add(1) })
+	f.logs, f.box = logs, New(f.store.Front(), client, render.New("en", f.zone), zap.New(core), func(chat.Place, time.Duration) { f.delivered.Add(1) })
 	f.box.newBackoff = func() retry.Pauses { return retry.Backoff(time.Millisecond, 20*time.Millisecond) }
 	f.box.clicks.started = time.Time{}
 	f.box.now = func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
@@ -112,7 +112,7 @@ func (f *fixture) untilPosts(n int) {
 }
 
 func (f *fixture) backlog() store.Backlog {
-	b, err := f.store.Backlog()
+	b, err := f.store.Front().Backlog()
 	f.check(err)
 	return b
 }
@@ -136,7 +136,7 @@ func (f *fixture) thread(group chat.ChatID) chat.Target {
 
 func (f *fixture) put(posts ...chat.Post) {
 	f.Helper()
-	f.check(f.store.UpdateFront(func(tx *store.FrontTx) error {
+	f.check(f.store.Front().Update(func(tx *store.FrontTx) error {
 		for _, p := range posts {
 			if err := tx.Outbox().Add(p); err != nil {
 				return err

@@ -88,7 +88,7 @@ func (j *job) finish(ctx context.Context) {
 // commit stores the post with save, in a transaction of its own. It fails only if ctx ends first.
 func (j *job) commit(ctx context.Context, save func(store.OutboxTx, store.Outgoing) error) error {
 	return j.outbox.retryStore(ctx, func() error {
-		return j.outbox.store.UpdateFront(func(tx *store.FrontTx) error { return save(tx.Outbox(), j.post) })
+		return j.outbox.store.Update(func(tx *store.FrontTx) error { return save(tx.Outbox(), j.post) })
 	})
 }
 

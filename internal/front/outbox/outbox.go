@@ -25,7 +25,7 @@ import (
 
 // Outbox is the one reader of a store's posts.
 type Outbox struct {
-	store       *store.Store
+	store       store.Front
 	client      *lark.Client
 	renderer    *render.Renderer
 	log         *zap.Logger
@@ -73,7 +73,7 @@ type queue struct {
 // New returns an Outbox that does nothing until Run is called. For each reply that arrives
 // whole, onDelivered is told where, and how long after it was stored. Calls to onDelivered can overlap.
 func New(
-	st *store.Store,
+	st store.Front,
 	client *lark.Client,
 	renderer *render.Renderer,
 	log *zap.Logger,

@@ -65,7 +65,7 @@ func TestAPanicGivesUpOnlyItsOwnPost(t *testing.T) {
 	if b := f.backlog(); b.Failed != 1 {
 		t.Errorf("backlog: %+v", b)
 	}
-	progress, err := f.store.PostProgress(panicking.Key)
+	progress, err := f.store.Front().PostProgress(panicking.Key)
 	f.check(err)
 	if !strings.Contains(progress.Loss, "panic") || strings.Contains(progress.Loss, "\n") {
 		t.Errorf("the reason is %q, want one line that names the panic", progress.Loss)

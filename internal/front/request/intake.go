@@ -21,7 +21,7 @@ const postPatience = 3 * time.Second
 // Options are what an Intake is made of.
 type Options struct {
 	Config config.Config
-	Store  *store.Store
+	Store  store.Front
 	// LarkAhead says how far Lark's clock is ahead of ours.
 	LarkAhead func() time.Duration
 	// ToRoute is raised when the inbox has a new message.
@@ -69,7 +69,7 @@ func (in *Intake) admitPosted() error {
 			return err
 		}
 		larkAhead := in.options.LarkAhead()
-		if err := st.UpdateFront(func(tx *store.FrontTx) error { return admit(tx, request, post, larkAhead) }); err != nil {
+		if err := st.Update(func(tx *store.FrontTx) error { return admit(tx, request, post, larkAhead) }); err != nil {
 			return err
 		}
 		in.options.ToRoute.Raise()
@@ -97,7 +97,7 @@ func (in *Intake) Ask(ctx context.Context, ask Ask, wait time.Duration) (store.R
 		return store.Request{}, err
 	}
 	var id chat.RequestID
-	err := in.options.Store.UpdateFront(func(tx *store.FrontTx) (err error) {
+	err := in.options.Store.Update(func(tx *store.FrontTx) (err error) {
 		id, err = in.addOnce(tx, ask)
 		return err
 	})

@@ -25,7 +25,7 @@ var (
 
 // Do takes an action for the operator, who may take any.
 func (s Scheduler) Do(action Action, id chat.ScheduleID) error {
-	return s.Store.UpdateFront(func(tx *store.FrontTx) error {
+	return s.Store.Update(func(tx *store.FrontTx) error {
 		row, err := tx.Schedules().WithID(id)
 		if err != nil {
 			return err

@@ -36,7 +36,7 @@ type Front interface {
 
 // Scheduler has no state but the store's. It is safe for concurrent use.
 type Scheduler struct {
-	Store *store.Store
+	Store store.Front
 	Zone  *time.Location
 	Front Front
 	Log   *zap.Logger
@@ -96,7 +96,7 @@ func (s Scheduler) runOrWait(row store.Schedule) (lookAt time.Time, err error) {
 	if err != nil || mustWait {
 		return time.Now().Add(commandPause), err
 	}
-	return time.Time{}, s.Store.UpdateFront(func(tx *store.FrontTx) error { return s.runIfDue(tx, row.ID) })
+	return time.Time{}, s.Store.Update(func(tx *store.FrontTx) error { return s.runIfDue(tx, row.ID) })
 }
 
 func isDue(row store.Schedule, now time.Time) bool {
@@ -105,7 +105,7 @@ func isDue(row store.Schedule, now time.Time) bool {
 
 // All returns every schedule, the oldest first.
 func (s Scheduler) All() (all []store.Schedule, err error) {
-	err = s.Store.UpdateFront(func(tx *store.FrontTx) (err error) {
+	err = s.Store.Update(func(tx *store.FrontTx) (err error) {
 		all, err = tx.Schedules().All()
 		return err
 	})

@@ -40,7 +40,7 @@ func (w *world) check(err error) {
 }
 
 func (w *world) add(args string) {
-	w.check(w.scheduler.Store.UpdateFront(func(tx *store.FrontTx) error {
+	w.check(w.scheduler.Store.Update(func(tx *store.FrontTx) error {
 		_, err := w.scheduler.RunCommand(tx, scheduler.Command{Args: args, Message: chat.Message{Chat: "group", Sender: "ann"}})
 		return err
 	}))
@@ -72,7 +72,7 @@ func (w *world) finishRuns() {
 		w.check(err)
 		w.runs[run.Message.Text] = append(w.runs[run.Message.Text], run.Created)
 		run.Outcome = chat.Answered
-		w.check(st.UpdateFront(func(tx *store.FrontTx) error {
+		w.check(st.Update(func(tx *store.FrontTx) error {
 			w.check(tx.Outbox().Finish(post))
 			return tx.Requests().Save(*run)
 		}))
@@ -91,7 +91,7 @@ func TestAYearOfSchedulesWithARestartEachMonth(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		st, err := store.Open(t.TempDir())
-		w := &world{t: t, scheduler: scheduler.Scheduler{Store: st, Zone: berlin, Front: openFront{}, Log: zap.NewNop()}, runs: map[string][]time.Time{}}
+		w := &world{t: t, scheduler: scheduler.Scheduler{Store: st.Front(), Zone: berlin, Front: openFront{}, Log: zap.NewNop()}, runs: map[string][]time.Time{}}
 		w.check(err)
 		defer st.Close() //nolint:errcheck // it is temporary
 

@@ -35,7 +35,7 @@ func (h *Hub) admit(c call) (Admission, error) {
 		return Admission{}, err
 	}
 	var machine store.Machine
-	err = h.options.Store.UpdateFront(func(tx *store.FrontTx) (err error) {
+	err = h.options.Store.Update(func(tx *store.FrontTx) (err error) {
 		machine, err = h.addMachine(tx.Fleet(), c, applied)
 		return err
 	})

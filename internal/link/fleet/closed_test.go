@@ -199,7 +199,7 @@ func TestOfTwoMachinesWithOneKeyTheFirstStays(t *testing.T) {
 		copied := *h
 		copied.ends = &linktest.Ends{}
 		copied.options.Host = copied.ends
-		copied.options.Store = linktest.OpenStore(t)
+		copied.options.Store = linktest.OpenStore(t).Host()
 		expectRefusal(t, <-copied.start().ended, KeyInUse, "another machine is connected")
 		h.exchange("after")()
 

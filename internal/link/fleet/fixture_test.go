@@ -61,7 +61,7 @@ func newFront(t *testing.T, ends *linktest.Ends, fleet config.Fleet) *testFront 
 	check(t, err)
 	f := &testFront{t: t, ends: ends}
 	owners := func() []chat.UserID { return []chat.UserID{"ou_olga"} }
-	f.options = HubOptions{Config: cfg, Keys: keys, Store: linktest.OpenStore(t), Front: ends, Presence: f, Owners: owners, Log: newLog(t, "front")}
+	f.options = HubOptions{Config: cfg, Keys: keys, Store: linktest.OpenStore(t).Front(), Front: ends, Presence: f, Owners: owners, Log: newLog(t, "front")}
 	return f
 }
 
@@ -83,11 +83,11 @@ func (f *testFront) start() (stop func()) {
 func (f *testFront) Joined(chat.Machine) error { return nil }
 
 func (f *testFront) Seen(id chat.MachineID, profile chat.Profile) error {
-	return f.options.Store.UpdateFront(func(tx *store.FrontTx) error { return tx.Fleet().MarkOnline(id, profile, time.Now()) })
+	return f.options.Store.Update(func(tx *store.FrontTx) error { return tx.Fleet().MarkOnline(id, profile, time.Now()) })
 }
 
 func (f *testFront) Lost(id chat.MachineID, why chat.Presence) error {
-	return f.options.Store.UpdateFront(func(tx *store.FrontTx) error {
+	return f.options.Store.Update(func(tx *store.FrontTx) error {
 		_, err := tx.Fleet().SetPresence(id, why, time.Now())
 		return err
 	})
@@ -110,7 +110,7 @@ func (f *testFront) inviteText(invitation store.Invitation) (text string) {
 	if invitation.Expires.IsZero() {
 		invitation.Expires = time.Now().Add(time.Hour)
 	}
-	check(f.t, f.options.Store.UpdateFront(func(tx *store.FrontTx) (err error) {
+	check(f.t, f.options.Store.Update(func(tx *store.FrontTx) (err error) {
 		text, err = Inviter{Fleet: f.options.Config.Fleet, Keys: f.options.Keys}.Invite(tx, invitation)
 		return err
 	}))
@@ -137,7 +137,7 @@ func (f *testFront) join(name string) *testHost {
 	check(f.t, err)
 	cfg := config.Config{StateDir: f.t.TempDir(), Fleet: config.Fleet{Front: token.URL}, Access: config.Access{Owners: []string{string(ann)}}}
 	h := &testHost{front: f, ends: &linktest.Ends{}, id: keys.ID()}
-	h.options = MemberOptions{Config: cfg, Keys: keys, Store: linktest.OpenStore(f.t), Host: h.ends, Release: "v1", Log: newLog(f.t, name)}
+	h.options = MemberOptions{Config: cfg, Keys: keys, Store: linktest.OpenStore(f.t).Host(), Host: h.ends, Release: "v1", Log: newLog(f.t, name)}
 	return h
 }
 
@@ -183,7 +183,7 @@ func (h *testHost) exchange(key string) (await func()) {
 func (h *testHost) sendUpdate(update chat.Update) {
 	update.Conversation = cmp.Or(update.Conversation, chat.ConversationID(h.options.Keys.Name))
 	linktest.Bind(h.front.t, h.front.options.Store, h.id, update.Conversation)
-	check(h.front.t, h.options.Store.UpdateHost(func(tx *store.HostTx) error { return tx.SendUpdate(update) }))
+	check(h.front.t, h.options.Store.Update(func(tx *store.HostTx) error { return tx.SendUpdate(update) }))
 }
 
 // cluster is NATS servers of the test's own, with JetStream and with no accounts.

@@ -35,7 +35,7 @@ type Presence interface {
 type HubOptions struct {
 	Config   config.Config
 	Keys     Keys
-	Store    *store.Store
+	Store    store.Front
 	Front    link.Front
 	Presence Presence
 	// Owners returns the bot's owners as they are now. A shared machine begins with them.

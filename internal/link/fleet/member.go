@@ -26,7 +26,7 @@ import (
 type MemberOptions struct {
 	Config config.Config
 	Keys   Keys
-	Store  *store.Store
+	Store  store.Host
 	Host   link.Host
 	// Release is this program's version.
 	Release string

@@ -22,8 +22,9 @@ import (
 
 // Link is one between a front and a host, which may share a store.
 type Link struct {
-	Front, Host *store.Store
-	Machine     chat.MachineID
+	Front   store.Front
+	Host    store.Host
+	Machine chat.MachineID
 	// Start runs both ends until stop is called. That can be repeated.
 	Start func() (stop func())
 	Ask   func(context.Context, chat.Query) (chat.Answer, error)
@@ -84,13 +85,13 @@ func (tr trial) sendWith(key, text string, files []string) {
 	for _, path := range files {
 		update.Posts = append(update.Posts, chat.Post{Reply: chat.Reply{File: chat.File{Path: path}}})
 	}
-	tr.check(tr.link.Host.UpdateHost(func(tx *store.HostTx) error { return tx.SendUpdate(update) }))
+	tr.check(tr.link.Host.Update(func(tx *store.HostTx) error { return tx.SendUpdate(update) }))
 }
 
 // Bind puts a conversation on a machine, unless it is on one.
-func Bind(t *testing.T, front *store.Store, machine chat.MachineID, id chat.ConversationID) {
+func Bind(t *testing.T, front store.Front, machine chat.MachineID, id chat.ConversationID) {
 	t.Helper()
-	err := front.UpdateFront(func(tx *store.FrontTx) error {
+	err := front.Update(func(tx *store.FrontTx) error {
 		binding, err := tx.Bindings().Of(id)
 		if binding != nil || err != nil {
 			return err
@@ -103,10 +104,10 @@ func Bind(t *testing.T, front *store.Store, machine chat.MachineID, id chat.Conv
 }
 
 // SendInput queues an input for a machine.
-func SendInput(t *testing.T, front *store.Store, machine chat.MachineID, input chat.Input) {
+func SendInput(t *testing.T, front store.Front, machine chat.MachineID, input chat.Input) {
 	t.Helper()
 	Bind(t, front, machine, input.Conversation)
-	if err := front.UpdateFront(func(tx *store.FrontTx) error { return tx.SendInput(input) }); err != nil {
+	if err := front.Update(func(tx *store.FrontTx) error { return tx.SendInput(input) }); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -64,7 +64,7 @@ func (m Machine) DescribePresence() string {
 }
 
 // MachinesIn reads a front's machines from its store.
-func MachinesIn(st *store.Store) ([]Machine, error) {
+func MachinesIn(st store.Front) ([]Machine, error) {
 	members, err := st.Fleet().Members()
 	machines := []Machine{}
 	for _, m := range members {

@@ -24,7 +24,7 @@ func checkJoined(report reporter, cfg config.Config) {
 		return // the check of the database has said what there is to say
 	}
 	defer st.Close() //nolint:errcheck // it was only read
-	if err := fleet.CheckFront(cfg, st.Fleet()); err != nil {
+	if err := fleet.CheckFront(cfg, st.Front().Fleet()); err != nil {
 		report.fail("machines", err.Error())
 	}
 }

@@ -27,7 +27,7 @@ const (
 
 // Counter is safe for concurrent use.
 type Counter struct {
-	store   *store.Store
+	store   store.Front
 	zone    *time.Location
 	unsaved wakeup.Signal
 
@@ -37,7 +37,7 @@ type Counter struct {
 }
 
 // Load returns a counter that goes on from what was saved. Its months begin at midnight in the given zone.
-func Load(st *store.Store, zone *time.Location) (*Counter, error) {
+func Load(st store.Front, zone *time.Location) (*Counter, error) {
 	c := &Counter{store: st, zone: zone, unsaved: wakeup.New()}
 	c.month = c.thisMonth()
 	calls, err := st.LarkCalls(c.month)
@@ -78,7 +78,7 @@ func (c *Counter) Run(ctx context.Context, log *zap.Logger) {
 		}
 		stopping := retry.Sleep(ctx, saveAfter)
 		month, calls := c.ThisMonth()
-		err := c.store.UpdateFront(func(tx *store.FrontTx) error { return tx.SaveLarkCalls(month, calls) })
+		err := c.store.Update(func(tx *store.FrontTx) error { return tx.SaveLarkCalls(month, calls) })
 		if err != nil {
 			log.Warn("the month's count of Lark calls could not be saved", zap.Error(err))
 		}

@@ -20,7 +20,7 @@ func must[T any](v T, err error) T {
 
 // start runs a counter in a bubble, whose clock starts at midnight UTC on 1 January 2000.
 func start(st *store.Store, zone *time.Location) (c *Counter, stop func()) {
-	c = must(Load(st, zone))
+	c = must(Load(st.Front(), zone))
 	ctx, cancel := context.WithCancel(context.Background())
 	go c.Run(ctx, zap.NewNop())
 	return c, func() {
@@ -35,7 +35,7 @@ func TestCallsAreSavedTogetherAndOutlastARestart(t *testing.T) {
 		defer st.Close() //nolint:errcheck // the directory is thrown away
 		wantSaved := func(when string, want int) {
 			synctest.Wait()
-			if got := must(st.LarkCalls("2000-01")); got != want {
+			if got := must(st.Front().LarkCalls("2000-01")); got != want {
 				t.Errorf("%s, %d calls are saved, want %d", when, got, want)
 			}
 		}

@@ -37,7 +37,7 @@ func (d *dialogue) findOwner(ctx context.Context) error {
 		}),
 		Message: func(m chat.Message) error {
 			// Without this row the daemon would find the message in the chat's history, and give it to an agent.
-			err := st.UpdateFront(func(tx *store.FrontTx) error {
+			err := st.Front().Update(func(tx *store.FrontTx) error {
 				_, err := tx.Inbox().Add(store.Message{Key: chat.InputKey(m.ID), Created: m.Created, State: store.Settled, Outcome: chat.Ignored})
 				return err
 			})

@@ -79,7 +79,7 @@ func start(t *testing.T, options larksim.Options, language string) *fixture {
 	f := &fixture{t: t, ctx: ctx, sim: must(larksim.Start(options)), store: openStore(t)}
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.sim.URL()}, zap.NewNop(), nil)
 	renderer := render.New(language, time.UTC)
-	posts := outbox.New(f.store, client, renderer, zap.NewNop(), func(chat.Place, time.Duration) {})
+	posts := outbox.New(f.store.Front(), client, renderer, zap.NewNop(), func(chat.Place, time.Duration) {})
 	f.tester = New(client, renderer)
 	f.tester.timer = func(time.Duration) <-chan time.Time { return time.After(0) }
 
@@ -88,7 +88,7 @@ func start(t *testing.T, options larksim.Options, language string) *fixture {
 	cfg.Limits.MaxAge.Duration = time.Hour
 	connected := make(chan struct{})
 	f.front = front.New(front.Options{
-		Config: cfg, Store: f.store, Lark: client, Cards: posts, Phrase: renderer.Phrase, Log: zap.NewNop(),
+		Config: cfg, Store: f.store.Front(), Lark: client, Cards: posts, Phrase: renderer.Phrase, Log: zap.NewNop(),
 		SelfTest: f.tester.Listener, OnConnect: sync.OnceFunc(func() { close(connected) }),
 	})
 	var running sync.WaitGroup
@@ -209,8 +209,8 @@ func (f *fixture) wantNothingLeaked() {
 		f.t.Errorf("the report holds the reply %q:\n%s", reply, report)
 	}
 	// A message that is not settled waits for the router, or has gone to a conversation.
-	unsettled := slices.Concat(must(f.store.Messages(store.Unrouted)), must(f.store.Messages(store.Sent)))
-	if inputs := must(storetest.Pending(f.store.Downlink(chat.FrontMachine))); len(unsettled)+len(inputs) > 0 {
+	unsettled := slices.Concat(must(f.store.Front().Messages(store.Unrouted)), must(f.store.Front().Messages(store.Sent)))
+	if inputs := must(storetest.Pending(f.store.Front().Downlink(chat.FrontMachine))); len(unsettled)+len(inputs) > 0 {
 		f.t.Errorf("on the way to a conversation: %+v, %+v", unsettled, inputs)
 	}
 }
