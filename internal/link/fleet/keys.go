@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/botmux/botmux/internal/chat"
+	"github.com/botmux/botmux/internal/support/wholefile"
 )
 
 // KeysFile is the name of the file, in the fleet's directory, that has a machine's keys.
@@ -129,21 +130,6 @@ func readKeys(dir string) (keys Keys, err error) {
 // Save writes the keys to a fleet directory. It never replaces any.
 func (k Keys) Save(dir string) error {
 	write := func(w io.Writer) error { return json.NewEncoder(w).Encode(k) }
-	return writeWhole(filepath.Join(dir, KeysFile), write, os.Link)
-}
-
-// writeWhole has a private file appear whole or not at all. It writes a draft, which place then links or renames.
-func writeWhole(path string, write func(io.Writer) error, place func(draft, path string) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name()) //nolint:errcheck // after a rename it is gone
-	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return place(draft.Name(), path)
+	path := filepath.Join(dir, KeysFile)
+	return wholefile.WithDraft(path, write, func(draft string) error { return os.Link(draft, path) })
 }

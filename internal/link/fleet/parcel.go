@@ -15,6 +15,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/botmux/botmux/internal/support/wholefile"
 )
 
 const (
@@ -95,7 +97,8 @@ func (ps *parcels) putPiece(ctx context.Context, objects jetstream.ObjectStore, 
 
 // getFile saves a parcel at path.
 func (ps *parcels) getFile(ctx context.Context, p parcel, limitMB int, path string) error {
-	return writeWhole(path, func(w io.Writer) error { return ps.get(ctx, p, limitMB, w) }, os.Rename)
+	write := func(w io.Writer) error { return ps.get(ctx, p, limitMB, w) }
+	return wholefile.WithDraft(path, write, func(draft string) error { return os.Rename(draft, path) })
 }
 
 func (ps *parcels) get(ctx context.Context, p parcel, limitMB int, to io.Writer) error {

@@ -3,9 +3,7 @@ package setup
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,6 +11,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/config"
+	"github.com/botmux/botmux/internal/support/wholefile"
 )
 
 const heading = "# Written by botmux setup. docs/configuration.md explains these keys, and the others.\n\n"
@@ -65,43 +64,22 @@ func encode[File file | hostFile](heading string, f File) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// writeDraft writes text to a new private file in the directory of path, and returns its name.
-func writeDraft(path string, text []byte) (name string, err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	out, err := os.CreateTemp(filepath.Dir(path), ".draft")
-	if err != nil {
-		return "", err
-	}
-	_, err = out.Write(text)
-	if err := errors.Join(err, out.Sync(), out.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(out.Name()))
-	}
-	return out.Name(), nil
-}
-
-// replaceFile leaves either the old text at path or the new one, whenever it is interrupted.
-func replaceFile(path string, text []byte) error {
-	name, err := writeDraft(path, text)
-	if err != nil {
-		return err
-	}
-	if err := os.Rename(name, path); err != nil {
-		return errors.Join(err, os.Remove(name))
-	}
-	return nil
-}
+// saveConfig replaces a configuration file. Only its owner may read it, since it can hold the app's secret.
+func saveConfig(path string, text []byte) error { return wholefile.Replace(path, text, 0o600) }
 
 // loadDraft reads a text as if it were the configuration file.
 func (d *dialogue) loadDraft(text []byte) (config.Config, error) {
-	name, err := writeDraft(d.path, text)
+	var cfg config.Config
+	var loadErr error
+	err := wholefile.WithDraft(d.path, wholefile.Bytes(text), func(draft string) error {
+		cfg, loadErr = config.Load(draft)
+		return nil
+	})
 	if err != nil {
 		return config.Config{}, fmt.Errorf("%w: name another file with --config", err)
 	}
-	cfg, err := config.Load(name)
 	cfg.Path = d.path
-	return cfg, errors.Join(err, os.Remove(name))
+	return cfg, loadErr
 }
 
 // checkAnswers loads and checks the answers so far, as the daemon would. It also chooses the state directory.
@@ -143,5 +121,5 @@ func (d *dialogue) save() error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(d.path, text)
+	return saveConfig(d.path, text)
 }

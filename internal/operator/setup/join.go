@@ -114,7 +114,7 @@ func (d *dialogue) saveHost(token fleet.Token, keys fleet.Keys, admission fleet.
 	if err := keys.Save(config.Config{StateDir: stateDir}.FleetDir()); err != nil {
 		return err
 	}
-	return replaceFile(d.path, text)
+	return saveConfig(d.path, text)
 }
 
 func (d *dialogue) hostText(token fleet.Token, admission fleet.Admission, stateDir string) ([]byte, error) {

@@ -120,7 +120,7 @@ func rewriteSecret(path, old, secret string) error {
 		edited := bytes.Join([][]byte{text[:at], text[at+len(old):]}, []byte(secret))
 		var read file
 		if err := toml.Unmarshal(edited, &read); err == nil && strings.TrimSpace(read.Lark.AppSecret) == secret {
-			return replaceFile(path, edited)
+			return saveConfig(path, edited)
 		}
 	}
 	return errors.New("the old one was not found there")

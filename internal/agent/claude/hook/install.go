@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/botmux/botmux/internal/support/wholefile"
 )
 
 // Install replaces our hooks in a person's settings file with those of the set. A set with no events removes them.
@@ -37,7 +39,7 @@ func Install(path string, hooks Set) (changed bool, err error) {
 	if bytes.Equal(after, before) {
 		return false, nil
 	}
-	if err := replaceFile(path, after); err != nil {
+	if err := wholefile.Replace(path, after, modeToKeep(path)); err != nil {
 		return false, err
 	}
 	return true, nil
@@ -53,23 +55,11 @@ func formatSettings(settings object) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// replaceFile writes a file in one step, so that neither Claude nor a crash finds half of it. The file keeps its mode.
-func replaceFile(path string, data []byte) error {
-	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode()
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft")
+// modeToKeep is the mode of the file at path, or a private one if there is no file yet.
+func modeToKeep(path string) fs.FileMode {
+	info, err := os.Stat(path)
 	if err != nil {
-		return err
+		return 0o600
 	}
-	defer os.Remove(draft.Name()) //nolint:errcheck // it is gone once renamed
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return info.Mode()
 }
