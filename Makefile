@@ -10,11 +10,14 @@ JS_CLIENT  := e2e/js/node_modules/.package-lock.json
 # several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
 RACE := -race -gcflags=modernc.org/...lib...=-race=false
 
-# These would take ten times as long under the race detector. Only cmd/botmux has goroutines, and it is raced as the daemon.
-UNRACED := ./cmd/botmux ./internal/conversation ./internal/front/render ./internal/front/schedule \
+# The end-to-end tests that make test runs under the race detector.
+RACED_E2E := AgentContract|TwoMachines|KillAtEveryStep
+
+# These run without the race detector, to save time. The first two test the daemon, as RACED_E2E do. The others start no goroutine.
+UNRACED := ./e2e/chaos ./cmd/botmux ./internal/conversation ./internal/front/render ./internal/front/schedule \
 	./internal/transcript ./internal/turnqueue ./internal/agent/codex/rollout
 
-.PHONY: build check demo matrix race test test-agents test-packages test-fleet test-crashes lint tools
+.PHONY: build check demo matrix race test test-agents test-raced test-unraced lint tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/botmux ./cmd/botmux
@@ -28,28 +31,25 @@ check: lint
 	@scripts/need man=man-db
 	go test $$(go list ./... | grep -v /e2e)
 
-# The parts run side by side, since each spends much of its time waiting.
+# The real agents take all the CPU that there is, so tests with deadlines in real time do not run beside them.
 test: tools lint build
-	$(MAKE) --no-print-directory --keep-going -j3 test-agents test-packages test-fleet test-crashes
+	$(MAKE) --no-print-directory test-agents
+	$(MAKE) --no-print-directory -j2 test-raced test-unraced
 
 test-agents:
-	go test -count=1 -timeout 30m -parallel 8 ./e2e
+	go test -count=1 -timeout 30m -parallel 6 ./e2e -skip '$(RACED_E2E)'
+	go test $(RACE) -count=1 -parallel 4 ./e2e -run '$(RACED_E2E)'
 
-test-packages:
-	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 $(filter-out $(shell go list ./e2e ./e2e/chaos ./internal/link/fleet $(UNRACED)),$(shell go list ./...))
+# The fleet's tests take longest, so they are named first.
+test-raced:
+	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 -p 3 ./internal/link/fleet $(filter-out $(shell go list ./e2e $(UNRACED)),$(shell go list ./...))
+
+test-unraced:
 	go test -count=1 $(UNRACED)
-
-# These two hold botmux to deadlines in real time, so they wait until the others no longer take all of the CPU.
-test-fleet: test-agents
-	go test $(RACE) -count=1 ./internal/link/fleet
-
-test-crashes: test-agents test-packages
-	go test $(RACE) -count=1 -parallel 4 ./e2e -run 'AgentContract|TwoMachines|KillAtEveryStep'
-	go test -count=1 ./e2e/chaos
 
 # Every test with a real agent, under the race detector. make test has only a few of them so.
 race: tools
-	go test $(RACE) -count=1 -timeout 40m -parallel 8 ./e2e
+	go test $(RACE) -count=1 -timeout 40m -parallel 6 ./e2e
 
 # Every setting of Claude's in every size of pane. With RECORD=-record, it also renews testdata/matrix.
 matrix: tools

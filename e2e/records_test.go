@@ -15,15 +15,17 @@ import (
 	"github.com/botmux/botmux/internal/sandbox/model"
 )
 
+func startWithClaude(t *testing.T, executable string) *world {
+	w := newWorld(t, larksim.Options{})
+	w.Config["claude.command"] = jsonText(executable)
+	w.start()
+	return w
+}
+
 func withEachClaude(t *testing.T, test func(*world)) {
 	t.Parallel()
 	for version, executable := range map[string]string{"2.1.358": newClaude, "2.1.123": oldClaude} {
-		t.Run(version, func(t *testing.T) {
-			w := newWorld(t, larksim.Options{})
-			w.Config["claude.command"] = jsonText(executable)
-			w.start()
-			test(w)
-		})
+		t.Run(version, func(t *testing.T) { test(startWithClaude(t, executable)) })
 	}
 }
 
@@ -59,41 +61,48 @@ func TestAnotherSessionsScheduledTaskShowsNowhere(t *testing.T) {
 	})
 }
 
+// These two wait for the next full minute. As subtests they would start after all other tests, and make the run a minute longer.
 func TestAConversationsOwnScheduledTaskKeepsItAwakeAndIsPosted(t *testing.T) {
-	withEachClaude(t, func(w *world) {
-		const task = `{"cron":"* * * * *","prompt":"stand-up","recurring":true,"durable":%t}`
-		w.play("for good", model.Use("CronCreate", fmt.Sprintf(task, true)))
-		w.reply(w.say("for good"), "durable set to false")
-		if w.exists(".claude/scheduled_tasks.json") {
-			w.t.Error("the task was saved where other conversations would run it")
-		}
+	startWithClaude(t, newClaude).followScheduledTasks()
+}
 
-		w.play("for now", model.Use("CronCreate", fmt.Sprintf(task, false)))
-		w.reply(w.say("for now"), "Scheduled")
-		w.reply(w.say("/clear"), "cleared")
-		w.talk("", "afresh")
-		w.Config["claude.idle_timeout"] = `"1s"`
-		w.crash()
-		if post := w.post("re: stand-up"); !strings.Contains(post.Text, "Scheduled task") {
-			w.t.Errorf("the post is %q", post.Text)
-		}
-		w.reply(w.say("/status"), "stays awake")
+func TestTheOldestClaudesScheduledTaskKeepsItAwakeAndIsPosted(t *testing.T) {
+	startWithClaude(t, oldClaude).followScheduledTasks()
+}
 
-		// Claude does not bring back a task from before a /clear.
-		w.say("/restart")
-		if post := w.post("are lost"); !strings.Contains(post.Text, "stand-up") {
-			w.t.Errorf("the post is %q", post.Text)
-		}
-		w.conversation(chat.Asleep)
+func (w *world) followScheduledTasks() {
+	const task = `{"cron":"* * * * *","prompt":"stand-up","recurring":true,"durable":%t}`
+	w.play("for good", model.Use("CronCreate", fmt.Sprintf(task, true)))
+	w.reply(w.say("for good"), "durable set to false")
+	if w.exists(".claude/scheduled_tasks.json") {
+		w.t.Error("the task was saved where other conversations would run it")
+	}
 
-		// It does bring back one of the session that it resumes.
-		w.play("monthly", model.Use("CronCreate", `{"cron":"0 9 1 * *","prompt":"look back"}`))
-		w.reply(w.say("monthly"), "Scheduled")
-		w.reply(w.say("/restart"), "Restarting")
-		w.barrier("")
-		w.reply(w.say("/status"), "look back")
-		w.wantPosts(1, "are lost")
-	})
+	w.play("for now", model.Use("CronCreate", fmt.Sprintf(task, false)))
+	w.reply(w.say("for now"), "Scheduled")
+	w.reply(w.say("/clear"), "cleared")
+	w.talk("", "afresh")
+	w.Config["claude.idle_timeout"] = `"1s"`
+	w.crash()
+	if post := w.post("re: stand-up"); !strings.Contains(post.Text, "Scheduled task") {
+		w.t.Errorf("the post is %q", post.Text)
+	}
+	w.reply(w.say("/status"), "stays awake")
+
+	// Claude does not bring back a task from before a /clear.
+	w.say("/restart")
+	if post := w.post("are lost"); !strings.Contains(post.Text, "stand-up") {
+		w.t.Errorf("the post is %q", post.Text)
+	}
+	w.conversation(chat.Asleep)
+
+	// It does bring back one of the session that it resumes.
+	w.play("monthly", model.Use("CronCreate", `{"cron":"0 9 1 * *","prompt":"look back"}`))
+	w.reply(w.say("monthly"), "Scheduled")
+	w.reply(w.say("/restart"), "Restarting")
+	w.barrier("")
+	w.reply(w.say("/status"), "look back")
+	w.wantPosts(1, "are lost")
 }
 
 func TestAGatewaysReasoningAndQuota(t *testing.T) {
