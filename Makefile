@@ -13,11 +13,11 @@ RACE := -race -gcflags=modernc.org/...lib...=-race=false
 # The end-to-end tests that make test runs under the race detector.
 RACED_E2E := AgentContract|TwoMachines|KillAtEveryStep
 
-# These run without the race detector, to save time. The first two test the daemon, as RACED_E2E do. The others start no goroutine.
-UNRACED := ./e2e/chaos ./cmd/botmux ./internal/conversation ./internal/front/render ./internal/front/schedule \
+# These run without the race detector, to save time. Only cmd/botmux starts goroutines, and RACED_E2E runs that as the daemon.
+UNRACED := ./cmd/botmux ./internal/conversation ./internal/front/render ./internal/front/schedule \
 	./internal/transcript ./internal/turnqueue ./internal/agent/codex/rollout
 
-.PHONY: build check demo matrix race test test-agents test-raced test-unraced lint tools
+.PHONY: build check demo matrix race test test-agents test-unraced test-raced test-chaos lint tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/botmux ./cmd/botmux
@@ -31,21 +31,25 @@ check: lint
 	@scripts/need man=man-db
 	go test $$(go list ./... | grep -v /e2e)
 
-# The real agents take all the CPU that there is, so tests with deadlines in real time do not run beside them.
-test: tools lint build
-	$(MAKE) --no-print-directory test-agents
-	$(MAKE) --no-print-directory -j2 test-raced test-unraced
+# The real agents take nearly all of the CPU, so only what has no deadline in real time runs beside them.
+test: tools
+	$(MAKE) --no-print-directory -j2 test-agents lint test-unraced
+	$(MAKE) --no-print-directory -j2 test-raced test-chaos
 
 test-agents:
 	go test -count=1 -timeout 30m -parallel 6 ./e2e -skip '$(RACED_E2E)'
 	go test $(RACE) -count=1 -parallel 4 ./e2e -run '$(RACED_E2E)'
 
-# The fleet's tests take longest, so they are named first.
-test-raced:
-	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 -p 3 ./internal/link/fleet $(filter-out $(shell go list ./e2e $(UNRACED)),$(shell go list ./...))
-
 test-unraced:
 	go test -count=1 $(UNRACED)
+
+# The packages that spend longest waiting are named first, so that the others run meanwhile.
+test-raced:
+	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 -p 4 ./internal/link/fleet ./internal/operator/... \
+		$(filter-out $(shell go list ./e2e ./e2e/chaos $(UNRACED)),$(shell go list ./...))
+
+test-chaos:
+	go test -count=1 ./e2e/chaos
 
 # Every test with a real agent, under the race detector. make test has only a few of them so.
 race: tools
