@@ -47,8 +47,7 @@ func prepare(dir string) error {
 	if err := os.Setenv("TMUX_TMPDIR", dir); err != nil { // so that no test comes near this user's own tmux
 		return err
 	}
-	const withoutDebugInfo = "-ldflags=-w" // it takes half of the time to link
-	args := slices.Concat([]string{"build", withoutDebugInfo, "-o", botmux}, raceFlags(), []string{"../cmd/botmux"})
+	args := slices.Concat([]string{"build", "-o", botmux}, raceFlags(), []string{"../cmd/botmux"})
 	out, err := exec.Command("go", args...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("build botmux: %w\n%s", err, out)
