@@ -194,10 +194,12 @@ func (p *Projections) project(ctx context.Context, pr *projector, src Source) er
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if src.mayBeLost {
-		return pr.rebuild(ctx, src)
+	catchUp := pr.project
+	hasYetToSeeStream := pr.writer == nil
+	if src.mayBeLost || hasYetToSeeStream {
+		catchUp = pr.rebuild
 	}
-	if err := pr.project(ctx, src); err != nil {
+	if err := catchUp(ctx, src); err != nil {
 		return err
 	}
 	p.queueCheckpointIfDue(pr.writer)

@@ -11,8 +11,8 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 )
 
-// rebuilderPrefix opens the id of a producer that is rebuilding a stream. When it is done, it claims the
-// stream under a plain id. So a rebuild that a crash has cut short is not taken for the whole stream.
+// rebuilderPrefix opens the id of a producer that is making a stream from nothing. When it is done, it claims the
+// stream under a plain id. So a rebuild that is under way, or that a crash has cut short, is not taken for the whole stream.
 const rebuilderPrefix = "rebuilding-"
 
 // CheckWhole returns ErrNotFound if a stream is missing, or if its rebuild has not finished.
@@ -41,12 +41,15 @@ func (p *projector) rebuild(ctx context.Context, src Source) error {
 		return err
 	}
 	p.forget()
-	defer p.forget() // the claim below fences its own writer out
 	p.producerPrefix = rebuilderPrefix
-	if err := p.project(ctx, src); err != nil {
-		return err
+	err = p.project(ctx, src)
+	p.producerPrefix = ""
+	if err == nil {
+		err = p.writer.claimAs(ctx, ProducerID(rand.Text()))
 	}
-	_, err = p.store.Acquire(ctx, path, ProducerID(rand.Text()))
+	if err != nil {
+		p.forget() // so that the next attempt is a rebuild too
+	}
 	return err
 }
 

@@ -238,6 +238,31 @@ func TestARebuildThatWasCutShortIsFinishedByTheNextReader(t *testing.T) {
 	})
 }
 
+// After a start, the projection of a conversation that is awake finds the loss before any reader does.
+func TestAStreamThatItsOwnProjectionMakesAnewIsNotWholeBeforeThatIsDone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		file := newSession(t, t.TempDir(), "s1")
+		file.chain("", "m1 a1 m2 a2")
+		store := NewMemory(quiet)
+		appends := 0
+		watched := flaky{store, func(step string) error {
+			if step == "before append" {
+				appends++
+				wantError(t, CheckWhole(bg, store, path1), ErrNotFound)
+			}
+			return nil
+		}}
+		projections := NewProjections(watched, quiet, func(_ chat.ConversationID, prompt string) chat.MessageID { return ownerOf(prompt) })
+		go func() { _ = projections.Run(t.Context()) }()
+
+		projections.Follow(conv, file.Source)
+		synctest.Wait()
+		equal(t, appends, 2)
+		check(t, CheckWhole(bg, store, path1))
+		equal(t, logOf(t, store), wholeLog)
+	})
+}
+
 func TestAnExpiredStreamIsNotRebuilt(t *testing.T) {
 	for name, timesFound := range map[string]int{"expired before the read": 0, "expired during the rebuild": 1} {
 		t.Run(name, func(t *testing.T) {

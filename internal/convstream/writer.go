@@ -50,9 +50,10 @@ func (w *writer) outline(ctx context.Context) (*outline, error) {
 // After an error it must be given the same batch again.
 func (w *writer) write(ctx context.Context, sub Submission, records []Record) error {
 	if records[0].Kind == KindTruncated && !w.renewed {
-		if err := w.renew(ctx); err != nil {
+		if err := w.claimAs(ctx, w.claim.Producer); err != nil {
 			return err
 		}
+		w.renewed = true
 	}
 	tail, err := w.store.Append(ctx, w.path, w.claim, sub, records)
 	if err != nil {
@@ -64,9 +65,9 @@ func (w *writer) write(ctx context.Context, sub Submission, records []Record) er
 	return nil
 }
 
-// renew opens the next epoch. Acquire always succeeds, so renew has to check for itself
+// claimAs opens the next epoch. Acquire always succeeds, so claimAs has to check for itself
 // that no other writer has claimed the stream, both before and after.
-func (w *writer) renew(ctx context.Context) error {
+func (w *writer) claimAs(ctx context.Context, producer ProducerID) error {
 	meta, err := w.store.Meta(ctx, w.path)
 	switch {
 	case err != nil:
@@ -76,7 +77,7 @@ func (w *writer) renew(ctx context.Context) error {
 	case meta.Producer != w.claim.Producer:
 		return ErrFenced
 	}
-	claim, err := w.store.Acquire(ctx, w.path, w.claim.Producer)
+	claim, err := w.store.Acquire(ctx, w.path, producer)
 	if err != nil {
 		return err
 	}
@@ -84,6 +85,5 @@ func (w *writer) renew(ctx context.Context) error {
 		return ErrFenced
 	}
 	w.claim = claim
-	w.renewed = true
 	return nil
 }
