@@ -3,6 +3,7 @@ package bridge
 import (
 	"maps"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
@@ -116,6 +117,42 @@ func TestALookAtTheScreenWakesNothing(t *testing.T) {
 			t.Errorf("it is %s, and its screen is %+v", state, screen)
 		}
 	})
+}
+
+// botmux attach goes to the pane of the process that the status shows.
+func TestTheStatusShowsNoProcessThatIsEndingOrHasEnded(t *testing.T) {
+	withHost(t, func(h *host) {
+		shown := func() agent.Process {
+			synctest.Wait()
+			all, err := h.Status()
+			h.check(err)
+			return all[0].Process
+		}
+		h.say("a", "hello")
+		if shown().State != agent.Running {
+			t.Fatalf("a running agent is shown as %+v", shown())
+		}
+
+		time.Sleep(h.cfg.Claude.IdleTimeout.Duration - time.Minute)
+		for _, phase := range []conversation.Phase{conversation.FallingAsleep, conversation.Asleep} {
+			h.awaitPhase("a", phase)
+			if shown() != (agent.Process{}) {
+				t.Errorf("%s, it shows %+v", phase, shown())
+			}
+		}
+	})
+}
+
+func (h *host) awaitPhase(id chat.ConversationID, phase conversation.Phase) {
+	h.t.Helper()
+	for began := time.Now(); time.Since(began) < 2*time.Minute; time.Sleep(time.Second) {
+		row, err := h.store.Host().Conversation(id)
+		h.check(err)
+		if conversation.Phase(row.Phase) == phase {
+			return
+		}
+	}
+	h.t.Fatalf("%s was never %s", id, phase)
 }
 
 func TestProjectName(t *testing.T) {

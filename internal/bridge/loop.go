@@ -141,7 +141,7 @@ func (b *Bridge) commit(id chat.ConversationID, change conversation.Change) erro
 func (l *loop) publish(now time.Time, report agent.Report) {
 	l.view.Store(&view{
 		state:       l.state.Status(now, report.Activity),
-		process:     report.Process,
+		process:     l.state.LiveProcess(report.Process),
 		standstill:  l.state.Standstill(),
 		isElsewhere: report.MovedTo != "",
 	})

@@ -30,7 +30,7 @@ type Status struct {
 	// Project is the checkout from which it has a worktree of its own, if it has one.
 	Project string
 	Session agent.SessionID
-	// Process is zero while the conversation is asleep.
+	// Process is zero while the conversation is asleep, and while its agent is being stopped.
 	Process agent.Process
 	// Problem is why the conversation is broken, or nil.
 	Problem error

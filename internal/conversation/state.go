@@ -154,6 +154,14 @@ func (s State) Status(now time.Time, activity agent.Activity) chat.State {
 	return statusOf(activity)
 }
 
+// LiveProcess is the reported process, unless that has ended or is being stopped. Its terminal is gone by then.
+func (s State) LiveProcess(reported agent.Process) agent.Process {
+	if reported.State == agent.Exited || s.Record.Process.isStopping() {
+		return agent.Process{}
+	}
+	return reported
+}
+
 func statusOf(activity agent.Activity) chat.State {
 	switch activity {
 	case agent.Working:
