@@ -37,7 +37,7 @@ test: tools
 	$(MAKE) --no-print-directory -j2 test-raced test-chaos
 
 test-agents:
-	go test -count=1 -timeout 30m -parallel 8 ./e2e -skip '$(RACED_E2E)'
+	go test -count=1 -timeout 30m -parallel 6 ./e2e -skip '$(RACED_E2E)'
 	go test $(RACE) -count=1 -parallel 4 ./e2e -run '$(RACED_E2E)'
 
 test-unraced:
@@ -53,7 +53,7 @@ test-chaos:
 
 # Every test with a real agent, under the race detector. make test has only a few of them so.
 race: tools
-	go test $(RACE) -count=1 -timeout 40m -parallel 8 ./e2e
+	go test $(RACE) -count=1 -timeout 40m -parallel 6 ./e2e
 
 # Every setting of Claude's in every size of pane. With RECORD=-record, it also renews testdata/matrix.
 matrix: tools
