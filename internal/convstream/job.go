@@ -195,8 +195,8 @@ func (p *Projections) project(ctx context.Context, pr *projector, src Source) er
 		return ctx.Err()
 	}
 	catchUp := pr.project
-	hasYetToSeeStream := pr.writer == nil
-	if src.mayBeLost || hasYetToSeeStream {
+	isFirstProjection := pr.writer == nil // it may find the stream missing
+	if src.mayBeLost || isFirstProjection {
 		catchUp = pr.rebuild
 	}
 	if err := catchUp(ctx, src); err != nil {

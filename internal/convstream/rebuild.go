@@ -77,6 +77,12 @@ func (r Rebuilder) Meta(ctx context.Context, path Path) (Meta, error) {
 
 // Read implements Store.
 func (r Rebuilder) Read(ctx context.Context, path Path, from Offset, limit int) (Page, error) {
+	isFirstRead := from.Incarnation == ""
+	if isFirstRead {
+		if _, err := r.Meta(ctx, path); err != nil { // it waits until the stream is whole
+			return Page{}, err
+		}
+	}
 	page, err := r.Store.Read(ctx, path, from, limit)
 	if !errors.Is(err, ErrNotFound) {
 		return page, err

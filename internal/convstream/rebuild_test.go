@@ -219,23 +219,34 @@ func TestARebuildLeavesOutWhatWasAddedWhileTheConversationSlept(t *testing.T) {
 }
 
 func TestARebuildThatWasCutShortIsFinishedByTheNextReader(t *testing.T) {
-	withMending(t, func(m *mended) {
-		m.removeFile()
-		appends := 0
-		crashing := newProjector(flaky{m.store, func(step string) error {
-			if step == "before append" {
-				appends++
-			}
-			if appends > 1 {
-				return errDisk
-			}
-			return nil
-		}})
-		wantError(m, crashing.rebuild(bg, m.file.Source), errDisk)
-		equal(m, logOf(m, m.store), "m1 a1 om_m1|")
-		equal(m, m.tail().Count, 2)
-		equal(m, logOf(m, m.store), wholeLog)
-	})
+	for name, read := range map[string]func(*mended){
+		"who asks for the tail": func(m *mended) { equal(m, m.tail().Count, 2) },
+		"who reads from the start": func(m *mended) {
+			page, err := m.Read(bg, path1, Start, 0)
+			check(m, err)
+			equal(m, len(page.Batches), 2)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withMending(t, func(m *mended) {
+				m.removeFile()
+				appends := 0
+				crashing := newProjector(flaky{m.store, func(step string) error {
+					if step == "before append" {
+						appends++
+					}
+					if appends > 1 {
+						return errDisk
+					}
+					return nil
+				}})
+				wantError(m, crashing.rebuild(bg, m.file.Source), errDisk)
+				equal(m, logOf(m, m.store), "m1 a1 om_m1|")
+				read(m)
+				equal(m, logOf(m, m.store), wholeLog)
+			})
+		})
+	}
 }
 
 // After a start, the projection of a conversation that is awake finds the loss before any reader does.

@@ -65,8 +65,8 @@ func (w *writer) write(ctx context.Context, sub Submission, records []Record) er
 	return nil
 }
 
-// claimAs opens the next epoch. Acquire always succeeds, so claimAs has to check for itself
-// that no other writer has claimed the stream, both before and after.
+// claimAs opens the next epoch under a producer's id. Acquire always succeeds, so claimAs has to
+// check for itself that no other writer has claimed the stream, both before and after.
 func (w *writer) claimAs(ctx context.Context, producer ProducerID) error {
 	meta, err := w.store.Meta(ctx, w.path)
 	switch {
