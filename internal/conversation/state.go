@@ -154,7 +154,7 @@ func (s State) Status(now time.Time, activity agent.Activity) chat.State {
 	return statusOf(activity)
 }
 
-// LiveProcess is the reported process, unless that has ended or is being stopped. Its terminal is gone by then.
+// LiveProcess is the reported process, unless that has ended or is being stopped. Its terminal is gone then, or about to be.
 func (s State) LiveProcess(reported agent.Process) agent.Process {
 	if reported.State == agent.Exited || s.Record.Process.isStopping() {
 		return agent.Process{}

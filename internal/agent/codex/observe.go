@@ -98,10 +98,11 @@ func (d *driver) watchTerminal(ctx context.Context, now time.Time, hasInput bool
 		return // nothing ties a person's own terminal to its thread
 	}
 	terminal := &d.run.terminal
-	if hasInput || terminal.mayMove(now) || terminal.hasMoved() || terminal.isToBeReopened(now) {
+	mayHaveChanged := terminal.lastLookFailed || terminal.mayMove(now) || terminal.hasMoved()
+	if hasInput || mayHaveChanged || terminal.isToBeReopened(now) {
 		ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 		defer cancel()
-		terminal.look(ctx, now, d.launcher(), d.saved.Server, d.run.connection)
+		terminal.look(ctx, d.launcher(), d.saved.Server, d.run.connection)
 	}
 	switch {
 	case terminal.mayMove(now):

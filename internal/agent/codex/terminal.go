@@ -27,6 +27,8 @@ type terminalUI struct {
 	// pane and process are as they were last seen. They are zero if there is no such pane.
 	pane    tmux.PaneID
 	process proc.Process
+	// lastLookFailed says that tmux did not answer. The UI may well be running, with a person's draft in it.
+	lastLookFailed bool
 	// watchUntil is how long the title may be about to change, and reopenAt when the UI may be started again.
 	watchUntil, reopenAt time.Time
 	// watchedSince is since when the server has told of all that happens on it.
@@ -43,10 +45,10 @@ func (t *terminalUI) mayMove(now time.Time) bool { return now.Before(t.watchUnti
 func (t *terminalUI) hasMoved() bool { return t.shows.ID != "" }
 
 // look reads the terminal's title. If tmux or the server does not answer, what is known stays as it was.
-func (t *terminalUI) look(ctx context.Context, now time.Time, launcher Launcher, on server, through *connection) {
+func (t *terminalUI) look(ctx context.Context, launcher Launcher, on server, through *connection) {
 	listing, found, err := launcher.Panes.Find(ctx, terminalPane(on.Conversation))
+	t.lastLookFailed = err != nil
 	if err != nil {
-		t.reopenAt = now.Add(reopenPause) // it may well be running, with a person's draft in it
 		return
 	}
 	t.pane = listing.ID
@@ -85,5 +87,6 @@ func isTitleOf(thread rollout.ThreadID, title string) bool {
 
 // isToBeReopened reports whether the UI has ended, as it does on /quit, and may be started again.
 func (t *terminalUI) isToBeReopened(now time.Time) bool {
-	return !t.hasMoved() && !t.process.Alive() && !now.Before(t.reopenAt)
+	hasEnded := !t.lastLookFailed && !t.process.Alive()
+	return hasEnded && !t.hasMoved() && !now.Before(t.reopenAt)
 }

@@ -13,7 +13,7 @@ func TestATerminalIsReopenedOnlyIfTmuxSaysThatItIsGone(t *testing.T) {
 	now := time.Now()
 
 	var gone terminalUI
-	gone.look(t.Context(), now, launcher, server{Conversation: "c1"}, nil)
+	gone.look(t.Context(), launcher, server{Conversation: "c1"}, nil)
 	if !gone.isToBeReopened(now) {
 		t.Error("no tmux server runs, and yet the terminal is not reopened")
 	}
@@ -21,8 +21,12 @@ func TestATerminalIsReopenedOnlyIfTmuxSaysThatItIsGone(t *testing.T) {
 	timedOut, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
 	var unseen terminalUI
-	unseen.look(timedOut, now, launcher, server{Conversation: "c1"}, nil)
+	unseen.look(timedOut, launcher, server{Conversation: "c1"}, nil)
 	if unseen.isToBeReopened(now) {
 		t.Error("tmux did not answer, and yet the terminal is reopened")
+	}
+	unseen.look(t.Context(), launcher, server{Conversation: "c1"}, nil)
+	if !unseen.isToBeReopened(now) {
+		t.Error("tmux has answered at last, and yet the terminal is not reopened")
 	}
 }
