@@ -32,9 +32,9 @@ check: lint
 	go test $$(go list ./... | grep -v /e2e)
 
 # The real agents take nearly all of the CPU, so only what has no deadline in real time runs beside them.
-test: tools
-	$(MAKE) --no-print-directory -j2 test-agents lint test-unraced
-	$(MAKE) --no-print-directory -j2 test-raced test-chaos
+test: tools $(LINT)
+	$(MAKE) --no-print-directory --keep-going -j2 test-agents lint test-unraced
+	$(MAKE) --no-print-directory --keep-going -j2 test-raced test-chaos
 
 test-agents:
 	go test -count=1 -timeout 30m -parallel 6 ./e2e -skip '$(RACED_E2E)'
@@ -43,7 +43,7 @@ test-agents:
 test-unraced:
 	go test -count=1 $(UNRACED)
 
-# The packages that spend longest waiting are named first, so that the others run meanwhile.
+# The packages that spend longest waiting are named first, so that the others run meanwhile. go test runs each only once.
 test-raced:
 	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 -p 4 ./internal/link/fleet ./internal/operator/... \
 		$(filter-out $(shell go list ./e2e ./e2e/chaos $(UNRACED)),$(shell go list ./...))
