@@ -184,7 +184,7 @@ func TestADialogIsAnsweredInItsFirstInstant(t *testing.T) {
 
 	dialog := d.screen().Dialog
 	yes, _ := dialog.Trust()
-	w.check(d.Choose(t.Context(), dialog.Text, yes))
+	w.check(d.Chooser().Choose(t.Context(), dialog.Text, yes))
 	w.wait("the input box", func() bool { return d.screen().HasBox })
 }
 

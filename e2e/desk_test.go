@@ -172,7 +172,7 @@ func (d desk) choose(words string) {
 	d.wait("the dialog to go", func() bool {
 		if time.Since(pressed) > time.Second { // Claude ignores an Enter in a dialog's first instant
 			pressed = time.Now()
-			_ = d.Choose(d.t.Context(), dialog.Text, has(dialog)) // which refuses once the dialog has changed
+			_ = d.Chooser().Choose(d.t.Context(), dialog.Text, has(dialog)) // which refuses once the dialog has changed
 		}
 		return d.screen().Dialog.Text != dialog.Text
 	})

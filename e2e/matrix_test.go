@@ -163,7 +163,7 @@ func (d desk) record(name string, asks bool) {
 		d.draft("ask")
 		d.check(d.Perform(d.t.Context(), keymap.Submit))
 		save(recordedScreen{Command: command}, func(s terminal.Screen) bool { return s.Dialog.Focus == "Yes" })
-		d.check(d.Refuse(d.t.Context(), func(terminal.Screen) bool { return true }, "only a recording"))
+		d.check(d.Chooser().Refuse(d.t.Context(), func(terminal.Screen) bool { return true }, "only a recording"))
 		d.wait("the turn to end", func() bool { return d.pidFile().State.AtRest() })
 	}
 	encoded, err := json.MarshalIndent(screens, "", " ")

@@ -169,12 +169,12 @@ func (a *dialogAsker) noteAnswered() {
 }
 
 func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) error {
-	pane := a.saved.Terminal
+	chooser := a.saved.Terminal.Chooser()
 	isMeant := func(screen terminal.Screen) bool {
 		call, isKnown := identify(screen.Panel, a.calls.find())
 		return isKnown && call.id == a.asked.callID
 	}
-	hasStashed, err := pane.ShowDeferred(ctx)
+	hasStashed, err := chooser.ShowDeferred(ctx)
 	if hasStashed {
 		a.saved.OwesDraft = true
 	}
@@ -182,9 +182,9 @@ func (a *dialogAsker) answerRequest(ctx context.Context, answer agent.Answer) er
 		return err
 	}
 	if answer.Verdict == agent.Allow {
-		return pane.Approve(ctx, isMeant)
+		return chooser.Approve(ctx, isMeant)
 	}
-	return pane.Refuse(ctx, isMeant, cmp.Or(safeLine(answer.Reason), hook.NoReason))
+	return chooser.Refuse(ctx, isMeant, cmp.Or(safeLine(answer.Reason), hook.NoReason))
 }
 
 func (a *dialogAsker) answerDialog(ctx context.Context, answer agent.Answer) error {
@@ -194,9 +194,9 @@ func (a *dialogAsker) answerDialog(ctx context.Context, answer agent.Answer) err
 	case answer.Verdict == agent.Cancel:
 		return pane.Perform(ctx, keymap.Dismiss)
 	case answer.Verdict == agent.Choose:
-		return pane.ChooseWithWords(ctx, dialog.Text, answer.Option, safeLine(answer.Reason))
+		return pane.Chooser().ChooseWithWords(ctx, dialog.Text, answer.Option, safeLine(answer.Reason))
 	case answer.Verdict == agent.Allow && isTrust:
-		return pane.Choose(ctx, dialog.Text, trust)
+		return pane.Chooser().Choose(ctx, dialog.Text, trust)
 	}
 	return nil
 }

@@ -67,15 +67,16 @@ func describeMessageList(dialog terminal.Dialog) agent.Question {
 }
 
 func (a *dialogAsker) answerRewind(ctx context.Context, answer agent.Answer) error {
-	pane, dialog := a.saved.Terminal, a.asked.dialog
+	chooser := a.saved.Terminal.Chooser()
+	dialog := a.asked.dialog
 	switch {
 	case answer.Verdict != agent.Choose || answer.Option >= len(dialog.Options):
-		return pane.LeaveRewind(ctx)
+		return chooser.LeaveRewind(ctx)
 	case dialog.ListsMessages:
-		return pane.ChooseMessage(ctx, dialog, answer.Option)
+		return chooser.ChooseMessage(ctx, dialog, answer.Option)
 	}
 	a.saved.Rewinding = rewinding{UndoesMessage: rewindChoices[dialog.Options[answer.Option]].undoesMessage, Mode: a.saved.Mode}
-	err := pane.Choose(ctx, dialog.Text, answer.Option)
+	err := chooser.Choose(ctx, dialog.Text, answer.Option)
 	a.saved.Rewinding.ChosenAt = time.Now()
 	return err
 }

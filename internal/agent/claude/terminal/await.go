@@ -23,11 +23,6 @@ func (t Terminal) await(ctx context.Context, isWanted func(Screen) bool) (Screen
 	}
 }
 
-// awaitChange waits until a dialog's cursor has moved, or the option under it has changed.
-func (t Terminal) awaitChange(ctx context.Context, before Screen) (Screen, error) {
-	return t.await(ctx, func(s Screen) bool { return !hasSameCursor(before, s) })
-}
-
 // awaitBox waits for a screen that is up to date, has the input box, and is as wanted.
 func (t Terminal) awaitBox(ctx context.Context, isWanted func(Screen) bool) (Screen, error) {
 	return t.await(ctx, func(s Screen) bool { return s.HasBox && !s.IsBehind && isWanted(s) })

@@ -29,16 +29,22 @@ const (
 // It returns ErrChanged if the screen is not that of the dialog which is meant.
 type aim func(Screen) (direction int, err error)
 
+// Chooser answers the dialogs of a terminal, by moving their cursor as a person would.
+type Chooser struct{ terminal Terminal }
+
+// Chooser returns the chooser for this terminal's dialogs.
+func (t Terminal) Chooser() Chooser { return Chooser{terminal: t} }
+
 // Choose picks an option in the dialog that has this text. It returns ErrChanged if it sees another dialog.
-func (t Terminal) Choose(ctx context.Context, text string, option int) error {
-	return t.ChooseWithWords(ctx, text, option, "")
+func (c Chooser) Choose(ctx context.Context, text string, option int) error {
+	return c.ChooseWithWords(ctx, text, option, "")
 }
 
 // ChooseWithWords is Choose, and types one line into the option first if that takes words.
-func (t Terminal) ChooseWithWords(ctx context.Context, text string, option int, words string) error {
+func (c Chooser) ChooseWithWords(ctx context.Context, text string, option int, words string) error {
 	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
-	screen, err := t.moveCursor(ctx, func(s Screen) (int, error) {
+	screen, err := c.moveCursor(ctx, func(s Screen) (int, error) {
 		if s.Dialog.Text != text || !s.Dialog.Offered(option) {
 			return 0, ErrChanged
 		}
@@ -48,35 +54,35 @@ func (t Terminal) ChooseWithWords(ctx context.Context, text string, option int, 
 	case err != nil:
 		return err
 	case screen.Dialog.TakesWords(option):
-		return t.enterWords(ctx, screen, words)
+		return c.enterWords(ctx, screen, words)
 	}
-	return t.Perform(ctx, keymap.Accept)
+	return c.terminal.Perform(ctx, keymap.Accept)
 }
 
 // Approve says a plain yes in a permission dialog, if isMeant holds for the screen on which it would do so.
-func (t Terminal) Approve(ctx context.Context, isMeant func(Screen) bool) error {
+func (c Chooser) Approve(ctx context.Context, isMeant func(Screen) bool) error {
 	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
-	screen, err := t.moveCursor(ctx, towards(isApproval, up))
+	screen, err := c.moveCursor(ctx, towards(isApproval, up))
 	if err != nil {
 		return err
 	}
 	if !isMeant(screen) {
 		return ErrChanged
 	}
-	return t.Perform(ctx, keymap.Accept)
+	return c.terminal.Perform(ctx, keymap.Accept)
 }
 
 // Refuse says no in a permission dialog for which isMeant holds, with a reason of one line. Claude ends
 // its turn after a bare no, but goes on after one that has a reason, as it does when a hook denies.
-func (t Terminal) Refuse(ctx context.Context, isMeant func(Screen) bool, reason string) error {
+func (c Chooser) Refuse(ctx context.Context, isMeant func(Screen) bool, reason string) error {
 	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
-	screen, err := t.Look(ctx)
+	screen, err := c.terminal.Look(ctx)
 	if err != nil || !isMeant(screen) {
 		return cmp.Or(err, ErrChanged)
 	}
-	screen, err = t.moveCursor(ctx, towards(refusal.MatchString, down))
+	screen, err = c.moveCursor(ctx, towards(refusal.MatchString, down))
 	if err != nil {
 		return err
 	}
@@ -84,14 +90,14 @@ func (t Terminal) Refuse(ctx context.Context, isMeant func(Screen) bool, reason 
 	case screen.Panel.Whole && !isMeant(screen): // in a small pane, the request has scrolled out of sight by now
 		return ErrChanged
 	case screen.Panel.Says("to amend"):
-		screen, err = t.writeAndWatch(ctx, screen, string(keyTab))
+		screen, err = c.writeAndWatch(ctx, screen, string(keyTab))
 		if err != nil {
 			return err
 		}
 	case !screen.isRefusalAField():
-		return t.Perform(ctx, keymap.Accept) // this dialog has no room for a reason
+		return c.terminal.Perform(ctx, keymap.Accept) // this dialog has no room for a reason
 	}
-	return t.enterWords(ctx, screen, reason)
+	return c.enterWords(ctx, screen, reason)
 }
 
 // isRefusalAField reports whether words can be typed into the No under the cursor right now. That is so for a plan's No,
@@ -121,8 +127,8 @@ func towards(isWanted func(label string) bool, ifHidden int) aim {
 //
 // It presses an arrow key only once the last press has shown, since a press that does not show may just be late.
 // It moves the cursor at least once, which proves that the dialog is live, and not an old picture of a slow Claude's.
-func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
-	screen, err := t.awaitRest(ctx)
+func (c Chooser) moveCursor(ctx context.Context, target aim) (Screen, error) {
+	screen, err := c.awaitRest(ctx)
 	hasMoved := screen.Panel.Whole && len(screen.Dialog.Options) == 1 // there is nowhere to go
 	for hasRested := true; err == nil; {
 		var direction int
@@ -130,49 +136,49 @@ func (t Terminal) moveCursor(ctx context.Context, target aim) (Screen, error) {
 		switch {
 		case err != nil:
 		case direction != arrived:
-			screen, err = t.step(ctx, screen, direction)
+			screen, err = c.step(ctx, screen, direction)
 			hasMoved = true
 			hasRested = false
 		case !hasMoved:
-			screen, err = t.stepAwayAndBack(ctx, screen)
+			screen, err = c.stepAwayAndBack(ctx, screen)
 			hasMoved = true
 			hasRested = false
 		case hasRested:
 			return screen, nil
 		default:
-			screen, err = t.awaitRest(ctx)
+			screen, err = c.awaitRest(ctx)
 			hasRested = true
 		}
 	}
 	return Screen{}, err
 }
 
-func (t Terminal) stepAwayAndBack(ctx context.Context, from Screen) (Screen, error) {
+func (c Chooser) stepAwayAndBack(ctx context.Context, from Screen) (Screen, error) {
 	direction := up
 	if from.Dialog.Selected == 0 {
 		direction = down
 	}
-	away, err := t.step(ctx, from, direction)
+	away, err := c.step(ctx, from, direction)
 	if err != nil || away.HasBox {
 		return Screen{}, cmp.Or(err, ErrChanged)
 	}
-	return t.step(ctx, away, -direction)
+	return c.step(ctx, away, -direction)
 }
 
-func (t Terminal) step(ctx context.Context, from Screen, direction int) (Screen, error) {
+func (c Chooser) step(ctx context.Context, from Screen, direction int) (Screen, error) {
 	action := keymap.Next
 	if direction == up {
 		action = keymap.Previous
 	}
-	if err := t.Perform(ctx, action); err != nil {
+	if err := c.terminal.Perform(ctx, action); err != nil {
 		return Screen{}, err
 	}
-	return t.awaitChange(ctx, from)
+	return c.awaitChange(ctx, from)
 }
 
 // enterWords types into the option under the cursor, and confirms it once that shows.
-func (t Terminal) enterWords(ctx context.Context, before Screen, words string) error {
-	after, err := t.writeAndWatch(ctx, before, pasteStart+words+pasteEnd)
+func (c Chooser) enterWords(ctx context.Context, before Screen, words string) error {
+	after, err := c.writeAndWatch(ctx, before, pasteStart+words+pasteEnd)
 	if err != nil {
 		return err
 	}
@@ -183,14 +189,19 @@ func (t Terminal) enterWords(ctx context.Context, before Screen, words string) e
 	if after.HasBox || !hasTakenWords {
 		return ErrChanged
 	}
-	return t.Press(ctx, KeyEnter)
+	return c.terminal.Press(ctx, KeyEnter)
 }
 
-func (t Terminal) writeAndWatch(ctx context.Context, before Screen, data string) (Screen, error) {
-	if err := t.write(ctx, data); err != nil {
+func (c Chooser) writeAndWatch(ctx context.Context, before Screen, data string) (Screen, error) {
+	if err := c.terminal.write(ctx, data); err != nil {
 		return Screen{}, err
 	}
-	return t.awaitChange(ctx, before)
+	return c.awaitChange(ctx, before)
+}
+
+// awaitChange waits until the cursor has moved, or the option under it has changed.
+func (c Chooser) awaitChange(ctx context.Context, before Screen) (Screen, error) {
+	return c.terminal.await(ctx, func(s Screen) bool { return !hasSameCursor(before, s) })
 }
 
 func hasSameCursor(a, b Screen) bool {
@@ -198,10 +209,10 @@ func hasSameCursor(a, b Screen) bool {
 }
 
 // awaitRest waits until Claude has read all its input, and the cursor has stood still for a while.
-func (t Terminal) awaitRest(ctx context.Context) (Screen, error) {
+func (c Chooser) awaitRest(ctx context.Context) (Screen, error) {
 	var last Screen
 	for stillSince := time.Now(); ; time.Sleep(lookPause) {
-		screen, err := t.Look(ctx)
+		screen, err := c.terminal.Look(ctx)
 		if screen.IsBehind || !hasSameCursor(last, screen) {
 			stillSince = time.Now()
 		}
@@ -214,8 +225,8 @@ func (t Terminal) awaitRest(ctx context.Context) (Screen, error) {
 
 // ShowDeferred brings up a dialog that Claude holds back while a person is writing.
 // It reports whether it has put their draft away for that, which the stash key brings back.
-func (t Terminal) ShowDeferred(ctx context.Context) (hasStashed bool, err error) {
-	screen, err := t.Look(ctx)
+func (c Chooser) ShowDeferred(ctx context.Context) (hasStashed bool, err error) {
+	screen, err := c.terminal.Look(ctx)
 	if err != nil || !screen.Deferred {
 		return false, err
 	}
@@ -224,12 +235,12 @@ func (t Terminal) ShowDeferred(ctx context.Context) (hasStashed bool, err error)
 		return false, ErrChanged
 	}
 	if hasDraft {
-		if err := t.Perform(ctx, keymap.Stash); err != nil {
+		if err := c.terminal.Perform(ctx, keymap.Stash); err != nil {
 			return false, err
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
-	_, err = t.awaitChange(ctx, screen)
+	_, err = c.awaitChange(ctx, screen)
 	return hasDraft, err
 }

@@ -50,10 +50,10 @@ func parseMessageList(lines []string, cursor int) Dialog {
 }
 
 // ChooseMessage picks an option of the list as it was shown. It returns ErrChanged if another message is in that place.
-func (t Terminal) ChooseMessage(ctx context.Context, shown Dialog, option int) error {
+func (c Chooser) ChooseMessage(ctx context.Context, shown Dialog, option int) error {
 	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
-	screen, err := t.moveCursor(ctx, func(s Screen) (int, error) {
+	screen, err := c.moveCursor(ctx, func(s Screen) (int, error) {
 		if !s.Dialog.ListsMessages {
 			return 0, ErrChanged
 		}
@@ -62,7 +62,7 @@ func (t Terminal) ChooseMessage(ctx context.Context, shown Dialog, option int) e
 	if err != nil || screen.Dialog.Focus != shown.Options[option] {
 		return cmp.Or(err, ErrChanged)
 	}
-	return t.Perform(ctx, keymap.Accept)
+	return c.terminal.Perform(ctx, keymap.Accept)
 }
 
 // chosenMessage is the message that the second dialog quotes.
@@ -77,15 +77,15 @@ func chosenMessage(dialogText string) string {
 }
 
 // LeaveRewind closes the second dialog, and then the list to which that leads back.
-func (t Terminal) LeaveRewind(ctx context.Context) error {
+func (c Chooser) LeaveRewind(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, keyTimeout)
 	defer cancel()
-	screen, err := t.Look(ctx)
+	screen, err := c.terminal.Look(ctx)
 	for err == nil && screen.Panel.IsRewind() {
-		if err := t.Perform(ctx, keymap.Dismiss); err != nil {
+		if err := c.terminal.Perform(ctx, keymap.Dismiss); err != nil {
 			return err
 		}
-		screen, err = t.awaitChange(ctx, screen)
+		screen, err = c.awaitChange(ctx, screen)
 	}
 	return err
 }
