@@ -25,9 +25,6 @@ type projector struct {
 	// messageOf returns the chat message that was typed as a prompt, or "".
 	messageOf func(prompt string) chat.MessageID
 
-	// producerPrefix opens the id under which it claims the stream.
-	producerPrefix string
-
 	// writer is nil until the stream has been claimed.
 	writer *writer
 	// unconfirmed is a batch that may or may not be in the stream. It is sent again before anything else.
@@ -65,7 +62,7 @@ func (p *projector) forget() {
 // moveTo catches up with src. If that is another history, it first finishes the previous one.
 func (p *projector) moveTo(ctx context.Context, src Source) error {
 	if p.writer == nil {
-		if err := p.start(ctx, src); err != nil {
+		if err := p.start(ctx, src, ProducerID(rand.Text())); err != nil {
 			return err
 		}
 	}
@@ -103,8 +100,8 @@ func isOutOfStep(err error) bool {
 }
 
 // start claims the stream before it reads it, so that no earlier writer can add a batch in between.
-func (p *projector) start(ctx context.Context, src Source) error {
-	w, err := newWriter(ctx, p.store, p.log, p.conv, ProducerID(p.producerPrefix+rand.Text()))
+func (p *projector) start(ctx context.Context, src Source, producer ProducerID) error {
+	w, err := newWriter(ctx, p.store, p.log, p.conv, producer)
 	if err != nil {
 		return err
 	}

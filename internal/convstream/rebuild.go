@@ -41,9 +41,10 @@ func (p *projector) rebuild(ctx context.Context, src Source) error {
 		return err
 	}
 	p.forget()
-	p.producerPrefix = rebuilderPrefix
-	err = p.project(ctx, src)
-	p.producerPrefix = ""
+	err = p.start(ctx, src, ProducerID(rebuilderPrefix+rand.Text()))
+	if err == nil {
+		err = p.project(ctx, src)
+	}
 	if err == nil {
 		err = p.writer.claimAs(ctx, ProducerID(rand.Text()))
 	}
