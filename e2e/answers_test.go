@@ -270,14 +270,14 @@ func TestOddDirectoriesAndTheTrustDialog(t *testing.T) {
 func TestClaudeDies(t *testing.T) {
 	w := start(t)
 	w.talk("", "remember")
-	w.check(syscall.Kill(w.conversation(chat.Idle).PID, syscall.SIGKILL))
+	w.killAgent(w.conversation(chat.Idle))
 	w.post("Claude has exited.")
 	w.hold("doomed")
 	doomed := w.say("doomed")
 	if r := w.asked("doomed"); !strings.Contains(strings.Join(r.History, " "), "remember") {
 		t.Errorf("the session was not resumed: %q", r.History)
 	}
-	w.check(syscall.Kill(w.conversation(chat.Working).PID, syscall.SIGKILL))
+	w.killAgent(w.conversation(chat.Working))
 	w.reply(doomed, "exited before it answered")
 	w.on("doomed", nil)
 	w.press("Send again", nil)

@@ -124,7 +124,7 @@ func TestAMessageThatHasWaitedLongStillGetsItsDownloadRetried(t *testing.T) {
 func TestASessionIsGivenUpOnlyIfClaudeCannotResumeIt(t *testing.T) {
 	w := start(t)
 	killClaude := func() {
-		w.check(unix.Kill(w.conversation(chat.Idle).PID, unix.SIGKILL))
+		w.killAgent(w.conversation(chat.Idle))
 		w.conversation(chat.Asleep)
 	}
 	w.play("grep", model.Reply{Text: "The log says:\n\nNo conversation found"})

@@ -59,7 +59,7 @@ func TestOnlyThreadsThatHaveLostSomethingHearOfAShutdown(t *testing.T) {
 	w.Stop(syscall.SIGTERM)
 	for _, c := range conversations {
 		claude, _ := proc.Identify(c.PID)
-		w.check(syscall.Kill(c.PID, syscall.SIGKILL))
+		w.killAgent(c)
 		w.wait("Claude to end", func() bool { return !claude.Alive() })
 	}
 	w.check(tmux.Private(w.StateDir).End(t.Context()))

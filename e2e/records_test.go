@@ -13,11 +13,11 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
+	"github.com/botmux/botmux/internal/sandbox/rig"
 )
 
 func startWithClaude(t *testing.T, executable string) *world {
-	w := newWorld(t, larksim.Options{})
-	w.Config["claude.command"] = jsonText(executable)
+	w := newWorldWith(t, rig.Options{Claude: executable})
 	w.start()
 	return w
 }

@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/sandbox/model"
@@ -156,7 +154,7 @@ func TestBackgroundWorkIsNamedAndStopped(t *testing.T) {
 func TestAThreadIsToldThatItsHistoryIsGone(t *testing.T) {
 	w := start(t)
 	w.talk("", "remember the plum")
-	w.check(unix.Kill(w.conversation(chat.Idle).PID, unix.SIGKILL))
+	w.killAgent(w.conversation(chat.Idle))
 	w.conversation(chat.Asleep)
 	for _, file := range follow.Changed(filepath.Join(w.Home, ".claude"), time.Time{}) {
 		w.check(os.Remove(file.Path))

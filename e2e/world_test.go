@@ -356,6 +356,15 @@ func (w *world) conversation(state chat.State) (c control.Conversation) {
 	return c
 }
 
+// killAgent kills the process that the status has shown for a conversation.
+func (w *world) killAgent(c control.Conversation) {
+	w.t.Helper()
+	if c.PID == 0 { // which would stand for the tests' own process group
+		w.t.Fatalf("the status shows no process for %s", c.ID)
+	}
+	w.check(syscall.Kill(c.PID, syscall.SIGKILL))
+}
+
 // openDatabase opens one of the daemon's databases, and waits its turn whenever the daemon is committing.
 func (w *world) openDatabase(name string) *sql.DB {
 	w.t.Helper()
