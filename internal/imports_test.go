@@ -57,7 +57,7 @@ var onlyImporters = map[string][]string{
 	"agent/agenttest":              {module + "e2e/bench"},
 	"agent/codex/recordings":       nil,
 	"link/linktest":                nil,
-	"store/storetest":              nil,
+	"store/storetest":              {"link/linktest"},
 	"github.com/nats-io/...":       {"link/fleet"},
 	"github.com/tidwall/gjson/...": nil,
 }

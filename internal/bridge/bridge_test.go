@@ -41,7 +41,7 @@ type host struct {
 func withHost(t *testing.T, test func(*host)) {
 	synctest.Test(t, func(t *testing.T) {
 		h := &host{t: t, agent: &faultyAgent{Fake: agenttest.NewFake(time.Now)}}
-		h.cfg.StateDir = t.TempDir()
+		h.cfg.StateDir = storetest.NewDir(t)
 		h.cfg.Claude.Workdir = t.TempDir()
 		h.cfg.Limits = config.Limits{MaxRunning: 2, MaxWaiting: 9, MaxAge: config.Duration{Duration: time.Hour}}
 		h.cfg.Limits.Retention.Duration = retention

@@ -14,6 +14,7 @@ import (
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/front/missed"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/store/storetest"
 	"github.com/botmux/botmux/internal/support/retry"
 )
 
@@ -137,7 +138,7 @@ func withDaemonAt(t *testing.T, larkAhead time.Duration, test func(*daemon)) {
 // openStoreThatStartsNow opens a store, and sets the start of its history to the fake clock's time.
 // SQLite sets it by the real clock, which would make a test depend on the time of day at which it runs.
 func (f fixture) openStoreThatStartsNow() *store.Store {
-	directory := f.t.TempDir()
+	directory := storetest.NewDir(f.t)
 	st, err := store.Open(directory)
 	f.check(err)
 	db, err := sql.Open("sqlite", filepath.Join(directory, store.FileName))

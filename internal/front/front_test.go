@@ -25,7 +25,7 @@ type fixture struct {
 
 func withFront(t *testing.T, test func(fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		st, err := store.Open(t.TempDir())
+		st, err := store.Open(storetest.NewDir(t))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/botmux/botmux/internal/front/lark"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/store/storetest"
 )
 
 // threadless is a front before a simulated Lark whose events name no thread.
@@ -22,7 +23,7 @@ type threadless struct {
 
 func newThreadless(t *testing.T) threadless {
 	f := threadless{fixture: fixture{t: t}}
-	st, err := store.Open(t.TempDir())
+	st, err := store.Open(storetest.NewDir(t))
 	f.check(err)
 	f.sim, err = larksim.Start(larksim.Options{})
 	f.check(err)

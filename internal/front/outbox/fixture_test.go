@@ -18,6 +18,7 @@ import (
 	"github.com/botmux/botmux/internal/front/render"
 	"github.com/botmux/botmux/internal/sandbox/larksim"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/store/storetest"
 	"github.com/botmux/botmux/internal/support/retry"
 )
 
@@ -44,7 +45,7 @@ var unpaced = larksim.Options{NoRateLimits: true}
 
 func start(t testing.TB, opts larksim.Options) *fixture {
 	sim, err := larksim.Start(opts)
-	f := &fixture{TB: t, Sim: sim, dir: t.TempDir(), zone: time.UTC}
+	f := &fixture{TB: t, Sim: sim, dir: storetest.NewDir(t), zone: time.UTC}
 	f.check(err)
 	t.Cleanup(sim.Close)
 	f.run()

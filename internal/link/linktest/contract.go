@@ -18,6 +18,7 @@ import (
 
 	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/store"
+	"github.com/botmux/botmux/internal/store/storetest"
 )
 
 // Link is one between a front and a host, which may share a store.
@@ -267,7 +268,7 @@ func answersQueries(tr trial) {
 // OpenStore returns a new one, which is closed when the test ends.
 func OpenStore(t *testing.T) *store.Store {
 	t.Helper()
-	st, err := store.Open(t.TempDir())
+	st, err := store.Open(storetest.NewDir(t))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-// Package storetest reads a store as only tests need to.
+// Package storetest makes and reads a store as only tests need to.
 package storetest
 
 import (

@@ -3,8 +3,6 @@ package tenant
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,28 +53,9 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// emptyDatabase is made once, since migrating one for each fixture would take longer than the tests themselves.
-var emptyDatabase struct {
-	once sync.Once
-	file []byte
-}
-
-func openStore(t *testing.T) *store.Store {
-	emptyDatabase.once.Do(func() {
-		dir := t.TempDir()
-		_ = must(store.Open(dir)).Close()
-		emptyDatabase.file = must(os.ReadFile(filepath.Join(dir, store.FileName)))
-	})
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, store.FileName), emptyDatabase.file, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return must(store.Open(dir))
-}
-
 func start(t *testing.T, options larksim.Options, language string) *fixture {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-	f := &fixture{t: t, ctx: ctx, sim: must(larksim.Start(options)), store: openStore(t)}
+	f := &fixture{t: t, ctx: ctx, sim: must(larksim.Start(options)), store: must(store.Open(storetest.NewDir(t)))}
 	client := lark.New(lark.Config{AppID: larksim.AppID, AppSecret: larksim.AppSecret, Domain: f.sim.URL()}, zap.NewNop(), nil)
 	renderer := render.New(language, time.UTC)
 	posts := outbox.New(f.store.Front(), client, renderer, zap.NewNop(), func(chat.Place, time.Duration) {})
