@@ -6,6 +6,9 @@ RELEASED   := .tools/botmux-884260c/botmux
 LINT       := .tools/golangci-lint-v2.15.0/golangci-lint
 JS_CLIENT  := e2e/js/node_modules/.package-lock.json
 
+# Debian has a build of Chromium that takes less CPU.
+BROWSER := $(if $(shell grep -sx ID=debian /etc/os-release),chromium-headless-shell,chromium)
+
 # modernc.org/sqlite/lib and modernc.org/libc are C, translated into Go. Watching them for races makes the tests
 # several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
 RACE := -race -gcflags=modernc.org/...lib...=-race=false
@@ -17,7 +20,7 @@ RACED_E2E := AgentContract|TwoMachines|KillAtEveryStep
 UNRACED := ./cmd/botmux ./internal/conversation ./internal/front/render ./internal/front/schedule \
 	./internal/transcript ./internal/turnqueue ./internal/agent/codex/rollout
 
-.PHONY: build check demo matrix race test test-agents test-unraced test-raced test-chaos lint tools
+.PHONY: build check demo matrix race test test-agents test-agents-raced test-unraced test-raced test-chaos lint tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/botmux ./cmd/botmux
@@ -31,14 +34,16 @@ check: lint
 	@scripts/need man=man-db
 	go test $$(go list ./... | grep -v /e2e)
 
-# The real agents take nearly all of the CPU, so only what has no deadline in real time runs beside them.
+# The real agents take nearly all of the CPU, so the other tests that have deadlines in real time wait for them to end.
 test: tools $(LINT)
-	$(MAKE) --no-print-directory --keep-going -j2 test-agents lint test-unraced
+	$(MAKE) --no-print-directory --keep-going -j2 test-agents lint test-unraced test-agents-raced
 	$(MAKE) --no-print-directory --keep-going -j2 test-raced test-chaos
 
 test-agents:
 	go test -count=1 -timeout 30m -parallel 6 ./e2e -skip '$(RACED_E2E)'
-	go test $(RACE) -count=1 -parallel 4 ./e2e -run '$(RACED_E2E)'
+
+test-agents-raced:
+	go test $(RACE) -count=1 -parallel 2 ./e2e -run '$(RACED_E2E)'
 
 test-unraced:
 	go test -count=1 $(UNRACED)
@@ -66,7 +71,7 @@ lint: $(LINT)
 	$(LINT) run ./...
 
 tools: $(CLAUDE) $(OLD_CLAUDE) $(CODEX) $(RELEASED) $(JS_CLIENT)
-	@scripts/need tmux chromium gcc git curl jq script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl man=man-db
+	@scripts/need tmux $(BROWSER) gcc git curl jq script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl man=man-db
 
 # Claude Code's program is in the npm package for this platform, which the main package pulls in.
 .tools/claude-%/claude:

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"testing"
 	"time"
 
@@ -14,6 +15,10 @@ import (
 
 // timeout ends a test that waits for something that never appears.
 const timeout = 3 * time.Minute
+
+// headlessShell is Debian's build of Chromium without its windows and menus, which takes a third of the CPU.
+// Where it is missing, chromedp finds a whole Chromium or Chrome.
+const headlessShell = "chromium-headless-shell"
 
 // New returns the chromedp context of a fresh tab. Without Chromium the test fails.
 func New(t testing.TB) context.Context {
@@ -26,6 +31,9 @@ func New(t testing.TB) context.Context {
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 	)
+	if shell, err := exec.LookPath(headlessShell); err == nil {
+		options = append(options, chromedp.ExecPath(shell))
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	t.Cleanup(cancel)
 	ctx, quitBrowser := chromedp.NewExecAllocator(ctx, options...)
