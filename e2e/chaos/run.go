@@ -166,6 +166,7 @@ func (w *world) roundTrip(ctx context.Context) (evidence, error) {
 
 // settle waits until every message has its outcome, and every request its answer.
 func (w *world) settle(ctx context.Context) (evidence, error) {
+	const pause = time.Second // each check goes through the whole run
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
@@ -173,7 +174,7 @@ func (w *world) settle(ctx context.Context) (evidence, error) {
 		if !slices.ContainsFunc(check(e), func(v violation) bool { return v.kind == loss }) {
 			return e, nil
 		}
-		if !sleep(ctx, 300*time.Millisecond) {
+		if !sleep(ctx, pause) {
 			return e, fmt.Errorf("waiting for every outcome: %w", ctx.Err())
 		}
 	}
