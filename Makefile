@@ -13,6 +13,10 @@ BROWSER := $(if $(shell grep -sx ID=debian /etc/os-release),chromium-headless-sh
 # several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
 RACE := -race -gcflags=modernc.org/...lib...=-race=false
 
+# go test keeps the programs that it links, without their debug symbols, and links one again only if its code has changed.
+# Every test still runs. Each program is named after its package's directory, so no two of those may have the same name.
+KEEP_LINKED := -ldflags=-s -o .tools/tests/
+
 # The end-to-end tests that make test runs under the race detector.
 RACED_E2E := AgentContract|TwoMachines|KillAtEveryStep
 
@@ -46,11 +50,11 @@ test-agents-raced:
 	go test $(RACE) -count=1 -parallel 2 ./e2e -run '$(RACED_E2E)'
 
 test-unraced:
-	go test -count=1 $(UNRACED)
+	go test $(KEEP_LINKED) -count=1 $(UNRACED)
 
 # The packages that spend longest waiting are named first, so that the others run meanwhile. go test runs each only once.
 test-raced:
-	GORACE=atexit_sleep_ms=0 go test $(RACE) -count=1 -p 4 ./internal/link/fleet ./internal/operator/... \
+	GORACE=atexit_sleep_ms=0 go test $(RACE) $(KEEP_LINKED) -count=1 -p 4 ./internal/link/fleet ./internal/operator/... \
 		$(filter-out $(shell go list ./e2e ./e2e/chaos $(UNRACED)),$(shell go list ./...))
 
 test-chaos:
