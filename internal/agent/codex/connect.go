@@ -17,7 +17,7 @@ func (d *driver) keepConnected(ctx context.Context, now time.Time, inputs givenI
 	if d.run.connection == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	ctx, cancel := context.WithTimeout(ctx, d.run.connection.patience())
 	defer cancel()
 	news := d.run.connection.catchUp(ctx)
 	if news.mentionsOtherThread {

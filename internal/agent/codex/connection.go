@@ -3,6 +3,7 @@ package codex
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/codex/appserver"
@@ -29,6 +30,14 @@ type serverNews struct {
 }
 
 func (c *connection) root() liveThread { return c.view.thread(c.view.root) }
+
+// patience is how long a look may wait for the server now.
+func (c *connection) patience() time.Duration {
+	if c.client.IsStalled() {
+		return stalledLookTimeout
+	}
+	return lookTimeout
+}
 
 // catchUp brings the view up to date.
 func (c *connection) catchUp(ctx context.Context) serverNews {
@@ -107,7 +116,7 @@ func (c *connection) tasks() []task {
 
 // readFacts lists the thread's queue, which also shows whether the server answers.
 func (c *connection) readFacts(ctx context.Context) threadFacts {
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	ctx, cancel := context.WithTimeout(ctx, c.patience())
 	defer cancel()
 	queue, err := c.client.Queue(ctx, c.view.root)
 	return threadFacts{isReachable: err == nil || appserver.IsRefusal(err), queue: queue, activity: c.view.activity()}

@@ -14,6 +14,9 @@ import (
 const (
 	// lookTimeout bounds what one look asks of the server.
 	lookTimeout = 3 * time.Second
+	// stalledLookTimeout is for a server that has let a call run out of time. It takes the conversation several
+	// looks to tell the thread of that, and they would take too long if each of them waited in full.
+	stalledLookTimeout = 200 * time.Millisecond
 	// replayLag is far longer than the server takes to send its open requests again, after it has answered a subscription.
 	replayLag = 2 * time.Second
 	// cutOffAfter is how long a turn may stay open in the rollout of an idle thread. Codex writes its end within milliseconds.

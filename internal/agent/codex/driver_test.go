@@ -155,6 +155,27 @@ func TestMessagesThatBotmuxDoesNotKnowAreIgnoredAndNeverAnswered(t *testing.T) {
 	}
 }
 
+func TestOnlyTheFirstLookAtAStalledServerWaitsInFull(t *testing.T) {
+	codex := &laterCodex{}
+	a := adopt(t, codex)
+	query := agent.Query{Next: &agent.Input{Key: "m1", Text: "hello"}}
+	a.await(query, offersToStage)
+	connection := a.driver.(*driver).run.connection
+
+	codex.mu.Lock() // it answers nothing meanwhile
+	report := a.driver.Observe(t.Context(), time.Now(), query)
+	patience := connection.patience()
+	codex.mu.Unlock()
+	if report.Delivery.Obstacle != agent.ObstacleUnreachable || patience != stalledLookTimeout {
+		t.Errorf("the delivery is %+v, and the next look may wait %v", report.Delivery, patience)
+	}
+
+	a.await(query, offersToStage)
+	if connection.patience() != lookTimeout {
+		t.Errorf("after an answer, a look may wait only %v", connection.patience())
+	}
+}
+
 func TestAMissingMethodIsNamed(t *testing.T) {
 	a := adopt(t, &laterCodex{lacks: "thread/resume"})
 	report := a.await(agent.Query{}, hasEvents)

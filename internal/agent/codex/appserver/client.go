@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gorilla/websocket"
 )
@@ -60,6 +61,8 @@ type Client struct {
 	// closed is closed once nothing more will be read.
 	closed  chan struct{}
 	writing sync.Mutex
+	// isStalled says that a call has run out of time, and that the server has sent nothing since.
+	isStalled atomic.Bool
 
 	mu      sync.Mutex
 	calls   int
@@ -122,6 +125,9 @@ func (c *Client) Close() {
 	<-c.closed
 }
 
+// IsStalled reports whether a call has run out of time, and the server has sent nothing since.
+func (c *Client) IsStalled() bool { return c.isStalled.Load() }
+
 func (c *Client) read(listener func(Message)) {
 	defer close(c.closed)
 	defer listener(Message{})
@@ -130,6 +136,7 @@ func (c *Client) read(listener func(Message)) {
 		if err != nil {
 			return
 		}
+		c.isStalled.Store(false)
 		var received frame
 		if err := json.Unmarshal(data, &received); err != nil {
 			continue
@@ -178,6 +185,7 @@ func (c *Client) call(ctx context.Context, method Method, params object, result 
 
 	select {
 	case <-ctx.Done():
+		c.isStalled.Store(true)
 		return fmt.Errorf("%s: %w", method, ctx.Err())
 	case <-c.closed:
 		return fmt.Errorf("%s: %w", method, ErrClosed)
