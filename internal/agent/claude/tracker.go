@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/agent/claude/terminal"
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
@@ -115,17 +116,29 @@ func (t *tracker) promptsToSearchFor(r *round) []turnqueue.Expected {
 	if len(missing) == 0 {
 		return nil
 	}
-	due := missing[0].TypedAt.Add(firstSearch)
-	if !t.lastSearch.Before(due) {
-		waited := t.lastSearch.Sub(missing[len(missing)-1].TypedAt)
-		due = t.lastSearch.Add(min(max(waited, firstSearch), longestSearchPause))
-	}
+	due := t.nextSearch(missing, r.status)
 	if !r.exited && r.now.Before(due) {
 		r.wakeAt(due)
 		return nil
 	}
 	t.lastSearch = r.now
 	return missing
+}
+
+// nextSearch is when the missing prompts are next searched for. A change of Claude's status cuts a long pause short,
+// since a prompt that has waited may be running now, and may soon ask for something.
+func (t *tracker) nextSearch(missing []turnqueue.Expected, status terminal.Status) time.Time {
+	afterTyping := missing[0].TypedAt.Add(firstSearch)
+	if t.lastSearch.Before(afterTyping) {
+		return afterTyping
+	}
+	waited := t.lastSearch.Sub(missing[len(missing)-1].TypedAt)
+	afterPause := t.lastSearch.Add(min(max(waited, firstSearch), longestSearchPause))
+	afterChange := status.Changed.Add(firstSearch)
+	if t.lastSearch.Before(afterChange) && afterChange.Before(afterPause) {
+		return afterChange
+	}
+	return afterPause
 }
 
 func (t *tracker) trustedFiles() []rotation.File {

@@ -13,6 +13,7 @@ import (
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
+	"github.com/botmux/botmux/internal/turnqueue"
 )
 
 // Without a pid file, a trusted file that is newer leads to a move. But an ended Claude has no pid file either.
@@ -59,6 +60,29 @@ func TestAPasteThatAPersonSubmittedAfterAClearIsFound(t *testing.T) {
 		tracker.observe(&round{now: now, status: terminal.Status{Session: "stale"}}, "")
 		if tracker.isLeaving() != hasLeftBox {
 			t.Errorf("has left the box %t: leaving for %+v", hasLeftBox, tracker.move)
+		}
+	}
+}
+
+// Until the prompt is found, its request for a tool is only a dialog on the screen, whose No ends the turn.
+func TestAPromptThatHasWaitedLongIsSearchedForOnceClaudeStartsToWork(t *testing.T) {
+	lastSearch := time.Now()
+	typedAt := lastSearch.Add(-time.Minute)
+	missing := []turnqueue.Expected{{TypedAt: typedAt}}
+	for name, c := range map[string]struct {
+		statusChanged time.Time
+		wantPause     time.Duration
+	}{
+		"nothing has changed":                {typedAt, longestSearchPause},
+		"it has started since":               {lastSearch.Add(time.Second), time.Second + firstSearch},
+		"it had only just started":           {lastSearch, firstSearch},
+		"the last search was for that start": {lastSearch.Add(-firstSearch), longestSearchPause},
+		"it starts as the pause ends":        {lastSearch.Add(longestSearchPause), longestSearchPause},
+	} {
+		tracker := tracker{lastSearch: lastSearch}
+		due := tracker.nextSearch(missing, terminal.Status{State: terminal.Busy, Changed: c.statusChanged})
+		if pause := due.Sub(lastSearch); pause != c.wantPause {
+			t.Errorf("%s: the pause is %v, want %v", name, pause, c.wantPause)
 		}
 	}
 }
