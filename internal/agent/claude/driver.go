@@ -43,6 +43,8 @@ type driver struct {
 	mask secret.Mask
 
 	status terminal.Status
+	// statusSeenAt is when status was first read.
+	statusSeenAt time.Time
 	// idleStamps are those from before the last round, or nil unless that found Claude idle.
 	idleStamps *stamps
 	// launched is when the process was launched, or when this driver took it over.
@@ -172,7 +174,7 @@ func (d *driver) observeQuestions(r *round, skipDialogs bool) {
 // addTextBeforeRequests gives each request of the main agent the text that Claude wrote just before it.
 // That text can reach the transcript a moment after the dialog shows, so a request is held back for that moment.
 func (d *driver) addTextBeforeRequests(r *round) {
-	turn, writtenAt := d.reader.queue.Open(), r.status.Changed.Add(toolCallLag)
+	turn, writtenAt := d.reader.queue.Open(), r.statusSeenAt.Add(toolCallLag)
 	for i := range r.report.Questions {
 		question := &r.report.Questions[i]
 		isOfToolCall := slices.Contains([]agent.QuestionKind{agent.Permission, agent.Plan, agent.Form}, question.Kind)

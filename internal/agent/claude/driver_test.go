@@ -134,10 +134,32 @@ func TestATurnIsNotEndedWhileClaudeIsStalled(t *testing.T) {
 	for lastStall, wantEnded := range map[time.Time]bool{longAgo: true, now: false} {
 		rd := reader{saved: &checkpoint{}, grewAt: longAgo}
 		rd.queue.Step(transcript.Record{Kind: transcript.KindPrompt, ID: "u1", Origin: transcript.OriginHuman, Time: longAgo})
-		rd.endSilentTurn(&round{now: now, status: terminal.Status{State: terminal.Idle, Changed: longAgo}}, time.Time{}, lastStall)
+		rd.endSilentTurn(&round{now: now, status: terminal.Status{State: terminal.Idle, Changed: longAgo}, statusSeenAt: longAgo}, time.Time{}, lastStall)
 		if rd.hasEvent(agent.TurnEnded) != wantEnded {
 			t.Errorf("stalled %v ago: ended %t", now.Sub(lastStall), !wantEnded)
 		}
+	}
+}
+
+// A Claude whose terminal blocks writes its status late, with the time at which it meant to. Its answer follows.
+func TestATurnIsNotEndedByAnOldStatusThatHasJustBeenWritten(t *testing.T) {
+	now := time.Now()
+	longAgo := now.Add(-time.Minute)
+	idle := terminal.Status{State: terminal.Idle, Changed: longAgo.Add(time.Second)}
+	d := driver{reader: &reader{saved: &checkpoint{}, grewAt: longAgo}}
+	d.reader.queue.Step(transcript.Record{Kind: transcript.KindPrompt, ID: "u1", Origin: transcript.OriginHuman, Time: longAgo})
+	d.noteStatus(longAgo, terminal.Status{State: terminal.Busy, Changed: longAgo})
+	isEndedAt := func(at time.Time) bool {
+		d.noteStatus(at, idle)
+		d.reader.endSilentTurn(&round{now: at, status: idle, statusSeenAt: d.statusSeenAt}, time.Time{}, time.Time{})
+		return d.reader.hasEvent(agent.TurnEnded)
+	}
+
+	if isEndedAt(now) {
+		t.Error("the turn is ended before its answer can have been written")
+	}
+	if !isEndedAt(now.Add(quietWithoutAnswer)) {
+		t.Error("the turn is not ended after the quiet")
 	}
 }
 

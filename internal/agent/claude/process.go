@@ -72,7 +72,7 @@ func (d *driver) observeProcess(r *round) {
 	status, err := pane.Status()
 	if !errors.Is(err, terminal.ErrMidWrite) {
 		d.learnSecrets(status.Dir)
-		d.status = status
+		d.noteStatus(r.now, status)
 	}
 	if d.status.State != "" {
 		d.saved.Ready = true
@@ -85,6 +85,7 @@ func (d *driver) observeProcess(r *round) {
 	}
 
 	r.status = d.status
+	r.statusSeenAt = d.statusSeenAt
 	r.report.Activity = activities[d.status.State]
 	r.report.Process = agent.Process{
 		State:     agent.Running,
@@ -101,6 +102,14 @@ func (d *driver) observeProcess(r *round) {
 	if !d.stopAsked.IsZero() {
 		r.poll(d.stopAsked)
 	}
+}
+
+func (d *driver) noteStatus(now time.Time, status terminal.Status) {
+	isNew := status.State != d.status.State || !status.Changed.Equal(d.status.Changed)
+	if isNew {
+		d.statusSeenAt = now
+	}
+	d.status = status
 }
 
 // learnSecrets reads the secrets to mask: in every round while the process starts, and whenever it has changed its directory.

@@ -93,7 +93,7 @@ func (t *typist) rewindAskedAt() time.Time {
 
 // isRewindOver reports whether our /rewind has ended, and Claude's box is back.
 func (t *typist) isRewindOver(r *round) bool {
-	quietFor := min(t.restingFor(r.now, r.status), r.now.Sub(t.saved.Rewinding.ChosenAt))
+	quietFor := min(t.restingFor(r), r.now.Sub(t.saved.Rewinding.ChosenAt))
 	if !t.isRewinding() || quietFor < silentCommandAfter {
 		return false
 	}

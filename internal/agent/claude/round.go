@@ -22,6 +22,9 @@ type round struct {
 	now time.Time
 	// status is the pid file, which is zero while there is no usable one.
 	status terminal.Status
+	// statusSeenAt is when that status was first read. A wait for the records that follow a status counts from here,
+	// since the status's own time is much earlier if Claude stalled before it wrote the file.
+	statusSeenAt time.Time
 	// exited says that the process has ended, or has been let go.
 	exited bool
 	// look reads the screen once in a round, so that hookAsker and dialogAsker see the same one.

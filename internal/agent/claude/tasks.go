@@ -14,7 +14,7 @@ var taskKinds = map[transcript.TaskKind]agent.TaskKind{
 // observeTasks reports the work that runs in the background.
 func (rd *reader) observeTasks(r *round) {
 	// A task can end without a record. But Claude says that it is idle only when no task is left.
-	hasLongBeenIdle := r.status.State == terminal.Idle && r.now.Sub(later(rd.grewAt, r.status.Changed)) >= quietWithAnswer
+	hasLongBeenIdle := r.status.State == terminal.Idle && r.now.Sub(later(rd.grewAt, r.statusSeenAt)) >= quietWithAnswer
 	if r.exited && len(rd.tasks.Running) > 0 {
 		rd.lostWork = true
 	}

@@ -72,7 +72,7 @@ func (t *typist) lookForLeftover(ctx context.Context, r *round) {
 		t.lastStall = r.now
 	}
 	// An early Esc writes no record, so the transcript alone does not say since when Claude has had time.
-	lastChange := later(later(t.reader.grewAt, r.status.Changed), later(t.lastEscape, t.lastStall))
+	lastChange := later(later(t.reader.grewAt, r.statusSeenAt), later(t.lastEscape, t.lastStall))
 	switch {
 	case canBeRead && screen.MayHold(leftover):
 		t.seenLeftover = leftover

@@ -56,7 +56,7 @@ func (rd *reader) endSilentTurn(r *round, lastEscape, lastStall time.Time) {
 		if turn.HasAnswer() || lastEscape.After(turn.Started) {
 			quiet = quietWithAnswer
 		}
-		deadline := later(later(rd.grewAt, r.status.Changed), later(lastEscape, lastStall)).Add(quiet)
+		deadline := later(later(rd.grewAt, r.statusSeenAt), later(lastEscape, lastStall)).Add(quiet)
 		r.wakeAt(deadline)
 		if !r.now.Before(deadline) {
 			rd.endTurn()

@@ -60,11 +60,11 @@ func newTypist(saved *checkpoint, reader *reader, console *console) *typist {
 }
 
 // restingFor is how long Claude has been without a turn, and without anything typed.
-func (t *typist) restingFor(now time.Time, status terminal.Status) time.Duration {
-	if !status.State.AtRest() {
+func (t *typist) restingFor(r *round) time.Duration {
+	if !r.status.State.AtRest() {
 		return 0
 	}
-	return now.Sub(later(status.Changed, t.lastTypedAt))
+	return r.now.Sub(later(r.statusSeenAt, t.lastTypedAt))
 }
 
 // noteIfStopped counts it as a stall if Claude's process is stopped in the midst of a turn.
@@ -156,7 +156,7 @@ func (t *typist) findDelivery(ctx context.Context, r *round, next *agent.Input) 
 		if t.hasRewindEnded {
 			return agent.Delivery{Input: submitted.Key, Step: agent.StepPrepare}
 		}
-		if submitted.IsCommand() && !t.isRewinding() && t.restingFor(r.now, r.status) >= silentCommandAfter {
+		if submitted.IsCommand() && !t.isRewinding() && t.restingFor(r) >= silentCommandAfter {
 			t.reader.finishCommand(submitted.Key, "")
 		}
 		r.poll(t.lastTypedAt)
