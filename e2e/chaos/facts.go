@@ -53,7 +53,7 @@ func (f *facts) placeCopies() {
 		}
 		switch {
 		case len(v.Buttons) > 0:
-			f.placesOfCopies[v.ID] = cmp.Or(placesOfCards[v.Buttons[0].Card], f.placeOfAsker(v))
+			f.placesOfCopies[v.ID] = cmp.Or(placesOfCards[v.Buttons[0].Card], f.placesOfCopies[v.ID], f.placeOfAsker(v))
 		case says(v.Text, chat.SayCopyOfGroup), says(v.Text, chat.SayCopyOfPrivate):
 			f.placesOfCopies[v.ID] = cmp.Or(f.placesOfCopies[v.ID], f.placeOfAsker(v))
 		}
