@@ -7,7 +7,7 @@ LINT       := .tools/golangci-lint-v2.15.0/golangci-lint
 JS_CLIENT  := e2e/js/node_modules/.package-lock.json
 
 # Debian has a build of Chromium that takes less CPU.
-BROWSER := $(if $(shell grep -sx ID=debian /etc/os-release),chromium-headless-shell,chromium)
+CHROMIUM := $(if $(shell grep -sx ID=debian /etc/os-release),chromium-headless-shell,chromium)
 
 # modernc.org/sqlite/lib and modernc.org/libc are C, translated into Go. Watching them for races makes the tests
 # several times as slow, and shows nothing of ours. Do not widen the pattern: leaving out the driver causes false reports.
@@ -75,7 +75,7 @@ lint: $(LINT)
 	$(LINT) run ./...
 
 tools: $(CLAUDE) $(OLD_CLAUDE) $(CODEX) $(RELEASED) $(JS_CLIENT)
-	@scripts/need tmux $(BROWSER) gcc git curl jq script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl man=man-db
+	@scripts/need tmux $(CHROMIUM) gcc git curl jq script=bsdutils systemd-analyze=systemd dpkg-deb=dpkg shasum=perl man=man-db
 
 # Claude Code's program is in the npm package for this platform, which the main package pulls in.
 .tools/claude-%/claude:
