@@ -25,7 +25,7 @@ func TestACopyOfAScreenMustShowItsAskersAnswers(t *testing.T) {
 	}
 }
 
-// A patch gives a screen new buttons and names no asker. The next patch can overtake it in the card's own thread.
+// A patch gives a screen new buttons. The next patch can overtake it in the card's own thread.
 func TestACopyKeepsItsConversationThroughAPatchThatOnlyItGets(t *testing.T) {
 	h := waitsUntil(1)
 	h.said[0].from = userOf(0)

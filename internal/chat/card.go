@@ -114,6 +114,9 @@ func (c Card) Patch(name PostKind, reply Reply) Post {
 	return Post{Key: key, Op: OpPatch, Of: c.Post.Kind, To: c.To, Reply: reply.forCard(c.ID)}
 }
 
+// Renewal is the patch that shows the card in place of an earlier one in the same message.
+func (c Card) Renewal() Post { return c.Patch(PostKind(c.ID), c.Reply) }
+
 // Close is the post that gives the card its last form.
 func (c Card) Close(last Reply) Post { return c.Patch("spent", last) }
 

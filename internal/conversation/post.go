@@ -73,7 +73,7 @@ func (s *step) renewCard(old *chat.Card, reply chat.Reply) *chat.Card {
 	s.addCard(card)
 	update := &s.plan.Commit.Update
 	update.ClosedCards = append(update.ClosedCards, old.ID)
-	s.post(card.Patch(chat.PostKind(card.ID), reply))
+	s.post(card.Renewal())
 	return &card
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -361,6 +362,35 @@ func TestAMachineCannotWriteToSomeoneByCallingThemItsOwner(t *testing.T) {
 		}
 		if want := []chat.Target{chat.DirectTo("ann"), input.To}; !slices.Equal(to, want) { // Ann also owns the bot, and Bob does not
 			t.Errorf("the card goes to %+v", to)
+		}
+	})
+}
+
+func TestARenewedCardAndItsCopyStillTellOfEachOther(t *testing.T) {
+	withFleet(t, func(f fixture) {
+		input := f.openOnGPU()
+		apply := func(card chat.Card, post chat.Post) {
+			update := chat.Update{Key: chat.UpdateKey(card.ID), Conversation: input.Conversation, Cards: []chat.Card{card}, Posts: []chat.Post{post}}
+			f.check(f.Apply(sharedGPU, update))
+		}
+		card := chat.NewCard("first", input.Conversation, input.To, chat.NeedOwner, chat.Notice(chat.SayStop))
+		card.Rings = true
+		card.Asker = "olga"
+		apply(card, card.Send())
+		renewed := card.Showing("second", chat.Notice(chat.SayWaitsAtTerminal))
+		apply(renewed, renewed.Renewal())
+
+		posts, err := f.store.WaitingPosts(0)
+		f.check(err)
+		lastLines := map[chat.Target]chat.Say{}
+		for _, post := range posts {
+			if post.Op == chat.OpPatch {
+				lastLines[post.To] = post.Reply.Blocks[len(post.Reply.Blocks)-1].Phrase.Say
+			}
+		}
+		want := map[chat.Target]chat.Say{input.To: chat.SayAskedAdministrator, chat.DirectTo("ann"): chat.SayCopyOfPrivate}
+		if !maps.Equal(lastLines, want) {
+			t.Errorf("the patches end in %v", lastLines)
 		}
 	})
 }

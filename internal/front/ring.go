@@ -33,14 +33,13 @@ func (u updates) ring(tx *store.FrontTx, machine chat.Machine, card chat.Card, p
 	if len(notified.Mentioned) > 0 {
 		post.Reply = post.Reply.Add(chat.SayPleaseAnswer, seriesOf(notified.Mentioned, true))
 	}
-	if len(notified.Messaged) == 0 {
-		return []chat.Post{post}, nil
-	}
 	var copies []chat.Post
 	for _, owner := range notified.Messaged {
-		copies = append(copies, copyFor(owner, card, post))
+		key := post.Key
+		key.Kind = kindOfCopy(owner)
+		copies = append(copies, chat.Send(key, chat.DirectTo(owner), replyForCopy(card, post.Reply)))
 	}
-	post.Reply = post.Reply.Add(chat.SayAskedAdministrator, seriesOf(notified.Messaged, false))
+	post.Reply = replyBesideCopies(post.Reply, notified.Messaged)
 	return append(copies, post), nil
 }
 
@@ -52,23 +51,32 @@ func seriesOf(people []chat.UserID, rings bool) chat.Arg {
 	return chat.Series(args...)
 }
 
-func copyFor(owner chat.UserID, card chat.Card, post chat.Post) chat.Post {
+func kindOfCopy(holder chat.UserID) chat.PostKind { return copyPrefix + chat.PostKind(holder) }
+
+// replyForCopy returns what a card shows in an owner's direct chat, which includes whose conversation it is from.
+func replyForCopy(card chat.Card, reply chat.Reply) chat.Reply {
 	origin := chat.SayCopyOfGroup
 	if card.To.Direct {
 		origin = chat.SayCopyOfPrivate
 	}
-	post.Key.Kind = copyPrefix + chat.PostKind(owner)
-	post.To = chat.DirectTo(owner)
-	post.Reply = post.Reply.Add(origin, chat.Arg{Person: card.Asker})
-	post.Reply.Fields = slices.Clone(post.Reply.Fields)
-	for i, field := range post.Reply.Fields {
+	reply = reply.Add(origin, chat.Arg{Person: card.Asker})
+	reply.Fields = slices.Clone(reply.Fields)
+	for i, field := range reply.Fields {
 		// These labels say that a written reply works too, which holds only in the card's own thread.
 		invitesReply := field.Label.Say == chat.SayNoteOrDeny || field.Label.Say == chat.SayNoteOrReplan
 		if invitesReply {
-			post.Reply.Fields[i].Label = chat.SayNote.With()
+			reply.Fields[i].Label = chat.SayNote.With()
 		}
 	}
-	return post
+	return reply
+}
+
+// replyBesideCopies returns what a card shows in its own thread, which includes who has a copy.
+func replyBesideCopies(reply chat.Reply, holders []chat.UserID) chat.Reply {
+	if len(holders) == 0 {
+		return reply
+	}
+	return reply.Add(chat.SayAskedAdministrator, seriesOf(holders, false))
 }
 
 // copyHolders returns the people who have a copy of the card that a post has made.
@@ -81,24 +89,33 @@ func copyHolders(tx *store.FrontTx, original chat.PostKey) ([]chat.UserID, error
 	return holders, err
 }
 
-// patchWithCopies returns a patch, and the same one for each copy of its card.
-func patchWithCopies(tx *store.FrontTx, patch chat.Post) ([]chat.Post, error) {
+// patchWithCopies returns a patch, and one for each copy of its card.
+// If it shows one of the new cards, each place is told of the other again, as it was at first.
+func patchWithCopies(tx *store.FrontTx, patch chat.Post, newCards []chat.Card) ([]chat.Post, error) {
 	holders, err := copyHolders(tx, patch.Original())
+	if err != nil {
+		return nil, err
+	}
+	copied := patch
+	shown := slices.IndexFunc(newCards, func(card chat.Card) bool { return card.Renewal().Key == patch.Key })
+	if shown >= 0 {
+		copied.Reply = replyForCopy(newCards[shown], patch.Reply)
+		patch.Reply = replyBesideCopies(patch.Reply, holders)
+	}
 	patches := []chat.Post{patch}
 	for _, holder := range holders {
-		copied := patch
-		copied.Of = copyPrefix + chat.PostKind(holder)
+		copied.Of = kindOfCopy(holder)
 		copied.Key.Kind = copied.Of + "/" + patch.Key.Kind
 		copied.To = chat.DirectTo(holder)
 		patches = append(patches, copied)
 	}
-	return patches, err
+	return patches, nil
 }
 
 // postsFor returns what the outbox gets for one of an update's posts.
 func (u updates) postsFor(tx *store.FrontTx, from chat.Machine, update chat.Update, post chat.Post) ([]chat.Post, error) {
 	if post.Op == chat.OpPatch {
-		return patchWithCopies(tx, post)
+		return patchWithCopies(tx, post, update.Cards)
 	}
 	ringing := slices.IndexFunc(update.Cards, func(card chat.Card) bool { return card.Rings && card.Post == post.Key })
 	if ringing < 0 {
