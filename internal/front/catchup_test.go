@@ -197,8 +197,12 @@ func TestABurstOfReconnectsSharesTwoSweeps(t *testing.T) {
 			t.Errorf("found %q", got)
 		}
 		listed, _ := d.lark.takeCalls()
-		if places := threads + 1; len(listed) > 2*places || listed[0] != threadOf(roots[5]) {
-			t.Errorf("%d calls for %d places, the first for %v", len(listed), places, listed[0])
+		if places := threads + 1; len(listed) > 2*places {
+			t.Errorf("%d calls for %d places", len(listed), places)
+		}
+		const sideBySide = 4
+		if first := listed[:sideBySide]; !slices.Contains(first, threadOf(roots[5])) {
+			t.Errorf("the first calls are for %v", first)
 		}
 	})
 }

@@ -49,6 +49,24 @@ func TestASweepTakesBusyPlacesFirstAndThenGoesOnWhereItWas(t *testing.T) {
 	expectListed(t, &s, start, never, "busiest", "busy", "left out last time", "listed lately")
 }
 
+func TestBusyPlacesAreSweptSideBySideAndQuietOnesOneAtATime(t *testing.T) {
+	uses := []Use{{Place: thread("quiet")}, {Place: thread("also quiet")}}
+	for i := range 6 {
+		uses = append(uses, Use{Place: thread(chat.ThreadID(fmt.Sprint("busy", i))), Active: start})
+	}
+	var s Schedule
+	s.Connected(start, start, uses)
+	for round, want := range []int{4, 2, 1, 1, 0} {
+		places, _ := s.Start(start)
+		if len(places) != want {
+			t.Fatalf("round %d lists %v, want %d places", round, places, want)
+		}
+		for _, place := range places {
+			s.Listed(place)
+		}
+	}
+}
+
 func TestReconnectsAreSweptAtOnceAndThenAfterAPause(t *testing.T) {
 	var s Schedule
 	uses := []Use{{Place: thread("busy"), Active: start}, {Place: thread("quiet")}}

@@ -41,7 +41,7 @@ const (
 )
 
 // mostAtOnce is how many listings may be under way for each reason, so that none waits behind a less urgent one.
-var mostAtOnce = map[reason]int{awaited: 16, look: 4, sweep: 1}
+var mostAtOnce = map[reason]int{awaited: 16, look: 4, sweep: 4}
 
 // connectionState is the state of the long connection.
 type connectionState uint8
@@ -74,6 +74,8 @@ type place struct {
 	gap gap
 	// rank is its position in the sweep.
 	rank int
+	// isQuiet says that it was not busy at the last connect.
+	isQuiet bool
 	// sweepAt and lookAt are when it is due for these reasons, and retryAt puts off both.
 	sweepAt, lookAt, retryAt time.Time
 	// awaitedUntil is when its messages stop waiting for the gap to be closed.
@@ -136,6 +138,7 @@ func (s *Schedule) Connected(now, larkNow time.Time, uses []Use) {
 		p := s.place(use.Place)
 		p.gap = open
 		p.rank = rank
+		p.isQuiet = !isBusy(use)
 		p.sweepAt = later(now, p.sweptAt.Add(pause))
 		p.retryAt = time.Time{}
 		p.awaitedUntil = time.Time{}
@@ -223,7 +226,7 @@ func (s *Schedule) Start(now time.Time) (start []chat.Place, wake time.Time) {
 	slices.SortFunc(due, func(a, b *place) int { return cmp.Compare(a.rank, b.rank) })
 	for _, p := range due {
 		why := p.reasonAt(now)
-		if underWay[why] < mostAtOnce[why] {
+		if p.mayBeginBeside(underWay[why], why) {
 			underWay[why]++
 			s.begin(now, p, why)
 			start = append(start, p.id)
@@ -232,6 +235,15 @@ func (s *Schedule) Start(now time.Time) (start []chat.Place, wake time.Time) {
 		}
 	}
 	return start, wake
+}
+
+// mayBeginBeside reports whether the place may be listed while so many others are, for the same reason.
+// Quiet places are swept one at a time, since there can be enough of them to use up Lark's 1,000 listings a minute.
+func (p *place) mayBeginBeside(others int, why reason) bool {
+	if why == sweep && p.isQuiet {
+		return others == 0
+	}
+	return others < mostAtOnce[why]
 }
 
 func (p *place) isAwaited() bool { return p.gap == open && !p.awaitedUntil.IsZero() }
