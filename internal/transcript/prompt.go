@@ -11,6 +11,9 @@ const (
 	originTask  = "task-notification"
 )
 
+// queuedSource marks a prompt that has waited in Claude's queue.
+const queuedSource = "queued"
+
 // wakeupSource marks the prompt of a task that ScheduleWakeup has made.
 const wakeupSource = "loop_wakeup"
 
@@ -54,7 +57,7 @@ func (l *line) prompt(text string) Record {
 	} else if strings.HasPrefix(text, "<bash-input>") {
 		text = "!" + element(text, "bash-input")
 	}
-	r := Record{Kind: KindPrompt, Origin: OriginHuman, Text: unwrap(text)}
+	r := Record{Kind: KindPrompt, Origin: OriginHuman, Text: unwrap(text), WasQueued: l.Source == queuedSource}
 	isFromClaudeItself := l.Source == "system" && l.Origin.Kind == "" && !l.Meta
 	switch {
 	case l.WokenBy == wakeupSource:
@@ -87,7 +90,7 @@ func (l *line) absorbedInput() Record {
 	if text == "" || isCommand || isNotAPersons {
 		return Record{tasks: notifiedEnd(text)}
 	}
-	return Record{Kind: KindAbsorbed, Origin: OriginHuman, Text: unwrap(text)}
+	return Record{Kind: KindAbsorbed, Origin: OriginHuman, Text: unwrap(text), WasQueued: true}
 }
 
 func isInterruptMarker(text string) bool {

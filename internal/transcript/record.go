@@ -79,6 +79,8 @@ type Record struct {
 	Text   string
 	Origin Origin // of a prompt
 	Reason string // of KindBlocked
+	// WasQueued marks a prompt that was submitted before its Time, when it got a record of KindEnqueued.
+	WasQueued bool
 
 	// Final marks a reply whose text can be part of the answer: neither narration
 	// before a tool call nor cut off by a refusal.

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -137,6 +138,73 @@ func TestATurnIsNotEndedWhileClaudeIsStalled(t *testing.T) {
 		rd.endSilentTurn(&round{now: now, status: terminal.Status{State: terminal.Idle, Changed: longAgo}, statusSeenAt: longAgo}, time.Time{}, lastStall)
 		if rd.hasEvent(agent.TurnEnded) != wantEnded {
 			t.Errorf("stalled %v ago: ended %t", now.Sub(lastStall), !wantEnded)
+		}
+	}
+}
+
+// Claude says "idle", and then its terminal blocks before it has written the answer.
+func TestATurnIsNotEndedWhileClaudeCannotDraw(t *testing.T) {
+	idleAt := time.Now()
+	unblockedAt := idleAt.Add(5*quietWithoutAnswer - time.Millisecond)
+	rd := &reader{saved: &checkpoint{}, grewAt: idleAt}
+	rd.queue.Step(transcript.Record{Kind: transcript.KindPrompt, ID: "u1", Origin: transcript.OriginHuman, Time: idleAt})
+	typist := typist{reader: rd}
+
+	now := idleAt
+	for range 1000 {
+		r := &round{now: now, status: terminal.Status{State: terminal.Idle}, statusSeenAt: idleAt}
+		r.look = func() (terminal.Screen, error) {
+			if now.Equal(idleAt) {
+				t.Error("an answer that comes at once would wait for tmux")
+			}
+			return terminal.Screen{IsOutputBlocked: now.Before(unblockedAt)}, nil
+		}
+		typist.noteIfBlocked(r)
+		rd.endSilentTurn(r, time.Time{}, typist.lastStall)
+		if rd.hasEvent(agent.TurnEnded) {
+			break
+		}
+		now = r.report.Wake
+	}
+	timeToWrite := now.Sub(unblockedAt)
+	if timeToWrite < quietWithoutAnswer-shortestSlowPoll || timeToWrite > quietWithoutAnswer {
+		t.Errorf("the turn is ended %v after Claude can draw again", timeToWrite)
+	}
+}
+
+func TestOnlyWhatAPersonSubmitsWhileOurPasteIsInTheBoxMayBeThatPaste(t *testing.T) {
+	pasted := agent.Input{Key: "m1", GivenAt: time.Now()}
+	after := pasted.GivenAt.Add
+	prompt := func(source string, at time.Time) string {
+		const line = `{"type":"user","uuid":"u1","origin":{"kind":"human"},"promptSource":%q,"timestamp":%q,"message":{"content":"mine"}}`
+		return fmt.Sprintf(line, source, at.Format(time.RFC3339Nano))
+	}
+	enqueued := func(at time.Time) string {
+		return fmt.Sprintf(`{"type":"queue-operation","operation":"enqueue","timestamp":%q,"content":"mine"}`, at.Format(time.RFC3339Nano))
+	}
+	for name, c := range map[string]struct {
+		lines     []string
+		clearedAt time.Time
+		want      bool
+	}{
+		"typed after the paste":       {lines: []string{prompt("typed", after(time.Second))}, want: true},
+		"queued after the paste":      {lines: []string{enqueued(after(time.Second))}, want: true},
+		"queued before and run after": {lines: []string{enqueued(after(-time.Second)), prompt("queued", after(time.Second))}},
+		"typed before we cleared it":  {lines: []string{prompt("typed", after(time.Second))}, clearedAt: after(2 * time.Second)},
+		"typed after we cleared it":   {lines: []string{prompt("typed", after(time.Minute))}, clearedAt: after(time.Second), want: true},
+	} {
+		saved := &checkpoint{}
+		rd := reader{saved: saved}
+		for _, line := range c.lines {
+			record, err := transcript.Decode([]byte(line))
+			if err != nil {
+				t.Fatal(err)
+			}
+			rd.noteDeskInput(record, nil)
+		}
+		typist := typist{saved: saved, lastClear: c.clearedAt}
+		if got := typist.mayHaveBeenTakenAtDesk(pasted); got != c.want {
+			t.Errorf("%s: %t", name, got)
 		}
 	}
 }

@@ -235,12 +235,13 @@ func (rd *reader) readRecords(path string) (follow.Progress, error) {
 }
 
 // noteDeskInput notes a record of something that a person has submitted, and that holds no message of ours.
+// A queued prompt counts when it joins the queue, and not again when it runs.
 func (rd *reader) noteDeskInput(record transcript.Record, events []turnqueue.Event) {
-	isPersonsPrompt := record.IsPrompt() && record.Origin == transcript.OriginHuman
+	isDirectPrompt := record.IsPrompt() && record.Origin == transcript.OriginHuman && !record.WasQueued
 	isClaudesOwnNote := strings.HasPrefix(record.Text, "<") // such as <task-notification>
 	isQueuedText := record.Kind == transcript.KindEnqueued && !isClaudesOwnNote
 	isOurs := slices.ContainsFunc(events, func(event turnqueue.Event) bool { return event.Message != "" })
-	if (isPersonsPrompt || isQueuedText) && !isOurs {
+	if (isDirectPrompt || isQueuedText) && !isOurs {
 		rd.saved.DeskInput = later(rd.saved.DeskInput, record.Time)
 	}
 }

@@ -67,18 +67,11 @@ func (t *typist) restingFor(r *round) time.Duration {
 	return r.now.Sub(later(r.statusSeenAt, t.lastTypedAt))
 }
 
-// noteIfStopped counts it as a stall if Claude's process is stopped in the midst of a turn.
-func (t *typist) noteIfStopped(r *round) {
-	if t.reader.queue.Open() != nil && !t.saved.Terminal.InForeground() {
-		t.lastStall = r.now
-	}
-}
-
 // observeRest reports whether Claude is at rest, or has yet to react to a key.
 func (t *typist) observeRest(r *round) {
 	atRest := r.status.State.AtRest()
 	if atRest && !t.reader.failing {
-		r.report.QuietSince = later(r.status.Changed, later(t.lastTypedAt, t.lastStall))
+		r.report.QuietSince = later(r.statusSeenAt, later(t.lastTypedAt, t.lastStall))
 	}
 	settled := t.lastEscape.Add(terminal.KeyGap)
 	// An older Claude's status can lag behind its transcript.
@@ -207,9 +200,8 @@ func submitAt(pasted, shown time.Time) time.Time {
 func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (delivery agent.Delivery, hasLeftBox bool) {
 	delivery = agent.Delivery{Input: input.Key}
 	move, screen := t.nextMove(ctx, t.attemptFor(input), r.status)
-	// A person may have edited our paste, and submitted it as their own.
 	isGone := input.Progress == agent.Staged && move == terminal.DoPaste
-	if isGone && t.saved.DeskInput.After(input.GivenAt) {
+	if isGone && t.mayHaveBeenTakenAtDesk(input) {
 		t.reader.emit(agent.Event{Kind: agent.InputMislaid, Input: input.Key})
 		return delivery, false
 	}
@@ -234,6 +226,13 @@ func (t *typist) deliveryOf(ctx context.Context, r *round, input agent.Input) (d
 		delivery.Obstacle, delivery.Setting = t.obstacleOf(move, screen, r.status)
 	}
 	return delivery, false
+}
+
+// mayHaveBeenTakenAtDesk reports whether a person may have edited our paste, and submitted it as their own.
+// What they submitted before we found the paste in the box and took it out was something else.
+func (t *typist) mayHaveBeenTakenAtDesk(pasted agent.Input) bool {
+	lastInBox := later(pasted.GivenAt, t.lastClear)
+	return t.saved.DeskInput.After(lastInBox)
 }
 
 var typingStages = map[agent.Progress]terminal.Stage{

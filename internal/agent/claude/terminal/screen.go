@@ -17,6 +17,8 @@ type Screen struct {
 	Attached bool
 	// IsBehind says that the screen may not show all that was sent to Claude, as when Claude has yet to read it.
 	IsBehind bool
+	// IsOutputBlocked says that the terminal takes no output, so Claude stalls at the next thing that it draws.
+	IsOutputBlocked bool
 
 	// HasBox says that Claude's input box is on the screen.
 	HasBox bool

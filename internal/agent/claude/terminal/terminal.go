@@ -47,19 +47,10 @@ func (t Terminal) Look(ctx context.Context) (Screen, error) {
 	screen := ParseScreen(shot.Capture)
 	screen.Size = shot.Size
 	screen.Attached = shot.Attached
-	screen.IsBehind = hasUnreadInput(shot.TTY)
+	flow := flowOf(shot.TTY)
+	screen.IsBehind = flow.hasUnreadInput
+	screen.IsOutputBlocked = flow.isOutputBlocked
 	return screen, nil
-}
-
-// hasUnreadInput reports whether bytes wait in a terminal device for its program to read them.
-func hasUnreadInput(tty string) bool {
-	device, err := unix.Open(tty, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return false // a probe still keeps anything from being typed twice
-	}
-	defer unix.Close(device) //nolint:errcheck // nothing was written
-	count, err := unix.IoctlGetInt(device, countUnread)
-	return err == nil && count > 0
 }
 
 // lastOutputRows is the number of rows that LastOutput returns at most.

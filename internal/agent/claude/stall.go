@@ -1,0 +1,28 @@
+package claude
+
+// This file finds the stalls that keep Claude from writing the end of a turn. The turn is not over while one lasts.
+
+// noteIfStopped counts it as a stall if Claude's process is stopped in the midst of a turn.
+func (t *typist) noteIfStopped(r *round) {
+	if t.reader.queue.Open() != nil && !t.saved.Terminal.InForeground() {
+		t.lastStall = r.now
+	}
+}
+
+// noteIfBlocked counts it as a stall if Claude is at rest, its answer is overdue, and it may be unable to draw.
+// Claude does nothing else while it waits for its terminal, and looks idle all the while.
+func (t *typist) noteIfBlocked(r *round) {
+	turn := t.reader.queue.Open()
+	awaitsAnswer := turn != nil && !turn.HasAnswer() && r.status.State.AtRest() && !r.exited
+	if !awaitsAnswer {
+		return
+	}
+	r.wakeAt(r.now.Add(shortestSlowPoll))
+	if r.now.Sub(r.statusSeenAt) < stallTime {
+		return // as a rule the answer follows at once, and it is not to wait for tmux
+	}
+	screen, err := r.look()
+	if err != nil || screen.IsOutputBlocked {
+		t.lastStall = r.now
+	}
+}
