@@ -28,11 +28,15 @@ func offerIfOvertaken(s *step, message *Input) {
 	}
 }
 
-// isOfLastBurst reports whether a message was overtaken only by ones that were written with it, and given to the agent just now.
+// isOfLastBurst reports whether a message was overtaken only by ones that were written with it, and have reached the agent just now.
+// That includes a /stop, which goes ahead of a waiting message in any case.
 func isOfLastBurst(s *step, message chat.Input) bool {
 	reached := s.record().Reached
 	wasJustGiven := func(i Input) bool {
 		return i.isWithAgent() && i.Content.Created.Equal(reached) && s.now.Sub(i.GivenAt) < sameBurst
 	}
-	return !message.Missed && reached.Sub(message.Created) < sameBurst && s.inputs().has(wasJustGiven)
+	wasWrittenTogether := reached.Sub(message.Created) < sameBurst
+	wasJustStopped := s.now.Sub(s.state.stoppedAt) < sameBurst
+	hasJustGoneAhead := wasJustStopped || s.inputs().has(wasJustGiven)
+	return !message.Missed && wasWrittenTogether && hasJustGoneAhead
 }
