@@ -122,6 +122,23 @@ func TestAStalePidFile(t *testing.T) {
 	}
 }
 
+func TestBackgroundWorkIsPostedAfterAnUnseenClear(t *testing.T) {
+	w := start(t)
+	d := w.sitDown("work", oldClaude)
+	d.turn("before")
+	thread := d.adopt()
+	release := w.hold("take your time")
+	inBackground := model.Call{Name: "Agent", Input: `{"description":"audit","prompt":"take your time","run_in_background":true}`}
+	w.play("start", model.Reply{Calls: []model.Call{inBackground}})
+	w.reply(w.sayIn(thread, "start"), "re: start")
+	w.asked("take your time")
+
+	d.submit("/clear")
+	d.wait("the screen to clear", func() bool { return !strings.Contains(d.screen().Text(), "re: before") })
+	release()
+	w.post("Background work finished")
+}
+
 func TestAManagedOldClaudeFollowsClear(t *testing.T) {
 	w := newWorld(t, larksim.Options{})
 	w.Config["claude.command"] = jsonText(oldClaude)

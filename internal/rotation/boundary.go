@@ -26,10 +26,10 @@ func Boundary(rule Rule, t Times) time.Time {
 	switch rule {
 	case RulePidFile, RuleHook:
 		movedAt = later(movedAt, t.Confirmed)
-	case RuleFingerprint, RuleExact:
+	case RuleFingerprint, RuleTask, RuleExact:
 		// The pid file is stale, so the move may have been long ago. A file that was created since then
 		// is all ours. In an older file, our process's turns cannot be told from an earlier writer's.
-		if t.FirstStamp.Before(movedAt.Add(-writeLag)) {
+		if !WasMadeSince(t.FirstStamp, movedAt) {
 			movedAt = t.Now
 		}
 	case RuleNewest:
@@ -38,6 +38,12 @@ func Boundary(rule Rule, t Times) time.Time {
 		movedAt = t.Now
 	}
 	return later(movedAt.Add(-writeLag), t.LastRead)
+}
+
+// WasMadeSince reports whether a file with this first stamp was made after the last write to the old one.
+// A fork is not, since it starts with a copy of older records.
+func WasMadeSince(firstStamp, oldWritten time.Time) bool {
+	return !firstStamp.Before(oldWritten.Add(-writeLag))
 }
 
 func later(a, b time.Time) time.Time {

@@ -71,7 +71,7 @@ type Evidence struct {
 	Claimed []transcript.SessionID
 }
 
-// File is another transcript, and what it holds of a message that we wait for.
+// File is another transcript, and what it holds of a message or a task that we wait for.
 type File struct {
 	Session transcript.SessionID
 	Written time.Time
@@ -79,6 +79,8 @@ type File struct {
 	Tagged bool
 	// Exact says that a prompt in the file is the whole typed text.
 	Exact bool
+	// EndsOurTask says that the file is newly made, and tells of the end of background work that our process began.
+	EndsOurTask bool
 }
 
 // Action is the verdict.
@@ -99,6 +101,7 @@ const (
 	RulePidFile     Rule = "pid_file"    // the pid file names a new session
 	RuleHook        Rule = "hook"        // the hook reported a new session
 	RuleFingerprint Rule = "fingerprint" // a trusted file has our message's tag
+	RuleTask        Rule = "task"        // a new file tells of the end of our background work
 	RuleExact       Rule = "exact_text"  // an untrusted file has our message's whole text
 	RuleNewest      Rule = "newest"      // a trusted file is being written to, and ours is not
 )
@@ -146,7 +149,7 @@ func applyFileRules(trust Trust, e Evidence) Decision {
 	newestFirst := slices.SortedFunc(slices.Values(e.Files), func(a, b File) int {
 		return b.Written.Compare(a.Written)
 	})
-	var tagged, exact, newer []transcript.SessionID
+	var tagged, withTask, exact, newer []transcript.SessionID
 	for _, f := range newestFirst {
 		if f.Session == e.Current || slices.Contains(e.Claimed, f.Session) {
 			continue
@@ -155,6 +158,8 @@ func applyFileRules(trust Trust, e Evidence) Decision {
 		switch {
 		case trusted && f.Tagged:
 			tagged = append(tagged, f.Session)
+		case f.EndsOurTask:
+			withTask = append(withTask, f.Session)
 		case !trusted && f.Exact:
 			exact = append(exact, f.Session)
 		case trusted && f.Written.Sub(lastActive) >= quietPeriod:
@@ -169,6 +174,9 @@ func applyFileRules(trust Trust, e Evidence) Decision {
 	switch {
 	case len(tagged) > 0:
 		return Decision{Action: Switch, Rule: RuleFingerprint, To: tagged[0], Trust: trust}
+	case len(withTask) > 0:
+		oldest := withTask[len(withTask)-1] // the others have tasks of their own, and are found next
+		return Decision{Action: Switch, Rule: RuleTask, To: oldest, Trust: trust.withSession(oldest)}
 	case len(exact) == 1:
 		return Decision{Action: Switch, Rule: RuleExact, To: exact[0], Trust: trust.withSession(exact[0])}
 	case len(exact) > 1:

@@ -29,6 +29,9 @@ func TestRules(t *testing.T) {
 	trust := Trust{Sessions: ids{"a", "b"}, Named: "a"}
 	b, busy := File{Session: "b", Written: at(50)}, File{Session: "x", Written: at(59)}
 	holding := func(id transcript.SessionID) File { return File{Session: id, Tagged: true, Exact: true} }
+	withTask := func(id transcript.SessionID, written int) File {
+		return File{Session: id, Written: at(written), EndsOurTask: true}
+	}
 	for name, c := range map[string]struct {
 		Evidence
 		want string
@@ -39,6 +42,8 @@ func TestRules(t *testing.T) {
 		"a tag alone in another":       {Evidence{Named: "a", Files: []File{{Session: "x", Tagged: true}}}, "0  "},
 		"the exact text in one":        {Evidence{Named: "a", Files: []File{busy, holding("y")}}, "1 exact_text y"},
 		"the exact text in two":        {Evidence{Named: "a", Files: []File{holding("x"), holding("y")}}, "2 exact_text "},
+		"the end of our task":          {Evidence{Named: "a", Files: []File{withTask("x", 5), holding("y")}}, "1 task x"},
+		"the ends of two, in order":    {Evidence{Named: "a", Files: []File{withTask("y", 9), withTask("x", 5)}}, "1 task x"},
 		"another process names it":     {Evidence{Files: []File{holding("x"), b}, Claimed: ids{"x", "b"}}, "0  "},
 		"no pid file, trusted, newer":  {Evidence{Files: []File{busy, b}}, "1 newest b"},
 		"newer, beside a pid file":     {Evidence{Named: "a", Files: []File{b}}, "0  "},
@@ -105,7 +110,8 @@ func TestNeverAForeignFileAndNoFlapping(t *testing.T) {
 				for look := range 3 {
 					e.Written, e.Files = written[e.Current], []File{{Session: "foreign", Written: written["foreign"], Tagged: waiting}}
 					for _, id := range ours {
-						e.Files = append(e.Files, File{id, written[id], waiting && id == live, waiting && id == live})
+						holdsMessage := waiting && id == live
+						e.Files = append(e.Files, File{Session: id, Written: written[id], Tagged: holdsMessage, Exact: holdsMessage})
 					}
 					d := Decide(trust, e)
 					// With no other evidence, the line that Claude adds to a file as it leaves can lead there.
@@ -128,7 +134,7 @@ func TestNeverAForeignFileAndNoFlapping(t *testing.T) {
 func TestTheBoundaryNeverMakesHistoryLive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for range 20 {
-			rule := rapid.SampledFrom([]Rule{RulePidFile, RuleHook, RuleFingerprint, RuleExact, RuleNewest}).Draw(t, "rule")
+			rule := rapid.SampledFrom([]Rule{RulePidFile, RuleHook, RuleFingerprint, RuleTask, RuleExact, RuleNewest}).Draw(t, "rule")
 			// Claude leaves at second 0, and adds a line to the old file if there is one.
 			times := Times{Now: at(rapid.IntRange(1, 9999).Draw(t, "noticed"))}
 			past := rapid.Map(rapid.IntRange(-9999, -1), at)

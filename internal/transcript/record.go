@@ -9,6 +9,7 @@ package transcript
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -105,6 +106,11 @@ type Usage struct {
 
 // StartsTask reports whether r tells of new background work.
 func (r Record) StartsTask() bool { return r.tasks != nil && r.tasks.started.ID != "" }
+
+// NamesEndOf reports whether r says that this very task has ended.
+func (r Record) NamesEndOf(task Task) bool {
+	return r.tasks != nil && slices.Contains(r.tasks.ended, task.ID)
+}
 
 // IsClear reports whether r is the command that opens a session with no past.
 func (r Record) IsClear() bool { return r.Kind == KindCommand && r.Text == "/clear" }

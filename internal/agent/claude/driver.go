@@ -92,7 +92,7 @@ func (d *driver) Observe(ctx context.Context, now time.Time, query agent.Query) 
 		d.typist.noteIfStopped(r)
 		d.typist.noteIfBlocked(r)
 		d.reader.endSilentTurn(r, d.typist.lastEscape, d.typist.lastStall)
-		d.reader.observeTasks(r)
+		d.reader.observeTasks(r, d.tracker.isAboutToFollow())
 		d.reader.observeTimers(r)
 		if r.report.MovedTo == "" || d.tracker.wasRefused() {
 			d.observeExit(ctx, r)

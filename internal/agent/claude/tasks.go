@@ -11,14 +11,24 @@ var taskKinds = map[transcript.TaskKind]agent.TaskKind{
 	transcript.TaskShell:    agent.Shell,
 }
 
-// observeTasks reports the work that runs in the background.
-func (rd *reader) observeTasks(r *round) {
-	// A task can end without a record. But Claude says that it is idle only when no task is left.
+// vanishedTasks returns the tasks that have ended with no record of that in our file.
+// Claude says that it is idle only when no task is left.
+func (rd *reader) vanishedTasks(r *round) []transcript.Task {
 	hasLongBeenIdle := r.status.State == terminal.Idle && r.now.Sub(later(rd.grewAt, r.statusSeenAt)) >= quietWithAnswer
+	if !hasLongBeenIdle {
+		return nil
+	}
+	return rd.tasks.Running
+}
+
+// observeTasks reports the work that runs in the background.
+// While we are about to follow Claude to another file, the end of a task may yet be read there.
+func (rd *reader) observeTasks(r *round, isAboutToFollow bool) {
+	haveVanished := len(rd.vanishedTasks(r)) > 0 && !isAboutToFollow
 	if r.exited && len(rd.tasks.Running) > 0 {
 		rd.lostWork = true
 	}
-	if r.exited || hasLongBeenIdle {
+	if r.exited || haveVanished {
 		rd.tasks = transcript.Tasks{}
 	}
 	rd.saved.Tasks = rd.tasks.Running

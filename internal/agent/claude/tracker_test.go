@@ -64,6 +64,45 @@ func TestAPasteThatAPersonSubmittedAfterAClearIsFound(t *testing.T) {
 	}
 }
 
+// With a stale pid file, background work that outlives a /clear reports back in a file that nothing else leads to.
+func TestOnlyANewFileThatEndsOurTaskIsFollowed(t *testing.T) {
+	now := time.Now()
+	leftAt := now.Add(-time.Minute)
+	for name, c := range map[string]struct {
+		born time.Time
+		task transcript.TaskID
+		want bool
+	}{
+		"the session of the /clear":     {born: leftAt, task: "ours", want: true},
+		"a neighbour's task":            {born: leftAt, task: "theirs"},
+		"a neighbour's fork of our own": {born: leftAt.Add(-time.Hour), task: "ours"},
+	} {
+		dir := t.TempDir()
+		notification := fmt.Sprintf("<task-notification><task-id>%s</task-id><status>completed</status></task-notification>", c.task)
+		record := fmt.Sprintf(`{"type":"user","uuid":"u","timestamp":%q,"message":{"content":%q}}`+"\n", c.born.Format(time.RFC3339Nano), notification)
+		other := filepath.Join(dir, "projects", "p", "other.jsonl")
+		if err := errors.Join(os.MkdirAll(filepath.Dir(other), 0o700), os.WriteFile(other, []byte(record), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		saved := &checkpoint{
+			Cursor:   cursor{Session: "stale"},
+			Terminal: terminal.Terminal{Instance: terminal.Instance{ConfigDir: dir}},
+			Trust:    rotation.Start("stale"),
+		}
+		rd := &reader{saved: saved, file: follow.File{Modified: leftAt}, tasks: transcript.Tasks{Running: []transcript.Task{{ID: "ours"}}}}
+		tracker := tracker{saved: saved, reader: rd}
+		r := &round{now: now, status: terminal.Status{State: terminal.Idle, Session: "stale"}}
+
+		tracker.observe(r, "")
+		rd.observeTasks(r, tracker.isAboutToFollow())
+
+		isTaskKept := len(saved.Tasks) > 0
+		if tracker.isLeaving() != c.want || isTaskKept != c.want {
+			t.Errorf("%s: leaving for %+v, with the tasks %v", name, tracker.move, saved.Tasks)
+		}
+	}
+}
+
 // Until the prompt is found, its request for a tool is only a dialog on the screen, whose No ends the turn.
 func TestAPromptThatHasWaitedLongIsSearchedForOnceClaudeStartsToWork(t *testing.T) {
 	lastSearch := time.Now()
