@@ -6,6 +6,7 @@ import (
 
 	"github.com/botmux/botmux/internal/agent"
 	"github.com/botmux/botmux/internal/agent/claude/terminal"
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
@@ -73,29 +74,56 @@ func (t *tracker) trustedFiles() []rotation.File {
 }
 
 // searchForPrompts looks for prompts in the other transcripts that were written to since they were typed.
-func (t *tracker) searchForPrompts(prompts []turnqueue.Expected, claimed []transcript.SessionID) []rotation.File {
+// It returns the first prompt that shows in any, with those files. A later one may be in a later session.
+func (t *tracker) searchForPrompts(prompts []turnqueue.Expected, claimed []transcript.SessionID) (found chat.InputKey, files []rotation.File) {
 	if len(prompts) == 0 {
-		return nil
+		return "", nil
 	}
-	since := earliestTyped(prompts, prompts[0].TypedAt)
-	var files []rotation.File
+	candidates := t.readCandidates(earliestTyped(prompts, prompts[0].TypedAt), claimed)
+	for _, prompt := range prompts {
+		files = filesWith(prompt, candidates)
+		if len(files) > 0 {
+			return prompt.ID, files
+		}
+	}
+	return "", nil
+}
+
+// candidate is another transcript, with what has lately been submitted to it.
+type candidate struct {
+	file      follow.File
+	isTrusted bool
+	inputs    []transcript.Record
+}
+
+func (t *tracker) readCandidates(since time.Time, claimed []transcript.SessionID) []candidate {
+	var candidates []candidate
 	for _, changed := range follow.Changed(t.saved.Terminal.ConfigDir, since) {
 		if changed.Session == t.saved.Cursor.Session || slices.Contains(claimed, changed.Session) {
 			continue
 		}
-		file := rotation.File{Session: changed.Session, Written: changed.Modified}
-		records, _ := follow.Inputs(changed.Path, since) // a file that cannot be read is no evidence
-		for _, record := range records {
-			for _, prompt := range prompts {
-				// Where an accepted prompt was queued is known already, and need not be where it runs.
-				isEvidence := record.IsPrompt() || !prompt.Accepted
-				if isEvidence && prompt.Opens(record.Text) {
-					file.Tagged = true
-					file.Exact = file.Exact || prompt.Is(record.Text)
-				}
+		inputs, _ := follow.Inputs(changed.Path, since) // a file that cannot be read is no evidence
+		candidates = append(candidates, candidate{file: changed, isTrusted: t.saved.Trust.Has(changed.Session), inputs: inputs})
+	}
+	return candidates
+}
+
+// filesWith returns the candidates that have a prompt. Its tag is enough only in a trusted one.
+func filesWith(prompt turnqueue.Expected, candidates []candidate) []rotation.File {
+	var files []rotation.File
+	for _, c := range candidates {
+		file := rotation.File{Session: c.file.Session, Written: c.file.Modified}
+		for _, record := range c.inputs {
+			// Where an accepted prompt was queued is known already, and need not be where it runs.
+			isEvidence := record.IsPrompt() || !prompt.Accepted
+			if isEvidence && prompt.Opens(record.Text) {
+				file.Tagged = true
+				file.Exact = file.Exact || prompt.Is(record.Text)
 			}
 		}
-		files = append(files, file)
+		if file.Exact || (file.Tagged && c.isTrusted) {
+			files = append(files, file)
+		}
 	}
 	return files
 }

@@ -1,10 +1,10 @@
 package claude
 
 import (
-	"slices"
 	"time"
 
 	"github.com/botmux/botmux/internal/agent"
+	"github.com/botmux/botmux/internal/chat"
 	"github.com/botmux/botmux/internal/rotation"
 	"github.com/botmux/botmux/internal/transcript"
 	"github.com/botmux/botmux/internal/transcript/follow"
@@ -68,12 +68,14 @@ func (t *tracker) decide(r *round, cleared transcript.SessionID) {
 	current := t.saved.Cursor.Session
 	evidence := rotation.Evidence{Now: r.now, Current: current, Written: t.reader.file.Modified, Named: r.status.Session, Hooked: cleared}
 	missing := t.promptsToSearchFor(r)
-	hasLostPidFile := evidence.Named == "" && t.saved.Ready && !r.exited
 	vanished := t.tasksToSearchFor(r)
+	hasLostPidFile := evidence.Named == "" && t.saved.Ready && !r.exited
+	var found chat.InputKey
 	switch {
 	case len(missing) > 0, len(vanished) > 0:
 		evidence.Claimed = t.saved.Terminal.OtherSessions()
-		evidence.Files = slices.Concat(t.searchForPrompts(missing, evidence.Claimed), t.searchForTasks(vanished))
+		found, evidence.Files = t.searchForPrompts(missing, evidence.Claimed)
+		evidence.Files = append(evidence.Files, t.searchForTasks(vanished)...)
 	case hasLostPidFile:
 		evidence.Claimed = t.saved.Terminal.OtherSessions()
 		evidence.Files = t.trustedFiles()
@@ -93,7 +95,7 @@ func (t *tracker) decide(r *round, cleared transcript.SessionID) {
 		t.saved.Cursor.Confirmed = r.now
 	}
 	if decision.Action == rotation.Abstain {
-		t.reader.emit(agent.Event{Kind: agent.InputUntraceable, Input: missing[0].ID})
+		t.reader.emit(agent.Event{Kind: agent.InputUntraceable, Input: found})
 	}
 }
 

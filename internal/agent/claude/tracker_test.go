@@ -16,6 +16,25 @@ import (
 	"github.com/botmux/botmux/internal/turnqueue"
 )
 
+// writePrompt makes a session's transcript, with one prompt in it.
+func writePrompt(t *testing.T, configDir string, session transcript.SessionID, text string, at time.Time) {
+	t.Helper()
+	record := fmt.Sprintf(`{"type":"user","uuid":"u","timestamp":%q,"message":{"content":%q}}`+"\n", at.Format(time.RFC3339Nano), text)
+	path := filepath.Join(configDir, "projects", "p", string(session)+".jsonl")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(record), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// staleCheckpoint is that of a Claude whose pid file goes on naming the session "stale".
+func staleCheckpoint(configDir string) *checkpoint {
+	return &checkpoint{
+		Cursor:   cursor{Session: "stale"},
+		Terminal: terminal.Terminal{Instance: terminal.Instance{ConfigDir: configDir}},
+		Trust:    rotation.Start("stale"),
+	}
+}
+
 // Without a pid file, a trusted file that is newer leads to a move. But an ended Claude has no pid file either.
 func TestAnEndedClaudeIsFollowedNowhere(t *testing.T) {
 	dir := t.TempDir()
@@ -43,24 +62,40 @@ func TestAPasteThatAPersonSubmittedAfterAClearIsFound(t *testing.T) {
 	dir := t.TempDir()
 	now := time.Now()
 	pasted := agent.Input{Key: "m1", Tag: "aaaaaa", Wording: "[lark:aaaaaa] hello", Progress: agent.Staged, GivenAt: now.Add(-3 * time.Second)}
-	record := fmt.Sprintf(`{"type":"user","uuid":"u","timestamp":%q,"message":{"content":%q}}`+"\n", now.Format(time.RFC3339Nano), pasted.Wording)
-	cleared := filepath.Join(dir, "projects", "p", "cleared.jsonl")
-	if err := errors.Join(os.MkdirAll(filepath.Dir(cleared), 0o700), os.WriteFile(cleared, []byte(record), 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	writePrompt(t, dir, "cleared", pasted.Wording, now)
 	for _, hasLeftBox := range []bool{false, true} {
-		saved := &checkpoint{
-			Cursor:   cursor{Session: "stale"},
-			Terminal: terminal.Terminal{Instance: terminal.Instance{ConfigDir: dir}},
-			Trust:    rotation.Start("stale"),
-			Probed:   hasLeftBox,
-		}
+		saved := staleCheckpoint(dir)
+		saved.Probed = hasLeftBox
 		tracker := tracker{saved: saved, reader: &reader{saved: saved}}
 		tracker.reader.expect([]agent.Input{pasted})
 		tracker.observe(&round{now: now, status: terminal.Status{Session: "stale"}}, "")
 		if tracker.isLeaving() != hasLeftBox {
 			t.Errorf("has left the box %t: leaving for %+v", hasLeftBox, tracker.move)
 		}
+	}
+}
+
+// Claude was cleared twice with a stale pid file, and each of the new sessions has one of our messages.
+func TestTwoMessagesInTwoSessionsAreFollowedInTurn(t *testing.T) {
+	dir := t.TempDir()
+	now := time.Now()
+	typedAt := now.Add(-3 * time.Second)
+	given := []agent.Input{
+		{Key: "lost", Tag: "aaaaaa", Wording: "[lark:aaaaaa] nowhere", Progress: agent.Submitted, GivenAt: typedAt},
+		{Key: "earlier", Tag: "bbbbbb", Wording: "[lark:bbbbbb] one", Progress: agent.Submitted, GivenAt: typedAt},
+		{Key: "later", Tag: "cccccc", Wording: "[lark:cccccc] two", Progress: agent.Submitted, GivenAt: typedAt},
+	}
+	for _, input := range given[1:] {
+		writePrompt(t, dir, transcript.SessionID(input.Key), input.Wording, now)
+	}
+	saved := staleCheckpoint(dir)
+	tracker := tracker{saved: saved, reader: &reader{saved: saved}}
+	tracker.reader.expect(given)
+
+	tracker.observe(&round{now: now, status: terminal.Status{Session: "stale"}}, "")
+
+	if !tracker.isLeaving() || tracker.move.decision.To != "earlier" {
+		t.Errorf("leaving for %+v, with the events %+v", tracker.move, tracker.reader.takeEvents())
 	}
 }
 
@@ -79,16 +114,8 @@ func TestOnlyANewFileThatEndsOurTaskIsFollowed(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		notification := fmt.Sprintf("<task-notification><task-id>%s</task-id><status>completed</status></task-notification>", c.task)
-		record := fmt.Sprintf(`{"type":"user","uuid":"u","timestamp":%q,"message":{"content":%q}}`+"\n", c.born.Format(time.RFC3339Nano), notification)
-		other := filepath.Join(dir, "projects", "p", "other.jsonl")
-		if err := errors.Join(os.MkdirAll(filepath.Dir(other), 0o700), os.WriteFile(other, []byte(record), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-		saved := &checkpoint{
-			Cursor:   cursor{Session: "stale"},
-			Terminal: terminal.Terminal{Instance: terminal.Instance{ConfigDir: dir}},
-			Trust:    rotation.Start("stale"),
-		}
+		writePrompt(t, dir, "other", notification, c.born)
+		saved := staleCheckpoint(dir)
 		rd := &reader{saved: saved, file: follow.File{Modified: leftAt}, tasks: transcript.Tasks{Running: []transcript.Task{{ID: "ours"}}}}
 		tracker := tracker{saved: saved, reader: rd}
 		r := &round{now: now, status: terminal.Status{State: terminal.Idle, Session: "stale"}}
