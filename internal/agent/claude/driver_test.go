@@ -159,7 +159,7 @@ func TestATurnIsNotEndedWhileClaudeCannotDraw(t *testing.T) {
 			}
 			return terminal.Screen{IsOutputBlocked: now.Before(unblockedAt)}, nil
 		}
-		typist.noteIfBlocked(r)
+		typist.noteIfBlocked(r, false)
 		rd.endSilentTurn(r, time.Time{}, typist.lastStall)
 		if rd.hasEvent(agent.TurnEnded) {
 			break

@@ -9,11 +9,12 @@ func (t *typist) noteIfStopped(r *round) {
 	}
 }
 
-// noteIfBlocked counts it as a stall if Claude is at rest, its answer is overdue, and it may be unable to draw.
-// Claude does nothing else while it waits for its terminal, and looks idle all the while.
-func (t *typist) noteIfBlocked(r *round) {
+// noteIfBlocked counts it as a stall if Claude has moved on from a turn whose answer is overdue, and may be unable to draw.
+// Claude does nothing else while it waits for its terminal, and its process shows no sign of that.
+func (t *typist) noteIfBlocked(r *round, hasLeftSession bool) {
 	turn := t.reader.queue.Open()
-	awaitsAnswer := turn != nil && !turn.HasAnswer() && r.status.State.AtRest() && !r.exited
+	hasMovedOn := r.status.State.AtRest() || hasLeftSession
+	awaitsAnswer := turn != nil && !turn.HasAnswer() && hasMovedOn && !r.exited
 	if !awaitsAnswer {
 		return
 	}

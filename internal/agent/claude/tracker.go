@@ -43,7 +43,8 @@ func (t *tracker) wasRefused() bool { return t.move != nil && t.move.refused }
 func (t *tracker) isAboutToFollow() bool { return t.isLeaving() && !t.wasRefused() }
 
 // observe reports a move once the old file has been drained. cleared is the session of the last /clear hook.
-func (t *tracker) observe(r *round, cleared transcript.SessionID) {
+// The time up to lastStall does not drain an open turn, since Claude may stall before it has written the end of that.
+func (t *tracker) observe(r *round, cleared transcript.SessionID, lastStall time.Time) {
 	// A move that was not followed is checked again, since Claude may have gone elsewhere by now.
 	if t.move == nil || t.move.reported {
 		t.decide(r, cleared)
@@ -53,7 +54,7 @@ func (t *tracker) observe(r *round, cleared transcript.SessionID) {
 	}
 	drained := t.move.noticed.Add(drainTime)
 	if t.reader.queue.Open() != nil {
-		drained = later(t.reader.grewAt, t.move.noticed).Add(quietWithAnswer)
+		drained = later(later(t.reader.grewAt, t.move.noticed), lastStall).Add(quietWithAnswer)
 	}
 	if !r.exited && r.now.Before(drained) {
 		r.wakeAt(drained)

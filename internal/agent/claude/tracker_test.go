@@ -50,7 +50,7 @@ func TestAnEndedClaudeIsFollowedNowhere(t *testing.T) {
 			Trust:    rotation.Trust{Sessions: []transcript.SessionID{"earlier", "current"}},
 		}
 		tracker := tracker{saved: saved, reader: &reader{file: follow.File{Modified: time.Now().Add(-time.Hour)}}}
-		tracker.observe(&round{now: time.Now(), exited: exited}, "")
+		tracker.observe(&round{now: time.Now(), exited: exited}, "", time.Time{})
 		if tracker.isLeaving() == exited {
 			t.Errorf("exited %t: leaving for %+v", exited, tracker.move)
 		}
@@ -68,7 +68,7 @@ func TestAPasteThatAPersonSubmittedAfterAClearIsFound(t *testing.T) {
 		saved.Probed = hasLeftBox
 		tracker := tracker{saved: saved, reader: &reader{saved: saved}}
 		tracker.reader.expect([]agent.Input{pasted})
-		tracker.observe(&round{now: now, status: terminal.Status{Session: "stale"}}, "")
+		tracker.observe(&round{now: now, status: terminal.Status{Session: "stale"}}, "", time.Time{})
 		if tracker.isLeaving() != hasLeftBox {
 			t.Errorf("has left the box %t: leaving for %+v", hasLeftBox, tracker.move)
 		}
@@ -92,7 +92,7 @@ func TestTwoMessagesInTwoSessionsAreFollowedInTurn(t *testing.T) {
 	tracker := tracker{saved: saved, reader: &reader{saved: saved}}
 	tracker.reader.expect(given)
 
-	tracker.observe(&round{now: now, status: terminal.Status{Session: "stale"}}, "")
+	tracker.observe(&round{now: now, status: terminal.Status{Session: "stale"}}, "", time.Time{})
 
 	if !tracker.isLeaving() || tracker.move.decision.To != "earlier" {
 		t.Errorf("leaving for %+v, with the events %+v", tracker.move, tracker.reader.takeEvents())
@@ -120,13 +120,40 @@ func TestOnlyANewFileThatEndsOurTaskIsFollowed(t *testing.T) {
 		tracker := tracker{saved: saved, reader: rd}
 		r := &round{now: now, status: terminal.Status{State: terminal.Idle, Session: "stale"}}
 
-		tracker.observe(r, "")
+		tracker.observe(r, "", time.Time{})
 		rd.observeTasks(r, tracker.isAboutToFollow())
 
 		isTaskKept := len(saved.Tasks) > 0
 		if tracker.isLeaving() != c.want || isTaskKept != c.want {
 			t.Errorf("%s: leaving for %+v, with the tasks %v", name, tracker.move, saved.Tasks)
 		}
+	}
+}
+
+// Claude takes a queued /clear, names its next session, and blocks before it has written the last one's answer.
+func TestASessionIsNotLeftWhileClaudeCannotWriteItsAnswer(t *testing.T) {
+	clearedAt := time.Now()
+	unblockedAt := clearedAt.Add(20 * time.Second)
+	saved := &checkpoint{Cursor: cursor{Session: "old"}, Trust: rotation.Start("old")}
+	rd := &reader{saved: saved, grewAt: clearedAt}
+	rd.queue.Step(transcript.Record{Kind: transcript.KindPrompt, ID: "u1", Origin: transcript.OriginHuman, Time: clearedAt})
+	tracker := tracker{saved: saved, reader: rd}
+	typist := typist{reader: rd}
+
+	now := clearedAt
+	for range 1000 {
+		r := &round{now: now, status: terminal.Status{State: terminal.Busy, Session: "new"}, statusSeenAt: clearedAt}
+		r.look = func() (terminal.Screen, error) { return terminal.Screen{IsOutputBlocked: now.Before(unblockedAt)}, nil }
+		typist.noteIfBlocked(r, tracker.isLeaving())
+		tracker.observe(r, "", typist.lastStall)
+		if r.report.MovedTo != "" {
+			break
+		}
+		now = r.report.Wake
+	}
+	timeToWrite := now.Sub(unblockedAt)
+	if timeToWrite < quietWithAnswer-shortestSlowPoll || timeToWrite > quietWithAnswer {
+		t.Errorf("the session is left %v after Claude can draw again", timeToWrite)
 	}
 }
 
