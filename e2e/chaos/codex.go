@@ -4,9 +4,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -26,29 +23,6 @@ var codexFaults = []fault{
 }
 
 func (p plan) hasCodex() bool { return p.codex != "" }
-
-// launcher runs Codex as its child and passes signals on, as npm's launcher does on an older Node.
-// Only so can Codex be stopped, since tmux continues a pane's own process at once.
-const launcher = `#!/bin/bash
-%q "$@" <&0 &
-child=$!
-trap 'kill -HUP $child' HUP
-trap 'kill -TERM $child' TERM
-while kill -0 $child 2>/dev/null; do wait $child; done
-`
-
-// wrapCodex writes a launcher into dir, and returns its path.
-func wrapCodex(dir, executable string) (string, error) {
-	executable, err := filepath.Abs(executable)
-	if err != nil {
-		return "", err
-	}
-	if _, err := os.Stat(executable); err != nil {
-		return "", fmt.Errorf("%w: run make tools, or give -codex the path of the program", err)
-	}
-	path := filepath.Join(dir, "codex")
-	return path, os.WriteFile(path, fmt.Appendf(nil, launcher, executable), 0o700)
-}
 
 // codexIn returns the Codex that a pane's launcher runs.
 func codexIn(pane tmux.Listing) (proc.Process, bool) {

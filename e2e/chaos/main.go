@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
@@ -64,7 +63,7 @@ func runSeeds(p plan, seeds []string, runs int) error {
 		return err
 	}
 	if p.claude != "" {
-		if p.claude, err = filepath.Abs(p.claude); err != nil {
+		if p.claude, err = wrapClaude(dir, p.claude); err != nil {
 			return err
 		}
 	}
