@@ -275,3 +275,26 @@ func FuzzScreen(f *testing.F) {
 		}
 	})
 }
+
+// Claude has read the key that erases the probe, and cannot draw that. A restart makes us forget the key.
+func TestAProbeIsNotErasedTwiceOnAnOutdatedScreen(t *testing.T) {
+	const text = "[lark:aaaaaa] hello! "
+	for name, c := range map[string]struct {
+		probe     ProbePhase
+		since     time.Duration
+		isBlocked bool
+		want      Move
+	}{
+		"it has just shown":           {probe: ProbeTyped, want: DoEraseProbe},
+		"just after a restart":        {probe: NotProbed, want: Wait},
+		"blocked since a restart":     {probe: ProbeUnsure, since: time.Minute, isBlocked: true, want: HoldStalled},
+		"blocked since it was erased": {probe: ProbeErased, since: time.Minute, isBlocked: true, want: HoldStalled},
+		"it stays on a live screen":   {probe: NotProbed, since: time.Minute, want: DoEraseProbe},
+	} {
+		screen := Screen{HasBox: true, Box: text + probe, IsOutputBlocked: c.isBlocked}
+		attempt := Attempt{Text: text, Stage: Pasted, Probe: c.probe, Since: c.since}
+		if got := Next(attempt, screen, Idle); got != c.want {
+			t.Errorf("%s: the move is %d, want %d", name, got, c.want)
+		}
+	}
+}

@@ -96,7 +96,7 @@ func Next(a Attempt, s Screen, state State) Move {
 	case s.IsBehind:
 		return waitOr(HoldStalled, a)
 	case boxTakesKeys && strings.HasSuffix(s.Box, probe):
-		return nextWithProbeShown(a)
+		return nextWithProbeShown(a, s)
 	case a.Stage == Entered && !s.Holds(a.Text) && (s.showsPartOf(a.Text) || s.ShowsCropped(a.Text)):
 		return waitOr(HoldTooTall, a) // the pane has shrunk, and the Enter may never have been sent
 	case a.Stage == Entered && !s.HoldsAs(a.Text, a.Placeholder):
@@ -139,8 +139,13 @@ func waitOr(move Move, a Attempt) Move {
 	return move
 }
 
-func nextWithProbeShown(a Attempt) Move {
-	if a.Probe == ProbeErased && a.Since < probeTimeout {
+// nextWithProbeShown erases the probe, unless that may have been done and not drawn yet, as before a restart.
+// A second key would take the last character of the text.
+func nextWithProbeShown(a Attempt, s Screen) Move {
+	wasJustErased := a.Probe == ProbeErased && a.Since < probeTimeout
+	mayBeErased := a.Probe != ProbeTyped
+	mayBeOutdated := s.IsOutputBlocked || a.Since < reactionTime
+	if wasJustErased || (mayBeErased && mayBeOutdated) {
 		return waitOr(HoldStalled, a)
 	}
 	return DoEraseProbe
