@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/botmux/botmux/internal/agent/proc"
 )
 
 // record is a line of the transcript, or a part of one.
@@ -164,8 +166,10 @@ func (s *session) writePidFile(state string, now time.Time) {
 		return
 	}
 	s.lastReport = state + named
+	self, _ := proc.Inspect(os.Getpid()) // this process is alive
 	status := record{
 		"pid":             os.Getpid(),
+		"procStart":       self.StartTicks,
 		"sessionId":       named,
 		"cwd":             s.cwd,
 		"kind":            "interactive",
