@@ -2,6 +2,7 @@ package proc
 
 import (
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -22,5 +23,6 @@ func Inspect(pid int) (Info, bool) {
 		Process:      Process{PID: pid, Started: strconv.FormatInt(kinfo.Proc.P_starttime.Nano(), 10)},
 		Parent:       int(kinfo.Eproc.Ppid),
 		InForeground: kinfo.Eproc.Pgid == kinfo.Eproc.Tpgid && kinfo.Proc.P_stat != stateStopped,
+		StartTime:    time.Unix(kinfo.Proc.P_starttime.Unix()),
 	}, true
 }

@@ -4,6 +4,7 @@ package proc
 import (
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
 
@@ -23,6 +24,8 @@ type Info struct {
 	InForeground bool
 	// StartTicks is the start time as Linux counts it. It is empty on other systems.
 	StartTicks string
+	// StartTime is the start time as macOS records it. It is zero on other systems.
+	StartTime time.Time
 }
 
 // Identify returns the live process with this pid.

@@ -130,10 +130,20 @@ type pidFile struct {
 	Name            string
 	Version         string
 	ProcStart       string
+	StartedAt       int64
 	Status          State
 	WaitingFor      string
 	UpdatedAt       int64
 	StatusUpdatedAt int64
+}
+
+// isOfEarlierProcess reports whether the file was left by a process that had the pid before this one.
+func (f pidFile) isOfEarlierProcess(live proc.Info) bool {
+	ticksAreKnown := live.StartTicks != "" && f.ProcStart != ""
+	if ticksAreKnown {
+		return f.ProcStart != live.StartTicks
+	}
+	return f.StartedAt != 0 && time.UnixMilli(f.StartedAt).Before(live.StartTime)
 }
 
 func (i Instance) readStatus() (Status, error) {
@@ -146,9 +156,7 @@ func (i Instance) readStatus() (Status, error) {
 		return Status{}, ErrMidWrite
 	}
 	info, alive := i.Info()
-	startsAreKnown := info.StartTicks != "" && file.ProcStart != ""
-	writtenByAnother := startsAreKnown && file.ProcStart != info.StartTicks
-	if !alive || writtenByAnother || !file.SessionID.Valid() {
+	if !alive || file.isOfEarlierProcess(info) || !file.SessionID.Valid() {
 		return Status{}, errStale
 	}
 	return Status{

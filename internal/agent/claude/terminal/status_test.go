@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/botmux/botmux/internal/agent/proc"
 	"github.com/botmux/botmux/internal/transcript"
@@ -68,5 +69,28 @@ func TestAPidFileCountsOnlyForTheProcessThatWroteIt(t *testing.T) {
 	check(t, os.Remove(ours.PidFile()))
 	if _, err := ours.Status(); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("no file: %v", err)
+	}
+}
+
+func TestAReusedPidIsToldByItsStartOnEitherSystem(t *testing.T) {
+	written := time.Date(2027, 1, 1, 9, 0, 0, 0, time.UTC)
+	onLinux := pidFile{ProcStart: "700", StartedAt: written.UnixMilli()}
+	onMac := pidFile{ProcStart: "Fri Jan  1 08:59:59 2027", StartedAt: written.UnixMilli()}
+	cases := []struct {
+		name      string
+		file      pidFile
+		live      proc.Info
+		isEarlier bool
+	}{
+		{"the writer, on Linux", onLinux, proc.Info{StartTicks: "700"}, false},
+		{"a later process, on Linux", onLinux, proc.Info{StartTicks: "900"}, true},
+		{"the writer, on macOS", onMac, proc.Info{StartTime: written.Add(-time.Second)}, false},
+		{"a later process, on macOS", onMac, proc.Info{StartTime: written.Add(time.Minute)}, true},
+		{"a file that does not tell", pidFile{}, proc.Info{StartTime: written}, false},
+	}
+	for _, c := range cases {
+		if got := c.file.isOfEarlierProcess(c.live); got != c.isEarlier {
+			t.Errorf("%s: %t", c.name, got)
+		}
 	}
 }
