@@ -101,7 +101,7 @@ func (b *Bridge) resume() error {
 		}
 	}
 	for _, id := range unfinished {
-		b.loops.notify(id, mail{hasInputs: true})
+		b.loops.notify(id, mail{inputsSince: time.Now()})
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (b *Bridge) Receive(input chat.Input) error {
 	if err := b.store.Update(func(tx *store.HostTx) error { return tx.AddInput(input, tag) }); err != nil {
 		return err
 	}
-	b.loops.notify(input.Conversation, mail{hasInputs: true})
+	b.loops.notify(input.Conversation, mail{inputsSince: time.Now()})
 	return nil
 }
 

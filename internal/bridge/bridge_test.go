@@ -105,8 +105,12 @@ func (h *host) say(id chat.ConversationID, key chat.InputKey) {
 }
 
 func (h *host) receive(id chat.ConversationID, key chat.InputKey) {
+	h.receiveWrittenAt(time.Now(), id, key)
+}
+
+func (h *host) receiveWrittenAt(written time.Time, id chat.ConversationID, key chat.InputKey) {
 	home := chat.Target{Chat: chat.ChatID(id), Direct: true}
-	h.check(h.Receive(chat.Input{Key: key, Conversation: id, Kind: chat.InputPrompt, Created: time.Now(), Text: string(key), Home: home, To: home}))
+	h.check(h.Receive(chat.Input{Key: key, Conversation: id, Kind: chat.InputPrompt, Created: written, Text: string(key), Home: home, To: home}))
 }
 
 func (h *host) letAgentsWork() {
@@ -148,6 +152,20 @@ func (h *host) expectPosts(id chat.ConversationID, want ...string) {
 	}
 }
 
+// outcomeOf is how a message has ended, or empty if it has not.
+func (h *host) outcomeOf(key chat.InputKey) (outcome chat.Outcome) {
+	updates, err := storetest.Pending(h.store.Host().Uplink())
+	h.check(err)
+	for _, update := range updates {
+		for _, result := range update.Payload.Results {
+			if result.Input == key {
+				outcome = result.Outcome
+			}
+		}
+	}
+	return outcome
+}
+
 func (h *host) expectProblem(id chat.ConversationID, words string) {
 	h.t.Helper()
 	all, err := h.Status()
@@ -160,7 +178,7 @@ func (h *host) expectProblem(id chat.ConversationID, words string) {
 	}
 }
 
-// faultyAgent panics whenever one conversation looks at it or lets go of it.
+// faultyAgent panics whenever one conversation looks at it or lets go of it. It can be slow too.
 type faultyAgent struct {
 	*agenttest.Fake
 	panicsFor atomic.Value // a chat.ConversationID
@@ -168,6 +186,8 @@ type faultyAgent struct {
 	observed  atomic.Int64
 	// seemsUnchanged is what a glance reports.
 	seemsUnchanged atomic.Bool
+	// nextStall is how long the next effect takes, as a time.Duration.
+	nextStall atomic.Int64
 }
 
 type faultyDriver struct {
@@ -193,12 +213,38 @@ func (d faultyDriver) Observe(ctx context.Context, now time.Time, query agent.Qu
 	return d.Driver.Observe(ctx, now, query)
 }
 
+func (d faultyDriver) Do(ctx context.Context, effect agent.Effect) error {
+	time.Sleep(time.Duration(d.agent.nextStall.Swap(0)))
+	return d.Driver.Do(ctx, effect)
+}
+
 func (d faultyDriver) Glance(time.Time) bool { return d.agent.seemsUnchanged.Load() }
 
 func (d faultyDriver) Close() {
 	d.Driver.Close()
 	if d.panics() {
 		panic("planted")
+	}
+}
+
+func TestAStalledAgentDoesNotMakeASwappedMessageLate(t *testing.T) {
+	outcomeByDelay := map[time.Duration]chat.Outcome{
+		20 * time.Millisecond: chat.Answered,
+		time.Second:           chat.Overtaken,
+	}
+	for delay, want := range outcomeByDelay {
+		withHost(t, func(h *host) {
+			h.say("a", "m1")
+			written := time.Now()
+			h.agent.nextStall.Store(int64(2 * time.Second))
+			h.receiveWrittenAt(written.Add(10*time.Millisecond), "a", "m3")
+			time.Sleep(delay)
+			h.receiveWrittenAt(written, "a", "m2")
+			h.letAgentsWork()
+			if got := h.outcomeOf("m2"); got != want {
+				h.t.Errorf("%s behind the later message, it ended as %q, want %q", delay, got, want)
+			}
+		})
 	}
 }
 

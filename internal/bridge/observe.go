@@ -18,13 +18,14 @@ func (l *loop) observe(ctx context.Context, now time.Time) (conversation.Observa
 	seen.Findings = l.errands.done() // read first, so that the rest of the observation is no older than these findings
 	var err error
 	if l.state == nil {
-		mail.hasInputs = true
+		mail.inputsSince = cmp.Or(mail.inputsSince, now)
 		l.state, err = loadState(b.store, l.id)
 		if err != nil {
 			return seen, err
 		}
 	}
-	if mail.hasInputs {
+	if mail.hasInputs() {
+		seen.ArrivalsWaited = now.Sub(mail.inputsSince)
 		seen.Arrivals, err = loadArrivals(b.store, l.id)
 		if err != nil {
 			return seen, err

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -16,9 +17,12 @@ const stuckAfter = 2 * time.Minute
 
 // mail is what others have left for a loop.
 type mail struct {
-	hasInputs     bool
+	// inputsSince is when the first of the new inputs came. It is zero if there is none.
+	inputsSince   time.Time
 	wakeRequested bool
 }
+
+func (m mail) hasInputs() bool { return !m.inputsSince.IsZero() }
 
 func (m mail) isEmpty() bool { return m == mail{} }
 
@@ -64,7 +68,7 @@ func (r *registry) notify(id chat.ConversationID, news mail) {
 		r.loops[id] = l
 		r.startLater(l)
 	}
-	l.mail.hasInputs = l.mail.hasInputs || news.hasInputs
+	l.mail.inputsSince = cmp.Or(l.mail.inputsSince, news.inputsSince)
 	l.mail.wakeRequested = l.mail.wakeRequested || news.wakeRequested
 	l.changed.Raise()
 }

@@ -15,6 +15,8 @@ type Observation struct {
 
 	// Arrivals are inputs of the stage Stored, oldest first. Those that the state has already are skipped.
 	Arrivals []Input
+	// ArrivalsWaited is how long the first of them had to wait for this step, as when the agent has stalled the last one.
+	ArrivalsWaited time.Duration
 	// WakeRequested says that a person wants to attach to the agent.
 	WakeRequested bool
 	// SlotWanted says that another conversation waits for the slot which the previous plan could spare.

@@ -28,15 +28,16 @@ func offerIfOvertaken(s *step, message *Input) {
 	}
 }
 
-// isOfLastBurst reports whether a message was overtaken only by ones that were written with it, and have reached the agent just now.
+// isOfLastBurst reports whether a message was overtaken only by ones that were written with it, and reached the agent just before it came.
 // That includes a /stop, which goes ahead of a waiting message in any case.
 func isOfLastBurst(s *step, message chat.Input) bool {
 	reached := s.record().Reached
+	came := s.now.Add(-s.seen.ArrivalsWaited)
 	wasJustGiven := func(i Input) bool {
-		return i.isWithAgent() && i.Content.Created.Equal(reached) && s.now.Sub(i.GivenAt) < sameBurst
+		return i.isWithAgent() && i.Content.Created.Equal(reached) && came.Sub(i.GivenAt) < sameBurst
 	}
 	wasWrittenTogether := reached.Sub(message.Created) < sameBurst
-	wasJustStopped := s.now.Sub(s.state.stoppedAt) < sameBurst
+	wasJustStopped := came.Sub(s.state.stoppedAt) < sameBurst
 	hasJustGoneAhead := wasJustStopped || s.inputs().has(wasJustGiven)
 	return !message.Missed && wasWrittenTogether && hasJustGoneAhead
 }
