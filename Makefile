@@ -34,8 +34,8 @@ demo: build $(CLAUDE)
 	bin/botmux demo --claude $(CLAUDE) $(ARGS)
 
 # The linters, and every test that needs no real agent.
-check: lint
-	@scripts/need man=man-db
+check: lint $(JS_CLIENT)
+	@scripts/need $(CHROMIUM) man=man-db
 	go test $$(go list ./... | grep -v /e2e)
 
 # The real agents take nearly all of the CPU, so the other tests that have deadlines in real time wait for them to end.
