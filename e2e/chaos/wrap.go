@@ -25,8 +25,8 @@ func wrapCodex(dir, executable string) (string, error) {
 	return wrap(executable, launcher, filepath.Join(dir, "codex"))
 }
 
-// unlimitedClaude frees a Claude that the daemon runs itself of the limit that stands for a full disk.
-// The limit would kill it with SIGXFSZ, while on a disk that is really full it still lists its commands.
+// unlimitedClaude lifts the file size limit that stands for a full disk, which a child of the daemon inherits.
+// The limit would kill Claude with SIGXFSZ. On a disk that is really full, Claude still lists its commands.
 const unlimitedClaude = `#!/bin/sh
 ulimit -S -f unlimited
 exec %q "$@"

@@ -15,7 +15,7 @@ type Observation struct {
 
 	// Arrivals are inputs of the stage Stored, oldest first. Those that the state has already are skipped.
 	Arrivals []Input
-	// ArrivalsWaited is how long the first of them had to wait for this step, as when the agent has stalled the last one.
+	// ArrivalsWaited is how long ago the first new arrival came. It is long if a stalled agent held up the previous step.
 	ArrivalsWaited time.Duration
 	// WakeRequested says that a person wants to attach to the agent.
 	WakeRequested bool

@@ -28,8 +28,8 @@ func offerIfOvertaken(s *step, message *Input) {
 	}
 }
 
-// isOfLastBurst reports whether a message was overtaken only by ones that were written with it, and reached the agent just before it came.
-// That includes a /stop, which goes ahead of a waiting message in any case.
+// isOfLastBurst reports whether a message has only changed places with the one that went ahead of it: they were
+// written together, and it came just after the agent got the other. The other may be a /stop.
 func isOfLastBurst(s *step, message chat.Input) bool {
 	reached := s.record().Reached
 	came := s.now.Add(-s.seen.ArrivalsWaited)

@@ -43,7 +43,7 @@ func (t *tracker) wasRefused() bool { return t.move != nil && t.move.refused }
 func (t *tracker) isAboutToFollow() bool { return t.isLeaving() && !t.wasRefused() }
 
 // observe reports a move once the old file has been drained. cleared is the session of the last /clear hook.
-// The time up to lastStall does not drain an open turn, since Claude may stall before it has written the end of that.
+// With a turn open, the wait starts anew at lastStall: a Claude that has stalled may have yet to write the turn's end.
 func (t *tracker) observe(r *round, cleared transcript.SessionID, lastStall time.Time) {
 	// A move that was not followed is checked again, since Claude may have gone elsewhere by now.
 	if t.move == nil || t.move.reported {
