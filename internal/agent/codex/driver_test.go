@@ -215,6 +215,39 @@ func TestATurnThatNoLongerRunsAndHasNoEndIsCutOff(t *testing.T) {
 	}
 }
 
+// hear takes messages as if the server had sent them.
+func (a *adopted) hear(lines string) { hear(a.driver.(*driver).run.connection.view, lines) }
+
+func TestAnInterruptWaitsUntilTheServerHasToldOfATurnsEnd(t *testing.T) {
+	codex := &laterCodex{}
+	a := adopt(t, codex)
+	a.await(agent.Query{Next: &agent.Input{Key: "m1", Text: "hello"}}, offersToStage)
+	const lines = `{"timestamp":"2020-01-01T00:00:00Z","type":"event_msg","payload":{"type":"task_started","turn_id":"t1"}}
+{"timestamp":"2020-01-01T00:00:01Z","type":"event_msg","payload":{"type":"task_complete","turn_id":"t1"}}
+`
+	check(t, os.WriteFile(codex.rollout, []byte(lines), 0o600))
+
+	const isActive = `thread/status/changed {"threadId":"ours","status":{"type":"active"}}`
+	for _, step := range []struct {
+		message    string
+		isSettling bool
+	}{
+		{isActive, true},
+		{`turn/started {"threadId":"ours","turn":{"id":"t1"}}`, true},
+		{`turn/completed {"threadId":"ours","turn":{"id":"t1"}}`, true},
+		{`thread/status/changed {"threadId":"ours","status":{"type":"idle"}}`, false},
+		{isActive, true},
+		// The rollout does not have this turn, but the server can end it.
+		{`turn/started {"threadId":"ours","turn":{"id":"t2"}}`, false},
+	} {
+		a.hear(step.message)
+		report := a.driver.Observe(t.Context(), time.Now(), agent.Query{})
+		if report.Settling != step.isSettling {
+			t.Errorf("after %s, Settling is %v", step.message, report.Settling)
+		}
+	}
+}
+
 func TestARolloutThatWasDeletedIsToldOfAndTakesNoInput(t *testing.T) {
 	codex := &laterCodex{}
 	a := adopt(t, codex)

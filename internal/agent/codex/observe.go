@@ -112,14 +112,19 @@ func (d *driver) watchTerminal(ctx context.Context, now time.Time, hasInput bool
 	}
 }
 
-// isSettling reports whether an Interrupt would miss: an input has yet to show, or the server has yet to tell of the open turn.
+// isSettling reports whether an Interrupt would miss: an input has yet to show,
+// or the server has yet to tell that a turn has started or ended.
 func (d *driver) isSettling(inputs givenInputs, open *rollout.Turn) bool {
 	isSubmitted := func(input agent.Input) bool { return input.Progress == agent.Submitted && !input.IsCommand() }
 	if d.run.connection == nil || slices.ContainsFunc(inputs, isSubmitted) {
 		return true
 	}
 	root := d.run.connection.root()
-	return open != nil && (root.turn.id != open.ID || !root.status.IsActive())
+	if open != nil {
+		return root.turn.id != open.ID || !root.status.IsActive()
+	}
+	namesRunningTurn := root.turn.id != "" && root.turn.id != d.run.reader.lastTurn
+	return d.run.connection.view.activity() == agent.Working && !namesRunningTurn
 }
 
 func (d *driver) readRollout(inputs givenInputs) {

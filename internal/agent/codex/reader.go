@@ -15,7 +15,8 @@ type reader struct {
 	cursor *cursor
 	turns  rollout.Turns
 	readTo int64
-	// lastEnded is when the latest turn that it has read ended.
+	// lastTurn is the latest turn whose end it has read, and lastEnded the time of that end.
+	lastTurn  rollout.TurnID
 	lastEnded time.Time
 	// failure is why the rollout could not be read the last time, or nil.
 	failure error
@@ -50,6 +51,7 @@ func (r *reader) step(record rollout.Record, inputs givenInputs) []agent.Event {
 		return nil // with no turn open, the rest of its records mean nothing
 	}
 	if ended := r.turns.Step(record); ended != nil {
+		r.lastTurn = ended.ID
 		r.lastEnded = ended.Ended
 		return eventsOfEnd(ended, inputs)
 	}
