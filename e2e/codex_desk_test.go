@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -77,13 +78,17 @@ func (d codexDesk) press(keys string) {
 	d.check(d.pane.Write(d.t.Context(), keys))
 }
 
+// answerAboveBox matches an answer that is not yet followed by "Worked for", which marks the end of its turn.
+var answerAboveBox = regexp.MustCompile(`• re: .*\s+─+\n› ` + emptyCodexBox)
+
 // awaitIdle waits until the terminal knows that no turn runs. It can learn that after botmux has,
 // and after it has shown the answer. Until then it refuses most commands, and takes Esc for an interrupt.
 func (d codexDesk) awaitIdle() {
 	d.t.Helper()
 	d.wait("an idle terminal with an empty box", func() bool {
 		screen := d.screen()
-		return strings.Contains(screen, emptyCodexBox) && !strings.Contains(screen, "esc to interrupt")
+		isInTurn := strings.Contains(screen, "esc to interrupt") || answerAboveBox.MatchString(screen)
+		return strings.Contains(screen, emptyCodexBox) && !isInTurn
 	})
 }
 
@@ -121,6 +126,7 @@ func (d codexDesk) rewind() {
 	const escape = "\x1b[27u" // a bare one would join the next key
 	d.awaitIdle()
 	d.press(escape)
+	d.sees("esc again")
 	d.press(escape)
 	d.sees("rewind")
 	d.press("\r")
