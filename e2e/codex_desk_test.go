@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -78,8 +77,15 @@ func (d codexDesk) press(keys string) {
 	d.check(d.pane.Write(d.t.Context(), keys))
 }
 
-// answerAboveBox matches an answer that is not yet followed by "Worked for", which marks the end of its turn.
-var answerAboveBox = regexp.MustCompile(`• re: .*\s+─+\n› ` + emptyCodexBox)
+// showsOpenTurn reports whether the last turn on a screen has yet to end. For a moment
+// it has its answer and no sign of work, but lacks the "Worked for" that marks its end.
+func showsOpenTurn(screen string) bool {
+	history, _, _ := strings.Cut(screen, "› "+emptyCodexBox)
+	turns := strings.Split(history, "› ")
+	last := turns[len(turns)-1]
+	isAboutToEnd := strings.Contains(last, "• re: ") && !strings.Contains(last, "Worked for")
+	return isAboutToEnd || strings.Contains(screen, "esc to interrupt")
+}
 
 // awaitIdle waits until the terminal knows that no turn runs. It can learn that after botmux has,
 // and after it has shown the answer. Until then it refuses most commands, and takes Esc for an interrupt.
@@ -87,8 +93,7 @@ func (d codexDesk) awaitIdle() {
 	d.t.Helper()
 	d.wait("an idle terminal with an empty box", func() bool {
 		screen := d.screen()
-		isInTurn := strings.Contains(screen, "esc to interrupt") || answerAboveBox.MatchString(screen)
-		return strings.Contains(screen, emptyCodexBox) && !isInTurn
+		return strings.Contains(screen, emptyCodexBox) && !showsOpenTurn(screen)
 	})
 }
 
