@@ -45,6 +45,15 @@ func Start(id transcript.SessionID) Trust {
 // Has reports whether the session is proven to be ours.
 func (t Trust) Has(id transcript.SessionID) bool { return slices.Contains(t.Sessions, id) }
 
+// SeesOurMessageIn reports whether a file is proven to hold the message that we wait for.
+// The tag is enough in a trusted session. Any other must have the whole text.
+func (t Trust) SeesOurMessageIn(f File) bool {
+	if t.Has(f.Session) {
+		return f.Tagged
+	}
+	return f.Exact
+}
+
 // withSession returns a copy that trusts one more session, and forgets the oldest if there are too many.
 func (t Trust) withSession(id transcript.SessionID) Trust {
 	if t.Has(id) {
@@ -155,12 +164,13 @@ func applyFileRules(trust Trust, e Evidence) Decision {
 			continue
 		}
 		trusted := trust.Has(f.Session)
+		hasOurMessage := trust.SeesOurMessageIn(f)
 		switch {
-		case trusted && f.Tagged:
+		case hasOurMessage && trusted:
 			tagged = append(tagged, f.Session)
 		case f.EndsOurTask:
 			withTask = append(withTask, f.Session)
-		case !trusted && f.Exact:
+		case hasOurMessage:
 			exact = append(exact, f.Session)
 		case trusted && f.Written.Sub(lastActive) >= quietPeriod:
 			newer = append(newer, f.Session)

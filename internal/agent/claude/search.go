@@ -81,7 +81,7 @@ func (t *tracker) searchForPrompts(prompts []turnqueue.Expected, claimed []trans
 	}
 	candidates := t.readCandidates(earliestTyped(prompts, prompts[0].TypedAt), claimed)
 	for _, prompt := range prompts {
-		files = filesWith(prompt, candidates)
+		files = filesWith(prompt, candidates, t.saved.Trust)
 		if len(files) > 0 {
 			return prompt.ID, files
 		}
@@ -91,9 +91,8 @@ func (t *tracker) searchForPrompts(prompts []turnqueue.Expected, claimed []trans
 
 // candidate is another transcript, with what has lately been submitted to it.
 type candidate struct {
-	file      follow.File
-	isTrusted bool
-	inputs    []transcript.Record
+	file   follow.File
+	inputs []transcript.Record
 }
 
 func (t *tracker) readCandidates(since time.Time, claimed []transcript.SessionID) []candidate {
@@ -103,13 +102,13 @@ func (t *tracker) readCandidates(since time.Time, claimed []transcript.SessionID
 			continue
 		}
 		inputs, _ := follow.Inputs(changed.Path, since) // a file that cannot be read is no evidence
-		candidates = append(candidates, candidate{file: changed, isTrusted: t.saved.Trust.Has(changed.Session), inputs: inputs})
+		candidates = append(candidates, candidate{file: changed, inputs: inputs})
 	}
 	return candidates
 }
 
-// filesWith returns the candidates that have a prompt. Its tag is enough only in a trusted one.
-func filesWith(prompt turnqueue.Expected, candidates []candidate) []rotation.File {
+// filesWith returns the candidates that are proven to have a prompt.
+func filesWith(prompt turnqueue.Expected, candidates []candidate, trust rotation.Trust) []rotation.File {
 	var files []rotation.File
 	for _, c := range candidates {
 		file := rotation.File{Session: c.file.Session, Written: c.file.Modified}
@@ -121,7 +120,7 @@ func filesWith(prompt turnqueue.Expected, candidates []candidate) []rotation.Fil
 				file.Exact = file.Exact || prompt.Is(record.Text)
 			}
 		}
-		if file.Exact || (file.Tagged && c.isTrusted) {
+		if trust.SeesOurMessageIn(file) {
 			files = append(files, file)
 		}
 	}
