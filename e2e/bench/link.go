@@ -39,14 +39,15 @@ func (b bench) link(ctx context.Context) error {
 		if err := w.open(ctx, 2); err != nil {
 			return err
 		}
-		// The pause keeps each chat under the pace at which the daemon posts there.
-		turns, err := w.oneByOne(ctx, 400, 1, 100*time.Millisecond)
-		if err != nil {
-			return err
-		}
 		var trips [2]millis
-		for i, t := range turns {
-			trips[i%len(trips)].add(t.roundTrip())
+		for i := range 400 {
+			time.Sleep(100 * time.Millisecond) // keeps each chat under the pace at which the daemon posts there
+			conversation := i % len(trips)
+			made, err := w.talk(ctx, conversation, 1)
+			if err != nil {
+				return err
+			}
+			trips[conversation].add(made.roundTrip())
 		}
 		added := trips[onHost].median() - trips[onFront].median()
 		printRow("What the link adds to a turn, median, on loopback", "%.1f ms: %s on a host, and %s on the front", added, trips[onHost], trips[onFront])

@@ -157,16 +157,6 @@ func (w *world) open(ctx context.Context, n int) error {
 	return nil
 }
 
-// oneByOne makes turns in each conversation in rotation, with a pause before each.
-func (w *world) oneByOne(ctx context.Context, n, scale int, pause time.Duration) (turns []turn, err error) {
-	turns = make([]turn, n)
-	for i := 0; i < n && err == nil; i++ {
-		time.Sleep(pause)
-		turns[i], err = w.talk(ctx, i%len(w.threads), scale)
-	}
-	return turns, err
-}
-
 // wantOnePostEach fails unless Lark has exactly one post for each turn.
 func (w *world) wantOnePostEach() error {
 	if posts := len(w.Sim.Posts()); posts != len(w.turns) {
